@@ -25,7 +25,34 @@ pub fn trials() -> Vec<Trial> {
         .map(trial)
         .collect();
     trials.push(Trial::test("passes/::coverage", || Ok(check_coverage()?)));
+    trials.push(Trial::test("passes/::manual", || Ok(check_manual()?)));
     trials
+}
+
+/// The manual names every pass, and shows the list that `-O2` really runs.
+fn check_manual() -> Result<(), String> {
+    const MANUAL: &str = include_str!("../../docs/passes.md");
+    for pass in PASSES {
+        if !MANUAL.contains(&format!("`{}`", pass.name)) {
+            return Err(format!("docs/passes.md does not describe '{}'", pass.name));
+        }
+    }
+    let (_, section) = MANUAL
+        .split_once("## Levels")
+        .ok_or("docs/passes.md has no levels")?;
+    let block = section
+        .split("```")
+        .nth(1)
+        .ok_or("docs/passes.md shows no list")?;
+    let shown =
+        parse_passes(block).map_err(|unknown| format!("there is no pass '{}'", unknown.0))?;
+    let real = list_without(&passes_of(Level::O2), "");
+    if list_without(&shown, "") != real {
+        return Err(format!(
+            "docs/passes.md should show this list for -O2: {real}"
+        ));
+    }
+    Ok(())
 }
 
 /// Every pass has files for what it does and must not do, and for each level that lists it.
@@ -115,7 +142,7 @@ fn check_file(case: &Case) -> Result<(), String> {
     for flag in case.words("levels") {
         let (_, level) = LEVELS
             .iter()
-            .find(|level| level.0 == flag)
+            .find(|(name, _)| *name == flag)
             .ok_or(format!("there is no level {flag}"))?;
         verify(&changes, &show(case, &[&flag])?)?;
         compare_runs(case, &flag)?;

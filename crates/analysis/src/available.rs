@@ -1,5 +1,16 @@
-//! Available expressions: those that every path has computed since their operands last changed. A forward problem
-//! for [`crate::dataflow`], with intersection as its meet. A load is an expression that any store or call kills.
+//! Available expressions: those that every path has computed since their operands last changed. A
+//! forward problem for [`crate::dataflow`], with intersection as its meet.
+//!
+//! ```text
+//!     x = a + b
+//!     y = a * c
+//!     if p goto L
+//!     c = 0
+//! L:                  `a + b` is available here, and `a * c` is not
+//! ```
+//!
+//! An assignment kills the expressions that read its variable. A load is an expression too, which any
+//! store or call kills.
 
 use crate::dataflow::{Direction, Meet, Problem, Solution, Step};
 use crate::{Cfg, Groups};
@@ -9,22 +20,28 @@ use rustc_hash::FxHashMap;
 
 /// What an instruction computes, apart from where it puts the result. `a + b` and `b + a` are one expression.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Expression(Inst, Type);
+pub struct Expression {
+    /// The instruction, with a fixed result and its operands in a fixed order.
+    key: Inst,
+    ty: Type,
+}
 
 impl Expression {
     pub fn of(func: &Function, inst: &Inst) -> Option<Expression> {
-        let mut key = match inst {
-            _ if !(inst.effects(func.settings.float) - Effects::READS).are_repeatable() => {
-                return None;
-            }
+        let is_computation = matches!(
+            inst,
             Inst::Unary { .. }
-            | Inst::Binary { .. }
-            | Inst::Convert { .. }
-            | Inst::Compare { .. }
-            | Inst::Select(_) => inst.clone(),
-            Inst::Load { .. } => inst.clone(),
-            _ => return None,
-        };
+                | Inst::Binary { .. }
+                | Inst::Convert { .. }
+                | Inst::Compare { .. }
+                | Inst::Select(_)
+                | Inst::Load { .. }
+        );
+        let other_effects = inst.effects(func.settings.float) - Effects::READS;
+        if !is_computation || !other_effects.are_repeatable() {
+            return None;
+        }
+        let mut key = inst.clone();
         match &mut key {
             Inst::Binary {
                 op,
@@ -41,13 +58,17 @@ impl Expression {
             }
             Inst::Load {
                 address, access, ..
-            } => (*address, access.alias) = (address.normalized(), AliasTag::ANY),
+            } => {
+                *address = address.normalized();
+                access.alias = AliasTag::ANY;
+            }
             _ => {}
         }
         key.for_each_result_mut(|dst| *dst = Var::new(0));
         let mut is_defined = true;
         key.for_each_operand(|&operand| is_defined &= operand != Operand::Undefined);
-        is_defined.then_some(Expression(key, func.type_of(inst.result()?)))
+        let ty = func.type_of(inst.result()?);
+        is_defined.then_some(Expression { key, ty })
     }
 }
 
@@ -73,24 +94,27 @@ impl Expressions {
     /// The expressions that occur at least `occurrences` times.
     pub fn new(func: &Function, occurrences: usize) -> Expressions {
         let mut numbers = FxHashMap::default();
+        // For each expression, the instructions that compute it.
         let mut sites: Vec<Vec<InstId>> = Vec::new();
-        for (id, expression) in func
-            .all_insts()
-            .filter_map(|id| Some((id, Expression::of(func, &func[id])?)))
-        {
+        for id in func.all_insts() {
+            let Some(expression) = Expression::of(func, &func[id]) else {
+                continue;
+            };
             let number = *numbers.entry(expression).or_insert(sites.len());
-            sites.resize_with(sites.len().max(number + 1), Vec::new);
+            if number == sites.len() {
+                sites.push(Vec::new());
+            }
             sites[number].push(id);
         }
-        sites.retain(|sites| sites.len() >= occurrences);
+        sites.retain(|own| own.len() >= occurrences);
         let mut bits = index_vec![None; func.inst_bound()];
-        (0..)
-            .zip(&sites)
-            .for_each(|(bit, sites)| sites.iter().for_each(|&id| bits[id] = Some(bit)));
-        Expressions {
-            first: sites.iter().map(|sites| sites[0]).collect(),
-            bits,
+        for (bit, own) in sites.iter().enumerate() {
+            for &id in own {
+                bits[id] = Some(bit as u32);
+            }
         }
+        let first = sites.iter().map(|own| own[0]).collect();
+        Expressions { first, bits }
     }
 
     /// The bit of the expression that an instruction computes.
@@ -106,10 +130,13 @@ impl Available {
         expressions: Expressions,
         observe: impl FnMut(Step),
     ) -> Available {
-        let (mut uses, mut loads) = (Vec::new(), Vec::new());
+        let mut uses = Vec::new();
+        let mut loads = Vec::new();
         for (bit, &id) in expressions.first.iter().enumerate() {
             func[id].for_each_use(|var| uses.push((var, bit)));
-            loads.extend(matches!(func[id], Inst::Load { .. }).then_some(bit));
+            if matches!(func[id], Inst::Load { .. }) {
+                loads.push(bit);
+            }
         }
         let mut readers = Groups::default();
         readers.fill(func.vars.len(), uses.iter().copied());
@@ -120,26 +147,28 @@ impl Available {
             Meet::Intersection,
             expressions.first.len(),
         );
+        // Going backwards, an expression is generated if nothing seen so far has killed it.
         let mut assigned_later_in: IndexVec<Var, Option<Block>> = index_vec![None; func.vars.len()];
         for &block in &func.layout {
             let mut writes_later = false;
             for id in func.insts_backwards(block) {
                 // The assignment comes after the computation, so `a = a + b` kills what it has just computed.
                 func[id].for_each_result(|&var| {
-                    if assigned_later_in[var].replace(block) != Some(block) {
-                        readers[var]
-                            .iter()
-                            .for_each(|&bit| problem.killed.insert(block, bit));
+                    if assigned_later_in[var] != Some(block) {
+                        assigned_later_in[var] = Some(block);
+                        for &bit in readers[var].iter() {
+                            problem.killed.insert(block, bit);
+                        }
                     }
                 });
-                if kills_loads(func, &func[id]) && !std::mem::replace(&mut writes_later, true) {
-                    loads
-                        .iter()
-                        .for_each(|&bit| problem.killed.insert(block, bit));
+                if !writes_later && kills_loads(func, &func[id]) {
+                    writes_later = true;
+                    for &bit in loads.iter() {
+                        problem.killed.insert(block, bit);
+                    }
                 }
-                if let Some(bit) = expressions
-                    .bit(id)
-                    .filter(|&bit| !problem.killed.row(block).contains(bit))
+                if let Some(bit) = expressions.bit(id)
+                    && !problem.killed.row(block).contains(bit)
                 {
                     problem.generated.insert(block, bit);
                 }

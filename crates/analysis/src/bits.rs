@@ -10,7 +10,9 @@ pub struct BitMatrix {
 
 /// A borrowed set of numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BitRow<'a>(pub(crate) &'a [u64]);
+pub struct BitRow<'a> {
+    words: &'a [u64],
+}
 
 impl BitMatrix {
     /// `rows` empty sets of the numbers below `width`.
@@ -24,7 +26,10 @@ impl BitMatrix {
 
     #[inline]
     pub fn row(&self, block: Block) -> BitRow<'_> {
-        BitRow(&self.words[block.index() * self.words_per_row..][..self.words_per_row])
+        let start = block.index() * self.words_per_row;
+        BitRow {
+            words: &self.words[start..][..self.words_per_row],
+        }
     }
 
     #[inline]
@@ -46,20 +51,29 @@ impl BitMatrix {
 impl<'a> BitRow<'a> {
     #[inline]
     pub fn contains(self, bit: usize) -> bool {
-        self.0[bit / 64] >> (bit % 64) & 1 != 0
+        (self.words[bit / 64] >> (bit % 64)) & 1 != 0
     }
 
     /// The members, in increasing order.
     pub fn ones(self) -> impl Iterator<Item = usize> + 'a {
-        self.0.iter().enumerate().flat_map(|(index, &word)| {
-            let nonzero = |rest: u64| (rest != 0).then_some(rest);
-            std::iter::successors(nonzero(word), move |rest| nonzero(rest & (rest - 1)))
-                .map(move |rest| index * 64 + rest.trailing_zeros() as usize)
-        })
+        let words = self.words.iter().enumerate();
+        words.flat_map(|(index, &word)| ones_of(word).map(move |bit| index * 64 + bit))
     }
 
     /// The set as words, least significant bit first.
     pub fn words(self) -> &'a [u64] {
-        self.0
+        self.words
     }
+}
+
+/// The positions of the bits that are set, lowest first.
+fn ones_of(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        if word == 0 {
+            return None;
+        }
+        let lowest = word.trailing_zeros() as usize;
+        word &= word - 1;
+        Some(lowest)
+    })
 }

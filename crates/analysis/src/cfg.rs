@@ -1,4 +1,14 @@
-//! The control-flow graph: edges both ways, and a depth-first order. Linear in the edges.
+//! The control-flow graph (CFG): each block's successors and predecessors, and a depth-first order.
+//!
+//! ```text
+//!     A              postorder            D C B A
+//!    ↙ ↘             reverse postorder    A B C D
+//!   B   C
+//!    ↘ ↙             In reverse postorder a block comes after all its predecessors,
+//!     D              except those that reach it by closing a cycle.
+//! ```
+//!
+//! Linear in the edges.
 
 use crate::{Groups, refill};
 use index_vec::IndexVec;
@@ -8,26 +18,44 @@ use std::ops::Range;
 const UNREACHED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
+struct BlockEdges {
+    /// The block's edges have the numbers `first_edge..edge_end`.
     first_edge: u32,
     edge_end: u32,
+    /// Its position in the reverse postorder.
     rank: u32,
     /// The last block found to have an edge to this one, which tells a repeated edge.
     last_source: u32,
 }
 
+/// A block as the depth-first search first met it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Discovery {
+    pub block: Block,
+    /// The position in the preorder of the block that the search came from.
+    pub parent: u32,
+}
+
+/// A block whose edges the search is still following.
+#[derive(Clone, Copy, Debug)]
+struct OpenBlock {
+    /// Its position in the preorder.
+    position: u32,
+    /// The end of the edges that are left.
+    edge_end: u32,
+}
+
 /// Several edges between the same two blocks count as one.
 #[derive(Clone, Debug, Default)]
 pub struct Cfg {
-    nodes: IndexVec<Block, Node>,
+    nodes: IndexVec<Block, BlockEdges>,
+    /// The two ends of each edge.
     sources: Vec<Block>,
     targets: Vec<Block>,
     predecessors: Groups<Block, Block>,
     reverse_postorder: Vec<Block>,
-    /// Blocks as the search first met them, each with its parent's position in this list.
-    pub(crate) preorder: Vec<(Block, u32)>,
-    /// Positions in `preorder`, each with the end of the edges it has yet to follow.
-    stack: Vec<(u32, u32)>,
+    pub(crate) preorder: Vec<Discovery>,
+    stack: Vec<OpenBlock>,
 }
 
 impl Cfg {
@@ -38,95 +66,86 @@ impl Cfg {
     }
 
     pub fn compute(&mut self, func: &Function) {
-        let Cfg {
-            nodes,
-            sources,
-            targets,
-            ..
-        } = self;
-        refill(
-            nodes,
-            func.blocks.len(),
-            Node {
-                first_edge: 0,
-                edge_end: 0,
-                rank: UNREACHED,
-                last_source: u32::MAX,
-            },
-        );
-        sources.clear();
-        targets.clear();
+        let no_edges = BlockEdges {
+            first_edge: 0,
+            edge_end: 0,
+            rank: UNREACHED,
+            last_source: u32::MAX,
+        };
+        refill(&mut self.nodes, func.blocks.len(), no_edges);
+        self.sources.clear();
+        self.targets.clear();
         for &block in &func.layout {
-            nodes[block].first_edge = targets.len() as u32;
+            self.nodes[block].first_edge = self.targets.len() as u32;
             func[func.terminator(block)].for_each_successor(|&target| {
-                if std::mem::replace(&mut nodes[target].last_source, block.raw()) != block.raw() {
-                    sources.push(block);
-                    targets.push(target);
+                let is_repeated = self.nodes[target].last_source == block.raw();
+                if !is_repeated {
+                    self.nodes[target].last_source = block.raw();
+                    self.sources.push(block);
+                    self.targets.push(target);
                 }
             });
-            nodes[block].edge_end = targets.len() as u32;
+            self.nodes[block].edge_end = self.targets.len() as u32;
         }
-        self.predecessors.fill(
-            func.blocks.len(),
-            targets.iter().copied().zip(sources.iter().copied()),
-        );
+        let reversed_edges = self
+            .targets
+            .iter()
+            .copied()
+            .zip(self.sources.iter().copied());
+        self.predecessors.fill(func.blocks.len(), reversed_edges);
         self.search(func.entry());
     }
 
     /// Follows each block's last edge first, so that the reverse postorder resembles the source's order.
     fn search(&mut self, entry: Block) {
-        let Cfg {
-            nodes,
-            targets,
-            reverse_postorder,
-            preorder,
-            stack,
-            ..
-        } = self;
-        reverse_postorder.clear();
-        preorder.clear();
-        preorder.push((entry, 0));
-        nodes[entry].rank = 0;
-        stack.push((0, nodes[entry].edge_end));
-        while let Some((position, edge)) = stack.last_mut() {
-            let block = preorder[*position as usize].0;
-            if *edge == nodes[block].first_edge {
-                reverse_postorder.push(block);
-                stack.pop();
+        self.reverse_postorder.clear();
+        self.preorder.clear();
+        self.discover(entry, 0);
+        while let Some(open) = self.stack.last_mut() {
+            let position = open.position;
+            let block = self.preorder[position as usize].block;
+            if open.edge_end == self.nodes[block].first_edge {
+                self.reverse_postorder.push(block);
+                self.stack.pop();
                 continue;
             }
-            *edge -= 1;
-            let target = targets[*edge as usize];
-            if nodes[target].rank == UNREACHED {
-                nodes[target].rank = 0;
-                preorder.push((target, *position));
-                stack.push((preorder.len() as u32 - 1, nodes[target].edge_end));
+            open.edge_end -= 1;
+            let target = self.targets[open.edge_end as usize];
+            if !self.is_reachable(target) {
+                self.discover(target, position);
             }
         }
-        reverse_postorder.reverse();
-        for (rank, &block) in reverse_postorder.iter().enumerate() {
-            nodes[block].rank = rank as u32;
+        self.reverse_postorder.reverse();
+        for (rank, &block) in self.reverse_postorder.iter().enumerate() {
+            self.nodes[block].rank = rank as u32;
         }
+    }
+
+    #[inline]
+    fn discover(&mut self, block: Block, parent: u32) {
+        // Any rank marks it as reached. The true one is known only at the end.
+        self.nodes[block].rank = 0;
+        self.stack.push(OpenBlock {
+            position: self.preorder.len() as u32,
+            edge_end: self.nodes[block].edge_end,
+        });
+        self.preorder.push(Discovery { block, parent });
     }
 
     /// Follows the removal of the unreachable blocks from the function, without reading it again.
     pub fn drop_unreachable(&mut self) {
-        let Cfg {
-            nodes,
-            sources,
-            targets,
-            predecessors,
-            ..
-        } = self;
-        nodes
-            .iter_mut()
-            .filter(|node| node.rank == UNREACHED)
-            .for_each(|node| node.edge_end = node.first_edge);
-        let edges = targets.iter().copied().zip(sources.iter().copied());
-        predecessors.fill(
-            nodes.len(),
-            edges.filter(|&(_, source)| nodes[source].rank != UNREACHED),
-        );
+        for node in &mut self.nodes {
+            if node.rank == UNREACHED {
+                node.edge_end = node.first_edge;
+            }
+        }
+        let reversed_edges = self
+            .targets
+            .iter()
+            .copied()
+            .zip(self.sources.iter().copied());
+        let remaining = reversed_edges.filter(|&(_, source)| self.nodes[source].rank != UNREACHED);
+        self.predecessors.fill(self.nodes.len(), remaining);
     }
 
     /// In the order in which the terminator first names them.

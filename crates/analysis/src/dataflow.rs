@@ -1,7 +1,16 @@
-//! The worklist solver that all bit-set dataflow problems share.
+//! The iterative worklist solver that all bit-set dataflow problems share (Kildall, 1973).
 //!
-//! A block's transfer function is `generated ∪ (x − killed)`. The worklist is a queue that starts with every block,
-//! in reverse postorder for a forward problem and in postorder for a backward one. Unreachable blocks come last.
+//! For a forward problem it solves these equations. A backward problem swaps `in` with `out`, and
+//! predecessors with successors.
+//!
+//! ```text
+//! in[b]  = the meet of out[p], over the predecessors p of b
+//! out[b] = generated[b] ∪ (in[b] − killed[b])
+//! ```
+//!
+//! The worklist is a queue that starts with every block: in reverse postorder for a forward problem,
+//! and in postorder for a backward one. Unreachable blocks come last. When a block's result changes,
+//! the blocks that depend on it join the queue again.
 
 use crate::{BitMatrix, BitRow, Cfg};
 use fixedbitset::FixedBitSet;
@@ -39,6 +48,24 @@ pub struct Problem {
 pub struct Solution {
     pub ins: BitMatrix,
     pub outs: BitMatrix,
+}
+
+impl Solution {
+    /// The sets that the transfer functions read, and those that they write.
+    fn inputs_and_outputs(&mut self, direction: Direction) -> (&mut BitMatrix, &mut BitMatrix) {
+        match direction {
+            Direction::Forward => (&mut self.ins, &mut self.outs),
+            Direction::Backward => (&mut self.outs, &mut self.ins),
+        }
+    }
+}
+
+/// The blocks next to one block, as facts flow.
+struct FlowNeighbours<'a> {
+    sources: &'a [Block],
+    dependents: &'a [Block],
+    /// Whether facts enter the function here.
+    is_boundary: bool,
 }
 
 /// One block taken off the worklist and evaluated.
@@ -82,12 +109,8 @@ impl Problem {
 
     /// Gives up after the work of this many passes over the graph. Loops that nest deeply may need one for each level.
     pub fn solve_within(&self, func: &Function, cfg: &Cfg, passes: usize) -> Option<Solution> {
-        self.iterate(
-            func,
-            cfg,
-            passes * (cfg.edge_count() + func.layout.len()),
-            |_| {},
-        )
+        let budget = passes * (cfg.edge_count() + func.layout.len());
+        self.iterate(func, cfg, budget, |_| {})
     }
 
     /// The `budget` counts the blocks that are evaluated and the edges that they meet.
@@ -98,70 +121,72 @@ impl Problem {
         mut budget: usize,
         mut observe: impl FnMut(Step),
     ) -> Option<Solution> {
-        let forward = self.direction == Direction::Forward;
         let boundary = self.words_of(self.boundary.iter().copied());
-        let initial = self.words_of(
-            0..if self.meet == Meet::Intersection {
-                self.width
-            } else {
-                0
-            },
-        );
-        let mut met = BitMatrix::new(func.blocks.len(), self.width);
-        let mut passed = met.clone();
+        // The top of the lattice: meeting it with a set gives that set.
+        let top = match self.meet {
+            Meet::Union => self.words_of(std::iter::empty()),
+            Meet::Intersection => self.words_of(0..self.width),
+        };
+        let mut solution = Solution {
+            ins: BitMatrix::new(func.blocks.len(), self.width),
+            outs: BitMatrix::new(func.blocks.len(), self.width),
+        };
         let mut worklist = self.first_worklist(func, cfg);
         let mut queued = FixedBitSet::with_capacity(func.blocks.len());
         for &block in &worklist {
             queued.insert(block.index());
-            passed.words_mut(block).copy_from_slice(&initial);
+            let (_, outputs) = solution.inputs_and_outputs(self.direction);
+            outputs.words_mut(block).copy_from_slice(&top);
         }
+
         while let Some(block) = worklist.pop_front() {
             queued.remove(block.index());
-            let (before, after) = (cfg.predecessors(block), cfg.successors(block));
-            let (sources, dependents) = if forward {
-                (before, after)
+            let neighbours = self.neighbours(func, cfg, block);
+            budget = budget.checked_sub(1 + neighbours.sources.len())?;
+
+            let (inputs, outputs) = solution.inputs_and_outputs(self.direction);
+            let input = inputs.words_mut(block);
+            input.copy_from_slice(if neighbours.is_boundary {
+                &boundary
             } else {
-                (after, before)
-            };
-            budget = budget.checked_sub(1 + sources.len())?;
-            let is_boundary = if forward {
-                block == func.entry()
-            } else {
-                sources.is_empty()
-            };
-            let input = met.words_mut(block);
-            input.copy_from_slice(if is_boundary { &boundary } else { &initial });
-            sources
-                .iter()
-                .for_each(|&source| self.meet_into(input, passed.row(source)));
-            let changed = self.transfer(block, input, passed.words_mut(block));
-            if changed {
-                worklist.extend(dependents.iter().filter(|next| !queued.put(next.index())));
+                &top
+            });
+            for &source in neighbours.sources {
+                self.meet_into(input, outputs.row(source));
             }
-            let (ins, outs) = if forward {
-                (&met, &passed)
-            } else {
-                (&passed, &met)
-            };
+            let changed = self.transfer(block, input, outputs.words_mut(block));
+            if changed {
+                for &dependent in neighbours.dependents {
+                    if !queued.contains(dependent.index()) {
+                        queued.insert(dependent.index());
+                        worklist.push_back(dependent);
+                    }
+                }
+            }
             observe(Step {
                 block,
-                ins: ins.row(block),
-                outs: outs.row(block),
+                ins: solution.ins.row(block),
+                outs: solution.outs.row(block),
                 changed,
                 worklist: &worklist,
             });
         }
-        Some(if forward {
-            Solution {
-                ins: met,
-                outs: passed,
-            }
-        } else {
-            Solution {
-                ins: passed,
-                outs: met,
-            }
-        })
+        Some(solution)
+    }
+
+    fn neighbours<'a>(&self, func: &Function, cfg: &'a Cfg, block: Block) -> FlowNeighbours<'a> {
+        match self.direction {
+            Direction::Forward => FlowNeighbours {
+                sources: cfg.predecessors(block),
+                dependents: cfg.successors(block),
+                is_boundary: block == func.entry(),
+            },
+            Direction::Backward => FlowNeighbours {
+                sources: cfg.successors(block),
+                dependents: cfg.predecessors(block),
+                is_boundary: cfg.successors(block).is_empty(),
+            },
+        }
     }
 
     fn first_worklist(&self, func: &Function, cfg: &Cfg) -> VecDeque<Block> {
@@ -179,31 +204,31 @@ impl Problem {
 
     fn words_of(&self, facts: impl Iterator<Item = usize>) -> Vec<u64> {
         let mut words = vec![0; self.width.div_ceil(64)];
-        facts.for_each(|fact| words[fact / 64] |= 1 << (fact % 64));
+        for fact in facts {
+            words[fact / 64] |= 1 << (fact % 64);
+        }
         words
     }
 
     fn meet_into(&self, words: &mut [u64], other: BitRow) {
-        let pairs = words.iter_mut().zip(other.words());
-        match self.meet {
-            Meet::Union => pairs.for_each(|(word, other)| *word |= other),
-            Meet::Intersection => pairs.for_each(|(word, other)| *word &= other),
+        for (word, other) in words.iter_mut().zip(other.words()) {
+            match self.meet {
+                Meet::Union => *word |= other,
+                Meet::Intersection => *word &= other,
+            }
         }
     }
 
-    /// Tells whether `output` changed.
+    /// Applies a block's transfer function, 64 facts at a time. Tells whether `output` changed.
     fn transfer(&self, block: Block, input: &[u64], output: &mut [u64]) -> bool {
-        let effects = self
-            .generated
-            .row(block)
-            .words()
-            .iter()
-            .zip(self.killed.row(block).words());
-        let mut difference = 0;
-        for ((output, input), (generated, killed)) in output.iter_mut().zip(input).zip(effects) {
-            let new = generated | input & !killed;
-            difference |= std::mem::replace(output, new) ^ new;
+        let generated = self.generated.row(block).words();
+        let killed = self.killed.row(block).words();
+        let mut changed = false;
+        for index in 0..output.len() {
+            let new = generated[index] | (input[index] & !killed[index]);
+            changed |= new != output[index];
+            output[index] = new;
         }
-        difference != 0
+        changed
     }
 }

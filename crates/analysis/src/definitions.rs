@@ -5,14 +5,16 @@ use limpide_ir::{Block, Function, Inst, InstId, Operand, Var};
 
 /// The instruction that assigns each variable. Parameters have none.
 #[derive(Clone, Debug, Default)]
-pub struct Definitions(IndexVec<Var, Option<InstId>>);
+pub struct Definitions {
+    of_var: IndexVec<Var, Option<InstId>>,
+}
 
 impl Definitions {
     pub fn new(func: &Function) -> Definitions {
         let mut definitions = Definitions::empty(func);
         for &block in &func.layout {
             for id in func.insts(block) {
-                func[id].for_each_result(|&var| definitions.0[var] = Some(id));
+                func[id].for_each_result(|&var| definitions.of_var[var] = Some(id));
             }
         }
         definitions
@@ -20,11 +22,11 @@ impl Definitions {
 
     /// Together with [`use_counts`], in one walk.
     pub fn with_use_counts(func: &Function) -> (Definitions, IndexVec<Var, u32>) {
-        let (mut definitions, mut counts) =
-            (Definitions::empty(func), index_vec![0; func.vars.len()]);
+        let mut definitions = Definitions::empty(func);
+        let mut counts = index_vec![0; func.vars.len()];
         for &block in &func.layout {
             for id in func.insts(block) {
-                func[id].for_each_result(|&var| definitions.0[var] = Some(id));
+                func[id].for_each_result(|&var| definitions.of_var[var] = Some(id));
                 func[id].for_each_use(|var| counts[var] += 1);
             }
         }
@@ -33,23 +35,25 @@ impl Definitions {
 
     /// For a pass that records the definitions as it meets them.
     pub fn empty(func: &Function) -> Definitions {
-        Definitions(index_vec![None; func.vars.len()])
+        Definitions {
+            of_var: index_vec![None; func.vars.len()],
+        }
     }
 
     /// Notes an instruction, whose results may be new variables.
     #[inline]
     pub fn record(&mut self, func: &Function, id: InstId) {
         func[id].for_each_result(|&var| {
-            if var.index() >= self.0.len() {
-                self.0.resize(func.vars.len(), None);
+            if var.index() >= self.of_var.len() {
+                self.of_var.resize(func.vars.len(), None);
             }
-            self.0[var] = Some(id);
+            self.of_var[var] = Some(id);
         });
     }
 
     #[inline]
     pub fn of(&self, value: Operand) -> Option<InstId> {
-        *self.0.get(value.as_var()?)?
+        *self.of_var.get(value.as_var()?)?
     }
 
     #[inline]
@@ -68,8 +72,9 @@ impl Definitions {
 pub fn use_counts(func: &Function) -> IndexVec<Var, u32> {
     let mut counts = index_vec![0; func.vars.len()];
     for &block in &func.layout {
-        func.insts(block)
-            .for_each(|id| func[id].for_each_use(|var| counts[var] += 1));
+        for id in func.insts(block) {
+            func[id].for_each_use(|var| counts[var] += 1);
+        }
     }
     counts
 }

@@ -1,7 +1,24 @@
-//! The dominator tree, by the semi-NCA algorithm (Georgiadis, 2005).
+//! The dominator tree. A block *dominates* another if every path from the entry to that one goes
+//! through it.
 //!
-//! Iterating to a fixed point is shorter, but quadratic on a long chain of `else if`. Numbering the tree in
-//! preorder makes "does a dominate b" a test of one interval.
+//! ```text
+//!     A                   A
+//!    ↙ ↘                ╱ │ ╲         D can be reached without B, and without C,
+//!   B   C       →      B  C  D        so its immediate dominator is A.
+//!    ↘ ↙                     │
+//!     D → E                  E
+//! ```
+//!
+//! This is the semi-NCA algorithm (Georgiadis, 2005), a simpler relative of Lengauer and Tarjan's.
+//! It numbers the blocks in the order in which a depth-first search meets them, and then:
+//!
+//! 1. It finds each block's *semidominator*: the lowest-numbered block with a path to it that passes
+//!    only through blocks numbered higher than it.
+//! 2. The immediate dominator is then the nearest common ancestor (NCA), in the tree built so far, of
+//!    the semidominator and the block's parent in the search.
+//!
+//! Iterating to a fixed point is shorter, but quadratic on a long chain of `else if`. Numbering the
+//! tree in preorder makes "does a dominate b" a test of one interval.
 
 use crate::{Cfg, Groups, refill};
 use index_vec::{IndexVec, index_vec};
@@ -10,7 +27,7 @@ use limpide_ir::Block;
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
+struct DominatorNode {
     parent: Block,
     /// An ancestor, spaced so that any other is reached in a logarithmic number of steps (Myers, 1983).
     skip: Block,
@@ -24,7 +41,8 @@ struct Node {
 
 /// A block during the computation. Every field is a depth-first number.
 #[derive(Clone, Copy, Debug)]
-struct Vertex {
+struct SearchVertex {
+    /// At first its parent in the search. Path compression moves it up.
     ancestor: u32,
     /// The least semidominator on the path to `ancestor`.
     least: u32,
@@ -35,9 +53,9 @@ struct Vertex {
 /// An unreachable block dominates nothing, and nothing dominates it.
 #[derive(Clone, Debug, Default)]
 pub struct Dominators {
-    nodes: IndexVec<Block, Node>,
+    nodes: IndexVec<Block, DominatorNode>,
     preorder: Vec<Block>,
-    vertices: Vec<Vertex>,
+    vertices: Vec<SearchVertex>,
     path: Vec<u32>,
 }
 
@@ -49,54 +67,64 @@ impl Dominators {
     }
 
     pub fn compute(&mut self, cfg: &Cfg) {
-        let entry = cfg.preorder[0].0;
-        refill(
-            &mut self.nodes,
-            cfg.block_bound(),
-            Node {
-                parent: entry,
-                skip: entry,
-                position: NONE,
-                size: 0,
-                depth: 0,
-                number: NONE,
-            },
-        );
+        self.start(cfg);
+        self.find_semidominators(cfg);
+        self.find_immediate_dominators(cfg);
+        self.number_tree(cfg.reverse_postorder());
+    }
+
+    fn start(&mut self, cfg: &Cfg) {
+        let entry = cfg.preorder[0].block;
+        let unreachable = DominatorNode {
+            parent: entry,
+            skip: entry,
+            position: NONE,
+            size: 0,
+            depth: 0,
+            number: NONE,
+        };
+        refill(&mut self.nodes, cfg.block_bound(), unreachable);
         self.vertices.clear();
-        for (number, &(block, parent)) in (0..).zip(&cfg.preorder) {
-            (self.nodes[block].number, self.nodes[block].size) = (number, 1);
-            self.vertices.push(Vertex {
-                ancestor: parent,
+        for (number, found) in (0..).zip(&cfg.preorder) {
+            self.nodes[found.block].number = number;
+            self.nodes[found.block].size = 1;
+            self.vertices.push(SearchVertex {
+                ancestor: found.parent,
                 least: number,
                 semidominator: number,
-                dominator: parent,
+                dominator: found.parent,
             });
         }
+    }
+
+    /// Goes from the highest number down, since a semidominator is found from those of higher blocks.
+    fn find_semidominators(&mut self, cfg: &Cfg) {
         for number in (1..self.vertices.len()).rev() {
-            let mut least = self.vertices[number].dominator;
-            for &source in cfg.predecessors(cfg.preorder[number].0) {
+            let found = cfg.preorder[number];
+            let mut least = found.parent;
+            for &source in cfg.predecessors(found.block) {
                 if cfg.is_reachable(source) {
-                    least = least.min(self.evaluate(self.nodes[source].number, number as u32));
+                    let candidate = self.evaluate(self.nodes[source].number, number as u32);
+                    least = least.min(candidate);
                 }
             }
-            (
-                self.vertices[number].semidominator,
-                self.vertices[number].least,
-            ) = (least, least);
+            self.vertices[number].semidominator = least;
+            self.vertices[number].least = least;
         }
+    }
+
+    /// Climbs from each block's parent in the search until it is at or above the semidominator.
+    fn find_immediate_dominators(&mut self, cfg: &Cfg) {
         for number in 1..self.vertices.len() {
-            let Vertex {
-                semidominator,
-                mut dominator,
-                ..
-            } = self.vertices[number];
+            let found = cfg.preorder[number];
+            let semidominator = self.vertices[number].semidominator;
+            let mut dominator = found.parent;
             while dominator > semidominator {
                 dominator = self.vertices[dominator as usize].dominator;
             }
             self.vertices[number].dominator = dominator;
-            self.nodes[cfg.preorder[number].0].parent = cfg.preorder[dominator as usize].0;
+            self.nodes[found.block].parent = cfg.preorder[dominator as usize].block;
         }
-        self.number_tree(cfg.reverse_postorder());
     }
 
     /// The least semidominator among `start` and its ancestors numbered above `current`. Compresses the path.
@@ -109,7 +137,7 @@ impl Dominators {
             self.path.push(top);
             top = self.vertices[top as usize].ancestor;
         }
-        let Vertex {
+        let SearchVertex {
             ancestor,
             mut least,
             ..
@@ -117,40 +145,37 @@ impl Dominators {
         while let Some(below) = self.path.pop() {
             let vertex = &mut self.vertices[below as usize];
             least = least.min(vertex.least);
-            (vertex.ancestor, vertex.least) = (ancestor, least);
+            vertex.ancestor = ancestor;
+            vertex.least = least;
         }
         least
     }
 
-    /// Places each child at the end of what its parent has placed so far, so siblings stay in reverse postorder.
+    /// Lays the tree out in preorder, with siblings in the reverse postorder that is given.
     fn number_tree(&mut self, order: &[Block]) {
         let nodes = &mut self.nodes;
+        let entry = order[0];
+        // A dominator comes before what it dominates, so going backwards sums up the subtrees.
         for &block in order[1..].iter().rev() {
-            let Node { parent, size, .. } = nodes[block];
+            let DominatorNode { parent, size, .. } = nodes[block];
             nodes[parent].size += size;
         }
+
+        // Each child goes after what its parent has placed so far, which the parent's size now
+        // counts. So a size starts again from one, and grows back as the children are placed.
         self.preorder.clear();
-        self.preorder.resize(order.len(), order[0]);
-        nodes[order[0]].position = 0;
-        nodes[order[0]].size = 1;
+        self.preorder.resize(order.len(), entry);
+        nodes[entry].position = 0;
+        nodes[entry].size = 1;
         for &block in &order[1..] {
-            let Node { parent, size, .. } = nodes[block];
-            let (position, depth) = (
-                nodes[parent].position + nodes[parent].size,
-                nodes[parent].depth + 1,
-            );
+            let DominatorNode { parent, size, .. } = nodes[block];
+            let position = nodes[parent].position + nodes[parent].size;
             nodes[parent].size += size;
-            let (near, far) = (nodes[parent].skip, nodes[nodes[parent].skip].skip);
-            let is_even =
-                nodes[parent].depth - nodes[near].depth == nodes[near].depth - nodes[far].depth;
-            // The size grows back as this block's own children are placed.
-            nodes[block] = Node {
-                position,
-                depth,
-                size: 1,
-                skip: if is_even { far } else { parent },
-                ..nodes[block]
-            };
+            let skip = skip_below(nodes, parent);
+            nodes[block].depth = nodes[parent].depth + 1;
+            nodes[block].position = position;
+            nodes[block].size = 1;
+            nodes[block].skip = skip;
             self.preorder[position as usize] = block;
         }
     }
@@ -164,10 +189,10 @@ impl Dominators {
     /// Whether every path from the entry to `lower` goes through `upper`. A block dominates itself.
     #[inline]
     pub fn dominates(&self, upper: Block, lower: Block) -> bool {
-        self.nodes[lower]
-            .position
-            .wrapping_sub(self.nodes[upper].position)
-            < self.nodes[upper].size
+        let upper = &self.nodes[upper];
+        // For a block before the subtree, the distance wraps to a large number.
+        let distance = self.nodes[lower].position.wrapping_sub(upper.position);
+        distance < upper.size
     }
 
     #[inline]
@@ -185,16 +210,19 @@ impl Dominators {
     /// A reachable block and all that it dominates, in preorder.
     #[inline]
     pub fn subtree(&self, block: Block) -> &[Block] {
-        &self.preorder[self.nodes[block].position as usize..][..self.nodes[block].size as usize]
+        let node = &self.nodes[block];
+        &self.preorder[node.position as usize..][..node.size as usize]
     }
 
-    /// The highest of a block and its dominators that passes a test, which all those below it must pass too.
+    /// Climbs the tree from a block for as long as the dominators pass a test. If a block passes, so
+    /// must all between it and the start. Logarithmic in the depth.
     #[inline]
     pub fn highest(&self, mut block: Block, passes: impl Fn(Block) -> bool) -> Block {
-        while let Some(parent) = self.parent(block).filter(|&parent| passes(parent)) {
-            block = Some(self.nodes[block].skip)
-                .filter(|&skip| passes(skip))
-                .unwrap_or(parent);
+        while let Some(parent) = self.parent(block)
+            && passes(parent)
+        {
+            let skip = self.nodes[block].skip;
+            block = if passes(skip) { skip } else { parent };
         }
         block
     }
@@ -210,20 +238,20 @@ impl Dominators {
         }
     }
 
-    /// For each block, the joins where its dominance ends (Cooper, Harvey and Kennedy, 2001).
+    /// The dominance frontier of each block: the joins that it leads to but does not strictly
+    /// dominate (Cooper, Harvey and Kennedy, 2001).
     pub fn frontiers(&self, cfg: &Cfg) -> Groups<Block, Block> {
         let mut pairs = Vec::new();
+        // The join that each block's frontier gained last, so that it gains none twice.
         let mut last_join: IndexVec<Block, Option<Block>> = index_vec![None; cfg.block_bound()];
         for &join in cfg.reverse_postorder() {
-            for &source in cfg
-                .predecessors(join)
-                .iter()
-                .filter(|&&source| cfg.is_reachable(source))
-            {
+            for &source in cfg.predecessors(join) {
+                if !cfg.is_reachable(source) {
+                    continue;
+                }
                 let mut runner = source;
-                while runner != self.nodes[join].parent
-                    && last_join[runner].replace(join) != Some(join)
-                {
+                while runner != self.nodes[join].parent && last_join[runner] != Some(join) {
+                    last_join[runner] = Some(join);
                     pairs.push((runner, join));
                     runner = self.nodes[runner].parent;
                 }
@@ -232,5 +260,19 @@ impl Dominators {
         let mut frontiers = Groups::default();
         frontiers.fill(cfg.block_bound(), pairs.iter().copied());
         frontiers
+    }
+}
+
+/// The skip pointer for a child of `parent`. Two skips of equal length merge into one longer skip.
+#[inline]
+fn skip_below(nodes: &IndexVec<Block, DominatorNode>, parent: Block) -> Block {
+    let near = nodes[parent].skip;
+    let far = nodes[near].skip;
+    let first_length = nodes[parent].depth - nodes[near].depth;
+    let second_length = nodes[near].depth - nodes[far].depth;
+    if first_length == second_length {
+        far
+    } else {
+        parent
     }
 }

@@ -1,4 +1,9 @@
-//! A list for each key, all in one array.
+//! A list for each key, all in one array: the *compressed sparse row* form of a graph.
+//!
+//! ```text
+//! 0: [a, b]   1: []   2: [c]          items   a b c
+//!                                     starts  0 2 2 3
+//! ```
 
 use index_vec::Idx;
 use std::marker::PhantomData;
@@ -26,11 +31,14 @@ impl<K, T> Default for Groups<K, T> {
 impl<K: Idx, T: Copy> Groups<K, T> {
     /// Sorts `pairs` into `key_count` groups. Each group keeps the order of its items.
     pub fn fill(&mut self, key_count: usize, pairs: impl Iterator<Item = (K, T)> + Clone) {
+        // Group `k` is counted in `starts[k + 2]`. Summing then leaves its start in `starts[k + 1]`,
+        // and placing its items advances that to its end, which is where it belongs.
         self.starts.clear();
         self.starts.resize(key_count + 2, 0);
         self.items.clear();
         for (key, item) in pairs.clone() {
             self.starts[key.index() + 2] += 1;
+            // This only makes room. The last loop puts each item in its place.
             self.items.push(item);
         }
         let mut total = 0;
@@ -51,6 +59,8 @@ impl<K: Idx, T> Index<K> for Groups<K, T> {
 
     #[inline]
     fn index(&self, key: K) -> &[T] {
-        &self.items[self.starts[key.index()] as usize..self.starts[key.index() + 1] as usize]
+        let start = self.starts[key.index()] as usize;
+        let end = self.starts[key.index() + 1] as usize;
+        &self.items[start..end]
     }
 }

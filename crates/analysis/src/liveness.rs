@@ -1,8 +1,17 @@
-//! Live variables: those whose present value some path may still read. A backward problem for [`crate::dataflow`].
+//! Live variables: those whose present value some path may still read. A backward problem for
+//! [`crate::dataflow`], with union as its meet.
 //!
-//! In SSA form a phi reads each input at the end of the predecessor it comes from and assigns at the top of its own
-//! block. So an input is neither in the phi's `live_in`, nor, unless something else needs it, in that predecessor's
-//! `live_out`.
+//! ```text
+//!                   live here: a, b
+//! x = a + b
+//!                   live here: a, x
+//! return x * a
+//! ```
+//!
+//! A block generates the variables that it reads before assigning them, and kills those it assigns.
+//!
+//! In SSA form, a phi reads each input at the end of the predecessor that it comes from. So that read
+//! makes the input live neither into the phi's block nor out of the predecessor.
 
 use crate::Cfg;
 use crate::dataflow::{Direction, Meet, Problem, Solution, Step};
@@ -30,15 +39,15 @@ impl Liveness {
 
     fn of(func: &Function, cfg: &Cfg, variables: Vec<Var>, observe: impl FnMut(Step)) -> Liveness {
         let mut bits = index_vec![None; func.vars.len()];
-        (0..)
-            .zip(&variables)
-            .for_each(|(bit, &var)| bits[var] = Some(bit));
+        for (bit, &var) in (0..).zip(&variables) {
+            bits[var] = Some(bit);
+        }
         let bit_of = |var: Var| bits[var].map(|bit: u32| bit as usize);
         let mut problem = Problem::new(func, Direction::Backward, Meet::Union, variables.len());
         for_each_phi_use(func, |from, var| {
-            bit_of(var)
-                .into_iter()
-                .for_each(|bit| problem.generated.insert(from, bit))
+            if let Some(bit) = bit_of(var) {
+                problem.generated.insert(from, bit);
+            }
         });
         for &block in &func.layout {
             for inst in func.insts_backwards(block).map(|id| &func[id]) {
@@ -50,9 +59,9 @@ impl Liveness {
                 });
                 if !inst.is_phi() {
                     inst.for_each_use(|var| {
-                        bit_of(var)
-                            .into_iter()
-                            .for_each(|bit| problem.generated.insert(block, bit))
+                        if let Some(bit) = bit_of(var) {
+                            problem.generated.insert(block, bit);
+                        }
                     });
                 }
             }
@@ -78,7 +87,7 @@ impl Liveness {
 fn for_each_phi_use(func: &Function, mut visit: impl FnMut(Block, Var)) {
     for id in func.layout.iter().flat_map(|&block| func.phis(block)) {
         let Inst::Phi { inputs, .. } = &func[id] else {
-            continue;
+            unreachable!("`phis` gives only phis");
         };
         for &(from, value) in inputs {
             if let Operand::Var(var) = value {

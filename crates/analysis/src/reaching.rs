@@ -1,5 +1,14 @@
 //! Reaching definitions: the assignments whose value a variable may still hold. A forward problem for
 //! [`crate::dataflow`], with union as its meet.
+//!
+//! ```text
+//! d1:     x = 1
+//!         if c goto L
+//! d2:     x = 2
+//!     L:  return x          both d1 and d2 reach this
+//! ```
+//!
+//! A block generates its last assignment to each variable, and kills all others to that variable.
 
 use crate::dataflow::{Direction, Meet, Problem, Solution, Step};
 use crate::{Cfg, Groups};
@@ -35,7 +44,9 @@ impl Assignments {
     /// on one path would seem to be assigned on all.
     pub fn to(func: &Function, variables: &[Var]) -> Assignments {
         let mut is_chosen: IndexVec<Var, bool> = index_vec![false; func.vars.len()];
-        variables.iter().for_each(|&var| is_chosen[var] = true);
+        for &var in variables.iter() {
+            is_chosen[var] = true;
+        }
         Assignments::new(func, variables, |var| is_chosen[var])
     }
 
@@ -46,10 +57,12 @@ impl Assignments {
             .collect();
         for id in func.all_insts() {
             func[id].for_each_result(|&var| {
-                list.extend(is_chosen(var).then_some(Assignment {
-                    var,
-                    inst: Some(id),
-                }))
+                if is_chosen(var) {
+                    list.push(Assignment {
+                        var,
+                        inst: Some(id),
+                    });
+                }
             });
         }
         let mut of = Groups::default();
@@ -80,15 +93,19 @@ impl Reaching {
         );
         let mut assigned_later_in: IndexVec<Var, Option<Block>> = index_vec![None; func.vars.len()];
         for (bit, &Assignment { var, inst }) in assignments.list.iter().enumerate().rev() {
-            match inst.and_then(|id| func.block_of(id)) {
-                None => problem.boundary.push(bit),
-                Some(block) if assigned_later_in[var].replace(block) == Some(block) => {}
-                Some(block) => {
-                    problem.generated.insert(block, bit);
-                    assignments
-                        .of(var)
-                        .filter(|&other| other != bit)
-                        .for_each(|other| problem.killed.insert(block, other));
+            let Some(id) = inst else {
+                problem.boundary.push(bit);
+                continue;
+            };
+            let block = func.block_of(id).expect("an assignment is in a block");
+            if assigned_later_in[var] == Some(block) {
+                continue;
+            }
+            assigned_later_in[var] = Some(block);
+            problem.generated.insert(block, bit);
+            for other in assignments.of(var) {
+                if other != bit {
+                    problem.killed.insert(block, other);
                 }
             }
         }

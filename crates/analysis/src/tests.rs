@@ -41,7 +41,8 @@ fn random_graphs() -> impl Iterator<Item = Function> {
 }
 
 fn reaches(cfg: &Cfg, from: Block, to: Block, avoiding: Block) -> bool {
-    let (mut seen, mut pending) = (vec![avoiding], vec![from]);
+    let mut seen = vec![avoiding];
+    let mut pending = vec![from];
     while let Some(block) = pending.pop() {
         if !seen.contains(&block) {
             seen.push(block);

@@ -1,11 +1,26 @@
-//! Tidying the control-flow graph: branches with one outcome become jumps, unreachable blocks go, edges skip empty
-//! blocks, and a block joins its only predecessor. Takes either form; linear in the edges and the inputs of phis.
+//! Tidying the control-flow graph.
+//!
+//! ```text
+//!     if 1 < 2 goto L1 else L2
+//! L1: goto L3                       x = a + b
+//! L2: x = 0                   →     return x
+//!     goto L4
+//! L3: x = a + b
+//! L4: return x
+//! ```
+//!
+//! A branch with one outcome becomes a jump, unreachable blocks go, edges skip empty blocks, and a
+//! block joins its only predecessor. These steps are much those of *Clean*, in Cooper and Torczon's
+//! *Engineering a Compiler*. Takes either form; linear in the edges and the inputs of phis.
 
-use crate::Context;
 use crate::edit::{self, Cursor};
+use crate::rewrite::Fired;
+use crate::{Context, folding};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Cfg, callee_attributes};
-use limpide_ir::{Attributes, Block, Cond, Function, Hint, Inst, Operand, Switch, Test, Type};
+use limpide_ir::{
+    Attributes, Block, Cond, FloatMode, Function, Hint, Inst, Operand, Switch, Test, Type,
+};
 
 /// Skipping empty blocks can leave a branch with one target, whose block may then be empty too.
 const MAX_ROUNDS: usize = 4;
@@ -18,11 +33,13 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     }
     for _ in 0..MAX_ROUNDS {
         changed |= merge_chains(func, cx);
-        if !skip_empty_blocks(func, cx) {
+        let skipped = skip_empty_blocks(func, cx);
+        if !skipped {
             break;
         }
         changed = true;
-        if fold_terminators(func, cx) {
+        let folded = fold_terminators(func, cx);
+        if folded {
             edit::remove_unreachable(func, cx);
         }
     }
@@ -30,24 +47,31 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 }
 
 fn end_at_calls_that_never_return(func: &mut Function, cx: &mut Context) -> bool {
+    let module = cx.module;
+    let never_returns = |inst: &Inst| match inst {
+        // A call at which unwinding stops returns by that way.
+        Inst::Call(call) if call.exception.is_none() => {
+            callee_attributes(call, module).contains(Attributes::NO_RETURN)
+        }
+        _ => false,
+    };
     let mut changed = false;
     for index in 0..func.layout.len() {
         let block = func.layout[index];
-        let never_returns = |inst: &Inst| matches!(inst, Inst::Call(call) if call.exception.is_none() && callee_attributes(call, cx.module).contains(Attributes::NO_RETURN));
-        let call = func.insts(block).find(|&id| never_returns(&func[id]));
-        if let Some(call) = call
-            && func
-                .next(call)
-                .is_some_and(|next| func[next] != Inst::Unreachable)
-        {
-            while let Some(next) = func.next(call) {
-                func.remove(next);
-            }
-            func.insert_after(call, Inst::Unreachable);
-            cx.rule("no-return", func.loc(call));
-            cx.flow_changed();
-            changed = true;
+        let Some(call) = func.insts(block).find(|&id| never_returns(&func[id])) else {
+            continue;
+        };
+        let next = func.next(call).expect("a terminator follows");
+        if func[next] == Inst::Unreachable {
+            continue;
         }
+        while let Some(next) = func.next(call) {
+            func.remove(next);
+        }
+        func.insert_after(call, Inst::Unreachable);
+        cx.rule("no-return", func.loc(call));
+        cx.flow_changed();
+        changed = true;
     }
     changed
 }
@@ -56,50 +80,48 @@ fn fold_terminators(func: &mut Function, cx: &mut Context) -> bool {
     let mut changed = false;
     for index in 0..func.layout.len() {
         let end = func.terminator(func.layout[index]);
-        let is_impossible = |block| {
-            func.first(block)
-                .is_some_and(|id| func[id] == Inst::Unreachable)
+        let Some((rule, simpler)) = fold_terminator(func, &func[end], cx.settings.float) else {
+            continue;
         };
-        let folded = match &func[end] {
-            &Inst::Branch {
-                then, otherwise, ..
-            } if then == otherwise || is_impossible(otherwise) => {
-                Some(("one-way-branch", Inst::Jump(then)))
-            }
-            &Inst::Branch {
-                then, otherwise, ..
-            } if is_impossible(then) => Some(("one-way-branch", Inst::Jump(otherwise))),
-            &Inst::Branch {
-                test,
-                then,
-                otherwise,
-                ..
-            } => cx.settings.float.fold_test(test).map(|holds| {
-                (
-                    "constant-branch",
-                    Inst::Jump(if holds { then } else { otherwise }),
-                )
-            }),
-            Inst::Switch(switch) => fold_switch(switch),
-            _ => None,
-        };
-        if let Some((rule, inst)) = folded {
-            if let Inst::Branch { test, .. } = func[end]
-                && cx.effects(&func[end]).are_lasting()
-            {
-                // The answer is not needed, but the exception is.
-                edit::compute_before(func, end, Type::I32, |dst| Inst::Compare { dst, test });
-            }
-            func[end] = inst;
-            cx.rule(rule, func.loc(end));
-            cx.flow_changed();
-            changed = true;
+        if let Inst::Branch { test, .. } = func[end]
+            && cx.effects(&func[end]).are_lasting()
+        {
+            // The answer is not needed, but the floating-point exception is.
+            edit::compute_before(func, end, Type::I32, |dst| Inst::Compare { dst, test });
         }
+        func[end] = simpler;
+        cx.rule(rule, func.loc(end));
+        cx.flow_changed();
+        changed = true;
     }
     changed
 }
 
-fn fold_switch(switch: &Switch) -> Option<(&'static str, Inst)> {
+/// A simpler terminator, and the name of the rule that gives it.
+fn fold_terminator(func: &Function, end: &Inst, mode: FloatMode) -> Fired<Inst> {
+    let is_impossible = |block| {
+        func.first(block)
+            .is_some_and(|id| func[id] == Inst::Unreachable)
+    };
+    match *end {
+        Inst::Branch {
+            then, otherwise, ..
+        } => {
+            if then == otherwise || is_impossible(otherwise) {
+                Some(("one-way-branch", Inst::Jump(then)))
+            } else if is_impossible(then) {
+                Some(("one-way-branch", Inst::Jump(otherwise)))
+            } else {
+                let target = folding::only_target(end, mode, Some)?;
+                Some(("constant-branch", Inst::Jump(target)))
+            }
+        }
+        Inst::Switch(ref switch) => fold_switch(switch),
+        _ => None,
+    }
+}
+
+fn fold_switch(switch: &Switch) -> Fired<Inst> {
     if let Operand::Int(value) = switch.value {
         return Some(("constant-switch", Inst::Jump(switch.target_of(value))));
     }
@@ -139,78 +161,97 @@ fn is_empty(func: &Function, cfg: &Cfg, block: Block) -> bool {
         && !edit::follows_asm(func, cfg, block)
 }
 
-/// An empty block stays if the target has phis, and one of the block's predecessors reaches it another way too.
+/// The empty blocks that edges may skip.
+fn skippable_blocks(func: &Function, cfg: &Cfg) -> IndexVec<Block, bool> {
+    let mut is_skippable = index_vec![false; func.blocks.len()];
+    for &block in &func.layout {
+        is_skippable[block] = is_empty(func, cfg, block);
+    }
+    if !func.is_ssa {
+        return is_skippable;
+    }
+    // A loop's preheader stays. The loop passes want it, and the copies for the header's phis will
+    // need a block on that edge anyway.
+    for &header in cfg.reverse_postorder() {
+        if !cfg.closes_cycle(header) {
+            continue;
+        }
+        for &source in cfg.predecessors(header) {
+            if cfg.rank(source) < cfg.rank(header) {
+                is_skippable[source] = false;
+            }
+        }
+    }
+    is_skippable
+}
+
+/// A block that reaches the target, directly or through empty blocks.
+#[derive(Clone, Copy)]
+struct Arrival {
+    source: Block,
+    /// The target's own predecessor on that path, whose phi inputs `source` takes over.
+    through: Block,
+}
+
+/// Searches backwards from each block that is not empty, through the empty ones that lead to it.
 fn skip_empty_blocks(func: &mut Function, cx: &mut Context) -> bool {
     let cfg = cx.cfg(func);
-    let mut empty: IndexVec<Block, bool> = index_vec![false; func.blocks.len()];
-    func.layout
-        .iter()
-        .for_each(|&block| empty[block] = is_empty(func, &cfg, block));
-    // The loop passes want a loop's preheader, and the copies for its phis will need a block on that edge anyway.
-    for &header in cfg
-        .reverse_postorder()
-        .iter()
-        .filter(|&&block| func.is_ssa && cfg.closes_cycle(block))
-    {
-        let entries = cfg
-            .predecessors(header)
-            .iter()
-            .filter(|&&source| cfg.rank(source) < cfg.rank(header));
-        entries.for_each(|&entry| empty[entry] = false);
-    }
-    if !empty.contains(&true) {
+    let is_skippable = skippable_blocks(func, &cfg);
+    if !is_skippable.contains(&true) {
         return false;
     }
     let mut shortcuts: IndexVec<Block, Block> = func.blocks.indices().collect();
+    // Marks the blocks that are known to reach the target at hand.
     let mut leads_to: IndexVec<Block, Option<Block>> = index_vec![None; func.blocks.len()];
-    let mut values = index_vec![Operand::Undefined; func.blocks.len()];
-    // Predecessors of the target, each with the original one whose phi inputs it takes.
-    let mut sources: Vec<(Block, Block)> = Vec::new();
+    let mut old_inputs = index_vec![Operand::Undefined; func.blocks.len()];
+    let mut arrivals: Vec<Arrival> = Vec::new();
     let mut changed = false;
-    for &target in cfg
-        .reverse_postorder()
-        .iter()
-        .filter(|&&block| !empty[block])
-    {
-        if !cfg.predecessors(target).iter().any(|&source| empty[source]) {
+    for &target in cfg.reverse_postorder() {
+        let predecessors = cfg.predecessors(target);
+        if is_skippable[target] || !predecessors.iter().any(|&source| is_skippable[source]) {
             continue;
         }
-        let has_phis = func.phis(target).next().is_some();
-        sources.clear();
-        sources.extend(
-            cfg.predecessors(target)
-                .iter()
-                .map(|&source| (source, source)),
-        );
-        sources
-            .iter()
-            .for_each(|source| leads_to[source.0] = Some(target));
+        let has_phis = edit::has_phis(func, target);
+        arrivals.clear();
+        for &source in predecessors {
+            leads_to[source] = Some(target);
+            arrivals.push(Arrival {
+                source,
+                through: source,
+            });
+        }
         let mut next = 0;
-        while let Some(&(block, original)) = sources.get(next) {
+        while let Some(&Arrival {
+            source: block,
+            through,
+        }) = arrivals.get(next)
+        {
             next += 1;
-            let before = cfg.predecessors(block);
-            if empty[block]
-                && !(has_phis
-                    && before
-                        .iter()
-                        .any(|&source| leads_to[source] == Some(target)))
-            {
-                (shortcuts[block], changed) = (target, true);
-                before
+            if !is_skippable[block] {
+                continue;
+            }
+            // A phi could not tell two edges from one block apart.
+            let earlier = cfg.predecessors(block);
+            if has_phis
+                && earlier
                     .iter()
-                    .for_each(|&source| leads_to[source] = Some(target));
-                sources.extend(before.iter().map(|&source| (source, original)));
+                    .any(|&source| leads_to[source] == Some(target))
+            {
+                continue;
+            }
+            shortcuts[block] = target;
+            changed = true;
+            for &source in earlier {
+                leads_to[source] = Some(target);
+                arrivals.push(Arrival { source, through });
             }
         }
         edit::for_each_phi(func, target, |_, inputs| {
-            inputs
-                .drain(..)
-                .for_each(|(source, value)| values[source] = value);
-            inputs.extend(
-                sources
-                    .iter()
-                    .map(|&(source, original)| (source, values[original])),
-            );
+            for (source, value) in inputs.drain(..) {
+                old_inputs[source] = value;
+            }
+            let input_of = |arrival: &Arrival| (arrival.source, old_inputs[arrival.through]);
+            inputs.extend(arrivals.iter().map(input_of));
         });
     }
     if changed {
@@ -219,38 +260,48 @@ fn skip_empty_blocks(func: &mut Function, cx: &mut Context) -> bool {
     changed
 }
 
+/// Appends a block to its only predecessor, if that leads nowhere else.
 fn merge_chains(func: &mut Function, cx: &mut Context) -> bool {
     let cfg = cx.cfg(func);
+    // The block that now holds each block's code.
     let mut hosts: IndexVec<Block, Block> = func.blocks.indices().collect();
     let mut changed = false;
     for &block in cfg.reverse_postorder() {
-        while hosts[block] == block
-            && let Inst::Jump(next) = func[func.terminator(block)]
+        if hosts[block] != block {
+            continue;
+        }
+        while let Inst::Jump(next) = func[func.terminator(block)]
             && cfg.predecessors(next).len() == 1
         {
-            func.remove(func.terminator(block));
-            let mut cursor = Cursor::new(func, next);
-            while let Some(id) = cursor.next(func) {
-                if let Inst::Phi { dst, inputs } = &func[id] {
-                    func[id] = Inst::Copy {
-                        dst: *dst,
-                        value: inputs[0].1,
-                    };
-                }
-                func.move_to_end(id, block);
+            append_block(func, block, next);
+            hosts[next] = block;
+            changed = true;
+        }
+    }
+    if !changed {
+        return false;
+    }
+    func.layout.retain(|&block| hosts[block] == block);
+    for index in 0..func.layout.len() {
+        edit::for_each_phi(func, func.layout[index], |_, inputs| {
+            for (source, _) in inputs {
+                *source = hosts[*source];
             }
-            (hosts[next], changed) = (block, true);
-        }
+        });
     }
-    if changed {
-        func.layout.retain(|&block| hosts[block] == block);
-        for index in 0..func.layout.len() {
-            let block = func.layout[index];
-            edit::for_each_phi(func, block, |_, inputs| {
-                inputs.iter_mut().for_each(|input| input.0 = hosts[input.0])
-            });
+    cx.flow_changed();
+    true
+}
+
+/// Replaces the jump at the end of `block` by the code of `next`, whose phis have one input each.
+fn append_block(func: &mut Function, block: Block, next: Block) {
+    func.remove(func.terminator(block));
+    let mut cursor = Cursor::new(func, next);
+    while let Some(id) = cursor.next(func) {
+        if let Inst::Phi { dst, ref inputs } = func[id] {
+            let (_, value) = inputs[0];
+            func[id] = Inst::Copy { dst, value };
         }
-        cx.flow_changed();
+        func.move_to_end(id, block);
     }
-    changed
 }

@@ -9,7 +9,8 @@ use limpide_ir::{
 use limpide_source::Loc;
 use std::sync::Arc;
 
-/// An analysis that is computed when first asked for, in the memory of the last one if nobody still holds that.
+/// An analysis that is computed when first asked for. It reuses the memory of the previous result,
+/// unless a pass still holds that.
 #[derive(Default)]
 struct Cached<T> {
     value: Arc<T>,
@@ -18,7 +19,8 @@ struct Cached<T> {
 
 impl<T: Default> Cached<T> {
     fn get(&mut self, compute: impl FnOnce(&mut T)) -> Arc<T> {
-        if !std::mem::replace(&mut self.is_fresh, true) {
+        if !self.is_fresh {
+            self.is_fresh = true;
             if Arc::get_mut(&mut self.value).is_none() {
                 self.value = Arc::default();
             }
@@ -39,11 +41,14 @@ pub(crate) struct Analyses {
 
 impl Analyses {
     pub fn forget(&mut self) {
-        (self.cfg.is_fresh, self.dominators.is_fresh) = (false, false);
-        (self.loops.is_fresh, self.frequencies.is_fresh) = (false, false);
+        self.cfg.is_fresh = false;
+        self.dominators.is_fresh = false;
+        self.loops.is_fresh = false;
+        self.frequencies.is_fresh = false;
     }
 
-    /// The other analyses never took unreachable blocks into account, except to guess frequencies.
+    /// Follows the removal of unreachable blocks. Dominators and loops stay valid, since they ignore
+    /// such blocks.
     pub fn drop_unreachable(&mut self) {
         Arc::make_mut(&mut self.cfg.value).drop_unreachable();
         self.frequencies.is_fresh = false;
@@ -51,17 +56,17 @@ impl Analyses {
 
     /// Whether a pass has changed an edge without saying so.
     pub fn are_stale(&self, func: &Function) -> bool {
-        self.cfg.is_fresh && {
-            let (kept, actual) = (&self.cfg.value, Cfg::new(func));
-            kept.block_bound() != actual.block_bound()
-                || func
-                    .blocks
-                    .indices()
-                    .any(|block| kept.successors(block) != actual.successors(block))
+        if !self.cfg.is_fresh {
+            return false;
         }
+        let kept = &self.cfg.value;
+        let actual = Cfg::new(func);
+        let differs = |block| kept.successors(block) != actual.successors(block);
+        kept.block_bound() != actual.block_bound() || func.blocks.indices().any(differs)
     }
 }
 
+/// What a function pass gets besides the function.
 pub struct Context<'a> {
     pub module: &'a Module,
     pub options: &'a Options,
@@ -91,14 +96,16 @@ impl Context<'_> {
     }
 
     pub fn loops(&mut self, func: &Function) -> Arc<Loops> {
-        let (cfg, dominators) = (self.cfg(func), self.dominators(func));
+        let cfg = self.cfg(func);
+        let dominators = self.dominators(func);
         self.analyses
             .loops
             .get(|loops| loops.compute(&cfg, &dominators))
     }
 
     pub fn frequencies(&mut self, func: &Function) -> Arc<Frequencies> {
-        let (cfg, loops) = (self.cfg(func), self.loops(func));
+        let cfg = self.cfg(func);
+        let loops = self.loops(func);
         self.analyses
             .frequencies
             .get(|frequencies| frequencies.compute(func, self.module, &cfg, &loops))

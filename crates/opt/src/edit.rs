@@ -22,24 +22,63 @@ pub fn keep_reachable(func: &mut Function, cfg: &Cfg) -> bool {
         func.layout.retain(|&block| cfg.is_reachable(block));
     }
     if func.is_ssa {
-        let mut leads_to: IndexVec<Block, Option<Block>> = index_vec![None; func.blocks.len()];
-        for &block in cfg.reverse_postorder() {
-            if func.phis(block).next().is_some() {
-                let sources = cfg
-                    .predecessors(block)
-                    .iter()
-                    .filter(|&&source| cfg.is_reachable(source));
-                sources.for_each(|&source| leads_to[source] = Some(block));
-                for_each_phi(func, block, |_, inputs| {
-                    inputs.retain(|input| leads_to[input.0] == Some(block))
-                });
-            }
-        }
+        drop_stale_inputs(func, cfg);
     }
     has_unreachable
 }
 
-/// Sends every edge to the shortcut of its target, whose phis must be ready for it, and tidies up.
+/// Drops the inputs of phis from blocks that are unreachable, or lead elsewhere now.
+fn drop_stale_inputs(func: &mut Function, cfg: &Cfg) {
+    // Marks the predecessors of the block at hand. Naming that block saves clearing the marks.
+    let mut leads_to: IndexVec<Block, Option<Block>> = index_vec![None; func.blocks.len()];
+    for &block in cfg.reverse_postorder() {
+        if !has_phis(func, block) {
+            continue;
+        }
+        for &source in cfg.predecessors(block) {
+            if cfg.is_reachable(source) {
+                leads_to[source] = Some(block);
+            }
+        }
+        for_each_phi(func, block, |_, inputs| {
+            inputs.retain(|&(source, _)| leads_to[source] == Some(block))
+        });
+    }
+}
+
+#[inline]
+pub fn has_phis(func: &Function, block: Block) -> bool {
+    func.phis(block).next().is_some()
+}
+
+/// The inputs of an instruction that is known to be a phi.
+#[inline]
+pub fn phi_inputs(func: &Function, phi: InstId) -> &[(Block, Operand)] {
+    match &func[phi] {
+        Inst::Phi { inputs, .. } => inputs,
+        _ => unreachable!("the instruction is a phi"),
+    }
+}
+
+#[inline]
+pub fn phi_inputs_mut(func: &mut Function, phi: InstId) -> &mut Vec<(Block, Operand)> {
+    match &mut func[phi] {
+        Inst::Phi { inputs, .. } => inputs,
+        _ => unreachable!("the instruction is a phi"),
+    }
+}
+
+/// The variable that a phi assigns.
+#[inline]
+pub fn phi_result(func: &Function, phi: InstId) -> Var {
+    match func[phi] {
+        Inst::Phi { dst, .. } => dst,
+        _ => unreachable!("the instruction is a phi"),
+    }
+}
+
+/// Makes every edge to a block `b` lead to `shortcuts[b]`, and removes the blocks that this bypasses.
+/// The phis of the new targets must already have inputs for their new predecessors.
 pub fn take_shortcuts(func: &mut Function, cx: &mut Context, shortcuts: &IndexVec<Block, Block>) {
     for index in 0..func.layout.len() {
         let end = func.terminator(func.layout[index]);
@@ -58,19 +97,20 @@ pub fn share_inputs(func: &mut Function, block: Block, model: Block, new: Block)
 
 /// Whether the phis of `block` cannot tell two of its predecessors apart.
 pub fn have_same_inputs(func: &Function, block: Block, one: Block, other: Block) -> bool {
-    let agrees = |id| matches!(&func[id], Inst::Phi { inputs, .. } if input_from(inputs, one) == input_from(inputs, other));
-    func.phis(block).all(agrees)
+    func.phis(block).all(|phi| {
+        let inputs = phi_inputs(func, phi);
+        input_from(inputs, one) == input_from(inputs, other)
+    })
 }
 
-/// What a value, which may be a phi of `target`, is when that is entered from `source`.
+/// What `value` is on the edge from `source` to `target`. Only a phi of `target` depends on the edge.
 pub fn value_on_edge(func: &Function, source: Block, target: Block, value: Operand) -> Operand {
-    let arriving = |id| match &func[id] {
-        Inst::Phi { dst, inputs } if value == Operand::Var(*dst) => {
-            Some(input_from(inputs, source))
+    for phi in func.phis(target) {
+        if value == Operand::Var(phi_result(func, phi)) {
+            return input_from(phi_inputs(func, phi), source);
         }
-        _ => None,
-    };
-    func.phis(target).find_map(arriving).unwrap_or(value)
+    }
+    value
 }
 
 /// For an instruction that will run where it did not before.
@@ -112,11 +152,9 @@ pub fn for_each_phi(
 
 /// What a phi takes from a predecessor.
 pub fn input_from(inputs: &[(Block, Operand)], source: Block) -> Operand {
-    inputs
-        .iter()
-        .find(|input| input.0 == source)
-        .expect("a phi has an input for each predecessor")
-        .1
+    let found = inputs.iter().find(|&&(block, _)| block == source);
+    let &(_, value) = found.expect("a phi has an input for each predecessor");
+    value
 }
 
 /// The first instruction of a block that is not a phi.
@@ -129,7 +167,11 @@ pub fn after_phis(func: &Function, block: Block) -> InstId {
 /// Makes the edges from `source` to `old` lead to `new`. Phis are left to the caller.
 pub fn redirect(func: &mut Function, source: Block, old: Block, new: Block) {
     let end = func.terminator(source);
-    func[end].for_each_successor_mut(|target| *target = if *target == old { new } else { *target });
+    func[end].for_each_successor_mut(|target| {
+        if *target == old {
+            *target = new;
+        }
+    });
 }
 
 /// Adds an instruction that computes a new temporary.
@@ -151,7 +193,8 @@ pub fn add_block(func: &mut Function) -> Block {
     block
 }
 
-/// Whether an `asm goto` leads to the block. Such a block keeps to itself, so that the statement's edges stay distinct.
+/// Whether an `asm goto` leads to the block. Such a block must not be merged with another or
+/// skipped, because the statement's edges have to stay distinct.
 pub fn follows_asm(func: &Function, cfg: &Cfg, block: Block) -> bool {
     cfg.predecessors(block)
         .iter()
@@ -161,11 +204,8 @@ pub fn follows_asm(func: &Function, cfg: &Cfg, block: Block) -> bool {
 /// Puts a new block on an edge.
 pub fn split_edge(func: &mut Function, source: Block, target: Block) -> Block {
     let middle = add_block(func);
-    func.append(
-        middle,
-        Inst::Jump(target),
-        func.loc(func.terminator(source)),
-    );
+    let at = func.loc(func.terminator(source));
+    func.append(middle, Inst::Jump(target), at);
     redirect(func, source, target, middle);
     func.rename_predecessor(target, source, middle);
     middle
@@ -173,18 +213,22 @@ pub fn split_edge(func: &mut Function, source: Block, target: Block) -> Block {
 
 /// Walks a block while it is edited. The instruction last given may be removed or moved, and what is added next to it
 /// is not visited.
-pub struct Cursor(Option<InstId>);
+pub struct Cursor {
+    upcoming: Option<InstId>,
+}
 
 impl Cursor {
     #[inline]
     pub fn new(func: &Function, block: Block) -> Cursor {
-        Cursor(func.first(block))
+        Cursor {
+            upcoming: func.first(block),
+        }
     }
 
     #[inline]
     pub fn next(&mut self, func: &Function) -> Option<InstId> {
-        let id = self.0?;
-        self.0 = func.next(id);
+        let id = self.upcoming?;
+        self.upcoming = func.next(id);
         Some(id)
     }
 }

@@ -14,6 +14,7 @@ use limpide_ir::{BinaryOp, Function, Inst, Operand, Var};
 use rustc_hash::FxHashMap;
 
 pub fn erase_provenance(func: &mut Function) {
+    // What each erased variable stands for, which may be another erased variable.
     let mut originals: FxHashMap<Var, Operand> = FxHashMap::default();
     for index in 0..func.layout.len() {
         let mut cursor = Cursor::new(func, func.layout[index]);
@@ -27,9 +28,10 @@ pub fn erase_provenance(func: &mut Function) {
                 op: BinaryOp::Add,
                 left,
                 right,
-                is_address: is_address @ true,
+                is_address,
                 ..
             } = &mut func[id]
+                && *is_address
                 && left.as_var().is_none()
             {
                 // Selection looks for constants on the right.
@@ -67,7 +69,7 @@ fn as_copy(inst: &Inst, originals: &mut FxHashMap<Var, Operand>) -> Option<(Var,
     }
 }
 
-/// Follows a chain of conversions, and shortens it for the next search.
+/// Follows a chain of conversions to its start, with path compression as in union-find.
 fn original_of(value: Operand, originals: &mut FxHashMap<Var, Operand>) -> Operand {
     let mut original = value;
     while let Some(&earlier) = original.as_var().and_then(|var| originals.get(&var)) {

@@ -1,14 +1,22 @@
-//! Branches that a little arithmetic can replace.
+//! If-conversion: replacing a short branch by selects.
 //!
-//! If the arms of an `if` only compute a few cheap values, both run, and selects pick the results: nothing is left to
-//! mispredict. Needs SSA; linear.
+//! ```text
+//!     if a < b goto L1 else L2
+//! L1: t1 = b - a                    t1 = b - a
+//!     goto L3                 →     t2 = a - b
+//! L2: t2 = a - b                    d = a < b ? t1 : t2
+//! L3: d = phi(t1, t2)
+//! ```
+//!
+//! If the arms only compute a few cheap values, both run, and selects pick the results. Nothing is
+//! left for the processor to mispredict. One arm may be missing. Needs SSA; linear.
 
 use crate::edit::{self, Cursor};
+use crate::pass::repeat_while_changing;
 use crate::{Context, clean_cfg};
 use limpide_analysis::{Cfg, may_speculate};
 use limpide_ir::{
-    BinaryOp, Block, Cond, Conversion, Function, Hint, Inst, InstId, Module, Operand, Select, Test,
-    Var,
+    BinaryOp, Block, Cond, Conversion, Function, Hint, Inst, InstId, Operand, Select, Test,
 };
 use smallvec::SmallVec;
 
@@ -21,34 +29,20 @@ const MAX_ROUNDS: usize = 3;
 const MAX_PREDECESSORS: usize = 64;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    (0..MAX_ROUNDS).take_while(|_| round(func, cx)).count() > 0
+    repeat_while_changing(MAX_ROUNDS, || round(func, cx))
 }
 
 fn round(func: &mut Function, cx: &mut Context) -> bool {
     let cfg = cx.cfg(func);
     let mut changed = false;
     for &block in cfg.reverse_postorder().iter().rev() {
-        let Inst::Branch {
-            test,
-            then,
-            otherwise,
-            hint,
-        } = func[func.terminator(block)]
-        else {
-            continue;
-        };
-        let choice = Choice {
-            block,
-            test,
-            arms: [then, otherwise],
-        };
-        let at = func.loc(func.terminator(block));
-        let is_plain =
-            hint == Hint::None && !cx.effects(&func[func.terminator(block)]).are_lasting();
-        if then != otherwise && is_plain && choice.convert(func, cx.module, &cfg).is_some() {
-            cx.done(at, || {
+        if let Some(diamond) = Diamond::below(block, func, &cfg, cx)
+            && diamond.is_worth_converting(func, cx)
+        {
+            cx.done(func.loc(func.terminator(block)), || {
                 "replaced a branch by a select: both arms are short and have no effect".into()
             });
+            diamond.convert(func);
             changed = true;
         }
     }
@@ -60,13 +54,17 @@ fn round(func: &mut Function, cx: &mut Context) -> bool {
     changed
 }
 
-struct Choice {
-    block: Block,
+/// A branch in `head` whose two paths meet again in `join`.
+struct Diamond {
+    head: Block,
     test: Test,
-    arms: [Block; 2],
+    /// The last block before `join` on each path. For a path without an arm, that is `head`.
+    then: Block,
+    otherwise: Block,
+    join: Block,
 }
 
-/// What running an instruction for nothing costs, if it is cheap.
+/// What it costs to run an instruction whose result may not be needed, if that is cheap.
 fn speculation_cost(inst: &Inst) -> Option<u32> {
     match *inst {
         Inst::Jump(_)
@@ -91,85 +89,124 @@ fn speculation_cost(inst: &Inst) -> Option<u32> {
     }
 }
 
-impl Choice {
-    /// Where an arm leads, and the block from which it gets there.
-    fn follow(&self, func: &Function, cfg: &Cfg, arm: Block) -> (Block, Block) {
-        match func[func.terminator(arm)] {
-            Inst::Jump(join) if cfg.predecessors(arm).len() == 1 => (join, arm),
-            _ => (arm, self.block),
+impl Diamond {
+    fn below(head: Block, func: &Function, cfg: &Cfg, cx: &Context) -> Option<Diamond> {
+        let branch = &func[func.terminator(head)];
+        // A branch with a hint is predictable, and so cheaper than a select.
+        let &Inst::Branch {
+            test,
+            then,
+            otherwise,
+            hint: Hint::None,
+        } = branch
+        else {
+            return None;
+        };
+        if then == otherwise || cx.effects(branch).are_lasting() {
+            return None;
         }
-    }
-
-    fn convert(&self, func: &mut Function, module: &Module, cfg: &Cfg) -> Option<()> {
-        let [(join, then), (other_join, otherwise)] =
-            self.arms.map(|arm| self.follow(func, cfg, arm));
+        // The edge by which a path leaves the diamond.
+        let last_edge = |first: Block| match func[func.terminator(first)] {
+            Inst::Jump(join) if cfg.predecessors(first).len() == 1 => (first, join),
+            _ => (head, first),
+        };
+        let (then, join) = last_edge(then);
+        let (otherwise, other_join) = last_edge(otherwise);
         if join != other_join || cfg.predecessors(join).len() > MAX_PREDECESSORS {
             return None;
         }
-        let arms = || {
-            [then, otherwise]
-                .into_iter()
-                .filter(|&arm| arm != self.block)
-        };
-        let code = || arms().flat_map(|arm| func.insts(arm));
-        let mut cost = code().try_fold(0, |cost, id| {
-            Some(cost + speculation_cost(&func[id])?).filter(|&cost| cost <= MAX_COST)
-        })?;
-        if !code().all(|id| may_speculate(&func[id], func, module)) {
-            return None;
+        Some(Diamond {
+            head,
+            test,
+            then,
+            otherwise,
+            join,
+        })
+    }
+
+    fn arms(&self) -> impl Iterator<Item = Block> {
+        [self.then, self.otherwise]
+            .into_iter()
+            .filter(|&arm| arm != self.head)
+    }
+
+    /// What a phi of the join takes if the test holds, and if it does not.
+    fn inputs_of(&self, func: &Function, phi: InstId) -> [Operand; 2] {
+        let inputs = edit::phi_inputs(func, phi);
+        [self.then, self.otherwise].map(|source| edit::input_from(inputs, source))
+    }
+
+    fn is_worth_converting(&self, func: &Function, cx: &Context) -> bool {
+        let mut cost = 0;
+        for id in self.arms().flat_map(|arm| func.insts(arm)) {
+            let Some(own_cost) = speculation_cost(&func[id]) else {
+                return false;
+            };
+            cost += own_cost;
+            if cost > MAX_COST || !may_speculate(&func[id], func, cx.module) {
+                return false;
+            }
         }
-        let mut merges: SmallVec<[(InstId, Var, [Operand; 2]); 4]> = SmallVec::new();
-        for id in func.phis(join) {
-            let Inst::Phi { dst, ref inputs } = func[id] else {
+        for phi in func.phis(self.join) {
+            let [then, otherwise] = self.inputs_of(func, phi);
+            if then == otherwise {
                 continue;
-            };
-            let values = [then, otherwise].map(|source| edit::input_from(inputs, source));
-            if values[0] != values[1] {
-                cost += SELECT_COST;
-                ((func.type_of(dst).is_int() || self.picks_extreme(values)) && cost <= MAX_COST)
-                    .then_some(())?;
             }
-            merges.push((id, dst, values));
-        }
-        let end = func.terminator(self.block);
-        arms().for_each(|arm| speculate(func, arm, end));
-        for (id, dst, [then, otherwise]) in merges {
-            let select = |dst| {
-                Inst::Select(Box::new(Select {
-                    dst,
-                    test: self.test,
-                    then,
-                    otherwise,
-                }))
-            };
-            let value = if then == otherwise {
-                then
-            } else {
-                edit::compute_before(func, end, func.type_of(dst), select)
-            };
-            if let Inst::Phi { inputs, .. } = &mut func[id] {
-                inputs.retain(|input| input.0 != self.block);
-                inputs.push((self.block, value));
+            cost += SELECT_COST;
+            let ty = func.type_of(edit::phi_result(func, phi));
+            let has_select = ty.is_int() || self.is_min_or_max([then, otherwise]);
+            if !has_select || cost > MAX_COST {
+                return false;
             }
         }
-        func[end] = Inst::Jump(join);
-        Some(())
+        true
     }
 
     /// Processors select between floats only to find the lesser or the greater.
-    fn picks_extreme(&self, values: [Operand; 2]) -> bool {
+    fn is_min_or_max(&self, values: [Operand; 2]) -> bool {
         let Test {
             cond, left, right, ..
         } = self.test;
         matches!(cond, Cond::FLt | Cond::FGt)
             && (values == [left, right] || values == [right, left])
     }
+
+    fn convert(&self, func: &mut Function) {
+        let end = func.terminator(self.head);
+        for arm in self.arms() {
+            speculate(func, arm, end);
+        }
+        let phis: SmallVec<[InstId; 4]> = func.phis(self.join).collect();
+        for phi in phis {
+            let [then, otherwise] = self.inputs_of(func, phi);
+            let value = if then == otherwise {
+                then
+            } else {
+                let ty = func.type_of(edit::phi_result(func, phi));
+                edit::compute_before(func, end, ty, |dst| {
+                    Inst::Select(Box::new(Select {
+                        dst,
+                        test: self.test,
+                        then,
+                        otherwise,
+                    }))
+                })
+            };
+            // The inputs from the arms go later, with the arms themselves.
+            let inputs = edit::phi_inputs_mut(func, phi);
+            inputs.retain(|&(source, _)| source != self.head);
+            inputs.push((self.head, value));
+        }
+        func[end] = Inst::Jump(self.join);
+    }
 }
 
 /// Moves an arm's computations before `end`.
 fn speculate(func: &mut Function, arm: Block, end: InstId) {
     let mut cursor = Cursor::new(func, arm);
-    while let Some(id) = cursor.next(func).filter(|&id| !func[id].is_terminator()) {
+    while let Some(id) = cursor.next(func)
+        && !func[id].is_terminator()
+    {
         edit::forget_no_overflow(&mut func[id]);
         func.move_before(id, end);
     }

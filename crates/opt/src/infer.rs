@@ -1,25 +1,59 @@
-//! Inferring what a function never does, for the benefit of its callers: return, unwind, write memory, or read it.
+//! Inferring what a function never does, for the benefit of its callers: return, unwind, write
+//! memory, or read it.
 //!
-//! Callees go first, so a fact climbs the call graph. Takes either form; changes no code; linear.
+//! ```text
+//! function square(x)
+//!     return x * x        →     square is `const`, so a caller may reuse or drop its calls
+//! ```
+//!
+//! The pass starts from every fact, and strikes out those that an instruction contradicts. Callees go
+//! first, so a fact climbs the call graph. Takes either form; changes no code; linear.
 
 use crate::Context;
 use crate::inline::lets_exceptions_out;
 use crate::scopes::entered_by;
 use limpide_ir::{Attributes, Effects, Function, Inst, Linkage, Operand, PassMode};
 
+/// The facts about effects, each with its remark. Only the first that holds is recorded.
+const STRONGEST_FIRST: [(Attributes, &str); 4] = [
+    (Attributes::NO_RETURN, "never returns"),
+    (Attributes::CONST, "depends on its arguments alone"),
+    (Attributes::PURE, "has no effect but its result"),
+    (Attributes::WRITES_NOTHING, "writes no memory"),
+];
+
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let module = cx.module;
     let global = &module.globals[func.global];
+    // Otherwise a call may reach another body than this one.
     let is_final = !module.is_replaceable(func.global) && global.linkage != Linkage::InlineOnly;
-    if !is_final
-        || !cx.settings.interprocedural
-        || global.has(Attributes::OPAQUE)
-        || func.calls_setjmp
-    {
+    let may_infer = cx.settings.interprocedural && !global.has(Attributes::OPAQUE);
+    if !is_final || !may_infer || func.calls_setjmp {
         return false;
     }
+    let facts = facts_of(func, cx);
+    if module.settings.exceptions {
+        cx.learned |= facts & Attributes::NEVER_UNWINDS;
+    }
+    let strongest = STRONGEST_FIRST
+        .into_iter()
+        .find(|&(fact, _)| facts.contains(fact));
+    if let Some((fact, text)) = strongest
+        && !global.has(fact)
+    {
+        cx.done(func.at, || {
+            format!("'{}' {text}", module.name_of(func.global))
+        });
+        cx.learned |= fact;
+    }
+    false
+}
+
+fn facts_of(func: &Function, cx: &mut Context) -> Attributes {
     let mut facts = Attributes::NO_RETURN | Attributes::WRITES_NOTHING | Attributes::NEVER_UNWINDS;
-    if !cx.cfg(func).has_cycle()
+    // A pure function must return, which a loop may not.
+    let may_loop = cx.cfg(func).has_cycle();
+    if !may_loop
         && func
             .params
             .iter()
@@ -31,8 +65,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         match inst {
             Inst::Return(_) => facts -= Attributes::NO_RETURN,
             // It may return or jump in ways of its own.
-            Inst::Asm(_) => return false,
-            Inst::Call(call) if lets_exceptions_out(call, module) => {
+            Inst::Asm(_) => return Attributes::empty(),
+            Inst::Call(call) if lets_exceptions_out(call, cx.module) => {
                 facts -= Attributes::NEVER_UNWINDS
             }
             _ if stays_in_frame(inst) => continue,
@@ -42,24 +76,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         }
         facts -= ruled_out_by(cx.effects(inst));
     }
-    if module.settings.exceptions {
-        cx.learned |= facts & Attributes::NEVER_UNWINDS;
-    }
-    let news = [
-        (Attributes::NO_RETURN, "never returns"),
-        (Attributes::CONST, "depends on its arguments alone"),
-        (Attributes::PURE, "has no effect but its result"),
-        (Attributes::WRITES_NOTHING, "writes no memory"),
-    ];
-    if let Some(&(fact, text)) = news.iter().find(|entry| facts.contains(entry.0))
-        && !global.has(fact)
-    {
-        cx.done(func.at, || {
-            format!("'{}' {text}", module.name_of(func.global))
-        });
-        cx.learned |= fact;
-    }
-    false
+    facts
 }
 
 fn ruled_out_by(effects: Effects) -> Attributes {
@@ -74,6 +91,7 @@ fn ruled_out_by(effects: Effects) -> Attributes {
     }
 }
 
+/// Whether an instruction touches only the function's own slots, which no caller can see.
 fn stays_in_frame(inst: &Inst) -> bool {
     match *inst {
         Inst::Load {

@@ -1,8 +1,10 @@
 //! SSA construction and the optimization passes.
 //!
-//! [`PASSES`] names every pass, [`Level`] lists those that each optimization level runs, and [`optimize`] runs a list
-//! over a module. A pass is a function of the code and a [`Context`], and tells whether it changed anything.
+//! A pass is a function that takes the code and a [`Context`], and tells whether it changed
+//! anything. Start with `pipeline.rs`, which lists the passes that each level runs, and why in that
+//! order. [`optimize`] runs such a list over a module. `dce.rs` is a short pass to read first.
 
+mod call_graph;
 mod carry_loads;
 mod clean_cfg;
 mod context;
@@ -12,6 +14,7 @@ mod duplicate;
 mod edit;
 mod erase;
 mod flatten_phis;
+mod folding;
 mod if_convert;
 mod increments;
 mod infer;
@@ -25,6 +28,7 @@ mod merge_tests;
 mod observer;
 mod parameters;
 mod pass;
+mod pass_list;
 mod pipeline;
 mod prune;
 mod queries;
@@ -37,6 +41,7 @@ mod sink;
 mod split_slots;
 mod ssa;
 mod switch_tables;
+mod table;
 mod tail_calls;
 mod tail_recursion;
 mod textbook;
@@ -50,5 +55,7 @@ pub use limpide_ir::Level;
 pub use manager::{Failure, Options, Report, Run, optimize};
 pub use observer::{Notes, Observer, SsaStep};
 pub use pass::{Form, Pass, Work};
-pub use pipeline::{PASSES, UnknownPass, parse_passes, passes_of};
+pub use pass_list::{UnknownPass, parse_passes};
+pub use pipeline::passes_of;
 pub use ssa::enter_ssa;
+pub use table::PASSES;

@@ -1,10 +1,20 @@
-//! Tail merging: of several short blocks that do the same and then go to the same place, one is enough.
+//! Tail merging, or cross-jumping: of several short blocks that do the same and then go to the same
+//! place, one is enough.
 //!
-//! Blocks are compared by a copy of their code in which their own variables are numbered from the top. Needs SSA;
-//! the cost is that of sorting the blocks.
+//! ```text
+//!     if a goto L1                      if a goto L1
+//!     if b goto L2                      if b goto L1
+//!     ...                         →     ...
+//! L1: t1 = fail(); return t1        L1: t1 = fail(); return t1
+//! L2: t2 = fail(); return t2
+//! ```
+//!
+//! Blocks are compared by a copy of their code in which their own variables are numbered from the
+//! top. Needs SSA; the cost is that of sorting the blocks.
 
 use crate::{Context, duplicate, edit};
 use index_vec::IndexVec;
+use limpide_analysis::{Cfg, Dominators};
 use limpide_ir::{Block, Function, Inst, Operand, Type, Var};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
@@ -16,47 +26,43 @@ const MAX_PREDECESSORS: usize = 256;
 
 /// A block's instructions, the types of their results, and what it passes to phis.
 #[derive(Default, PartialEq, Eq, Hash)]
-struct Outline {
+struct CanonicalBlock {
     code: Vec<Inst>,
     types: SmallVec<[Type; 8]>,
     passed: SmallVec<[Operand; 2]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct TailCandidate {
+    fingerprint: u64,
+    block: Block,
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if func.layout.len() < 3 || !func.settings.merge_tails {
         return false;
     }
-    let (cfg, dominators) = (cx.cfg(func), cx.dominators(func));
-    let mut survivors: IndexVec<Block, Block> = func.blocks.indices().collect();
-    // What a block computes can be read after it only where it dominates.
-    let is_candidate = |&&block: &&Block| {
-        cfg.successors(block).len() <= 1
-            && dominators.subtree(block).len() == 1
-            && cfg
-                .successors(block)
-                .iter()
-                .all(|&next| cfg.predecessors(next).len() <= MAX_PREDECESSORS)
-            && func
-                .first(block)
-                .is_some_and(|id| !func[id].is_phi() && !matches!(func[id], Inst::Jump(_)))
-            && duplicate::size_within(func, block, MAX_SIZE).is_some()
-            && !edit::follows_asm(func, &cfg, block)
-    };
-    // An outline is costly, so only blocks with the same fingerprint get one.
-    let mut candidates: Vec<(u64, Block)> = cfg.reverse_postorder()[1..]
-        .iter()
-        .filter(is_candidate)
-        .map(|&block| (fingerprint(func, block), block))
-        .collect();
+    let cfg = cx.cfg(func);
+    let dominators = cx.dominators(func);
+    let mut candidates = Vec::new();
+    for &block in &cfg.reverse_postorder()[1..] {
+        if may_merge(func, &cfg, &dominators, block) {
+            let fingerprint = fingerprint(func, block);
+            candidates.push(TailCandidate { fingerprint, block });
+        }
+    }
     candidates.sort_unstable();
+
+    let mut survivors: IndexVec<Block, Block> = func.blocks.indices().collect();
     let mut changed = false;
-    for alike in candidates
-        .chunk_by(|one, other| one.0 == other.0)
-        .filter(|alike| alike.len() > 1)
-    {
-        let mut seen = FxHashMap::default();
-        for &(_, block) in alike {
-            survivors[block] = *seen.entry(outline(func, block)).or_insert(block);
+    for alike in candidates.chunk_by(|one, other| one.fingerprint == other.fingerprint) {
+        // A canonical copy is costly, so only blocks that share a fingerprint get one.
+        if alike.len() == 1 {
+            continue;
+        }
+        let mut first_seen = FxHashMap::default();
+        for &TailCandidate { block, .. } in alike {
+            survivors[block] = *first_seen.entry(canonical(func, block)).or_insert(block);
             if survivors[block] != block {
                 cx.rule("same-tail", func.loc(func.terminator(block)));
                 changed = true;
@@ -69,46 +75,60 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     changed
 }
 
+fn may_merge(func: &Function, cfg: &Cfg, dominators: &Dominators, block: Block) -> bool {
+    match *cfg.successors(block) {
+        [] => {}
+        [next] if cfg.predecessors(next).len() <= MAX_PREDECESSORS => {}
+        _ => return false,
+    }
+    let first = func.first(block).expect("a block ends with a terminator");
+    // If the block dominates no other, then only the next block's phis can read its results.
+    dominators.subtree(block).len() == 1
+        && !matches!(func[first], Inst::Phi { .. } | Inst::Jump(_))
+        && duplicate::size_within(func, block, MAX_SIZE).is_some()
+        && !edit::follows_asm(func, cfg, block)
+}
+
+/// A hash of the block's code that ignores which variables it names.
 fn fingerprint(func: &Function, block: Block) -> u64 {
     let mut hasher = FxHasher::default();
     for inst in func.insts(block).map(|id| &func[id]) {
         std::mem::discriminant(inst).hash(&mut hasher);
-        inst.for_each_operand(|operand| {
-            operand
-                .as_var()
-                .map_or(*operand, |_| Operand::Undefined)
-                .hash(&mut hasher)
+        inst.for_each_operand(|operand| match operand {
+            Operand::Var(_) => Operand::Undefined.hash(&mut hasher),
+            constant => constant.hash(&mut hasher),
         });
         inst.for_each_successor(|next| next.hash(&mut hasher));
     }
     hasher.finish()
 }
 
-fn outline(func: &Function, block: Block) -> Outline {
-    let (mut outline, mut own) = (Outline::default(), SmallVec::<[Var; 8]>::new());
-    let renumbered =
-        |own: &[Var], value: Operand| match own.iter().position(|&var| value == var.into()) {
-            Some(position) => Var::new(func.vars.len() + position).into(),
-            None => value,
-        };
+fn canonical(func: &Function, block: Block) -> CanonicalBlock {
+    // The block's own results get numbers past those of the function's variables.
+    let renumbered = |own_results: &[Var], value: Operand| match own_results
+        .iter()
+        .position(|&var| value == var.into())
+    {
+        Some(position) => Var::new(func.vars.len() + position).into(),
+        None => value,
+    };
+    let mut canonical = CanonicalBlock::default();
+    let mut own_results: SmallVec<[Var; 8]> = SmallVec::new();
     for id in func.insts(block) {
         let mut inst = func[id].clone();
-        inst.for_each_operand_mut(|operand| *operand = renumbered(&own, *operand));
+        inst.for_each_operand_mut(|operand| *operand = renumbered(&own_results, *operand));
         inst.for_each_result_mut(|var| {
-            outline.types.push(func.type_of(*var));
-            own.push(std::mem::replace(var, Var::new(0)));
+            canonical.types.push(func.type_of(*var));
+            own_results.push(*var);
+            *var = Var::new(0);
         });
-        inst.for_each_successor(|next| {
-            for id in func.phis(*next) {
-                let Inst::Phi { inputs, .. } = &func[id] else {
-                    continue;
-                };
-                outline
-                    .passed
-                    .push(renumbered(&own, edit::input_from(inputs, block)));
+        inst.for_each_successor(|&next| {
+            for phi in func.phis(next) {
+                let input = edit::input_from(edit::phi_inputs(func, phi), block);
+                canonical.passed.push(renumbered(&own_results, input));
             }
         });
-        outline.code.push(inst);
+        canonical.code.push(inst);
     }
-    outline
+    canonical
 }

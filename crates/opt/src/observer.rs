@@ -42,7 +42,7 @@ pub enum SsaStep {
     },
 }
 
-/// The running pass's line to the observer.
+/// The observer, if there is one, and the name of the pass that reports to it.
 pub struct Notes<'a> {
     pub(crate) observer: Option<&'a mut dyn Observer>,
     pub(crate) pass: &'static str,
@@ -58,15 +58,13 @@ impl Notes<'_> {
         message: impl FnOnce() -> String,
     ) {
         if let Some(observer) = &mut self.observer {
-            observer.remark(
-                function,
-                Remark {
-                    pass: self.pass,
-                    kind,
-                    at,
-                    message: message(),
-                },
-            );
+            let remark = Remark {
+                pass: self.pass,
+                kind,
+                at,
+                message: message(),
+            };
+            observer.remark(function, remark);
         }
     }
 

@@ -1,7 +1,15 @@
-//! Parameters that need not be passed.
+//! Dead argument elimination, and propagation of constants into functions.
 //!
-//! When every use of a function is a direct call in this unit, a parameter that it never reads is dropped, and so is
-//! one for which all calls pass the same constant. Takes either form; linear.
+//! ```text
+//! function f(a, b, c)               function f(a)
+//!     return a + b                      b = 4
+//!                             →         return a + b
+//! f(x, 4, y)                        f(x)
+//! f(z, 4, 0)                        f(z)
+//! ```
+//!
+//! When every use of a function is a direct call in this unit, a parameter that it never reads is
+//! dropped. So is one for which all calls pass the same constant. Takes either form; linear.
 
 use crate::{Notes, prune};
 use index_vec::{IndexVec, index_vec};
@@ -18,29 +26,38 @@ enum Passed {
     Various,
 }
 
-/// For each function whose callers are all known, what they pass.
-type Table = IndexVec<GlobalId, Option<Vec<Passed>>>;
+impl Passed {
+    fn meet(self, argument: Operand) -> Passed {
+        match (self, argument) {
+            (_, Operand::Var(_) | Operand::Slot(..)) => Passed::Various,
+            (Passed::Nothing, constant) => Passed::Always(constant),
+            (Passed::Always(earlier), constant) if earlier == constant => self,
+            _ => Passed::Various,
+        }
+    }
+}
 
 pub fn run(module: &mut Module, notes: &mut Notes) {
-    let mut table = survey(module);
+    let arguments = arguments_of_known_callers(module);
     let mut functions = std::mem::take(&mut module.functions);
+    // For each function that loses a parameter, which of them it keeps.
+    let mut kept: IndexVec<GlobalId, Option<Vec<bool>>> = index_vec![None; module.globals.len()];
     for func in &mut functions {
-        if let Some(passed) = &mut table[func.global] {
-            drop_parameters(func, passed, module, notes);
-            table[func.global].take_if(|passed| passed.iter().all(|&it| it == Passed::Various));
+        if let Some(passed) = &arguments[func.global] {
+            let is_kept = drop_parameters(func, passed, module, notes);
+            if is_kept.contains(&false) {
+                kept[func.global] = Some(is_kept);
+            }
         }
     }
     for func in &mut functions {
         for index in 0..func.layout.len() {
             func.for_each_inst_mut(func.layout[index], |inst| {
                 if let Inst::Call(call) = inst
-                    && let Some(passed) = call
-                        .direct_callee()
-                        .and_then(|callee| table[callee].as_ref())
+                    && let Some(callee) = call.direct_callee()
+                    && let Some(is_kept) = &kept[callee]
                 {
-                    let mut passed = passed.iter();
-                    call.args
-                        .retain(|_| passed.next() == Some(&Passed::Various));
+                    drop_arguments(call, is_kept);
                 }
             });
         }
@@ -48,93 +65,108 @@ pub fn run(module: &mut Module, notes: &mut Notes) {
     module.functions = functions;
 }
 
-fn survey(module: &Module) -> Table {
+/// For each function whose callers are all known, what they pass.
+fn arguments_of_known_callers(module: &Module) -> IndexVec<GlobalId, Option<Vec<Passed>>> {
     let mut bodies: IndexVec<GlobalId, Option<&Function>> = index_vec![None; module.globals.len()];
-    let mut table: Table = index_vec![None; module.globals.len()];
+    let mut arguments: IndexVec<GlobalId, Option<Vec<Passed>>> =
+        index_vec![None; module.globals.len()];
     for func in &module.functions {
-        let is_plain = !func.variadic
-            && func
-                .params
-                .iter()
-                .all(|param| param.pass == PassMode::Scalar);
         bodies[func.global] = Some(func);
-        let global = &module.globals[func.global];
-        // The size of an allocation is found by the position of its argument.
-        let may_change = global.is_defined()
-            && !global.has(Attributes::OPAQUE)
-            && global.allocation_size.is_none();
-        table[func.global] = (is_plain && may_change && func.settings.interprocedural)
-            .then(|| vec![Passed::Nothing; func.params.len()]);
-    }
-    prune::for_each_exposed(module, |id| table[id] = None);
-    for func in &module.functions {
-        for inst in func.all_insts().map(|id| &func[id]) {
-            let mut is_callee = false;
-            if let Inst::Call(call) = inst
-                && let Some(callee) = call.direct_callee().and_then(|id| bodies[id])
-            {
-                is_callee = call.args.iter().map(|arg| (arg.ty, arg.pass)).eq(callee
-                    .params
-                    .iter()
-                    .map(|param| (callee.type_of(param.var), param.pass)));
-                table[callee.global]
-                    .iter_mut()
-                    .for_each(|passed| note_call(call, passed));
-            }
-            inst.for_each_operand(|&operand| {
-                if let (false, Operand::Global(id, _)) = (std::mem::take(&mut is_callee), operand) {
-                    table[id] = None;
-                }
-            });
+        if may_change_signature(func, module) {
+            arguments[func.global] = Some(vec![Passed::Nothing; func.params.len()]);
         }
     }
-    table
-}
-
-fn note_call(call: &Call, passed: &mut [Passed]) {
-    for (arg, passed) in call.args.iter().zip(passed) {
-        *passed = match arg.value {
-            Operand::Var(_) | Operand::Slot(..) => Passed::Various,
-            constant if [Passed::Nothing, Passed::Always(constant)].contains(passed) => {
-                Passed::Always(constant)
+    prune::for_each_exposed(module, |id| arguments[id] = None);
+    for func in &module.functions {
+        for inst in func.all_insts().map(|id| &func[id]) {
+            // Naming a function anywhere but as the callee of a fitting call rules it out.
+            let mut rule_out = |operand: Operand| {
+                if let Operand::Global(id, _) = operand {
+                    arguments[id] = None;
+                }
+            };
+            if let Inst::Call(call) = inst
+                && let Some(callee) = call.direct_callee().and_then(|id| bodies[id])
+                && arguments_fit(call, callee)
+            {
+                for arg in &call.args {
+                    rule_out(arg.value);
+                }
+                if let Some(passed) = &mut arguments[callee.global] {
+                    for (passed, arg) in passed.iter_mut().zip(&call.args) {
+                        *passed = passed.meet(arg.value);
+                    }
+                }
+            } else {
+                inst.for_each_operand(|&operand| rule_out(operand));
             }
-            _ => Passed::Various,
-        };
+        }
     }
+    arguments
 }
 
-/// Leaves `Various` for the parameters that stay.
-fn drop_parameters(func: &mut Function, passed: &mut [Passed], module: &Module, notes: &mut Notes) {
+fn may_change_signature(func: &Function, module: &Module) -> bool {
+    let global = &module.globals[func.global];
+    let has_only_scalars = func
+        .params
+        .iter()
+        .all(|param| param.pass == PassMode::Scalar);
+    // The size of an allocation is found by the position of its argument.
+    let positions_matter = global.allocation_size.is_some();
+    has_only_scalars
+        && !positions_matter
+        && !func.variadic
+        && func.settings.interprocedural
+        && global.is_defined()
+        && !global.has(Attributes::OPAQUE)
+}
+
+fn arguments_fit(call: &Call, callee: &Function) -> bool {
+    let mut pairs = call.args.iter().zip(&callee.params);
+    call.args.len() == callee.params.len()
+        && pairs.all(|(arg, param)| arg.ty == callee.type_of(param.var) && arg.pass == param.pass)
+}
+
+/// Tells for each parameter whether it stays.
+fn drop_parameters(
+    func: &mut Function,
+    passed: &[Passed],
+    module: &Module,
+    notes: &mut Notes,
+) -> Vec<bool> {
     let uses = use_counts(func);
-    for (param, passed) in std::mem::take(&mut func.params).into_iter().zip(passed) {
-        let reason = match *passed {
-            _ if uses[param.var] == 0 => "it is never read",
-            Passed::Always(value) => {
-                func.prepend(
-                    func.entry(),
-                    Inst::Copy {
-                        dst: param.var,
-                        value,
-                    },
-                    func.at,
-                );
-                "every call passes the same constant"
-            }
-            Passed::Nothing | Passed::Various => {
-                func.params.push(param);
-                *passed = Passed::Various;
-                continue;
-            }
+    let mut is_kept = Vec::with_capacity(passed.len());
+    let params = std::mem::take(&mut func.params);
+    for (param, &passed) in params.into_iter().zip(passed) {
+        let reason = if uses[param.var] == 0 {
+            "it is never read"
+        } else if let Passed::Always(value) = passed {
+            let dst = param.var;
+            func.prepend(func.entry(), Inst::Copy { dst, value }, func.at);
+            "every call passes the same constant"
+        } else {
+            func.params.push(param);
+            is_kept.push(true);
+            continue;
         };
-        *passed = Passed::Nothing;
-        let name = || {
-            func.vars[param.var]
-                .name
-                .map(|name| module.names.text(name))
-                .unwrap_or_default()
-        };
+        is_kept.push(false);
         notes.remark(func.global, RemarkKind::Done, func.at, || {
-            format!("dropped the parameter '{}': {reason}", name())
+            let name = func.vars[param.var]
+                .name
+                .map(|name| module.names.text(name));
+            format!(
+                "dropped the parameter '{}': {reason}",
+                name.unwrap_or_default()
+            )
         });
+    }
+    is_kept
+}
+
+fn drop_arguments(call: &mut Call, is_kept: &[bool]) {
+    for (arg, &is_kept) in std::mem::take(&mut call.args).into_iter().zip(is_kept) {
+        if is_kept {
+            call.args.push(arg);
+        }
     }
 }

@@ -34,6 +34,7 @@ pub enum Work {
 }
 
 impl Pass {
+    /// A pass over one function at a time.
     pub const fn new(
         name: &'static str,
         form: Form,
@@ -74,4 +75,14 @@ impl Pass {
             followers: 0,
         }
     }
+}
+
+/// Repeats a step until it changes nothing, at most `max_rounds` times. Tells whether it changed
+/// anything.
+pub(crate) fn repeat_while_changing(max_rounds: usize, mut round: impl FnMut() -> bool) -> bool {
+    let mut rounds = 0;
+    while rounds < max_rounds && round() {
+        rounds += 1;
+    }
+    rounds > 0
 }

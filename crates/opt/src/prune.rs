@@ -1,4 +1,12 @@
-//! Removing the functions and data that nothing refers to, by mark and sweep from what other units can see. Linear.
+//! Removing the functions and data that nothing refers to.
+//!
+//! ```text
+//! static int unused(void) { return table[0]; }
+//! static int table[] = { 1 };                       →
+//! int main(void) { return 0; }                            int main(void) { return 0; }
+//! ```
+//!
+//! This is mark and sweep over the globals, from those that other units can see. Linear.
 
 use crate::Notes;
 use fixedbitset::FixedBitSet;
@@ -41,78 +49,81 @@ fn for_each_reference(definition: &Definition, mut visit: impl FnMut(GlobalId)) 
 
 /// Visits every global that something other than this unit's code can reach.
 pub fn for_each_exposed(module: &Module, mut visit: impl FnMut(GlobalId)) {
-    roots(module).for_each(&mut visit);
-    module
-        .globals
-        .iter()
-        .for_each(|global| for_each_reference(&global.definition, &mut visit));
+    for id in roots(module) {
+        visit(id);
+    }
+    for global in &module.globals {
+        for_each_reference(&global.definition, &mut visit);
+    }
 }
 
 fn find_needed(module: &Module) -> FixedBitSet {
     let mut bodies: IndexVec<GlobalId, Option<&Function>> = index_vec![None; module.globals.len()];
-    module
-        .functions
-        .iter()
-        .for_each(|func| bodies[func.global] = Some(func));
+    for func in &module.functions {
+        bodies[func.global] = Some(func);
+    }
     let mut needed = FixedBitSet::with_capacity(module.globals.len());
-    let mut pending: Vec<GlobalId> = roots(module).filter(|id| !needed.put(id.index())).collect();
-    while let Some(id) = pending.pop() {
-        let mut need = |id: GlobalId| pending.extend((!needed.put(id.index())).then_some(id));
-        for_each_reference(&module.globals[id].definition, &mut need);
-        if let GlobalKind::Label { function } = module.globals[id].kind {
-            need(function);
+    let mut worklist: Vec<GlobalId> = roots(module).collect();
+    while let Some(id) = worklist.pop() {
+        if needed.contains(id.index()) {
+            continue;
         }
-        let Some(func) = bodies[id] else { continue };
-        for inst in func.all_insts().map(|id| &func[id]) {
-            inst.for_each_operand(|&operand| {
-                if let Operand::Global(global, _) = operand {
-                    need(global);
-                }
-            });
-            if let Inst::IndirectJump(jump) = inst {
-                jump.targets.iter().for_each(|target| need(target.0));
-            }
+        needed.insert(id.index());
+        let global = &module.globals[id];
+        for_each_reference(&global.definition, |target| worklist.push(target));
+        if let GlobalKind::Label { function } = global.kind {
+            worklist.push(function);
+        }
+        if let Some(func) = bodies[id] {
+            for_each_global_in(func, |target| worklist.push(target));
         }
     }
     needed
 }
 
-/// Turns each function that has a body only for inlining into a declaration, and then prunes.
-pub fn run_final(module: &mut Module, notes: &mut Notes) {
-    module.functions.retain(|func| {
-        let global = &mut module.globals[func.global];
-        let is_emitted = global.linkage != Linkage::InlineOnly;
-        if !is_emitted {
-            let params = func
-                .params
-                .iter()
-                .map(|param| func.type_of(param.var))
-                .collect();
-            global.definition = Definition::Elsewhere(Some(Box::new(Signature {
-                params,
-                results: func.results.clone(),
-            })));
-            global.linkage = Linkage::External;
+fn for_each_global_in(func: &Function, mut visit: impl FnMut(GlobalId)) {
+    for inst in func.all_insts().map(|id| &func[id]) {
+        inst.for_each_operand(|&operand| {
+            if let Operand::Global(global, _) = operand {
+                visit(global);
+            }
+        });
+        if let Inst::IndirectJump(jump) = inst {
+            for &(label, _) in &jump.targets {
+                visit(label);
+            }
         }
-        is_emitted
-    });
+    }
+}
+
+/// Turns each function that has a body only for inlining into a declaration, and then prunes.
+pub fn drop_inline_bodies(module: &mut Module, notes: &mut Notes) {
+    for func in std::mem::take(&mut module.functions) {
+        let global = &mut module.globals[func.global];
+        if global.linkage != Linkage::InlineOnly {
+            module.functions.push(func);
+            continue;
+        }
+        let params = func.params.iter().map(|param| func.type_of(param.var));
+        let signature = Signature {
+            params: params.collect(),
+            results: func.results.clone(),
+        };
+        global.definition = Definition::Elsewhere(Some(Box::new(signature)));
+        global.linkage = Linkage::External;
+    }
     run(module, notes);
 }
 
 pub fn run(module: &mut Module, notes: &mut Notes) {
     let needed = find_needed(module);
-    for func in module
-        .functions
-        .iter()
-        .filter(|func| !needed.contains(func.global.index()))
-    {
-        let message = || {
-            format!(
-                "removed '{}': nothing refers to it any more",
-                module.name_of(func.global)
-            )
-        };
-        notes.remark(func.global, RemarkKind::Done, func.at, message);
+    for func in &module.functions {
+        if !needed.contains(func.global.index()) {
+            notes.remark(func.global, RemarkKind::Done, func.at, || {
+                let name = module.name_of(func.global);
+                format!("removed '{name}': nothing refers to it any more")
+            });
+        }
     }
     module
         .functions

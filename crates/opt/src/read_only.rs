@@ -1,6 +1,12 @@
-//! What the unit's own variables are never used for.
+//! Finding the unit's own variables that are never written, or never pointed to.
 //!
-//! If one is never written, loads from it fold. If its address is never taken, no pointer can reach it. Linear.
+//! ```text
+//! static int limit = 10;
+//! int f(void) { return limit; }     →     `limit` is read-only, so `simplify` makes this `return 10`
+//! ```
+//!
+//! A variable whose address is never taken cannot be reached by any pointer, which helps alias
+//! analysis. If it is never written either, loads from it fold. Takes either form; linear.
 
 use crate::{Notes, prune};
 use fixedbitset::FixedBitSet;
@@ -21,32 +27,31 @@ pub fn run(module: &mut Module, _: &mut Notes) {
         }
     };
     prune::for_each_exposed(module, |id| exposed.insert(id.index()));
-    for inst in module
-        .functions
-        .iter()
-        .flat_map(|func| func.all_insts().map(move |id| &func[id]))
-    {
-        match *inst {
-            Inst::Load { access, .. } if !access.volatile => {}
-            Inst::Store { address, value, .. } => {
-                mark(&mut written, address.base);
-                mark(&mut exposed, value);
+    for func in &module.functions {
+        for inst in func.all_insts().map(|id| &func[id]) {
+            match *inst {
+                Inst::Load { access, .. } if !access.volatile => {}
+                Inst::Store { address, value, .. } => {
+                    mark(&mut written, address.base);
+                    mark(&mut exposed, value);
+                }
+                _ => inst.for_each_operand(|&operand| mark(&mut exposed, operand)),
             }
-            _ => inst.for_each_operand(|&operand| mark(&mut exposed, operand)),
         }
     }
     for (id, global) in module.globals.iter_mut_enumerated() {
         let Definition::Data(data) = &global.definition else {
             continue;
         };
-        if global.kind == GlobalKind::Data
-            && global.section.is_none()
-            && !exposed.contains(id.index())
-        {
-            global.attributes |= Attributes::ADDRESS_NOT_TAKEN;
-            if !written.contains(id.index()) && data.size <= data.bytes.len() as u64 + MAX_ZEROS {
-                global.attributes |= Attributes::READ_ONLY;
-            }
+        // A variable in a named section may be reached through the section's bounds.
+        let is_ordinary = global.kind == GlobalKind::Data && global.section.is_none();
+        if !is_ordinary || exposed.contains(id.index()) {
+            continue;
+        }
+        global.attributes |= Attributes::ADDRESS_NOT_TAKEN;
+        let has_few_zeros = data.size <= data.bytes.len() as u64 + MAX_ZEROS;
+        if has_few_zeros && !written.contains(id.index()) {
+            global.attributes |= Attributes::READ_ONLY;
         }
     }
 }

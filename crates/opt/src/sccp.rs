@@ -1,276 +1,287 @@
-//! Sparse conditional constant propagation (Wegman and Zadeck, 1991).
+//! Sparse conditional constant propagation (SCCP), after Wegman and Zadeck (1991).
 //!
-//! It assumes that no block runs and that every variable is a constant until shown otherwise, so unlike `simplify` it
-//! finds a value that stays constant round a loop. Needs SSA; linear, since a variable changes its state at most twice.
+//! ```text
+//! L1: x1 = phi(1, x3)
+//!     if x1 == 1 goto L2            L1: goto L2
+//!     x2 = 2                  →
+//! L2: x3 = phi(x1, x2)              L2: if more goto L1
+//!     if more goto L1
+//!     return x3                         return 1
+//! ```
+//!
+//! The solver is optimistic: it assumes that no block runs and that every variable is a constant,
+//! until it is shown otherwise. So unlike `simplify`, it finds a value that stays constant round a
+//! loop. Needs SSA; linear, since a variable moves down the [`Lattice`] at most twice.
 
-use crate::Context;
 use crate::edit::{self, Cursor};
 use crate::rewrite::constant_at;
+use crate::{Context, folding};
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Groups;
-use limpide_ir::{
-    Address, BinaryOp, Block, FloatMode, Function, Inst, InstId, Module, Operand, Test, Var,
-};
+use limpide_ir::{Address, BinaryOp, Block, Function, Inst, InstId, Module, Operand, Var};
 use rustc_hash::FxHashSet;
 
+/// What is known of a variable.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    /// No assignment to it has been seen to run.
+enum Lattice {
+    /// The top: no assignment to it has been seen to run.
     Unreached,
     Constant(Operand),
+    /// The bottom.
     Varying,
 }
 
-impl State {
-    fn meet(self, other: State) -> State {
+impl Lattice {
+    fn meet(self, other: Lattice) -> Lattice {
         match (self, other) {
-            (State::Unreached, only) | (only, State::Unreached) => only,
+            (Lattice::Unreached, only) | (only, Lattice::Unreached) => only,
             _ if self == other => self,
-            _ => State::Varying,
+            _ => Lattice::Varying,
+        }
+    }
+
+    fn constant(self) -> Option<Operand> {
+        match self {
+            Lattice::Constant(value) => Some(value),
+            Lattice::Unreached | Lattice::Varying => None,
         }
     }
 }
 
-/// An instruction that reads a variable; for a phi, also the predecessor that it reads it from.
-type Reader = (InstId, Option<Block>);
-
-struct Solver<'a> {
-    func: &'a Function,
-    module: &'a Module,
-    states: IndexVec<Var, State>,
-    reached: FixedBitSet,
-    /// Only the edges that lead to phis.
-    taken: FxHashSet<(Block, Block)>,
-    /// For each block, what it passes to phis: the target, the phi's result, and the value.
-    outgoing: Groups<Block, (Block, Var, Operand)>,
-    pending_blocks: Vec<Block>,
-    pending_vars: Vec<Var>,
-}
-
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    let states = Solver::solve(func, cx.module);
-    if !states
-        .iter()
-        .any(|state| matches!(state, State::Constant(_)))
-    {
+    let values = ConstantSolver::solve(func, cx.module);
+    if values.iter().all(|value| value.constant().is_none()) {
         return false;
     }
-    let mut cut_edges = false;
+    let mut has_cut_edges = false;
     for index in 0..func.layout.len() {
         let mut cursor = Cursor::new(func, func.layout[index]);
         while let Some(id) = cursor.next(func) {
             func[id].for_each_operand_mut(|operand| {
-                if let Some(State::Constant(value)) = operand.as_var().map(|var| states[var]) {
-                    *operand = value;
+                if let Operand::Var(var) = *operand
+                    && let Lattice::Constant(constant) = values[var]
+                {
+                    *operand = constant;
                 }
             });
-            if func[id]
-                .result()
-                .is_some_and(|var| matches!(states[var], State::Constant(_)))
+            if let Some(result) = func[id].result()
+                && values[result].constant().is_some()
             {
                 cx.rule("constant", func.loc(id));
                 func.remove(id);
-            } else if let Some(target) = only_target(&func[id], cx.settings.float, Some) {
+            } else if let Some(target) = folding::only_target(&func[id], cx.settings.float, Some) {
                 cx.done(func.loc(id), || {
                     "removed a branch: it always goes the same way".into()
                 });
-                (func[id], cut_edges) = (Inst::Jump(target), true);
+                func[id] = Inst::Jump(target);
+                has_cut_edges = true;
             }
         }
     }
-    if cut_edges {
+    if has_cut_edges {
         cx.flow_changed();
         edit::remove_unreachable(func, cx);
     }
     true
 }
 
-/// Where a branch or switch goes, if the constants that `known` gives decide it.
-fn only_target(
-    inst: &Inst,
-    mode: FloatMode,
-    known: impl Fn(Operand) -> Option<Operand>,
-) -> Option<Block> {
-    match *inst {
-        Inst::Branch {
-            test,
-            then,
-            otherwise,
-            ..
-        } => Some(if decide(test, mode, known)? {
-            then
-        } else {
-            otherwise
-        }),
-        Inst::Switch(ref switch) => Some(switch.target_of(known(switch.value)?.as_int()?)),
-        _ => None,
+/// A place that reads a variable.
+#[derive(Clone, Copy)]
+struct VariableUse {
+    inst: InstId,
+    /// For a phi, the predecessor that it takes the variable from.
+    source: Option<Block>,
+}
+
+/// What a block passes to a phi of one of its successors.
+#[derive(Clone, Copy)]
+struct PassedValue {
+    target: Block,
+    phi: Var,
+    value: Operand,
+}
+
+/// The edges of the SSA graph, from each definition to its uses.
+#[derive(Default)]
+struct SsaEdges {
+    uses: Groups<Var, VariableUse>,
+    passed: Groups<Block, PassedValue>,
+}
+
+impl SsaEdges {
+    fn new(func: &Function) -> SsaEdges {
+        let mut uses = Vec::with_capacity(func.vars.len());
+        let mut passed = Vec::new();
+        for &block in &func.layout {
+            for inst in func.insts(block) {
+                if let Inst::Phi { dst, ref inputs } = func[inst] {
+                    for &(source, value) in inputs {
+                        passed.push((
+                            source,
+                            PassedValue {
+                                target: block,
+                                phi: dst,
+                                value,
+                            },
+                        ));
+                        if let Operand::Var(var) = value {
+                            uses.push((
+                                var,
+                                VariableUse {
+                                    inst,
+                                    source: Some(source),
+                                },
+                            ));
+                        }
+                    }
+                } else {
+                    let ordinary = VariableUse { inst, source: None };
+                    func[inst].for_each_use(|var| uses.push((var, ordinary)));
+                }
+            }
+        }
+        let mut edges = SsaEdges::default();
+        edges.uses.fill(func.vars.len(), uses.iter().copied());
+        edges.passed.fill(func.blocks.len(), passed.iter().copied());
+        edges
     }
 }
 
-fn decide(test: Test, mode: FloatMode, known: impl Fn(Operand) -> Option<Operand>) -> Option<bool> {
-    mode.fold_test(Test {
-        left: known(test.left)?,
-        right: known(test.right)?,
-        ..test
-    })
+struct ConstantSolver<'a> {
+    func: &'a Function,
+    module: &'a Module,
+    edges: &'a SsaEdges,
+    values: IndexVec<Var, Lattice>,
+    /// The blocks that an executable edge leads to, and those of them that have been evaluated.
+    reached: FixedBitSet,
+    visited: FixedBitSet,
+    /// The executable edges that lead to phis.
+    executable: FxHashSet<(Block, Block)>,
+    /// The paper's two worklists: blocks that were just reached, and variables that just moved down.
+    block_worklist: Vec<Block>,
+    var_worklist: Vec<Var>,
 }
 
-impl Solver<'_> {
-    fn solve(func: &Function, module: &Module) -> IndexVec<Var, State> {
-        let (mut reads, mut passed) = (
-            Vec::<(Var, Reader)>::with_capacity(func.vars.len()),
-            Vec::new(),
-        );
-        for &block in &func.layout {
-            for id in func.insts(block) {
-                let Inst::Phi { dst, ref inputs } = func[id] else {
-                    func[id].for_each_use(|var| reads.push((var, (id, None))));
-                    continue;
-                };
-                reads.extend(
-                    inputs
-                        .iter()
-                        .filter_map(|&(source, value)| Some((value.as_var()?, (id, Some(source))))),
-                );
-                passed.extend(
-                    inputs
-                        .iter()
-                        .map(|&(source, value)| (source, (block, dst, value))),
-                );
-            }
-        }
-        let (mut readers, mut outgoing) = (Groups::default(), Groups::default());
-        readers.fill(func.vars.len(), reads.iter().copied());
-        outgoing.fill(func.blocks.len(), passed.iter().copied());
-        let mut solver = Solver {
+impl ConstantSolver<'_> {
+    fn solve(func: &Function, module: &Module) -> IndexVec<Var, Lattice> {
+        let mut solver = ConstantSolver {
             func,
             module,
-            states: index_vec![State::Unreached; func.vars.len()],
+            edges: &SsaEdges::new(func),
+            values: index_vec![Lattice::Unreached; func.vars.len()],
             reached: FixedBitSet::with_capacity(func.blocks.len()),
-            taken: FxHashSet::default(),
-            outgoing,
-            pending_blocks: vec![func.entry()],
-            pending_vars: Vec::new(),
+            visited: FixedBitSet::with_capacity(func.blocks.len()),
+            executable: FxHashSet::default(),
+            block_worklist: Vec::new(),
+            var_worklist: Vec::new(),
         };
-        func.params
-            .iter()
-            .for_each(|param| solver.states[param.var] = State::Varying);
-        solver.reached.insert(func.entry().index());
-        solver.drain(&readers);
-        solver.states
-    }
-
-    fn drain(&mut self, readers: &Groups<Var, Reader>) {
-        let func = self.func;
-        let mut visited = FixedBitSet::with_capacity(func.blocks.len());
+        for param in &func.params {
+            solver.values[param.var] = Lattice::Varying;
+        }
+        solver.reach(func.entry());
         loop {
-            if let Some(var) = self.pending_vars.pop() {
-                for &(id, source) in &readers[var] {
-                    let block = func.block_of(id).expect("readers are in blocks");
-                    match (source, &func[id]) {
-                        (Some(source), &Inst::Phi { dst, .. })
-                            if self.taken.contains(&(source, block)) =>
-                        {
-                            self.lower(dst, self.states[var]);
-                        }
-                        (None, _) if visited.contains(block.index()) => self.visit(id, block),
-                        _ => {}
-                    }
-                }
-            } else if let Some(block) = self.pending_blocks.pop() {
-                visited.insert(block.index());
-                func.insts(block)
-                    .filter(|&id| !func[id].is_phi())
-                    .for_each(|id| self.visit(id, block));
+            if let Some(var) = solver.var_worklist.pop() {
+                solver.revisit_uses(var);
+            } else if let Some(block) = solver.block_worklist.pop() {
+                solver.visit_block(block);
             } else {
-                return;
+                return solver.values;
             }
         }
     }
 
-    fn state(&self, value: Operand) -> State {
-        match value {
-            Operand::Var(var) => self.states[var],
-            Operand::Undefined => State::Varying,
-            constant => State::Constant(constant),
+    fn reach(&mut self, block: Block) {
+        if !self.reached.contains(block.index()) {
+            self.reached.insert(block.index());
+            self.block_worklist.push(block);
         }
     }
 
-    fn constant(&self, value: Operand) -> Option<Operand> {
-        if let State::Constant(constant) = self.state(value) {
-            Some(constant)
-        } else {
-            None
+    /// Moves a variable down to its meet with `value`.
+    fn lower(&mut self, var: Var, value: Lattice) {
+        let met = self.values[var].meet(value);
+        if met != self.values[var] {
+            self.values[var] = met;
+            self.var_worklist.push(var);
         }
     }
 
-    fn lower(&mut self, var: Var, state: State) {
-        let met = self.states[var].meet(state);
-        if std::mem::replace(&mut self.states[var], met) != met {
-            self.pending_vars.push(var);
+    fn revisit_uses(&mut self, var: Var) {
+        for &VariableUse { inst, source } in &self.edges.uses[var] {
+            let block = self.func.block_of(inst).expect("a use is in a block");
+            if let Some(source) = source {
+                if self.executable.contains(&(source, block)) {
+                    self.lower(edit::phi_result(self.func, inst), self.values[var]);
+                }
+            } else if self.visited.contains(block.index()) {
+                self.visit(inst, block);
+            }
+        }
+    }
+
+    /// A block's phis get their values as the edges to it become executable.
+    fn visit_block(&mut self, block: Block) {
+        self.visited.insert(block.index());
+        for id in self.func.insts(block) {
+            if !self.func[id].is_phi() {
+                self.visit(id, block);
+            }
         }
     }
 
     /// A definition is visited before the blocks that it dominates, so no operand is still unreached.
     fn visit(&mut self, id: InstId, block: Block) {
         let inst = &self.func[id];
-        if !inst.is_terminator() {
-            let state = self.evaluate(inst).map_or(State::Varying, State::Constant);
-            return inst.for_each_result(|&var| self.lower(var, state));
+        if inst.is_terminator() {
+            self.follow_edges(inst, block);
+        } else {
+            let value = self
+                .evaluate(inst)
+                .map_or(Lattice::Varying, Lattice::Constant);
+            inst.for_each_result(|&var| self.lower(var, value));
         }
-        let only = only_target(inst, self.func.settings.float, |value| self.constant(value));
+    }
+
+    fn follow_edges(&mut self, terminator: &Inst, block: Block) {
+        let known = |operand| self.value_of(operand).constant();
+        let only = folding::only_target(terminator, self.func.settings.float, known);
         let is_taken = |target: Block| only.is_none_or(|only| only == target);
-        inst.for_each_successor(|&target| {
-            if is_taken(target) && !self.reached.put(target.index()) {
-                self.pending_blocks.push(target);
+        terminator.for_each_successor(|&target| {
+            if is_taken(target) {
+                self.reach(target);
             }
         });
-        for index in 0..self.outgoing[block].len() {
-            let (target, dst, value) = self.outgoing[block][index];
+        for &PassedValue { target, phi, value } in &self.edges.passed[block] {
             if is_taken(target) {
-                self.taken.insert((block, target));
-                self.lower(dst, self.state(value));
+                self.executable.insert((block, target));
+                self.lower(phi, self.value_of(value));
             }
         }
     }
 
+    fn value_of(&self, operand: Operand) -> Lattice {
+        match operand {
+            Operand::Var(var) => self.values[var],
+            Operand::Undefined => Lattice::Varying,
+            constant => Lattice::Constant(constant),
+        }
+    }
+
+    /// The constant that an instruction computes from what is known so far.
     fn evaluate(&self, inst: &Inst) -> Option<Operand> {
         let mode = self.func.settings.float;
-        let known = |value| self.constant(value);
+        let known = |operand| self.value_of(operand).constant();
+        let is_zero = |operand| known(operand) == Some(Operand::Int(0));
         match *inst {
             Inst::Copy { value, .. } => known(value),
-            Inst::Unary { op, ty, value, .. } => mode.fold_unary(op, ty, known(value)?),
             Inst::Binary {
                 op: BinaryOp::And | BinaryOp::Mul,
                 left,
                 right,
                 ..
-            } if [known(left), known(right)].contains(&Some(Operand::Int(0))) => {
-                Some(Operand::Int(0))
-            }
-            Inst::Binary {
-                op,
-                ty,
-                left,
-                right,
-                ..
-            } => mode.fold_binary(op, ty, known(left)?, known(right)?),
-            Inst::Convert {
-                op,
-                from,
-                to,
-                value,
-                ..
-            } => mode.fold_convert(op, from, to, known(value)?),
-            Inst::Compare { test, .. } => {
-                decide(test, mode, known).map(|holds| Operand::Int(holds.into()))
-            }
-            Inst::Select(ref select) => known(if decide(select.test, mode, known)? {
-                select.then
-            } else {
-                select.otherwise
-            }),
+            } if is_zero(left) || is_zero(right) => Some(Operand::Int(0)),
+            Inst::Select(ref select) => known(folding::only_choice(select, mode, known)?),
             Inst::Load {
                 dst,
                 address,
@@ -282,7 +293,7 @@ impl Solver<'_> {
                 };
                 constant_at(self.module, address, access, self.func.type_of(dst))
             }
-            _ => None,
+            _ => folding::result_of(inst, mode, known),
         }
     }
 }

@@ -12,6 +12,7 @@ use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Cfg;
 use limpide_ir::{Block, Function, Inst, InstId, Intrinsic, IntrinsicCall, Operand, Scope, Scopes};
 
+/// The instruction that enters a scope.
 pub fn marker(scope: Scope) -> Inst {
     Inst::Intrinsic(Box::new(IntrinsicCall {
         op: Intrinsic::EnterScope(scope),
@@ -30,7 +31,7 @@ pub fn entered_by(inst: &Inst) -> Option<Scope> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Current {
+enum CurrentScope {
     Unreached,
     In(Scope),
     /// It depends on the way in.
@@ -41,10 +42,9 @@ enum Current {
 pub fn for_each_inst(func: &Function, cfg: &Cfg, mut visit: impl FnMut(InstId, Option<Scope>)) {
     let on_entry = solve(func, cfg);
     for &block in cfg.reverse_postorder() {
-        let mut current = if let Current::In(scope) = on_entry[block] {
-            Some(scope)
-        } else {
-            None
+        let mut current = match on_entry[block] {
+            CurrentScope::In(scope) => Some(scope),
+            CurrentScope::Unreached | CurrentScope::Various => None,
         };
         for id in func.insts(block) {
             visit(id, current);
@@ -54,20 +54,20 @@ pub fn for_each_inst(func: &Function, cfg: &Cfg, mut visit: impl FnMut(InstId, O
 }
 
 /// A forward problem, in which each block's state changes at most twice.
-fn solve(func: &Function, cfg: &Cfg) -> IndexVec<Block, Current> {
-    let mut on_entry = index_vec![Current::Unreached; func.blocks.len()];
-    on_entry[func.entry()] = Current::In(Scope::OUTERMOST);
+fn solve(func: &Function, cfg: &Cfg) -> IndexVec<Block, CurrentScope> {
+    let mut on_entry = index_vec![CurrentScope::Unreached; func.blocks.len()];
+    on_entry[func.entry()] = CurrentScope::In(Scope::OUTERMOST);
     let mut pending = vec![func.entry()];
     while let Some(block) = pending.pop() {
         let last = func
             .insts_backwards(block)
             .find_map(|id| entered_by(&func[id]));
-        let on_exit = last.map_or(on_entry[block], Current::In);
+        let on_exit = last.map_or(on_entry[block], CurrentScope::In);
         for &next in cfg.successors(block) {
             let met = match on_entry[next] {
-                Current::Unreached => on_exit,
+                CurrentScope::Unreached => on_exit,
                 known if known == on_exit => known,
-                _ => Current::Various,
+                _ => CurrentScope::Various,
             };
             if met != on_entry[next] {
                 on_entry[next] = met;
@@ -114,6 +114,7 @@ fn is_chain(tree: &Scopes) -> bool {
     tree.inner().all(|(scope, parent)| parent + 1 == scope)
 }
 
+/// Makes the markers name the new scopes, and removes those whose scope ends before anything runs in it.
 fn rename_markers(func: &mut Function, renamed: &IndexVec<Scope, Scope>) {
     for index in 0..func.layout.len() {
         let mut cursor = Cursor::new(func, func.layout[index]);

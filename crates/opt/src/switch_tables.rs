@@ -1,8 +1,16 @@
-//! A switch whose cases only choose constants becomes a bounds test and loads from new tables.
+//! Switch conversion: a switch whose cases only choose constants becomes a lookup table.
 //!
-//! It is a module pass because it adds data. It handles functions in SSA form, and is linear in the tables.
+//! ```text
+//!     switch n: 1 → L1, 2 → L2, 3 → L3, default → L4          i = n - 1
+//! L1: return 31                                               if i >= 3 (unsigned) goto L4
+//! L2: return 28                                        →      return table[i]
+//! L3: return 31
+//! ```
+//!
+//! It is a module pass because it adds data. It handles the functions in SSA form, and is linear in
+//! the tables.
 
-use crate::{Notes, duplicate, edit};
+use crate::{Notes, edit};
 use limpide_analysis::Cfg;
 use limpide_ir::{
     Access, Address, Attributes, BinaryOp, Block, Cond, Conversion, Data, DataRef, DataRefKind,
@@ -17,182 +25,215 @@ const MAX_ENTRIES: i64 = 1024;
 const MAX_SPARSENESS: i64 = 8;
 const MAX_TABLES: usize = 3;
 
-/// The block whose phis take the constants, or `None` if they are returned.
-type Destination = Option<Block>;
-type Row = SmallVec<[Operand; MAX_TABLES]>;
+/// Where the constants go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Receiver {
+    Return,
+    PhisOf(Block),
+}
+
+/// The constants that one value of the switch chooses: one for each table.
+type TableRow = SmallVec<[Operand; MAX_TABLES]>;
+
+struct Tables {
+    receiver: Receiver,
+    /// A row for each value from the least case to the greatest.
+    rows: Vec<TableRow>,
+}
 
 pub fn run(module: &mut Module, notes: &mut Notes) {
+    // The functions leave the module for a while, so that it can gain data as they change.
     let mut functions = std::mem::take(&mut module.functions);
-    for func in functions
-        .iter_mut()
-        .filter(|func| func.is_ssa && func.settings.jump_tables)
-    {
-        let mut changed = false;
-        for index in 0..func.layout.len() {
-            let (block, end) = (func.layout[index], func.terminator(func.layout[index]));
-            if let Inst::Switch(switch) = &func[end]
-                && let Some((destination, rows)) = tabulate(func, block, switch)
-            {
-                notes.remark(func.global, RemarkKind::Done, func.loc(end), || {
-                    "replaced a switch by a table of its results".into()
-                });
-                replace(func, module, block, destination, &rows);
-                changed = true;
-            }
-        }
-        if changed {
-            edit::keep_reachable(func, &Cfg::new(func));
+    for func in &mut functions {
+        if func.is_ssa && func.settings.jump_tables {
+            convert_switches(func, module, notes);
         }
     }
     module.functions = functions;
 }
 
-/// What happens after the switch in `block` picks `target`, if it is only that constants are passed on.
-fn outcome(func: &Function, block: Block, target: Block) -> Option<(Destination, Row)> {
-    let inputs = |join: Block, source: Block| {
-        let input = |id: InstId| {
-            Some(edit::value_on_edge(
-                func,
-                source,
-                join,
-                func[id].result()?.into(),
-            ))
-        };
-        func.phis(join)
-            .take(MAX_TABLES + 1)
-            .map(input)
-            .collect::<Option<Row>>()
+fn convert_switches(func: &mut Function, module: &mut Module, notes: &mut Notes) {
+    let mut changed = false;
+    for index in 0..func.layout.len() {
+        let block = func.layout[index];
+        let end = func.terminator(block);
+        if let Inst::Switch(switch) = &func[end]
+            && let Some(tables) = tabulate(func, block, switch)
+        {
+            notes.remark(func.global, RemarkKind::Done, func.loc(end), || {
+                "replaced a switch by a table of its results".into()
+            });
+            replace_switch(func, module, end, &tables);
+            changed = true;
+        }
+    }
+    if changed {
+        edit::keep_reachable(func, &Cfg::new(func));
+    }
+}
+
+/// The constants that are passed on when the switch in `block` picks `target`, if nothing else happens.
+fn outcome(func: &Function, block: Block, target: Block) -> Option<(Receiver, TableRow)> {
+    let passed_to_phis = |source: Block, join: Block| {
+        let phis = func.phis(join).take(MAX_TABLES + 1);
+        let inputs = phis.map(|phi| edit::input_from(edit::phi_inputs(func, phi), source));
+        (Receiver::PhisOf(join), inputs.collect::<TableRow>())
     };
-    let (destination, row) = match &func[func.first(target)?] {
-        Inst::Return(values) => (None, values.iter().copied().collect()),
-        &Inst::Jump(join) => (Some(join), inputs(join, target)?),
-        _ => (Some(target), inputs(target, block)?),
+    let (receiver, row) = match func[func.first(target)?] {
+        Inst::Return(ref values) => (Receiver::Return, values.iter().copied().collect()),
+        Inst::Jump(join) => passed_to_phis(target, join),
+        _ => passed_to_phis(block, target),
     };
     let is_constant =
         |value: &Operand| value.bits().is_some() || matches!(value, Operand::Global(..));
-    ((1..=MAX_TABLES).contains(&row.len()) && row.iter().all(is_constant))
-        .then_some((destination, row))
+    if row.is_empty() || row.len() > MAX_TABLES || !row.iter().all(is_constant) {
+        return None;
+    }
+    Some((receiver, row))
 }
 
-/// A row for each value from the least case to the greatest.
-fn tabulate(func: &Function, block: Block, switch: &Switch) -> Option<(Destination, Vec<Row>)> {
-    let (first, last) = (switch.cases.first()?, switch.cases.last()?);
-    let limit = MAX_ENTRIES.min(MAX_SPARSENESS * switch.cases.len() as i64);
-    last.high
-        .checked_sub(first.low)
-        .filter(|&span| span < limit && switch.cases.len() >= MIN_CASES)?;
-    let (destination, _) = outcome(func, block, first.target)?;
-    let row = |value| {
-        outcome(func, block, switch.target_of(value))
-            .filter(|found| found.0 == destination)
-            .map(|found| found.1)
-    };
-    Some((
-        destination,
-        (first.low..=last.high).map(row).collect::<Option<_>>()?,
-    ))
+/// The tables for a switch, if it is dense enough and all its cases give constants to one receiver.
+fn tabulate(func: &Function, block: Block, switch: &Switch) -> Option<Tables> {
+    if switch.cases.len() < MIN_CASES {
+        return None;
+    }
+    let first = switch.cases.first()?;
+    let last = switch.cases.last()?;
+    let max_entries = MAX_ENTRIES.min(MAX_SPARSENESS * switch.cases.len() as i64);
+    if last.high.checked_sub(first.low)? >= max_entries {
+        return None;
+    }
+    let (receiver, _) = outcome(func, block, first.target)?;
+    let mut rows = Vec::new();
+    for value in first.low..=last.high {
+        let (own_receiver, row) = outcome(func, block, switch.target_of(value))?;
+        if own_receiver != receiver {
+            return None;
+        }
+        rows.push(row);
+    }
+    Some(Tables { receiver, rows })
 }
 
-fn replace(
-    func: &mut Function,
-    module: &mut Module,
-    block: Block,
-    destination: Destination,
-    rows: &[Row],
-) {
-    let (end, pointer) = (func.terminator(block), module.target.pointer());
+/// Turns the switch at `end` into a test of the bounds, and a new block that reads the tables.
+fn replace_switch(func: &mut Function, module: &mut Module, end: InstId, tables: &Tables) {
     let Inst::Switch(switch) = std::mem::replace(&mut func[end], Inst::Unreachable) else {
-        return;
+        unreachable!("the terminator is a switch");
     };
-    let (ty, least) = (switch.ty, Operand::Int(switch.cases[0].low));
-    let mut index = edit::compute_before(func, end, ty, |dst| {
+    let ty = switch.ty;
+    let least = Operand::Int(switch.cases[0].low);
+    let index = edit::compute_before(func, end, ty, |dst| {
         Inst::binary(dst, BinaryOp::Sub, ty, switch.value, least)
     });
-    let (inside, test) = (
-        edit::add_block(func),
-        Test {
-            cond: Cond::ULt,
-            ty,
-            left: index,
-            right: Operand::Int(rows.len() as i64),
-        },
-    );
+    let lookup = edit::add_block(func);
+    let is_inside = Test {
+        cond: Cond::ULt,
+        ty,
+        left: index,
+        right: Operand::Int(tables.rows.len() as i64),
+    };
     func[end] = Inst::Branch {
-        test,
-        then: inside,
+        test: is_inside,
+        then: lookup,
         otherwise: switch.default,
         hint: Hint::None,
     };
-    let exit = func.append(inside, Inst::Unreachable, func.loc(end));
-    if ty != pointer {
-        let op = if ty < pointer {
-            Conversion::ZeroExtend
-        } else {
-            Conversion::Truncate
-        };
-        index = edit::compute_before(func, exit, pointer, |dst| Inst::Convert {
-            dst,
-            op,
-            from: ty,
-            to: pointer,
-            value: index,
-        });
-    }
-    let types: Vec<Type> = match destination {
-        Some(join) => func
-            .phis(join)
-            .filter_map(|id| func[id].result())
-            .map(|var| func.type_of(var))
-            .collect(),
-        None => func.results.to_vec(),
+
+    // The loads go before this terminator, which is filled in last.
+    let exit = func.append(lookup, Inst::Unreachable, func.loc(end));
+    let index = resize(func, exit, index, ty, module.target.pointer());
+    let types: Vec<Type> = match tables.receiver {
+        Receiver::Return => func.results.to_vec(),
+        Receiver::PhisOf(join) => {
+            let results = func.phis(join).map(|phi| edit::phi_result(func, phi));
+            results.map(|var| func.type_of(var)).collect()
+        }
     };
-    let mut values = types
-        .into_iter()
-        .enumerate()
-        .map(|(column, ty)| {
-            let (table, access) = new_table(module, rows.iter().map(|row| row[column]), ty);
-            let width = Operand::Int(access.ty.bytes().into());
-            let offset = edit::compute_before(func, exit, pointer, |dst| {
-                Inst::binary(dst, BinaryOp::Mul, pointer, index, width)
-            });
-            let entry = edit::compute_before(func, exit, pointer, |dst| {
-                Inst::address(dst, BinaryOp::Add, pointer, table, offset)
-            });
-            edit::compute_before(func, exit, ty, |dst| Inst::Load {
-                dst,
-                address: Address::from(entry),
-                access,
-            })
-        })
-        .collect::<Row>()
-        .into_iter();
-    func[exit] = destination.map_or_else(|| Inst::Return(values.clone().collect()), Inst::Jump);
-    for join in duplicate::successors(func, inside) {
-        edit::for_each_phi(func, join, |_, inputs| {
-            inputs.extend(values.next().map(|value| (inside, value)))
-        });
+    let mut values = Vec::new();
+    for (column, ty) in types.into_iter().enumerate() {
+        let entries: Vec<Operand> = tables.rows.iter().map(|row| row[column]).collect();
+        values.push(load_from_table(func, module, exit, &entries, index, ty));
+    }
+    match tables.receiver {
+        Receiver::Return => func[exit] = Inst::Return(values.into()),
+        Receiver::PhisOf(join) => {
+            func[exit] = Inst::Jump(join);
+            let phis: Vec<InstId> = func.phis(join).collect();
+            for (phi, value) in phis.into_iter().zip(values) {
+                edit::phi_inputs_mut(func, phi).push((lookup, value));
+            }
+        }
     }
 }
 
-/// The address of a new table, and how to read it. Integers get the narrowest type that holds them all.
-fn new_table(
+/// An unsigned value in another type.
+fn resize(func: &mut Function, next: InstId, value: Operand, from: Type, to: Type) -> Operand {
+    if from == to {
+        return value;
+    }
+    let op = if from.bytes() < to.bytes() {
+        Conversion::ZeroExtend
+    } else {
+        Conversion::Truncate
+    };
+    edit::compute_before(func, next, to, |dst| Inst::Convert {
+        dst,
+        op,
+        from,
+        to,
+        value,
+    })
+}
+
+/// Makes a table of `entries`, and computes `entries[index]` before `next`.
+fn load_from_table(
+    func: &mut Function,
     module: &mut Module,
-    entries: impl Iterator<Item = Operand> + Clone,
+    next: InstId,
+    entries: &[Operand],
+    index: Operand,
     ty: Type,
-) -> (Operand, Access) {
-    let fits = |narrow: &Type| {
-        entries.clone().all(|entry| {
+) -> Operand {
+    let pointer = module.target.pointer();
+    let stored = narrowest_type(entries, ty);
+    let table = new_table(module, entries, stored);
+    let width = Operand::Int(stored.bytes().into());
+    let offset = edit::compute_before(func, next, pointer, |dst| {
+        Inst::binary(dst, BinaryOp::Mul, pointer, index, width)
+    });
+    let entry = edit::compute_before(func, next, pointer, |dst| {
+        Inst::address(dst, BinaryOp::Add, pointer, table, offset)
+    });
+    let access = Access {
+        signed: stored.bytes() < ty.bytes(),
+        ..Access::plain(stored)
+    };
+    edit::compute_before(func, next, ty, |dst| Inst::Load {
+        dst,
+        address: Address::from(entry),
+        access,
+    })
+}
+
+/// Integers are stored in the narrowest type that holds them all.
+fn narrowest_type(entries: &[Operand], ty: Type) -> Type {
+    for narrow in [Type::I8, Type::I16, Type::I32] {
+        let fits = |entry: &Operand| {
             entry
                 .as_int()
                 .is_some_and(|value| narrow.signed(value) == value)
-        })
-    };
-    let stored = [Type::I8, Type::I16, Type::I32]
-        .into_iter()
-        .find(fits)
-        .unwrap_or(ty);
+        };
+        if entries.iter().all(fits) {
+            return narrow;
+        }
+    }
+    ty
+}
+
+/// Adds read-only data to the module, and returns its address.
+fn new_table(module: &mut Module, entries: &[Operand], stored: Type) -> Operand {
     let mut data = Data::default();
-    for entry in entries {
+    for &entry in entries {
         if let Operand::Global(target, addend) = entry {
             data.refs.push(DataRef {
                 offset: data.size,
@@ -201,26 +242,18 @@ fn new_table(
                 kind: DataRefKind::Pointer,
             });
         }
-        data.bytes
-            .extend(&entry.bits().unwrap_or(0).to_le_bytes()[..stored.bytes() as usize]);
+        // The linker fills in an address.
+        let bytes = entry.bits().unwrap_or(0).to_le_bytes();
+        data.bytes.extend(&bytes[..stored.bytes() as usize]);
         data.size += u64::from(stored.bytes());
     }
-    let global = Global::new(
+    let mut global = Global::new(
         None,
         GlobalKind::Data,
         Linkage::Internal,
         Definition::Data(data),
     );
-    let id = module.globals.push(Global {
-        attributes: Attributes::READ_ONLY,
-        align: stored.bytes(),
-        ..global
-    });
-    (
-        Operand::Global(id, 0),
-        Access {
-            signed: stored < ty,
-            ..Access::plain(stored)
-        },
-    )
+    global.attributes = Attributes::READ_ONLY;
+    global.align = stored.bytes();
+    Operand::Global(module.globals.push(global), 0)
 }

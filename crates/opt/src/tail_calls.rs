@@ -1,12 +1,19 @@
-//! Calls that are the last thing a function does.
+//! Tail calls, or sibling calls: calls that are the last thing a function does.
 //!
-//! If nothing in the frame can be needed by the callee, the call is marked so that the back end may jump instead.
-//! Needs SSA; linear.
+//! ```text
+//!     t1 = g(x)                     t1 = g(x) !tail
+//!     goto L1                 →     return t1
+//! L1: t2 = phi(t1, ...)
+//!     return t2
+//! ```
+//!
+//! If the callee can need nothing in the frame, the call is marked and gets a return of its own. The
+//! back end may then free the frame and jump. Needs SSA; linear.
 
 use crate::{Context, edit};
 use limpide_analysis::{Aliases, callee_attributes};
 use limpide_ir::{
-    Attributes, Block, CallFlags, Function, Inst, InstId, Intrinsic, Operand, PassMode, Var,
+    Attributes, Block, CallFlags, Function, Inst, InstId, Intrinsic, Module, Operand, PassMode, Var,
 };
 
 /// Searching the phis of a more crowded exit for each predecessor would be quadratic.
@@ -16,65 +23,69 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if !cx.settings.sibling_calls {
         return false;
     }
-    let last_call = |&block: &Block| {
-        let id = func.previous(func.terminator(block))?;
-        let Inst::Call(call) = &func[id] else {
-            return None;
-        };
-        let is_ordinary = call.exception.is_none()
-            && call.args.iter().all(|arg| arg.pass == PassMode::Scalar)
-            && !callee_attributes(call, cx.module)
-                .intersects(Attributes::NO_RETURN | Attributes::RETURNS_TWICE);
-        (is_ordinary && is_returned(func, block, &call.results)).then_some(id)
-    };
-    let mut calls: Vec<InstId> = func.layout.iter().filter_map(last_call).collect();
+    let blocks = func.layout.iter();
+    let mut calls: Vec<InstId> = blocks
+        .filter_map(|&block| last_call(func, cx.module, block))
+        .collect();
     keep_if_frame_is_free(func, cx, &mut calls, |&id| id);
-    for &id in &calls {
-        let (end, Inst::Call(call)) = (func.next(id).expect("a terminator follows"), &mut func[id])
-        else {
-            continue;
-        };
-        call.flags |= CallFlags::TAIL;
-        let results = call.results.clone();
-        func[end] = Inst::Return(
-            results
-                .into_iter()
-                .take(func.results.len())
-                .map(Operand::Var)
-                .collect(),
-        );
+    if calls.is_empty() {
+        return false;
+    }
+    for id in calls {
+        make_tail_call(func, id);
         cx.done(func.loc(id), || "made a tail call".into());
     }
-    if !calls.is_empty() {
-        cx.flow_changed();
-        edit::remove_unreachable(func, cx);
-    }
-    !calls.is_empty()
+    cx.flow_changed();
+    edit::remove_unreachable(func, cx);
+    true
 }
 
-/// Whether, after the last instruction of `block`, the function does nothing but return these values or none.
+/// The call at the end of a block, if the function only returns its results.
+fn last_call(func: &Function, module: &Module, block: Block) -> Option<InstId> {
+    let id = func.previous(func.terminator(block))?;
+    let Inst::Call(call) = &func[id] else {
+        return None;
+    };
+    let returns_oddly = Attributes::NO_RETURN | Attributes::RETURNS_TWICE;
+    let is_ordinary = call.exception.is_none()
+        && call.args.iter().all(|arg| arg.pass == PassMode::Scalar)
+        && !callee_attributes(call, module).intersects(returns_oddly);
+    (is_ordinary && is_returned(func, block, &call.results)).then_some(id)
+}
+
+fn make_tail_call(func: &mut Function, id: InstId) {
+    let result_count = func.results.len();
+    let Inst::Call(call) = &mut func[id] else {
+        unreachable!("only calls were collected");
+    };
+    call.flags |= CallFlags::TAIL;
+    let results = call.results.iter().take(result_count);
+    let values = results.map(|&var| Operand::Var(var)).collect();
+    let end = func.next(id).expect("a terminator follows");
+    func[end] = Inst::Return(values);
+}
+
+/// Whether, from the terminator of `block` on, the function only returns these values, or none.
 pub fn is_returned(func: &Function, block: Block, results: &[Var]) -> bool {
-    let exit = if let Inst::Jump(exit) = func[func.terminator(block)] {
-        Some(exit)
-    } else {
-        None
-    };
-    let end = exit.map_or(func.terminator(block), |exit| edit::after_phis(func, exit));
-    let Inst::Return(values) = &func[end] else {
-        return false;
-    };
-    let is_crowded =
-        |id| matches!(&func[id], Inst::Phi { inputs, .. } if inputs.len() > MAX_PREDECESSORS);
-    let arriving =
-        |value: Operand| exit.map_or(value, |exit| edit::value_on_edge(func, block, exit, value));
-    !exit
-        .and_then(|exit| func.first(exit))
-        .is_some_and(is_crowded)
-        && (values.is_empty()
-            || values
+    let results = results.iter().map(|&var| Operand::Var(var));
+    match func[func.terminator(block)] {
+        Inst::Return(ref values) => values.is_empty() || values.iter().copied().eq(results),
+        Inst::Jump(exit) => {
+            let Inst::Return(values) = &func[edit::after_phis(func, exit)] else {
+                return false;
+            };
+            if let Some(phi) = func.phis(exit).next()
+                && edit::phi_inputs(func, phi).len() > MAX_PREDECESSORS
+            {
+                return false;
+            }
+            let arriving = values
                 .iter()
-                .map(|&value| arriving(value))
-                .eq(results.iter().map(|&var| var.into())))
+                .map(|&value| edit::value_on_edge(func, block, exit, value));
+            values.is_empty() || arriving.eq(results)
+        }
+        _ => false,
+    }
 }
 
 /// Empties a list of last calls if a callee may need something in the function's frame.
@@ -82,21 +93,29 @@ pub fn keep_if_frame_is_free<T>(
     func: &Function,
     cx: &mut Context,
     sites: &mut Vec<T>,
-    call: impl Fn(&T) -> InstId,
+    call_of: impl Fn(&T) -> InstId,
 ) {
-    if !sites.is_empty() && needs_frame(func, cx) {
+    if sites.is_empty() {
+        return;
+    }
+    if is_tied_to_frame(func) || has_escaped_slot(func, cx) {
         for site in sites.drain(..) {
-            cx.missed(func.loc(call(&site)), || {
+            cx.missed(func.loc(call_of(&site)), || {
                 "no tail call: the callee may need something in this frame".into()
             });
         }
     }
 }
 
-fn needs_frame(func: &Function, cx: &mut Context) -> bool {
-    let is_tied_to_frame = |id| {
-        use Intrinsic::*;
-        matches!(&func[id], Inst::Intrinsic(call) if matches!(call.op, Alloca { .. } | VaStart | FrameAddress | ReturnAddress))
+/// Whether the frame holds more than slots, or the function hands out its position.
+fn is_tied_to_frame(func: &Function) -> bool {
+    use Intrinsic::{Alloca, FrameAddress, ReturnAddress, VaStart};
+    let uses_frame = |id: InstId| match &func[id] {
+        Inst::Intrinsic(call) => matches!(
+            call.op,
+            Alloca { .. } | VaStart | FrameAddress | ReturnAddress
+        ),
+        _ => false,
     };
     func.calls_setjmp
         || func.variadic
@@ -104,6 +123,9 @@ fn needs_frame(func: &Function, cx: &mut Context) -> bool {
             .params
             .iter()
             .any(|param| param.pass != PassMode::Scalar)
-        || func.all_insts().any(is_tied_to_frame)
-        || !func.slots.is_empty() && Aliases::new(func, cx.module, &cx.cfg(func)).has_escaped_slot()
+        || func.all_insts().any(uses_frame)
+}
+
+fn has_escaped_slot(func: &Function, cx: &mut Context) -> bool {
+    !func.slots.is_empty() && Aliases::new(func, cx.module, &cx.cfg(func)).has_escaped_slot()
 }

@@ -1,4 +1,4 @@
-//! The functions that have finished a stage, and what a caller needs to know to inline one.
+//! The functions that have finished a group of passes, and what a caller needs to know to inline one.
 
 use crate::prune;
 use index_vec::{IndexVec, index_vec};
@@ -13,7 +13,7 @@ const LIKELY_SMALL: usize = 200;
 /// More references than any rule would call few.
 const MANY: u32 = 8;
 
-pub struct Callee {
+pub struct FinishedFunction {
     pub func: Function,
     /// Roughly its number of machine instructions.
     pub size: u32,
@@ -24,13 +24,13 @@ pub struct Callee {
     pub obstacle: Option<&'static str>,
     /// Whether it uses its frame in a way that only `always_inline` may hand to a caller.
     pub needs_own_frame: bool,
-    pub recursive_calls: u32,
+    pub calls_itself: bool,
 }
 
 #[derive(Default)]
 pub struct Callees {
-    finished: IndexVec<GlobalId, Option<Box<Callee>>>,
-    /// How often the module named each global when the stage began. Whatever must be emitted anyway has [`MANY`].
+    finished: IndexVec<GlobalId, Option<Box<FinishedFunction>>>,
+    /// How often the module named each global when the group of passes began. Whatever must be emitted anyway has [`MANY`].
     references: IndexVec<GlobalId, u32>,
     is_measuring: bool,
 }
@@ -66,26 +66,27 @@ pub fn size_of(inst: &Inst) -> u32 {
     }
 }
 
+/// How often each global is named. Any reference but a direct call counts as [`MANY`].
 fn count_references(module: &Module) -> IndexVec<GlobalId, u32> {
     let mut references = index_vec![0; module.globals.len()];
     prune::for_each_exposed(module, |id| references[id] += MANY);
+    // What each `always_inline` function calls.
     let mut forced: FxHashMap<GlobalId, Vec<GlobalId>> = FxHashMap::default();
     for func in &module.functions {
-        if module.globals[func.global].linkage == Linkage::InlineOnly {
+        let global = &module.globals[func.global];
+        if global.linkage == Linkage::InlineOnly {
             references[func.global] += MANY;
         }
-        let mut callees = module.globals[func.global]
-            .has(Attributes::ALWAYS_INLINE)
-            .then(|| forced.entry(func.global).or_default());
         for inst in func.all_insts().map(|id| &func[id]) {
-            let callee = if let Inst::Call(call) = inst {
-                call.direct_callee()
-            } else {
-                None
+            let callee = match inst {
+                Inst::Call(call) => call.direct_callee(),
+                _ => None,
             };
-            callees
-                .iter_mut()
-                .for_each(|callees| callees.extend(callee));
+            if let Some(callee) = callee
+                && global.has(Attributes::ALWAYS_INLINE)
+            {
+                forced.entry(func.global).or_default().push(callee);
+            }
             inst.for_each_operand(|&operand| {
                 if let Operand::Global(id, _) = operand {
                     references[id] += if callee == Some(id) { 1 } else { MANY };
@@ -94,11 +95,8 @@ fn count_references(module: &Module) -> IndexVec<GlobalId, u32> {
         }
     }
     // A call in a function that must be inlined in several places is several calls.
-    let mut repeated: Vec<GlobalId> = forced
-        .keys()
-        .copied()
-        .filter(|&id| references[id] > 1)
-        .collect();
+    let mut repeated: Vec<GlobalId> = forced.keys().copied().collect();
+    repeated.retain(|&id| references[id] > 1);
     while let Some(id) = repeated.pop() {
         for callee in forced.remove(&id).unwrap_or_default() {
             references[callee] += 1;
@@ -108,36 +106,45 @@ fn count_references(module: &Module) -> IndexVec<GlobalId, u32> {
     references
 }
 
+/// The room that a function's slots take, if none of them share.
+pub fn frame_bytes(func: &Function) -> u64 {
+    let sizes = func.slots.iter().map(|slot| slot.size);
+    sizes.fold(0, u64::saturating_add)
+}
+
 impl Callees {
-    /// A stage that inlines nothing only keeps its functions here, and measures nothing.
-    pub fn new(module: &Module, is_measuring: bool) -> Callees {
-        let references = if is_measuring {
-            count_references(module)
-        } else {
-            IndexVec::new()
-        };
+    /// For passes that inline nothing, and so only need a place to keep the finished functions.
+    pub fn unmeasured(module: &Module) -> Callees {
         Callees {
             finished: module.globals.iter().map(|_| None).collect(),
-            references,
-            is_measuring,
+            ..Callees::default()
+        }
+    }
+
+    pub fn for_inlining(module: &Module) -> Callees {
+        Callees {
+            references: count_references(module),
+            is_measuring: true,
+            ..Callees::unmeasured(module)
         }
     }
 
     pub fn publish(&mut self, func: Function, depth: u32) {
         let callee = if self.is_measuring {
-            Callee::new(func, depth)
+            FinishedFunction::new(func, depth)
         } else {
-            Callee::unmeasured(func, depth)
+            FinishedFunction::unmeasured(func, depth)
         };
         let id = callee.func.global;
         self.finished[id] = Some(Box::new(callee));
     }
 
-    pub fn take(&mut self, id: GlobalId) -> Option<Function> {
-        self.finished[id].take().map(|callee| callee.func)
+    pub fn take(&mut self, id: GlobalId) -> Function {
+        let finished = self.finished[id].take();
+        finished.expect("every function has been published").func
     }
 
-    pub fn get(&self, id: GlobalId) -> Option<&Callee> {
+    pub fn get(&self, id: GlobalId) -> Option<&FinishedFunction> {
         self.finished[id].as_deref()
     }
 
@@ -154,33 +161,30 @@ impl Callees {
     }
 }
 
-impl Callee {
-    fn unmeasured(func: Function, depth: u32) -> Callee {
-        Callee {
+impl FinishedFunction {
+    fn unmeasured(func: Function, depth: u32) -> FinishedFunction {
+        FinishedFunction {
             func,
             size: 0,
             frame_bytes: 0,
             depth,
             obstacle: None,
             needs_own_frame: false,
-            recursive_calls: 0,
+            calls_itself: false,
         }
     }
 
-    pub fn new(func: Function, depth: u32) -> Callee {
-        let mut callee = Callee::unmeasured(func, depth);
+    pub fn new(func: Function, depth: u32) -> FinishedFunction {
+        let mut callee = FinishedFunction::unmeasured(func, depth);
         let func = &callee.func;
-        callee.frame_bytes = func
-            .slots
-            .iter()
-            .fold(0, |total, slot| total.saturating_add(slot.size));
+        callee.frame_bytes = frame_bytes(func);
         callee.obstacle = func.calls_setjmp.then_some("it calls setjmp");
         for inst in func.all_insts().map(|id| &func[id]) {
             callee.size += size_of(inst);
             match inst {
                 Inst::IndirectJump(_) => callee.obstacle = Some("it has a computed goto"),
-                Inst::Call(call) => {
-                    callee.recursive_calls += u32::from(call.direct_callee() == Some(func.global))
+                Inst::Call(call) if call.direct_callee() == Some(func.global) => {
+                    callee.calls_itself = true
                 }
                 Inst::Intrinsic(call) => match call.op {
                     Intrinsic::VaStart => callee.obstacle = Some("it reads variadic arguments"),

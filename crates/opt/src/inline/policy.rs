@@ -4,7 +4,7 @@
 //! likely to fold away. The growth allowed rises with the call's frequency and with the programmer's `inline`. Calls
 //! are served in the order of their merit, until the caller has grown as much as it may.
 
-use super::callees::{Callee, size_of};
+use super::callees::{FinishedFunction, frame_bytes, size_of};
 use super::settings;
 use super::splice::signatures_match;
 use crate::{Context, Level};
@@ -16,7 +16,7 @@ const HINTED_GROWTH: f32 = 50.0;
 /// A call that runs this often for each call of its function is in a loop, and may grow `HOT_FACTOR` times as much.
 const HOT_FREQUENCY: f32 = 3.0;
 const HOT_FACTOR: f32 = 3.0;
-/// Inlining all of so few calls is likely, and then the function itself goes.
+/// A function with so few calls is likely to be inlined at all of them, and then removed.
 const FEW_CALLS: u32 = 3;
 /// What a function spends on entry and exit.
 const FRAME_SIZE: u32 = 4;
@@ -31,9 +31,9 @@ const LARGE_FRAME: u64 = 512;
 /// Bounds how often the same code is optimized again as it moves up a chain of calls.
 const MAX_DEPTH: u32 = 10;
 
-pub struct Site<'a> {
+pub struct InlineSite<'a> {
     pub call: InstId,
-    pub callee: &'a Callee,
+    pub callee: &'a FinishedFunction,
 }
 
 /// The calls whose callee is finished and can be inlined.
@@ -41,66 +41,62 @@ pub fn candidates<'a>(
     func: &Function,
     cx: &mut Context<'a>,
     wanted: impl Fn(&Global) -> bool,
-) -> Vec<Site<'a>> {
-    let (module, mut sites) = (cx.module, Vec::new());
+) -> Vec<InlineSite<'a>> {
+    let module = cx.module;
+    let mut sites = Vec::new();
     for id in func.all_insts() {
-        let Inst::Call(call) = &func[id] else {
-            continue;
-        };
-        let target = call
-            .direct_callee()
-            .filter(|&id| wanted(&module.globals[id]));
-        let Some(callee) = target.and_then(|id| cx.callees.get(id)) else {
-            continue;
-        };
-        match obstacle(call, func, callee, cx) {
-            Some(why) => cx.missed(func.loc(id), || {
-                format!(
-                    "did not inline '{}': {why}",
-                    module.name_of(callee.func.global)
-                )
-            }),
-            None => sites.push(Site { call: id, callee }),
+        if let Inst::Call(call) = &func[id]
+            && let Some(target) = call.direct_callee()
+            && wanted(&module.globals[target])
+            && let Some(callee) = cx.callees.get(target)
+        {
+            match obstacle(call, func, callee, cx) {
+                Some(why) => cx.missed(func.loc(id), || {
+                    format!("did not inline '{}': {why}", module.name_of(target))
+                }),
+                None => sites.push(InlineSite { call: id, callee }),
+            }
         }
     }
     sites
 }
 
+/// Why a call cannot be inlined, however much that would gain.
 pub fn obstacle(
     call: &Call,
     caller: &Function,
-    callee: &Callee,
+    callee: &FinishedFunction,
     cx: &Context,
 ) -> Option<&'static str> {
     let global = &cx.module.globals[callee.func.global];
     let is_forced = global.has(Attributes::ALWAYS_INLINE);
     let allows_unhinted = cx.settings.inline_unhinted && callee.func.settings.inline_unhinted;
-    callee.obstacle.or(
-        if global.has(Attributes::NEVER_INLINE | Attributes::RETURNS_TWICE) {
-            Some("it is marked noinline")
-        } else if global.has(Attributes::OPAQUE) && !is_forced {
-            Some("it is not to be optimized, or is marked noipa")
-        } else if !cx.settings.inline && !is_forced {
-            Some("-fno-inline forbids it")
-        } else if !is_forced && !allows_unhinted && !global.has(Attributes::INLINE_HINT) {
-            Some("only functions declared inline may be")
-        } else if cx.module.is_replaceable(callee.func.global) && !is_forced {
-            Some("the linker may replace it")
-        } else if callee.recursive_calls > 0 && callee.func.global != caller.global {
-            Some("it calls itself")
-        } else if callee.needs_own_frame && !is_forced {
-            Some("it needs a frame of its own")
-        } else if !signatures_match(call, caller, &callee.func) {
-            Some("the call does not match its parameters")
-        } else if is_forced {
-            None
-        } else {
-            settings::obstacle(&cx.settings, &callee.func, &cx.module.settings)
-        },
-    )
+    if callee.obstacle.is_some() {
+        callee.obstacle
+    } else if global.has(Attributes::NEVER_INLINE | Attributes::RETURNS_TWICE) {
+        Some("it is marked noinline")
+    } else if !is_forced && global.has(Attributes::OPAQUE) {
+        Some("it is not to be optimized, or is marked noipa")
+    } else if !is_forced && !cx.settings.inline {
+        Some("-fno-inline forbids it")
+    } else if !is_forced && !allows_unhinted && !global.has(Attributes::INLINE_HINT) {
+        Some("only functions declared inline may be")
+    } else if !is_forced && cx.module.is_replaceable(callee.func.global) {
+        Some("the linker may replace it")
+    } else if callee.calls_itself && callee.func.global != caller.global {
+        Some("it calls itself")
+    } else if !is_forced && callee.needs_own_frame {
+        Some("it needs a frame of its own")
+    } else if !signatures_match(call, caller, &callee.func) {
+        Some("the call does not match its parameters")
+    } else if is_forced {
+        None
+    } else {
+        settings::obstacle(&cx.settings, &callee.func, &cx.module.settings)
+    }
 }
 
-enum Verdict {
+enum InlineVerdict {
     /// Whatever the caller's size.
     Always(&'static str),
     /// While the caller has room, with the least `cost` first.
@@ -111,133 +107,162 @@ enum Verdict {
     Refused(&'static str),
 }
 
-fn judge(func: &Function, site: &Site, cx: &mut Context) -> Verdict {
-    let Site { call: id, callee } = *site;
+impl InlineVerdict {
+    fn cost(&self) -> f32 {
+        match *self {
+            InlineVerdict::Worthwhile { cost, .. } => cost,
+            InlineVerdict::Always(_) | InlineVerdict::Refused(_) => 0.0,
+        }
+    }
+}
+
+/// Judges one call on its own, without regard to the caller's size.
+fn judge(func: &Function, site: &InlineSite, cx: &mut Context) -> InlineVerdict {
+    let InlineSite { call: id, callee } = *site;
     let global = &cx.module.globals[callee.func.global];
     if global.has(Attributes::ALWAYS_INLINE) {
-        return Verdict::Always("it is marked always_inline");
+        return InlineVerdict::Always("it is marked always_inline");
     }
     if cx.module.globals[func.global].has(Attributes::FLATTEN) {
-        return Verdict::Always("its caller is marked flatten");
+        return InlineVerdict::Always("its caller is marked flatten");
     }
     if callee.size <= size_of(&func[id]) && callee.frame_bytes == 0 {
-        return Verdict::Always("it is no larger than the call");
+        return InlineVerdict::Always("it is no larger than the call");
     }
     if callee.depth >= MAX_DEPTH {
-        return Verdict::Refused("it already holds a long chain of inlined calls");
+        return InlineVerdict::Refused("it already holds a long chain of inlined calls");
     }
-    let (frequencies, block) = (
-        cx.frequencies(func),
-        func.block_of(id).expect("the call is in a block"),
-    );
+    let frequencies = cx.frequencies(func);
+    let block = func.block_of(id).expect("the call is in a block");
     if frequencies.is_cold(block) && global.has(Attributes::COLD | Attributes::NO_RETURN) {
-        return Verdict::Refused("it is cold");
+        return InlineVerdict::Refused("it is cold");
     }
     let frequency = frequencies.of(block);
     let calls = cx.callees.reference_count(callee.func.global);
     if calls == 1 {
-        return Verdict::Worthwhile {
+        return InlineVerdict::Worthwhile {
             reason: "this is its only call",
             cost: callee.size as f32 / frequency,
         };
     }
     if calls <= FEW_CALLS && callee.size * (calls - 1) <= size_of(&func[id]) * calls + FRAME_SIZE {
-        return Verdict::Worthwhile {
+        return InlineVerdict::Worthwhile {
             reason: "its few calls take as much room as its copies",
             cost: 0.0,
         };
     }
     if cx.prefers_size() || frequencies.is_cold(block) {
-        return Verdict::Refused("the call is cold or size matters, and the code would grow");
+        return InlineVerdict::Refused("the call is cold or size matters, and the code would grow");
     }
-    let mut saving = size_of(&func[id]);
-    func[id].for_each_operand(|operand| match operand {
-        Operand::Var(_) => {}
-        Operand::Slot(..) => saving += SLOT_SAVING,
-        _ => saving += CONSTANT_SAVING,
-    });
-    let growth = (callee.size + CONSTANT_SAVING).saturating_sub(saving) as f32;
+    let growth = growth(&func[id], callee);
     let is_hot = frequency >= HOT_FREQUENCY;
-    let allowed = if global.has(Attributes::INLINE_HINT) {
+    let mut allowed = if global.has(Attributes::INLINE_HINT) {
         HINTED_GROWTH
     } else {
         PLAIN_GROWTH
-    } * if is_hot { HOT_FACTOR } else { 1.0 }
-        * match cx.settings.level {
-            Level::O1 => 0.5,
-            Level::O3 => 2.5,
-            _ => 1.0,
-        };
+    };
+    if is_hot {
+        allowed *= HOT_FACTOR;
+    }
+    allowed *= match cx.settings.level {
+        Level::O1 => 0.5,
+        Level::O3 => 2.5,
+        Level::O0 | Level::O2 | Level::Os => 1.0,
+    };
     if growth > allowed {
-        return Verdict::Refused("it is too large for how often the call runs");
+        return InlineVerdict::Refused("it is too large for how often the call runs");
     }
     let reason = if is_hot {
         "it is small and the call is in a loop"
     } else {
         "it is small"
     };
-    Verdict::Worthwhile {
+    InlineVerdict::Worthwhile {
         reason,
         cost: growth / frequency,
     }
 }
 
+/// By how many instructions the caller is likely to grow.
+fn growth(call: &Inst, callee: &FinishedFunction) -> f32 {
+    let mut saving = size_of(call);
+    call.for_each_operand(|operand| match operand {
+        Operand::Var(_) => {}
+        Operand::Slot(..) => saving += SLOT_SAVING,
+        _ => saving += CONSTANT_SAVING,
+    });
+    // The callee's own address was counted as a constant argument, and saves nothing.
+    saving -= CONSTANT_SAVING;
+    callee.size.saturating_sub(saving) as f32
+}
+
+/// How much more a caller may take in.
+struct CallerBudget {
+    size: u32,
+    frame_bytes: u64,
+}
+
+impl CallerBudget {
+    fn of(func: &Function) -> CallerBudget {
+        let size: u32 = func.all_insts().map(|id| size_of(&func[id])).sum();
+        let frame = frame_bytes(func);
+        CallerBudget {
+            size: size.max(LARGE_FUNCTION.saturating_sub(size)),
+            frame_bytes: frame.saturating_mul(3).max(LARGE_FRAME),
+        }
+    }
+
+    /// Pays for a callee, or says why it cannot.
+    fn spend(&mut self, callee: &FinishedFunction) -> Result<(), &'static str> {
+        if callee.size > self.size {
+            return Err("the caller would grow too large");
+        }
+        if callee.frame_bytes > self.frame_bytes {
+            return Err("the caller's frame would grow too large");
+        }
+        self.size -= callee.size;
+        self.frame_bytes -= callee.frame_bytes;
+        Ok(())
+    }
+}
+
 /// Keeps the sites to inline.
-pub fn choose<'a>(func: &Function, sites: Vec<Site<'a>>, cx: &mut Context) -> Vec<Site<'a>> {
-    let mut judged: Vec<(Site, Verdict)> = Vec::with_capacity(sites.len());
+pub fn choose<'a>(
+    func: &Function,
+    sites: Vec<InlineSite<'a>>,
+    cx: &mut Context,
+) -> Vec<InlineSite<'a>> {
+    let mut judged = Vec::with_capacity(sites.len());
     for site in sites {
         let verdict = judge(func, &site, cx);
         judged.push((site, verdict));
     }
-    let cost = |verdict: &Verdict| {
-        if let Verdict::Worthwhile { cost, .. } = *verdict {
-            cost
-        } else {
-            0.0
-        }
-    };
-    judged.sort_by(|one, other| cost(&one.1).total_cmp(&cost(&other.1)));
+    judged.sort_by(|(_, one), (_, other)| one.cost().total_cmp(&other.cost()));
 
-    let size: u32 = func.all_insts().map(|id| size_of(&func[id])).sum();
-    let frame = func
-        .slots
-        .iter()
-        .fold(0u64, |total, slot| total.saturating_add(slot.size));
-    let mut size_left = size.max(LARGE_FUNCTION.saturating_sub(size));
-    let mut frame_left = frame.saturating_mul(3).max(LARGE_FRAME);
-    let (module, mut chosen) = (cx.module, Vec::new());
+    let module = cx.module;
+    let mut budget = CallerBudget::of(func);
+    let mut chosen = Vec::new();
     for (site, verdict) in judged {
-        let Callee {
-            size,
-            frame_bytes,
-            func: ref body,
-            ..
-        } = *site.callee;
+        let callee = site.callee;
         let decision = match verdict {
-            Verdict::Always(reason) => Ok(reason),
-            Verdict::Refused(reason) => Err(reason),
-            Verdict::Worthwhile { .. } if size > size_left => {
-                Err("the caller would grow too large")
-            }
-            Verdict::Worthwhile { .. } if frame_bytes > frame_left => {
-                Err("the caller's frame would grow too large")
-            }
-            Verdict::Worthwhile { reason, .. } => {
-                (size_left, frame_left) = (size_left - size, frame_left - frame_bytes);
-                Ok(reason)
-            }
+            InlineVerdict::Always(reason) => Ok(reason),
+            InlineVerdict::Refused(reason) => Err(reason),
+            InlineVerdict::Worthwhile { reason, .. } => budget.spend(callee).map(|()| reason),
         };
-        let (at, name) = (func.loc(site.call), || module.name_of(body.global));
+        let at = func.loc(site.call);
+        let described = || {
+            format!(
+                "'{}' (size {})",
+                module.name_of(callee.func.global),
+                callee.size
+            )
+        };
         match decision {
             Ok(reason) => {
-                cx.done(at, || {
-                    format!("inlined '{}' (size {size}): {reason}", name())
-                });
+                cx.done(at, || format!("inlined {}: {reason}", described()));
                 chosen.push(site);
             }
-            Err(reason) => cx.missed(at, || {
-                format!("did not inline '{}' (size {size}): {reason}", name())
-            }),
+            Err(reason) => cx.missed(at, || format!("did not inline {}: {reason}", described())),
         }
     }
     chosen

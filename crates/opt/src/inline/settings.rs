@@ -1,4 +1,5 @@
-//! Inlined code is compiled with its caller's settings, so those must keep what the callee's promise.
+//! Inlined code is compiled with its caller's settings. So a call may be inlined only if those keep
+//! every promise that the callee's settings make.
 
 use limpide_ir::{FloatMode, Function, Settings};
 
@@ -9,10 +10,10 @@ pub fn obstacle(caller: &Settings, body: &Function, default: &Settings) -> Optio
         return None;
     }
     // A callee that asked for nothing special can do with whatever its caller asked for.
-    let wishes = wishes_of(callee, default);
-    let is_content = wishes == *default || wishes == wishes_of(caller, default);
+    let options = other_options(callee, default);
+    let options_agree = options == *default || options == other_options(caller, default);
     let is_less_protected = caller.protections.stack_protector < callee.protections.stack_protector
-        || callee.protections.probe_stack && !caller.protections.probe_stack;
+        || (callee.protections.probe_stack && !caller.protections.probe_stack);
 
     if !caller.features.includes(callee.features) {
         Some("it is for a processor with more features")
@@ -22,7 +23,7 @@ pub fn obstacle(caller: &Settings, body: &Function, default: &Settings) -> Optio
         Some("its floating-point mode is stricter")
     } else if is_less_protected {
         Some("it is better protected")
-    } else if !is_content || caller.null_is_no_object && !callee.null_is_no_object {
+    } else if !options_agree || (caller.null_is_no_object && !callee.null_is_no_object) {
         Some("it is compiled with other options")
     } else {
         None
@@ -39,8 +40,9 @@ pub fn inherit(caller: &mut Settings, callee: &Settings, default: &Settings) {
     }
 }
 
-/// The settings, less those that are compared separately, are already in the code, or concern only its entry.
-fn wishes_of(settings: &Settings, default: &Settings) -> Settings {
+/// The settings that must simply be equal. The others are reset to the default here: they are
+/// compared separately, are already applied to the code, or concern only the function's entry.
+fn other_options(settings: &Settings, default: &Settings) -> Settings {
     Settings {
         level: default.level,
         features: default.features,

@@ -1,4 +1,16 @@
-//! Putting a copy of a function in the place of a call. Linear in the callee and in what follows the call in its block.
+//! Putting a copy of a function in the place of a call.
+//!
+//! ```text
+//!     before                        before
+//!     y = f(a)          →           x = a                 (the parameters)
+//!     after                         goto F1
+//!                               F1: ...                   (each return jumps to L)
+//!                               L:  y = phi(the returned values)
+//!                                   after
+//! ```
+//!
+//! The callee's variables, slots and blocks are appended to the caller's, so renaming one is adding
+//! an offset. Linear in the callee, and in what follows the call in its block.
 
 use crate::edit::Cursor;
 use crate::scopes::{entered_by, marker};
@@ -10,16 +22,16 @@ use smallvec::SmallVec;
 
 /// Whether the call passes and takes what the function declares. Old-style C allows calls that do not.
 pub fn signatures_match(call: &Call, caller: &Function, callee: &Function) -> bool {
-    let enough = call.args.len() == callee.params.len()
-        || callee.variadic && call.args.len() > callee.params.len();
+    let count_fits = if callee.variadic {
+        call.args.len() >= callee.params.len()
+    } else {
+        call.args.len() == callee.params.len()
+    };
     let mut pairs = call.args.iter().zip(&callee.params);
-    enough
+    let result_types = call.results.iter().map(|&var| caller.type_of(var));
+    count_fits
         && pairs.all(|(arg, param)| arg.ty == callee.type_of(param.var) && arg.pass == param.pass)
-        && call
-            .results
-            .iter()
-            .map(|&var| caller.type_of(var))
-            .eq(callee.results.iter().copied())
+        && result_types.eq(callee.results.iter().copied())
 }
 
 /// Where the callee's variables, slots, blocks and scopes start among the caller's.
@@ -30,7 +42,8 @@ struct Offsets {
     block: usize,
     /// Without one, the callee's slots live as long as the caller.
     scope: Option<Scope>,
-    /// Off if the caller may break the aliasing rule, as it could by way of the callee.
+    /// Whether accesses keep their types for alias analysis (TBAA). They do not in a caller with
+    /// `-fno-strict-aliasing`, which may hand the callee a pointer of the wrong type.
     keeps_types: bool,
 }
 
@@ -40,6 +53,7 @@ impl Offsets {
             .map_or(Scope::OUTERMOST, |start| start + scope.index())
     }
 
+    /// The callee's instruction as the caller needs it, if it needs it at all.
     fn translate(self, inst: &Inst) -> Option<Inst> {
         if let Some(scope) = entered_by(inst) {
             return self.scope.map(|_| marker(self.scope(scope)));
@@ -53,7 +67,11 @@ impl Offsets {
         inst.for_each_result_mut(|var| *var += self.var);
         inst.for_each_successor_mut(|block| *block += self.block);
         match &mut inst {
-            Inst::Phi { inputs, .. } => inputs.iter_mut().for_each(|input| input.0 += self.block),
+            Inst::Phi { inputs, .. } => {
+                for (source, _) in inputs {
+                    *source += self.block;
+                }
+            }
             Inst::Call(call) => call.flags.remove(CallFlags::TAIL),
             Inst::Load { access, .. } | Inst::Store { access, .. } if !self.keeps_types => {
                 access.alias = AliasTag::ANY
@@ -74,20 +92,22 @@ pub fn splice(
     blocks: &mut Vec<Block>,
 ) {
     let Inst::Call(call) = std::mem::replace(&mut func[site], Inst::Unreachable) else {
-        return;
+        unreachable!("a site is a call");
     };
     let copies_argument = call
         .args
         .iter()
         .any(|arg| matches!(arg.pass, PassMode::ByValue { .. }));
     let needs_scope = copies_argument || !callee.slots.is_empty();
+    let scope = match around {
+        Some(around) if needs_scope => Some(graft_scopes(func, site, callee, around)),
+        _ => None,
+    };
     let offsets = Offsets {
         var: func.vars.len(),
         slot: func.slots.len(),
         block: func.blocks.len(),
-        scope: around
-            .filter(|_| needs_scope)
-            .map(|around| graft_scopes(func, site, callee, around)),
+        scope,
         keeps_types: func.settings.strict_aliasing || !callee.settings.strict_aliasing,
     };
     func.vars.extend(callee.vars.iter().copied());
@@ -95,10 +115,27 @@ pub fn splice(
         scope: offsets.scope(slot.scope),
         ..slot
     }));
+    pass_arguments(func, site, &call, callee, offsets);
+    let first_end = &callee[callee.terminator(callee.entry())];
+    if callee.layout.len() == 1 && matches!(first_end, Inst::Return(_)) {
+        splice_straight_line(func, site, callee, offsets, &call.results);
+    } else {
+        splice_blocks(func, site, callee, offsets, &call.results, blocks);
+    }
+}
+
+/// Assigns the callee's parameters. A structure that is passed by value is copied to a new slot.
+fn pass_arguments(
+    func: &mut Function,
+    site: InstId,
+    call: &Call,
+    callee: &Function,
+    offsets: Offsets,
+) {
     for (arg, param) in call.args.iter().zip(&callee.params) {
         let mut value = arg.value;
         if let PassMode::ByValue { size, align } = arg.pass {
-            let copy = func.slots.push(SlotData {
+            let slot = func.slots.push(SlotData {
                 size: size.into(),
                 align,
                 name: callee.vars[param.var].name,
@@ -106,31 +143,17 @@ pub fn splice(
                 // Nothing tells what it holds.
                 contents: SlotContents::Buffer,
             });
-            value = Operand::Slot(copy, 0);
-            func.insert_before(
-                site,
-                Inst::CopyMemory {
-                    to: value,
-                    from: arg.value,
-                    size: size.into(),
-                    volatile: false,
-                },
-            );
+            value = Operand::Slot(slot, 0);
+            let copy = Inst::CopyMemory {
+                to: value,
+                from: arg.value,
+                size: size.into(),
+                volatile: false,
+            };
+            func.insert_before(site, copy);
         }
-        func.insert_before(
-            site,
-            Inst::Copy {
-                dst: param.var + offsets.var,
-                value,
-            },
-        );
-    }
-    if callee.layout.len() == 1
-        && matches!(callee[callee.terminator(callee.entry())], Inst::Return(_))
-    {
-        splice_straight_line(func, site, callee, offsets, &call.results);
-    } else {
-        splice_blocks(func, site, callee, offsets, &call.results, blocks);
+        let dst = param.var + offsets.var;
+        func.insert_before(site, Inst::Copy { dst, value });
     }
 }
 
@@ -145,6 +168,7 @@ fn graft_scopes(func: &mut Function, site: InstId, callee: &Function, around: Sc
     root
 }
 
+/// A callee of one block needs no new block.
 fn splice_straight_line(
     func: &mut Function,
     site: InstId,
@@ -164,6 +188,7 @@ fn splice_straight_line(
                 }
             }
             inst => {
+                // Unlike `insert_before`, `append` takes a source position, here the callee's.
                 let copy = func.append(block, inst, callee.loc(id));
                 func.move_before(copy, site);
             }
@@ -194,6 +219,7 @@ fn splice_blocks(
             .map(|&block| block + offsets.block),
     );
 
+    // For each result, what each returning block gives it.
     let mut returned: SmallVec<[Vec<(Block, Operand)>; 2]> =
         results.iter().map(|_| Vec::new()).collect();
     for &original in &callee.layout {
@@ -204,10 +230,9 @@ fn splice_blocks(
                 continue;
             };
             if let Inst::Return(values) = &inst {
-                returned
-                    .iter_mut()
-                    .zip(values)
-                    .for_each(|(inputs, &value)| inputs.push((block, value)));
+                for (inputs, &value) in returned.iter_mut().zip(values) {
+                    inputs.push((block, value));
+                }
                 inst = Inst::Jump(rest);
             }
             func.append(block, inst, callee.loc(id));
@@ -226,15 +251,13 @@ fn splice_blocks(
 
 /// Moves what follows an instruction to a new block.
 pub fn split_after(func: &mut Function, id: InstId) -> Block {
-    let (block, rest) = (
-        func.block_of(id).expect("the call is in a block"),
-        func.new_block(),
-    );
+    let block = func.block_of(id).expect("the call is in a block");
+    let rest = func.new_block();
     func.move_tail(func.next(id).expect("a block ends with a terminator"), rest);
     let mut successors: SmallVec<[Block; 2]> = SmallVec::new();
     func[func.terminator(rest)].for_each_successor(|&next| successors.push(next));
-    successors
-        .into_iter()
-        .for_each(|next| func.rename_predecessor(next, block, rest));
+    for next in successors {
+        func.rename_predecessor(next, block, rest);
+    }
     rest
 }

@@ -7,7 +7,7 @@
 
 use super::splice::split_after;
 use limpide_analysis::callee_attributes;
-use limpide_ir::{Attributes, Call, Function, Hint, Inst, InstId, Module, Operand, Test};
+use limpide_ir::{Attributes, Call, Function, Hint, Inst, InstId, Module, Operand, Test, Type};
 
 /// Whether an exception that leaves the callee goes on to leave the caller.
 pub fn lets_exceptions_out(call: &Call, module: &Module) -> bool {
@@ -16,44 +16,45 @@ pub fn lets_exceptions_out(call: &Call, module: &Module) -> bool {
 
 /// Gives a function one more result: zero, or the exception that would have left it.
 pub fn return_exceptions(func: &mut Function, module: &Module) {
-    let undefined = vec![Operand::Undefined; func.results.len()];
-    let returning =
-        |exception: Operand| Inst::Return(undefined.iter().copied().chain([exception]).collect());
+    let result_count = func.results.len();
     let pointer = module.target.pointer();
     func.results.push(pointer);
 
     // Going backwards, each instruction moves to a new block at most once.
     let code: Vec<InstId> = func.all_insts().collect();
     for id in code.into_iter().rev() {
-        match &func[id] {
-            Inst::Return(values) => {
-                func[id] = Inst::Return(values.iter().copied().chain([Operand::Int(0)]).collect())
-            }
+        match &mut func[id] {
+            Inst::Return(values) => values.push(Operand::Int(0)),
             Inst::Call(call) if lets_exceptions_out(call, module) => {
-                let exception = func.new_temp(pointer);
-                let Inst::Call(call) = &mut func[id] else {
-                    unreachable!("it was a call")
-                };
-                call.exception = Some(exception);
-
-                let block = func.block_of(id).expect("the call is in a block");
-                let onward = split_after(func, id);
-                let exit = func.new_block();
-                func.layout.extend([onward, exit]);
-                func.append(exit, returning(exception.into()), func.loc(id));
-                let test = Test::nonzero(pointer, exception.into());
-                func.append(
-                    block,
-                    Inst::Branch {
-                        test,
-                        then: exit,
-                        otherwise: onward,
-                        hint: Hint::Unlikely,
-                    },
-                    func.loc(id),
-                );
+                return_on_exception(func, id, pointer, result_count);
             }
             _ => {}
         }
     }
+}
+
+/// Stops unwinding at a call, and returns the exception after `result_count` undefined results.
+fn return_on_exception(func: &mut Function, id: InstId, pointer: Type, result_count: usize) {
+    let exception = func.new_temp(pointer);
+    let Inst::Call(call) = &mut func[id] else {
+        unreachable!("the instruction is a call")
+    };
+    call.exception = Some(exception);
+
+    let at = func.loc(id);
+    let block = func.block_of(id).expect("the call is in a block");
+    let onward = split_after(func, id);
+    let exit = func.new_block();
+    func.layout.extend([onward, exit]);
+
+    let undefined = std::iter::repeat_n(Operand::Undefined, result_count);
+    let results = undefined.chain([exception.into()]).collect();
+    func.append(exit, Inst::Return(results), at);
+    let branch = Inst::Branch {
+        test: Test::nonzero(pointer, exception.into()),
+        then: exit,
+        otherwise: onward,
+        hint: Hint::Unlikely,
+    };
+    func.append(block, branch, at);
 }

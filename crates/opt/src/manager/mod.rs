@@ -1,8 +1,15 @@
-//! Runs a list of passes over a module.
+//! The pass manager: runs a list of passes over a module.
 //!
-//! Module passes cut the list into stages, and each function goes through a whole stage at once, while its code and
-//! analyses are in the cache. Functions go in waves, and see only what earlier waves have finished, so the result
-//! does not depend on the number of threads.
+//! The passes over the whole module cut the list into *groups*:
+//!
+//! ```text
+//! read-only, ssa, inline, gvn, prune, hoist, layout
+//!            └─── group ────┘         └── group ──┘
+//! ```
+//!
+//! Each function goes through a whole group at once, while its code and analyses are in the cache.
+//! Functions go in [`waves`], and see only what earlier waves have finished, so the result does not
+//! depend on the number of threads.
 
 #[cfg(test)]
 mod tests;
@@ -16,7 +23,7 @@ use crate::pipeline::required_passes;
 use crate::{Level, Notes, Observer, Pass, Work};
 use limpide_ir::{Attributes, Function, GlobalId, Module};
 use std::time::Duration;
-use worker::{Job, Stage, Worker};
+use worker::{Job, PassGroup, Worker};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -35,11 +42,10 @@ pub struct Options {
 
 impl Options {
     pub fn new(level: Level) -> Options {
-        let verify = cfg!(debug_assertions);
         Options {
             passes: crate::passes_of(level),
             are_chosen: false,
-            verify,
+            verify: cfg!(debug_assertions),
             budget: None,
             clock: None,
             parallel: false,
@@ -66,8 +72,8 @@ pub struct Report {
 
 impl Report {
     fn add_time(&mut self, pass: &'static str, time: Duration) {
-        match self.times.iter_mut().find(|entry| entry.0 == pass) {
-            Some(entry) => entry.1 += time,
+        match self.times.iter_mut().find(|(name, _)| *name == pass) {
+            Some((_, total)) => *total += time,
             None => self.times.push((pass, time)),
         }
     }
@@ -115,16 +121,16 @@ pub fn optimize(
     if !options.passes.is_empty() {
         shield_unoptimized(module, options);
     }
-    manager.run(module, &options.passes, true)?;
-    manager.run(module, &required_passes(module), false)?;
+    manager.run(module, &options.passes, Need::Optional)?;
+    manager.run(module, &required_passes(module), Need::Required)?;
+
     let mut reports = manager.workers.into_iter().map(|worker| worker.report);
-    let mut total = reports.next().unwrap_or_default();
+    let mut total = reports.next().expect("there is a worker");
     for report in reports {
         total.runs += report.runs;
-        report
-            .times
-            .into_iter()
-            .for_each(|(pass, time)| total.add_time(pass, time));
+        for (pass, time) in report.times {
+            total.add_time(pass, time);
+        }
     }
     Ok(total)
 }
@@ -144,6 +150,15 @@ fn shield_unoptimized(module: &mut Module, options: &Options) {
     }
 }
 
+/// Whether a list of passes may be skipped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    /// The budget and each function's own level apply.
+    Optional,
+    /// The back ends depend on it.
+    Required,
+}
+
 struct Manager<'a> {
     options: &'a Options,
     notes: Notes<'a>,
@@ -151,90 +166,86 @@ struct Manager<'a> {
 }
 
 impl Manager<'_> {
-    fn run(&mut self, module: &mut Module, passes: &[Pass], optional: bool) -> Result<(), Failure> {
+    fn run(&mut self, module: &mut Module, passes: &[Pass], need: Need) -> Result<(), Failure> {
         let on_functions = |pass: &Pass| !matches!(pass.work, Work::Module(_));
-        for passes in passes.chunk_by(|one, next| on_functions(one) && on_functions(next)) {
-            match passes[0].work {
-                Work::Module(run)
-                    if !optional || self.workers[0].spend(self.options, &passes[0], None) =>
-                {
-                    self.workers[0].run_on_module(
-                        &passes[0],
-                        run,
-                        module,
-                        self.options,
-                        &mut self.notes,
-                    )?;
+        for group in passes.chunk_by(|one, next| on_functions(one) && on_functions(next)) {
+            let pass = &group[0];
+            let Work::Module(run) = pass.work else {
+                self.run_group(module, group, need)?;
+                continue;
+            };
+            let worker = &mut self.workers[0];
+            if need == Need::Optional {
+                if worker.report.has_used_up(self.options.budget) {
+                    continue;
                 }
-                Work::Module(_) => {}
-                _ => self.run_stage(module, passes, optional)?,
+                worker.report.count_run(self.options, pass, None);
             }
+            worker.run_on_module(pass, run, module, self.options, &mut self.notes)?;
         }
         Ok(())
     }
 
-    fn run_stage(
+    /// Takes the functions out of the module, sends them through the passes, and puts them back.
+    fn run_group(
         &mut self,
         module: &mut Module,
         passes: &[Pass],
-        optional: bool,
+        need: Need,
     ) -> Result<(), Failure> {
-        let order: Vec<GlobalId> = module.functions.iter().map(|func| func.global).collect();
+        let original_order: Vec<GlobalId> =
+            module.functions.iter().map(|func| func.global).collect();
         let callees_first = passes
             .iter()
             .any(|pass| matches!(pass.work, Work::CalleesFirst(..)));
-        let mut callees = Callees::new(module, callees_first);
-        let numbers = if callees_first {
-            waves::numbers(module, &callees)
+        let mut callees;
+        let wave_numbers;
+        if callees_first {
+            callees = Callees::for_inlining(module);
+            wave_numbers = waves::numbers(module, &callees);
         } else {
-            vec![0; order.len()]
-        };
+            callees = Callees::unmeasured(module);
+            wave_numbers = vec![0; module.functions.len()];
+        }
+
         let mut waves: Vec<Vec<Job>> = Vec::new();
-        for (func, number) in std::mem::take(&mut module.functions)
-            .into_iter()
-            .zip(numbers)
-        {
-            waves.resize_with(waves.len().max(number + 1), Vec::new);
+        let functions = std::mem::take(&mut module.functions);
+        for (func, number) in functions.into_iter().zip(wave_numbers) {
+            if waves.len() <= number {
+                waves.resize_with(number + 1, Vec::new);
+            }
             waves[number].push(Job::new(func));
         }
         for mut wave in waves {
-            self.run_wave(
-                &mut wave,
-                &Stage {
-                    module,
-                    options: self.options,
-                    callees: &callees,
-                    passes,
-                    optional,
-                },
-            );
-            for Job {
-                func,
-                learned,
-                inlined_depth,
-                outcome,
-            } in wave
-            {
-                outcome?;
-                module.globals[func.global].attributes |= learned;
-                callees.publish(func, inlined_depth);
+            let group = PassGroup {
+                module,
+                options: self.options,
+                callees: &callees,
+                passes,
+                need,
+            };
+            self.run_wave(&mut wave, &group);
+            for job in wave {
+                job.outcome?;
+                module.globals[job.func.global].attributes |= job.learned;
+                callees.publish(job.func, job.inlined_depth);
             }
         }
-        module.functions = order
+        module.functions = original_order
             .into_iter()
-            .filter_map(|id| callees.take(id))
-            .collect::<Vec<Function>>();
+            .map(|id| callees.take(id))
+            .collect();
         Ok(())
     }
 
-    fn run_wave(&mut self, wave: &mut [Job], stage: &Stage) {
+    fn run_wave(&mut self, wave: &mut [Job], group: &PassGroup) {
         #[cfg(feature = "threads")]
         if self.workers.len() > 1 && threads::is_worth_sharing(wave) {
-            threads::share(&mut self.workers, wave, stage);
+            threads::share(&mut self.workers, wave, group);
             return;
         }
         for job in wave {
-            self.workers[0].run_on_function(job, stage, self.notes.reborrow());
+            self.workers[0].run_on_function(job, group, self.notes.reborrow());
         }
     }
 }

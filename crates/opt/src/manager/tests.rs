@@ -7,14 +7,12 @@ use limpide_source::Names;
 /// Functions with loops that call the two before them, and now and then a later one.
 fn module(count: usize) -> Module {
     let function = |index: usize| {
-        let (near, far) = (
-            index / 2,
-            if index.is_multiple_of(7) {
-                (index + 5) % count
-            } else {
-                index / 3
-            },
-        );
+        let near = index / 2;
+        let far = if index.is_multiple_of(7) {
+            (index + 5) % count
+        } else {
+            index / 3
+        };
         format!(
             "function f{index}(n) -> i32 {{\n s = 0\nL1: if n <= {index} goto L2\n a = f{near}(s)\n b = f{far}(a)\n s = s + b\n n = n / 3\n goto L1\nL2: return s\n}}\n"
         )
@@ -25,34 +23,41 @@ fn module(count: usize) -> Module {
     module
 }
 
-fn optimized(count: usize, options: &Options) -> (String, Report) {
+/// Runs the whole list of -O2, although the functions of the text have no level.
+fn chosen_o2() -> Options {
+    Options {
+        are_chosen: true,
+        ..Options::new(Level::O2)
+    }
+}
+
+struct Optimized {
+    text: String,
+    report: Report,
+}
+
+fn optimized(count: usize, options: &Options) -> Optimized {
     let mut module = module(count);
     let report = optimize(&mut module, options, None).unwrap();
-    (text::print_module(&module), report)
+    let text = text::print_module(&module);
+    Optimized { text, report }
 }
 
 #[test]
 #[cfg(feature = "threads")]
 fn threads_do_not_change_the_result() {
-    let options = Options {
+    let mut options = Options {
         verify: false,
-        are_chosen: true,
-        ..Options::new(Level::O2)
+        ..chosen_o2()
     };
+    let alone = optimized(300, &options);
+    options.parallel = true;
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(3)
         .build()
         .unwrap();
-    let shared = pool.install(|| {
-        optimized(
-            300,
-            &Options {
-                parallel: true,
-                ..options.clone()
-            },
-        )
-    });
-    assert_eq!(shared.0, optimized(300, &options).0);
+    let shared = pool.install(|| optimized(300, &options));
+    assert_eq!(shared.text, alone.text);
 }
 
 #[test]
@@ -62,17 +67,16 @@ fn a_budget_stops_after_the_run_that_it_names() {
             3,
             &Options {
                 budget,
-                are_chosen: true,
-                ..Options::new(Level::O2)
+                ..chosen_o2()
             },
         )
     };
-    let (whole, report) = with(None);
-    assert_eq!(with(Some(0)).0, text::print_module(&module(3)));
-    assert_eq!(with(Some(report.runs)).0, whole);
-    let has_phi = |&budget: &usize| with(Some(budget)).0.contains("phi");
-    let first = (0..report.runs).find(has_phi).unwrap();
-    assert_eq!(with(Some(first)).1.last_run.unwrap().pass, "ssa");
+    let whole = with(None);
+    assert_eq!(with(Some(0)).text, text::print_module(&module(3)));
+    assert_eq!(with(Some(whole.report.runs)).text, whole.text);
+    let has_phi = |&budget: &usize| with(Some(budget)).text.contains("phi");
+    let first = (0..whole.report.runs).find(has_phi).unwrap();
+    assert_eq!(with(Some(first)).report.last_run.unwrap().pass, "ssa");
 }
 
 #[test]
@@ -85,15 +89,11 @@ fn any_order_of_passes_leaves_valid_code() {
         let options = Options {
             passes,
             verify: true,
-            are_chosen: true,
-            ..Options::new(Level::O2)
+            ..chosen_o2()
         };
-        assert_eq!(
-            optimize(&mut module(4), &options, None)
-                .err()
-                .map(|failure| failure.to_string()),
-            None
-        );
+        if let Err(failure) = optimize(&mut module(4), &options, None) {
+            panic!("{failure}");
+        }
     }
 }
 
@@ -105,17 +105,12 @@ fn a_pass_that_breaks_the_code_is_named_with_its_function() {
         true
     }
     let passes = vec![Pass::new("wrong", Form::Either, drop_results, "")];
-    let failure = optimize(
-        &mut module(1),
-        &Options {
-            passes,
-            verify: true,
-            are_chosen: true,
-            ..Options::new(Level::O2)
-        },
-        None,
-    )
-    .unwrap_err();
+    let options = Options {
+        passes,
+        verify: true,
+        ..chosen_o2()
+    };
+    let failure = optimize(&mut module(1), &options, None).unwrap_err();
     assert!(
         failure
             .to_string()

@@ -1,6 +1,6 @@
 //! Sharing the functions of one wave between threads.
 
-use super::worker::{Job, Stage, Worker};
+use super::worker::{Job, PassGroup, Worker};
 use crate::Notes;
 use rayon::prelude::*;
 use std::sync::Mutex;
@@ -14,7 +14,7 @@ pub fn is_worth_sharing(wave: &[Job]) -> bool {
 }
 
 /// Each worker takes jobs from one queue until it is empty.
-pub fn share(workers: &mut [Worker], wave: &mut [Job], stage: &Stage) {
+pub fn share(workers: &mut [Worker], wave: &mut [Job], group: &PassGroup) {
     // The largest go first, so that no thread is left with a long job at the end.
     let mut queue: Vec<&mut Job> = wave.iter_mut().collect();
     queue.sort_by_key(|job| job.func.inst_bound());
@@ -26,7 +26,7 @@ pub fn share(workers: &mut [Worker], wave: &mut [Job], stage: &Stage) {
                 observer: None,
                 pass: "",
             };
-            worker.run_on_function(job, stage, unobserved);
+            worker.run_on_function(job, group, unobserved);
         }
     });
 }

@@ -1,23 +1,24 @@
 //! One thread's share of the work: applying passes, and timing, showing and verifying each run.
 
-use super::{Failure, Options, Report, Run, is_unoptimized};
+use super::{Failure, Need, Options, Report, Run, is_unoptimized};
 use crate::context::Analyses;
 use crate::inline::Callees;
-use crate::pipeline::{ENTER_SSA, LEAVE_SSA, runs_at_o1};
+use crate::pipeline::runs_at_o1;
+use crate::table::{LEAVE_SSA, SSA};
 use crate::{Context, Form, Notes, Pass, Work, edit};
 use limpide_ir::{Attributes, Function, GlobalId, Level, Module};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Consecutive function passes, and what they share.
-pub struct Stage<'a> {
+pub(super) struct PassGroup<'a> {
     pub module: &'a Module,
     pub options: &'a Options,
     pub callees: &'a Callees,
     pub passes: &'a [Pass],
-    /// Whether the budget applies.
-    pub optional: bool,
+    pub need: Need,
 }
 
+/// A function on its way through a group of passes, and what they find out about it.
 pub struct Job {
     pub func: Function,
     pub learned: Attributes,
@@ -43,18 +44,13 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Counts a run, unless the budget is used up.
-    pub fn spend(&mut self, options: &Options, pass: &Pass, function: Option<GlobalId>) -> bool {
-        self.report.spend(options, pass, function)
-    }
-
-    pub fn run_on_function(&mut self, job: &mut Job, stage: &Stage, notes: Notes) {
+    pub fn run_on_function(&mut self, job: &mut Job, group: &PassGroup, notes: Notes) {
         self.analyses.forget();
         let mut cx = Context {
-            module: stage.module,
-            options: stage.options,
+            module: group.module,
+            options: group.options,
             settings: job.func.settings,
-            callees: stage.callees,
+            callees: group.callees,
             analyses: &mut self.analyses,
             notes: Notes {
                 observer: notes.observer.map(|it| it as _),
@@ -64,14 +60,14 @@ impl Worker {
             learned: Attributes::empty(),
             inlined_depth: 0,
         };
-        let outcome = guarded(|| run_stage(&mut job.func, &mut cx, stage, &mut self.report));
-        let function = || Some(stage.module.name_of(cx.function).into());
+        let outcome = guarded(|| run_group(&mut job.func, &mut cx, group, &mut self.report));
         job.outcome = outcome.map_err(|message| Failure {
             pass: cx.notes.pass,
-            function: function(),
+            function: Some(group.module.name_of(cx.function).into()),
             message,
         });
-        (job.learned, job.inlined_depth) = (cx.learned, cx.inlined_depth);
+        job.learned = cx.learned;
+        job.inlined_depth = cx.inlined_depth;
     }
 
     pub fn run_on_module(
@@ -84,10 +80,9 @@ impl Worker {
     ) -> Result<(), Failure> {
         notes.pass = pass.name;
         if let Some(observer) = &mut notes.observer {
-            module
-                .functions
-                .iter()
-                .for_each(|func| observer.before_pass(pass, func, module));
+            for func in &module.functions {
+                observer.before_pass(pass, func, module);
+            }
         }
         let outcome = guarded(|| {
             self.report.timing(options, pass, || run(module, notes));
@@ -102,10 +97,9 @@ impl Worker {
             if let Some(observer) = &mut notes.observer {
                 observer.after_pass(pass, func, module);
             }
-            let function = || Some(module.name_of(func.global).into());
             verify(func, module, options).map_err(|message| Failure {
                 pass: pass.name,
-                function: function(),
+                function: Some(module.name_of(func.global).into()),
                 message,
             })?;
         }
@@ -114,19 +108,18 @@ impl Worker {
 }
 
 impl Report {
-    fn spend(&mut self, options: &Options, pass: &Pass, function: Option<GlobalId>) -> bool {
-        match options.budget {
-            Some(budget) if self.runs >= budget => return false,
-            Some(_) => {
-                self.last_run = Some(Run {
-                    pass: pass.name,
-                    function,
-                })
-            }
-            None => {}
-        }
+    pub(super) fn has_used_up(&self, budget: Option<usize>) -> bool {
+        budget.is_some_and(|budget| self.runs >= budget)
+    }
+
+    pub(super) fn count_run(&mut self, options: &Options, pass: &Pass, function: Option<GlobalId>) {
         self.runs += 1;
-        true
+        if options.budget.is_some() {
+            self.last_run = Some(Run {
+                pass: pass.name,
+                function,
+            });
+        }
     }
 
     fn timing<T>(&mut self, options: &Options, pass: &Pass, work: impl FnOnce() -> T) -> T {
@@ -140,46 +133,59 @@ impl Report {
     }
 }
 
-fn run_stage(
+/// Sends one function through the passes, in the form that each of them needs.
+fn run_group(
     func: &mut Function,
     cx: &mut Context,
-    stage: &Stage,
+    group: &PassGroup,
     report: &mut Report,
 ) -> Result<(), String> {
-    if stage.optional && is_unoptimized(func, stage.module, stage.options) {
+    let options = group.options;
+    let is_optional = group.need == Need::Optional;
+    if is_optional && is_unoptimized(func, group.module, options) {
         return Ok(());
     }
-    // The list is that of the highest level in the module.
-    let is_quick = stage.optional && !stage.options.are_chosen && func.settings.level == Level::O1;
+    // The list is that of the highest level in the module, which may not be this function's.
+    let keeps_to_o1 = is_optional && !options.are_chosen && func.settings.level == Level::O1;
     let mut may_have_unreachable_blocks = func.is_ssa;
-    let mut passes = stage.passes.iter();
-    while let Some(pass) = passes.next() {
-        let (Work::Function(form, _) | Work::CalleesFirst(form, _)) = pass.work else {
-            continue;
-        };
-        if is_quick && !runs_at_o1(pass) {
-            passes.by_ref().take(pass.followers).for_each(drop);
+    let mut next = 0;
+    while let Some(pass) = group.passes.get(next) {
+        next += 1;
+        if keeps_to_o1 && !runs_at_o1(pass) {
+            next += pass.followers;
             continue;
         }
-        if stage.optional && !report.spend(stage.options, pass, Some(func.global)) {
-            break;
-        }
-        match (form, func.is_ssa) {
-            (Form::Ssa, false) => apply(&ENTER_SSA, func, cx, report)?,
-            (Form::Ssa, true) => {
-                std::mem::take(&mut may_have_unreachable_blocks)
-                    && edit::remove_unreachable(func, cx)
+        if is_optional {
+            if report.has_used_up(options.budget) {
+                break;
             }
-            (Form::Plain, true) => apply(&LEAVE_SSA, func, cx, report)?,
-            _ => false,
+            report.count_run(options, pass, Some(func.global));
+        }
+        let (Work::Function(form, _) | Work::CalleesFirst(form, _)) = pass.work else {
+            unreachable!("a group has only function passes");
         };
-        if !apply(pass, func, cx, report)? {
-            passes.by_ref().take(pass.followers).for_each(drop);
+        match form {
+            Form::Ssa if !func.is_ssa => {
+                apply(&SSA, func, cx, report)?;
+            }
+            Form::Ssa if may_have_unreachable_blocks => {
+                edit::remove_unreachable(func, cx);
+                may_have_unreachable_blocks = false;
+            }
+            Form::Plain if func.is_ssa => {
+                apply(&LEAVE_SSA, func, cx, report)?;
+            }
+            Form::Ssa | Form::Plain | Form::Either => {}
+        }
+        let changed = apply(pass, func, cx, report)?;
+        if !changed {
+            next += pass.followers;
         }
     }
     Ok(())
 }
 
+/// Runs one pass on one function, and tells whether it changed the code.
 fn apply(
     pass: &Pass,
     func: &mut Function,
@@ -187,7 +193,7 @@ fn apply(
     report: &mut Report,
 ) -> Result<bool, String> {
     let (Work::Function(_, run) | Work::CalleesFirst(_, run)) = pass.work else {
-        return Ok(false);
+        unreachable!("a group has only function passes");
     };
     cx.notes.pass = pass.name;
     if let Some(observer) = &mut cx.notes.observer {
@@ -215,10 +221,8 @@ fn verify(func: &Function, module: &Module, options: &Options) -> Result<(), Str
 /// Turns a panic into its message.
 fn guarded(work: impl FnOnce() -> Result<(), String>) -> Result<(), String> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or_else(|| panic.downcast_ref::<&str>().copied());
-        Err(text.unwrap_or("it panicked").into())
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let literal = panic.downcast_ref::<&str>().copied();
+        Err(formatted.or(literal).unwrap_or("it panicked").into())
     })
 }

@@ -2,28 +2,28 @@
 //! what it points into and its offset there, which are computed where the pointer is.
 
 use super::SizeQuery;
-use super::graph::{Node, NodeId, Origin};
+use super::graph::{NodeId, PointerNode, PointerSource};
 use crate::edit::compute_before;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{BinaryOp, Cond, Conversion, Function, Inst, InstId, Operand, Select, Test, Type};
 
 #[derive(Clone, Copy)]
-struct Position {
+struct SizeAndOffset {
     size: Operand,
     offset: Operand,
 }
 
-pub struct Emitter<'a> {
-    nodes: &'a IndexVec<NodeId, Node>,
+pub struct SizeEmitter<'a> {
+    nodes: &'a IndexVec<NodeId, PointerNode>,
     word: Type,
-    positions: IndexVec<NodeId, Option<Position>>,
+    positions: IndexVec<NodeId, Option<SizeAndOffset>>,
     /// The nodes that have variables, but no code to assign them yet.
     pending: Vec<NodeId>,
 }
 
-impl<'a> Emitter<'a> {
-    pub fn new(nodes: &'a IndexVec<NodeId, Node>, word: Type) -> Emitter<'a> {
-        Emitter {
+impl<'a> SizeEmitter<'a> {
+    pub fn new(nodes: &'a IndexVec<NodeId, PointerNode>, word: Type) -> SizeEmitter<'a> {
+        SizeEmitter {
             nodes,
             word,
             positions: index_vec![None; nodes.len()],
@@ -74,7 +74,7 @@ impl<'a> Emitter<'a> {
     /// The bytes that are left after a pointer, which are none if it lies outside.
     fn rest(&mut self, func: &mut Function, next: InstId, node: NodeId) -> Operand {
         let word = self.word;
-        let Position { size, offset } = self.position(func, node);
+        let SizeAndOffset { size, offset } = self.position(func, node);
         while let Some(node) = self.pending.pop() {
             self.define(func, node);
         }
@@ -108,16 +108,16 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    fn position(&mut self, func: &mut Function, node: NodeId) -> Position {
+    fn position(&mut self, func: &mut Function, node: NodeId) -> SizeAndOffset {
         let word = self.word;
         *self.positions[node].get_or_insert_with(|| match self.nodes[node].origin {
-            Origin::Fixed { size, offset } => Position {
+            PointerSource::Fixed { size, offset } => SizeAndOffset {
                 size: Operand::int(word, size as i64),
                 offset: Operand::int(word, offset),
             },
             _ => {
                 self.pending.push(node);
-                Position {
+                SizeAndOffset {
                     size: func.new_temp(word).into(),
                     offset: func.new_temp(word).into(),
                 }
@@ -133,8 +133,10 @@ impl<'a> Emitter<'a> {
             [own.size, own.offset].map(|var| var.as_var().expect("a pending node has variables"));
         let site = self.nodes[node].site.expect("an instruction computes it");
         let insts = match self.nodes[node].origin {
-            Origin::Unknown | Origin::Fixed { .. } => unreachable!("the node is computed"),
-            Origin::Allocated(ref factors) => {
+            PointerSource::Unknown | PointerSource::Fixed { .. } => {
+                unreachable!("the node is computed")
+            }
+            PointerSource::Allocated(ref factors) => {
                 let value = self.product(func, site, factors);
                 [
                     Inst::Copy { dst: size, value },
@@ -144,7 +146,7 @@ impl<'a> Emitter<'a> {
                     },
                 ]
             }
-            Origin::Moved { from, op, bytes } => {
+            PointerSource::Moved { from, op, bytes } => {
                 let from = self.position(func, from);
                 [
                     Inst::Copy {
@@ -154,7 +156,7 @@ impl<'a> Emitter<'a> {
                     Inst::binary(offset, op, word, from.offset, bytes),
                 ]
             }
-            Origin::Select(test, choices) => {
+            PointerSource::Select(test, choices) => {
                 let [one, other] = choices.map(|choice| self.position(func, choice));
                 let select = |dst, then, otherwise| {
                     Inst::Select(Box::new(Select {
@@ -169,7 +171,7 @@ impl<'a> Emitter<'a> {
                     select(offset, one.offset, other.offset),
                 ]
             }
-            Origin::Phi(ref inputs) => {
+            PointerSource::Phi(ref inputs) => {
                 let mut sizes = Vec::new();
                 let mut offsets = Vec::new();
                 for &(block, input) in inputs {

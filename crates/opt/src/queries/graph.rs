@@ -1,5 +1,6 @@
 //! Where pointers come from: each is an object's address, another pointer moved, or a choice among others.
 
+use crate::rewrite::unchecked_name;
 use index_vec::{IndexVec, define_index_type};
 use limpide_analysis::Definitions;
 use limpide_ir::{
@@ -12,20 +13,20 @@ define_index_type! { pub struct NodeId = u32; }
 
 /// What a pointer is measured in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Extent {
+pub enum MeasuredIn {
     Object,
     /// The member whose address was taken, or the whole object if none was.
     Member,
 }
 
-pub struct Node {
-    pub origin: Origin,
+pub struct PointerNode {
+    pub origin: PointerSource,
     /// The instruction that computes the pointer, unless that is a constant or a parameter.
     pub site: Option<InstId>,
 }
 
 #[derive(Clone)]
-pub enum Origin {
+pub enum PointerSource {
     Unknown,
     /// So many bytes into something of a constant size.
     Fixed {
@@ -43,16 +44,16 @@ pub enum Origin {
     Phi(Vec<(Block, NodeId)>),
 }
 
-impl Origin {
+impl PointerSource {
     pub fn for_each_input(&self, mut visit: impl FnMut(NodeId)) {
         match self {
-            Origin::Unknown | Origin::Fixed { .. } | Origin::Allocated(_) => {}
-            Origin::Moved { from, .. } => visit(*from),
-            Origin::Select(_, [then, otherwise]) => {
+            PointerSource::Unknown | PointerSource::Fixed { .. } | PointerSource::Allocated(_) => {}
+            PointerSource::Moved { from, .. } => visit(*from),
+            PointerSource::Select(_, [then, otherwise]) => {
                 visit(*then);
                 visit(*otherwise);
             }
-            Origin::Phi(inputs) => {
+            PointerSource::Phi(inputs) => {
                 for &(_, input) in inputs {
                     visit(input);
                 }
@@ -61,20 +62,24 @@ impl Origin {
     }
 }
 
-pub struct Graph<'a> {
+pub struct PointerGraph<'a> {
     func: &'a Function,
     module: &'a Module,
     definitions: &'a Definitions,
-    pub nodes: IndexVec<NodeId, Node>,
+    pub nodes: IndexVec<NodeId, PointerNode>,
     /// The `Member` and `Object` intrinsics that some node takes its size from.
     pub bounds_in_use: Vec<InstId>,
-    ids: FxHashMap<(Operand, Extent), NodeId>,
-    pending: Vec<(NodeId, Operand, Extent)>,
+    ids: FxHashMap<(Operand, MeasuredIn), NodeId>,
+    pending: Vec<(NodeId, Operand, MeasuredIn)>,
 }
 
-impl<'a> Graph<'a> {
-    pub fn new(func: &'a Function, module: &'a Module, definitions: &'a Definitions) -> Graph<'a> {
-        Graph {
+impl<'a> PointerGraph<'a> {
+    pub fn new(
+        func: &'a Function,
+        module: &'a Module,
+        definitions: &'a Definitions,
+    ) -> PointerGraph<'a> {
+        PointerGraph {
             func,
             module,
             definitions,
@@ -86,69 +91,73 @@ impl<'a> Graph<'a> {
     }
 
     /// The node of a pointer, with those of all that it comes from.
-    pub fn trace(&mut self, pointer: Operand, extent: Extent) -> NodeId {
-        let root = self.node(pointer, extent);
-        while let Some((id, pointer, extent)) = self.pending.pop() {
-            self.nodes[id].origin = self.origin(pointer, extent).unwrap_or(Origin::Unknown);
+    pub fn trace(&mut self, pointer: Operand, measured_in: MeasuredIn) -> NodeId {
+        let root = self.node(pointer, measured_in);
+        while let Some((id, pointer, measured_in)) = self.pending.pop() {
+            self.nodes[id].origin = self
+                .origin(pointer, measured_in)
+                .unwrap_or(PointerSource::Unknown);
         }
         root
     }
 
-    fn node(&mut self, pointer: Operand, extent: Extent) -> NodeId {
-        *self.ids.entry((pointer, extent)).or_insert_with(|| {
-            let id = self.nodes.push(Node {
-                origin: Origin::Unknown,
+    fn node(&mut self, pointer: Operand, measured_in: MeasuredIn) -> NodeId {
+        *self.ids.entry((pointer, measured_in)).or_insert_with(|| {
+            let id = self.nodes.push(PointerNode {
+                origin: PointerSource::Unknown,
                 site: self.definitions.of(pointer),
             });
-            self.pending.push((id, pointer, extent));
+            self.pending.push((id, pointer, measured_in));
             id
         })
     }
 
-    fn same_as(&mut self, pointer: Operand, extent: Extent) -> Origin {
-        Origin::Moved {
-            from: self.node(pointer, extent),
+    fn same_as(&mut self, pointer: Operand, measured_in: MeasuredIn) -> PointerSource {
+        PointerSource::Moved {
+            from: self.node(pointer, measured_in),
             op: BinaryOp::Add,
             bytes: Operand::Int(0),
         }
     }
 
-    fn origin(&mut self, pointer: Operand, extent: Extent) -> Option<Origin> {
+    fn origin(&mut self, pointer: Operand, measured_in: MeasuredIn) -> Option<PointerSource> {
         let func = self.func;
         let Some(site) = self.definitions.of(pointer) else {
             let (size, offset) = named_object(func, self.module, pointer)?;
-            return Some(Origin::Fixed { size, offset });
+            return Some(PointerSource::Fixed { size, offset });
         };
         Some(match func[site] {
-            Inst::Copy { value, .. } => self.same_as(value, extent),
+            Inst::Copy { value, .. } => self.same_as(value, measured_in),
             Inst::Binary {
                 op: op @ (BinaryOp::Add | BinaryOp::Sub),
                 left,
                 right,
                 is_address,
                 ..
-            } if is_address || right.as_int().is_some() => Origin::Moved {
-                from: self.node(left, extent),
+            } if is_address || right.as_int().is_some() => PointerSource::Moved {
+                from: self.node(left, measured_in),
                 op,
                 bytes: right,
             },
-            Inst::Select(ref select) => Origin::Select(
+            Inst::Select(ref select) => PointerSource::Select(
                 select.test,
                 [
-                    self.node(select.then, extent),
-                    self.node(select.otherwise, extent),
+                    self.node(select.then, measured_in),
+                    self.node(select.otherwise, measured_in),
                 ],
             ),
-            Inst::Phi { ref inputs, .. } => Origin::Phi(
+            Inst::Phi { ref inputs, .. } => PointerSource::Phi(
                 inputs
                     .iter()
-                    .map(|&(block, input)| (block, self.node(input, extent)))
+                    .map(|&(block, input)| (block, self.node(input, measured_in)))
                     .collect(),
             ),
             Inst::Call(ref call) if call.results.first().copied() == pointer.as_var() => {
-                self.of_call(call, extent)?
+                self.of_call(call, measured_in)?
             }
-            Inst::Intrinsic(ref call) => self.of_intrinsic(site, call.op, &call.args, extent)?,
+            Inst::Intrinsic(ref call) => {
+                self.of_intrinsic(site, call.op, &call.args, measured_in)?
+            }
             _ => return None,
         })
     }
@@ -158,38 +167,49 @@ impl<'a> Graph<'a> {
         site: InstId,
         op: Intrinsic,
         args: &[Operand],
-        extent: Extent,
-    ) -> Option<Origin> {
+        measured_in: MeasuredIn,
+    ) -> Option<PointerSource> {
         let word = self.module.target.pointer();
         Some(match (op, args) {
-            (Intrinsic::Alloca { .. }, &[size]) => Origin::Allocated(vec![(size, word)]),
-            (Intrinsic::ThreadLocal, &[global]) => self.same_as(global, extent),
-            (Intrinsic::Member, &[address, size]) if extent == Extent::Member => {
+            (Intrinsic::Alloca { .. }, &[size]) => PointerSource::Allocated(vec![(size, word)]),
+            (Intrinsic::ThreadLocal, &[global]) => self.same_as(global, measured_in),
+            (Intrinsic::Member, &[address, size]) if measured_in == MeasuredIn::Member => {
                 self.bounds_in_use.push(site);
                 match size {
-                    Operand::Int(size @ 0..) => Origin::Fixed {
+                    Operand::Int(size @ 0..) => PointerSource::Fixed {
                         size: size as u64,
                         offset: 0,
                     },
-                    _ => self.same_as(address, Extent::Object),
+                    _ => self.same_as(address, MeasuredIn::Object),
                 }
             }
             (Intrinsic::Object, &[address, size]) if self.is_opaque(address) => {
                 self.bounds_in_use.push(site);
-                Origin::Allocated(vec![(size, word)])
+                PointerSource::Allocated(vec![(size, word)])
             }
-            (Intrinsic::Member | Intrinsic::Object, &[address, _]) => self.same_as(address, extent),
+            (Intrinsic::Member | Intrinsic::Object, &[address, _]) => {
+                self.same_as(address, measured_in)
+            }
             _ => return None,
         })
     }
 
-    /// Whether an address is a parameter or a symbol. Once it is inlined, the object itself is the better witness.
+    /// Whether nothing but an `Object` intrinsic tells the size at an address. After inlining, the
+    /// object itself may be known, and that size is the better one.
     fn is_opaque(&self, address: Operand) -> bool {
-        self.definitions.of(address).is_none()
-            && named_object(self.func, self.module, address).is_none()
+        let Some(site) = self.definitions.of(address) else {
+            return named_object(self.func, self.module, address).is_none();
+        };
+        let Inst::Call(call) = &self.func[site] else {
+            return false;
+        };
+        call.direct_callee().is_none_or(|callee| {
+            let callee = &self.module.globals[callee];
+            callee.allocation_size.is_none() && !callee.has(Attributes::LIBRARY)
+        })
     }
 
-    fn of_call(&mut self, call: &Call, extent: Extent) -> Option<Origin> {
+    fn of_call(&mut self, call: &Call, measured_in: MeasuredIn) -> Option<PointerSource> {
         let callee = &self.module.globals[call.direct_callee()?];
         if let Some(allocation) = callee.allocation_size {
             let mut factors = Vec::new();
@@ -198,30 +218,28 @@ impl<'a> Graph<'a> {
                 .flatten()
             {
                 let arg = call.args.get(usize::from(index))?;
-                if !arg.ty.is_int() || arg.ty > self.module.target.pointer() {
+                if !arg.ty.is_int() || arg.ty.bytes() > self.module.target.pointer().bytes() {
                     return None;
                 }
                 factors.push((arg.value, arg.ty));
             }
-            return Some(Origin::Allocated(factors));
+            return Some(PointerSource::Allocated(factors));
         }
         if !callee.has(Attributes::LIBRARY) {
             return None;
         }
         let name = self.module.names.bytes(callee.name?);
-        let unchecked = name
-            .strip_prefix(b"__")
-            .and_then(|name| name.strip_suffix(b"_chk"));
+
         let first = call.args.first()?.value;
-        match unchecked.unwrap_or(name) {
+        match unchecked_name(name).unwrap_or(name) {
             b"memcpy" | b"memmove" | b"memset" | b"strcpy" | b"strncpy" | b"strcat"
-            | b"strncat" => Some(self.same_as(first, extent)),
+            | b"strncat" => Some(self.same_as(first, measured_in)),
             b"strdup"
                 if let Operand::Global(text, 0) = first
                     && self.module.globals[text].has(Attributes::STRING) =>
             {
                 let (size, offset) = named_object(self.func, self.module, first)?;
-                Some(Origin::Fixed { size, offset })
+                Some(PointerSource::Fixed { size, offset })
             }
             _ => None,
         }

@@ -14,10 +14,10 @@ mod dynamic;
 mod graph;
 mod ranges;
 
-use crate::Context;
-use graph::{Extent, Graph};
+use crate::{Context, folding};
+use graph::{MeasuredIn, PointerGraph};
 use limpide_analysis::Definitions;
-use limpide_ir::{Function, Inst, InstId, Intrinsic, IntrinsicCall, Module, Operand, Test, fold};
+use limpide_ir::{Function, Inst, InstId, Intrinsic, IntrinsicCall, Module, Operand};
 use rustc_hash::FxHashSet;
 
 /// How many instructions deep an operand of `__builtin_constant_p` is evaluated.
@@ -28,6 +28,7 @@ const DEEPEST_EVALUATED: u32 = 6;
 struct SizeQuery {
     id: InstId,
     pointer: Operand,
+    /// The builtin's second argument: bit 0 asks about the member, and bit 1 for a lower bound.
     kind: u8,
     is_dynamic: bool,
 }
@@ -46,7 +47,7 @@ impl SizeQuery {
     }
 }
 
-/// The questions and the marks of a function.
+/// The queries of a function, and the intrinsics that give sizes for them.
 #[derive(Default)]
 struct Sites {
     sizes: Vec<SizeQuery>,
@@ -113,26 +114,26 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     !(sites.sizes.is_empty() && sites.bounds.is_empty() && sites.constants.is_empty())
 }
 
-/// Erases the marks that no question of this function needs, since they hide addresses from the other passes. Those
-/// on a result stay for the callers.
+/// Erases the bounds that no query of this function needs, since they hide addresses from the other
+/// passes. Those on a result stay, for the queries of callers.
 pub fn drop_bounds(func: &mut Function, cx: &mut Context) -> bool {
     let sites = Sites::of(func);
     if sites.bounds.is_empty() {
         return false;
     }
     let definitions = Definitions::new(func);
-    let mut graph = Graph::new(func, cx.module, &definitions);
+    let mut graph = PointerGraph::new(func, cx.module, &definitions);
     for query in &sites.sizes {
-        graph.trace(query.pointer, Extent::Object);
+        graph.trace(query.pointer, MeasuredIn::Object);
         if query.asks_for_member() {
-            graph.trace(query.pointer, Extent::Member);
+            graph.trace(query.pointer, MeasuredIn::Member);
         }
     }
     for &block in &func.layout {
         if let Inst::Return(values) = &func[func.terminator(block)]
             && let [result] = values[..]
         {
-            graph.trace(result, Extent::Member);
+            graph.trace(result, MeasuredIn::Member);
         }
     }
     let needed: FxHashSet<InstId> = graph.bounds_in_use.into_iter().collect();
@@ -161,19 +162,20 @@ pub fn known_answer(call: &IntrinsicCall, func: &Function, module: &Module) -> O
 
 fn traced_sizes(func: &mut Function, cx: &mut Context, queries: &[SizeQuery]) -> Vec<Operand> {
     let definitions = Definitions::new(func);
-    let mut graph = Graph::new(func, cx.module, &definitions);
+    let mut graph = PointerGraph::new(func, cx.module, &definitions);
     let mut roots = Vec::new();
     for query in queries {
-        let object = graph.trace(query.pointer, Extent::Object);
-        let member = query
-            .asks_for_member()
-            .then(|| graph.trace(query.pointer, Extent::Member));
+        let object = graph.trace(query.pointer, MeasuredIn::Object);
+        let mut member = None;
+        if query.asks_for_member() {
+            member = Some(graph.trace(query.pointer, MeasuredIn::Member));
+        }
         roots.push((object, member));
     }
     let nodes = graph.nodes;
     let facts = ranges::solve(&nodes, func, &cx.cfg(func));
 
-    let mut emitter = dynamic::Emitter::new(&nodes, cx.pointer());
+    let mut emitter = dynamic::SizeEmitter::new(&nodes, cx.pointer());
     let mut sizes = Vec::new();
     for (&query, (object, member)) in queries.iter().zip(roots) {
         let varies = |node: graph::NodeId| facts[node].is_computable() && !facts[node].is_exact();
@@ -184,12 +186,8 @@ fn traced_sizes(func: &mut Function, cx: &mut Context, queries: &[SizeQuery]) ->
         };
         // Whenever the object can be computed, so can the member.
         if query.is_dynamic && (varies(object) || member.is_some_and(varies)) {
-            size = emitter.size(
-                func,
-                query,
-                Some(object).filter(|&object| facts[object].is_computable()),
-                member,
-            );
+            let object = facts[object].is_computable().then_some(object);
+            size = emitter.size(func, query, object, member);
         }
         sizes.push(size);
     }
@@ -221,32 +219,16 @@ fn evaluated(func: &Function, definitions: &Definitions, value: Operand, depth: 
     let Some(inst) = definitions.inst(func, value).filter(|_| depth > 0) else {
         return value;
     };
-    let inner = |operand| evaluated(func, definitions, operand, depth - 1);
-    let result = match *inst {
-        Inst::Copy { value, .. } => Some(inner(value)),
-        Inst::Binary {
-            op,
-            ty,
-            left,
-            right,
-            ..
-        } if ty.is_int() => fold::binary(op, ty, inner(left), inner(right)),
-        Inst::Convert {
-            op,
-            from,
-            to,
-            value,
-            ..
-        } if from.is_int() && to.is_int() => fold::convert(op, from, to, inner(value)),
-        Inst::Compare { test, .. } if test.ty.is_int() => {
-            let holds = fold::test(Test {
-                left: inner(test.left),
-                right: inner(test.right),
-                ..test
-            });
-            holds.map(|holds| Operand::Int(holds.into()))
-        }
-        _ => None,
+    let inner = |operand| Some(evaluated(func, definitions, operand, depth - 1));
+    let is_on_integers = match *inst {
+        Inst::Copy { value, .. } => return evaluated(func, definitions, value, depth - 1),
+        Inst::Binary { ty, .. } => ty.is_int(),
+        Inst::Convert { from, to, .. } => from.is_int() && to.is_int(),
+        Inst::Compare { test, .. } => test.ty.is_int(),
+        _ => false,
     };
-    result.unwrap_or(value)
+    if !is_on_integers {
+        return value;
+    }
+    folding::result_of(inst, func.settings.float, inner).unwrap_or(value)
 }

@@ -1,7 +1,7 @@
 //! Constant bounds on the bytes that are left after a pointer, by interval analysis with widening.
 
 use super::SizeQuery;
-use super::graph::{Node, NodeId, Origin};
+use super::graph::{NodeId, PointerNode, PointerSource};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Cfg;
 use limpide_ir::{BinaryOp, Function, Operand};
@@ -25,28 +25,28 @@ pub enum Fact {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Bounds {
-    size: Interval,
+    size: ByteInterval,
     /// The size less the offset.
-    rest: Interval,
+    rest: ByteInterval,
     least_offset: i64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Interval {
+struct ByteInterval {
     least: i64,
     most: i64,
 }
 
-impl Interval {
-    fn of(value: i64) -> Interval {
-        Interval {
+impl ByteInterval {
+    fn of(value: i64) -> ByteInterval {
+        ByteInterval {
             least: value,
             most: value,
         }
     }
 
-    fn union(self, other: Interval) -> Interval {
-        Interval {
+    fn union(self, other: ByteInterval) -> ByteInterval {
+        ByteInterval {
             least: self.least.min(other.least),
             most: self.most.max(other.most),
         }
@@ -75,7 +75,7 @@ impl Fact {
         if size >= FAR as u64 {
             return Fact::Unknown;
         }
-        let size = Interval::of(size as i64);
+        let size = ByteInterval::of(size as i64);
         Fact::Bounded(Bounds {
             size,
             rest: size,
@@ -94,7 +94,7 @@ impl Fact {
             return self;
         };
         let back = bytes.saturating_neg();
-        let rest = Interval {
+        let rest = ByteInterval {
             least: shifted(rest.least, back),
             most: shifted(rest.most, back),
         };
@@ -135,7 +135,11 @@ impl Fact {
     }
 }
 
-pub fn solve(nodes: &IndexVec<NodeId, Node>, func: &Function, cfg: &Cfg) -> IndexVec<NodeId, Fact> {
+pub fn solve(
+    nodes: &IndexVec<NodeId, PointerNode>,
+    func: &Function,
+    cfg: &Cfg,
+) -> IndexVec<NodeId, Fact> {
     // In the order of execution, one round settles all that is not in a loop.
     let mut positions = vec![0; func.inst_bound()];
     let in_order = cfg
@@ -167,11 +171,11 @@ pub fn solve(nodes: &IndexVec<NodeId, Node>, func: &Function, cfg: &Cfg) -> Inde
     index_vec![Fact::Unknown; nodes.len()]
 }
 
-fn transfer(origin: &Origin, facts: &IndexVec<NodeId, Fact>) -> Fact {
+fn transfer(origin: &PointerSource, facts: &IndexVec<NodeId, Fact>) -> Fact {
     match *origin {
-        Origin::Unknown => Fact::Unknown,
-        Origin::Fixed { size, offset } => Fact::at(size, offset),
-        Origin::Allocated(ref factors) => {
+        PointerSource::Unknown => Fact::Unknown,
+        PointerSource::Fixed { size, offset } => Fact::at(size, offset),
+        PointerSource::Allocated(ref factors) => {
             let mut size = 1u64;
             for &(factor, ty) in factors {
                 let Operand::Int(factor) = factor else {
@@ -181,18 +185,21 @@ fn transfer(origin: &Origin, facts: &IndexVec<NodeId, Fact>) -> Fact {
             }
             Fact::at(size, 0)
         }
-        Origin::Moved {
+        PointerSource::Moved {
             from,
             op,
             bytes: Operand::Int(bytes),
-        } => facts[from].moved(if op == BinaryOp::Add {
-            bytes
-        } else {
-            bytes.wrapping_neg()
-        }),
-        Origin::Moved { from, .. } if facts[from] == Fact::Unreached => Fact::Unreached,
-        Origin::Moved { from, .. } => facts[from].join(Fact::Computable),
-        Origin::Select(..) | Origin::Phi(_) => {
+        } => {
+            let forwards = if op == BinaryOp::Add {
+                bytes
+            } else {
+                bytes.wrapping_neg()
+            };
+            facts[from].moved(forwards)
+        }
+        PointerSource::Moved { from, .. } if facts[from] == Fact::Unreached => Fact::Unreached,
+        PointerSource::Moved { from, .. } => facts[from].join(Fact::Computable),
+        PointerSource::Select(..) | PointerSource::Phi(_) => {
             let mut fact = Fact::Unreached;
             origin.for_each_input(|input| fact = fact.join(facts[input]));
             fact
@@ -202,10 +209,14 @@ fn transfer(origin: &Origin, facts: &IndexVec<NodeId, Fact>) -> Fact {
 
 /// The constant answer to a query, from what is known of its object and, for an odd kind, of its member.
 pub fn bound(query: SizeQuery, object: Fact, member: Option<Fact>) -> Option<i64> {
-    let rest_of = |bounds: Bounds| match query.asks_for_upper_bound() {
-        true => bounds.rest.most.clamp(0, bounds.size.most),
-        false if bounds.least_offset < 0 => 0,
-        false => bounds.rest.least.max(0),
+    let rest_of = |bounds: Bounds| {
+        if query.asks_for_upper_bound() {
+            bounds.rest.most.clamp(0, bounds.size.most)
+        } else if bounds.least_offset < 0 {
+            0
+        } else {
+            bounds.rest.least.max(0)
+        }
     };
     let in_object = match object {
         Fact::Bounded(bounds) => Some(rest_of(bounds)),

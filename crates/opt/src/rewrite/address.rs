@@ -3,8 +3,8 @@
 //! The base of an address stays on the left, since that says which object it lies in. Adding a constant keeps an
 //! address in its object anyway, so those sums are left to the rules for integers.
 
+use super::ComputedBy::*;
 use super::Rewrite::*;
-use super::Shape::*;
 use super::{Fired, Rewriter};
 use limpide_ir::BinaryOp::{self, Add, Sub};
 use limpide_ir::Conversion::{AddressToInteger, IntegerToAddress};
@@ -21,7 +21,7 @@ impl Rewriter<'_> {
         offset: Operand,
     ) -> Fired {
         let opposite = if op == Add { Sub } else { Add };
-        Some(match (self.shape(base), self.shape(offset)) {
+        Some(match (self.computed_by(base), self.computed_by(offset)) {
             (_, Un(UnaryOp::Neg, y)) => ("negated-offset", Address(opposite, base, y)),
             (Op(inner, x, y), _) if inner == opposite && y == offset => ("undo-offset", Use(x)),
             (Op(Add, x, Int(c)), _) if self.is_single_use(base) => (
@@ -45,7 +45,7 @@ impl Rewriter<'_> {
 
     /// The opposite round trip must stay: it gives an address that may reach more than the first could.
     pub(super) fn address_to_integer(&mut self, ty: Type, address: Operand) -> Fired {
-        Some(match self.shape(address) {
+        Some(match self.computed_by(address) {
             Conv(IntegerToAddress, _, number) => ("undo-address", Use(number)),
             Op(Add, base, Int(c)) if self.is_single_use(address) => (
                 "convert-the-base",

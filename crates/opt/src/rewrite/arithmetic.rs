@@ -1,7 +1,7 @@
 //! Rules for integer sums, products and quotients.
 
+use super::ComputedBy::*;
 use super::Rewrite::*;
-use super::Shape::*;
 use super::{Fired, Rewriter, is_exact, is_near};
 use limpide_analysis::Range;
 use limpide_ir::BinaryOp::{self, *};
@@ -28,7 +28,7 @@ impl Rewriter<'_> {
     fn with_constant(&mut self, op: BinaryOp, ty: Type, left: Operand, c: i64) -> Fired {
         let int = |value: i64| Operand::int(ty, value);
         let least = Range::full(ty).min;
-        Some(match (op, self.shape(left), c) {
+        Some(match (op, self.computed_by(left), c) {
             (Add | Sub, _, 0) | (Mul, _, 1) => ("identity", Use(left)),
             (Mul, _, 0) => ("absorb", Use(Int(0))),
             (Mul, _, -1) => ("times-minus-one", Unary(UnaryOp::Neg, left)),
@@ -74,15 +74,16 @@ impl Rewriter<'_> {
         })
     }
 
-    /// Whether to move the constant of `sum` past its user. That pays in addresses, and loses `no_overflow`, which
-    /// matters only in sums narrower than an address.
+    /// Whether to move the constant term of `sum` out past the instruction that uses it. That pays in
+    /// addresses, where the constant ends up as an offset. It loses `no_overflow`, which matters only
+    /// in sums narrower than an address.
     pub(super) fn frees_constant(&self, sum: Operand, ty: Type) -> bool {
         self.is_single_use(sum)
             && (ty == self.module.target.pointer() || !is_exact(&self.func[self.site]))
     }
 
     fn sum(&mut self, ty: Type, left: Operand, right: Operand) -> Fired {
-        Some(match (self.shape(left), self.shape(right)) {
+        Some(match (self.computed_by(left), self.computed_by(right)) {
             (_, Un(UnaryOp::Neg, y)) => ("add-negation", Binary(Sub, left, y)),
             (Un(UnaryOp::Neg, x), _) => ("add-negation", Binary(Sub, right, x)),
             (Op(Sub, x, y), _) if y == right => ("undo-difference", Use(x)),
@@ -108,42 +109,45 @@ impl Rewriter<'_> {
 
     fn difference(&mut self, ty: Type, left: Operand, right: Operand) -> Fired {
         let int = |value: i64| Operand::int(ty, value);
-        Some(match (left, self.shape(left), self.shape(right)) {
-            _ if left == right => ("cancel", Use(Int(0))),
-            _ if let Some((one, other)) = offsets_in_one_object(left, right) => {
-                ("distance", Use(int(one - other)))
-            }
-            (Int(0), ..) => ("subtract-from-zero", Unary(UnaryOp::Neg, right)),
-            (Int(-1), ..) => ("subtract-from-ones", Unary(UnaryOp::Not, right)),
-            (Int(c), _, Op(Add, y, Int(d))) => {
-                ("subtract-sum", Binary(Sub, int(c.wrapping_sub(d)), y))
-            }
-            (Int(c), _, Op(Sub, Int(d), y)) => (
-                "subtract-difference",
-                Binary(Add, y, int(c.wrapping_sub(d))),
-            ),
-            (_, _, Un(UnaryOp::Neg, y)) => ("subtract-negation", Binary(Add, left, y)),
-            (_, Op(Add, x, y), _) if y == right => ("undo-sum", Use(x)),
-            (_, Op(Add, x, y), _) if x == right => ("undo-sum", Use(y)),
-            (_, _, Op(Add, x, y)) if x == left => ("subtract-own-sum", Unary(UnaryOp::Neg, y)),
-            (_, _, Op(Sub, x, y)) if x == left => ("subtract-own-difference", Use(y)),
-            (_, Op(Add, x, y), Op(Add, z, w)) if x == z => ("common-term", Binary(Sub, y, w)),
-            (_, Op(Add, x, y), Op(Add, z, w)) if y == w => ("common-term", Binary(Sub, x, z)),
-            (_, Op(Add, x, Int(c)), _) if self.frees_constant(left, ty) => (
-                "constant-outwards",
-                Binary(Add, self.emit(Sub, ty, x, right), Int(c)),
-            ),
-            (_, _, Op(Add, y, Int(c))) if self.frees_constant(right, ty) => (
-                "constant-outwards",
-                Binary(Add, self.emit(Sub, ty, left, y), int(c.wrapping_neg())),
-            ),
-            _ => return None,
-        })
+        Some(
+            match (left, self.computed_by(left), self.computed_by(right)) {
+                _ if left == right => ("cancel", Use(Int(0))),
+                _ if let Some((one, other)) = offsets_in_one_object(left, right) => {
+                    ("distance", Use(int(one - other)))
+                }
+                (Int(0), ..) => ("subtract-from-zero", Unary(UnaryOp::Neg, right)),
+                (Int(-1), ..) => ("subtract-from-ones", Unary(UnaryOp::Not, right)),
+                (Int(c), _, Op(Add, y, Int(d))) => {
+                    ("subtract-sum", Binary(Sub, int(c.wrapping_sub(d)), y))
+                }
+                (Int(c), _, Op(Sub, Int(d), y)) => (
+                    "subtract-difference",
+                    Binary(Add, y, int(c.wrapping_sub(d))),
+                ),
+                (_, _, Un(UnaryOp::Neg, y)) => ("subtract-negation", Binary(Add, left, y)),
+                (_, Op(Add, x, y), _) if y == right => ("undo-sum", Use(x)),
+                (_, Op(Add, x, y), _) if x == right => ("undo-sum", Use(y)),
+                (_, _, Op(Add, x, y)) if x == left => ("subtract-own-sum", Unary(UnaryOp::Neg, y)),
+                (_, _, Op(Sub, x, y)) if x == left => ("subtract-own-difference", Use(y)),
+                (_, Op(Add, x, y), Op(Add, z, w)) if x == z => ("common-term", Binary(Sub, y, w)),
+                (_, Op(Add, x, y), Op(Add, z, w)) if y == w => ("common-term", Binary(Sub, x, z)),
+                (_, Op(Add, x, Int(c)), _) if self.frees_constant(left, ty) => (
+                    "constant-outwards",
+                    Binary(Add, self.emit(Sub, ty, x, right), Int(c)),
+                ),
+                (_, _, Op(Add, y, Int(c))) if self.frees_constant(right, ty) => (
+                    "constant-outwards",
+                    Binary(Add, self.emit(Sub, ty, left, y), int(c.wrapping_neg())),
+                ),
+                _ => return None,
+            },
+        )
     }
 
     /// Division by other constants is left whole until the `lower` pass.
     fn division(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
-        let (dividend, divisor) = (self.range(left, ty), self.range(right, ty));
+        let dividend = self.range(left, ty);
+        let divisor = self.range(right, ty);
         let power = right
             .as_int()
             .map(|c| ty.unsigned(c))
@@ -155,16 +159,15 @@ impl Rewriter<'_> {
             (UDiv, Some(c)) => ("udiv-to-shift", Binary(UShr, left, Int(c.ilog2().into()))),
             // Unsigned only: a signed remainder takes the sign of its dividend.
             (URem, Some(c)) => ("urem-to-mask", Binary(And, left, Int((c - 1) as i64))),
-            (SDiv | SRem, _) if dividend.is_nonnegative() && divisor.is_nonnegative() => (
-                "unsigned-division",
-                Binary(if op == SDiv { UDiv } else { URem }, left, right),
-            ),
+            (SDiv | SRem, _) if dividend.is_nonnegative() && divisor.is_nonnegative() => {
+                let unsigned = if op == SDiv { UDiv } else { URem };
+                ("unsigned-division", Binary(unsigned, left, right))
+            }
+            // The dividend is a multiple of the divisor, so there is nothing to round.
             (SDiv, Some(c)) if divisor.min > 0 && dividend.bits & (c - 1) == 0 => {
                 ("exact-division", Binary(SShr, left, Int(c.ilog2().into())))
             }
-            (URem, _) if dividend.unsigned(ty).1 < divisor.unsigned(ty).0 => {
-                ("small-remainder", Use(left))
-            }
+            (URem, _) if is_always_below(dividend, divisor, ty) => ("small-remainder", Use(left)),
             _ => return None,
         })
     }
@@ -177,4 +180,11 @@ pub(super) fn offsets_in_one_object(left: Operand, right: Operand) -> Option<(i6
         (Slot(one, a), Slot(other, b)) if one == other => Some((a.into(), b.into())),
         _ => None,
     }
+}
+
+/// Whether every value of one range is below every value of another, as unsigned numbers.
+fn is_always_below(one: Range, other: Range, ty: Type) -> bool {
+    let (_, greatest) = one.unsigned(ty);
+    let (least, _) = other.unsigned(ty);
+    greatest < least
 }

@@ -1,7 +1,7 @@
 //! Rules for masks, shifts and rotations.
 
+use super::ComputedBy::*;
 use super::Rewrite::*;
-use super::Shape::*;
 use super::{Fired, Rewriter, all_ones};
 use limpide_ir::BinaryOp::{self, *};
 use limpide_ir::Conversion::{SignExtend, ZeroExtend};
@@ -9,11 +9,12 @@ use limpide_ir::Operand::{self, Int};
 use limpide_ir::{Inst, Type, UnaryOp, fold};
 
 impl Rewriter<'_> {
-    /// A simpler value of the same type that agrees with `value` on the `wanted` bits.
+    /// A simpler value of the same type that agrees with `value` on the `wanted` bits, which are also
+    /// called the *demanded bits*. For the low byte of `x & 0xffff`, that is `x`.
     pub(super) fn simpler_for(&self, value: Operand, ty: Type, wanted: u64) -> Option<Operand> {
         // A carry comes from any lower bit.
         let carrying = u64::MAX.checked_shr(wanted.leading_zeros())?;
-        match self.shape(value) {
+        match self.computed_by(value) {
             Op(And, x, Int(mask)) if wanted & !(mask as u64) == 0 => Some(x),
             Op(Or | Xor, x, y) if self.range(y, ty).bits & wanted == 0 => Some(x),
             Op(Or | Xor, x, y) if self.range(x, ty).bits & wanted == 0 => Some(y),
@@ -32,27 +33,30 @@ impl Rewriter<'_> {
             return self.logic_with_constant(op, ty, left, constant);
         }
         let both_single_use = self.is_single_use(left) && self.is_single_use(right);
-        Some(match (op, self.shape(left), self.shape(right)) {
-            (And | Or, ..) if left == right => ("idempotent", Use(left)),
-            (Xor, ..) if left == right => ("cancel", Use(Int(0))),
-            (Xor, Op(Xor, x, y), _) if y == right => ("undo-xor", Use(x)),
-            (Xor, Op(Xor, x, y), _) if x == right => ("undo-xor", Use(y)),
-            (Xor, _, Op(Xor, x, y)) if x == left => ("undo-xor", Use(y)),
-            (Or | Xor, Op(And, x, Int(c)), Op(And, y, Int(d))) if x == y => (
-                "join-masks",
-                Binary(And, x, fold::binary(op, ty, Int(c), Int(d))?),
-            ),
-            (_, Op(And, x, Int(c)), Op(And, y, Int(d))) if c == d && both_single_use => {
-                ("common-mask", Binary(And, self.emit(op, ty, x, y), Int(c)))
-            }
-            (Or | Xor, ..) => return self.rotation(op, ty, left, right),
-            _ => return None,
-        })
+        Some(
+            match (op, self.computed_by(left), self.computed_by(right)) {
+                (And | Or, ..) if left == right => ("idempotent", Use(left)),
+                (Xor, ..) if left == right => ("cancel", Use(Int(0))),
+                (Xor, Op(Xor, x, y), _) if y == right => ("undo-xor", Use(x)),
+                (Xor, Op(Xor, x, y), _) if x == right => ("undo-xor", Use(y)),
+                (Xor, _, Op(Xor, x, y)) if x == left => ("undo-xor", Use(y)),
+                (Or | Xor, Op(And, x, Int(c)), Op(And, y, Int(d))) if x == y => (
+                    "join-masks",
+                    Binary(And, x, fold::binary(op, ty, Int(c), Int(d))?),
+                ),
+                (_, Op(And, x, Int(c)), Op(And, y, Int(d))) if c == d && both_single_use => {
+                    ("common-mask", Binary(And, self.emit(op, ty, x, y), Int(c)))
+                }
+                (Or | Xor, ..) => return self.rotation(op, ty, left, right),
+                _ => return None,
+            },
+        )
     }
 
     fn logic_with_constant(&mut self, op: BinaryOp, ty: Type, left: Operand, c: i64) -> Fired {
-        let (possible, mask) = (self.range(left, ty).bits, ty.unsigned(c));
-        Some(match (op, self.shape(left), c) {
+        let possible = self.range(left, ty).bits;
+        let mask = ty.unsigned(c);
+        Some(match (op, self.computed_by(left), c) {
             (Or | Xor, _, 0) => ("identity", Use(left)),
             (And, ..) if possible & !mask == 0 => ("needless-mask", Use(left)),
             (Or, ..) if possible & !mask == 0 => ("absorb", Use(Int(c))),
@@ -92,13 +96,14 @@ impl Rewriter<'_> {
         left: Operand,
         right: Operand,
     ) -> Fired {
-        let ((Op(Shl, x, up), Op(UShr, y, down)) | (Op(UShr, y, down), Op(Shl, x, up))) =
-            (self.shape(left), self.shape(right))
+        let halves = (self.computed_by(left), self.computed_by(right));
+        let ((Op(Shl, x, up), Op(UShr, y, down)) | (Op(UShr, y, down), Op(Shl, x, up))) = halves
         else {
             return None;
         };
         let width = i64::from(ty.bits());
-        let complements = |count: Operand, other: Operand| match self.shape(other) {
+        // Whether two counts add up to a multiple of the width.
+        let complements = |count: Operand, other: Operand| match self.computed_by(other) {
             Op(Sub, Int(whole), n) => whole % width == 0 && n == count,
             Un(UnaryOp::Neg, n) => n == count,
             _ => false,
@@ -120,7 +125,7 @@ impl Rewriter<'_> {
     pub(super) fn shift(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
         let last = u64::from(ty.bits() - 1);
         Some(match (op, right) {
-            _ if left == Int(0) || left == Int(-1) && !matches!(op, Shl | UShr) => {
+            _ if left == Int(0) || (left == Int(-1) && !matches!(op, Shl | UShr)) => {
                 ("uniform-bits", Use(left))
             }
             (SShr, _) if self.range(left, ty).is_nonnegative() => {
@@ -135,7 +140,7 @@ impl Rewriter<'_> {
             _ if let Some(count) = self.simpler_for(right, ty, last) => {
                 ("needless-count-mask", Binary(op, left, count))
             }
-            _ if let Conv(SignExtend, from, count) = self.shape(right) => (
+            _ if let Conv(SignExtend, from, count) = self.computed_by(right) => (
                 "count-has-no-sign",
                 Binary(op, left, self.emit_convert(ZeroExtend, from, ty, count)),
             ),
@@ -144,15 +149,17 @@ impl Rewriter<'_> {
     }
 
     fn shift_by_constant(&mut self, op: BinaryOp, ty: Type, left: Operand, count: i64) -> Fired {
-        let (width, ones) = (i64::from(ty.bits()), all_ones(ty));
+        let width = i64::from(ty.bits());
+        let ones = all_ones(ty);
         let bits = |bits: u64| Operand::from_bits(ty, bits);
+        // The bits of `left` that are not shifted out, and the type that has just so many.
         let wanted = match op {
             Shl => ones >> count,
-            UShr | SShr => ones & ones << count,
+            UShr | SShr => ones & (ones << count),
             _ => return None,
         };
         let kept = Type::int_of_size((width - count) as u64 / 8).filter(|_| count % 8 == 0);
-        Some(match (op, self.shape(left)) {
+        Some(match (op, self.computed_by(left)) {
             (_, Op(inner, x, Int(d @ 0..64))) if inner == op && count + d < width => {
                 ("add-counts", Binary(op, x, Int(count + d)))
             }

@@ -1,7 +1,7 @@
 //! Rules for comparisons, and for the selects and branches that hold them.
 
+use super::ComputedBy::*;
 use super::Rewrite::*;
-use super::Shape::*;
 use super::arithmetic::offsets_in_one_object;
 use super::{Fired, Rewriter, rank};
 use limpide_analysis::{Range, Relation};
@@ -9,23 +9,34 @@ use limpide_ir::BinaryOp::*;
 use limpide_ir::Cond::*;
 use limpide_ir::Conversion::{AddressToInteger, IntegerToAddress, SignExtend, ZeroExtend};
 use limpide_ir::Operand::{self, Int};
-use limpide_ir::{Block, Hint, Inst, Linkage, Test, Type, UnaryOp, Var, fold};
+use limpide_ir::{Block, Cond, Conversion, Hint, Inst, Linkage, Test, Type, UnaryOp, Var, fold};
 
 /// What a test comes to.
-enum Outcome {
+enum SimplerTest {
     Known(bool),
+    /// It holds exactly when this one does.
     Same(Test),
-    /// A float ordering, which has no negation of its own.
+    /// It holds exactly when this one does not. Needed for float orderings, which have no negation.
     Opposite(Test),
 }
 
-use Outcome::*;
+use SimplerTest::*;
 
-fn holds_if(test: Test, sense: bool) -> Outcome {
+/// The test that holds exactly when `test` gives the answer `sense`.
+fn holds_if(test: Test, sense: bool) -> SimplerTest {
     if sense {
         Same(test)
     } else {
         test.negated().map_or(Opposite(test), Same)
+    }
+}
+
+/// The condition that compares two narrow values as `cond` compares their extensions.
+fn before_extension(cond: Cond, extension: Conversion) -> Cond {
+    if extension == SignExtend {
+        cond
+    } else {
+        cond.unsigned()
     }
 }
 
@@ -96,7 +107,7 @@ impl Rewriter<'_> {
         })
     }
 
-    fn test(&mut self, test: Test) -> Fired<Outcome> {
+    fn test(&mut self, test: Test) -> Fired<SimplerTest> {
         let Test {
             cond,
             ty,
@@ -108,35 +119,30 @@ impl Rewriter<'_> {
         Some(match (left, right) {
             _ if let Some(holds) = self.float.fold_test(test) => ("fold", Known(holds)),
             (Operand::Undefined, _) => ("undefined", Same(Test { left: zero, ..test })),
-            (_, Operand::Undefined) => (
-                "undefined",
-                Same(Test {
-                    right: zero,
-                    ..test
-                }),
-            ),
+            (_, Operand::Undefined) => {
+                let right = zero;
+                ("undefined", Same(Test { right, ..test }))
+            }
             _ if rank(left) > rank(right) => ("commute", Same(test.swapped())),
-            _ if cond.plain() != cond && !self.float.minds_exceptions() => (
-                "nobody-listens",
-                Same(Test {
-                    cond: cond.plain(),
-                    ..test
-                }),
-            ),
+            // A quiet comparison differs from the plain one only in the exception that it does not raise.
+            _ if cond.plain() != cond && !self.float.minds_exceptions() => {
+                let cond = cond.plain();
+                ("nobody-listens", Same(Test { cond, ..test }))
+            }
             _ if cond.is_float() => return None,
             _ if left == right => (
                 "compare-with-itself",
                 Known(Relation::of(Eq)?.decides(cond)?),
             ),
             _ if let Some(holds) = relation().decides(cond) => ("decided-by-range", Known(holds)),
-            _ if let Some((a, b)) =
-                offsets_in_one_object(left, right).filter(|&(a, b)| a >= 0 && b >= 0) =>
-            {
+            _ if let Some((a @ 0.., b @ 0..)) = offsets_in_one_object(left, right) => {
+                let left = Int(a);
+                let right = Int(b);
                 (
                     "compare-offsets",
                     Same(Test {
-                        left: Int(a),
-                        right: Int(b),
+                        left,
+                        right,
                         ..test
                     }),
                 )
@@ -146,7 +152,39 @@ impl Rewriter<'_> {
         })
     }
 
-    fn test_with_constant(&mut self, test: Test, c: i64) -> Fired<Outcome> {
+    /// A test of something that has only two possible values becomes the test that chose between them.
+    fn test_of_choice(&self, test: Test) -> Fired<SimplerTest> {
+        let holds_for = |left: Operand| fold::test(Test { left, ..test });
+        match self.definitions.inst(self.func, test.left)? {
+            &Inst::Compare { test: inner, .. } => {
+                let if_true = holds_for(Int(1))?;
+                let if_false = holds_for(Int(0))?;
+                if if_true == if_false || !self.may_redo(test.left) {
+                    return None;
+                }
+                Some(("test-a-flag", holds_if(inner, if_true)))
+            }
+            Inst::Select(select) => {
+                let if_true = holds_for(select.then)?;
+                let if_false = holds_for(select.otherwise)?;
+                if !self.may_redo(test.left) {
+                    return None;
+                }
+                let simpler = if if_true == if_false {
+                    Known(if_true)
+                } else {
+                    holds_if(select.test, if_true)
+                };
+                Some(("test-a-select", simpler))
+            }
+            _ => None,
+        }
+    }
+
+    fn test_with_constant(&mut self, test: Test, c: i64) -> Fired<SimplerTest> {
+        if let Some(fired) = self.test_of_choice(test) {
+            return Some(fired);
+        }
         let Test { cond, ty, left, .. } = test;
         let against = |cond, left, right| {
             Same(Test {
@@ -156,36 +194,9 @@ impl Rewriter<'_> {
                 right,
             })
         };
-        let holds_of = |value: Operand| {
-            fold::test(Test {
-                left: value,
-                ..test
-            })
-        };
-        let (range, alone) = (self.range(left, ty), self.is_single_use(left));
-        match self.definitions.inst(self.func, left) {
-            Some(&Inst::Compare { test: inner, .. })
-                if holds_of(Int(1)) != holds_of(Int(0)) && self.may_redo(left) =>
-            {
-                return Some(("test-a-flag", holds_if(inner, holds_of(Int(1))?)));
-            }
-            Some(Inst::Select(select))
-                if let (Some(then), Some(otherwise)) =
-                    (holds_of(select.then), holds_of(select.otherwise))
-                    && self.may_redo(left) =>
-            {
-                return Some((
-                    "test-a-select",
-                    if then == otherwise {
-                        Known(then)
-                    } else {
-                        holds_if(select.test, then)
-                    },
-                ));
-            }
-            _ => {}
-        }
-        Some(match (cond, self.shape(left), c) {
+        let range = self.range(left, ty);
+        let is_only_use = self.is_single_use(left);
+        Some(match (cond, self.computed_by(left), c) {
             (Eq | Ne, _, 0) if self.is_never_null(left) => {
                 ("address-is-not-null", Known(cond == Ne))
             }
@@ -197,78 +208,64 @@ impl Rewriter<'_> {
             (Eq | Ne, ..) if range.bits.is_power_of_two() && range.bits == ty.unsigned(c) => {
                 ("only-bit", against(cond.negated()?, left, Int(0)))
             }
-            (Eq | Ne, Op(Sub | Xor, x, y), 0) if alone => ("zero-difference", against(cond, x, y)),
-            (Eq | Ne, Op(Add, x, Int(d)), _) if alone => (
+            (Eq | Ne, Op(Sub | Xor, x, y), 0) if is_only_use => {
+                ("zero-difference", against(cond, x, y))
+            }
+            (Eq | Ne, Op(Add, x, Int(d)), _) if is_only_use => (
                 "move-term",
                 against(cond, x, Operand::int(ty, c.wrapping_sub(d))),
             ),
-            (Eq | Ne, Op(Xor, x, Int(d)), _) if alone => {
+            (Eq | Ne, Op(Xor, x, Int(d)), _) if is_only_use => {
                 ("move-mask", against(cond, x, Int(c ^ d)))
             }
             (Eq | Ne, Un(UnaryOp::Neg, x), 0) => ("zero-negation", against(cond, x, Int(0))),
+            // `(x >> 3) & 1` is zero when `x & 8` is. The new mask must fit an immediate.
             (Eq | Ne, Op(And, shifted, Int(mask)), 0)
-                if alone
-                    && let Op(UShr, x, Int(count @ 0..31)) = self.shape(shifted)
+                if is_only_use
+                    && let Op(UShr, x, Int(count @ 0..31)) = self.computed_by(shifted)
                     && (0..1 << (31 - count)).contains(&mask)
                     && count < ty.bits().into()
                     && self.is_single_use(shifted) =>
             {
-                (
-                    "test-bits-in-place",
-                    against(
-                        cond,
-                        self.emit(And, ty, x, Operand::int(ty, mask << count)),
-                        Int(0),
-                    ),
-                )
+                let bits = self.emit(And, ty, x, Operand::int(ty, mask << count));
+                ("test-bits-in-place", against(cond, bits, Int(0)))
             }
             (_, Conv(op @ (SignExtend | ZeroExtend), from, x), _) if self.has_type(x, from) => {
                 let fits = Range::extended(from, op == SignExtend, ty).contains(c);
+                if !fits || !is_only_use {
+                    return None;
+                }
                 let narrow = Test {
-                    cond: if op == SignExtend {
-                        cond
-                    } else {
-                        cond.unsigned()
-                    },
+                    cond: before_extension(cond, op),
                     ty: from,
                     left: x,
                     right: Operand::int(from, c),
                 };
-                (
-                    "compare-before-extension",
-                    Same((fits && alone).then_some(narrow)?),
-                )
+                ("compare-before-extension", Same(narrow))
             }
             _ => return None,
         })
     }
 
-    fn test_of_values(&mut self, test: Test) -> Fired<Outcome> {
+    fn test_of_values(&mut self, test: Test) -> Fired<SimplerTest> {
         let Test {
             cond, left, right, ..
         } = test;
-        let alone = self.is_single_use(left) && self.is_single_use(right);
-        Some(match (self.shape(left), self.shape(right)) {
+        let is_only_use = self.is_single_use(left) && self.is_single_use(right);
+        Some(match (self.computed_by(left), self.computed_by(right)) {
             (Conv(op @ (SignExtend | ZeroExtend), ty, x), Conv(other, other_ty, y))
-                if alone
+                if is_only_use
                     && (op, ty) == (other, other_ty)
                     && self.has_type(x, ty)
                     && self.has_type(y, ty) =>
             {
-                let cond = if op == SignExtend {
-                    cond
-                } else {
-                    cond.unsigned()
+                let narrow = Test {
+                    cond: before_extension(cond, op),
+                    ty,
+                    left: x,
+                    right: y,
                 };
-                (
-                    "compare-before-extensions",
-                    Same(Test {
-                        cond,
-                        ty,
-                        left: x,
-                        right: y,
-                    }),
-                )
+                ("compare-before-extensions", Same(narrow))
             }
             (Op(Add, x, y), _) if matches!(cond, Eq | Ne) && x == right => (
                 "compare-own-sum",

@@ -1,7 +1,7 @@
 //! Rules for conversions.
 
+use super::ComputedBy::*;
 use super::Rewrite::*;
-use super::Shape::*;
 use super::{Fired, Rewriter, all_ones};
 use limpide_analysis::Range;
 use limpide_ir::BinaryOp::*;
@@ -20,7 +20,7 @@ impl Rewriter<'_> {
         if let Some(value) = self.float.fold_convert(op, from, to, value) {
             return Some(("fold", Use(value)));
         }
-        Some(match (op, self.shape(value)) {
+        Some(match (op, self.computed_by(value)) {
             _ if value == Operand::Undefined => ("undefined", Use(Operand::from_bits(to, 0))),
             (SignExtend | ZeroExtend, _) => return self.extension(op, from, to, value),
             (AddressToInteger, _) => return self.address_to_integer(to, value),
@@ -45,7 +45,7 @@ impl Rewriter<'_> {
 
     /// The float that a double is known to equal.
     fn as_float(&self, value: Operand) -> Option<Operand> {
-        if let Conv(FloatToFloat, Type::F32, narrow) = self.shape(value) {
+        if let Conv(FloatToFloat, Type::F32, narrow) = self.computed_by(value) {
             return Some(narrow);
         }
         let narrow = fold::float(Type::F32, fold::float_value(value)?);
@@ -53,23 +53,27 @@ impl Rewriter<'_> {
     }
 
     fn extension(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Fired {
+        // An extension reads the low bits of its operand, whose own type may be wider than `from`.
         let own = self.func.type_of(value.as_var()?);
-        let (range, signed, low) = (self.range(value, own), op == SignExtend, all_ones(from));
+        let range = self.range(value, own);
+        let signed = op == SignExtend;
+        let low = all_ones(from);
         let is_extended = range.is_within(Range::extended(from, signed, own));
-        Some(match self.shape(value) {
+        Some(match self.computed_by(value) {
             _ if own == to && is_extended => ("already-extended", Use(value)),
             _ if own == to && !signed => (
                 "extension-to-mask",
                 Binary(And, value, Operand::from_bits(to, low)),
             ),
-            _ if own > to => (
+            _ if own.bytes() > to.bytes() => (
                 "truncate-first",
                 Convert(op, from, self.emit_convert(Truncate, own, to, value)),
             ),
-            _ if from < own && is_extended => ("extend-whole", Convert(op, own, value)),
-            _ if let Some(x) = self
-                .simpler_for(value, own, low)
-                .filter(|&x| self.has_type(x, own)) =>
+            _ if from.bytes() < own.bytes() && is_extended => {
+                ("extend-whole", Convert(op, own, value))
+            }
+            _ if let Some(x) = self.simpler_for(value, own, low)
+                && self.has_type(x, own) =>
             {
                 ("extended-away", Convert(op, from, x))
             }
@@ -81,7 +85,7 @@ impl Rewriter<'_> {
             {
                 ("undo-truncation", Use(x))
             }
-            Conv(SignExtend, narrow, x) if signed && narrow < from => {
+            Conv(SignExtend, narrow, x) if signed && narrow.bytes() < from.bytes() => {
                 ("extend-once", Convert(op, narrow, x))
             }
             Op(Add, x, Int(c))
@@ -113,7 +117,7 @@ impl Rewriter<'_> {
     }
 
     fn truncation(&mut self, from: Type, to: Type, value: Operand) -> Fired {
-        Some(match self.shape(value) {
+        Some(match self.computed_by(value) {
             Conv(SignExtend | ZeroExtend, narrow, x) if narrow == to && self.has_type(x, to) => {
                 ("undo-extension", Use(x))
             }
@@ -127,10 +131,8 @@ impl Rewriter<'_> {
                 if self.is_single_use(value)
                     && (self.is_widened(x, to) || self.is_widened(y, to)) =>
             {
-                let (x, y) = (
-                    self.emit_convert(Truncate, from, to, x),
-                    self.emit_convert(Truncate, from, to, y),
-                );
+                let x = self.emit_convert(Truncate, from, to, x);
+                let y = self.emit_convert(Truncate, from, to, y);
                 ("narrow-arithmetic", Binary(op, x, y))
             }
             _ => return None,
@@ -138,6 +140,6 @@ impl Rewriter<'_> {
     }
 
     fn is_widened(&self, value: Operand, narrow: Type) -> bool {
-        matches!(self.shape(value), Conv(SignExtend | ZeroExtend, _, x) if self.has_type(x, narrow))
+        matches!(self.computed_by(value), Conv(SignExtend | ZeroExtend, _, x) if self.has_type(x, narrow))
     }
 }

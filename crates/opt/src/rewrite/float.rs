@@ -1,7 +1,7 @@
 //! Rules for floating-point arithmetic. Without `-ffast-math` they keep every result but the bits of a NaN.
 
+use super::ComputedBy::*;
 use super::Rewrite::*;
-use super::Shape::*;
 use super::{Fired, Rewriter};
 use limpide_ir::BinaryOp::{self, *};
 use limpide_ir::UnaryOp::FNeg;
@@ -9,12 +9,13 @@ use limpide_ir::{Operand, Type, fold};
 
 impl Rewriter<'_> {
     pub(super) fn float(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
+        let constant = fold::float_value(right);
         Some(
             match (
                 op,
-                self.shape(left),
-                self.shape(right),
-                fold::float_value(right),
+                self.computed_by(left),
+                self.computed_by(right),
+                constant,
             ) {
                 (FMul | FDiv, .., Some(1.0)) => ("identity", Use(left)),
                 // Adding a positive zero turns a negative one positive.
@@ -36,11 +37,15 @@ impl Rewriter<'_> {
         )
     }
 
-    /// Only a power of two has an exact one.
+    /// The reciprocal, if multiplying by it may replace a division. Only a power of two has an exact one.
     fn inverse(&self, ty: Type, value: f64) -> Option<Operand> {
-        let is_power_of_two = value.to_bits() << 12 == 0;
+        let fraction = value.to_bits() & ((1 << 52) - 1);
+        let is_power_of_two = fraction == 0;
         let is_moderate = (value as f32).is_normal() && (value.recip() as f32).is_normal();
-        (is_moderate && (is_power_of_two || self.float.fast))
-            .then(|| fold::float(ty, value.recip()))
+        if is_moderate && (is_power_of_two || self.float.fast) {
+            Some(fold::float(ty, value.recip()))
+        } else {
+            None
+        }
     }
 }

@@ -1,25 +1,42 @@
 //! Rules that make code faster but harder to reason about, so they come last.
 //!
-//! Division by a constant becomes a multiplication by its scaled inverse (Granlund and Montgomery, 1994).
+//! Division by a constant becomes a multiplication by its scaled reciprocal, after Granlund and
+//! Montgomery, "Division by invariant integers using multiplication" (1994):
+//!
+//! ```text
+//! q = x udiv 10     →     q = (x * 3435973837) >> 35        in 64 bits; 3435973837 is 2³⁵ / 10, rounded up
+//! ```
 
 use super::Rewrite::{self, *};
 use super::{Fired, Rewriter};
-use limpide_ir::BinaryOp::*;
+use limpide_ir::BinaryOp::{self, *};
 use limpide_ir::Conversion::{SignExtend, Truncate, ZeroExtend};
 use limpide_ir::Operand::{self, Int};
 use limpide_ir::{Inst, InstId, Type, UnaryOp};
 
-/// The least `shift` from `least_shift` on, and the `multiplier`, for which `x * multiplier >> shift` is `x / divisor`
-/// whenever `x` has at most `bits` bits.
-fn inverse(divisor: u64, bits: u32, least_shift: u32) -> (u128, u32) {
+/// `multiplier / 2^shift` is just above the reciprocal of a divisor.
+struct Reciprocal {
+    multiplier: u128,
+    shift: u32,
+}
+
+/// The reciprocal with the least shift from `least_shift` on, for which `(x * multiplier) >> shift`
+/// is `x / divisor` whenever `x` has at most `bits` bits.
+fn reciprocal(divisor: u64, bits: u32, least_shift: u32) -> Reciprocal {
     let divisor = u128::from(divisor);
-    let attempt = |shift: u32| {
-        let multiplier = (1u128 << shift).div_ceil(divisor);
-        (multiplier * divisor - (1 << shift) <= 1 << (shift - bits)).then_some((multiplier, shift))
+    let rounded_up = |shift: u32| (1u128 << shift).div_ceil(divisor);
+    // Multiplied by `x`, the error of rounding must stay too small to change the quotient.
+    let is_precise = |&shift: &u32| {
+        let error = rounded_up(shift) * divisor - (1 << shift);
+        error <= 1 << (shift - bits)
     };
-    (least_shift.max(bits)..128)
-        .find_map(attempt)
-        .expect("a shift of the dividend's and the divisor's bits is enough")
+    let shift = (least_shift.max(bits)..128)
+        .find(is_precise)
+        .expect("a shift of the dividend's and the divisor's bits is enough");
+    Reciprocal {
+        multiplier: rounded_up(shift),
+        shift,
+    }
 }
 
 impl Rewriter<'_> {
@@ -41,42 +58,50 @@ impl Rewriter<'_> {
                 left,
                 right: Int(divisor),
                 ..
-            } if op.is_division() && expands => {
-                let magnitude = if matches!(op, SDiv | SRem) {
-                    divisor.unsigned_abs()
-                } else {
-                    ty.unsigned(divisor)
-                };
-                Some(match op {
-                    _ if magnitude < 2 || magnitude >> (ty.bits() - 1) != 0 => return None,
-                    SRem | URem => {
-                        let quotient =
-                            self.emit(if op == SRem { SDiv } else { UDiv }, ty, left, Int(divisor));
-                        (
-                            "remainder-from-quotient",
-                            Binary(Sub, left, self.emit(Mul, ty, quotient, Int(divisor))),
-                        )
-                    }
-                    SDiv if divisor < 0 => (
-                        "negative-divisor",
-                        Unary(UnaryOp::Neg, self.emit(SDiv, ty, left, Int(-divisor))),
-                    ),
-                    SDiv if magnitude.is_power_of_two() => (
-                        "sdiv-to-shift",
-                        self.signed_shift(ty, left, magnitude.ilog2()),
-                    ),
-                    SDiv => (
-                        "sdiv-to-multiply",
-                        self.signed_quotient(ty, left, magnitude),
-                    ),
-                    _ => (
-                        "udiv-to-multiply",
-                        self.unsigned_quotient(ty, left, magnitude),
-                    ),
-                })
-            }
+            } if op.is_division() && expands => self.division_by_constant(op, ty, left, divisor),
             _ => None,
         }
+    }
+
+    fn division_by_constant(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Operand,
+        divisor: i64,
+    ) -> Fired {
+        let magnitude = match op {
+            SDiv | SRem => divisor.unsigned_abs(),
+            _ => ty.unsigned(divisor),
+        };
+        let has_top_bit = magnitude >> (ty.bits() - 1) != 0;
+        if magnitude < 2 || has_top_bit {
+            return None;
+        }
+        Some(match op {
+            SRem | URem => {
+                let division = if op == SRem { SDiv } else { UDiv };
+                let quotient = self.emit(division, ty, left, Int(divisor));
+                let multiple = self.emit(Mul, ty, quotient, Int(divisor));
+                ("remainder-from-quotient", Binary(Sub, left, multiple))
+            }
+            SDiv if divisor < 0 => {
+                let quotient = self.emit(SDiv, ty, left, Int(-divisor));
+                ("negative-divisor", Unary(UnaryOp::Neg, quotient))
+            }
+            SDiv if magnitude.is_power_of_two() => (
+                "sdiv-to-shift",
+                self.signed_shift(ty, left, magnitude.ilog2()),
+            ),
+            SDiv => (
+                "sdiv-to-multiply",
+                self.signed_quotient(ty, left, magnitude),
+            ),
+            _ => (
+                "udiv-to-multiply",
+                self.unsigned_quotient(ty, left, magnitude),
+            ),
+        })
     }
 
     /// A shift rounds down, so a negative dividend is first raised by the divisor less one.
@@ -92,7 +117,7 @@ impl Rewriter<'_> {
 
     fn signed_quotient(&mut self, ty: Type, value: Operand, divisor: u64) -> Rewrite {
         let width = ty.bits();
-        let (multiplier, shift) = inverse(divisor, width - 1, width);
+        let Reciprocal { multiplier, shift } = reciprocal(divisor, width - 1, width);
         let rounded_down = if ty == Type::I32 {
             let wide = self.emit_convert(SignExtend, ty, Type::I64, value);
             let product = self.emit(Mul, Type::I64, wide, Int(multiplier as i64));
@@ -113,31 +138,26 @@ impl Rewriter<'_> {
             };
             self.emit(SShr, ty, high, Int((shift - width).into()))
         };
-        Binary(
-            Sub,
-            rounded_down,
-            self.emit(SShr, ty, value, Int((width - 1).into())),
-        )
+        // C rounds towards zero, so a negative dividend needs one more. Its sign is -1.
+        let sign = self.emit(SShr, ty, value, Int((width - 1).into()));
+        Binary(Sub, rounded_down, sign)
     }
 
     fn unsigned_quotient(&mut self, ty: Type, value: Operand, divisor: u64) -> Rewrite {
-        let (width, bits) = (
-            ty.bits(),
-            u64::BITS - self.range(value, ty).unsigned(ty).1.leading_zeros(),
-        );
-        let (multiplier, shift) = inverse(divisor, bits, width);
+        let width = ty.bits();
+        let (_, greatest) = self.range(value, ty).unsigned(ty);
+        let bits = u64::BITS - greatest.leading_zeros();
+        let Reciprocal { multiplier, shift } = reciprocal(divisor, bits, width);
         if multiplier >> width == 0 {
             return Use(self.high_product(ty, value, multiplier as u64, shift - width));
         }
-        // The multiplier is a bit too long. That bit adds the dividend, which is halved first lest the sum overflow.
+        // The multiplier has one bit too many. That bit would add the dividend to the high product,
+        // and the sum could overflow. So half of it is computed, as `(value - high) / 2 + high`.
         let high = self.high_product(ty, value, ty.unsigned(multiplier as i64), 0);
         let difference = self.emit(Sub, ty, value, high);
         let half = self.emit(UShr, ty, difference, Int(1));
-        Binary(
-            UShr,
-            self.emit(Add, ty, half, high),
-            Int((shift - width - 1).into()),
-        )
+        let half_sum = self.emit(Add, ty, half, high);
+        Binary(UShr, half_sum, Int((shift - width - 1).into()))
     }
 
     /// The upper half of an unsigned product, shifted right.

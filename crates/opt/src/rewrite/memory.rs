@@ -1,7 +1,7 @@
 //! Rules for loads, stores and block copies.
 
+use super::ComputedBy::*;
 use super::Rewrite::*;
-use super::Shape::*;
 use super::{Fired, Rewriter, all_ones, is_near};
 use limpide_ir::Conversion::{Bitcast, SignExtend, Truncate, ZeroExtend};
 use limpide_ir::Operand::{self, Int};
@@ -37,47 +37,44 @@ pub(crate) fn constant_at(
     ty: Type,
 ) -> Option<Operand> {
     let (data, start) = read_only_data(module, address)?;
-    let (end, pointer) = (
-        start + u64::from(access.ty.bytes()),
-        module.target.pointer(),
-    );
+    let end = start + u64::from(access.ty.bytes());
     if access.volatile || access.ty == Type::V128 || end > data.size {
         return None;
     }
-    let next = data
+
+    // The bytes of an address are not known before linking, so it can only be read whole.
+    let pointer = module.target.pointer();
+    let pointer_bytes = u64::from(pointer.bytes());
+    let references_before = data
         .refs
-        .partition_point(|reference| reference.offset + u64::from(pointer.bytes()) <= start);
-    if let Some(reference) = data
-        .refs
-        .get(next)
-        .filter(|reference| reference.offset < end)
+        .partition_point(|reference| reference.offset + pointer_bytes <= start);
+    if let Some(reference) = data.refs.get(references_before)
+        && reference.offset < end
     {
-        let is_whole = reference.offset == start
-            && reference.kind == DataRefKind::Pointer
-            && access.ty == pointer;
-        return (is_whole && ty == pointer).then_some(Operand::Global(
-            reference.target,
-            reference.addend.try_into().ok()?,
-        ));
+        let is_whole = reference.offset == start && access.ty == pointer && ty == pointer;
+        if !is_whole || reference.kind != DataRefKind::Pointer {
+            return None;
+        }
+        let addend = reference.addend.try_into().ok()?;
+        return Some(Operand::Global(reference.target, addend));
     }
-    let byte = |index: u64| u64::from(data.bytes.get(index as usize).copied().unwrap_or(0));
-    let bits = (start..end)
-        .rev()
-        .fold(0, |bits, index| bits << 8 | byte(index));
-    Some(Operand::from_bits(
-        ty,
-        if access.signed {
-            access.ty.signed(bits as i64) as u64
-        } else {
-            bits
-        },
-    ))
+
+    // Every target is little-endian. The zeros at the end of data are not stored.
+    let mut bits = 0;
+    for index in (start..end).rev() {
+        let byte = data.bytes.get(index as usize).copied().unwrap_or(0);
+        bits = (bits << 8) | u64::from(byte);
+    }
+    if access.signed {
+        bits = access.ty.signed(bits as i64) as u64;
+    }
+    Some(Operand::from_bits(ty, bits))
 }
 
 impl Rewriter<'_> {
     /// The same address with a constant term moved into its offset.
     fn folded(&self, address: Address) -> Option<Address> {
-        match self.shape(address.base) {
+        match self.computed_by(address.base) {
             Op(BinaryOp::Add, base, Int(bytes)) if base.as_var().is_some() || is_near(bytes) => {
                 Address { base, ..address }.displaced(bytes)
             }
@@ -87,65 +84,52 @@ impl Rewriter<'_> {
 
     pub(super) fn load(&mut self, dst: Var, address: Address, access: Access) -> Fired {
         if let Some(address) = self.folded(address) {
-            return Some((
-                "offset",
-                Become(Inst::Load {
-                    dst,
-                    address,
-                    access,
-                }),
-            ));
-        }
-        Some((
-            "read-only",
-            Use(constant_at(
-                self.module,
+            let load = Inst::Load {
+                dst,
                 address,
                 access,
-                self.func.type_of(dst),
-            )?),
-        ))
+            };
+            return Some(("offset", Become(load)));
+        }
+        let constant = constant_at(self.module, address, access, self.func.type_of(dst))?;
+        Some(("read-only", Use(constant)))
     }
 
     pub(super) fn store(&mut self, address: Address, value: Operand, access: Access) -> Fired {
-        let of = |value, ty| {
+        if let Some(address) = self.folded(address) {
+            let store = Inst::Store {
+                address,
+                value,
+                access,
+            };
+            return Some(("offset", Become(store)));
+        }
+        if access.volatile {
+            return None;
+        }
+        let store_of = |value, ty| {
             Become(Inst::Store {
                 address,
                 value,
                 access: Access { ty, ..access },
             })
         };
-        let simpler = || {
-            self.simpler_for(
-                value,
-                self.func.type_of(value.as_var()?),
-                all_ones(access.ty),
-            )
-        };
-        Some(match self.shape(value) {
-            _ if let Some(address) = self.folded(address) => (
-                "offset",
-                Become(Inst::Store {
-                    address,
-                    value,
-                    access,
-                }),
-            ),
-            _ if access.volatile => return None,
+        Some(match self.computed_by(value) {
             _ if value == Operand::Undefined => ("store-undefined", Delete),
             Conv(Bitcast, from, x) if from.bytes() == access.ty.bytes() => {
-                ("store-before-bitcast", of(x, from))
+                ("store-before-bitcast", store_of(x, from))
             }
             Conv(Truncate, _, x) if self.is_single_use(value) => {
-                ("store-truncates", of(x, access.ty))
+                ("store-truncates", store_of(x, access.ty))
             }
-            Conv(SignExtend | ZeroExtend, from, x) if from >= access.ty => {
-                ("store-before-extension", of(x, access.ty))
+            Conv(SignExtend | ZeroExtend, from, x) if from.bytes() >= access.ty.bytes() => {
+                ("store-before-extension", store_of(x, access.ty))
             }
-            _ if access.ty < Type::I64
-                && let Some(x) = simpler() =>
-            {
-                ("stored-away", of(x, access.ty))
+            // A narrow store needs only the low bits of its value.
+            _ if matches!(access.ty, Type::I8 | Type::I16 | Type::I32) => {
+                let ty = self.func.type_of(value.as_var()?);
+                let simpler = self.simpler_for(value, ty, all_ones(access.ty))?;
+                ("stored-away", store_of(simpler, access.ty))
             }
             _ => return None,
         })
@@ -161,14 +145,12 @@ impl Rewriter<'_> {
             address: from.into(),
             access,
         });
-        Some((
-            "copy-as-scalar",
-            Become(Inst::Store {
-                address: to.into(),
-                value,
-                access,
-            }),
-        ))
+        let store = Inst::Store {
+            address: to.into(),
+            value,
+            access,
+        };
+        Some(("copy-as-scalar", Become(store)))
     }
 
     pub(super) fn fill_memory(&mut self, to: Operand, byte: u8, size: u64) -> Fired {
@@ -177,13 +159,11 @@ impl Rewriter<'_> {
         }
         let access = Access::plain(Type::int_of_size(size)?);
         let value = Operand::from_bits(access.ty, u64::from_le_bytes([byte; 8]));
-        Some((
-            "fill-as-scalar",
-            Become(Inst::Store {
-                address: to.into(),
-                value,
-                access,
-            }),
-        ))
+        let store = Inst::Store {
+            address: to.into(),
+            value,
+            access,
+        };
+        Some(("fill-as-scalar", Become(store)))
     }
 }

@@ -1,8 +1,25 @@
-//! Algebraic rewrites: what one instruction can become, given the instructions that compute its operands.
+//! Algebraic rewrites, or peephole rules: what one instruction can become, given the instructions
+//! that compute its operands. `simplify` applies them to each instruction until none fits.
 //!
-//! Each rule is a match arm with a name. Rules also settle on one spelling for each computation, which value numbering
-//! and the other rules rely on: constants stand on the right, `x - c` is `x + -c`, zero extension within a type is a
-//! mask, and a constant term moves outwards until it joins the offset of an address.
+//! ```text
+//! t1 = x + 3
+//! t2 = t1 + 4       →     t2 = x + 7        by the rule "add-constants"
+//! ```
+//!
+//! Each rule is a match arm that gives its name and a [`Rewrite`]. Its pattern looks at the
+//! [`ComputedBy`] of each operand, so the rule above reads, in short:
+//!
+//! ```text
+//! (Add, Op(Add, x, Int(d)), c) => ("add-constants", Binary(Add, x, c + d))
+//! ```
+//!
+//! The rules also settle on a *canonical form* for each computation, which value numbering and the
+//! other rules rely on:
+//!
+//! - Constants stand on the right.
+//! - `x - c` is `x + -c`.
+//! - Zero extension within a type is a mask.
+//! - A constant term moves outwards, until it joins the offset of an address.
 
 mod address;
 mod arithmetic;
@@ -16,12 +33,13 @@ mod memory;
 #[cfg(test)]
 mod tests;
 
-use crate::queries;
+use crate::{folding, queries};
 use index_vec::IndexVec;
+pub(crate) use library::unchecked_name;
 use limpide_analysis::{Definitions, Range, callee_attributes, effects_of, may_cross};
 use limpide_ir::{
-    BinaryOp, Conversion, Effects, FloatMode, Function, Inst, InstId, Module, Operand, Select,
-    Test, Type, UnaryOp, Var,
+    Attributes, BinaryOp, Conversion, Effects, FloatMode, Function, Inst, InstId, Module, Operand,
+    Select, Test, Type, UnaryOp, Var,
 };
 pub(crate) use memory::constant_at;
 
@@ -29,14 +47,16 @@ pub(crate) use memory::constant_at;
 pub(crate) enum Rewrite {
     Use(Operand),
     Binary(BinaryOp, Operand, Operand),
-    /// Overflows only where the old instruction did, so it inherits `no_overflow`.
+    /// Like `Binary`, but it overflows only where the old instruction did, so it inherits `no_overflow`.
     Exact(BinaryOp, Operand, Operand),
     /// An address in the object of the first operand.
     Address(BinaryOp, Operand, Operand),
     Unary(UnaryOp, Operand),
     Convert(Conversion, Type, Operand),
     Compare(Test),
+    /// A select.
     Choose(Test, Operand, Operand),
+    /// Any other instruction.
     Become(Inst),
     Delete,
 }
@@ -46,10 +66,14 @@ pub(crate) type Fired<T = Rewrite> = Option<(&'static str, T)>;
 
 /// How a variable is computed, in a form that patterns can match.
 #[derive(Clone, Copy)]
-enum Shape {
+enum ComputedBy {
+    /// A binary operation.
     Op(BinaryOp, Operand, Operand),
+    /// A unary operation.
     Un(UnaryOp, Operand),
+    /// A conversion, with the type that it converts from.
     Conv(Conversion, Type, Operand),
+    /// Anything else, or a value that no instruction computes.
     Opaque,
 }
 
@@ -84,12 +108,10 @@ impl<'a> Rewriter<'a> {
     #[inline]
     pub fn rewrite(&mut self, id: InstId) -> Fired {
         self.site = id;
-        if self.float.minds_rounding()
-            && self.func[id]
-                .effects(self.float)
-                .intersects(Effects::ROUNDS | Effects::MUST_RAISE)
+        let environment = Effects::ROUNDS | Effects::MUST_RAISE;
+        if self.float.minds_rounding() && self.func[id].effects(self.float).intersects(environment)
         {
-            return self.strictly();
+            return self.fold_only();
         }
         match self.func[id] {
             Inst::Binary {
@@ -152,65 +174,43 @@ impl<'a> Rewriter<'a> {
                 volatile: false,
             } => self.fill_memory(to, byte, size),
             Inst::Call(_) => self.call(),
-            Inst::Intrinsic(ref call) => Some((
-                "query",
-                Rewrite::Use(queries::known_answer(call, self.func, self.module)?),
-            )),
+            Inst::Intrinsic(ref call) => {
+                let answer = queries::known_answer(call, self.func, self.module)?;
+                Some(("query", Rewrite::Use(answer)))
+            }
             _ => None,
         }
     }
 
     /// An operation that may depend on the floating-point environment is folded if it is exact, and otherwise left.
-    fn strictly(&mut self) -> Fired {
-        let value = match self.func[self.site] {
-            Inst::Binary {
-                op,
-                ty,
-                left,
-                right,
-                ..
-            } => self.float.fold_binary(op, ty, left, right),
-            Inst::Unary { op, ty, value, .. } => self.float.fold_unary(op, ty, value),
-            Inst::Convert {
-                op,
-                from,
-                to,
-                value,
-                ..
-            } => self.float.fold_convert(op, from, to, value),
-            Inst::Compare { test, .. } => self
-                .float
-                .fold_test(test)
-                .map(|holds| Operand::Int(holds.into())),
-            Inst::Call(_) => return self.call(),
-            _ => None,
-        };
-        Some(("fold", Rewrite::Use(value?)))
+    fn fold_only(&mut self) -> Fired {
+        if let Inst::Call(_) = self.func[self.site] {
+            return self.call();
+        }
+        let value = folding::result_of(&self.func[self.site], self.float, Some)?;
+        Some(("fold", Rewrite::Use(value)))
     }
 
     fn call(&mut self) -> Fired {
         let Inst::Call(call) = &self.func[self.site] else {
+            // The tests take each string in this file for the name of a rule, so this has no message.
             unreachable!()
         };
         let Some(exception) = call.exception else {
             return self.library_call();
         };
-        if !callee_attributes(call, self.module).contains(limpide_ir::Attributes::NEVER_UNWINDS) {
+        if !callee_attributes(call, self.module).contains(Attributes::NEVER_UNWINDS) {
             return None;
         }
-        let plain = Inst::Call(Box::new(limpide_ir::Call {
-            exception: None,
-            ..(**call).clone()
-        }));
-        let zero = self.func.insert_before(
-            self.site,
-            Inst::Copy {
-                dst: exception,
-                value: Operand::Int(0),
-            },
-        );
-        self.definitions.record(self.func, zero);
-        Some(("never-unwinds", Rewrite::Become(plain)))
+        let mut plain = call.clone();
+        plain.exception = None;
+        let no_exception = Inst::Copy {
+            dst: exception,
+            value: Operand::Int(0),
+        };
+        let id = self.func.insert_before(self.site, no_exception);
+        self.definitions.record(self.func, id);
+        Some(("never-unwinds", Rewrite::Become(Inst::Call(plain))))
     }
 
     /// The instruction that a rewrite stands for, if any.
@@ -278,11 +278,11 @@ impl<'a> Rewriter<'a> {
     }
 
     fn unary(&mut self, op: UnaryOp, ty: Type, value: Operand) -> Fired {
-        use {Rewrite::*, Shape::*, UnaryOp::*};
+        use {ComputedBy::*, Rewrite::*, UnaryOp::*};
         if let Some(value) = self.float.fold_unary(op, ty, value) {
             return Some(("fold", Use(value)));
         }
-        Some(match (op, self.shape(value)) {
+        Some(match (op, self.computed_by(value)) {
             (Neg | Not | ByteSwap | FNeg, Un(inner, x)) if inner == op => ("involution", Use(x)),
             (Neg, Op(BinaryOp::Sub, x, y)) if self.is_single_use(value) => {
                 ("negate-difference", Binary(BinaryOp::Sub, y, x))
@@ -293,16 +293,16 @@ impl<'a> Rewriter<'a> {
     }
 
     #[inline]
-    fn shape(&self, value: Operand) -> Shape {
+    fn computed_by(&self, value: Operand) -> ComputedBy {
         match self.definitions.inst(self.func, value) {
             Some(&Inst::Binary {
                 op, left, right, ..
-            }) => Shape::Op(op, left, right),
-            Some(&Inst::Unary { op, value, .. }) => Shape::Un(op, value),
+            }) => ComputedBy::Op(op, left, right),
+            Some(&Inst::Unary { op, value, .. }) => ComputedBy::Un(op, value),
             Some(&Inst::Convert {
                 op, from, value, ..
-            }) => Shape::Conv(op, from, value),
-            _ => Shape::Opaque,
+            }) => ComputedBy::Conv(op, from, value),
+            _ => ComputedBy::Opaque,
         }
     }
 
@@ -321,6 +321,7 @@ impl<'a> Rewriter<'a> {
             .is_some_and(|var| self.func.type_of(var) == ty)
     }
 
+    /// Whether the instruction that computes a value dies once this use of it is rewritten.
     fn is_single_use(&self, value: Operand) -> bool {
         value.as_var().is_some_and(|var| self.uses[var] <= 1)
     }
@@ -343,15 +344,20 @@ impl<'a> Rewriter<'a> {
         if own.is_empty() {
             return true;
         }
+        if own.are_lasting() {
+            return false;
+        }
         let earlier =
             std::iter::successors(self.func.previous(self.site), |&id| self.func.previous(id));
-        let is_passable =
-            |&id: &InstId| may_cross(own, effects_of(&self.func[id], self.module, self.float));
-        !own.are_lasting()
-            && earlier
-                .take(MAX_DISTANCE)
-                .take_while(is_passable)
-                .any(|id| id == source)
+        for id in earlier.take(MAX_DISTANCE) {
+            if !may_cross(own, effects_of(&self.func[id], self.module, self.float)) {
+                return false;
+            }
+            if id == source {
+                return true;
+            }
+        }
+        false
     }
 
     /// Adds an instruction before the one being rewritten.

@@ -1,11 +1,19 @@
 //! Constant propagation and folding.
 //!
-//! `local-const` knows what a block has assigned so far. `global-const` also knows a variable at the top of a block
-//! if every definition that reaches it there assigns one and the same constant. A branch on constants becomes a jump.
+//! ```text
+//! a = 4                 a = 4
+//! b = a * 2       →     b = 8
+//! if b > 5 goto L1      goto L1
+//! ```
+//!
+//! `local-const` knows what a block has assigned so far. `global-const` also knows a variable at the
+//! top of a block, if every definition that reaches it there assigns the same constant. Needs code
+//! without phis; linear, apart from solving for the reaching definitions.
 
-use super::{Clock, can_solve, hands_over_outputs};
-use crate::Context;
+use super::{Timeline, can_solve, hands_over_outputs};
 use crate::edit::Cursor;
+use crate::pass::repeat_while_changing;
+use crate::{Context, folding};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Assignments, Reaching, crossing_variables};
 use limpide_ir::{Block, FloatMode, Function, Inst, Operand, Var};
@@ -26,38 +34,42 @@ pub fn global(func: &mut Function, cx: &mut Context) -> bool {
     let cfg = cx.cfg(func);
     let reaching = Reaching::new(func, &cfg, assignments, |_| {});
     let on_entry = |func: &Function, block, var| {
-        let mut values = reaching
-            .reaching(block, var)
-            .map(|assignment| constant_assigned(&func[assignment.inst?]));
-        let first = values.next()??;
-        values.all(|value| value == Some(first)).then_some(first)
+        let mut common = None;
+        for assignment in reaching.reaching(block, var) {
+            let constant = constant_assigned(&func[assignment.inst?])?;
+            if common.is_some_and(|common| common != constant) {
+                return None;
+            }
+            common = Some(constant);
+        }
+        common
     };
-    (0..MAX_ROUNDS)
-        .take_while(|_| propagate(func, cx, cfg.reverse_postorder(), on_entry))
-        .count()
-        > 0
+    repeat_while_changing(MAX_ROUNDS, || {
+        propagate(func, cx, cfg.reverse_postorder(), on_entry)
+    })
 }
 
+/// `on_entry` gives the constant that a variable is known to hold at the top of a block.
 fn propagate(
     func: &mut Function,
     cx: &mut Context,
     blocks: &[Block],
     on_entry: impl Fn(&Function, Block, Var) -> Option<Operand>,
 ) -> bool {
-    let mut clock = Clock::new(func);
+    let mut timeline = Timeline::new(func);
     let mut assigned: IndexVec<Var, Option<Operand>> = index_vec![None; func.vars.len()];
     let mut changed = false;
     for &block in blocks {
-        clock.start_block();
+        timeline.start_block();
         let mut cursor = Cursor::new(func, block);
-        while let Some(id) = cursor
-            .next(func)
-            .filter(|&id| !hands_over_outputs(func, cx, &func[id]))
+        while let Some(id) = cursor.next(func)
+            && !hands_over_outputs(func, cx, &func[id])
         {
-            let (mut inst, at) = (func[id].clone(), func.loc(id));
+            let mut inst = func[id].clone();
+            let at = func.loc(id);
             inst.for_each_operand_mut(|operand| {
                 let Operand::Var(var) = *operand else { return };
-                let known = if clock.is_assigned_in_block(var) {
+                let known = if timeline.is_assigned_in_block(var) {
                     assigned[var]
                 } else {
                     on_entry(func, block, var)
@@ -74,7 +86,7 @@ fn propagate(
                 }
                 inst = folded;
             }
-            clock.pass(&inst);
+            timeline.step_over(&inst);
             inst.for_each_result(|&var| assigned[var] = constant_assigned(&inst));
             changed |= inst != func[id];
             func[id] = inst;
@@ -90,43 +102,14 @@ fn constant_assigned(inst: &Inst) -> Option<Operand> {
     }
 }
 
+/// A jump or a copy that does the same as an instruction on constants.
 fn folded(inst: &Inst, mode: FloatMode) -> Option<Inst> {
-    let value = match *inst {
-        Inst::Unary { op, ty, value, .. } => mode.fold_unary(op, ty, value)?,
-        Inst::Binary {
-            op,
-            ty,
-            left,
-            right,
-            ..
-        } => mode.fold_binary(op, ty, left, right)?,
-        Inst::Convert {
-            op,
-            from,
-            to,
-            value,
-            ..
-        } => mode.fold_convert(op, from, to, value)?,
-        Inst::Compare { test, .. } => Operand::Int(mode.fold_test(test)?.into()),
-        Inst::Select(ref select) => {
-            [select.otherwise, select.then][usize::from(mode.fold_test(select.test)?)]
+    let value = match inst {
+        Inst::Branch { .. } | Inst::Switch(_) => {
+            return folding::only_target(inst, mode, Some).map(Inst::Jump);
         }
-        Inst::Branch {
-            test,
-            then,
-            otherwise,
-            ..
-        } => {
-            return Some(Inst::Jump(if mode.fold_test(test)? {
-                then
-            } else {
-                otherwise
-            }));
-        }
-        Inst::Switch(ref switch) => {
-            return Some(Inst::Jump(switch.target_of(switch.value.as_int()?)));
-        }
-        _ => return None,
+        Inst::Select(select) => folding::only_choice(select, mode, Some)?,
+        _ => folding::result_of(inst, mode, Some)?,
     };
     Some(Inst::Copy {
         dst: inst.result()?,

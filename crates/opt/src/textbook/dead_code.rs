@@ -1,11 +1,19 @@
-//! Removal of assignments to variables that are not live.
+//! Dead code elimination by liveness: an assignment goes if its variable is not live after it.
 //!
-//! Both passes walk each block backwards from what is live at its end. `local-dce` takes that to be every variable
-//! that some block reads before assigning it; `global-dce` asks liveness analysis. Calls, stores, volatile accesses
-//! and branches, which include Mini's checks, always stay.
+//! ```text
+//! x = a * b
+//! x = 1           →     x = 1
+//! return x              return x
+//! ```
+//!
+//! Both passes walk each block backwards from what is live at its end. `local-dce` takes that to be
+//! every variable that some block reads before assigning it; `global-dce` asks liveness analysis.
+//! Calls, stores, volatile accesses and branches, which include Mini's checks, always stay. Needs code
+//! without phis; keeps the CFG; linear, apart from solving for liveness.
 
 use super::can_solve;
 use crate::Context;
+use crate::pass::repeat_while_changing;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Liveness, crossing_variables};
 use limpide_ir::{Block, Function, Var};
@@ -15,9 +23,9 @@ const MAX_ROUNDS: usize = 8;
 
 pub fn local(func: &mut Function, cx: &mut Context) -> bool {
     let mut crosses: IndexVec<Var, bool> = index_vec![false; func.vars.len()];
-    crossing_variables(func)
-        .into_iter()
-        .for_each(|var| crosses[var] = true);
+    for var in crossing_variables(func) {
+        crosses[var] = true;
+    }
     sweep(func, cx, |_, var| crosses[var])
 }
 
@@ -26,11 +34,10 @@ pub fn global(func: &mut Function, cx: &mut Context) -> bool {
         return local(func, cx);
     }
     let cfg = cx.cfg(func);
-    let mut round = || {
+    repeat_while_changing(MAX_ROUNDS, || {
         let liveness = Liveness::new(func, &cfg);
         sweep(func, cx, |block, var| liveness.is_live_out(block, var))
-    };
-    (0..MAX_ROUNDS).take_while(|_| round()).count() > 0
+    })
 }
 
 fn sweep(func: &mut Function, cx: &mut Context, is_live_out: impl Fn(Block, Var) -> bool) -> bool {

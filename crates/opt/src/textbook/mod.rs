@@ -32,29 +32,32 @@ fn can_solve(func: &Function, cx: &mut Context, width: usize) -> bool {
 
 /// Whether this is the end of a fragment that has outputs. It is not the user's code, so nothing is propagated into it.
 fn hands_over_outputs(func: &Function, cx: &Context, inst: &Inst) -> bool {
-    let fragment = cx
-        .module
-        .fragment
-        .as_ref()
-        .filter(|fragment| fragment.function == func.global);
-    matches!(inst, Inst::Return(_))
-        && fragment.is_some_and(|it| it.outputs.iter().all(|output| output.name.is_some()))
+    let Some(fragment) = &cx.module.fragment else {
+        return false;
+    };
+    fragment.function == func.global
+        && matches!(inst, Inst::Return(_))
+        && fragment.outputs.iter().all(|output| output.name.is_some())
 }
 
 type Time = u32;
 
-/// Follows a walk through the blocks, so that a fact need only note when it arose: nothing is ever searched for
-/// facts to kill.
-struct Clock {
+/// Remembers when each variable was last assigned, during a walk through the blocks.
+///
+/// A textbook kills the facts about `x` at each assignment to `x`, which means searching for them.
+/// Here a fact notes the time at which it arose, and is checked when it is used: it still holds if
+/// none of its variables has been assigned since.
+struct Timeline {
     now: Time,
     block_start: Time,
+    /// The last write to memory.
     last_write: Time,
     assigned: IndexVec<Var, Time>,
 }
 
-impl Clock {
-    fn new(func: &Function) -> Clock {
-        Clock {
+impl Timeline {
+    fn new(func: &Function) -> Timeline {
+        Timeline {
             now: 0,
             block_start: 0,
             last_write: 0,
@@ -67,8 +70,8 @@ impl Clock {
         self.block_start = self.now;
     }
 
-    /// Passes an instruction. Returns the time at which it read its operands, just before it assigned.
-    fn pass(&mut self, inst: &Inst) -> Time {
+    /// Returns the time at which the instruction read its operands, just before it assigned.
+    fn step_over(&mut self, inst: &Inst) -> Time {
         let read = self.now;
         self.now += 1;
         inst.for_each_result(|&var| self.assigned[var] = self.now);
@@ -89,9 +92,9 @@ impl Clock {
 
     /// Whether `time` is in this block, and the instruction would compute now what it would have then.
     fn computes_same_since(&self, inst: &Inst, time: Time) -> bool {
-        let mut same = time >= self.block_start
-            && (!matches!(inst, Inst::Load { .. }) || self.last_write <= time);
-        inst.for_each_use(|var| same &= self.is_unchanged_since(var, time));
-        same
+        let may_be_overwritten = matches!(inst, Inst::Load { .. }) && self.last_write > time;
+        let mut operands_are_unchanged = true;
+        inst.for_each_use(|var| operands_are_unchanged &= self.is_unchanged_since(var, time));
+        time >= self.block_start && !may_be_overwritten && operands_are_unchanged
     }
 }

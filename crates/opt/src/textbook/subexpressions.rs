@@ -1,54 +1,78 @@
-//! Common subexpression elimination.
+//! Common subexpression elimination (CSE).
 //!
-//! `local-cse` copies from the variable that still holds an expression's value. `global-cse` removes the
-//! computations at which an expression is available; since different paths may have left it in different variables,
-//! each computation that stays also saves it in one new temporary.
+//! `local-cse` copies from the variable that still holds an expression's value:
+//!
+//! ```text
+//! x = a * b             x = a * b
+//! y = a * b       →     y = x
+//! ```
+//!
+//! `global-cse` removes the computations at which an expression is available (Cocke, 1970). Different
+//! paths may have left it in different variables, so each computation that stays also saves it in one
+//! new temporary:
+//!
+//! ```text
+//! L1: x = a * b; goto L3          L1: t = a * b; x = t; goto L3
+//! L2: y = a * b             →     L2: t = a * b; y = t
+//! L3: z = a * b                   L3: z = t
+//! ```
+//!
+//! Needs code without phis; keeps the CFG; linear, apart from solving for the available expressions.
 
-use super::{Clock, Time, can_solve};
+use super::{Time, Timeline, can_solve};
 use crate::Context;
 use crate::edit::Cursor;
-use limpide_analysis::{Available, Expression, Expressions};
-use limpide_ir::{Function, Inst, Var};
+use limpide_analysis::{Available, Cfg, Expression, Expressions};
+use limpide_ir::{Function, Inst, InstId, Var};
 use rustc_hash::FxHashMap;
 
 pub fn local(func: &mut Function, cx: &mut Context) -> bool {
-    let mut clock = Clock::new(func);
+    let mut timeline = Timeline::new(func);
+    // For each expression: the variable that it was last assigned to, and when its operands were read.
     let mut holders: FxHashMap<Expression, (Var, Time)> = FxHashMap::default();
     let mut changed = false;
     for block in func.layout.clone() {
-        clock.start_block();
+        timeline.start_block();
         let mut cursor = Cursor::new(func, block);
         while let Some(id) = cursor.next(func) {
-            let (Some(expression), Some(dst)) =
-                (Expression::of(func, &func[id]), func[id].result())
-            else {
-                clock.pass(&func[id]);
+            let Some(expression) = Expression::of(func, &func[id]) else {
+                timeline.step_over(&func[id]);
                 continue;
             };
-            match holders.get(&expression) {
-                // The holder was assigned just after the operands were read.
-                Some(&(holder, time))
-                    if clock.computes_same_since(&func[id], time)
-                        && clock.is_unchanged_since(holder, time + 1) =>
-                {
-                    func[id] = Inst::Copy {
-                        dst,
-                        value: holder.into(),
-                    };
-                    cx.done(func.loc(id), || {
-                        "reused a value that the block has already computed".into()
-                    });
-                    clock.pass(&func[id]);
-                    changed = true;
-                }
-                _ => _ = holders.insert(expression, (dst, clock.pass(&func[id]))),
+            let dst = func[id].result().expect("an expression has one result");
+            // The holder was assigned just after the operands were read.
+            if let Some(&(holder, time)) = holders.get(&expression)
+                && timeline.computes_same_since(&func[id], time)
+                && timeline.is_unchanged_since(holder, time + 1)
+            {
+                func[id] = Inst::Copy {
+                    dst,
+                    value: holder.into(),
+                };
+                cx.done(func.loc(id), || {
+                    "reused a value that the block has already computed".into()
+                });
+                timeline.step_over(&func[id]);
+                changed = true;
+            } else {
+                let time = timeline.step_over(&func[id]);
+                holders.insert(expression, (dst, time));
             }
         }
     }
     changed
 }
 
+/// An instruction that computes one of the expressions.
+struct Occurrence {
+    id: InstId,
+    /// The number of the expression.
+    bit: usize,
+    is_redundant: bool,
+}
+
 pub fn global(func: &mut Function, cx: &mut Context) -> bool {
+    // An expression that occurs once cannot be common.
     let expressions = Expressions::new(func, 2);
     let width = expressions.first.len();
     if !can_solve(func, cx, width) {
@@ -56,33 +80,22 @@ pub fn global(func: &mut Function, cx: &mut Context) -> bool {
     }
     let cfg = cx.cfg(func);
     let available = Available::new(func, &cfg, expressions, |_| {});
-
-    let mut clock = Clock::new(func);
-    let mut last_computed: Vec<Time> = vec![0; width];
+    let occurrences = find_occurrences(func, &cfg, &available);
     let mut is_reused = vec![false; width];
-    let mut sites = Vec::new();
-    for &block in cfg.reverse_postorder() {
-        clock.start_block();
-        for id in func.insts(block) {
-            let Some(bit) = available.expressions.bit(id) else {
-                clock.pass(&func[id]);
-                continue;
-            };
-            let on_entry = if available.solution.ins.row(block).contains(bit) {
-                clock.block_start
-            } else {
-                0
-            };
-            let is_redundant =
-                clock.computes_same_since(&func[id], last_computed[bit].max(on_entry));
-            last_computed[bit] = clock.pass(&func[id]);
-            is_reused[bit] |= is_redundant;
-            sites.push((id, bit, is_redundant));
-        }
+    for occurrence in &occurrences {
+        is_reused[occurrence.bit] |= occurrence.is_redundant;
     }
 
     let mut temporaries = vec![None; width];
-    for (id, bit, is_redundant) in sites.into_iter().filter(|site| is_reused[site.1]) {
+    for Occurrence {
+        id,
+        bit,
+        is_redundant,
+    } in occurrences
+    {
+        if !is_reused[bit] {
+            continue;
+        }
         let dst = func[id].result().expect("an expression has one result");
         let saved = *temporaries[bit].get_or_insert_with(|| func.new_temp(func.type_of(dst)));
         let copy = Inst::Copy {
@@ -100,4 +113,32 @@ pub fn global(func: &mut Function, cx: &mut Context) -> bool {
         }
     }
     is_reused.contains(&true)
+}
+
+fn find_occurrences(func: &Function, cfg: &Cfg, available: &Available) -> Vec<Occurrence> {
+    let mut timeline = Timeline::new(func);
+    let mut last_computed: Vec<Time> = vec![0; available.expressions.first.len()];
+    let mut occurrences = Vec::new();
+    for &block in cfg.reverse_postorder() {
+        timeline.start_block();
+        for id in func.insts(block) {
+            let Some(bit) = available.expressions.bit(id) else {
+                timeline.step_over(&func[id]);
+                continue;
+            };
+            // An expression that is available on entry counts as computed at the top of the block.
+            let mut computed = last_computed[bit];
+            if available.solution.ins.row(block).contains(bit) {
+                computed = computed.max(timeline.block_start);
+            }
+            let is_redundant = timeline.computes_same_since(&func[id], computed);
+            last_computed[bit] = timeline.step_over(&func[id]);
+            occurrences.push(Occurrence {
+                id,
+                bit,
+                is_redundant,
+            });
+        }
+    }
+    occurrences
 }

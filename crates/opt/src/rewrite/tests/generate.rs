@@ -9,7 +9,7 @@ use limpide_ir::{
 };
 use limpide_source::Loc;
 
-pub struct Generator {
+pub struct ExpressionGenerator {
     random: Rng,
     /// What the current expression may use.
     operators: Vec<BinaryOp>,
@@ -23,18 +23,17 @@ pub struct Generator {
     values: Vec<(Type, Operand)>,
 }
 
-impl Generator {
-    pub fn new(seed: u64) -> Generator {
-        let (operators, numbers, values) = Default::default();
-        Generator {
+impl ExpressionGenerator {
+    pub fn new(seed: u64) -> ExpressionGenerator {
+        ExpressionGenerator {
             random: Rng::with_seed(seed),
-            operators,
-            numbers,
+            operators: Vec::new(),
+            numbers: Vec::new(),
             only: None,
             conversions: 0,
             unaries: 0,
             choices: 0,
-            values,
+            values: Vec::new(),
         }
     }
 
@@ -44,10 +43,8 @@ impl Generator {
 
     fn number(&mut self) -> i64 {
         let power = 1i64 << self.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 15, 16, 31, 32, 63]);
-        let (small, any) = (
-            self.random.i64(-3..12),
-            self.random.i64(..) >> self.random.u32(..64),
-        );
+        let small = self.random.i64(-3..12);
+        let any = self.random.i64(..) >> self.random.u32(..64);
         self.pick(&[
             0,
             1,
@@ -81,10 +78,12 @@ impl Generator {
 
     pub fn arguments(&mut self, func: &Function) -> Vec<Vec<Operand>> {
         let mut near = Vec::new();
-        func.all_insts()
-            .for_each(|id| func[id].for_each_operand(|operand| near.extend(operand.as_int())));
+        for id in func.all_insts() {
+            func[id].for_each_operand(|operand| near.extend(operand.as_int()));
+        }
         let mut argument = |ty: Type| {
-            let (boundary, any) = (self.number(), self.random.i64(..));
+            let boundary = self.number();
+            let any = self.random.i64(..);
             let close = if near.is_empty() { 0 } else { self.pick(&near) }
                 .wrapping_add(self.random.i64(-1..=1));
             let number = self.pick(&[boundary, boundary.wrapping_neg(), close, any]);
@@ -121,8 +120,10 @@ impl Generator {
         self.numbers = (0..self.random.usize(1..3))
             .map(|_| self.number())
             .collect();
-        [self.conversions, self.unaries, self.choices] =
-            [(); 3].map(|()| self.pick(&[0, 0, 0, 2, 4]));
+        let chances = [0, 0, 0, 2, 4];
+        self.conversions = self.pick(&chances);
+        self.unaries = self.pick(&chances);
+        self.choices = self.pick(&chances);
         self.only = only;
         let mut builder = Builder::new(Function::new(GlobalId::new(0), Loc::NONE));
         let types = only.map_or(vec![I32, I32, I64, I64, F32, F64], |ty| vec![ty, ty]);
@@ -133,10 +134,9 @@ impl Generator {
         let ty = only.unwrap_or_else(|| self.pick(&[I32, I32, I32, I64, I64, I64, F32, F64]));
         builder.func.results.push(ty);
         if self.random.u8(..4) == 0 {
-            let (test, [then, otherwise]) = (
-                self.test(&mut builder, 2),
-                [(); 2].map(|()| builder.new_block()),
-            );
+            let test = self.test(&mut builder, 2);
+            let then = builder.new_block();
+            let otherwise = builder.new_block();
             builder.branch(test, then, otherwise, Hint::None);
             builder.start(otherwise);
             builder.ret(&[Operand::from_bits(ty, 77)]);
@@ -163,7 +163,10 @@ impl Generator {
                     op, no_overflow, ..
                 },
                 0,
-            ) if !op.is_float() => (*op, *no_overflow) = (self.pick(&BinaryOp::ALL[..17]), false),
+            ) if !op.is_float() => {
+                *op = self.pick(&BinaryOp::ALL[..17]);
+                *no_overflow = false;
+            }
             (Inst::Binary { left, right, .. }, 1) => std::mem::swap(left, right),
             (
                 Inst::Binary {
@@ -182,7 +185,10 @@ impl Generator {
                     ..
                 },
                 _,
-            ) => (*right, *no_overflow) = (self.constant(*ty), *no_overflow && *op != Shl),
+            ) => {
+                *right = self.constant(*ty);
+                *no_overflow &= *op != Shl;
+            }
             (Inst::Compare { test, .. } | Inst::Branch { test, .. }, 0 | 1) => {
                 test.cond = self.condition(test.ty)
             }
@@ -207,10 +213,8 @@ impl Generator {
         let ty = self
             .only
             .unwrap_or_else(|| self.pick(&[I32, I32, I32, I64, I64, F64]));
-        let (left, right) = (
-            self.operand(builder, ty, depth),
-            self.operand(builder, ty, depth.min(1)),
-        );
+        let left = self.operand(builder, ty, depth);
+        let right = self.operand(builder, ty, depth.min(1));
         Test {
             cond: self.condition(ty),
             ty,
@@ -232,8 +236,8 @@ impl Generator {
                 let known: Vec<Operand> = self
                     .values
                     .iter()
-                    .filter(|value| value.0 == ty)
-                    .map(|value| value.1)
+                    .filter(|&&(own, _)| own == ty)
+                    .map(|&(_, value)| value)
                     .collect();
                 let any = self.pick(&known);
                 self.pick(&[known[0], any])
@@ -298,11 +302,9 @@ impl Generator {
 
     fn conversion(&mut self, builder: &mut Builder, to: Type, depth: u32) -> Operand {
         use Conversion::*;
-        let (extend, narrow, int) = (
-            self.pick(&[SignExtend, ZeroExtend]),
-            self.pick(&[I8, I16]),
-            self.pick(&[I32, I64]),
-        );
+        let extend = self.pick(&[SignExtend, ZeroExtend]);
+        let narrow = self.pick(&[I8, I16]);
+        let int = self.pick(&[I32, I64]);
         let (op, from, own) = match to {
             I32 => self.pick(&[
                 (extend, narrow, I32),
@@ -336,13 +338,11 @@ impl Generator {
 
     /// Shifts and masks by one constant, perhaps tested against zero.
     fn chain(&mut self, builder: &mut Builder, ty: Type) -> Operand {
-        let (count, mut value) = (
-            self.pick(&[1, 3, ty.bits() - 8]),
-            self.operand(builder, ty, 0),
-        );
+        let count = self.pick(&[1, 3, ty.bits() - 8]);
+        let mut value = self.operand(builder, ty, 0);
         for op in [self.pick(&[Shl, UShr]), self.pick(&[SShr, UShr, And])] {
-            let (right, no_overflow) =
-                (Operand::Int(count.into()), op == Shl && self.random.bool());
+            let right = Operand::Int(count.into());
+            let no_overflow = op == Shl && self.random.bool();
             value = builder.compute(ty, |dst| Inst::Binary {
                 dst,
                 op,
@@ -362,13 +362,12 @@ impl Generator {
 
     /// Two operands that are built alike.
     fn twins(&mut self, builder: &mut Builder, ty: Type) -> Operand {
-        let (extension, mask) = (
-            self.pick(&[Conversion::SignExtend, Conversion::ZeroExtend]),
-            self.constant(ty),
-        );
+        let extension = self.pick(&[Conversion::SignExtend, Conversion::ZeroExtend]);
+        let mask = self.constant(ty);
         let compares = ty == I32 && self.random.bool();
         let [left, right] = [(); 2].map(|()| {
-            let (value, other) = (self.operand(builder, ty, 0), self.constant(ty));
+            let value = self.operand(builder, ty, 0);
+            let other = self.constant(ty);
             if compares {
                 builder.convert(extension, I32, I64, value)
             } else {
@@ -388,13 +387,12 @@ impl Generator {
 
     /// Chance alone would not build one.
     fn rotation(&mut self, builder: &mut Builder, ty: Type) -> Operand {
-        let (value, count) = (self.operand(builder, ty, 0), self.operand(builder, ty, 0));
+        let value = self.operand(builder, ty, 0);
+        let count = self.operand(builder, ty, 0);
         let other = builder.binary(Sub, ty, Operand::Int(ty.bits().into()), count);
         let [first, second] = self.pick(&[[Shl, UShr], [UShr, Shl]]);
-        let (left, right) = (
-            builder.binary(first, ty, value, count),
-            builder.binary(second, ty, value, other),
-        );
+        let left = builder.binary(first, ty, value, count);
+        let right = builder.binary(second, ty, value, other);
         builder.binary(self.pick(&[Or, Or, Xor, Add]), ty, left, right)
     }
 }

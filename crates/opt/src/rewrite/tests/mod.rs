@@ -7,10 +7,10 @@
 mod generate;
 
 use crate::{Level, Observer, Options, optimize, parse_passes};
-use generate::Generator;
+use generate::ExpressionGenerator;
 use limpide_ir::{
     BinaryOp, Definition, Function, Global, GlobalId, GlobalKind, Inst, Linkage, Linking, Module,
-    Operand, Target, Type, fold, text,
+    Operand, Target, Test, Type, fold, text,
 };
 use limpide_source::{Loc, Names};
 use std::collections::BTreeMap;
@@ -40,92 +40,111 @@ const NOT_ARITHMETIC: [&str; 10] = [
 ];
 
 #[derive(Default)]
-struct Fired(Vec<&'static str>);
+struct FiredRules {
+    names: Vec<&'static str>,
+}
 
-impl Observer for Fired {
+impl Observer for FiredRules {
     fn rule(&mut self, _: GlobalId, rule: &'static str, _: Loc) {
-        self.0.push(rule);
+        self.names.push(rule);
     }
 }
 
-/// The result, or `None` if the source leaves it undefined.
+/// The result, or `None` if the source leaves it undefined. `values` is room for the variables.
 fn evaluate(func: &Function, args: &[Operand], values: &mut Vec<Operand>) -> Option<Operand> {
     values.resize(func.vars.len(), Operand::Undefined);
-    func.params
-        .iter()
-        .zip(args)
-        .for_each(|(param, &arg)| values[param.var.index()] = arg);
+    for (param, &arg) in func.params.iter().zip(args) {
+        values[param.var.index()] = arg;
+    }
     let mut id = func.first(func.entry())?;
     loop {
-        let read = |operand: Operand| operand.as_var().map_or(operand, |var| values[var.index()]);
-        let holds = |test: limpide_ir::Test| {
-            fold::test(limpide_ir::Test {
-                left: read(test.left),
-                right: read(test.right),
-                ..test
-            })
-        };
-        let value = match func[id] {
-            Inst::Copy { value, .. } => read(value),
-            Inst::Unary { op, ty, value, .. } => fold::unary(op, ty, read(value))?,
-            Inst::Binary {
-                op,
-                ty,
-                left,
-                right,
-                no_overflow,
+        match func[id] {
+            Inst::Return(ref results) => {
+                let result = read(values, results[0]);
+                return (result != Operand::Undefined).then_some(result);
+            }
+            Inst::Jump(target) => id = func.first(target)?,
+            Inst::Branch {
+                test,
+                then,
+                otherwise,
                 ..
             } => {
-                let value = fold::binary(op, ty, read(left), read(right))?;
-                (!no_overflow
-                    || exact_result(op, read(left), read(right)) == value.as_int().map(i128::from))
-                .then_some(value)?
+                let target = if holds(values, test)? {
+                    then
+                } else {
+                    otherwise
+                };
+                id = func.first(target)?;
             }
-            Inst::Convert {
-                op,
-                from,
-                to,
-                value,
-                ..
-            } => fold::convert(op, from, to, read(value))?,
-            Inst::Compare { test, .. } => Operand::Int(holds(test)?.into()),
-            Inst::Select(ref select) => read(if holds(select.test)? {
+            ref inst => {
+                let value = compute(values, inst)?;
+                // A NaN's bits are not promised.
+                if fold::float_value(value).is_some_and(f64::is_nan) {
+                    return None;
+                }
+                values[inst.result()?.index()] = value;
+                id = func.next(id)?;
+            }
+        }
+    }
+}
+
+fn read(values: &[Operand], operand: Operand) -> Operand {
+    operand.as_var().map_or(operand, |var| values[var.index()])
+}
+
+fn holds(values: &[Operand], test: Test) -> Option<bool> {
+    fold::test(Test {
+        left: read(values, test.left),
+        right: read(values, test.right),
+        ..test
+    })
+}
+
+fn compute(values: &[Operand], inst: &Inst) -> Option<Operand> {
+    match *inst {
+        Inst::Copy { value, .. } => Some(read(values, value)),
+        Inst::Unary { op, ty, value, .. } => fold::unary(op, ty, read(values, value)),
+        Inst::Binary {
+            op,
+            ty,
+            left,
+            right,
+            no_overflow,
+            ..
+        } => {
+            let left = read(values, left);
+            let right = read(values, right);
+            let value = fold::binary(op, ty, left, right)?;
+            if no_overflow && exact_result(op, left, right) != value.as_int().map(i128::from) {
+                return None;
+            }
+            Some(value)
+        }
+        Inst::Convert {
+            op,
+            from,
+            to,
+            value,
+            ..
+        } => fold::convert(op, from, to, read(values, value)),
+        Inst::Compare { test, .. } => Some(Operand::Int(holds(values, test)?.into())),
+        Inst::Select(ref select) => {
+            let chosen = if holds(values, select.test)? {
                 select.then
             } else {
                 select.otherwise
-            }),
-            Inst::Return(ref results) => {
-                return Some(read(results[0])).filter(|&value| value != Operand::Undefined);
-            }
-            ref end => {
-                id = func.first(match *end {
-                    Inst::Branch {
-                        test,
-                        then,
-                        otherwise,
-                        ..
-                    } => {
-                        if holds(test)? {
-                            then
-                        } else {
-                            otherwise
-                        }
-                    }
-                    Inst::Jump(target) => target,
-                    _ => return None,
-                })?;
-                continue;
-            }
-        };
-        // A NaN's bits are not promised.
-        values[func[id].result()?.index()] =
-            Some(value).filter(|&value| !fold::float_value(value).is_some_and(f64::is_nan))?;
-        id = func.next(id)?;
+            };
+            Some(read(values, chosen))
+        }
+        _ => None,
     }
 }
 
 fn exact_result(op: BinaryOp, left: Operand, right: Operand) -> Option<i128> {
-    let (left, right) = (i128::from(left.as_int()?), i128::from(right.as_int()?));
+    let left = i128::from(left.as_int()?);
+    let right = i128::from(right.as_int()?);
     match op {
         BinaryOp::Add => Some(left + right),
         BinaryOp::Sub => Some(left - right),
@@ -150,32 +169,30 @@ fn check(
         Definition::Code,
     ));
     module.functions.push(func.clone());
-    let (mut fired, mut values) = (Fired::default(), Vec::new());
+    let mut fired = FiredRules::default();
+    let mut values = Vec::new();
     if let Err(failure) = optimize(&mut module, options, Some(&mut fired)) {
         panic!("{failure}\n{}", text::print_function(&module, func));
     }
+    let fired = fired.names;
     assert!(
-        fired.0.len() < 100,
-        "the rules go round in circles: {:?}",
-        fired.0
+        fired.len() < 100,
+        "the rules go round in circles: {fired:?}"
     );
-    for args in inputs(&fired.0) {
+    let simplified = &module.functions[0];
+    for args in inputs(&fired) {
         let Some(expected) = evaluate(func, &args, &mut values) else {
             continue;
         };
-        let [before, after] =
-            [func, &module.functions[0]].map(|func| || text::print_function(&module, func));
-        let found = evaluate(&module.functions[0], &args, &mut values);
         assert_eq!(
-            found,
+            evaluate(simplified, &args, &mut values),
             Some(expected),
-            "for {args:?}, after {:?}\n{}{}",
-            fired.0,
-            before(),
-            after()
+            "for {args:?}, after {fired:?}\n{}{}",
+            text::print_function(&module, func),
+            text::print_function(&module, simplified)
         );
     }
-    fired.0
+    fired
 }
 
 fn options(verify: bool) -> Options {
@@ -187,20 +204,28 @@ fn options(verify: bool) -> Options {
     }
 }
 
+/// Every string in the sources, outside comments and `expect`, is the name of a rule.
+fn rule_names() -> Vec<&'static str> {
+    let mut names = Vec::new();
+    for line in SOURCES.iter().flat_map(|source| source.lines()) {
+        if !line.contains("//") && !line.contains("expect(") {
+            let between_quotes = line.split('"').skip(1).step_by(2);
+            names.extend(between_quotes);
+        }
+    }
+    names.retain(|name| !NOT_ARITHMETIC.contains(name));
+    names
+}
+
 /// Expressions that fire a rule seldom seen so far are kept and mutated, which explores the edges of its conditions.
 #[test]
 fn every_rule_keeps_the_value_on_boundary_and_random_inputs() {
     let rounds = std::env::var("RULE_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
-    let (mut generator, options) = (Generator::new(1), options(true));
-    let (mut counts, mut kept) = (BTreeMap::<&str, u32>::new(), Vec::new());
-    let code = SOURCES
-        .iter()
-        .flat_map(|source| source.lines())
-        .filter(|line| !line.contains("//") && !line.contains("expect("));
-    let names = code.flat_map(|line| line.split('"').skip(1).step_by(2));
-    let mut unreached: Vec<&str> = names
-        .filter(|name| !NOT_ARITHMETIC.contains(name))
-        .collect();
+    let mut generator = ExpressionGenerator::new(1);
+    let options = options(true);
+    let mut counts: BTreeMap<&str, u32> = BTreeMap::new();
+    let mut kept = Vec::new();
+    let mut unreached = rule_names();
     for round in 0..20 * rounds {
         if round >= rounds && unreached.is_empty() {
             break;
@@ -217,9 +242,9 @@ fn every_rule_keeps_the_value_on_boundary_and_random_inputs() {
                 generator.arguments(&func)
             }
         });
-        fired
-            .iter()
-            .for_each(|rule| *counts.entry(rule).or_default() += 1);
+        for rule in fired.iter() {
+            *counts.entry(rule).or_default() += 1;
+        }
         if fired.iter().any(|rule| counts[rule] <= 6) {
             unreached.retain(|name| !fired.contains(name));
             kept.push(func);
@@ -230,7 +255,8 @@ fn every_rule_keeps_the_value_on_boundary_and_random_inputs() {
 
 #[test]
 fn rules_keep_the_value_on_all_inputs_of_eight_bits() {
-    let (mut generator, options) = (Generator::new(2), options(false));
+    let mut generator = ExpressionGenerator::new(2);
+    let options = options(false);
     let mut seen = Vec::new();
     let bytes = || (-128..128).map(Operand::Int);
     for _ in 0..5000 {
@@ -239,16 +265,21 @@ fn rules_keep_the_value_on_all_inputs_of_eight_bits() {
         check(&func, &options, |fired| {
             // Two variables take 256 times as long, so only a rule's first case gets that far.
             let is_first = fired.iter().any(|rule| !seen.contains(rule));
-            seen.extend(fired.iter().filter(|_| is_first));
+            if is_first {
+                seen.extend(fired);
+            }
             let seconds: Vec<Operand> = if is_first && reads_second {
                 bytes().collect()
             } else {
                 vec![generator.constant(Type::I8)]
             };
-            bytes()
-                .filter(|_| !fired.is_empty())
-                .flat_map(|first| seconds.iter().map(move |&second| vec![first, second]))
-                .collect()
+            let mut inputs = Vec::new();
+            if !fired.is_empty() {
+                for first in bytes() {
+                    inputs.extend(seconds.iter().map(|&second| vec![first, second]));
+                }
+            }
+            inputs
         });
     }
     assert!(seen.contains(&"sdiv-to-multiply"));
