@@ -60,3 +60,37 @@ impl CallGraph {
         order
     }
 }
+
+/// For each global, whether a chain of these calls leads from it back to it.
+///
+/// This is Kosaraju's algorithm for strongly connected components. Searching the reversed graph, in
+/// the reverse postorder of the graph itself, finds one whole component at a time.
+pub fn recursive_functions(global_count: usize, calls: &[Reference]) -> IndexVec<GlobalId, bool> {
+    let roots: Vec<GlobalId> = calls.iter().map(|call| call.caller).collect();
+    let order = CallGraph::new(global_count, calls).postorder(&roots, |_| true);
+    let mut callers: Groups<GlobalId, GlobalId> = Groups::default();
+    callers.fill(
+        global_count,
+        calls.iter().map(|call| (call.callee, call.caller)),
+    );
+
+    // A component is named by the member that its search started from.
+    let mut components: IndexVec<GlobalId, Option<GlobalId>> = index_vec![None; global_count];
+    let mut worklist = Vec::new();
+    for &start in order.iter().rev() {
+        worklist.push(start);
+        while let Some(function) = worklist.pop() {
+            if components[function].is_none() {
+                components[function] = Some(start);
+                worklist.extend_from_slice(&callers[function]);
+            }
+        }
+    }
+    let mut is_recursive = index_vec![false; global_count];
+    for call in calls {
+        if components[call.caller] == components[call.callee] {
+            is_recursive[call.caller] = true;
+        }
+    }
+    is_recursive
+}

@@ -10,6 +10,7 @@ mod clean_cfg;
 mod context;
 mod dce;
 mod dead_stores;
+mod drop_checks;
 mod duplicate;
 mod edit;
 mod erase;

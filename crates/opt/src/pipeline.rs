@@ -120,6 +120,8 @@ const O2: &[Entry] = &[
 
     // The second group may have removed the last reference to something.
     Run(PRUNE),
+    // After `resolve`, which has said which sizes stay unknown.
+    Run(DROP_CHECKS),
 ];
 
 /// The passes of [`O2`] that gain the most for their time, in the same order.
@@ -149,6 +151,7 @@ const O1: &[Entry] = &[
     Run(INCREMENTS),
     Run(LAYOUT),
     Run(RENUMBER),
+    Run(DROP_CHECKS),
 ];
 
 /// The list that a level runs.

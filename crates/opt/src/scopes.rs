@@ -5,7 +5,8 @@
 //!     enter_scope.2     (2 has no slot left, so 1 has no neighbour to share room with)
 //!     use(x)
 //!
-//! A marker stops code from moving, so one that is of no use should go. Takes either form; keeps the CFG; linear.
+//! A marker stops code from moving, so one that is of no use should go. It is of use if it lets slots
+//! share room, or shows that they are dead at a tail call. Takes either form; keeps the CFG; linear.
 
 use crate::edit::Cursor;
 use index_vec::{IndexVec, index_vec};
@@ -83,16 +84,13 @@ pub fn tidy(func: &mut Function, cfg: &Cfg) -> bool {
     if func.scopes.count() == 1 {
         return false;
     }
-    let mut is_used: IndexVec<Scope, bool> = index_vec![false; func.scopes.count()];
-    for id in func.all_insts() {
-        func[id].for_each_operand(|&operand| {
-            if let Operand::Slot(slot, _) = operand {
-                is_used[func.slots[slot].scope] = true;
-            }
-        });
-    }
+    let is_used = with_slots_in_use(func);
     let (mut tree, mut renamed) = func.scopes.keeping(|scope| is_used[scope]);
-    if is_chain(&tree) {
+    let may_allow_tail_call = || {
+        let is_outside = |scope: Scope| renamed[scope] == Scope::OUTERMOST;
+        !is_used[Scope::OUTERMOST] && has_last_call(func, cfg, is_outside)
+    };
+    if tree.count() > 1 && is_chain(&tree) && !may_allow_tail_call() {
         (tree, renamed) = func.scopes.keeping(|_| false);
     }
     if tree.count() == func.scopes.count() {
@@ -107,6 +105,47 @@ pub fn tidy(func: &mut Function, cfg: &Cfg) -> bool {
         remove_repeated_markers(func, cfg);
     }
     true
+}
+
+/// For each scope, whether the code names one of its own slots.
+pub fn with_slots_in_use(func: &Function) -> IndexVec<Scope, bool> {
+    let mut is_used = index_vec![false; func.scopes.count()];
+    for id in func.all_insts() {
+        func[id].for_each_operand(|&operand| {
+            if let Operand::Slot(slot, _) = operand {
+                is_used[func.slots[slot].scope] = true;
+            }
+        });
+    }
+    is_used
+}
+
+/// Whether a call in one of the wanted scopes may yet become a tail call.
+fn has_last_call(func: &Function, cfg: &Cfg, is_wanted: impl Fn(Scope) -> bool) -> bool {
+    let mut found = false;
+    for_each_inst(func, cfg, |id, scope| {
+        let is_call = matches!(func[id], Inst::Call(_));
+        found |= is_call && scope.is_some_and(&is_wanted) && returns_soon_after(func, id);
+    });
+    found
+}
+
+/// Whether only a few instructions lie between a call and a return, and none of them rules out a
+/// tail call by accessing memory, calling or branching.
+fn returns_soon_after(func: &Function, call: InstId) -> bool {
+    const MAX_DISTANCE: usize = 16;
+    let mut next = func.next(call);
+    for _ in 0..MAX_DISTANCE {
+        let id = next.expect("a block ends with a terminator");
+        next = match &func[id] {
+            Inst::Return(_) => return true,
+            &Inst::Jump(target) => func.first(target),
+            Inst::Phi { .. } | Inst::Copy { .. } | Inst::Binary { .. } => func.next(id),
+            inst if entered_by(inst).is_some() => func.next(id),
+            _ => return false,
+        };
+    }
+    false
 }
 
 /// Scopes that all lie inside each other cannot share room.

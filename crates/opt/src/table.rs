@@ -4,10 +4,10 @@ use crate::Form::{Either, Plain, Ssa};
 use crate::loops::{self, addresses, hoist, rotate, unroll, widen};
 use crate::textbook::{constants, copies, dead_code, subexpressions};
 use crate::{
-    Pass, carry_loads, clean_cfg, dce, dead_stores, edit, if_convert, increments, infer, inline,
-    layout, merge_bytes, merge_tails, merge_tests, parameters, prune, queries, read_only, sccp,
-    simplify, sink, split_slots, ssa, switch_tables, tail_calls, tail_recursion, thread, vectorize,
-    vectors,
+    Pass, carry_loads, clean_cfg, dce, dead_stores, drop_checks, edit, if_convert, increments,
+    infer, inline, layout, merge_bytes, merge_tails, merge_tests, parameters, prune, queries,
+    read_only, sccp, simplify, sink, split_slots, ssa, switch_tables, tail_calls, tail_recursion,
+    thread, vectorize, vectors,
 };
 
 /// Defines each constant, and lists them all in [`PASSES`].
@@ -119,4 +119,6 @@ passes! {
         "Remove the functions and data that nothing refers to");
     DROP_INLINE_BODIES = Pass::module("drop-inline-bodies", prune::drop_inline_bodies,
         "Remove the bodies that were only there to be inlined");
+    DROP_CHECKS = Pass::module("drop-checks", drop_checks::run,
+        "Call memcpy and its like without a check where the room is unknown");
 }

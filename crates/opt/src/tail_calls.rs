@@ -10,11 +10,15 @@
 //! If the callee can need nothing in the frame, the call is marked and gets a return of its own. The
 //! back end may then free the frame and jump. Needs SSA; linear.
 
+use crate::scopes::{self, entered_by};
 use crate::{Context, edit};
+use index_vec::IndexVec;
 use limpide_analysis::{Aliases, callee_attributes};
 use limpide_ir::{
-    Attributes, Block, CallFlags, Function, Inst, InstId, Intrinsic, Module, Operand, PassMode, Var,
+    Attributes, Block, CallFlags, Function, Inst, InstId, Intrinsic, Module, Operand, PassMode,
+    Scope, Var,
 };
+use rustc_hash::FxHashSet;
 
 /// Searching the phis of a more crowded exit for each predecessor would be quadratic.
 const MAX_PREDECESSORS: usize = 256;
@@ -42,7 +46,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 
 /// The call at the end of a block, if the function only returns its results.
 fn last_call(func: &Function, module: &Module, block: Block) -> Option<InstId> {
-    let id = func.previous(func.terminator(block))?;
+    let mut before_terminator = func.insts_backwards(block).skip(1);
+    let id = before_terminator.find(|&id| entered_by(&func[id]).is_none())?;
     let Inst::Call(call) = &func[id] else {
         return None;
     };
@@ -61,8 +66,11 @@ fn make_tail_call(func: &mut Function, id: InstId) {
     call.flags |= CallFlags::TAIL;
     let results = call.results.iter().take(result_count);
     let values = results.map(|&var| Operand::Var(var)).collect();
-    let end = func.next(id).expect("a terminator follows");
-    func[end] = Inst::Return(values);
+    // Markers of scopes may follow, which mean nothing just before a return.
+    while let Some(next) = func.next(id) {
+        func.remove(next);
+    }
+    func.insert_after(id, Inst::Return(values));
 }
 
 /// Whether, from the terminator of `block` on, the function only returns these values, or none.
@@ -71,7 +79,9 @@ pub fn is_returned(func: &Function, block: Block, results: &[Var]) -> bool {
     match func[func.terminator(block)] {
         Inst::Return(ref values) => values.is_empty() || values.iter().copied().eq(results),
         Inst::Jump(exit) => {
-            let Inst::Return(values) = &func[edit::after_phis(func, exit)] else {
+            let mut code = func.insts(exit).map(|id| &func[id]);
+            let first_action = code.find(|inst| !inst.is_phi() && entered_by(inst).is_none());
+            let Some(Inst::Return(values)) = first_action else {
                 return false;
             };
             if let Some(phi) = func.phis(exit).next()
@@ -88,7 +98,7 @@ pub fn is_returned(func: &Function, block: Block, results: &[Var]) -> bool {
     }
 }
 
-/// Empties a list of last calls if a callee may need something in the function's frame.
+/// Keeps only the last calls whose callee can need nothing in the function's frame.
 pub fn keep_if_frame_is_free<T>(
     func: &Function,
     cx: &mut Context,
@@ -98,13 +108,41 @@ pub fn keep_if_frame_is_free<T>(
     if sites.is_empty() {
         return;
     }
-    if is_tied_to_frame(func) || has_escaped_slot(func, cx) {
-        for site in sites.drain(..) {
-            cx.missed(func.loc(call_of(&site)), || {
+    let free_calls = if is_tied_to_frame(func) {
+        FxHashSet::default()
+    } else if has_escaped_slot(func, cx) {
+        calls_with_no_slot_alive(func, cx)
+    } else {
+        return;
+    };
+    for site in std::mem::take(sites) {
+        let call = call_of(&site);
+        if free_calls.contains(&call) {
+            sites.push(site);
+        } else {
+            cx.missed(func.loc(call), || {
                 "no tail call: the callee may need something in this frame".into()
             });
         }
     }
+}
+
+/// Once its scope has ended, a slot may not be used, wherever its address has gone.
+fn calls_with_no_slot_alive(func: &Function, cx: &mut Context) -> FxHashSet<InstId> {
+    let mut has_slot_alive: IndexVec<Scope, bool> = scopes::with_slots_in_use(func);
+    let mut calls = FxHashSet::default();
+    if has_slot_alive[Scope::OUTERMOST] {
+        return calls;
+    }
+    for (scope, parent) in func.scopes.inner() {
+        has_slot_alive[scope] |= has_slot_alive[parent];
+    }
+    scopes::for_each_inst(func, &cx.cfg(func), |id, scope| {
+        if matches!(func[id], Inst::Call(_)) && scope.is_some_and(|scope| !has_slot_alive[scope]) {
+            calls.insert(id);
+        }
+    });
+    calls
 }
 
 /// Whether the frame holds more than slots, or the function hands out its position.

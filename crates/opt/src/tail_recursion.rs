@@ -12,6 +12,7 @@
 //! them, the order of those operations does not matter, so an *accumulator* takes them on the way in.
 //! The pass assigns the parameters as plain code would, and then repairs SSA form. Needs SSA; linear.
 
+use crate::scopes::entered_by;
 use crate::tail_calls::{is_returned, keep_if_frame_is_free};
 use crate::{Context, duplicate, edit};
 use limpide_ir::{BinaryOp, Block, Call, Function, Inst, InstId, Operand, PassMode, Var};
@@ -95,7 +96,8 @@ fn recursive_call_in(func: &Function, block: Block) -> Option<RecursiveCall> {
         )
     };
     let mut before_terminator = func.insts_backwards(block).skip(1);
-    let call_id = before_terminator.find(|&id| !may_be_pending(id))?;
+    let call_id =
+        before_terminator.find(|&id| !may_be_pending(id) && entered_by(&func[id]).is_none())?;
     let Inst::Call(call) = &func[call_id] else {
         return None;
     };

@@ -20,8 +20,22 @@ function alone() {
     builtin enter_scope.1()
     fill(&a)
     builtin enter_scope.0()
-    done()
+    x = more()
+    if x == 0 goto end
+    builtin enter_scope.1()
+    fill(&a)
+end:
+    return
     // lacks: scope
+}
+function dead_at_a_last_call() {
+    scope 1 in 0
+    slot a size 64 scope 1
+    builtin enter_scope.1()
+    fill(&a)
+    builtin enter_scope.0()
+    finish()
+    // keeps: enter_scope.0
 }
 function exception_is_wanted(f64 a, f64 b) settings "-ffenv-access" {
     f64 q = a / b

@@ -43,7 +43,8 @@ impl Lowering<'_> {
             return Operand::int(self.pointer, size as i64);
         }
         let is_harmless = self.is_harmless(pointer, 0);
-        if self.is_optimized() && is_harmless {
+        // The optimizer answers for the whole unit, even in a function that asks for -O0.
+        if self.options.optimize && is_harmless {
             let address = self.scalar(pointer);
             let dynamic = builtin == Builtin::DynamicObjectSize;
             return self.code.intrinsic(
@@ -61,7 +62,7 @@ impl Lowering<'_> {
 
     #[inline]
     pub(super) fn marks_sizes(&self) -> bool {
-        self.questions.objects && self.is_optimized()
+        self.questions.objects && self.options.optimize
     }
 
     /// The value of `expr`, which takes the address of `object` or lets it decay, with the marks that bound it.
@@ -188,7 +189,7 @@ impl Lowering<'_> {
     /// Marks the parameters whose length an `access` attribute names.
     #[inline]
     pub(super) fn bound_sized_parameters(&mut self, function: &Function) {
-        if !self.questions.dynamic || !self.is_optimized() {
+        if !self.questions.dynamic || !self.options.optimize {
             return;
         }
         let unit = self.unit;

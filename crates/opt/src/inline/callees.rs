@@ -1,5 +1,6 @@
 //! The functions that have finished a group of passes, and what a caller needs to know to inline one.
 
+use crate::call_graph::{Reference, recursive_functions};
 use crate::prune;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
@@ -32,6 +33,8 @@ pub struct Callees {
     finished: IndexVec<GlobalId, Option<Box<FinishedFunction>>>,
     /// How often the module named each global when the group of passes began. Whatever must be emitted anyway has [`MANY`].
     references: IndexVec<GlobalId, u32>,
+    /// Whether a function may call itself, directly or through others.
+    is_recursive: IndexVec<GlobalId, bool>,
     is_measuring: bool,
 }
 
@@ -66,44 +69,65 @@ pub fn size_of(inst: &Inst) -> u32 {
     }
 }
 
-/// How often each global is named. Any reference but a direct call counts as [`MANY`].
-fn count_references(module: &Module) -> IndexVec<GlobalId, u32> {
-    let mut references = index_vec![0; module.globals.len()];
-    prune::for_each_exposed(module, |id| references[id] += MANY);
-    // What each `always_inline` function calls.
-    let mut forced: FxHashMap<GlobalId, Vec<GlobalId>> = FxHashMap::default();
+/// What the module's code and data refer to.
+struct ModuleReferences {
+    /// How often each global is named. Any reference but a direct call counts as [`MANY`].
+    counts: IndexVec<GlobalId, u32>,
+    direct_calls: Vec<Reference>,
+}
+
+fn find_references(module: &Module) -> ModuleReferences {
+    let mut counts = index_vec![0; module.globals.len()];
+    let mut direct_calls = Vec::new();
+    prune::for_each_exposed(module, |id| counts[id] += MANY);
     for func in &module.functions {
-        let global = &module.globals[func.global];
-        if global.linkage == Linkage::InlineOnly {
-            references[func.global] += MANY;
+        let caller = func.global;
+        if module.globals[caller].linkage == Linkage::InlineOnly {
+            counts[caller] += MANY;
         }
         for inst in func.all_insts().map(|id| &func[id]) {
             let callee = match inst {
                 Inst::Call(call) => call.direct_callee(),
                 _ => None,
             };
-            if let Some(callee) = callee
-                && global.has(Attributes::ALWAYS_INLINE)
-            {
-                forced.entry(func.global).or_default().push(callee);
+            if let Some(callee) = callee {
+                direct_calls.push(Reference { caller, callee });
             }
             inst.for_each_operand(|&operand| {
                 if let Operand::Global(id, _) = operand {
-                    references[id] += if callee == Some(id) { 1 } else { MANY };
+                    counts[id] += if callee == Some(id) { 1 } else { MANY };
                 }
             });
         }
     }
-    // A call in a function that must be inlined in several places is several calls.
+    count_repeated_calls(module, &direct_calls, &mut counts);
+    ModuleReferences {
+        counts,
+        direct_calls,
+    }
+}
+
+/// A call in a function that must be inlined in several places is several calls.
+fn count_repeated_calls(
+    module: &Module,
+    calls: &[Reference],
+    counts: &mut IndexVec<GlobalId, u32>,
+) {
+    // What each `always_inline` function calls.
+    let mut forced: FxHashMap<GlobalId, Vec<GlobalId>> = FxHashMap::default();
+    for call in calls {
+        if module.globals[call.caller].has(Attributes::ALWAYS_INLINE) {
+            forced.entry(call.caller).or_default().push(call.callee);
+        }
+    }
     let mut repeated: Vec<GlobalId> = forced.keys().copied().collect();
-    repeated.retain(|&id| references[id] > 1);
+    repeated.retain(|&id| counts[id] > 1);
     while let Some(id) = repeated.pop() {
         for callee in forced.remove(&id).unwrap_or_default() {
-            references[callee] += 1;
+            counts[callee] += 1;
             repeated.push(callee);
         }
     }
-    references
 }
 
 /// The room that a function's slots take, if none of them share.
@@ -122,11 +146,17 @@ impl Callees {
     }
 
     pub fn for_inlining(module: &Module) -> Callees {
+        let found = find_references(module);
         Callees {
-            references: count_references(module),
+            references: found.counts,
+            is_recursive: recursive_functions(module.globals.len(), &found.direct_calls),
             is_measuring: true,
             ..Callees::unmeasured(module)
         }
+    }
+
+    pub fn is_recursive(&self, id: GlobalId) -> bool {
+        self.is_recursive[id]
     }
 
     pub fn publish(&mut self, func: Function, depth: u32) {

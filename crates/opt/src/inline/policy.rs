@@ -26,8 +26,11 @@ const CONSTANT_SAVING: u32 = 3;
 const SLOT_SAVING: u32 = 8;
 /// A caller may always reach this size, and otherwise double.
 const LARGE_FUNCTION: u32 = 2500;
-/// A caller's frame may always reach this size, and otherwise grow fourfold. Recursion multiplies it.
+/// A caller's frame may always reach this size, and otherwise grow fourfold.
 const LARGE_FRAME: u64 = 512;
+/// Recursion multiplies a frame. So a recursive caller takes in no callee with a frame larger than
+/// both this and its own.
+const SMALL_FRAME: u64 = 64;
 /// Bounds how often the same code is optimized again as it moves up a chain of calls.
 const MAX_DEPTH: u32 = 10;
 
@@ -200,15 +203,22 @@ fn growth(call: &Inst, callee: &FinishedFunction) -> f32 {
 struct CallerBudget {
     size: u32,
     frame_bytes: u64,
+    /// The most for any one callee. Callees share their room, so the largest is what counts.
+    largest_frame: u64,
 }
 
 impl CallerBudget {
-    fn of(func: &Function) -> CallerBudget {
+    fn of(func: &Function, cx: &Context) -> CallerBudget {
         let size: u32 = func.all_insts().map(|id| size_of(&func[id])).sum();
         let frame = frame_bytes(func);
         CallerBudget {
             size: size.max(LARGE_FUNCTION.saturating_sub(size)),
             frame_bytes: frame.saturating_mul(3).max(LARGE_FRAME),
+            largest_frame: if cx.callees.is_recursive(func.global) {
+                frame.max(SMALL_FRAME)
+            } else {
+                u64::MAX
+            },
         }
     }
 
@@ -219,6 +229,9 @@ impl CallerBudget {
         }
         if callee.frame_bytes > self.frame_bytes {
             return Err("the caller's frame would grow too large");
+        }
+        if callee.frame_bytes > self.largest_frame {
+            return Err("the caller is recursive, and its frame would grow");
         }
         self.size -= callee.size;
         self.frame_bytes -= callee.frame_bytes;
@@ -240,7 +253,7 @@ pub fn choose<'a>(
     judged.sort_by(|(_, one), (_, other)| one.cost().total_cmp(&other.cost()));
 
     let module = cx.module;
-    let mut budget = CallerBudget::of(func);
+    let mut budget = CallerBudget::of(func, cx);
     let mut chosen = Vec::new();
     for (site, verdict) in judged {
         let callee = site.callee;

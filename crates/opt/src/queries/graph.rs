@@ -1,6 +1,6 @@
 //! Where pointers come from: each is an object's address, another pointer moved, or a choice among others.
 
-use crate::rewrite::unchecked_name;
+use crate::rewrite::{constant_string, unchecked_name};
 use index_vec::{IndexVec, define_index_type};
 use limpide_analysis::Definitions;
 use limpide_ir::{
@@ -128,6 +128,10 @@ impl<'a> PointerGraph<'a> {
         };
         Some(match func[site] {
             Inst::Copy { value, .. } => self.same_as(value, measured_in),
+            // A cast to an integer and back forgets the member, as `container_of` needs.
+            Inst::Convert { op, value, .. } if op.changes_provenance() => {
+                self.same_as(value, MeasuredIn::Object)
+            }
             Inst::Binary {
                 op: op @ (BinaryOp::Add | BinaryOp::Sub),
                 left,
@@ -234,6 +238,11 @@ impl<'a> PointerGraph<'a> {
         match unchecked_name(name).unwrap_or(name) {
             b"memcpy" | b"memmove" | b"memset" | b"strcpy" | b"strncpy" | b"strcat"
             | b"strncat" => Some(self.same_as(first, measured_in)),
+            name @ (b"mempcpy" | b"stpcpy" | b"stpncpy") => Some(PointerSource::Moved {
+                bytes: bytes_before_result(name, call, self.module)?,
+                from: self.node(first, measured_in),
+                op: BinaryOp::Add,
+            }),
             b"strdup"
                 if let Operand::Global(text, 0) = first
                     && self.module.globals[text].has(Attributes::STRING) =>
@@ -258,4 +267,23 @@ pub fn named_object(func: &Function, module: &Module, address: Operand) -> Optio
         },
         _ => None,
     }
+}
+
+/// These functions return the end of what they wrote. This is its distance from their first argument.
+fn bytes_before_result(name: &[u8], call: &Call, module: &Module) -> Option<Operand> {
+    let pointer = module.target.pointer();
+    let count = || {
+        call.args
+            .get(2)
+            .filter(|arg| arg.ty == pointer)
+            .map(|arg| arg.value)
+    };
+    if name == b"mempcpy" {
+        return count();
+    }
+    let mut length = constant_string(module, call.args.get(1)?.value)?.len() as u64;
+    if name == b"stpncpy" {
+        length = length.min(pointer.unsigned(count()?.as_int()?));
+    }
+    Some(Operand::Int(length as i64))
 }

@@ -7,17 +7,17 @@
 //!     q = p + 4                       →     q = p + 4
 //!     s = dynamic_object_size(q)            s = 4 <= n ? n - 4 : 0
 //!
-//! Whatever is still unknown gets the answer that is always safe. Takes either form, but traces only SSA; keeps the CFG;
-//! linear.
+//! Whatever is still unknown gets the answer that is always safe. Takes either form, but traces only
+//! SSA; keeps the CFG, apart from unreachable blocks; linear.
 
 mod dynamic;
 mod graph;
 mod ranges;
 
-use crate::{Context, folding};
+use crate::{Context, folding, ssa};
 use graph::{MeasuredIn, PointerGraph};
 use limpide_analysis::Definitions;
-use limpide_ir::{Function, Inst, InstId, Intrinsic, IntrinsicCall, Module, Operand};
+use limpide_ir::{Function, Inst, InstId, Intrinsic, IntrinsicCall, Level, Module, Operand};
 use rustc_hash::FxHashSet;
 
 /// How many instructions deep an operand of `__builtin_constant_p` is evaluated.
@@ -84,34 +84,59 @@ impl Sites {
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    let sites = Sites::of(func);
+    let mut sites = Sites::of(func);
+    // `_FORTIFY_SOURCE` protects an unoptimized function like the rest of its unit. So that its
+    // pointers can be traced, it takes SSA form for a moment.
+    let is_exception = cx.settings.level == Level::O0 && cx.module.settings.level != Level::O0;
+    let borrows_ssa = is_exception && !func.is_ssa && !sites.sizes.is_empty();
+    if borrows_ssa {
+        ssa::enter(func, cx);
+        sites = Sites::of(func);
+    }
+    answer_sizes(func, cx, &sites.sizes);
+    for &id in &sites.bounds {
+        erase_bound(func, cx, id);
+    }
+    if borrows_ssa {
+        ssa::remove_phis(func);
+    }
+    // These come last. The C library asks whether a length is known to fit a size, which has only
+    // just become a constant.
+    answer_constants(func, cx, &sites.constants);
+    borrows_ssa
+        || !sites.sizes.is_empty()
+        || !sites.bounds.is_empty()
+        || !sites.constants.is_empty()
+}
+
+fn answer_sizes(func: &mut Function, cx: &mut Context, queries: &[SizeQuery]) {
     let mut sizes = Vec::new();
-    if func.is_ssa && !sites.sizes.is_empty() {
-        sizes = traced_sizes(func, cx, &sites.sizes);
+    if func.is_ssa && !queries.is_empty() {
+        sizes = traced_sizes(func, cx, queries);
     } else {
-        for query in &sites.sizes {
+        for query in queries {
             let known = known_answer(intrinsic(func, query.id), func, cx.module);
             sizes.push(known.unwrap_or(query.safe_answer()));
         }
     }
-    for (query, size) in sites.sizes.iter().zip(sizes) {
+    for (query, size) in queries.iter().zip(sizes) {
         answer(func, cx, query.id, size);
     }
-    for &id in &sites.bounds {
-        erase_bound(func, cx, id);
-    }
+}
 
-    // The C library asks whether a length is known to fit a size, which has only just become a constant.
-    let definitions = (func.is_ssa && !sites.constants.is_empty()).then(|| Definitions::new(func));
-    for &id in &sites.constants {
-        let operand = intrinsic(func, id).args[0];
-        let value = match &definitions {
-            Some(definitions) => evaluated(func, definitions, operand, DEEPEST_EVALUATED),
-            None => operand,
-        };
-        answer(func, cx, id, Operand::Int(value.bits().is_some().into()));
+fn answer_constants(func: &mut Function, cx: &mut Context, queries: &[InstId]) {
+    if queries.is_empty() {
+        return;
     }
-    !(sites.sizes.is_empty() && sites.bounds.is_empty() && sites.constants.is_empty())
+    let definitions = func.is_ssa.then(|| Definitions::new(func));
+    for &id in queries {
+        let mut value = intrinsic(func, id).args[0];
+        if let Some(definitions) = &definitions {
+            value = evaluated(func, definitions, value, DEEPEST_EVALUATED);
+        }
+        let is_constant = value.bits().is_some();
+        answer(func, cx, id, Operand::Int(is_constant.into()));
+    }
 }
 
 /// Erases the bounds that no query of this function needs, since they hide addresses from the other

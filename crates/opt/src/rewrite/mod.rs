@@ -35,7 +35,7 @@ mod tests;
 
 use crate::{folding, queries};
 use index_vec::IndexVec;
-pub(crate) use library::unchecked_name;
+pub(crate) use library::{constant_string, unchecked_name};
 use limpide_analysis::{Definitions, Range, callee_attributes, effects_of, may_cross};
 use limpide_ir::{
     Attributes, BinaryOp, Conversion, Effects, FloatMode, Function, Inst, InstId, Module, Operand,
