@@ -13,6 +13,7 @@ mod random_ir;
 mod random_mini;
 mod released;
 mod support;
+mod target_names;
 mod text_form;
 mod tour;
 mod vectors;
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
     trials.extend(driver::trials());
     trials.extend(acceptance::trials());
     trials.extend(tour::trials());
+    trials.extend(target_names::trials());
     trials.extend(random_ir::trials());
     trials.extend(random_c::trials());
     trials.extend(vectors::trials());

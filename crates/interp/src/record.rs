@@ -273,7 +273,7 @@ impl Interpreter<'_> {
                     .filter(|it| Some(it.slot) == slot && it.offset <= offset);
                 if let Some(variable) = within.max_by_key(|it| it.offset) {
                     name = Some(variable.name.clone());
-                    offset = offset - variable.offset;
+                    offset -= variable.offset;
                 }
                 name = Some(format!("#{depth}.{}", name.as_deref().unwrap_or("stack")));
             }

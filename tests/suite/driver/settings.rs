@@ -50,7 +50,11 @@ fn processors_have_the_macros_that_gcc_gives_them(shell: &Shell) -> Check {
         "-march=haswell -march=nocona",
     ];
     compare_macros(shell, pattern, &sets)?;
-    for (architecture, count) in [("armv8.1-a", "1"), ("armv8.1-a+nocrc", "0")] {
+    for (architecture, count) in [
+        ("armv8-a+crc", "1"),
+        ("armv8.1-a", "1"),
+        ("armv8.1-a+nocrc", "0"),
+    ] {
         let macros = format!("limpide --target=aarch64 -march={architecture} -dM -E -xc /dev/null");
         shell.prints(
             &format!("{macros} | grep -c __ARM_FEATURE_CRC32 || true"),

@@ -100,7 +100,7 @@ impl TypeChecker<'_> {
             match pass {
                 PassMode::Scalar => floats += usize::from(!ty.is_int()),
                 PassMode::UpperHalf | PassMode::JoinedResults
-                    if self.module.target != Target::X86_64 =>
+                    if !self.module.target.joins_vector_registers() =>
                 {
                     return Err("only x86-64 has registers for two vectors".into());
                 }

@@ -100,13 +100,6 @@ impl Features {
             .position(|feature| feature.asked_as == name)?;
         Some(index as u32)
     }
-
-    /// Whether `name` is a feature whose macro limpide leaves undefined, for want of its intrinsics.
-    pub fn lacks_intrinsics(name: &str) -> bool {
-        FEATURES
-            .iter()
-            .any(|feature| feature.name == name && feature.support == Support::NoIntrinsics)
-    }
 }
 
 /// Whether the instructions of the feature `name` work on vector registers.
@@ -218,8 +211,12 @@ fn apply_attribute_option(_: &mut Settings, option: &str) -> Option<()> {
 }
 
 fn promises_intrinsics(flag: &str) -> bool {
-    flag.strip_prefix("-m")
-        .is_some_and(Features::lacks_intrinsics)
+    let Some(name) = flag.strip_prefix("-m") else {
+        return false;
+    };
+    FEATURES
+        .iter()
+        .any(|feature| feature.name == name && feature.support == Support::NoIntrinsics)
 }
 
 fn define_macros(settings: &Settings, macros: &mut SettingMacros) {
