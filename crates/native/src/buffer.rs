@@ -4,7 +4,7 @@
 //! The body is machine code, unless text was asked for or the function holds inline assembly, which only the system's
 //! assembler can read. Offsets count the body's bytes in both cases.
 
-use crate::code::{FunctionCode, Label, Mark, Relocation, Symbol};
+use crate::code::{CodeRelocation, FunctionCode, Label, Mark, Symbol};
 use crate::options::Options;
 use crate::pool::{JumpTable, Pool, PoolConstant, TableTarget};
 use crate::reg::Reg;
@@ -36,7 +36,7 @@ pub struct Buffer {
     /// The offset of each label that has been placed.
     pub(crate) labels: IndexVec<Label, u32>,
     pub(crate) marks: Vec<(u32, Mark)>,
-    pub(crate) relocations: Vec<Relocation>,
+    pub(crate) relocations: Vec<CodeRelocation>,
     /// Where each slot lies, for a debugger.
     pub(crate) slots: Vec<(Reg, i32)>,
     /// Present if a view wants one.
@@ -159,7 +159,7 @@ impl Buffer {
 
     /// Has the linker fill in the field that starts here.
     pub(crate) fn relocate(&mut self, kind: u32, symbol: Symbol, addend: i64) {
-        self.relocations.push(Relocation {
+        self.relocations.push(CodeRelocation {
             offset: self.offset(),
             kind,
             symbol,

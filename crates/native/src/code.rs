@@ -100,7 +100,7 @@ pub enum Mark {
 
 /// A field of an instruction that the linker fills in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Relocation {
+pub struct CodeRelocation {
     pub offset: u32,
     /// The ELF relocation type.
     pub kind: u32,
@@ -120,7 +120,7 @@ pub struct FunctionCode {
     pub(crate) pool: Pool,
     /// Both sorted by offset.
     pub(crate) marks: Vec<(u32, Mark)>,
-    pub(crate) relocations: Vec<Relocation>,
+    pub(crate) relocations: Vec<CodeRelocation>,
     /// Where each slot lies, as a register and an offset. Only for a debugger, in unoptimized code.
     pub(crate) slots: Vec<(Reg, i32)>,
     pub(crate) report: Option<Box<Report>>,

@@ -126,7 +126,7 @@ pub fn finish(
         Target::Wasm32 => return Err(unsupported_target(module, Loc::NONE)),
     };
 
-    object::Unit {
+    object::CompiledUnit {
         module,
         functions,
         sources,

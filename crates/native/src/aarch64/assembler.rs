@@ -35,7 +35,7 @@ const MAX_FUNCTION_BYTES: u64 = 1 << 27;
 /// A guess at the most that a statement of inline assembly takes. The system's assembler objects if it was too low.
 const MAX_STATEMENT_BYTES: u64 = 16;
 
-pub enum Item {
+pub enum CodeItem {
     Inst(Inst),
     Label(Label),
     Mark(Mark),
@@ -77,7 +77,7 @@ impl RelaxableBranch for ConditionalBranch {
 #[derive(Default)]
 pub struct Workspace {
     buffer: Buffer,
-    items: Vec<Item>,
+    items: Vec<CodeItem>,
     relaxation: Relaxation<ConditionalBranch>,
 }
 
@@ -85,7 +85,7 @@ pub struct Assembler<'a> {
     pub module: &'a Module,
     /// Makes labels, constants and jump tables.
     pub buffer: &'a mut Buffer,
-    items: &'a mut Vec<Item>,
+    items: &'a mut Vec<CodeItem>,
     relaxation: &'a mut Relaxation<ConditionalBranch>,
     uses_peephole: bool,
     /// For each call with a landing pad, where the pad goes on.
@@ -123,12 +123,12 @@ impl<'a> Assembler<'a> {
     }
 
     #[inline]
-    pub fn push(&mut self, item: Item) {
+    pub fn push(&mut self, item: CodeItem) {
         self.items.push(item);
     }
 
     pub fn unwind(&mut self, rule: Unwind) {
-        self.push(Item::Mark(Mark::Unwind(rule)));
+        self.push(CodeItem::Mark(Mark::Unwind(rule)));
     }
 
     /// A load or store may have any offset: one that does not fit is added in `IP0`.
@@ -144,7 +144,7 @@ impl<'a> Assembler<'a> {
         }
         let is_merged = self.uses_peephole && peephole::absorb(self.items, inst);
         if !is_merged {
-            self.push(Item::Inst(inst));
+            self.push(CodeItem::Inst(inst));
         }
     }
 
@@ -168,7 +168,7 @@ impl<'a> Assembler<'a> {
     fn reach_pool(&mut self, link: Link, dst: Reg, page: Reg, label: Label) {
         let symbol = self.buffer.pool_symbol(label);
         let linked = |link, dst, src| {
-            Item::Inst(Inst::Linked {
+            CodeItem::Inst(Inst::Linked {
                 link,
                 dst: Some(dst),
                 src,
@@ -192,11 +192,11 @@ impl<'a> Assembler<'a> {
 
     /// Relaxes the branches, and finds the offsets of the labels and the length of the code. With inline assembly,
     /// the distances between them are upper bounds.
-    fn lay_out(&mut self, items: &[Item]) -> Option<u64> {
+    fn lay_out(&mut self, items: &[CodeItem]) -> Option<u64> {
         let mut offset = 0u64;
         for item in items {
             offset += match *item {
-                Item::Inst(Inst::Branch { condition, target }) => {
+                CodeItem::Inst(Inst::Branch { condition, target }) => {
                     let branch = ConditionalBranch {
                         target,
                         distance_bits: condition.distance_bits(),
@@ -205,25 +205,25 @@ impl<'a> Assembler<'a> {
                         .add_span(offset as u32, SpanKind::Branch(branch));
                     WORD.into()
                 }
-                Item::Inst(_) => WORD.into(),
-                Item::Label(label) => {
+                CodeItem::Inst(_) => WORD.into(),
+                CodeItem::Label(label) => {
                     self.buffer.labels[label] = offset as u32;
                     self.relaxation.add_label(label, self.buffer.labels.len());
                     0
                 }
                 // Text may hold inline assembly, after which the padding cannot be known.
-                Item::Align { log2, .. } if self.buffer.is_text => 1 << log2,
-                Item::Align { log2, max_skip } => {
+                CodeItem::Align { log2, .. } if self.buffer.is_text => 1 << log2,
+                CodeItem::Align { log2, max_skip } => {
                     let alignment = Alignment { log2, max_skip };
                     self.relaxation
                         .add_span(offset as u32, SpanKind::Align(alignment));
                     WORD.into()
                 }
-                Item::Text(ref text) => {
+                CodeItem::Text(ref text) => {
                     let statements = text.split(|byte| matches!(byte, b'\n' | b';'));
                     MAX_STATEMENT_BYTES * statements.count() as u64
                 }
-                Item::Mark(_) | Item::Position(_) => 0,
+                CodeItem::Mark(_) | CodeItem::Position(_) => 0,
             };
         }
         if offset >= MAX_FUNCTION_BYTES {
@@ -234,7 +234,7 @@ impl<'a> Assembler<'a> {
         (length < MAX_FUNCTION_BYTES).then_some(length)
     }
 
-    fn write_items(&mut self, items: &[Item]) {
+    fn write_items(&mut self, items: &[CodeItem]) {
         let relaxation = std::mem::take(self.relaxation);
         let mut branches = relaxation
             .spans()
@@ -242,7 +242,7 @@ impl<'a> Assembler<'a> {
             .filter(|span| matches!(span.kind, SpanKind::Branch(_)));
         for item in items {
             match *item {
-                Item::Inst(ref inst @ Inst::Branch { condition, target }) => {
+                CodeItem::Inst(ref inst @ Inst::Branch { condition, target }) => {
                     let span = branches.next().expect("each branch has a span");
                     if span.length == WORD {
                         self.write(inst);
@@ -250,12 +250,14 @@ impl<'a> Assembler<'a> {
                         self.write_long_branch(condition, target);
                     }
                 }
-                Item::Inst(ref inst) => self.write(inst),
-                Item::Label(label) => self.buffer.place(label),
-                Item::Mark(mark) => self.buffer.mark(mark),
-                Item::Position(at) => self.buffer.position(at),
-                Item::Align { log2, max_skip } => self.write_padding(Alignment { log2, max_skip }),
-                Item::Text(ref text) => self.buffer.body.extend_from_slice(text),
+                CodeItem::Inst(ref inst) => self.write(inst),
+                CodeItem::Label(label) => self.buffer.place(label),
+                CodeItem::Mark(mark) => self.buffer.mark(mark),
+                CodeItem::Position(at) => self.buffer.position(at),
+                CodeItem::Align { log2, max_skip } => {
+                    self.write_padding(Alignment { log2, max_skip })
+                }
+                CodeItem::Text(ref text) => self.buffer.body.extend_from_slice(text),
             }
         }
         *self.relaxation = relaxation;

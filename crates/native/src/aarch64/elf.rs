@@ -1,13 +1,13 @@
 //! What an object file must know of AArch64, and the instructions that the linker completes.
 
-use crate::object::Machine;
+use crate::object::ObjectTarget;
 use crate::reg::{Reg, RegClass};
 use gimli::Register;
 use gimli::write::CallFrameInstruction;
 use limpide_ir::Type;
 use object::elf;
 
-pub static MACHINE: Machine = Machine {
+pub static MACHINE: ObjectTarget = ObjectTarget {
     elf_machine: elf::EM_AARCH64,
     absolute64: elf::R_AARCH64_ABS64,
     absolute32: elf::R_AARCH64_ABS32,

@@ -1,7 +1,7 @@
 //! Hands finished operations, labels and jumps to the AArch64 assembler.
 
 use super::AArch64;
-use super::assembler::Item;
+use super::assembler::CodeItem;
 use super::forms::Form;
 use super::frame::StackFrame;
 use super::inst::{Condition, Inst};
@@ -21,7 +21,7 @@ impl Emission for AArch64<'_> {
 
     fn begin(&mut self, used: RegSet) {
         self.out.set_used_registers(self.func, used);
-        self.out.push(Item::Position(self.func.at));
+        self.out.push(CodeItem::Position(self.func.at));
         self.out.enter(self.func);
     }
 
@@ -37,27 +37,27 @@ impl Emission for AArch64<'_> {
         if self.func[source].is_phi() {
             return;
         }
-        self.out.push(Item::Position(self.func.loc(source)));
+        self.out.push(CodeItem::Position(self.func.loc(source)));
         // In unoptimized code, a debugger finds the ranges of scopes by these marks.
         let is_later = self.latest_marked.is_none_or(|latest| source > latest);
         if !self.options.optimize && is_later {
             self.latest_marked = Some(source);
-            self.out.push(Item::Mark(Mark::Inst(source)));
+            self.out.push(CodeItem::Mark(Mark::Inst(source)));
         }
     }
 
     fn align(&mut self, log2: u8, max_skip: u8) {
-        self.out.push(Item::Align { log2, max_skip });
+        self.out.push(CodeItem::Align { log2, max_skip });
     }
 
     fn label(&mut self, label: Label) {
-        self.out.push(Item::Label(label));
+        self.out.push(CodeItem::Label(label));
     }
 
     fn pin(&mut self, pin: Pin) {
         match pin {
             Pin::Label(label) => self.label(label),
-            Pin::Global(global) => self.out.push(Item::Mark(Mark::Global(global))),
+            Pin::Global(global) => self.out.push(CodeItem::Mark(Mark::Global(global))),
         }
     }
 

@@ -8,7 +8,7 @@
 
 use super::forms::{Form, FormShape};
 use super::immediate;
-use super::inst::{AluOp, Base, Condition, Extend, Inst, Mem, MemOp, Offset, Source};
+use super::inst::{AluOp, AluOperand, Base, Condition, Extend, Inst, Mem, MemOp, Offset};
 use crate::reg::Reg;
 use limpide_ir::Type;
 
@@ -121,7 +121,7 @@ pub fn encode(inst: &Inst, distance: i64) -> u32 {
 }
 
 #[inline]
-fn alu(op: AluOp, ty: Type, right: Source) -> u32 {
+fn alu(op: AluOp, ty: Type, right: AluOperand) -> u32 {
     let opcode = match op {
         AluOp::Add | AluOp::And | AluOp::Bic => 0,
         AluOp::Adds | AluOp::Orr | AluOp::Orn => 1 << 29,
@@ -129,17 +129,17 @@ fn alu(op: AluOp, ty: Type, right: Source) -> u32 {
         AluOp::Subs | AluOp::Ands => 3 << 29,
     };
     match right {
-        Source::Imm(value) if op.is_logical() => {
+        AluOperand::Imm(value) if op.is_logical() => {
             opcode
                 | 0x1200_0000
                 | immediate::logical(value, ty).expect("the mask was checked") << 10
         }
-        Source::Imm(value) => {
+        AluOperand::Imm(value) => {
             opcode
                 | 0x1100_0000
                 | immediate::arithmetic(value).expect("the number was checked") << 10
         }
-        Source::Shifted(reg, shift, count) => {
+        AluOperand::Shifted(reg, shift, count) => {
             let class = if op.is_logical() {
                 let inverts = matches!(op, AluOp::Bic | AluOp::Orn | AluOp::Eon);
                 0x0a00_0000 | u32::from(inverts) << 21
@@ -148,7 +148,7 @@ fn alu(op: AluOp, ty: Type, right: Source) -> u32 {
             };
             opcode | class | (shift as u32) << 22 | field(reg, 16) | u32::from(count) << 10
         }
-        Source::Extended(reg, extend, count) => {
+        AluOperand::Extended(reg, extend, count) => {
             opcode | 0x0b20_0000 | field(reg, 16) | extension(extend) | u32::from(count) << 10
         }
     }

@@ -1,12 +1,12 @@
 //! The encoder against binutils: the system's assembler must make the same word of each printed instruction.
 
-use super::assembler::{Assembler, Item, Workspace};
+use super::assembler::{Assembler, CodeItem, Workspace};
 use super::elf::Link;
 use super::encode::encode;
 use super::forms::{self, Form, FormShape};
 use super::immediate;
 use super::inst::{
-    AluOp, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift, Source,
+    AluOp, AluOperand, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift,
 };
 use super::print::Printed;
 use super::regs::{SP, ZR, v, x};
@@ -174,7 +174,7 @@ fn integer_operations() {
                 ty,
                 dst,
                 left,
-                Source::Shifted(other, shift, random.u8(..bits)),
+                AluOperand::Shifted(other, shift, random.u8(..bits)),
             ));
         }
         for op in [Add, Adds, Sub, Subs] {
@@ -188,14 +188,14 @@ fn integer_operations() {
                 ty,
                 dst,
                 left,
-                Source::Extended(other, extend, random.u8(..5)),
+                AluOperand::Extended(other, extend, random.u8(..5)),
             ));
             insts.push(Inst::alu(
                 op,
                 ty,
                 dst,
                 left,
-                Source::Imm(random.u64(1..4096) << (12 * random.u8(..2))),
+                AluOperand::Imm(random.u64(1..4096) << (12 * random.u8(..2))),
             ));
         }
         for op in [MoveOp::Movn, MoveOp::Movz, MoveOp::Movk] {
@@ -248,10 +248,10 @@ fn every_mask_and_no_other() {
             .into_iter()
             .cycle(),
     ) {
-        insts.push(Inst::alu(op, I64, x(1), x(2), Source::Imm(mask)));
+        insts.push(Inst::alu(op, I64, x(1), x(2), AluOperand::Imm(mask)));
         insts.extend(
             (mask.rotate_left(32) == mask)
-                .then(|| Inst::alu(op, I32, x(1), x(2), Source::Imm(mask >> 32))),
+                .then(|| Inst::alu(op, I32, x(1), x(2), AluOperand::Imm(mask >> 32))),
         );
         for near in (0..64).map(|bit| mask ^ 1 << bit) {
             assert_eq!(
@@ -395,9 +395,9 @@ fn far_branches() {
                     out.emit(Inst::Branch { condition, target });
                 }
             };
-            out.push(Item::Label(start));
+            out.push(CodeItem::Label(start));
             branches(&mut out, end);
-            out.push(Item::Align {
+            out.push(CodeItem::Align {
                 log2: 5,
                 max_skip: 24,
             });
@@ -405,7 +405,7 @@ fn far_branches() {
                 out.emit(Inst::plain(Form::Nop, &[]));
             }
             branches(&mut out, start);
-            out.push(Item::Label(end));
+            out.push(CodeItem::Label(end));
             out.finish().unwrap().body
         });
         assert!(code == assembled(&text), "with {words} words between");

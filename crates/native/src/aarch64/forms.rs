@@ -14,7 +14,7 @@
 //! The number is shown by `<i>`, as a condition by `<c>`, as the opposite one by `<k>`, and as a float by `<f>`.
 //! `<b>` is the suffix of a narrow access.
 
-use crate::machine::Role;
+use crate::machine::OperandRole;
 
 /// How a row's type and number go into its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -245,12 +245,14 @@ impl Form {
 
     /// What it does with the register in field `d`.
     #[inline]
-    pub fn first_role(self) -> Role {
+    pub fn first_role(self) -> OperandRole {
         use Form::*;
         match self {
-            VBsl | VMla | VTbx | VSqxtn2 | VSqxtun2 | VFcvtn2 | VInsInt | VInsFloat => Role::Update,
-            Stlr | Stxr | Stlxr => Role::Use,
-            _ => Role::Def,
+            VBsl | VMla | VTbx | VSqxtn2 | VSqxtun2 | VFcvtn2 | VInsInt | VInsFloat => {
+                OperandRole::Update
+            }
+            Stlr | Stxr | Stlxr => OperandRole::Use,
+            _ => OperandRole::Def,
         }
     }
 }

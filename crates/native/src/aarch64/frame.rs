@@ -11,10 +11,10 @@
 //! A small frame takes the second form, which its first store makes in one step. Slots are addressed from `sp`, or from
 //! a callee-saved register that no `asm` changes if `alloca` moves `sp`.
 
-use super::assembler::{Assembler, Item};
+use super::assembler::{Assembler, CodeItem};
 use super::forms::Form;
 use super::immediate::{is_byte_offset, is_pair_offset};
-use super::inst::{AluOp, Base, Cc, Condition, Inst, Mem, MemOp, Offset, Source};
+use super::inst::{AluOp, AluOperand, Base, Cc, Condition, Inst, Mem, MemOp, Offset};
 use super::op::{Callee, Op};
 use super::protect::FunctionExit;
 use super::regs::{FP, IP0, IP1, LR, SP, ZR, x};
@@ -393,7 +393,7 @@ impl StackFrame<'_> {
 }
 
 fn align_down(out: &mut Assembler, dst: Reg, src: Reg, align: u32) {
-    let mask = Source::Imm(u64::from(align).wrapping_neg());
+    let mask = AluOperand::Imm(u64::from(align).wrapping_neg());
     out.emit(Inst::alu(AluOp::And, Type::I64, dst, src, mask));
 }
 
@@ -412,7 +412,7 @@ fn choose_into_ip0(out: &mut Assembler, left: Reg, cc: Cc, right: Reg) {
 /// Sets `sp` to `IP1`, a signed number. It reads each page on the way, so that the stack cannot jump its guard.
 fn lower_stack_with_probes(out: &mut Assembler) {
     let again = out.buffer.new_label();
-    out.push(Item::Label(again));
+    out.push(CodeItem::Label(again));
     out.add_immediate(IP0, SP, (-PAGE_BYTES).into());
     choose_into_ip0(out, IP0, Cc::Gt, IP1);
     out.add_immediate(SP, IP0, 0);
@@ -447,5 +447,5 @@ fn check_canary(out: &mut Assembler, canary: Mem) {
         target: intact,
     });
     out.call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed)));
-    out.push(Item::Label(intact));
+    out.push(CodeItem::Label(intact));
 }

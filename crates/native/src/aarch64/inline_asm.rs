@@ -1,6 +1,6 @@
 //! The AArch64 side of inline assembly: its constraint letters, and how operands are spelled in a template.
 
-use super::assembler::{Assembler, Item};
+use super::assembler::{Assembler, CodeItem};
 use super::forms::Form;
 use super::immediate;
 use super::inst::{Inst, Mem};
@@ -151,7 +151,7 @@ impl AsmWriter for Assembler<'_> {
     }
 
     fn write_text(&mut self, text: Vec<u8>) {
-        self.push(Item::Text(text));
+        self.push(CodeItem::Text(text));
     }
 
     fn write_nop(&mut self) {
@@ -159,11 +159,11 @@ impl AsmWriter for Assembler<'_> {
     }
 
     fn write_alignment(&mut self, Alignment { log2, max_skip }: Alignment) {
-        self.push(Item::Align { log2, max_skip });
+        self.push(CodeItem::Align { log2, max_skip });
     }
 
     fn write_label(&mut self, label: Label) {
-        self.push(Item::Label(label));
+        self.push(CodeItem::Label(label));
     }
 
     fn write_jump(&mut self, target: Label) {

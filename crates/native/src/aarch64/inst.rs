@@ -5,7 +5,7 @@ use super::elf::Link;
 use super::forms::Form;
 use super::regs::ZR;
 use crate::code::{Label, Symbol};
-use crate::machine::Role;
+use crate::machine::OperandRole;
 use crate::reg::Reg;
 use limpide_ir::{Cond, GlobalId, Slot, Type};
 
@@ -136,7 +136,7 @@ impl Extend {
 /// The second operand of an [`AluOp`]. Register 31 beside it is the stack pointer only in an addition or subtraction
 /// with `Imm` or `Extended`, and as the result of one that sets no flags with `Imm`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum AluOperand {
     /// One that [`super::immediate`] accepts for the operation.
     Imm(u64),
     Shifted(Reg, Shift, u8),
@@ -144,9 +144,9 @@ pub enum Source {
     Extended(Reg, Extend, u8),
 }
 
-impl From<Reg> for Source {
-    fn from(reg: Reg) -> Source {
-        Source::Shifted(reg, Shift::Lsl, 0)
+impl From<Reg> for AluOperand {
+    fn from(reg: Reg) -> AluOperand {
+        AluOperand::Shifted(reg, Shift::Lsl, 0)
     }
 }
 
@@ -231,7 +231,7 @@ pub enum Inst {
         ty: Type,
         dst: Reg,
         left: Reg,
-        right: Source,
+        right: AluOperand,
     },
     MoveWide {
         op: MoveOp,
@@ -297,7 +297,7 @@ pub enum Inst {
 }
 
 impl Inst {
-    pub fn alu(op: AluOp, ty: Type, dst: Reg, left: Reg, right: impl Into<Source>) -> Inst {
+    pub fn alu(op: AluOp, ty: Type, dst: Reg, left: Reg, right: impl Into<AluOperand>) -> Inst {
         Inst::Alu {
             op,
             ty,
@@ -370,7 +370,7 @@ impl Inst {
 
     /// Visits every register that the instruction names, register 31 included.
     #[inline]
-    pub fn visit_registers(&mut self, mut visit: impl FnMut(&mut Reg, Role)) {
+    pub fn visit_registers(&mut self, mut visit: impl FnMut(&mut Reg, OperandRole)) {
         let (op, regs, mem) = match self {
             Inst::Memory { op, reg, mem, .. } => (*op, std::slice::from_mut(reg), mem),
             Inst::Pair { op, regs, mem, .. } => (*op, &mut regs[..], mem),
@@ -378,14 +378,21 @@ impl Inst {
         };
         let moves_base = matches!(mem.offset, Offset::Before(_) | Offset::After(_));
         if let Base::Reg(base) = &mut mem.base {
-            visit(base, if moves_base { Role::Update } else { Role::Use });
+            visit(
+                base,
+                if moves_base {
+                    OperandRole::Update
+                } else {
+                    OperandRole::Use
+                },
+            );
         }
         if let Offset::Index { reg, .. } = &mut mem.offset {
-            visit(reg, Role::Use);
+            visit(reg, OperandRole::Use);
         }
         let role = match op {
-            MemOp::Store => Role::Use,
-            MemOp::Load | MemOp::LoadSigned(_) => Role::Def,
+            MemOp::Store => OperandRole::Use,
+            MemOp::Load | MemOp::LoadSigned(_) => OperandRole::Def,
         };
         for reg in regs {
             visit(reg, role);
@@ -393,20 +400,20 @@ impl Inst {
     }
 
     #[inline]
-    fn visit_computation(&mut self, mut visit: impl FnMut(&mut Reg, Role)) {
+    fn visit_computation(&mut self, mut visit: impl FnMut(&mut Reg, OperandRole)) {
         match self {
             Inst::Alu {
                 dst, left, right, ..
             } => {
-                visit(left, Role::Use);
-                if let Source::Shifted(reg, ..) | Source::Extended(reg, ..) = right {
-                    visit(reg, Role::Use);
+                visit(left, OperandRole::Use);
+                if let AluOperand::Shifted(reg, ..) | AluOperand::Extended(reg, ..) = right {
+                    visit(reg, OperandRole::Use);
                 }
-                visit(dst, Role::Def);
+                visit(dst, OperandRole::Def);
             }
             Inst::BitField { dst, src, .. } => {
-                visit(src, Role::Use);
-                visit(dst, Role::Def);
+                visit(src, OperandRole::Use);
+                visit(dst, OperandRole::Def);
             }
             Inst::Form {
                 form,
@@ -414,7 +421,7 @@ impl Inst {
                 ..
             } => {
                 for reg in sources.iter_mut().flatten() {
-                    visit(reg, Role::Use);
+                    visit(reg, OperandRole::Use);
                 }
                 if let Some(reg) = first {
                     visit(reg, form.first_role());
@@ -422,19 +429,19 @@ impl Inst {
             }
             Inst::Linked { dst, src, .. } => {
                 if let Some(src) = src {
-                    visit(src, Role::Use);
+                    visit(src, OperandRole::Use);
                 }
                 if let Some(dst) = dst {
-                    visit(dst, Role::Def);
+                    visit(dst, OperandRole::Def);
                 }
             }
             Inst::MoveWide {
                 op: MoveOp::Movk,
                 dst,
                 ..
-            } => visit(dst, Role::Update),
+            } => visit(dst, OperandRole::Update),
             Inst::MoveWide { dst, .. } | Inst::Literal { dst, .. } | Inst::Adr { dst, .. } => {
-                visit(dst, Role::Def)
+                visit(dst, OperandRole::Def)
             }
             _ => {}
         }

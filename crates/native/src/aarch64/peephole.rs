@@ -7,9 +7,9 @@
 //!
 //! Constant time for each instruction.
 
-use super::assembler::Item;
+use super::assembler::CodeItem;
 use super::immediate::{is_byte_offset, is_pair_offset};
-use super::inst::{AluOp, Base, Inst, Mem, MemOp, Offset, Source};
+use super::inst::{AluOp, AluOperand, Base, Inst, Mem, MemOp, Offset};
 use super::regs::SP;
 use crate::machine::OperandRole;
 use crate::reg::{Reg, RegSet};
@@ -51,7 +51,7 @@ impl RegisterUse {
 
 /// Tells whether `inst`, which would follow the items, has become part of one of them.
 #[inline]
-pub fn absorb(items: &mut [Item], inst: Inst) -> bool {
+pub fn absorb(items: &mut [CodeItem], inst: Inst) -> bool {
     match inst {
         Inst::Memory {
             op: MemOp::Load | MemOp::Store,
@@ -64,7 +64,7 @@ pub fn absorb(items: &mut [Item], inst: Inst) -> bool {
             ty: Type::I64,
             dst,
             left,
-            right: Source::Imm(step @ ..=256),
+            right: AluOperand::Imm(step @ ..=256),
         } if dst == left && dst != SP => {
             let step = if op == AluOp::Add {
                 step as i16
@@ -78,15 +78,19 @@ pub fn absorb(items: &mut [Item], inst: Inst) -> bool {
 }
 
 /// Moves `inst` back over the instructions that it does not depend on, until `merge` takes one.
-fn merge_backwards(items: &mut [Item], inst: Inst, merge: impl Fn(Inst) -> Option<Inst>) -> bool {
+fn merge_backwards(
+    items: &mut [CodeItem],
+    inst: Inst,
+    merge: impl Fn(Inst) -> Option<Inst>,
+) -> bool {
     let registers = RegisterUse::of(inst);
-    // Source positions must not change the code.
+    // AluOperand positions must not change the code.
     let code = items
         .iter_mut()
         .rev()
-        .filter(|item| !matches!(item, Item::Position(_)));
+        .filter(|item| !matches!(item, CodeItem::Position(_)));
     for item in code.take(MAX_DISTANCE) {
-        let Item::Inst(earlier) = item else {
+        let CodeItem::Inst(earlier) = item else {
             return false;
         };
         if let Some(merged) = merge(*earlier) {

@@ -2,7 +2,7 @@
 
 use super::immediate;
 use super::inst::{
-    AluOp, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift, Source,
+    AluOp, AluOperand, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift,
 };
 use super::regs::{SP, ZR};
 use crate::code::Symbol;
@@ -224,10 +224,13 @@ fn alu(
     ty: Type,
     dst: Reg,
     left: Reg,
-    right: Source,
+    right: AluOperand,
 ) -> fmt::Result {
-    let is_shifted = matches!(right, Source::Shifted(..));
-    let is_bare = matches!(right, Source::Shifted(_, Shift::Lsl, 0) | Source::Imm(_));
+    let is_shifted = matches!(right, AluOperand::Shifted(..));
+    let is_bare = matches!(
+        right,
+        AluOperand::Shifted(_, Shift::Lsl, 0) | AluOperand::Imm(_)
+    );
     let target = if is_shifted {
         register(dst, ty)
     } else {
@@ -239,16 +242,16 @@ fn alu(
         register_or_stack(left, ty)
     };
     let second = match right {
-        Source::Imm(mask) if op.is_logical() => format!("#{mask:#x}"),
-        Source::Imm(value) => format!("#{value}"),
-        Source::Shifted(reg, ..) if is_bare => register(reg, ty),
-        Source::Shifted(reg, shift, count) => {
+        AluOperand::Imm(mask) if op.is_logical() => format!("#{mask:#x}"),
+        AluOperand::Imm(value) => format!("#{value}"),
+        AluOperand::Shifted(reg, ..) if is_bare => register(reg, ty),
+        AluOperand::Shifted(reg, shift, count) => {
             format!("{}, {} #{count}", register(reg, ty), mnemonic(shift))
         }
-        Source::Extended(reg, extend, 0) => {
+        AluOperand::Extended(reg, extend, 0) => {
             format!("{}, {}", register(reg, extend.from), extension(extend))
         }
-        Source::Extended(reg, extend, count) => {
+        AluOperand::Extended(reg, extend, count) => {
             format!(
                 "{}, {} #{count}",
                 register(reg, extend.from),
@@ -263,7 +266,7 @@ fn alu(
         AluOp::Sub if left == ZR && is_shifted => write!(out, "neg {target}, {second}"),
         AluOp::Orn if left == ZR => write!(out, "mvn {target}, {second}"),
         AluOp::Orr if left == ZR && is_shifted && is_bare => write!(out, "mov {target}, {second}"),
-        AluOp::Add if right == Source::Imm(0) && (dst == SP || left == SP) => {
+        AluOp::Add if right == AluOperand::Imm(0) && (dst == SP || left == SP) => {
             write!(out, "mov {target}, {first}")
         }
         _ => write!(out, "{} {target}, {first}, {second}", mnemonic(op)),

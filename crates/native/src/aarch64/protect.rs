@@ -1,7 +1,7 @@
 //! Entries, calls and returns, with what protects them: marks for branch target identification (BTI), zeroed
 //! registers, and landing pads for exceptions. Return addresses are signed by the [frame](super::frame).
 
-use super::assembler::{Assembler, Item};
+use super::assembler::{Assembler, CodeItem};
 use super::elf::Link;
 use super::forms::Form;
 use super::inst::Inst;
@@ -56,11 +56,11 @@ impl Assembler<'_> {
     /// A call that sets the convention's register for an exception, whichever way the callee is left.
     pub fn call_catching(&mut self, callee: Callee) {
         self.transfer(callee, Link::Call, Form::Blr);
-        self.push(Item::Mark(Mark::GuardedReturn));
+        self.push(CodeItem::Mark(Mark::GuardedReturn));
         self.mark_second_return(callee);
         let resume = self.buffer.new_label();
         self.move_immediate(Type::I64, AAPCS64.exception, 0);
-        self.push(Item::Label(resume));
+        self.push(CodeItem::Label(resume));
         self.landing_pads.push(resume);
         self.buffer.has_landing_pads = true;
     }
@@ -68,7 +68,7 @@ impl Assembler<'_> {
     /// Writes the pads of the calls so far. The unwinder must have been told that the frame exists here.
     pub fn write_landing_pads(&mut self) {
         for resume in std::mem::take(&mut self.landing_pads) {
-            self.push(Item::Mark(Mark::LandingPad));
+            self.push(CodeItem::Mark(Mark::LandingPad));
             self.branch_target();
             self.emit(Inst::copy(Type::I64, AAPCS64.exception, x(0)));
             self.emit(Inst::Jump(resume));

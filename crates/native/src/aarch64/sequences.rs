@@ -2,11 +2,11 @@
 //!
 //! They may change `IP0` and `IP1`. Only the atomic ones change the flags.
 
-use super::assembler::{Assembler, Item};
+use super::assembler::{Assembler, CodeItem};
 use super::elf::Link;
 use super::forms::Form;
 use super::immediate;
-use super::inst::{AluOp, Cc, Condition, Extend, Inst, MoveOp, Source};
+use super::inst::{AluOp, AluOperand, Cc, Condition, Extend, Inst, MoveOp};
 use super::op::{Atomic, AtomicKind, TlsModel};
 use super::regs::{IP0, IP1, ZR, x};
 use crate::code::Symbol;
@@ -28,7 +28,7 @@ impl Assembler<'_> {
         let fills_with_ones = shifts_unlike(0xffff).count() < shifts_unlike(0).count();
         let filler = if fills_with_ones { 0xffff } else { 0 };
         if shifts_unlike(filler).count() > 1 && immediate::logical(value, ty).is_some() {
-            return self.emit(Inst::alu(AluOp::Orr, ty, dst, ZR, Source::Imm(value)));
+            return self.emit(Inst::alu(AluOp::Orr, ty, dst, ZR, AluOperand::Imm(value)));
         }
 
         let mut shifts = shifts_unlike(filler);
@@ -74,21 +74,21 @@ impl Assembler<'_> {
     /// Either register may be the stack pointer, but `src` may not be `IP0`.
     pub fn add_immediate(&mut self, dst: Reg, mut src: Reg, value: i64) {
         let op = if value < 0 { AluOp::Sub } else { AluOp::Add };
-        let add = |src, amount: Source| Inst::alu(op, Type::I64, dst, src, amount);
+        let add = |src, amount: AluOperand| Inst::alu(op, Type::I64, dst, src, amount);
         let amount = value.unsigned_abs();
         if amount >> 24 != 0 {
             self.move_immediate(Type::I64, IP0, amount as i64);
-            return self.emit(add(src, Source::Extended(IP0, Extend::NONE, 0)));
+            return self.emit(add(src, AluOperand::Extended(IP0, Extend::NONE, 0)));
         }
         // An instruction holds twelve bits, which it may shift by twelve.
         let high = amount & !0xfff;
         let low = amount & 0xfff;
         if high != 0 {
-            self.emit(add(src, Source::Imm(high)));
+            self.emit(add(src, AluOperand::Imm(high)));
             src = dst;
         }
         if low != 0 || src != dst {
-            self.emit(add(src, Source::Imm(low)));
+            self.emit(add(src, AluOperand::Imm(low)));
         }
     }
 
@@ -167,7 +167,7 @@ impl Assembler<'_> {
         let load = if acquires { Form::Ldaxr } else { Form::Ldxr };
         let store = if releases { Form::Stlxr } else { Form::Stxr };
 
-        self.push(Item::Label(again));
+        self.push(CodeItem::Label(again));
         self.emit(Inst::form(load, ty, old, &[address], 0));
         let new = match kind {
             AtomicKind::Exchange => value,
@@ -184,7 +184,7 @@ impl Assembler<'_> {
                 let expected = if ty == wide {
                     expected.into()
                 } else {
-                    Source::Extended(expected, extend, 0)
+                    AluOperand::Extended(expected, extend, 0)
                 };
                 self.emit(Inst::alu(AluOp::Subs, wide, ZR, old, expected));
                 self.emit(Inst::Branch {
@@ -204,6 +204,6 @@ impl Assembler<'_> {
             },
             target: again,
         });
-        self.push(Item::Label(done));
+        self.push(CodeItem::Label(done));
     }
 }

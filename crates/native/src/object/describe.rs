@@ -4,14 +4,14 @@ use super::dwarf::{self, LineTable};
 use super::fragment::{Anchor, CodePayload, DataPayload, Fixup, FixupKind, ObjectFile, Payload};
 use super::sections::{Contents, STACK_NOTE, Section, Sections};
 use super::symbols::Symbols;
-use super::{PRODUCER, Sink, Unit, exceptions, patching, pools, unwind};
+use super::{CompiledUnit, PRODUCER, Sink, exceptions, patching, pools, unwind};
 use crate::code::{FunctionCode, Runtime, Symbol};
 use index_vec::IndexVec;
 use limpide_ir::{DataRef, DataRefKind, Definition, Initializer};
 use limpide_source::Diagnostic;
 use object::elf;
 
-pub fn describe<'a>(unit: &Unit<'a>, sink: Sink) -> Result<ObjectFile<'a>, Diagnostic> {
+pub fn describe<'a>(unit: &CompiledUnit<'a>, sink: Sink) -> Result<ObjectFile<'a>, Diagnostic> {
     let mut file = ObjectFile {
         sections: Sections::assign(unit.module, unit.functions, unit.options)?,
         fragments: IndexVec::new(),
@@ -49,7 +49,7 @@ pub fn describe<'a>(unit: &Unit<'a>, sink: Sink) -> Result<ObjectFile<'a>, Diagn
 }
 
 fn add_function<'a>(
-    unit: &Unit,
+    unit: &CompiledUnit,
     file: &mut ObjectFile<'a>,
     code: &'a FunctionCode,
     line_table: Option<&mut LineTable>,
@@ -67,7 +67,7 @@ fn add_function<'a>(
     file.label(fragment, Symbol::Global(code.global));
 }
 
-fn add_variables<'a>(unit: &Unit<'a>, file: &mut ObjectFile<'a>) {
+fn add_variables<'a>(unit: &CompiledUnit<'a>, file: &mut ObjectFile<'a>) {
     for (id, global) in unit.module.globals.iter_enumerated() {
         if let Definition::Data(data) = &global.definition
             && let Some(section) = file.sections.of_global[id]
@@ -112,7 +112,7 @@ fn add_initializers(file: &mut ObjectFile, table: &str, initializers: &[Initiali
 }
 
 /// The routines that the object defines for its own use, each in its own section.
-fn add_helpers(unit: &Unit, file: &mut ObjectFile) {
+fn add_helpers(unit: &CompiledUnit, file: &mut ObjectFile) {
     for runtime in Runtime::ALL {
         if let Some(bytes) = helper_code(unit, runtime) {
             let name = format!(".text.{}", runtime.name());
@@ -126,7 +126,7 @@ fn add_helpers(unit: &Unit, file: &mut ObjectFile) {
 }
 
 /// The code of a routine, if some function calls it and expects the object to define it.
-fn helper_code(unit: &Unit, runtime: Runtime) -> Option<&'static [u8]> {
+fn helper_code(unit: &CompiledUnit, runtime: Runtime) -> Option<&'static [u8]> {
     let symbol = Symbol::Runtime(runtime);
     for code in unit.functions {
         if let Some(bytes) = (unit.machine.helper)(runtime, &code.settings)
@@ -139,7 +139,7 @@ fn helper_code(unit: &Unit, runtime: Runtime) -> Option<&'static [u8]> {
 }
 
 /// Tells the linker which of the processor's checks every function can run under.
-fn add_property_note(unit: &Unit, file: &mut ObjectFile) {
+fn add_property_note(unit: &CompiledUnit, file: &mut ObjectFile) {
     let bits_of = unit.machine.property_bits;
     let mut bits = bits_of(&unit.module.settings);
     for code in unit.functions {
@@ -166,7 +166,7 @@ fn add_property_note(unit: &Unit, file: &mut ObjectFile) {
 }
 
 /// Says how the object was made, and that it needs no executable stack.
-fn add_remarks(unit: &Unit, file: &mut ObjectFile) {
+fn add_remarks(unit: &CompiledUnit, file: &mut ObjectFile) {
     if !unit.options.omits_ident {
         let section = file.sections.add(Section::of_strings(".comment"));
         file.add(section, 1, Payload::Producer);

@@ -6,7 +6,7 @@
 use super::fragment::{Anchor, Fixup, FixupKind, Fragment, FragmentId, ObjectFile, Payload};
 use super::sections::SectionId;
 use super::symbols::{Binding, SymbolKind, SymbolMap, SymbolOrigin};
-use super::{Machine, PRODUCER, Unit};
+use super::{CompiledUnit, ObjectTarget, PRODUCER};
 use crate::code::{Mark, Symbol};
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -64,7 +64,7 @@ enum PoolEntry {
 
 pub struct Image<'a> {
     file: &'a ObjectFile<'a>,
-    machine: &'a Machine,
+    machine: &'a ObjectTarget,
     pub sections: IndexVec<SectionId, SectionImage>,
     pub symbols: SymbolMap<Option<Extent>>,
     /// Each needs a symbol, since the linker moves them one by one. It could not tell which is meant by an offset in
@@ -75,7 +75,7 @@ pub struct Image<'a> {
 }
 
 impl<'a> Image<'a> {
-    pub fn lay_out(unit: &Unit, file: &'a ObjectFile) -> Image<'a> {
+    pub fn lay_out(unit: &CompiledUnit, file: &'a ObjectFile) -> Image<'a> {
         let empty = |_| SectionImage {
             align: 1,
             ..SectionImage::default()

@@ -1,13 +1,13 @@
 //! Puts the code of a unit's functions and its data together, as an ELF object or as assembly text.
 //!
 //! ```text
-//!                                    ┌─ image ─ elf ─ an object file
-//!     Unit ─ describe ─ ObjectFile ──┤
-//!                                    └─ listing ───── text for `as`
+//!                                            ┌─ image ─ elf ─ an object file
+//!     CompiledUnit ─ describe ─ ObjectFile ──┤
+//!                                            └─ listing ───── text for `as`
 //! ```
 //!
 //! `describe` decides all that goes into the file, as the sections, fragments, symbols and fixups of `fragment` and
-//! `symbols`. The two sinks only write that down. All that depends on the processor is in a [`Machine`].
+//! `symbols`. The two sinks only write that down. All that depends on the processor is in an [`ObjectTarget`].
 
 mod describe;
 mod dwarf;
@@ -33,7 +33,7 @@ use limpide_ir::{GlobalId, Module, Settings};
 use limpide_source::{Diagnostic, Sources, Stage};
 
 /// What an object file must know of a processor.
-pub struct Machine {
+pub struct ObjectTarget {
     pub elf_machine: u16,
     /// The relocation for an address.
     pub absolute64: u32,
@@ -67,12 +67,12 @@ pub struct Machine {
     pub entry_rules: &'static [CallFrameInstruction],
 }
 
-pub(crate) struct Unit<'a> {
+pub(crate) struct CompiledUnit<'a> {
     pub module: &'a Module,
     pub functions: &'a [FunctionCode],
     pub sources: &'a Sources,
     pub options: &'a Options,
-    pub machine: &'static Machine,
+    pub machine: &'static ObjectTarget,
 }
 
 /// How an object file is written down.
@@ -86,7 +86,7 @@ enum Sink {
 
 const PRODUCER: &str = concat!("limpide ", env!("CARGO_PKG_VERSION"));
 
-impl Unit<'_> {
+impl CompiledUnit<'_> {
     pub fn write(&self) -> Result<Output, Diagnostic> {
         let has_text =
             !self.module.assembly.is_empty() || self.functions.iter().any(|code| code.is_text);

@@ -2,7 +2,7 @@
 //!
 //! The function's own code has the no-ops that follow its address. Those before it are added here.
 
-use super::Unit;
+use super::CompiledUnit;
 use super::fragment::{Anchor, DataPayload, FixupKind, ObjectFile};
 use super::sections::{Contents, Section};
 use crate::code::FunctionCode;
@@ -11,26 +11,26 @@ use crate::settings::has_entry_mark;
 /// The length of `endbr64`, and of `bti c`.
 const ENTRY_MARK_BYTES: i64 = 4;
 
-fn bytes_before(unit: &Unit, code: &FunctionCode) -> usize {
+fn bytes_before(unit: &CompiledUnit, code: &FunctionCode) -> usize {
     usize::from(code.settings.patchable_entry.before) * unit.machine.nop.len()
 }
 
 /// What goes before the function. It may be longer than was asked, so that the function stays aligned.
-pub fn prefix(unit: &Unit, code: &FunctionCode) -> Option<Vec<u8>> {
+pub fn prefix(unit: &CompiledUnit, code: &FunctionCode) -> Option<Vec<u8>> {
     let length = bytes_before(unit, code).next_multiple_of(code.align as usize);
     let nop = unit.machine.nop;
     (length > 0).then(|| nop.repeat(length / nop.len()))
 }
 
 /// Where the room starts, from the function's address.
-fn room_offset(unit: &Unit, code: &FunctionCode) -> i64 {
+fn room_offset(unit: &CompiledUnit, code: &FunctionCode) -> i64 {
     match bytes_before(unit, code) {
         0 if has_entry_mark(&unit.module.globals[code.global], &code.settings) => ENTRY_MARK_BYTES,
         bytes => -(bytes as i64),
     }
 }
 
-pub fn add_table(unit: &Unit, file: &mut ObjectFile, functions: &[&FunctionCode]) {
+pub fn add_table(unit: &CompiledUnit, file: &mut ObjectFile, functions: &[&FunctionCode]) {
     let mut table = DataPayload::default();
     for code in functions {
         if code.settings.patchable_entry.count > 0 {

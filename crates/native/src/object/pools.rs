@@ -1,6 +1,6 @@
 //! Puts the constants and jump tables of functions in read-only data.
 
-use super::Unit;
+use super::CompiledUnit;
 use super::fragment::{Anchor, DataPayload, FixupKind, FragmentId, ObjectFile};
 use super::sections::{Contents, SectionId};
 use crate::code::{FunctionCode, Symbol};
@@ -25,7 +25,7 @@ pub fn add_constants<'a>(file: &mut ObjectFile<'a>, functions: &[&'a FunctionCod
     }
 }
 
-pub fn add_jump_tables(unit: &Unit, file: &mut ObjectFile, functions: &[&FunctionCode]) {
+pub fn add_jump_tables(unit: &CompiledUnit, file: &mut ObjectFile, functions: &[&FunctionCode]) {
     for code in functions {
         for table in &code.pool.tables {
             let mut entries = DataPayload::default();
@@ -47,7 +47,7 @@ pub fn add_jump_tables(unit: &Unit, file: &mut ObjectFile, functions: &[&Functio
 
 /// A table refers to its function. So a function outside `.text` gets a section for its tables, or else
 /// `--gc-sections` would keep it for as long as it keeps any of `.rodata`.
-fn table_section(unit: &Unit, file: &mut ObjectFile, code: &FunctionCode) -> SectionId {
+fn table_section(unit: &CompiledUnit, file: &mut ObjectFile, code: &FunctionCode) -> SectionId {
     let shared = Contents::ReadOnly.section_name();
     let flags = Contents::ReadOnly.flags();
     let home = &file.sections.list[file.sections.of_function(code)];

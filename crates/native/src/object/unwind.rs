@@ -6,7 +6,7 @@
 use super::dwarf::{Addresses, SectionWriter};
 use super::fragment::{Anchor, ObjectFile};
 use super::sections::Section;
-use super::{Machine, Unit};
+use super::{CompiledUnit, ObjectTarget};
 use crate::code::{FunctionCode, Mark, Unwind};
 use crate::syntax::WriteText;
 use gimli::write::{
@@ -26,17 +26,17 @@ fn is_unwound(code: &FunctionCode) -> bool {
     code.settings.unwind_tables || code.settings.exceptions || code.has_landing_pads
 }
 
-pub fn is_described(unit: &Unit, code: &FunctionCode) -> bool {
+pub fn is_described(unit: &CompiledUnit, code: &FunctionCode) -> bool {
     unit.options.debug || is_unwound(code)
 }
 
 /// Whether the unit's rules go in `.eh_frame`, which is loaded with the program. If only a debugger needs them, they
 /// go in `.debug_frame`.
-pub fn is_loaded(unit: &Unit) -> bool {
+pub fn is_loaded(unit: &CompiledUnit) -> bool {
     unit.functions.iter().any(is_unwound)
 }
 
-pub fn add_table(unit: &Unit, file: &mut ObjectFile) {
+pub fn add_table(unit: &CompiledUnit, file: &mut ObjectFile) {
     let mut addresses = Addresses::default();
     let table = frame_table(unit, file, &mut addresses);
     if table.fde_count() == 0 {
@@ -58,7 +58,7 @@ pub fn add_table(unit: &Unit, file: &mut ObjectFile) {
 }
 
 /// The rules that hold at the entry of every function.
-fn common_entry(unit: &Unit) -> CommonInformationEntry {
+fn common_entry(unit: &CompiledUnit) -> CommonInformationEntry {
     const CODE_FACTOR: u8 = 1;
     const DATA_FACTOR: i8 = -8;
     let encoding = Encoding {
@@ -78,7 +78,7 @@ fn common_entry(unit: &Unit) -> CommonInformationEntry {
     common
 }
 
-fn frame_table(unit: &Unit, file: &ObjectFile, addresses: &mut Addresses) -> FrameTable {
+fn frame_table(unit: &CompiledUnit, file: &ObjectFile, addresses: &mut Addresses) -> FrameTable {
     let mut table = FrameTable::default();
     let plain = table.add_cie(common_entry(unit));
     let mut with_pads = None;
@@ -112,7 +112,7 @@ fn frame_table(unit: &Unit, file: &ObjectFile, addresses: &mut Addresses) -> Fra
     table
 }
 
-fn instruction(machine: &Machine, unwind: Unwind) -> CallFrameInstruction {
+fn instruction(machine: &ObjectTarget, unwind: Unwind) -> CallFrameInstruction {
     let register = |reg| Register((machine.dwarf_register)(reg));
     match unwind {
         Unwind::FrameAddress(reg, offset) => CallFrameInstruction::Cfa(register(reg), offset),
@@ -126,7 +126,7 @@ fn instruction(machine: &Machine, unwind: Unwind) -> CallFrameInstruction {
 }
 
 /// The same rule, for the assembler.
-pub fn directive(text: &mut Vec<u8>, machine: &Machine, unwind: Unwind) {
+pub fn directive(text: &mut Vec<u8>, machine: &ObjectTarget, unwind: Unwind) {
     let number = machine.dwarf_register;
     match unwind {
         Unwind::FrameAddress(reg, offset) => {

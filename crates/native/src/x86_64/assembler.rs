@@ -14,7 +14,7 @@ use super::protect::Zeroing;
 use super::thread_local;
 use super::transfer::LandingPad;
 use crate::buffer::Buffer;
-use crate::code::{FunctionCode, Label, Mark, Relocation};
+use crate::code::{CodeRelocation, FunctionCode, Label, Mark};
 use crate::options::Options;
 use crate::reg::RegSet;
 use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
@@ -154,7 +154,7 @@ impl<'a> Assembler<'a> {
         }
         if let Inst::Call(Callee::Direct(symbol)) | Inst::JumpTo(Callee::Direct(symbol)) = inst {
             // The last four bytes are the distance from their own end.
-            self.buffer.relocations.push(Relocation {
+            self.buffer.relocations.push(CodeRelocation {
                 offset: self.buffer.offset() - 4,
                 kind: elf::R_X86_64_PLT32,
                 symbol,

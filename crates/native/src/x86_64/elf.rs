@@ -1,6 +1,6 @@
 //! What an object file must know of x86-64.
 
-use crate::object::Machine;
+use crate::object::ObjectTarget;
 use crate::reg::{Reg, RegClass};
 use gimli::Register;
 use gimli::write::CallFrameInstruction;
@@ -9,7 +9,7 @@ use object::elf;
 const STACK_POINTER: u16 = 7;
 const RETURN_ADDRESS: u16 = 16;
 
-pub static MACHINE: Machine = Machine {
+pub static MACHINE: ObjectTarget = ObjectTarget {
     elf_machine: elf::EM_X86_64,
     absolute64: elf::R_X86_64_64,
     absolute32: elf::R_X86_64_32,

@@ -16,7 +16,7 @@ use super::forms::Form;
 use super::instance::Instance;
 use super::operand::{Base, Mem, RegMem, Size};
 use crate::buffer::Buffer;
-use crate::code::{Relocation, Symbol};
+use crate::code::{CodeRelocation, Symbol};
 use crate::reg::Reg;
 use object::elf;
 
@@ -278,7 +278,7 @@ fn relocate_displacement(buffer: &mut Buffer, instance: &Instance, mem: Mem, imm
         _ => unreachable!("{mem:?} is not relative to rip"),
     };
     let distance_to_end = 4 + u32::from(immediate_bytes);
-    buffer.relocations.push(Relocation {
+    buffer.relocations.push(CodeRelocation {
         offset: buffer.offset() - distance_to_end,
         kind,
         symbol,

@@ -3,7 +3,7 @@
 use super::Selector;
 use super::operands::as_shift;
 use crate::aarch64::forms::Form;
-use crate::aarch64::inst::{AluOp, Inst, Shift, Source};
+use crate::aarch64::inst::{AluOp, AluOperand, Inst, Shift};
 use crate::aarch64::regs::ZR;
 use crate::machine::patterns::ArithmeticPatterns;
 use crate::reg::Reg;
@@ -102,7 +102,7 @@ impl Selector<'_> {
             let low = self.build.temp(ty);
             let high = self.build.temp(ty);
             let wider = self.build.temp(ty);
-            let shifted = Source::Shifted(sums, Shift::Lsr, width);
+            let shifted = AluOperand::Shifted(sums, Shift::Lsr, width);
             self.emit(Inst::alu(AluOp::And, ty, low, mask, sums));
             self.emit(Inst::alu(AluOp::And, ty, high, mask, shifted));
             self.emit(Inst::alu(AluOp::Add, ty, wider, low, high));
@@ -110,7 +110,7 @@ impl Selector<'_> {
         }
         let ones = self.reg(repeated(1), ty);
         let total = self.computed(Form::Mul, ty, &[sums, ones]);
-        let top_byte = Source::Shifted(total, Shift::Lsr, ty.bits() as u8 - 8);
+        let top_byte = AluOperand::Shifted(total, Shift::Lsr, ty.bits() as u8 - 8);
         self.emit(Inst::alu(AluOp::Orr, ty, dst, ZR, top_byte));
     }
 

@@ -3,7 +3,7 @@
 use super::Selector;
 use super::operands::as_shift;
 use crate::aarch64::forms::Form;
-use crate::aarch64::inst::{AluOp, Extend, Inst, Source};
+use crate::aarch64::inst::{AluOp, AluOperand, Extend, Inst};
 use crate::machine::patterns::MemoryPatterns;
 use crate::reg::Reg;
 use limpide_ir::{self as ir, Access, Conversion, Operand, Type};
@@ -100,7 +100,7 @@ impl Selector<'_> {
         } else if from == Type::I32 {
             self.emit(Inst::copy(Type::I32, dst, src));
         } else {
-            let mask = Source::Imm(from.unsigned(-1));
+            let mask = AluOperand::Imm(from.unsigned(-1));
             self.emit(Inst::alu(AluOp::And, Type::I32, dst, src, mask));
         }
     }

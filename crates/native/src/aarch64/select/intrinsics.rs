@@ -3,7 +3,7 @@
 use super::Selector;
 use crate::aarch64::forms::Form;
 use crate::aarch64::frame::RECORD;
-use crate::aarch64::inst::{AluOp, Inst, Mem, MemOp, Source};
+use crate::aarch64::inst::{AluOp, AluOperand, Inst, Mem, MemOp};
 use crate::aarch64::op::{Atomic, AtomicKind, Op, TlsModel};
 use crate::aarch64::regs::{SP, x};
 use crate::machine::patterns::IntrinsicPatterns;
@@ -45,12 +45,22 @@ impl IntrinsicPatterns for Selector<'_> {
                 let size = self.reg(args[0], Type::I64);
                 self.build.emit(Op::Alloca { dst, size, align });
             }
-            Intrinsic::StackSave => {
-                self.emit(Inst::alu(AluOp::Add, Type::I64, dst, SP, Source::Imm(0)))
-            }
+            Intrinsic::StackSave => self.emit(Inst::alu(
+                AluOp::Add,
+                Type::I64,
+                dst,
+                SP,
+                AluOperand::Imm(0),
+            )),
             Intrinsic::StackRestore => {
                 let mark = self.reg(args[0], Type::I64);
-                self.emit(Inst::alu(AluOp::Add, Type::I64, SP, mark, Source::Imm(0)));
+                self.emit(Inst::alu(
+                    AluOp::Add,
+                    Type::I64,
+                    SP,
+                    mark,
+                    AluOperand::Imm(0),
+                ));
             }
             Intrinsic::VaStart => self.start_variadic_arguments(args[0]),
             Intrinsic::FrameAddress => self.build.put(dst, Operand::Slot(RECORD, 0), Type::I64),

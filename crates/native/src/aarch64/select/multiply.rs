@@ -9,7 +9,7 @@
 use super::Selector;
 use super::operands::as_shift;
 use crate::aarch64::forms::Form;
-use crate::aarch64::inst::{AluOp, Extend, Inst, Shift, Source};
+use crate::aarch64::inst::{AluOp, AluOperand, Extend, Inst, Shift};
 use crate::reg::Reg;
 use limpide_ir::{BinaryOp, Operand, Type};
 
@@ -94,7 +94,7 @@ impl Selector<'_> {
     pub(super) fn multiply(&mut self, dst: Reg, ty: Type, left: Operand, right: Operand) {
         if let Some(count) = one_more_than_a_power(right) {
             let src = self.reg(left, ty);
-            let shifted = Source::Shifted(src, Shift::Lsl, count);
+            let shifted = AluOperand::Shifted(src, Shift::Lsl, count);
             return self.emit(Inst::alu(AluOp::Add, ty, dst, src, shifted));
         }
         let product = self.product(ty, [left, right]);

@@ -6,7 +6,7 @@
 
 use super::Selector;
 use crate::aarch64::immediate;
-use crate::aarch64::inst::{AluOp, Extend, Inst, Shift, Source};
+use crate::aarch64::inst::{AluOp, AluOperand, Extend, Inst, Shift};
 use crate::aarch64::regs::ZR;
 use crate::reg::Reg;
 use limpide_ir::{self as ir, BinaryOp, Conversion, Operand, Type};
@@ -145,7 +145,7 @@ impl Selector<'_> {
         let fits = |value: i64| immediate::arithmetic(value as u64).is_some();
         let inst = match right {
             Operand::Int(value) if fits(value) => {
-                Inst::alu(op, ty, dst, left, Source::Imm(value as u64))
+                Inst::alu(op, ty, dst, left, AluOperand::Imm(value as u64))
             }
             Operand::Int(value) if fits(value.wrapping_neg()) => {
                 let opposite = match op {
@@ -154,7 +154,13 @@ impl Selector<'_> {
                     AluOp::Subs => AluOp::Adds,
                     _ => unreachable!("{op:?} is not selected this way"),
                 };
-                Inst::alu(opposite, ty, dst, left, Source::Imm(value.unsigned_abs()))
+                Inst::alu(
+                    opposite,
+                    ty,
+                    dst,
+                    left,
+                    AluOperand::Imm(value.unsigned_abs()),
+                )
             }
             _ => Inst::alu(op, ty, dst, left, self.term(right, ty)),
         };
@@ -162,7 +168,7 @@ impl Selector<'_> {
     }
 
     /// The second operand of an addition, which may be extended and then shifted a little, or only shifted.
-    fn term(&mut self, operand: Operand, ty: Type) -> Source {
+    fn term(&mut self, operand: Operand, ty: Type) -> AluOperand {
         let ShiftedValue {
             value,
             shift,
@@ -175,23 +181,23 @@ impl Selector<'_> {
             && let Some(narrow) = self.sole_extension(value)
         {
             let reg = self.reg(narrow.value, Type::I64);
-            return Source::Extended(reg, narrow.extend, count);
+            return AluOperand::Extended(reg, narrow.extend, count);
         }
-        Source::Shifted(self.reg(value, ty), shift, count)
+        AluOperand::Shifted(self.reg(value, ty), shift, count)
     }
 
     /// The second operand of a bitwise operation that does not invert it.
-    pub(super) fn mask(&mut self, operand: Operand, ty: Type) -> Source {
+    pub(super) fn mask(&mut self, operand: Operand, ty: Type) -> AluOperand {
         match operand {
             Operand::Int(mask) if immediate::logical(mask as u64, ty).is_some() => {
-                Source::Imm(ty.unsigned(mask))
+                AluOperand::Imm(ty.unsigned(mask))
             }
             _ => self.shifted(operand, ty),
         }
     }
 
     /// Any shift or rotation will do.
-    pub(super) fn shifted(&mut self, operand: Operand, ty: Type) -> Source {
+    pub(super) fn shifted(&mut self, operand: Operand, ty: Type) -> AluOperand {
         let ShiftedValue {
             value,
             shift,
@@ -199,6 +205,6 @@ impl Selector<'_> {
         } = self
             .sole_shift(operand)
             .unwrap_or(ShiftedValue::unshifted(operand));
-        Source::Shifted(self.reg(value, ty), shift, count)
+        AluOperand::Shifted(self.reg(value, ty), shift, count)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use crate::aarch64::forms::Form;
-use crate::aarch64::inst::{AluOp, Cc, Inst, Source};
+use crate::aarch64::inst::{AluOp, AluOperand, Cc, Inst};
 use crate::aarch64::regs::ZR;
 use crate::reg::Reg;
 use limpide_ir::{self as ir, Cond, Intrinsic, LaneOp, Operand, Type, VectorBytes, VectorOp};
@@ -279,7 +279,7 @@ impl Selector<'_> {
             Type::I32,
             ZR,
             count,
-            Source::Imm(64),
+            AluOperand::Imm(64),
         ));
         self.emit(Inst::form(
             Form::Csel,

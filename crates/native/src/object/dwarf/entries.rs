@@ -2,7 +2,7 @@
 
 use super::{Addresses, LineTable};
 use crate::code::{self, FunctionCode, Mark};
-use crate::object::Unit;
+use crate::object::CompiledUnit;
 use crate::object::fragment::Anchor;
 use crate::object::sections::Sections;
 use gimli::write::{AttributeValue, DwarfUnit, Expression, UnitEntryId};
@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 pub(super) struct EntryWriter<'a> {
-    pub unit: &'a Unit<'a>,
+    pub unit: &'a CompiledUnit<'a>,
     pub dwarf: &'a mut DwarfUnit,
     pub types: IndexVec<TypeId, UnitEntryId>,
     sections: &'a Sections,
@@ -25,7 +25,7 @@ pub(super) struct EntryWriter<'a> {
 
 impl<'a> EntryWriter<'a> {
     pub fn new(
-        unit: &'a Unit<'a>,
+        unit: &'a CompiledUnit<'a>,
         sections: &'a Sections,
         dwarf: &'a mut DwarfUnit,
         lines: &'a mut LineTable,

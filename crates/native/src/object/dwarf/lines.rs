@@ -2,7 +2,7 @@
 
 use super::{Addresses, ENCODING};
 use crate::code::{FunctionCode, Mark};
-use crate::object::Unit;
+use crate::object::CompiledUnit;
 use crate::object::fragment::{Anchor, CodePayload};
 use crate::options::Options;
 use gimli::LineEncoding;
@@ -56,7 +56,7 @@ impl LineTable {
         }
     }
 
-    fn index(&mut self, unit: &Unit, file: FileId) -> usize {
+    fn index(&mut self, unit: &CompiledUnit, file: FileId) -> usize {
         if let Some(&index) = self.indices.get(&file) {
             return index;
         }
@@ -79,7 +79,7 @@ impl LineTable {
     }
 
     /// How an entry names the file.
-    pub(super) fn attribute(&mut self, unit: &Unit, file: FileId) -> AttributeValue {
+    pub(super) fn attribute(&mut self, unit: &CompiledUnit, file: FileId) -> AttributeValue {
         let index = self.index(unit, file);
         // For a unit of version 5 gimli would count from 0, but the table is of version 4.
         if unit.options.dwarf5 {
@@ -89,7 +89,7 @@ impl LineTable {
     }
 
     /// One row for each stretch of a function's code that comes from one line.
-    pub fn rows(&mut self, unit: &Unit, code: &FunctionCode) -> Vec<LineRow> {
+    pub fn rows(&mut self, unit: &CompiledUnit, code: &FunctionCode) -> Vec<LineRow> {
         let mut rows: Vec<LineRow> = Vec::new();
         // The first position is that of the function itself, to which its prologue belongs.
         let mut entry = None;

@@ -20,7 +20,7 @@ pub use writer::{Addresses, SectionWriter};
 
 use super::fragment::{Anchor, DataPayload, ObjectFile};
 use super::sections::Section;
-use super::{PRODUCER, Sink, Unit};
+use super::{CompiledUnit, PRODUCER, Sink};
 use crate::code::FunctionCode;
 use crate::options::Options;
 use entries::EntryWriter;
@@ -35,7 +35,7 @@ const ENCODING: Encoding = Encoding {
 };
 
 /// Describes the functions and variables that the file holds.
-pub fn add_sections(unit: &Unit, file: &mut ObjectFile, mut lines: LineTable, sink: Sink) {
+pub fn add_sections(unit: &CompiledUnit, file: &mut ObjectFile, mut lines: LineTable, sink: Sink) {
     let options = unit.options;
     let version = if options.dwarf5 { 5 } else { 4 };
     let mut dwarf = DwarfUnit::new(Encoding {

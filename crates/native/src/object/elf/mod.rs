@@ -8,7 +8,7 @@
 
 mod symbol_table;
 
-use super::Unit;
+use super::CompiledUnit;
 use super::fragment::ObjectFile;
 use super::image::{Image, SectionImage};
 use super::sections::{Section, SectionId};
@@ -36,7 +36,7 @@ struct ReservedRelocations {
     offset: usize,
 }
 
-pub fn write(unit: &Unit, file: &ObjectFile, image: &Image) -> Vec<u8> {
+pub fn write(unit: &CompiledUnit, file: &ObjectFile, image: &Image) -> Vec<u8> {
     let sections = &file.sections.list;
     let mut symbols = ElfSymbolTable::new(unit, file, image);
     let relocation_names: IndexVec<SectionId, String> = sections
@@ -154,7 +154,7 @@ fn reserve_tables(writer: &mut Writer) -> SectionIndex {
     symtab
 }
 
-fn file_header(unit: &Unit, file: &ObjectFile) -> FileHeader {
+fn file_header(unit: &CompiledUnit, file: &ObjectFile) -> FileHeader {
     // GNU ld heeds the flag only in a file that says it uses GNU's extensions.
     let is_retained = |section: &Section| section.flags & elf::SHF_GNU_RETAIN != 0;
     let os_abi = if file.sections.list.iter().any(is_retained) {

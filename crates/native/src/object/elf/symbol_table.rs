@@ -1,7 +1,7 @@
 //! Numbers the symbols of an ELF file, and says each in ELF's terms.
 
 use crate::code::Symbol;
-use crate::object::Unit;
+use crate::object::CompiledUnit;
 use crate::object::fragment::ObjectFile;
 use crate::object::image::{Extent, Image, LinkTarget};
 use crate::object::sections::SectionId;
@@ -96,7 +96,7 @@ pub struct ElfSymbolTable<'a> {
 }
 
 impl<'a> ElfSymbolTable<'a> {
-    pub fn new(unit: &Unit<'a>, file: &ObjectFile, image: &Image) -> ElfSymbolTable<'a> {
+    pub fn new(unit: &CompiledUnit<'a>, file: &ObjectFile, image: &Image) -> ElfSymbolTable<'a> {
         let mut table = ElfSymbolTable {
             entries: Vec::new(),
             numbers: SymbolMap::new(unit.module, 0),

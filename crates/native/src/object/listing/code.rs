@@ -4,7 +4,7 @@
 //! bytes, with their relocations.
 
 use super::ListingWriter;
-use crate::code::{FunctionCode, Mark, Relocation, Symbol};
+use crate::code::{CodeRelocation, FunctionCode, Mark, Symbol};
 use crate::object::dwarf::LineRow;
 use crate::object::fragment::{Anchor, CodePayload, Handlers};
 use crate::object::unwind;
@@ -16,7 +16,7 @@ enum Insertion {
     Mark(Mark),
     Line(LineRow),
     Anchor,
-    Relocation(Relocation),
+    Relocation(CodeRelocation),
 }
 
 /// The source line that was last quoted, so that it is not quoted again at once.
@@ -126,7 +126,7 @@ impl ListingWriter<'_> {
         self.text.push(b'\n');
     }
 
-    fn relocation(&mut self, relocation: Relocation) {
+    fn relocation(&mut self, relocation: CodeRelocation) {
         let kind = (self.unit.machine.relocation_name)(relocation.kind);
         let target = SymbolName(self.unit.module, relocation.symbol, relocation.addend);
         self.text.line(format_args!("\t.reloc ., {kind}, {target}"));

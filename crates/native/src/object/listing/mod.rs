@@ -6,7 +6,7 @@ mod data;
 use super::fragment::{Anchor, Fragment, FragmentId, ObjectFile, Payload};
 use super::sections::{STACK_NOTE, Section, SectionId};
 use super::symbols::{Binding, SymbolInfo, SymbolKind, SymbolOrigin};
-use super::{PRODUCER, Unit, unwind};
+use super::{CompiledUnit, PRODUCER, unwind};
 use crate::code::Symbol;
 use crate::syntax::{AssemblerName, Quoted, SymbolName, WriteText};
 use fixedbitset::FixedBitSet;
@@ -26,7 +26,7 @@ const FLAG_LETTERS: [(u32, char); 7] = [
 ];
 
 struct ListingWriter<'a> {
-    unit: &'a Unit<'a>,
+    unit: &'a CompiledUnit<'a>,
     file: &'a ObjectFile<'a>,
     text: Vec<u8>,
     current_section: Option<SectionId>,
@@ -36,7 +36,7 @@ struct ListingWriter<'a> {
     anchored_fragments: FixedBitSet,
 }
 
-pub fn write(unit: &Unit, file: &ObjectFile) -> Vec<u8> {
+pub fn write(unit: &CompiledUnit, file: &ObjectFile) -> Vec<u8> {
     let mut writer = ListingWriter {
         unit,
         file,
