@@ -167,10 +167,10 @@ impl Lowering<'_> {
         let declared = match unit[callee].kind {
             ExprKind::Global(global) => {
                 let symbol = self.symbols.reference(global).id;
-                if self.symbols.module.globals[symbol]
+                let is_known = self.symbols.module.globals[symbol]
                     .allocation_size
-                    .is_some()
-                {
+                    .is_some();
+                if is_known && self.types.is_function(ty) {
                     return None;
                 }
                 unit[global].rare().allocation_size.as_ref()
