@@ -158,11 +158,6 @@ impl Range {
         }
     }
 
-    /// The least and greatest value, read as unsigned.
-    pub fn unsigned(self, ty: Type) -> (u64, u64) {
-        (self.unsigned_min(ty), self.unsigned_max(ty))
-    }
-
     /// The range of an instruction's integer result of type `ty`. `known` gives those of its operands.
     #[inline]
     pub fn of_inst(inst: &Inst, ty: Type, known: impl Fn(Operand, Type) -> Range) -> Range {

@@ -167,7 +167,9 @@ impl Rewriter<'_> {
             (SDiv, Some(c)) if divisor.min > 0 && dividend.bits & (c - 1) == 0 => {
                 ("exact-division", Binary(SShr, left, Int(c.ilog2().into())))
             }
-            (URem, _) if is_always_below(dividend, divisor, ty) => ("small-remainder", Use(left)),
+            (URem, _) if dividend.unsigned_max(ty) < divisor.unsigned_min(ty) => {
+                ("small-remainder", Use(left))
+            }
             _ => return None,
         })
     }
@@ -180,11 +182,4 @@ pub(super) fn offsets_in_one_object(left: Operand, right: Operand) -> Option<(i6
         (Slot(one, a), Slot(other, b)) if one == other => Some((a.into(), b.into())),
         _ => None,
     }
-}
-
-/// Whether every value of one range is below every value of another, as unsigned numbers.
-fn is_always_below(one: Range, other: Range, ty: Type) -> bool {
-    let (_, greatest) = one.unsigned(ty);
-    let (least, _) = other.unsigned(ty);
-    greatest < least
 }

@@ -145,7 +145,7 @@ impl Rewriter<'_> {
 
     fn unsigned_quotient(&mut self, ty: Type, value: Operand, divisor: u64) -> Rewrite {
         let width = ty.bits();
-        let (_, greatest) = self.range(value, ty).unsigned(ty);
+        let greatest = self.range(value, ty).unsigned_max(ty);
         let bits = u64::BITS - greatest.leading_zeros();
         let Reciprocal { multiplier, shift } = reciprocal(divisor, bits, width);
         if multiplier >> width == 0 {

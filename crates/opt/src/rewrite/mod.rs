@@ -6,8 +6,8 @@
 //! t2 = t1 + 4       →     t2 = x + 7        by the rule "add-constants"
 //! ```
 //!
-//! Each rule is a match arm that gives its name and a [`Rewrite`]. Its pattern looks at the
-//! [`ComputedBy`] of each operand, so the rule above reads, in short:
+//! Each rule is a match arm that gives its name and a [`Rewrite`]. Its pattern looks at how each
+//! operand is computed ([`ComputedBy`]), so the rule above reads, in short:
 //!
 //! ```text
 //! (Add, Op(Add, x, Int(d)), c) => ("add-constants", Binary(Add, x, c + d))

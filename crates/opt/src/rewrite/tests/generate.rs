@@ -9,6 +9,27 @@ use limpide_ir::{
 };
 use limpide_source::Loc;
 
+const INT_OPERATORS: &[BinaryOp] = &[
+    Add,
+    Sub,
+    Mul,
+    SDiv,
+    UDiv,
+    SRem,
+    URem,
+    SMulHigh,
+    UMulHigh,
+    And,
+    Or,
+    Xor,
+    Shl,
+    UShr,
+    SShr,
+    RotateLeft,
+    RotateRight,
+];
+const FLOAT_OPERATORS: &[BinaryOp] = &[FAdd, FSub, FMul, FDiv];
+
 pub struct ExpressionGenerator {
     random: Rng,
     /// What the current expression may use.
@@ -111,7 +132,7 @@ impl ExpressionGenerator {
             &[And, Or, Xor],
             &[Shl, UShr, SShr, And],
             &[Add, Mul, Shl],
-            &BinaryOp::ALL[..17],
+            INT_OPERATORS,
         ];
         let theme = self.pick(&themes);
         self.operators = (0..self.random.usize(1..4))
@@ -164,7 +185,7 @@ impl ExpressionGenerator {
                 },
                 0,
             ) if !op.is_float() => {
-                *op = self.pick(&BinaryOp::ALL[..17]);
+                *op = self.pick(INT_OPERATORS);
                 *no_overflow = false;
             }
             (Inst::Binary { left, right, .. }, 1) => std::mem::swap(left, right),
@@ -260,7 +281,7 @@ impl ExpressionGenerator {
             self.choice(builder, ty, depth - 1)
         } else {
             let op = if ty.is_float() {
-                self.pick(&BinaryOp::ALL[17..])
+                self.pick(FLOAT_OPERATORS)
             } else {
                 self.pick(&self.operators.clone())
             };
