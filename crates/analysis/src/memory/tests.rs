@@ -7,13 +7,18 @@ use limpide_ir::{Linking, Target, Type};
 use limpide_source::Loc;
 
 /// A function, and its memory SSA.
-struct Case<'a> {
+struct Analysed<'a> {
     func: &'a Function,
     memory: MemorySsa<'a>,
 }
 
+struct LastLoad {
+    location: MemoryLocation,
+    block: Block,
+}
+
 /// Asks a question about a function with this body, which may use the pointers `p` and `q` and the number `c`.
-fn ask<T>(body: &str, question: impl FnOnce(&mut Case) -> T) -> T {
+fn ask<T>(body: &str, question: impl FnOnce(&mut Analysed) -> T) -> T {
     let source = format!("function f(i64 p, i64 q, c) {{\n{body}\nreturn\n}}");
     let options = Options::default();
     let linking = Linking::default();
@@ -23,10 +28,10 @@ fn ask<T>(body: &str, question: impl FnOnce(&mut Case) -> T) -> T {
     let cfg = Cfg::new(func);
     let dominators = Dominators::new(&cfg);
     let memory = MemorySsa::new(func, &module, &cfg, &dominators);
-    question(&mut Case { func, memory })
+    question(&mut Analysed { func, memory })
 }
 
-impl Case<'_> {
+impl Analysed<'_> {
     /// All the accesses, in the order of the text.
     fn accesses(&self) -> Vec<AccessId> {
         let blocks = self.func.layout.iter();
@@ -39,15 +44,15 @@ impl Case<'_> {
         self.func.block_of(self.memory.inst(access)).unwrap()
     }
 
-    /// The location of the last load, and its block.
-    fn last_load(&self) -> (MemoryLocation, Block) {
+    fn last_load(&self) -> LastLoad {
         for id in self.accesses().into_iter().rev() {
             if let Inst::Load {
                 address, access, ..
             } = self.func[self.memory.inst(id)]
             {
                 let location = self.memory.aliases.of_access(address, access);
-                return (location, self.block_of(id));
+                let block = self.block_of(id);
+                return LastLoad { location, block };
             }
         }
         panic!("the function has no load");
@@ -57,7 +62,7 @@ impl Case<'_> {
 /// Whether the first access is sure to be the last write before the final load.
 fn load_finds_first_store(body: &str) -> bool {
     ask(body, |case| {
-        let (location, block) = case.last_load();
+        let LastLoad { location, block } = case.last_load();
         let now = case.memory.on_exit(block);
         case.memory.last_write(&location, INITIAL, now) == LastWrite::Certain(case.accesses()[0])
     })
@@ -65,7 +70,10 @@ fn load_finds_first_store(body: &str) -> bool {
 
 fn loop_may_change_load(body: &str) -> bool {
     ask(body, |case| {
-        let (location, header) = case.last_load();
+        let LastLoad {
+            location,
+            block: header,
+        } = case.last_load();
         let preheader = case.func.entry();
         case.memory
             .loop_may_change(case.func, preheader, header, &location)
@@ -84,7 +92,7 @@ fn first_store_may_be_read(body: &str) -> bool {
 fn a_join_has_a_phi_only_if_versions_differ() {
     let inherits = |body: &str| {
         ask(body, |case| {
-            let (_, join) = case.last_load();
+            let join = case.last_load().block;
             case.memory.on_entry(join) == case.accesses()[0]
         })
     };
@@ -132,7 +140,7 @@ fn a_slot_is_not_intact_after_its_scope() {
              builtin enter_scope.{scope}()\nx = load &a"
         );
         ask(&body, |case| {
-            let (location, block) = case.last_load();
+            let LastLoad { location, block } = case.last_load();
             let stored = case.accesses()[1];
             let now = case.memory.on_exit(block);
             case.memory.is_intact(case.func, &location, stored, now)
@@ -155,7 +163,7 @@ fn only_the_writes_inside_a_loop_count_for_it() {
 fn the_last_access_gives_the_value_unless_it_is_clobbered() {
     let last_access = |body: &str| {
         ask(body, |case| {
-            let (location, block) = case.last_load();
+            let LastLoad { location, block } = case.last_load();
             let load = *case.accesses().last().unwrap();
             let before = case.memory.accesses_before(block, load);
             let budget = &mut WalkBudget::default();

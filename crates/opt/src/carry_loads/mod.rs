@@ -20,7 +20,7 @@
 //! For each load at a join, or shortly after one, the pass
 //!
 //! 1. finds out on which ways in the value is available, in [`availability`];
-//! 2. checks that new loads on the others are safe and pay, in [`Planner::plan`];
+//! 2. checks that new loads on the others are safe and pay, in [`LoadPlanner::plan`];
 //! 3. assigns the value to one new variable on every way, in [`apply`], and lets SSA repair place the phis.
 //!
 //! The idea is that of Morel and Renvoise, "Global Optimization by Suppression of Partial Redundancies" (1979), but
@@ -63,7 +63,7 @@ struct LoadPlan {
     lacking: SmallVec<[Block; 2]>,
 }
 
-struct Planner<'a, 'cx> {
+struct LoadPlanner<'a, 'cx> {
     func: &'a Function,
     cx: &'a Context<'cx>,
     cfg: &'a Cfg,
@@ -82,7 +82,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     }
     let dominators = cx.dominators(func);
     let frequencies = cx.frequencies(func);
-    let planner = Planner {
+    let planner = LoadPlanner {
         func,
         cx,
         cfg: &cfg,
@@ -98,7 +98,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     true
 }
 
-impl Planner<'_, '_> {
+impl LoadPlanner<'_, '_> {
     fn plan_all(&self) -> Vec<LoadPlan> {
         let mut plans = Vec::new();
         // It counts down along the blocks that follow a join. Those where it is zero are too far from one.

@@ -21,7 +21,7 @@
 //!    result then takes a register for the whole loop, it must save more than a reload of that would cost.
 //!
 //! Inner loops go first, so an instruction can leave a nest one loop at a time. This is the code motion of Aho, Sethi
-//! and Ullman, "Compilers" (1986), section 10.7, where SSA form makes their conditions on other assignments needless.
+//! and Ullman, "Compilers" (1986), where SSA form makes their conditions on other assignments needless.
 //! Needs SSA; adds preheaders; linear, with a budget for deep nests.
 
 use super::add_preheaders;
@@ -40,7 +40,7 @@ const CROWDED_SIZE: usize = 80;
 const MIN_GAIN: f32 = 1.5;
 
 /// What a loop does as a whole, its inner loops included.
-struct LoopSummary {
+struct LoopBehaviour {
     id: Loop,
     preheader: Block,
     /// The number of its instructions.
@@ -122,15 +122,15 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     };
     let mut changed = false;
     for id in loops.all() {
-        let summary = hoister.summarize(id);
-        if summary.size > visits_left {
+        let behaviour = hoister.behaviour_of(id);
+        if behaviour.size > visits_left {
             break;
         }
-        visits_left -= summary.size;
-        let mut candidates = hoister.find_candidates(&summary);
-        hoister.keep_profitable(&mut candidates, &summary);
+        visits_left -= behaviour.size;
+        let mut candidates = hoister.find_candidates(&behaviour);
+        hoister.keep_profitable(&mut candidates, &behaviour);
         for candidate in &candidates {
-            hoister.hoist(candidate, summary.preheader);
+            hoister.hoist(candidate, behaviour.preheader);
             changed = true;
         }
     }
@@ -138,7 +138,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 }
 
 impl Hoister<'_, '_> {
-    fn summarize(&self, id: Loop) -> LoopSummary {
+    fn behaviour_of(&self, id: Loop) -> LoopBehaviour {
         let header = self.loops.header(id);
         let mut size = 0;
         let mut effects = Effects::empty();
@@ -159,7 +159,7 @@ impl Hoister<'_, '_> {
             }
         }
         let preheader = self.loops.preheader(id, self.cfg);
-        LoopSummary {
+        LoopBehaviour {
             id,
             preheader: preheader.expect("every loop was given a preheader"),
             size,
@@ -184,17 +184,19 @@ impl Hoister<'_, '_> {
     }
 
     /// The instructions that are invariant and safe, each after those that compute its operands.
-    fn find_candidates(&mut self, summary: &LoopSummary) -> Vec<Candidate> {
+    fn find_candidates(&mut self, behaviour: &LoopBehaviour) -> Vec<Candidate> {
         let mut candidates = Vec::new();
-        let min_frequency = MIN_GAIN * self.frequencies.of(summary.preheader);
-        for (index, &block) in self.loops.blocks(summary.id).iter().enumerate() {
+        let min_frequency = MIN_GAIN * self.frequencies.of(behaviour.preheader);
+        for (index, &block) in self.loops.blocks(behaviour.id).iter().enumerate() {
             // What could leave an inner loop has done so, and is now in a block of this one.
-            let is_in_inner_loop = self.loops.of(block) != Some(summary.id);
+            let is_in_inner_loop = self.loops.of(block) != Some(behaviour.id);
             if is_in_inner_loop || self.frequencies.of(block) < min_frequency {
                 continue;
             }
-            let is_on_every_path = self.dominators.dominates(block, summary.last_certain_block);
-            let mut effects_before = summary.effects_before[index];
+            let is_on_every_path = self
+                .dominators
+                .dominates(block, behaviour.last_certain_block);
+            let mut effects_before = behaviour.effects_before[index];
             let mut cursor = edit::Cursor::new(self.func, block);
             while let Some(inst) = cursor.next(self.func) {
                 // Even on every path, it is not reached if something before it never returns.
@@ -205,8 +207,8 @@ impl Hoister<'_, '_> {
                     Execution::Conditional
                 };
                 effects_before |= self.cx.effects(&self.func[inst]);
-                let operands = self.operands_of(inst, summary.id);
-                if operands != Operands::Varying && self.may_hoist(inst, execution, summary) {
+                let operands = self.operands_of(inst, behaviour.id);
+                if operands != Operands::Varying && self.may_hoist(inst, execution, behaviour) {
                     self.is_candidate.insert(inst.index());
                     candidates.push(Candidate {
                         inst,
@@ -242,7 +244,7 @@ impl Hoister<'_, '_> {
     }
 
     /// Whether an instruction whose operands do not vary can run in the preheader instead.
-    fn may_hoist(&mut self, id: InstId, execution: Execution, summary: &LoopSummary) -> bool {
+    fn may_hoist(&mut self, id: InstId, execution: Execution, behaviour: &LoopBehaviour) -> bool {
         let func = &*self.func;
         let inst = &func[id];
         let effects = self.cx.effects(inst);
@@ -258,13 +260,13 @@ impl Hoister<'_, '_> {
         else {
             // A `pure` call depends on memory, and arithmetic may on the direction of rounding, so they must be able
             // to pass all the rest of the loop. Whether that returns was the question of safety.
-            return is_safe && may_cross(effects, summary.effects - Effects::MAY_NOT_RETURN);
+            return is_safe && may_cross(effects, behaviour.effects - Effects::MAY_NOT_RETURN);
         };
         let location = self.memory.aliases.of_access(address, access);
-        let header = self.loops.header(summary.id);
+        let header = self.loops.header(behaviour.id);
         let may_change = self
             .memory
-            .loop_may_change(func, summary.preheader, header, &location);
+            .loop_may_change(func, behaviour.preheader, header, &location);
         let obstacle = if may_change {
             "a store or call in it may change the value"
         } else if !is_safe {
@@ -280,10 +282,10 @@ impl Hoister<'_, '_> {
 
     /// Where registers are scarce, a hoisted value is likely to be spilled, and reloaded in each iteration. One cheap
     /// instruction is not worth that, unless it lets others leave the loop too.
-    fn keep_profitable(&mut self, candidates: &mut Vec<Candidate>, summary: &LoopSummary) {
+    fn keep_profitable(&mut self, candidates: &mut Vec<Candidate>, behaviour: &LoopBehaviour) {
         // Few registers survive a call.
-        let has_call = summary.effects.contains(Effects::MAY_NOT_RETURN);
-        let is_crowded = has_call || summary.size > CROWDED_SIZE;
+        let has_call = behaviour.effects.contains(Effects::MAY_NOT_RETURN);
+        let is_crowded = has_call || behaviour.size > CROWDED_SIZE;
         // Backwards, so that the users of a result are decided before it.
         for candidate in candidates.iter().rev() {
             let inst = &self.func[candidate.inst];

@@ -72,15 +72,13 @@ struct GvnTables<'a> {
     forwarder: Forwarder<'a>,
 }
 
-/// What the result of each removed instruction stands for.
-type Replacements = IndexVec<Var, Option<Operand>>;
-
 struct Simplifier<'a, 'cx> {
     /// It holds the function.
     rules: Rewriter<'a>,
     cx: &'a mut Context<'cx>,
     edges: RemainingEdges<'a>,
-    replacements: Replacements,
+    /// What the result of each removed instruction stands for.
+    replacements: IndexVec<Var, Option<Operand>>,
     conditions: Conditions,
     gvn: Option<GvnTables<'a>>,
     mode: SimplifyMode,
@@ -286,7 +284,7 @@ impl Simplifier<'_, '_> {
 
 /// Follows replacements to their end.
 #[inline]
-fn resolve(replacements: &Replacements, mut value: Operand) -> Operand {
+fn resolve(replacements: &IndexVec<Var, Option<Operand>>, mut value: Operand) -> Operand {
     while let Operand::Var(var) = value
         && let Some(&Some(next)) = replacements.get(var)
     {

@@ -9,7 +9,8 @@
 use super::{BlockStatus, Simplifier, resolve};
 use crate::edit::{self, Cursor};
 use limpide_analysis::Range;
-use limpide_ir::{BinaryOp, Block, Cond, Inst, InstId, Operand, Type, Var};
+use limpide_analysis::induction::Increment;
+use limpide_ir::{Block, Cond, Inst, InstId, Operand, Type, Var};
 
 impl Simplifier<'_, '_> {
     pub(super) fn visit_phi(&mut self, id: InstId, block: Block) {
@@ -116,18 +117,16 @@ impl Simplifier<'_, '_> {
         let mut falls = false;
         let mut merged: Option<Range> = None;
         for &(source, value) in inputs {
-            let range = match self.rules.definitions.inst(self.rules.func, value) {
-                Some(&Inst::Binary {
-                    op: BinaryOp::Add,
-                    left,
-                    right: Operand::Int(step),
-                    no_overflow: true,
-                    ..
-                }) if left == dst.into() => {
-                    rises |= step > 0;
-                    falls |= step < 0;
-                    continue;
-                }
+            let definition = self.rules.definitions.inst(self.rules.func, value);
+            if let Some(increment) = definition.and_then(Increment::of)
+                && increment.old == dst
+                && increment.no_overflow
+            {
+                rises |= increment.step > 0;
+                falls |= increment.step < 0;
+                continue;
+            }
+            let range = match definition {
                 Some(inst) if self.edges.status[source] == BlockStatus::Unvisited => {
                     Range::of_inst(inst, ty, known)
                 }

@@ -1,10 +1,9 @@
 //! Scalar replacement of aggregates (SROA): locals that live in memory become variables.
 //!
 //! ```text
-//! store &s, a
-//! store &s + 4, b        →     s.0 = a
-//! x = load &s + 4              s.4 = b
-//!                              x = s.4
+//! store &s, a                  first = a
+//! store &s + 4, b        →     second = b
+//! x = load &s + 4              x = second
 //! ```
 //!
 //! A slot qualifies if its address is only ever used, at a constant offset, to access it. [`usage`] finds out how each

@@ -5,17 +5,19 @@ use limpide_ir::{Access, Address, Function, Inst, Operand, PassMode, Slot, Type}
 use limpide_source::Loc;
 
 /// One bit for each byte of a slot.
-pub type ByteSet = u128;
+pub type ByteMask = u128;
 
-const MAX_SLOT: u64 = ByteSet::BITS as u64;
+const MAX_SLOT: u64 = ByteMask::BITS as u64;
 /// Cuts travel through this many copies in a row.
 const SHARING_ROUNDS: usize = 3;
 const VOLATILE: &str = "it is volatile";
 pub const MIXED: &str = "it is accessed both as a vector and in parts";
 
 /// The set of `size` bytes from `start` on, as far as they fit.
-pub fn byte_range(start: u32, size: u32) -> ByteSet {
-    let low_bytes = ByteSet::MAX.checked_shr(ByteSet::BITS - size).unwrap_or(0);
+pub fn byte_range(start: u32, size: u32) -> ByteMask {
+    let low_bytes = ByteMask::MAX
+        .checked_shr(ByteMask::BITS - size)
+        .unwrap_or(0);
     low_bytes.checked_shl(start).unwrap_or(0)
 }
 
@@ -40,10 +42,10 @@ impl SlotAddress {
 #[derive(Clone, Copy, Default)]
 pub struct SlotUsage {
     /// The bytes before which it may be cut.
-    pub cuts: ByteSet,
-    pub touched: ByteSet,
+    pub cuts: ByteMask,
+    pub touched: ByteMask,
     /// Where an access of each of [`Type::ALL`] starts.
-    starts: [ByteSet; Type::ALL.len()],
+    starts: [ByteMask; Type::ALL.len()],
     pub is_copied: bool,
     pub is_filled: bool,
     pub is_loaded: bool,
@@ -59,7 +61,7 @@ pub struct SlotUsage {
 
 impl SlotUsage {
     /// Where the loads and stores of a type start.
-    pub fn starts_of(&self, ty: Type) -> ByteSet {
+    pub fn starts_of(&self, ty: Type) -> ByteMask {
         self.starts[ty as usize]
     }
 
@@ -90,7 +92,7 @@ struct SlotBytes {
 
 impl SlotBytes {
     /// The part of a set that lies in these bytes, counted from their start.
-    fn select(self, set: ByteSet) -> ByteSet {
+    fn select(self, set: ByteMask) -> ByteMask {
         (set & byte_range(self.start, self.size)) >> self.start
     }
 }
@@ -269,7 +271,7 @@ impl UsageScanner<'_> {
     }
 
     fn pass_cuts(&mut self, giver: SlotBytes, taker: SlotBytes) {
-        let moved = |set: ByteSet| giver.select(set) << taker.start;
+        let moved = |set: ByteMask| giver.select(set) << taker.start;
         let given = self.usages[giver.slot];
         let usage = &mut self.usages[taker.slot];
         usage.cuts |= moved(given.cuts);

@@ -1,10 +1,9 @@
 //! SSA construction, after Braun et al., "Simple and Efficient Construction of Static Single Assignment Form" (2013).
 //!
 //! ```text
-//!     i = 0
-//! L:  i = i + 1          →     L:  i.1 = phi(0, i.2)
-//!     if i < n goto L              i.2 = i.1 + 1
-//!                                  if i.2 < n goto L
+//!     i = 0                    L:  i.1 = phi(0, i.2)
+//! L:  i = i + 1          →         i.2 = i.1 + 1
+//!     if i < n goto L              if i.2 < n goto L
 //! ```
 //!
 //! Blocks are *filled* in reverse postorder. A read of a variable that the block has not assigned searches backwards,
