@@ -55,21 +55,19 @@ fn commands(reader: &str) -> &'static [&'static str] {
     }
 }
 
-static SETTING: LazyLock<(&[&str], PathBuf)> = LazyLock::new(|| {
-    let variable = |name| std::env::var(name).expect("tools/fuzz sets the environment");
-    (
-        commands(&variable("LIMPIDE_FUZZ_READER")),
-        variable("LIMPIDE_FUZZ_FOLDER").into(),
-    )
-});
+fn variable(name: &str) -> String {
+    std::env::var(name).expect("tools/fuzz sets the environment")
+}
+
+static COMMANDS: LazyLock<&[&str]> = LazyLock::new(|| commands(&variable("LIMPIDE_FUZZ_READER")));
+static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| variable("LIMPIDE_FUZZ_FOLDER").into());
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let (commands, folder) = &*SETTING;
     // The length chooses, so that an input is a plain file with which the command can be run again by hand.
-    let (words, extension) = commands[input.len() % commands.len()]
+    let (words, extension) = COMMANDS[input.len() % COMMANDS.len()]
         .rsplit_once(' ')
         .expect("it has an extension");
-    let file = folder.join("input").with_extension(extension);
+    let file = FOLDER.join("input").with_extension(extension);
     std::fs::write(&file, input).expect("the folder is writable");
     let mut arguments: Vec<OsString> = words
         .split(' ')

@@ -77,10 +77,8 @@ impl Generator<'_> {
         if self.rng.bool() {
             return array.displaced(self.rng.i64(0..64)).unwrap();
         }
-        let (index, scale) = (
-            self.masked(BinaryOp::And, I64, depth, 15),
-            Operand::Int(self.of(&[1, 2, 4, 8, 12])),
-        );
+        let index = self.masked(BinaryOp::And, I64, depth, 15);
+        let scale = Operand::Int(self.of(&[1, 2, 4, 8, 12]));
         let offset = self.code.binary(BinaryOp::Mul, I64, index, scale);
         let (left, right) = if self.rng.bool() {
             (array, offset)
@@ -166,8 +164,9 @@ impl Generator<'_> {
             }
             4 => self.conversion(ty, depth),
             5 => {
-                let (then, otherwise, test) =
-                    (self.value(ty, depth), self.leaf(ty), self.test(depth));
+                let then = self.value(ty, depth);
+                let otherwise = self.leaf(ty);
+                let test = self.test(depth);
                 if ty == I32 && self.rng.bool() {
                     self.code.compare(test)
                 } else {
@@ -280,7 +279,9 @@ impl Generator<'_> {
 
     fn block(&mut self, nesting: u32) {
         let outer = self.vars.len();
-        (0..self.rng.u8(1..6)).for_each(|_| self.statement(nesting));
+        for _ in 0..self.rng.u8(1..6) {
+            self.statement(nesting);
+        }
         // What goes out of scope leaves a trace.
         while self.vars.len() > outer {
             let var = self.vars.pop().unwrap();
@@ -289,14 +290,12 @@ impl Generator<'_> {
     }
 
     fn store(&mut self, ty: Type, value: Operand) {
-        let (value, narrow) = (
-            self.without_nan(ty, value),
-            if ty.is_int() {
-                self.of(&[I8, I16, I32, ty])
-            } else {
-                ty
-            },
-        );
+        let value = self.without_nan(ty, value);
+        let narrow = if ty.is_int() {
+            self.of(&[I8, I16, I32, ty])
+        } else {
+            ty
+        };
         let value = value
             .as_int()
             .map_or(value, |number| Operand::int(narrow, number));
@@ -305,7 +304,8 @@ impl Generator<'_> {
     }
 
     fn statement(&mut self, nesting: u32) {
-        let (ty, depth) = (self.of(&TYPES), self.rng.u32(0..5));
+        let ty = self.of(&TYPES);
+        let depth = self.rng.u32(0..5);
         match self.rng.u8(..if nesting > 0 { 12 } else { 8 }) {
             0 | 1 => {
                 let value = self.value(ty, depth);
@@ -324,31 +324,29 @@ impl Generator<'_> {
                 self.store(ty, value);
             }
             6 => {
-                let (near, size) = (self.address(1), self.of(&[1, 7, 16, 45, 200]));
+                let near = self.address(1);
+                let size = self.of(&[1, 7, 16, 45, 200]);
                 let far = self.arrays[self.rng.usize(..2)].displaced(300).unwrap();
-                let (copy_in, copy_out) = ((near, far), (far, near));
-                let ((to, from), byte) = (
-                    if size < 100 {
-                        self.of(&[copy_in, copy_out])
-                    } else {
-                        (far, self.arrays[0])
-                    },
-                    self.rng.u8(..),
-                );
-                let (copy, fill) = (
-                    Inst::CopyMemory {
-                        to,
-                        from,
-                        size,
-                        volatile: false,
-                    },
-                    Inst::FillMemory {
-                        to,
-                        byte,
-                        size,
-                        volatile: false,
-                    },
-                );
+                let copy_in = (near, far);
+                let copy_out = (far, near);
+                let (to, from) = if size < 100 {
+                    self.of(&[copy_in, copy_out])
+                } else {
+                    (far, self.arrays[0])
+                };
+                let byte = self.rng.u8(..);
+                let copy = Inst::CopyMemory {
+                    to,
+                    from,
+                    size,
+                    volatile: false,
+                };
+                let fill = Inst::FillMemory {
+                    to,
+                    byte,
+                    size,
+                    volatile: false,
+                };
                 self.code
                     .push(if self.rng.u8(..4) > 0 { copy } else { fill });
             }
@@ -387,28 +385,23 @@ impl Generator<'_> {
     }
 
     fn choice(&mut self, depth: u32, nesting: u32) {
-        let (test, mut arms) = (
-            self.test(depth),
-            [self.code.new_block(), self.code.new_block()],
-        );
+        let test = self.test(depth);
+        let mut arms = [self.code.new_block(), self.code.new_block()];
         self.code.branch(test, arms[0], arms[1], Hint::None);
         self.rng.shuffle(&mut arms);
         self.arms(&arms, nesting);
     }
 
     fn switch(&mut self, depth: u32, nesting: u32) {
-        let (ty, arms) = (
-            self.of(&[I32, I64]),
-            [(); 4].map(|()| self.code.new_block()),
-        );
-        let (start, small) = (
-            ty.signed(self.of(&[0, -9, 1 << 40, i32::MIN.into()])),
-            self.masked(BinaryOp::And, ty, depth, 15),
-        );
+        let ty = self.of(&[I32, I64]);
+        let arms = [(); 4].map(|()| self.code.new_block());
+        let start = ty.signed(self.of(&[0, -9, 1 << 40, i32::MIN.into()]));
+        let small = self.masked(BinaryOp::And, ty, depth, 15);
         let value = self
             .code
             .binary(BinaryOp::Add, ty, small, Operand::Int(start));
-        let (mut cases, mut low) = (Vec::new(), start);
+        let mut cases = Vec::new();
+        let mut low = start;
         for _ in 0..self.rng.u8(..10) {
             let high = low + self.of(&[0, 0, 2]);
             cases.push(SwitchCase {
@@ -429,10 +422,8 @@ impl Generator<'_> {
 
     /// A loop with two entries, of which a pass may find one to be dead.
     fn tangle(&mut self, nesting: u32) {
-        let (count, [one, other, done]) = (
-            self.declare(I32, Operand::Int(3)),
-            [(); 3].map(|()| self.code.new_block()),
-        );
+        let count = self.declare(I32, Operand::Int(3));
+        let [one, other, done] = [(); 3].map(|()| self.code.new_block());
         let test = if self.rng.bool() {
             self.test(1)
         } else {
@@ -457,10 +448,8 @@ impl Generator<'_> {
     }
 
     fn repetition(&mut self, nesting: u32) {
-        let (count, [head, body, done]) = (
-            self.declare(I32, Operand::Int(3)),
-            [(); 3].map(|()| self.code.new_block()),
-        );
+        let count = self.declare(I32, Operand::Int(3));
+        let [head, body, done] = [(); 3].map(|()| self.code.new_block());
         self.code.start(head);
         self.code
             .branch(Test::nonzero(I32, count.into()), body, done, Hint::None);
@@ -515,7 +504,8 @@ fn random_function(
             .map(|_| TYPES[rng.usize(..TYPES.len())])
             .collect::<Vec<_>>()
     };
-    let (params, results) = (types(13), types(2));
+    let params = types(13);
+    let results = types(2);
     let vars = params
         .iter()
         .map(|&ty| code.param(ty, Some(module.names.intern("p")), PassMode::Scalar))
@@ -547,10 +537,8 @@ fn random_function(
 
 /// A program that calls each of its functions, and prints a hash of the shared array after each call.
 fn random_program(seed: u64) -> String {
-    let (mut rng, mut module) = (
-        fastrand::Rng::with_seed(seed),
-        Module::new(Target::HOST, Linking::default(), Names::default()),
-    );
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut module = Module::new(Target::HOST, Linking::default(), Names::default());
     let mut data = |name, bytes: Vec<u8>| {
         let data = Data {
             size: bytes.len() as u64,
@@ -562,10 +550,8 @@ fn random_program(seed: u64) -> String {
             0,
         )
     };
-    let (array, format) = (
-        data("array", (0..ARRAY_BYTES).map(|_| rng.u8(..)).collect()),
-        data("format", b"%lx\n\0".into()),
-    );
+    let array = data("array", (0..ARRAY_BYTES).map(|_| rng.u8(..)).collect());
+    let format = data("format", b"%lx\n\0".into());
     let mut callees = Vec::new();
     for count in 0..12 {
         let callee = random_function(

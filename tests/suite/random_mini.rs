@@ -48,7 +48,8 @@ fn compare(seed: u64) -> Result<(), String> {
     let ends_well = reference.status == 0
         || reference.status == 1 && reference.stderr.contains("run-time error");
     reference.expect(ends_well, format_args!("this program to run\n{program}"))?;
-    let (interpreted_passes, compiled_passes) = (passes(), passes());
+    let interpreted_passes = passes();
+    let compiled_passes = passes();
     let mut variants = vec![
         ["--interpret", "-O0", "p.tac"],
         ["--interpret", "-O2", "p.mini"],
@@ -73,7 +74,8 @@ fn compare(seed: u64) -> Result<(), String> {
 }
 
 fn text_form(program: &str) -> String {
-    let (mut sources, text) = (Sources::default(), Text::new(program.as_bytes().to_vec()));
+    let mut sources = Sources::default();
+    let text = Text::new(program.as_bytes().to_vec());
     let start = sources.add("p.mini", text.clone()).unwrap();
     let lowered = limpide_mini::compile(
         &sources,
@@ -207,20 +209,23 @@ impl Generator {
     }
 
     fn block(&mut self, depth: u32) -> String {
-        let (outer, count) = (self.names.len(), self.random.u32(1..5));
+        let outer = self.names.len();
+        let count = self.random.u32(1..5);
         let body = self.statements(count, depth - 1);
         self.names.truncate(outer);
         format!("{{\n{body}}}")
     }
 
     fn function(&mut self, depth: u32) -> String {
-        let (name, outer) = (self.declare('f'), self.names.len());
+        let name = self.declare('f');
+        let outer = self.names.len();
         let context = (
             std::mem::take(&mut self.in_loop),
             std::mem::replace(&mut self.in_function, true),
         );
         let [value, reference, array] = ['i', 'i', 'a'].map(|kind| self.declare(kind));
-        let (body, result) = (self.statements(4, depth - 1), self.value('i', 2));
+        let body = self.statements(4, depth - 1);
+        let result = self.value('i', 2);
         self.names.truncate(outer);
         (self.in_loop, self.in_function) = context;
         let guard = format!("if (fuel == 0) return {value}; fuel = fuel - 1;");
@@ -248,11 +253,10 @@ impl Generator {
                 )
             }
             7 | 8 if depth > 0 => {
-                let (counter, outer) = (
-                    self.declare('c'),
-                    std::mem::replace(&mut self.in_loop, true),
-                );
-                let (rounds, body) = (self.random.u32(..6), self.block(depth));
+                let counter = self.declare('c');
+                let outer = std::mem::replace(&mut self.in_loop, true);
+                let rounds = self.random.u32(..6);
+                let body = self.block(depth);
                 self.in_loop = outer;
                 format!(
                     "for (int {counter} = 0; {counter} < {rounds}; {counter} = {counter} + 1) {{ i0 = i0 + {counter}; {body} }}"

@@ -6,6 +6,7 @@ use crate::case::Case;
 use crate::programs::machine;
 use crate::support::{self, LIMPIDE};
 use libtest_mimic::{Completion, Trial};
+use limpide_ir::Features;
 use std::collections::HashSet;
 
 /// Every word and sign that the version could print, with the words that dots join taken apart.
@@ -44,7 +45,7 @@ pub fn trials() -> Vec<Trial> {
             if let Some(obstacle) = machine(target).obstacle() {
                 return Ok(Completion::ignored_with(obstacle));
             }
-            if case.text.contains("!upper_half") && !has_avx() {
+            if case.text.contains("!upper_half") && !Features::of_host().has_avx() {
                 return Ok(Completion::ignored_with("this processor lacks AVX"));
             }
             check_behaviour(&case, target)?;
@@ -59,11 +60,6 @@ fn printed_files() -> Vec<Case> {
         .into_iter()
         .filter(|case| !case.file_name().starts_with("source."))
         .collect()
-}
-
-fn has_avx() -> bool {
-    std::fs::read_to_string("/proc/cpuinfo")
-        .is_ok_and(|info| info.split_whitespace().any(|flag| flag == "avx"))
 }
 
 fn check_behaviour(case: &Case, target: &str) -> Result<(), String> {

@@ -26,7 +26,8 @@ fn check(name: &str, folder: &str) -> Result<(), String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let path = root.join(name);
     let page = std::fs::read_to_string(&path).unwrap();
-    let (mut fresh, mut in_session) = (String::new(), false);
+    let mut fresh = String::new();
+    let mut in_session = false;
     for line in page.lines() {
         let command = line.strip_prefix("$ ").filter(|_| in_session);
         in_session &= line != "```";

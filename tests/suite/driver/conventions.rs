@@ -2,6 +2,7 @@
 
 use super::{Check, Shell, tests};
 use crate::programs::{demands_all_targets, machine};
+use limpide_ir::Features;
 
 tests![
     vectors_cross_to_gcc,
@@ -47,10 +48,8 @@ fn cross_with(shell: &Shell, target: &str, other: &str, flags: &str, program: &s
     if machine.obstacle().is_some() || is_missing && !demands_all_targets() {
         return Ok(());
     }
-    let (theirs, ours) = (
-        format!("{other} {flags} -w -Wno-psabi"),
-        format!("limpide run {} {flags} -w", machine.flag),
-    );
+    let theirs = format!("{other} {flags} -w -Wno-psabi");
+    let ours = format!("limpide run {} {flags} -w", machine.flag);
     shell.write("calls.c", program);
     shell.succeeds(&format!(
         "{theirs} -c calls.c -o callee.o; {ours} -DCALLER calls.c callee.o
@@ -78,12 +77,6 @@ fn vectors_cross_to_gcc(shell: &Shell) -> Check {
     cross(shell, "x86_64", "x86_64-linux-gnu-gcc", "", &types)
 }
 
-fn has_avx(shell: &Shell) -> bool {
-    shell
-        .succeeds("gcc -march=native -dM -E - < /dev/null | grep -q __AVX__")
-        .is_ok()
-}
-
 fn avx_vectors_cross_to_gcc(shell: &Shell) -> Check {
     let types = [
         ("float __attribute__((vector_size(32)))", "[7]"),
@@ -97,7 +90,7 @@ fn avx_vectors_cross_to_gcc(shell: &Shell) -> Check {
         ),
         ("__int128 __attribute__((vector_size(32)))", "[1]"),
     ];
-    if !has_avx(shell) {
+    if !Features::of_host().has_avx() {
         return Ok(());
     }
     cross(shell, "x86_64", "gcc", "-mavx", &types)?;
@@ -135,7 +128,7 @@ int main(void) { return !(wide() && TRY(plain)); }
 "#;
 
 fn targets_choose_the_registers(shell: &Shell) -> Check {
-    if !has_avx(shell) {
+    if !Features::of_host().has_avx() {
         return Ok(());
     }
     shell.write("sums.c", SUMS);

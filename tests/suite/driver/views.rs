@@ -54,7 +54,9 @@ fn every_stage_in_every_format(shell: &Shell) -> Check {
         inputs.flat_map(|input| STAGES.split(' ').map(move |stage| (input, stage)))
     {
         let show = |format| shell.run(&format!("limpide show {stage} --format {format} {input}"));
-        let (text, json, svg) = (show("text")?, show("json")?, show("svg")?);
+        let text = show("text")?;
+        let json = show("json")?;
+        let svg = show("svg")?;
         if absent.split(' ').any(|it| it == stage) {
             text.expect_status(2)
                 .and_then(|()| text.expect_message("does not apply"))?;

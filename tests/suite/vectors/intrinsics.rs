@@ -53,7 +53,8 @@ impl Family {
         self.headers
             .split(' ')
             .try_for_each(|header| self.tries_all_of(header))?;
-        let (program, folder) = ([HARNESS, self.cases].concat(), tempfile::tempdir().unwrap());
+        let program = [HARNESS, self.cases].concat();
+        let folder = tempfile::tempdir().unwrap();
         let flags: String = self
             .extensions
             .split_whitespace()

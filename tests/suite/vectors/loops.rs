@@ -76,11 +76,13 @@ fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
 
 fn program(random: &mut Rng) -> String {
     let is_exact = is_exact(random.get_seed());
-    let (mut text, mut calls) = (PRELUDE.to_owned(), String::new());
+    let mut text = PRELUDE.to_owned();
+    let mut calls = String::new();
     for number in 0..KERNELS {
         let is_float = random.u8(0..4) == 0;
         let family: &[&str] = if is_float { &FLOATS } else { &INTEGERS };
-        let (main, is_mixed) = (pick(random, family), random.u8(0..3) == 0);
+        let main = pick(random, family);
+        let is_mixed = random.u8(0..3) == 0;
         let [to, left, right] =
             [(); 3].map(|()| if is_mixed { pick(random, family) } else { main });
         let wide = if is_float || !is_exact {
@@ -95,7 +97,8 @@ fn program(random: &mut Rng) -> String {
             is_float,
             wide,
         };
-        let (first, second) = (expressions.any(2), expressions.any(1));
+        let first = expressions.any(2);
+        let second = expressions.any(1);
         let total = pick(random, &INTEGERS[4..]);
         let body = match random.u8(0..if is_float { 4 } else { 11 }) {
             0 | 1 => format!("a[i] = {first};"),
@@ -177,8 +180,10 @@ impl Expressions<'_> {
             )
             .to_owned();
         }
-        let (wide, lower) = (self.wide, self.random.u32(..depth));
-        let (left, right) = (self.any(depth - 1), self.any(lower));
+        let wide = self.wide;
+        let lower = self.random.u32(..depth);
+        let left = self.any(depth - 1);
+        let right = self.any(lower);
         let relation = pick(self.random, &["<", "<=", ">", ">=", "==", "!="]);
         match self.random.u8(0..if self.is_float { 6 } else { 12 }) {
             0..3 if self.is_float => format!(

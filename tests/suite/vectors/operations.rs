@@ -25,7 +25,9 @@ pub fn match_the_reference(target: Target) -> Check {
         .map(|_| shuffle(&mut random))
         .chain([0, 0x81, 0xff].map(|byte| VectorOp::Constant([byte; 16])))
         .collect();
-    let (mut program, mut calls, mut expected) = (PRELUDE.to_owned(), String::new(), String::new());
+    let mut program = PRELUDE.to_owned();
+    let mut calls = String::new();
+    let mut expected = String::new();
     for (number, op) in VectorOp::all()
         .chain(literals)
         .filter(|op| op.cost(target).is_some())
@@ -132,7 +134,9 @@ fn operand(random: &mut Rng, op: VectorOp) -> u128 {
 
 fn shuffle(random: &mut Rng) -> VectorOp {
     let lane = Type::ALL[random.usize(..4)];
-    let (count, start, other) = (lane.lanes(), random.usize(..2), random.usize(..2));
+    let count = lane.lanes();
+    let start = random.usize(..2);
+    let other = random.usize(..2);
     let picks: Vec<_> = (0..count).map(|_| random.usize(..2 * count)).collect();
     let distance = random.i8(-16..16);
     let slid = |at: usize| {

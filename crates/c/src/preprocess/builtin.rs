@@ -1,5 +1,6 @@
 //! The macros and operators whose value the preprocessor computes.
 
+use super::include::SearchStart;
 use super::macros::MacroBody;
 use super::substitute::escape;
 use super::{Preprocessor, calendar};
@@ -225,10 +226,11 @@ impl Preprocessor {
                 format!("expected ')' before {}", self.quote(extra)),
             );
         }
-        Some(u32::from(
-            self.find_header(&header, builtin == BuiltinMacro::HasIncludeNext)
-                .is_some(),
-        ))
+        let start = match builtin {
+            BuiltinMacro::HasIncludeNext => SearchStart::AfterCurrentFolder,
+            _ => SearchStart::Usual,
+        };
+        Some(u32::from(self.find_header(&header, start).is_some()))
     }
 
     fn has_feature(&mut self, name: Token, builtin: BuiltinMacro) -> Option<u32> {

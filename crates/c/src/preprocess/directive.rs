@@ -1,6 +1,7 @@
 //! Recognizing directives, and the simple ones: `#line`, line markers, `#error` and `#warning`.
 
 use super::conditional::ConditionKind;
+use super::include::SearchStart;
 use super::substitute::spell;
 use super::{InputKind, Preprocessor, literal};
 use crate::token::{Token, TokenKind};
@@ -68,8 +69,10 @@ impl Preprocessor {
                 self.end_taken_group(name, branch)
             }
             Some(Directive::Endif) => self.close_conditional(name),
-            Some(Directive::Include) => return self.include(name, false),
-            Some(Directive::IncludeNext) => return self.include(name, true),
+            Some(Directive::Include) => return self.include(name, SearchStart::Usual),
+            Some(Directive::IncludeNext) => {
+                return self.include(name, SearchStart::AfterCurrentFolder);
+            }
             Some(Directive::Embed) => return self.embed(name),
             Some(Directive::Pragma) => return self.pragma_directive(name),
             Some(Directive::Line) => {

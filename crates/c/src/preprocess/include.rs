@@ -26,6 +26,14 @@ pub struct OpenFile {
     pub first_token: Loc,
 }
 
+/// Where the search for a header starts.
+#[derive(Clone, Copy)]
+pub enum SearchStart {
+    Usual,
+    /// `#include_next`: after the folder in which the current file was found.
+    AfterCurrentFolder,
+}
+
 /// Something to read before the main file.
 pub enum Prelude {
     Definitions {
@@ -42,7 +50,7 @@ pub enum Prelude {
 }
 
 impl Preprocessor {
-    pub(super) fn include(&mut self, directive: Token, is_next: bool) {
+    pub(super) fn include(&mut self, directive: Token, start: SearchStart) {
         let Some((name, at, rest)) = self.header_operand(directive) else {
             return;
         };
@@ -53,7 +61,7 @@ impl Preprocessor {
                 "extra tokens at the end of #include",
             );
         }
-        self.include_header(&name, is_next, at);
+        self.include_header(&name, start, at);
     }
 
     /// Reads all of a directive that names a file: the name, its position and the tokens after it.
@@ -120,27 +128,34 @@ impl Preprocessor {
         Some(path.parent().unwrap_or(Path::new("")).to_owned())
     }
 
-    pub(super) fn find_header(&mut self, name: &HeaderName, is_next: bool) -> Option<OpenFile> {
+    pub(super) fn find_header(
+        &mut self,
+        name: &HeaderName,
+        start: SearchStart,
+    ) -> Option<OpenFile> {
         let folder = if name.is_angled {
             None
         } else {
             self.current_folder()
         };
-        self.find_header_from(folder.as_deref(), name, is_next)
+        self.find_header_from(folder.as_deref(), name, start)
     }
 
     fn find_header_from(
         &mut self,
         folder: Option<&Path>,
         name: &HeaderName,
-        is_next: bool,
+        start: SearchStart,
     ) -> Option<OpenFile> {
         let beside = SearchPlace {
             folder,
             is_system: false,
             next: Some(0),
         };
-        let from = if is_next { self.file.next_folder } else { None };
+        let from = match start {
+            SearchStart::Usual => None,
+            SearchStart::AfterCurrentFolder => self.file.next_folder,
+        };
         let mut failure = None;
         for place in self.search_path.places(name, beside, from) {
             match self
@@ -187,8 +202,8 @@ impl Preprocessor {
         }
     }
 
-    fn include_header(&mut self, name: &HeaderName, is_next: bool, at: Loc) {
-        match self.find_header(name, is_next) {
+    fn include_header(&mut self, name: &HeaderName, start: SearchStart, at: Loc) {
+        match self.find_header(name, start) {
             Some(file) => self.enter_header(file, at),
             None => self.report_missing(name, at),
         }
@@ -209,7 +224,7 @@ impl Preprocessor {
             text: name.text.clone(),
             is_angled: false,
         };
-        let advice = if name.is_angled && self.find_header(&quoted, false).is_some() {
+        let advice = if name.is_angled && self.find_header(&quoted, SearchStart::Usual).is_some() {
             "it is beside this file: write its name in double quotes"
         } else if name.text.contains(&b'\\') {
             "write '/' between folders, not '\\'"
@@ -359,7 +374,7 @@ impl Preprocessor {
                         text: name.into(),
                         is_angled: true,
                     };
-                    if let Some(file) = self.find_header(&name, false) {
+                    if let Some(file) = self.find_header(&name, SearchStart::Usual) {
                         self.enter_header(file, self.main_start);
                     }
                 }
@@ -382,7 +397,7 @@ impl Preprocessor {
             text: path.as_os_str().as_encoded_bytes().to_vec(),
             is_angled: false,
         };
-        match self.find_header_from(Some(Path::new("")), &name, false) {
+        match self.find_header_from(Some(Path::new("")), &name, SearchStart::Usual) {
             Some(file) => self.enter_header(file, self.main_start),
             None => self.report_missing(&name, Loc::NONE),
         }
