@@ -1,4 +1,5 @@
-//! Where arguments and results travel. Callers and callees run the same assignment, so they cannot disagree.
+//! Where arguments and results travel. Callers and callees run the same assignment, so they cannot
+//! disagree.
 
 use crate::reg::{Reg, RegClass, RegSet};
 use limpide_ir::{Arg, Call, Function, Param, PassMode, Type, Var};
@@ -10,7 +11,8 @@ pub struct Convention {
     pub results: [&'static [Reg]; 2],
     /// The register of the hidden result pointer, unless it is simply the first argument.
     pub result_pointer: Option<Reg>,
-    /// Where the upper half of each vector argument register is kept, except during the call itself.
+    /// Where the upper half of each vector argument register is kept, except during the call
+    /// itself.
     pub upper_halves: &'static [Reg],
     /// Where [`Call::exception`] is after the call. It carries no result.
     pub exception: Reg,
@@ -21,7 +23,8 @@ pub struct Convention {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ArgPlace {
     Reg(Reg),
-    /// The value, or the bytes of a `ByValue` argument, at this offset from the stack pointer before the call.
+    /// The value, or the bytes of a `ByValue` argument, at this offset from the stack pointer
+    /// before the call.
     Stack(u32),
     /// Nothing is passed: an `X87Result` or `JoinedResults`.
     Absent,
@@ -35,7 +38,8 @@ pub struct ArgAssigner {
     pub used: [u8; 2],
     /// The bytes of stack taken so far, a multiple of 8.
     pub stack_bytes: u32,
-    /// What the stack pointer must be a multiple of at the call: 16, or more for over-aligned arguments.
+    /// What the stack pointer must be a multiple of at the call: 16, or more for over-aligned
+    /// arguments.
     pub stack_align: u32,
 }
 
@@ -66,11 +70,13 @@ impl Convention {
     }
 
     pub fn parameter_registers(&'static self, func: &Function) -> RegSet {
-        self.parameters(func)
-            .fold(RegSet::EMPTY, |all, (_, place)| match place {
-                ArgPlace::Reg(reg) => all.union(RegSet::of(&[reg])),
-                _ => all,
-            })
+        let mut registers = RegSet::EMPTY;
+        for (_, place) in self.parameters(func) {
+            if let ArgPlace::Reg(reg) = place {
+                registers.insert(reg);
+            }
+        }
+        registers
     }
 
     /// Every register that can carry an argument.
@@ -88,12 +94,11 @@ impl Convention {
             free.remove(next(ty));
         }
         // A result pointer that comes as the first argument goes back as the first result.
-        if self.result_pointer.is_none()
-            && func
-                .params
-                .iter()
-                .any(|param| param.pass == PassMode::ResultPointer)
-        {
+        let has_result_pointer = func
+            .params
+            .iter()
+            .any(|param| param.pass == PassMode::ResultPointer);
+        if has_result_pointer && self.result_pointer.is_none() {
             free.remove(self.results[RegClass::Int as usize][0]);
         }
         free
@@ -113,13 +118,14 @@ impl Convention {
         results.chain(call.exception.map(|var| (var, self.exception)))
     }
 
-    /// A function that gives the register of each result in turn.
+    /// A function that gives the register of each result, in order.
     pub fn result_assigner(&'static self) -> impl FnMut(Type) -> Reg {
         let mut used = [0; 2];
         move |ty| {
             let class = RegClass::of(ty) as usize;
+            let reg = self.results[class][used[class]];
             used[class] += 1;
-            self.results[class][used[class] - 1]
+            reg
         }
     }
 }
@@ -135,9 +141,11 @@ impl ArgAssigner {
     pub fn assign(&mut self, ty: Type, pass: PassMode) -> ArgPlace {
         match (pass, self.convention.result_pointer) {
             (PassMode::X87Result { .. } | PassMode::JoinedResults, _) => ArgPlace::Absent,
-            (PassMode::UpperHalf, _) => ArgPlace::Reg(
-                self.convention.upper_halves[usize::from(self.used[RegClass::Float as usize]) - 1],
-            ),
+            (PassMode::UpperHalf, _) => {
+                // The lower half was the latest float argument.
+                let lower = usize::from(self.used[RegClass::Float as usize]) - 1;
+                ArgPlace::Reg(self.convention.upper_halves[lower])
+            }
             (PassMode::ByValue { size, align }, _) => self.on_stack(size, align),
             (PassMode::ResultPointer, Some(reg)) => ArgPlace::Reg(reg),
             (PassMode::Scalar | PassMode::ResultPointer, _) => {

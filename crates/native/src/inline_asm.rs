@@ -11,7 +11,7 @@
 //!     done:
 //! ```
 
-use crate::asm::{self, Trivial};
+use crate::asm::{self, Braces, Trivial};
 use crate::buffer::Buffer;
 use crate::code::Label;
 use crate::reg::Reg;
@@ -23,8 +23,8 @@ pub trait AsmWriter {
     /// Where an operand has ended up.
     type Location: Copy;
 
-    /// Whether a template may choose between syntaxes, as in `{att|intel}`.
-    const HAS_DIALECTS: bool;
+    /// What braces mean in a template.
+    const BRACES: Braces;
 
     fn register_of(location: Self::Location) -> Option<Reg>;
 
@@ -99,7 +99,7 @@ fn write_template<W: AsmWriter>(
     let function = out.buffer().function();
     let spell =
         |index: usize, modifier| out.spell(&asm.operands[index], locations[index], modifier);
-    let text = asm::expand(asm, W::HAS_DIALECTS, function, labels, unique, spell)?;
+    let text = asm::expand(asm, W::BRACES, function, labels, unique, spell)?;
     out.write_text(text);
     Ok(())
 }

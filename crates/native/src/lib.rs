@@ -44,7 +44,7 @@ use limpide_source::{Diagnostic, Loc, Sources, Stage};
 #[derive(Default)]
 pub struct Scratch {
     x86_64_assembler: x86_64::assembler::Workspace,
-    x86_64_one_pass: x86_64::onepass::Workspace,
+    x86_64_one_pass: x86_64::onepass::OnePassWorkspace,
     x86_64_driver: machine::DriverWorkspace<x86_64::optimized::Op>,
     aarch64: aarch64::AArch64Workspace,
 }

@@ -21,7 +21,10 @@ impl RegClass {
     }
 }
 
-/// Indices 0 to 31 are the processor's integer registers, 32 to 63 its float registers, and the rest are virtual.
+/// Indices 0 to 31 are the processor's integer registers, 32 to 63 its float registers, and the
+/// rest are virtual.
+///
+/// It holds the index plus one, so that an `Option<Reg>` takes no more room.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Reg(NonZeroU32);
 
@@ -83,7 +86,7 @@ impl std::fmt::Debug for Reg {
     }
 }
 
-/// A set of physical registers.
+/// A set of physical registers, with a bit for each index.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RegSet(pub u64);
 
@@ -103,16 +106,15 @@ impl RegSet {
 
     #[inline]
     pub const fn of_class(class: RegClass) -> RegSet {
-        RegSet(if matches!(class, RegClass::Int) {
-            0xffff_ffff
-        } else {
-            0xffff_ffff << 32
-        })
+        match class {
+            RegClass::Int => RegSet(0xffff_ffff),
+            RegClass::Float => RegSet(0xffff_ffff << 32),
+        }
     }
 
     #[inline]
     pub const fn contains(self, reg: Reg) -> bool {
-        self.0 >> reg.index() & 1 != 0
+        (self.0 >> reg.index()) & 1 != 0
     }
 
     #[inline]
@@ -161,6 +163,7 @@ impl RegSet {
     pub fn iter(mut self) -> impl Iterator<Item = Reg> {
         std::iter::from_fn(move || {
             let reg = self.first()?;
+            // Clears the lowest bit that is set.
             self.0 &= self.0 - 1;
             Some(reg)
         })

@@ -1,5 +1,5 @@
-//! What the back end did to one function, as plain data for views. It is the same on every processor, and is made
-//! only if [`crate::Options::report`] asks.
+//! What the back end did to one function, as plain data for views. It is the same on every
+//! processor, and is made only if [`crate::Options::report`] asks.
 //!
 //! A back end that finds a [`Report`] in its buffer fills it in as it goes.
 
@@ -20,8 +20,8 @@ pub struct Report {
 #[derive(Clone, Debug)]
 pub struct Selection {
     pub body: Body,
-    /// The text of each of [`Body::insts`], in which a virtual register is its `Debug` form. Copies and constants have
-    /// none.
+    /// The text of each of [`Body::insts`], in which a virtual register is its `Debug` form. Copies
+    /// and constants have none.
     pub operations: Vec<Option<String>>,
     pub colours: RegSet,
     pub events: Vec<Event>,
@@ -101,21 +101,20 @@ impl Frame {
             register_names,
             ..Frame::default()
         };
-        let mut places = convention.assigner();
-        for param in &func.params {
+        let (base, top_offset) = top;
+        for (param, place) in convention.parameters(func) {
             let ty = func.type_of(param.var);
             let size = if let PassMode::ByValue { size, .. } = param.pass {
                 size
             } else {
                 ty.bytes()
             };
-            match places.assign(ty, param.pass) {
+            match place {
                 ArgPlace::Reg(reg) => frame.arguments.push((param.var, reg)),
-                ArgPlace::Stack(offset) => frame.add(
-                    Contents::Argument(param.var),
-                    (top.0, top.1.saturating_add_unsigned(offset)),
-                    size.into(),
-                ),
+                ArgPlace::Stack(offset) => {
+                    let offset = top_offset.saturating_add_unsigned(offset);
+                    frame.add(Contents::Argument(param.var), (base, offset), size.into());
+                }
                 ArgPlace::Absent => {}
             }
         }
@@ -131,12 +130,10 @@ impl Frame {
         canary: Option<u32>,
         place: impl Fn(u32) -> (Reg, i32),
     ) {
-        for (index, slot) in slots
-            .iter()
-            .chain(spills)
-            .enumerate()
-            .filter(|(_, slot)| slot.size > 0)
-        {
+        for (index, slot) in slots.iter().chain(spills).enumerate() {
+            if slot.size == 0 {
+                continue;
+            }
             let holds = match index {
                 _ if canary == Some(index as u32) => Contents::Canary,
                 _ if index < func.slots.len() => Contents::Slot(Slot::new(index)),

@@ -1,7 +1,16 @@
 //! Turns a switch into comparisons, bit tests and jump tables.
 //!
-//! One sweep groups neighbouring cases that are dense enough, and a binary search picks among the groups. The plan is
-//! a list of steps that run in order, so a back end only spells each one. Linear in the cases.
+//! One sweep gathers neighbouring cases into *clusters* that are dense enough, and a binary search
+//! picks among the clusters. A few clusters are simply tried in order.
+//!
+//! ```text
+//! case 1, 2, 3, 4, 5: A to E          if x is 200, 202 or 206 (one bit test) goto F
+//! case 200, 202, 206: F         →     if x == 900 goto G
+//! case 900: G                         if x is in 0..=5 goto table[x], else goto default
+//! ```
+//!
+//! The plan is a list of steps that run in order, so a back end only spells each one. The time is
+//! linear in the cases.
 
 use crate::settings::allows_jump_tables;
 use limpide_ir::{Block, Settings, Switch, SwitchCase};
@@ -9,7 +18,7 @@ use std::ops::Range;
 
 /// Bounds are signed numbers of the switch's type. A step that does not jump goes on to the next.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum SwitchStep {
     /// Jumps ahead to the `Label` of this number if the value is less than `bound`.
     IfLess {
         bound: i64,
@@ -28,7 +37,8 @@ pub enum Step {
         mask: u64,
         target: Block,
     },
-    /// If the value is in range, jumps through these entries of [`Plan::tables`]; if not, goes to the default.
+    /// If the value is in range, jumps through these entries of [`SwitchPlan::tables`]; if not,
+    /// goes to the default.
     Table {
         low: i64,
         high: i64,
@@ -39,36 +49,51 @@ pub enum Step {
 
 /// Reused from switch to switch.
 #[derive(Default)]
-pub struct Plan {
-    pub steps: Vec<Step>,
+pub struct SwitchPlan {
+    pub steps: Vec<SwitchStep>,
     pub tables: Vec<Block>,
     pub label_count: u32,
-    groups: Vec<Range<usize>>,
+    clusters: Vec<Range<usize>>,
 }
 
 const MIN_TABLE_CASES: usize = 5;
 const MIN_SET_CASES: usize = 3;
 const MAX_ENTRIES_PER_CASE: u64 = 10;
-/// So few groups are tried one after the other.
+/// So few clusters are tried one after the other.
 const MAX_CHAIN: usize = 3;
+/// A bit test has one bit of a word for each value.
+const MASK_BITS: u64 = 64;
+/// A table whose first case is below this starts at zero instead, which saves a subtraction.
+const MAX_TABLE_PADDING: i64 = 4;
 
+/// How far the highest of some sorted cases is from the lowest.
 fn span(cases: &[SwitchCase]) -> u64 {
     cases[cases.len() - 1].high.abs_diff(cases[0].low)
 }
 
 /// Whether one or two bit tests can tell the cases apart.
 fn is_small_set(cases: &[SwitchCase]) -> bool {
-    let mut others = cases
+    if cases.len() < MIN_SET_CASES || span(cases) >= MASK_BITS {
+        return false;
+    }
+    let second = second_target(cases);
+    cases
         .iter()
-        .map(|case| case.target)
-        .filter(|&target| target != cases[0].target);
-    cases.len() >= MIN_SET_CASES
-        && span(cases) < 64
-        && others.next().is_none_or(|other| others.all(|t| t == other))
+        .all(|case| case.target == cases[0].target || Some(case.target) == second)
+}
+
+/// The first target that is not that of the first case.
+fn second_target(cases: &[SwitchCase]) -> Option<Block> {
+    let mut targets = cases.iter().map(|case| case.target);
+    targets.find(|&target| target != cases[0].target)
+}
+
+fn needs_table(cluster: &[SwitchCase]) -> bool {
+    cluster.len() > 1 && !is_small_set(cluster)
 }
 
 /// How many of the first cases belong together.
-fn group_length(cases: &[SwitchCase]) -> usize {
+fn cluster_length(cases: &[SwitchCase]) -> usize {
     let is_dense = |count: usize| {
         span(&cases[..count]) < count.max(MIN_TABLE_CASES) as u64 * MAX_ENTRIES_PER_CASE
     };
@@ -78,7 +103,7 @@ fn group_length(cases: &[SwitchCase]) -> usize {
     } else {
         (1..=all).take_while(|&count| is_dense(count)).count()
     };
-    if count >= MIN_TABLE_CASES || count > 0 && is_small_set(&cases[..count]) {
+    if count >= MIN_TABLE_CASES || is_small_set(&cases[..count]) {
         count
     } else {
         1
@@ -88,116 +113,116 @@ fn group_length(cases: &[SwitchCase]) -> usize {
 /// The same, where no table may be made.
 fn set_length(cases: &[SwitchCase]) -> usize {
     let count = (1..=cases.len())
-        .take_while(|&count| span(&cases[..count]) < 64)
+        .take_while(|&count| span(&cases[..count]) < MASK_BITS)
         .count();
-    if is_small_set(&cases[..count.max(1)]) {
+    if is_small_set(&cases[..count]) {
         count
     } else {
         1
     }
 }
 
-impl Plan {
+impl SwitchPlan {
     pub fn make(&mut self, switch: &Switch, settings: &Settings) {
         let length_of = if allows_jump_tables(settings) {
-            group_length
+            cluster_length
         } else {
             set_length
         };
         self.steps.clear();
         self.tables.clear();
-        self.groups.clear();
+        self.clusters.clear();
         self.label_count = 0;
         let mut start = 0;
         while start < switch.cases.len() {
             let end = start + length_of(&switch.cases[start..]);
-            self.groups.push(start..end);
+            self.clusters.push(start..end);
             start = end;
         }
-        self.search(switch, 0..self.groups.len());
+        self.search(switch, 0..self.clusters.len());
     }
 
-    fn search(&mut self, switch: &Switch, groups: Range<usize>) {
-        let needs_table =
-            |group: &Range<usize>| group.len() > 1 && !is_small_set(&switch.cases[group.clone()]);
-        // A table settles the matter either way, so it must be the last of a chain.
-        let is_chain = groups.len() <= MAX_CHAIN
-            && self.groups[groups.clone()]
-                .iter()
-                .filter(|g| needs_table(g))
-                .count()
-                < 2;
-        if is_chain {
-            let mut table = None;
-            for group in groups {
-                let group = self.groups[group].clone();
-                if needs_table(&group) {
-                    table = Some(group)
-                } else {
-                    self.test(&switch.cases[group])
-                }
-            }
-            return match table {
-                Some(group) => self.table(&switch.cases[group], switch.default),
-                None => self.steps.push(Step::Default),
-            };
+    /// Adds the steps that choose among these clusters.
+    fn search(&mut self, switch: &Switch, clusters: Range<usize>) {
+        if self.fits_chain(switch, &self.clusters[clusters.clone()]) {
+            self.chain(switch, clusters);
+            return;
         }
-        let middle = groups.start.midpoint(groups.end);
+        let middle = clusters.start.midpoint(clusters.end);
+        let bound = switch.cases[self.clusters[middle].start].low;
         let label = self.label_count;
         self.label_count += 1;
-        self.steps.push(Step::IfLess {
-            bound: switch.cases[self.groups[middle].start].low,
-            label,
-        });
-        self.search(switch, middle..groups.end);
-        self.steps.push(Step::Label(label));
-        self.search(switch, groups.start..middle);
+        self.steps.push(SwitchStep::IfLess { bound, label });
+        self.search(switch, middle..clusters.end);
+        self.steps.push(SwitchStep::Label(label));
+        self.search(switch, clusters.start..middle);
     }
 
-    fn test(&mut self, cases: &[SwitchCase]) {
-        if let [SwitchCase { low, high, target }] = *cases {
-            return self.steps.push(Step::IfInRange { low, high, target });
+    /// A table never goes on to the next step. So a chain can have only one, at its end.
+    fn fits_chain(&self, switch: &Switch, clusters: &[Range<usize>]) -> bool {
+        let tables = clusters
+            .iter()
+            .filter(|&cluster| needs_table(&switch.cases[cluster.clone()]));
+        clusters.len() <= MAX_CHAIN && tables.count() <= 1
+    }
+
+    /// Tries the clusters one after the other.
+    fn chain(&mut self, switch: &Switch, clusters: Range<usize>) {
+        let mut table = None;
+        for index in clusters {
+            let cases = &switch.cases[self.clusters[index].clone()];
+            if needs_table(cases) {
+                table = Some(cases);
+            } else if let [SwitchCase { low, high, target }] = *cases {
+                self.steps.push(SwitchStep::IfInRange { low, high, target });
+            } else {
+                self.bit_test(cases, cases[0].target);
+                if let Some(target) = second_target(cases) {
+                    self.bit_test(cases, target);
+                }
+            }
         }
+        match table {
+            Some(cases) => self.table(cases, switch.default),
+            None => self.steps.push(SwitchStep::Default),
+        }
+    }
+
+    /// Tests for those of the cases that go to `target`.
+    fn bit_test(&mut self, cases: &[SwitchCase], target: Block) {
         let high = cases[cases.len() - 1].high;
         // Counting from zero saves the subtraction.
-        let low = if cases[0].low >= 0 && high < 64 {
-            0
-        } else {
-            cases[0].low
-        };
-        let other = cases
-            .iter()
-            .map(|case| case.target)
-            .find(|&target| target != cases[0].target);
-        for target in std::iter::once(cases[0].target).chain(other) {
-            let values = cases
-                .iter()
-                .filter(|case| case.target == target)
-                .flat_map(|case| case.low..=case.high);
-            let mask = values.fold(0, |mask, value| mask | 1 << (value - low));
-            self.steps.push(Step::IfInSet {
-                low,
-                high,
-                mask,
-                target,
-            });
+        let fits_from_zero = cases[0].low >= 0 && high < MASK_BITS as i64;
+        let low = if fits_from_zero { 0 } else { cases[0].low };
+        let mut mask = 0;
+        for case in cases.iter().filter(|case| case.target == target) {
+            for value in case.low..=case.high {
+                mask |= 1 << (value - low);
+            }
         }
+        self.steps.push(SwitchStep::IfInSet {
+            low,
+            high,
+            mask,
+            target,
+        });
     }
 
     fn table(&mut self, cases: &[SwitchCase], default: Block) {
-        let low = if (0..4).contains(&cases[0].low) {
+        let low = if (0..MAX_TABLE_PADDING).contains(&cases[0].low) {
             0
         } else {
             cases[0].low
         };
         let start = self.tables.len();
         for case in cases {
-            self.tables
-                .resize(start + (case.low - low) as usize, default);
-            self.tables
-                .resize(start + (case.high - low) as usize + 1, case.target);
+            let first = start + (case.low - low) as usize;
+            let last = start + (case.high - low) as usize;
+            // The gap before the case, and then the case itself.
+            self.tables.resize(first, default);
+            self.tables.resize(last + 1, case.target);
         }
-        self.steps.push(Step::Table {
+        self.steps.push(SwitchStep::Table {
             low,
             high: cases[cases.len() - 1].high,
             entries: start..self.tables.len(),
@@ -210,17 +235,20 @@ mod tests {
     use super::*;
     use limpide_ir::{Operand, Type};
 
-    fn follow(plan: &Plan, value: i64, default: Block) -> Block {
+    /// Runs a plan.
+    fn follow(plan: &SwitchPlan, value: i64, default: Block) -> Block {
         let mut steps = plan.steps.iter();
         loop {
             match *steps.next().expect("a plan ends in a jump") {
-                Step::IfLess { bound, label } if value < bound => {
-                    drop(steps.find(|s| **s == Step::Label(label)))
+                SwitchStep::IfLess { bound, label } if value < bound => {
+                    steps
+                        .find(|step| **step == SwitchStep::Label(label))
+                        .expect("the label lies ahead");
                 }
-                Step::IfInRange { low, high, target } if (low..=high).contains(&value) => {
+                SwitchStep::IfInRange { low, high, target } if (low..=high).contains(&value) => {
                     return target;
                 }
-                Step::IfInSet {
+                SwitchStep::IfInSet {
                     low,
                     high,
                     mask,
@@ -228,14 +256,14 @@ mod tests {
                 } if (low..=high).contains(&value) && mask >> (value - low) & 1 == 1 => {
                     return target;
                 }
-                Step::Table {
+                SwitchStep::Table {
                     low,
                     high,
                     ref entries,
                 } if (low..=high).contains(&value) => {
                     return plan.tables[entries.clone()][(value - low) as usize];
                 }
-                Step::Table { .. } | Step::Default => return default,
+                SwitchStep::Table { .. } | SwitchStep::Default => return default,
                 _ => {}
             }
         }
@@ -244,7 +272,7 @@ mod tests {
     #[test]
     fn random_plans_reach_the_right_target() {
         let mut random = fastrand::Rng::with_seed(1);
-        let mut plan = Plan::default();
+        let mut plan = SwitchPlan::default();
         for _ in 0..500 {
             let mut next = random.choice([i64::MIN, -40, 0, i64::MAX - 3000]).unwrap();
             let targets = random.usize(1..6);

@@ -6,7 +6,7 @@ use super::immediate;
 use super::inst::{Inst, Mem};
 use super::print::register;
 use super::regs::{ALLOCATABLE, CALLER_SAVED, FP, IP0, IP1, LR, SP, ZR, v, x};
-use crate::asm::{Dialect, Letter};
+use crate::asm::{Braces, Dialect, Letter};
 use crate::buffer::Buffer;
 use crate::code::{Label, Symbol};
 use crate::inline_asm::{AsmWriter, write_statement};
@@ -124,7 +124,7 @@ fn spell_register(reg: Reg, modifier: Option<u8>) -> Option<String> {
 impl AsmWriter for Assembler<'_> {
     type Location = AsmValue;
 
-    const HAS_DIALECTS: bool = false;
+    const BRACES: Braces = Braces::Literal;
 
     fn register_of(value: AsmValue) -> Option<Reg> {
         match value {

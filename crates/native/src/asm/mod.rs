@@ -1,16 +1,20 @@
-//! Inline assembly, as far as it is alike on every target: choosing a place for each operand, and reading templates.
+//! Inline assembly, as far as it is alike on every target: choosing a place for each operand, and
+//! reading templates.
 
 mod constraints;
+mod plan;
 mod template;
 
-pub use constraints::{Dialect, Letter, Placement, plan};
-pub use template::{Trivial, expand, needs_assembler, trivial};
+pub use constraints::{Dialect, Letter};
+pub use plan::{Placement, plan};
+pub use template::{Braces, Trivial, expand, needs_assembler, trivial};
 
 use crate::machine::other_class;
 use crate::reg::{Reg, RegClass};
 use limpide_ir::{Asm, AsmOperand, AsmPlace, Type};
 
-/// Whether code must follow the statement on each of its ways out, so that it cannot jump straight to its labels.
+/// Whether code must follow the statement on each of its ways out, so that it cannot jump straight
+/// to its labels.
 pub fn stores_outputs(asm: &Asm) -> bool {
     asm.operands
         .iter()

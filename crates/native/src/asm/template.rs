@@ -1,4 +1,8 @@
 //! Reads the text of an `asm` statement, and fills in its operands.
+//!
+//! ```text
+//! "addl %k1, %0; movq %%rsp, %2"   →   addl %esi, %eax; movq %rsp, -8(%rbp)
+//! ```
 
 use crate::code::Label;
 use crate::syntax::{LabelName, WriteText};
@@ -6,7 +10,7 @@ use limpide_ir::{Asm, Function, GlobalId, Inst, InstId};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Piece {
+enum TemplatePiece {
     Byte(u8),
     /// `%0` or `%k0`. The labels of `asm goto` are numbered after the operands.
     Operand {
@@ -17,36 +21,45 @@ enum Piece {
     Unique,
 }
 
-/// The template as a line for the assembler. `spell` gives an operand, by its index, under a modifier. The labels are
-/// `function`'s: one for each of `asm goto`, and one that belongs to this copy of the statement alone. An error
-/// is the message for the user.
+/// What braces mean in a target's templates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Braces {
+    /// They are text like any other.
+    Literal,
+    /// `{one|other}` has a choice for each syntax of the assembler, and stands for `one`.
+    ChooseSyntax,
+}
+
+/// The template as a line for the assembler. `spell` gives an operand, by its index, under a
+/// modifier. The labels are `function`'s: one for each of `asm goto`, and one that belongs to this
+/// copy of the statement alone. An error is the message for the user.
 pub fn expand(
     asm: &Asm,
-    has_dialects: bool,
+    braces: Braces,
     function: GlobalId,
     labels: &[Label],
     unique: Label,
     spell: impl Fn(usize, Option<u8>) -> Option<String>,
 ) -> Result<Vec<u8>, String> {
     let mut text = vec![b'\t'];
-    for piece in pieces(asm, has_dialects)? {
+    for piece in pieces(asm, braces)? {
         match piece {
-            Piece::Byte(byte) => text.push(byte),
-            Piece::Unique => text.text(format_args!(
-                "{}{:07}",
-                function.index() + 1,
-                unique.index()
-            )),
-            Piece::Operand { index, .. } if index >= asm.operands.len() => {
+            TemplatePiece::Byte(byte) => text.push(byte),
+            TemplatePiece::Unique => {
+                let function_number = function.index() + 1;
+                text.text(format_args!("{function_number}{:07}", unique.index()));
+            }
+            TemplatePiece::Operand { index, .. } if index >= asm.operands.len() => {
                 text.text(LabelName(function, labels[index - asm.operands.len()]));
             }
-            Piece::Operand { index, modifier } => {
-                text.text(spell(index, modifier).ok_or_else(|| {
-                    format!(
-                        "the asm modifier `{}` does not apply to operand {index}",
-                        modifier.map_or(' ', char::from)
-                    )
-                })?)
+            TemplatePiece::Operand { index, modifier } => {
+                let Some(spelling) = spell(index, modifier) else {
+                    let modifier = modifier.map_or(' ', char::from);
+                    return Err(format!(
+                        "the asm modifier `{modifier}` does not apply to operand {index}"
+                    ));
+                };
+                text.text(spelling);
             }
         }
     }
@@ -54,25 +67,29 @@ pub fn expand(
     Ok(text)
 }
 
-/// Takes a template apart. With `has_dialects`, `{one|other}` stands for `one`.
-fn pieces(asm: &Asm, has_dialects: bool) -> Result<Vec<Piece>, String> {
+/// Takes a template apart.
+fn pieces(asm: &Asm, braces: Braces) -> Result<Vec<TemplatePiece>, String> {
     let mut pieces = Vec::new();
     let mut rest = &asm.template[..];
     let mut in_braces = false;
     let mut skipping = false;
     while let Some(&byte) = rest.split_off_first() {
         let piece = match byte {
-            b'{' if has_dialects => {
+            b'{' if braces == Braces::ChooseSyntax => {
                 in_braces = true;
                 continue;
             }
-            b'|' | b'}' if in_braces => {
-                in_braces = byte == b'|';
-                skipping = byte == b'|';
+            b'|' if in_braces => {
+                skipping = true;
+                continue;
+            }
+            b'}' if in_braces => {
+                in_braces = false;
+                skipping = false;
                 continue;
             }
             b'%' => escape(&mut rest, asm.operands.len() + asm.labels().len())?,
-            _ => Piece::Byte(byte),
+            _ => TemplatePiece::Byte(byte),
         };
         if !skipping {
             pieces.push(piece);
@@ -81,26 +98,29 @@ fn pieces(asm: &Asm, has_dialects: bool) -> Result<Vec<Piece>, String> {
     Ok(pieces)
 }
 
-fn escape(rest: &mut &[u8], operand_count: usize) -> Result<Piece, String> {
-    if let [byte @ (b'%' | b'{' | b'|' | b'}' | b'='), after @ ..] = *rest {
-        *rest = after;
-        return Ok(if *byte == b'=' {
-            Piece::Unique
-        } else {
-            Piece::Byte(*byte)
-        });
+/// Reads what follows a `%`.
+fn escape(rest: &mut &[u8], operand_count: usize) -> Result<TemplatePiece, String> {
+    let mut modifier = None;
+    match **rest {
+        [b'=', ..] => {
+            *rest = &rest[1..];
+            return Ok(TemplatePiece::Unique);
+        }
+        [byte @ (b'%' | b'{' | b'|' | b'}'), ..] => {
+            *rest = &rest[1..];
+            return Ok(TemplatePiece::Byte(byte));
+        }
+        [letter, ..] if letter.is_ascii_alphabetic() => {
+            *rest = &rest[1..];
+            modifier = Some(letter);
+        }
+        _ => {}
     }
-    let modifier = rest.first().copied().filter(u8::is_ascii_alphabetic);
-    let after = &rest[usize::from(modifier.is_some())..];
-    let (digits, after) = after.split_at(
-        after
-            .iter()
-            .take_while(|byte| byte.is_ascii_digit())
-            .count(),
-    );
+    let digit_count = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let (digits, after) = rest.split_at(digit_count);
     *rest = after;
     match String::from_utf8_lossy(digits).parse() {
-        Ok(index) if index < operand_count => Ok(Piece::Operand { index, modifier }),
+        Ok(index) if index < operand_count => Ok(TemplatePiece::Operand { index, modifier }),
         Ok(index) => Err(format!("the asm statement has no operand {index}")),
         Err(_) => Err(
             "expected an operand number after `%` in asm; a register is written `%%name`".into(),
@@ -117,23 +137,22 @@ pub enum Trivial {
 
 /// The statements of a template, if all are trivial.
 pub fn trivial(template: &[u8]) -> Option<SmallVec<[Trivial; 4]>> {
-    let statements = std::str::from_utf8(template)
-        .ok()?
-        .split(['\n', ';'])
-        .map(str::trim);
-    let read = |statement: &str| match statement.strip_prefix(".p2align") {
-        Some(log2) => log2
-            .trim()
-            .parse()
-            .ok()
-            .filter(|&log2| log2 <= 8)
-            .map(|log2| Trivial::Align { log2 }),
-        None => (statement == "nop").then_some(Trivial::Nop),
-    };
+    let text = std::str::from_utf8(template).ok()?;
+    let statements = text.split(['\n', ';']).map(str::trim);
     statements
         .filter(|statement| !statement.is_empty())
-        .map(read)
+        .map(trivial_statement)
         .collect()
+}
+
+fn trivial_statement(statement: &str) -> Option<Trivial> {
+    const MAX_ALIGN_LOG2: u8 = 8;
+    if statement == "nop" {
+        return Some(Trivial::Nop);
+    }
+    let argument = statement.strip_prefix(".p2align")?;
+    let log2 = argument.trim().parse().ok()?;
+    (log2 <= MAX_ALIGN_LOG2).then_some(Trivial::Align { log2 })
 }
 
 /// Whether the function must be written as text.

@@ -16,7 +16,7 @@ use super::patterns::{Selecting, SwitchPatterns};
 use super::{Constant, MachineBuilder, Pin};
 use crate::code::Label;
 use crate::reg::Reg;
-use crate::switch::{Plan, Step};
+use crate::switch::{SwitchPlan, SwitchStep};
 use limpide_ir::{self as ir, Block, Cond, Operand, Switch, Type};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -44,7 +44,7 @@ struct PlanLabel {
 /// Memory that is reused from switch to switch.
 #[derive(Default)]
 pub struct SwitchWorkspace {
-    plan: Plan,
+    plan: SwitchPlan,
     targets: FxHashMap<Block, SwitchTarget>,
     /// How often each step runs, and a zero after the last.
     frequencies: Vec<f32>,
@@ -83,11 +83,11 @@ impl SwitchWorkspace {
     fn count_ways(&mut self, default: Block) {
         for index in 0..self.plan.steps.len() {
             match self.plan.steps[index].clone() {
-                Step::IfInRange { target, .. } | Step::IfInSet { target, .. } => {
+                SwitchStep::IfInRange { target, .. } | SwitchStep::IfInSet { target, .. } => {
                     self.target(target).ways += 1
                 }
-                Step::Default => self.target(default).ways += 1,
-                Step::Table { entries, .. } => {
+                SwitchStep::Default => self.target(default).ways += 1,
+                SwitchStep::Table { entries, .. } => {
                     self.target(default).ways += 1;
                     for entry in entries.clone() {
                         let block = self.plan.tables[entry];
@@ -95,7 +95,7 @@ impl SwitchWorkspace {
                         self.target(block).ways += u32::from(is_first);
                     }
                 }
-                Step::IfLess { .. } | Step::Label(_) => {}
+                SwitchStep::IfLess { .. } | SwitchStep::Label(_) => {}
             }
         }
         self.forget_tables();
@@ -107,14 +107,14 @@ impl SwitchWorkspace {
         for index in (0..self.plan.steps.len()).rev() {
             let onwards = self.frequencies[index + 1];
             self.frequencies[index] = match self.plan.steps[index].clone() {
-                Step::IfInRange { target, .. } | Step::IfInSet { target, .. } => {
+                SwitchStep::IfInRange { target, .. } | SwitchStep::IfInSet { target, .. } => {
                     self.share(target) + onwards
                 }
-                Step::Default => self.share(default),
-                Step::Table { entries, .. } => self.table_frequency(entries, default),
-                Step::IfLess { label, .. } => self.labels[label as usize].frequency + onwards,
+                SwitchStep::Default => self.share(default),
+                SwitchStep::Table { entries, .. } => self.table_frequency(entries, default),
+                SwitchStep::IfLess { label, .. } => self.labels[label as usize].frequency + onwards,
                 // The step before a label never goes on to it.
-                Step::Label(label) => {
+                SwitchStep::Label(label) => {
                     self.labels[label as usize].frequency = onwards;
                     0.0
                 }
@@ -192,17 +192,17 @@ impl<'a, S: SwitchPatterns + Selecting<'a>> SwitchLowering<'_, S> {
         } = *self.switch;
         let onwards = self.space.frequencies[index + 1];
         match self.space.plan.steps[index].clone() {
-            Step::IfLess { bound, label } => {
+            SwitchStep::IfLess { bound, label } => {
                 self.branch_on_value(Cond::SLt, bound);
                 let label = self.space.labels[label as usize];
                 self.build().edge_to_new(label.block, label.frequency);
                 self.go_on(onwards);
             }
-            Step::Label(label) => {
+            SwitchStep::Label(label) => {
                 let block = self.space.labels[label as usize].block;
                 self.build().start(block);
             }
-            Step::IfInRange { low, high, target } => {
+            SwitchStep::IfInRange { low, high, target } => {
                 if low == high {
                     self.branch_on_value(Cond::Eq, low);
                 } else {
@@ -214,7 +214,7 @@ impl<'a, S: SwitchPatterns + Selecting<'a>> SwitchLowering<'_, S> {
                 self.edge_to_case(target);
                 self.go_on(onwards);
             }
-            Step::IfInSet {
+            SwitchStep::IfInSet {
                 low,
                 high,
                 mask,
@@ -232,7 +232,7 @@ impl<'a, S: SwitchPatterns + Selecting<'a>> SwitchLowering<'_, S> {
                 self.build().edge_to_new(missed, onwards / 2.0);
                 self.build().start(missed);
             }
-            Step::Table { low, high, entries } => {
+            SwitchStep::Table { low, high, entries } => {
                 let offset = self.selector.offset_from(value, ty, low);
                 if self.may_miss(low, high) {
                     self.selector.branch_if(offset, ty, Cond::UGt, high - low);
@@ -242,7 +242,7 @@ impl<'a, S: SwitchPatterns + Selecting<'a>> SwitchLowering<'_, S> {
                 }
                 self.jump_through_table(offset, entries);
             }
-            Step::Default => self.edge_to_case(default),
+            SwitchStep::Default => self.edge_to_case(default),
         }
     }
 

@@ -1,16 +1,35 @@
 //! The blocks that can run, and a rough picture of their loops.
 //!
-//! A block's *rank* is its place among those blocks. A loop is taken to be all the ranks that a backward jump spans,
-//! which is exact for structured code and errs on the safe side for the rest.
+//! A block's *rank* is its place among those blocks. A loop is taken to be all the ranks that a
+//! backward jump spans, which is exact for structured code and errs on the safe side for the rest.
+//! Loops that overlap form one *region*.
 
 use index_vec::IndexVec;
 use limpide_ir::{Block, Function, GlobalId, Inst, Operand, Test, fold};
 
 const UNREACHED: u32 = u32::MAX;
+/// Stands for a rank until the blocks are numbered.
+const REACHED: u32 = 0;
 const MAX_HOPS: usize = 4;
 
+/// Which of the blocks that only jump elsewhere are passed over.
 #[derive(Clone, Copy)]
-pub struct Ranked {
+pub enum JumpThreading {
+    Everywhere,
+    /// Only the landing blocks of a computed `goto`, which stand for no line of the source. A
+    /// debugger can still stop at every other.
+    ComputedGotoOnly,
+}
+
+/// A label whose address is taken. These are ordered by `rank`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RankedLabel {
+    pub rank: u32,
+    pub global: GlobalId,
+}
+
+#[derive(Clone, Copy)]
+pub struct RankedBlock {
     pub block: Block,
     /// The lowest and highest ranks that jump here.
     pub first_source: u32,
@@ -23,13 +42,15 @@ pub struct Ranked {
 
 /// Reused from function to function.
 #[derive(Default)]
-pub struct Flow {
-    pub ranked: Vec<Ranked>,
-    /// The labels whose address is taken, each with its rank, in that order.
-    pub labels: Vec<(u32, GlobalId)>,
+pub struct RankedFlow {
+    pub ranked: Vec<RankedBlock>,
+    /// Sorted.
+    pub labels: Vec<RankedLabel>,
     destinations: IndexVec<Block, Block>,
     ranks: IndexVec<Block, u32>,
+    /// Each edge that can be taken, as its source and its target.
     edges: Vec<(Block, Block)>,
+    /// For each rank, how many loops end with it.
     loops_ending: Vec<u32>,
 }
 
@@ -45,40 +66,58 @@ fn after_jumps(func: &Function, mut block: Block, hops: usize) -> Block {
     block
 }
 
-impl Flow {
-    /// With `skip_jumps`, a block that only jumps elsewhere is passed over. The landing blocks of a computed `goto`
-    /// always are, since they stand for no line of the source.
-    pub fn compute(&mut self, func: &Function, skip_jumps: bool) {
+impl RankedFlow {
+    pub fn compute(&mut self, func: &Function, threading: JumpThreading) {
+        self.find_destinations(func, threading);
+        let computed_goto = self.find_edges(func);
+        self.rank_blocks(func);
+        self.find_loops(computed_goto.map(|block| self.ranks[block]));
+
+        self.labels.clear();
+        if let Some(block) = computed_goto {
+            let Inst::IndirectJump(jump) = &func[func.terminator(block)] else {
+                unreachable!("a computed goto is an indirect jump");
+            };
+            for &(global, target) in &jump.targets {
+                let rank = self.ranks[self.destinations[target]];
+                self.labels.push(RankedLabel { rank, global });
+            }
+            self.labels.sort_unstable();
+        }
+    }
+
+    fn find_destinations(&mut self, func: &Function, threading: JumpThreading) {
         self.destinations.clear();
-        if skip_jumps {
-            self.destinations.extend(
-                func.blocks
-                    .indices()
-                    .map(|block| after_jumps(func, block, MAX_HOPS)),
-            );
-        } else {
-            self.destinations.extend(func.blocks.indices());
-            for &block in &func.layout {
-                if let Inst::IndirectJump(jump) = &func[func.terminator(block)] {
-                    for &(_, to) in &jump.targets {
-                        self.destinations[to] = after_jumps(func, to, 1);
+        let blocks = func.blocks.indices();
+        match threading {
+            JumpThreading::Everywhere => {
+                let threaded = blocks.map(|block| after_jumps(func, block, MAX_HOPS));
+                self.destinations.extend(threaded);
+            }
+            JumpThreading::ComputedGotoOnly => {
+                self.destinations.extend(blocks);
+                for &block in &func.layout {
+                    if let Inst::IndirectJump(jump) = &func[func.terminator(block)] {
+                        for &(_, to) in &jump.targets {
+                            self.destinations[to] = after_jumps(func, to, 1);
+                        }
                     }
                 }
             }
         }
-        let computed_goto = self.find_edges(func);
+    }
 
+    /// Numbers the blocks that were reached, and notes which ranks jump to each.
+    fn rank_blocks(&mut self, func: &Function) {
         self.ranked.clear();
         for &block in &func.layout {
             if self.ranks[block] != UNREACHED {
                 let rank = self.ranked.len() as u32;
                 self.ranks[block] = rank;
-                let first_source = rank;
-                let last_source = 0;
-                self.ranked.push(Ranked {
+                self.ranked.push(RankedBlock {
                     block,
-                    first_source,
-                    last_source,
+                    first_source: rank,
+                    last_source: 0,
                     loop_depth: 0,
                     region_start: rank,
                     region_end: rank,
@@ -86,23 +125,10 @@ impl Flow {
             }
         }
         for &(from, to) in &self.edges {
-            let from = self.ranks[from];
-            let to = &mut self.ranked[self.ranks[to] as usize];
-            to.first_source = to.first_source.min(from);
-            to.last_source = to.last_source.max(from);
-        }
-        self.find_loops(computed_goto.map(|block| self.ranks[block]));
-
-        self.labels.clear();
-        if let Some(Inst::IndirectJump(jump)) =
-            computed_goto.map(|block| &func[func.terminator(block)])
-        {
-            self.labels.extend(
-                jump.targets
-                    .iter()
-                    .map(|&(label, block)| (self.ranks[self.destinations[block]], label)),
-            );
-            self.labels.sort_unstable();
+            let source = self.ranks[from];
+            let target = &mut self.ranked[self.ranks[to] as usize];
+            target.first_source = target.first_source.min(source);
+            target.last_source = target.last_source.max(source);
         }
     }
 
@@ -126,11 +152,13 @@ impl Flow {
         self.ranks.clear();
         self.ranks.resize(func.blocks.len(), UNREACHED);
         self.edges.clear();
+        // A breadth-first search, whose queue is the list of edges.
         let mut from = func.entry();
         let mut visited = 0;
         let mut computed_goto = None;
         loop {
-            if std::mem::replace(&mut self.ranks[from], 0) == UNREACHED {
+            if self.ranks[from] == UNREACHED {
+                self.ranks[from] = REACHED;
                 let mut add = |&to: &Block| self.edges.push((from, self.destinations[to]));
                 let terminator = &func[func.terminator(from)];
                 match terminator {
@@ -139,7 +167,7 @@ impl Flow {
                         then,
                         otherwise,
                         ..
-                    } if let Some(holds) = Flow::decided(test) => {
+                    } if let Some(holds) = RankedFlow::decided(test) => {
                         add(if holds { then } else { otherwise });
                     }
                     _ => terminator.for_each_successor(add),
@@ -148,11 +176,11 @@ impl Flow {
                     computed_goto = Some(from);
                 }
             }
-            let Some(edge) = self.edges.get(visited) else {
+            let Some(&(_, to)) = self.edges.get(visited) else {
                 return computed_goto;
             };
-            from = edge.1;
-            visited = visited + 1;
+            from = to;
+            visited += 1;
         }
     }
 
@@ -161,6 +189,7 @@ impl Flow {
         self.loops_ending.clear();
         self.loops_ending.resize(self.ranked.len(), 0);
         let mut depth = 0;
+        // The current region, as far as it is known.
         let mut start = 0;
         let mut end = 0;
         for (rank, block) in (0..).zip(&mut self.ranked) {
@@ -170,7 +199,8 @@ impl Flow {
             }
             let is_repeat = computed_goto == Some(block.last_source)
                 && self.loops_ending[block.last_source as usize] > 0;
-            if rank > 0 && block.last_source >= rank && !is_repeat {
+            let is_header = rank > 0 && block.last_source >= rank;
+            if is_header && !is_repeat {
                 depth += 1;
                 self.loops_ending[block.last_source as usize] += 1;
             }

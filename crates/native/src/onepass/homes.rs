@@ -1,33 +1,45 @@
-//! Gives each variable one home for all its life.
+//! Gives each variable one *home* for all its life: a register, or a place in the frame.
 //!
-//! Variables that outlive a block compete for registers beforehand, in a linear scan where the more often mentioned
-//! wins. Temporaries take what is left, at the moment when they are assigned. Whatever gets no register lives in the
-//! frame.
+//! Variables that outlive a block get theirs beforehand, by linear scan (Poletto and Sarkar, 1999).
+//! Their live intervals are taken in order of their starts. Each takes a register whose latest
+//! interval has ended, or else the register of a variable with a lower spill cost.
+//!
+//! ```text
+//! with two registers          spill cost
+//! a  |--------------------|    2           r10 at first, but loses it to c: in the frame
+//! b     |--------|             8           r9
+//! c        |---------|        16           r10
+//! d                 |-----|    3           r9, which is free again
+//! ```
+//!
+//! Temporaries take what is left, at the moment when they are assigned.
 
-use super::{Flow, Lives};
+use super::intervals::LiveInterval;
+use super::{LiveIntervals, RankedFlow};
 use crate::reg::{Reg, RegClass, RegSet};
 use index_vec::IndexVec;
 use limpide_ir::{Function, Var};
 
-/// Saving and restoring a register pays off only from this many mentions on.
+/// Saving and restoring a register pays off only from this spill cost on.
 const WORTH_SAVING: u32 = 4;
-/// A temporary that outlasts more hazards than this is not worth the search for a register.
-const MAX_HAZARDS: usize = 8;
+/// A temporary that outlasts more clobbers than this is not worth the search for a register.
+const MAX_CLOBBERS: usize = 8;
 /// How many of the latest places in the frame are tried again for a temporary.
 const REUSE_WINDOW: usize = 8;
 
-/// How a target shares out its registers. The lists are in order of preference, and indexed by [`RegClass`].
-pub struct Registers {
+/// How a target shares out its registers. The lists are in order of preference, and indexed by
+/// [`RegClass`].
+pub struct RegisterPools {
     pub temporaries: [&'static [Reg]; 2],
-    /// Those that only calls destroy, and instructions that destroy a whole class.
+    /// Those that an instruction clobbers only if it clobbers their whole class, as a call does.
     pub variables: [&'static [Reg]; 2],
-    /// More of that kind, for a variable that is there already.
+    /// More of that kind, for a variable that has one as its hint.
     pub arguments: RegSet,
     pub callee_saved: &'static [Reg],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Home {
+pub enum VariableHome {
     Reg(Reg),
     /// At this offset from the frame pointer.
     Frame(i32),
@@ -43,165 +55,195 @@ impl FrameSpace {
     /// Leaves room for displacements within 32 bits.
     pub const MAX_BYTES: u64 = 0x7ff0_0000;
 
-    /// The offset is meaningless once `bytes` has passed the limit.
+    /// Gives the offset of the new room. That is meaningless once `bytes` has passed the limit.
     #[inline]
     pub fn take(&mut self, size: u64, align: u32) -> i32 {
-        self.bytes =
-            (self.bytes + size.min(Self::MAX_BYTES + 1)).next_multiple_of(align.max(1).into());
+        let end = self.bytes + size.min(Self::MAX_BYTES + 1);
+        self.bytes = end.next_multiple_of(align.max(1).into());
         -(self.bytes.min(Self::MAX_BYTES) as i32)
     }
 }
 
+/// A variable that takes part in the linear scan.
 #[derive(Clone, Copy)]
-struct Span {
-    start: u32,
-    end: u32,
+struct ScannedVariable {
     var: Var,
+    interval: LiveInterval,
     reg: Option<Reg>,
-    /// The next span in the same register.
-    next: Option<u32>,
+    /// The index of the next one in the same register.
+    next_in_register: Option<u32>,
 }
 
-/// What is known of each register as the pass goes on.
+/// When a register is taken, from the current instruction on.
 #[derive(Clone, Copy, Default)]
-struct Booking {
+struct RegisterSchedule {
     /// When the temporary in it is last read.
-    until: u32,
-    /// The first span in it that has not been seen to end.
-    span: Option<u32>,
+    temporary_until: u32,
+    /// The index of the first scanned variable in it that has not been seen to end.
+    next_variable: Option<u32>,
+}
+
+/// A place in the frame that temporaries use one after another.
+struct TemporarySlot {
+    offset: i32,
+    taken_until: u32,
 }
 
 /// Reused from function to function.
 #[derive(Default)]
-pub struct Homes {
+pub struct VariableHomes {
     pub frame: FrameSpace,
-    homes: IndexVec<Var, Option<Home>>,
-    spans: Vec<Span>,
-    bookings: Vec<Booking>,
-    /// Places of temporaries in the frame, each with the time until which it is taken.
-    spills: Vec<(i32, u32)>,
-    next_hazard: usize,
+    homes: IndexVec<Var, Option<VariableHome>>,
+    scanned: Vec<ScannedVariable>,
+    /// By the index of the register.
+    schedules: Vec<RegisterSchedule>,
+    temporary_slots: Vec<TemporarySlot>,
+    /// The first of [`LiveIntervals::clobbers`] that translation has not passed.
+    next_clobber: usize,
 }
 
-impl Homes {
-    /// Picks the registers of the variables that are not temporaries, and gives those that the function must save.
+impl VariableHomes {
+    /// Picks the registers of the variables that are not temporaries, and gives those that the
+    /// function must save.
     pub fn assign_registers(
         &mut self,
         func: &Function,
-        flow: &Flow,
-        lives: &Lives,
-        registers: &Registers,
+        flow: &RankedFlow,
+        intervals: &LiveIntervals,
+        pools: &RegisterPools,
         reserved: RegSet,
     ) -> RegSet {
         self.frame = FrameSpace::default();
-        self.next_hazard = 0;
+        self.next_clobber = 0;
         self.homes.clear();
         self.homes.resize(func.vars.len(), None);
-        self.spills.clear();
-        self.spans.clear();
-        for (var, life) in lives.of.iter_enumerated() {
-            let is_unused_parameter = life.last <= 1;
-            if !is_unused_parameter && !lives.is_temporary(func, var) {
-                let (start, end) = lives.span(var, flow).into_inner();
-                self.spans.push(Span {
-                    start,
-                    end,
-                    var,
-                    reg: None,
-                    next: None,
-                });
-            }
-        }
-        self.spans
-            .sort_unstable_by_key(|span| (span.start, span.var));
+        self.temporary_slots.clear();
+        self.list_variables(func, flow, intervals);
 
-        let callee_saved = RegSet::of(registers.callee_saved);
-        let taken = lives.destroyed.union(reserved).intersection(callee_saved);
+        let callee_saved = RegSet::of(pools.callee_saved);
+        let mut used = intervals.clobbered.union(reserved);
         // `longjmp` would take callee-saved registers back to their values at `setjmp`.
-        self.scan(
-            func,
-            lives,
-            registers,
-            if func.calls_setjmp {
-                callee_saved
-            } else {
-                taken
-            },
-        );
+        let forbidden = if func.calls_setjmp {
+            callee_saved
+        } else {
+            used
+        };
+        self.linear_scan(func, intervals, pools, forbidden);
 
-        self.bookings.clear();
-        self.bookings.resize(Reg::PHYSICAL, Booking::default());
-        let mut used = taken;
-        for (index, span) in self.spans.iter_mut().enumerate().rev() {
-            if let Some(reg) = span.reg {
-                span.next = self.bookings[reg.index()].span.replace(index as u32);
-                self.homes[span.var] = Some(Home::Reg(reg));
+        self.schedules.clear();
+        self.schedules
+            .resize(Reg::PHYSICAL, RegisterSchedule::default());
+        for (index, variable) in self.scanned.iter_mut().enumerate().rev() {
+            if let Some(reg) = variable.reg {
+                let schedule = &mut self.schedules[reg.index()];
+                variable.next_in_register = schedule.next_variable;
+                schedule.next_variable = Some(index as u32);
+                self.homes[variable.var] = Some(VariableHome::Reg(reg));
                 used.insert(reg);
             }
         }
         used.intersection(callee_saved)
     }
 
-    fn scan(&mut self, func: &Function, lives: &Lives, registers: &Registers, forbidden: RegSet) {
-        let mut holders = [None::<u32>; Reg::PHYSICAL];
-        let mut wipes = lives.wipes.each_ref().map(Vec::as_slice);
-        for index in 0..self.spans.len() {
-            let Span {
-                start, end, var, ..
-            } = self.spans[index];
-            let life = &lives.of[var];
-            let class = RegClass::of(func.type_of(var));
-            let wipes = &mut wipes[class as usize];
-            *wipes = &wipes[wipes.iter().take_while(|&&wipe| wipe <= start).count()..];
-            let is_wiped = wipes.first().is_some_and(|&wipe| wipe <= end);
-            let hint = life
-                .hint
-                .filter(|&reg| !is_wiped && registers.arguments.contains(reg));
-            let cheap = if is_wiped {
-                &[]
-            } else {
-                registers.variables[class as usize]
-            };
-            let lasting = registers.callee_saved.iter().filter(|&&reg| {
-                let is_paid_for = holders[reg.index()].is_some();
-                reg.class() == class
-                    && !forbidden.contains(reg)
-                    && (is_paid_for || life.weight >= WORTH_SAVING)
-            });
-            let rival = |reg: Reg| {
-                holders[reg.index()]
-                    .map(|held| &self.spans[held as usize])
-                    .filter(|held| held.end >= start)
-            };
-            let cost = |reg| rival(reg).map_or(0, |held| lives.of[held.var].weight);
-            let best = hint
-                .iter()
-                .chain(cheap)
-                .chain(lasting)
-                .map(|&reg| (reg, cost(reg)))
-                .min_by_key(|choice| choice.1);
-            if let Some((reg, cost)) = best.filter(|choice| choice.1 < life.weight) {
-                if let Some(loser) = holders[reg.index()]
-                    .replace(index as u32)
-                    .filter(|_| cost > 0)
-                {
-                    self.spans[loser as usize].reg = None;
-                }
-                self.spans[index].reg = Some(reg);
+    fn list_variables(&mut self, func: &Function, flow: &RankedFlow, intervals: &LiveIntervals) {
+        self.scanned.clear();
+        for (var, mentions) in intervals.mentions.iter_enumerated() {
+            if mentions.are_in_code() && !intervals.is_temporary(func, var) {
+                self.scanned.push(ScannedVariable {
+                    var,
+                    interval: intervals.of(var, flow),
+                    reg: None,
+                    next_in_register: None,
+                });
             }
+        }
+        self.scanned
+            .sort_unstable_by_key(|variable| (variable.interval.start, variable.var));
+    }
+
+    /// `forbidden` holds the callee-saved registers that no variable may have.
+    fn linear_scan(
+        &mut self,
+        func: &Function,
+        intervals: &LiveIntervals,
+        pools: &RegisterPools,
+        forbidden: RegSet,
+    ) {
+        // For each register, the index of the latest variable to get it.
+        let mut holders = [None::<u32>; Reg::PHYSICAL];
+        let mut calls_ahead = intervals.class_clobbers.each_ref().map(Vec::as_slice);
+        for index in 0..self.scanned.len() {
+            let ScannedVariable { var, interval, .. } = self.scanned[index];
+            let mentions = &intervals.mentions[var];
+            let class = RegClass::of(func.type_of(var));
+
+            let calls = &mut calls_ahead[class as usize];
+            while let [time, later @ ..] = *calls
+                && *time <= interval.start
+            {
+                *calls = later;
+            }
+            let crosses_call = calls.first().is_some_and(|&time| time <= interval.end);
+
+            // The best register costs its holder least, and less than it gains this variable.
+            let mut best = None;
+            let mut least_cost = mentions.spill_cost;
+            let mut consider = |reg: Reg| {
+                let holder = holders[reg.index()].map(|index| &self.scanned[index as usize]);
+                let cost = match holder {
+                    Some(holder) if holder.interval.end >= interval.start => {
+                        intervals.mentions[holder.var].spill_cost
+                    }
+                    _ => 0,
+                };
+                if cost < least_cost {
+                    best = Some(reg);
+                    least_cost = cost;
+                }
+            };
+            if !crosses_call {
+                if let Some(hint) = mentions.hint
+                    && pools.arguments.contains(hint)
+                {
+                    consider(hint);
+                }
+                for &reg in pools.variables[class as usize] {
+                    consider(reg);
+                }
+            }
+            for &reg in pools.callee_saved {
+                let is_saved_already = holders[reg.index()].is_some();
+                let is_worthwhile = is_saved_already || mentions.spill_cost >= WORTH_SAVING;
+                if reg.class() == class && !forbidden.contains(reg) && is_worthwhile {
+                    consider(reg);
+                }
+            }
+
+            let Some(reg) = best else {
+                continue;
+            };
+            if least_cost > 0 {
+                let loser = holders[reg.index()].expect("only a register that is held costs");
+                self.scanned[loser as usize].reg = None;
+            }
+            holders[reg.index()] = Some(index as u32);
+            self.scanned[index].reg = Some(reg);
         }
     }
 
     /// Finds room in the frame for the variables that got no register.
     pub fn assign_frame(&mut self, func: &Function) {
-        for span in self.spans.iter().filter(|span| span.reg.is_none()) {
-            let bytes = func.type_of(span.var).bytes();
-            self.homes[span.var] = Some(Home::Frame(self.frame.take(bytes.into(), bytes)));
+        for variable in &self.scanned {
+            if variable.reg.is_none() {
+                let bytes = func.type_of(variable.var).bytes();
+                let offset = self.frame.take(bytes.into(), bytes);
+                self.homes[variable.var] = Some(VariableHome::Frame(offset));
+            }
         }
     }
 
     /// Each variable that has been given a home.
-    pub fn all(&self) -> impl Iterator<Item = (Var, Home)> {
+    pub fn all(&self) -> impl Iterator<Item = (Var, VariableHome)> {
         self.homes
             .iter_enumerated()
             .filter_map(|(var, &home)| Some((var, home?)))
@@ -209,92 +251,117 @@ impl Homes {
 
     /// The home of a variable that is being read.
     #[inline]
-    pub fn of(&self, var: Var) -> Home {
+    pub fn of(&self, var: Var) -> VariableHome {
         self.homes[var].expect("a temporary is assigned before it is read")
     }
 
-    /// Puts a fleeting variable in a register that the caller knows to be free.
+    /// Puts a variable that only the next instruction reads in a register that is known to be free.
     #[inline]
-    pub fn lodge(&mut self, var: Var, reg: Reg) {
-        self.homes[var] = Some(Home::Reg(reg));
+    pub fn set_register(&mut self, var: Var, reg: Reg) {
+        self.homes[var] = Some(VariableHome::Reg(reg));
     }
 
-    /// The home of a variable that is being assigned. It may be where one of the instruction's operands is.
+    /// The home of a variable that is being assigned. It may be where one of the instruction's
+    /// operands is.
     #[inline]
     pub fn for_result(
         &mut self,
         func: &Function,
-        lives: &Lives,
-        registers: &Registers,
+        intervals: &LiveIntervals,
+        pools: &RegisterPools,
         var: Var,
-    ) -> Home {
-        self.homes[var].unwrap_or_else(|| {
-            let home = self.house_temporary(func, lives, registers, var);
-            *self.homes[var].insert(home)
-        })
+    ) -> VariableHome {
+        match self.homes[var] {
+            Some(home) => home,
+            None => self.place_temporary(func, intervals, pools, var),
+        }
     }
 
-    fn house_temporary(
+    fn place_temporary(
         &mut self,
         func: &Function,
-        lives: &Lives,
-        registers: &Registers,
+        intervals: &LiveIntervals,
+        pools: &RegisterPools,
         var: Var,
-    ) -> Home {
-        let life = &lives.of[var];
+    ) -> VariableHome {
+        let mentions = &intervals.mentions[var];
+        let interval = LiveInterval {
+            start: mentions.first,
+            end: mentions.last,
+        };
         let ty = func.type_of(var);
-        self.next_hazard += lives.hazards[self.next_hazard..]
-            .iter()
-            .take_while(|hazard| hazard.0 <= life.first)
-            .count();
-        let mut unsafe_regs = RegSet::EMPTY;
-        for (count, hazard) in lives.hazards[self.next_hazard..]
-            .iter()
-            .take_while(|hazard| hazard.0 <= life.last)
-            .enumerate()
-        {
-            if count == MAX_HAZARDS {
-                unsafe_regs = RegSet(u64::MAX);
-                break;
-            }
-            unsafe_regs = unsafe_regs.union(hazard.1);
-        }
-        let choices = registers.temporaries[RegClass::of(ty) as usize];
-        let hint = life
+        let clobbered = self.clobbered_during(intervals, interval);
+        let pool = pools.temporaries[RegClass::of(ty) as usize];
+        let hint = mentions
             .hint
-            .filter(|reg| choices.contains(reg) || registers.arguments.contains(*reg));
-        for &reg in hint.iter().chain(choices) {
-            if !unsafe_regs.contains(reg) && self.book(reg, life.first, life.last) {
-                return Home::Reg(reg);
+            .filter(|reg| pool.contains(reg) || pools.arguments.contains(*reg));
+        for &reg in hint.iter().chain(pool) {
+            if !clobbered.contains(reg) && self.is_free_during(reg, interval) {
+                self.schedules[reg.index()].temporary_until = interval.end;
+                self.set_register(var, reg);
+                return VariableHome::Reg(reg);
             }
         }
-
-        let is_shared = ty.bytes() <= 8 && !func.calls_setjmp;
-        let mut recent = self.spills.iter_mut().rev().take(REUSE_WINDOW);
-        if let Some(spill) = recent.find(|spill| is_shared && spill.1 < life.first) {
-            spill.1 = life.last;
-            return Home::Frame(spill.0);
-        }
-        let offset = self.frame.take(ty.bytes().max(8).into(), 8);
-        self.spills.push((offset, life.last));
-        Home::Frame(offset)
+        let home = VariableHome::Frame(self.temporary_slot(func, ty.bytes(), interval));
+        self.homes[var] = Some(home);
+        home
     }
 
+    /// Intervals must be asked about in order of their starts.
     #[inline]
-    fn book(&mut self, reg: Reg, start: u32, end: u32) -> bool {
-        let booking = &mut self.bookings[reg.index()];
-        if booking.until >= start {
+    fn clobbered_during(&mut self, intervals: &LiveIntervals, interval: LiveInterval) -> RegSet {
+        while let Some(clobber) = intervals.clobbers.get(self.next_clobber)
+            && clobber.time <= interval.start
+        {
+            self.next_clobber += 1;
+        }
+        let mut clobbered = RegSet::EMPTY;
+        for (count, clobber) in intervals.clobbers[self.next_clobber..].iter().enumerate() {
+            if clobber.time > interval.end {
+                break;
+            }
+            if count == MAX_CLOBBERS {
+                return RegSet::ALL;
+            }
+            clobbered = clobbered.union(clobber.regs);
+        }
+        clobbered
+    }
+
+    /// Intervals must be asked about in order of their starts.
+    #[inline]
+    fn is_free_during(&mut self, reg: Reg, interval: LiveInterval) -> bool {
+        let schedule = &mut self.schedules[reg.index()];
+        if schedule.temporary_until >= interval.start {
             return false;
         }
-        while let Some(span) = booking.span.map(|index| &self.spans[index as usize]) {
-            if span.start > end {
-                break;
-            } else if span.end >= start {
-                return false;
+        while let Some(index) = schedule.next_variable {
+            let variable = &self.scanned[index as usize];
+            if variable.interval.end >= interval.start {
+                return variable.interval.start > interval.end;
             }
-            booking.span = span.next;
+            schedule.next_variable = variable.next_in_register;
         }
-        booking.until = end;
         true
+    }
+
+    /// The offset of a place in the frame that is free during the interval.
+    fn temporary_slot(&mut self, func: &Function, bytes: u32, interval: LiveInterval) -> i32 {
+        let may_reuse = bytes <= 8 && !func.calls_setjmp;
+        if may_reuse {
+            for slot in self.temporary_slots.iter_mut().rev().take(REUSE_WINDOW) {
+                if slot.taken_until < interval.start {
+                    slot.taken_until = interval.end;
+                    return slot.offset;
+                }
+            }
+        }
+        let offset = self.frame.take(bytes.max(8).into(), 8);
+        let taken_until = interval.end;
+        self.temporary_slots.push(TemporarySlot {
+            offset,
+            taken_until,
+        });
+        offset
     }
 }

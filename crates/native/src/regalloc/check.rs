@@ -14,8 +14,8 @@
 //! ```
 //!
 //! Where paths meet, two things stay equal only if they are equal on every path. This is a forward
-//! dataflow analysis, iterated to a fixed point. Liveness only lets it forget facts, so a mistake in
-//! liveness can raise a false alarm but cannot hide a fault.
+//! dataflow analysis, iterated to a fixed point. Liveness only lets it forget facts, so a mistake
+//! in liveness can raise a false alarm but cannot hide a fault.
 
 use super::{AllocatedStep, Allocation, Location, RegisterFile};
 use crate::machine::{BlockId, Body, Constant, EdgeId, Kind, RegOperand, Role};
@@ -26,10 +26,12 @@ use limpide_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
-/// Something that holds a symbol: the original code's registers come first, then real registers, then slots.
+/// Something that holds a symbol: the original code's registers come first, then real registers,
+/// then slots.
 type Holder = usize;
 type SymbolicValue = usize;
-/// Sorted by holder, with symbols numbered in order of appearance, so that equal states compare equal.
+/// Sorted by holder, with symbols numbered in order of appearance, so that equal states compare
+/// equal.
 type SymbolicState = Vec<(Holder, SymbolicValue)>;
 
 struct AllocationChecker<'a> {

@@ -6,7 +6,7 @@ use super::operand::{Mem, Size};
 use super::print::{REGISTER_NAMES, memory, register, suffix};
 use super::regs::*;
 use super::sequences::{is_addressed_directly, store};
-use crate::asm::{Dialect, Letter};
+use crate::asm::{Braces, Dialect, Letter};
 use crate::buffer::Buffer;
 use crate::code::{Label, Symbol};
 use crate::inline_asm::{AsmWriter, write_statement};
@@ -164,7 +164,7 @@ fn size_named(modifier: u8) -> Option<Size> {
 impl AsmWriter for Assembler<'_> {
     type Location = AsmValue;
 
-    const HAS_DIALECTS: bool = true;
+    const BRACES: Braces = Braces::ChooseSyntax;
 
     fn register_of(value: AsmValue) -> Option<Reg> {
         match value {

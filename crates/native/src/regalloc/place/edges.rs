@@ -81,7 +81,8 @@ impl PlacementWalk<'_> {
         self.placer.states[web].live_into == Some(self.body.edges[edge].to)
     }
 
-    /// Brings up to date the slots of the webs in these registers, if their values are still needed.
+    /// Brings up to date the slots of the webs in these registers, if their values are still
+    /// needed.
     fn store_live_webs(&mut self, edge: EdgeId, dirty: RegSet) {
         for reg in dirty.iter() {
             let web = self.holder(reg);

@@ -1,14 +1,20 @@
 //! Operators and conversions.
 
-use super::values::{Value, scratch_for, workplace};
-use super::{FLOAT_SCRATCH, Translator};
+use super::values::{OperandValue, scratch_for, work_register};
+use super::{FLOAT_SCRATCH, SECOND_FLOAT_SCRATCH, Translator};
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{self, AluOp, Inst as X86, ShiftOp, WideOp};
 use crate::x86_64::operand::{Cc, Mem, RegMem, Size};
-use crate::x86_64::regs::{R11, RAX, RCX, RDX, xmm};
+use crate::x86_64::regs::{R11, RAX, RCX, RDX};
 use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::sse::SseOp;
 use limpide_ir::{BinaryOp, Conversion, Operand, Type, UnaryOp, Var};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extension {
+    Sign,
+    Zero,
+}
 
 /// Whether an integer operator works on any registers.
 #[inline]
@@ -19,16 +25,16 @@ pub fn is_plain(op: BinaryOp) -> bool {
 
 /// The same operation by cheaper means, where the right operand is a power of two.
 #[inline]
-fn reduced(op: BinaryOp, right: Value) -> (BinaryOp, Value) {
-    let Value::Int(power @ 1..) = right else {
+fn strength_reduced(op: BinaryOp, right: OperandValue) -> (BinaryOp, OperandValue) {
+    let OperandValue::Int(power @ 1..) = right else {
         return (op, right);
     };
-    let count = Value::Int(power.trailing_zeros().into());
+    let count = OperandValue::Int(power.trailing_zeros().into());
     match op {
         _ if power & (power - 1) != 0 => (op, right),
         BinaryOp::Mul => (BinaryOp::Shl, count),
         BinaryOp::UDiv => (BinaryOp::UShr, count),
-        BinaryOp::URem => (BinaryOp::And, Value::Int(power - 1)),
+        BinaryOp::URem => (BinaryOp::And, OperandValue::Int(power - 1)),
         _ => (op, right),
     }
 }
@@ -42,14 +48,22 @@ impl Translator<'_, '_> {
         left: Operand,
         right: Operand,
     ) {
-        let (mut left, mut right) = (self.value(left), self.value(right));
-        if matches!(left, Value::Int(_)) && op.is_commutative() {
-            (left, right) = (right, left);
+        let mut left = self.value(left);
+        let mut right = self.value(right);
+        if matches!(left, OperandValue::Int(_)) && op.is_commutative() {
+            std::mem::swap(&mut left, &mut right);
         }
-        let (op, right) = reduced(op, right);
-        if ty == Type::I64 && self.defer_address(dst, op, left, right)
-            || op == BinaryOp::And && self.test_bits(dst, ty, left, right)
+        let (op, right) = strength_reduced(op, right);
+        if ty == Type::I64
+            && let Some(address) = self.as_part_of_next_address(dst, op, left, right)
         {
+            self.deferred = Some((dst, OperandValue::Address(address)));
+            return;
+        }
+        if op == BinaryOp::And
+            && let Some((then, otherwise)) = self.absorb_branch_on(dst)
+        {
+            self.branch_on_bits(ty, left, right, then, otherwise);
             return;
         }
         let dst = self.destination(dst);
@@ -67,38 +81,52 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn two_address(&mut self, op: BinaryOp, ty: Type, dst: RegMem, left: Value, right: Value) {
+    /// An instruction that overwrites its left operand, so that is first copied unless it is `dst`.
+    fn two_address(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        dst: RegMem,
+        left: OperandValue,
+        right: OperandValue,
+    ) {
         let size = Size::of(ty);
         let work = match dst {
-            RegMem::Reg(reg) if !right.uses(reg) || left == Value::Reg(reg) => reg,
+            RegMem::Reg(reg) if !right.uses(reg) || left == OperandValue::Reg(reg) => reg,
             _ => scratch_for(ty),
         };
         let Some(alu) = AluOp::of(op) else {
             return self.multiply_or_float(op, ty, dst, work, left, right);
         };
-        if let (RegMem::Mem(dst), true) = (dst, left == dst.into()) {
+        if left == dst.into()
+            && let RegMem::Mem(dst) = dst
+        {
             let src = self.in_reg_or_imm(ty, right, RAX);
-            return self.emit(X86::AluMem {
+            self.emit(X86::AluMem {
                 op: alu,
                 size,
                 dst,
                 src,
             });
+            return;
         }
-        let is_ready = |value| matches!(value, Value::Reg(_) | Value::Int(_) | Value::Address(_));
+        // `lea` adds without overwriting an operand.
+        let is_ready = |value| {
+            matches!(
+                value,
+                OperandValue::Reg(_) | OperandValue::Int(_) | OperandValue::Address(_)
+            )
+        };
         if op == BinaryOp::Add
-            && (left != Value::Reg(work) || matches!(right, Value::Address(_)))
+            && (left != OperandValue::Reg(work) || matches!(right, OperandValue::Address(_)))
             && is_ready(left)
             && is_ready(right)
             && let Some(src) = self.sum(left, right)
         {
-            let work = workplace(dst, ty);
-            self.emit(X86::Lea {
-                size,
-                dst: work,
-                src,
-            });
-            return self.put_reg(ty, dst, work);
+            let work = work_register(dst, ty);
+            self.emit_lea(size, work, src);
+            self.put_reg(ty, dst, work);
+            return;
         }
         self.load(ty, work, left);
         let src = self.in_any(ty, right, R11);
@@ -112,13 +140,13 @@ impl Translator<'_, '_> {
         ty: Type,
         dst: RegMem,
         work: Reg,
-        left: Value,
-        right: Value,
+        left: OperandValue,
+        right: OperandValue,
     ) {
         let size = Size::of(ty);
         if op.is_float() {
             self.load(ty, work, left);
-            let src = self.in_reg_or_mem(ty, right, xmm(14));
+            let src = self.in_reg_or_mem(ty, right, SECOND_FLOAT_SCRATCH);
             self.sse(sequences::float_operation(op, ty), work, src);
         } else if let Some(factor) = right.immediate() {
             let src = self.in_reg_or_mem(ty, left, work);
@@ -141,15 +169,27 @@ impl Translator<'_, '_> {
         self.put_reg(ty, dst, work);
     }
 
-    fn shift_by(&mut self, op: ShiftOp, ty: Type, dst: RegMem, left: Value, count: Value) {
-        let (size, mut work) = (Size::of(ty), workplace(dst, ty));
-        if let Value::Int(count) = count {
+    fn shift_by(
+        &mut self,
+        op: ShiftOp,
+        ty: Type,
+        dst: RegMem,
+        left: OperandValue,
+        count: OperandValue,
+    ) {
+        let size = Size::of(ty);
+        let mut work = work_register(dst, ty);
+        if let OperandValue::Int(count) = count {
             self.load(ty, work, left);
-            if let count @ 1.. = count as u32 % ty.bits() {
+            let count = count as u32 % ty.bits();
+            if count != 0 {
                 self.shift(op, size, work, count);
             }
         } else {
-            work = if work == RCX { RAX } else { work };
+            // The count must be in `cl`.
+            if work == RCX {
+                work = RAX;
+            }
             self.load(Type::I32, RCX, count);
             self.load(ty, work, left);
             self.emit(X86::Shift {
@@ -163,36 +203,37 @@ impl Translator<'_, '_> {
     }
 
     /// Division, and the upper half of a product.
-    fn wide(&mut self, op: BinaryOp, ty: Type, dst: RegMem, left: Value, right: Value) {
+    fn wide(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        dst: RegMem,
+        left: OperandValue,
+        right: OperandValue,
+    ) {
         let size = Size::of(ty);
         self.load(ty, RAX, left);
-        if let (BinaryOp::SDiv, Some(power @ 1..)) = (op, right.immediate())
+        if op == BinaryOp::SDiv
+            && let Some(power @ 1..) = right.immediate()
             && power & (power - 1) == 0
         {
             // A shift rounds down, so a negative dividend is first raised.
-            self.emit(X86::Lea {
-                size,
-                dst: R11,
-                src: Mem::at(RAX, power - 1),
-            });
-            self.emit(X86::Test {
-                size,
-                left: RAX.into(),
-                right: RAX.into(),
-            });
+            self.emit_lea(size, R11, Mem::at(RAX, power - 1));
+            self.emit_test(size, RAX, RAX);
             self.emit(X86::Cmov {
                 cc: Cc::S,
                 size,
                 dst: RAX,
                 src: R11.into(),
             });
-            return self.shift_by(
+            self.shift_by(
                 ShiftOp::Sar,
                 ty,
                 dst,
-                Value::Reg(RAX),
-                Value::Int(power.trailing_zeros().into()),
+                OperandValue::Reg(RAX),
+                OperandValue::Int(power.trailing_zeros().into()),
             );
+            return;
         }
         let src = self.in_reg_or_mem(ty, right, R11);
         let wide = match op {
@@ -202,36 +243,36 @@ impl Translator<'_, '_> {
                 self.emit(X86::SignFill { size });
                 WideOp::Idiv
             }
-            _ => {
+            BinaryOp::UDiv | BinaryOp::URem => {
                 self.emit(X86::Zero { dst: RDX });
                 WideOp::Div
             }
+            _ => unreachable!("{op:?} works on any registers"),
         };
         self.emit(X86::Wide {
             op: wide,
             size,
             src,
         });
-        self.put_reg(
-            ty,
-            dst,
-            if matches!(op, BinaryOp::SDiv | BinaryOp::UDiv) {
-                RAX
-            } else {
-                RDX
-            },
-        );
+        let result = match op {
+            BinaryOp::SDiv | BinaryOp::UDiv => RAX,
+            _ => RDX,
+        };
+        self.put_reg(ty, dst, result);
     }
 
     pub(super) fn unary(&mut self, dst: Var, op: UnaryOp, ty: Type, value: Operand) {
-        let (value, dst, size) = (self.value(value), self.destination(dst), Size::of(ty));
+        let value = self.value(value);
+        let dst = self.destination(dst);
+        let size = Size::of(ty);
         let work = if op == UnaryOp::CountOnes {
             self.temp(RegClass::Int)
         } else {
-            workplace(dst, ty)
+            work_register(dst, ty)
         };
         self.load(ty, work, value);
-        let (features, operand) = (self.func.settings.features, RegMem::Reg(work));
+        let features = self.func.settings.features;
+        let operand = RegMem::Reg(work);
         match op {
             UnaryOp::Neg => self.emit(X86::Unary {
                 op: inst::UnaryOp::Neg,
@@ -260,7 +301,15 @@ impl Translator<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn extend(&mut self, signed: bool, from: Type, to: Type, dst: Reg, src: RegMem) {
+    pub(super) fn extend(
+        &mut self,
+        extension: Extension,
+        from: Type,
+        to: Type,
+        dst: Reg,
+        src: RegMem,
+    ) {
+        let signed = extension == Extension::Sign;
         // Writing 32 bits clears the rest.
         let to = if signed || from == Type::I32 {
             Size::of(to)
@@ -285,46 +334,67 @@ impl Translator<'_, '_> {
         operand: Operand,
     ) {
         let value = self.value(operand);
-        let (src, work) = match (op, value) {
-            (Conversion::SignExtend, Value::Int(value)) => {
-                return self.assign(dst, Value::Int(from.signed(value)));
+        match (op, value) {
+            (Conversion::SignExtend, OperandValue::Int(number)) => {
+                self.assign(dst, OperandValue::Int(from.signed(number)))
             }
-            (Conversion::ZeroExtend, Value::Int(value)) => {
-                return self.assign(dst, Value::Int(to.signed(from.unsigned(value) as i64)));
+            (Conversion::ZeroExtend, OperandValue::Int(number)) => {
+                let extended = to.signed(from.unsigned(number) as i64);
+                self.assign(dst, OperandValue::Int(extended));
             }
-            (Conversion::Truncate, Value::Int(value)) => {
-                return self.assign(dst, Value::Int(to.signed(value)));
+            (Conversion::Truncate, OperandValue::Int(number)) => {
+                self.assign(dst, OperandValue::Int(to.signed(number)))
             }
-            (Conversion::Truncate, _) => return self.assign(dst, value),
+            (Conversion::Truncate, _) => self.assign(dst, value),
             (Conversion::AddressToInteger | Conversion::IntegerToAddress, _) => {
-                return self.pass_on(dst, value);
+                self.pass_on(dst, value)
             }
             (Conversion::SignExtend | Conversion::ZeroExtend, _) if from == to => {
-                return self.assign(dst, value);
+                self.assign(dst, value)
             }
+            (Conversion::SignExtend, _) => self.extend_value(dst, Extension::Sign, from, to, value),
+            (Conversion::ZeroExtend, _) => self.extend_value(dst, Extension::Zero, from, to, value),
+            // These sequences need their source in a register, and another for the result.
             (
                 Conversion::UnsignedToFloat | Conversion::FloatToUnsigned | Conversion::Bitcast,
                 _,
-            ) => (
-                self.borrowed_reg(from, operand).into(),
-                Some(self.temp(RegClass::of(to))),
-            ),
-            _ => (
-                self.in_reg_or_mem(from, value, if from.is_int() { R11 } else { FLOAT_SCRATCH }),
-                None,
-            ),
-        };
-        let dst = self.destination(dst);
-        let work = work.unwrap_or(workplace(dst, to));
-        if op <= Conversion::ZeroExtend {
-            self.extend(op == Conversion::SignExtend, from, to, work, src);
-        } else {
-            if op == Conversion::SignedToFloat {
-                // The conversion would wait for the lanes that it keeps.
-                self.sse(SseOp::Xorps, work, work);
+            ) => {
+                let src = self.borrowed_reg(from, operand);
+                let work = self.temp(RegClass::of(to));
+                let dst = self.destination(dst);
+                sequences::convert_float(self, op, from, to, work, src.into());
+                self.put_reg(to, dst, work);
             }
-            sequences::convert_float(self, op, from, to, work, src);
+            (
+                Conversion::SignedToFloat | Conversion::FloatToSigned | Conversion::FloatToFloat,
+                _,
+            ) => {
+                let scratch = if from.is_int() { R11 } else { FLOAT_SCRATCH };
+                let src = self.in_reg_or_mem(from, value, scratch);
+                let dst = self.destination(dst);
+                let work = work_register(dst, to);
+                if op == Conversion::SignedToFloat {
+                    // The conversion would wait for the lanes that it keeps.
+                    self.sse(SseOp::Xorps, work, work);
+                }
+                sequences::convert_float(self, op, from, to, work, src);
+                self.put_reg(to, dst, work);
+            }
         }
+    }
+
+    fn extend_value(
+        &mut self,
+        dst: Var,
+        extension: Extension,
+        from: Type,
+        to: Type,
+        value: OperandValue,
+    ) {
+        let src = self.in_reg_or_mem(from, value, R11);
+        let dst = self.destination(dst);
+        let work = work_register(dst, to);
+        self.extend(extension, from, to, work, src);
         self.put_reg(to, dst, work);
     }
 }

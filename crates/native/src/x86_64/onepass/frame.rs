@@ -10,11 +10,12 @@
 //! A function that needs none of this has no frame.
 
 use super::Translator;
-use super::values::{Move, Moves, Value};
+use super::parallel_move::{ValueMove, ValueMoves};
+use super::values::OperandValue;
 use crate::canary;
 use crate::code::{Label, Runtime, Symbol, Unwind};
 use crate::convention::{ArgAssigner, ArgPlace};
-use crate::onepass::{FrameSpace, Home};
+use crate::onepass::{FrameSpace, VariableHome};
 use crate::reg::{Reg, RegSet};
 use crate::report::{self, Contents};
 use crate::settings::keeps_frame_pointer;
@@ -31,39 +32,40 @@ const STACK_ALIGN: u32 = 16;
 const ALIGNED_BASE: Reg = R15;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Guard {
+enum SlotProtection {
     None,
     Canary,
 }
 
-pub struct Frame {
+pub struct OnePassFrame {
     saved: RegSet,
     pub is_needed: bool,
+    /// See [`Emit::scratch`].
     pub scratch: Option<Mem>,
+    /// The epilogue that all returns share, and whether any has used it.
     exit: Label,
     has_exit: bool,
     canary: Option<Mem>,
-    /// Where the result pointer is kept, or the long doubles to return and their count.
+    /// Where the result pointer is kept.
     result_pointer: Option<Mem>,
+    /// The long doubles to return, and their count.
     x87_results: Option<(Mem, u8)>,
     /// The saved argument registers, and the places that the named parameters took.
     variadic: Option<(Mem, ArgAssigner)>,
 }
 
-impl Frame {
-    pub fn new(saved: RegSet, exit: Label) -> Frame {
-        let (scratch, canary, result_pointer, x87_results, variadic) =
-            (None, None, None, None, None);
-        Frame {
+impl OnePassFrame {
+    pub fn new(saved: RegSet, exit: Label) -> OnePassFrame {
+        OnePassFrame {
             saved,
             is_needed: false,
-            scratch,
+            scratch: None,
             exit,
             has_exit: false,
-            canary,
-            result_pointer,
-            x87_results,
-            variadic,
+            canary: None,
+            result_pointer: None,
+            x87_results: None,
+            variadic: None,
         }
     }
 
@@ -74,15 +76,16 @@ impl Frame {
 }
 
 pub fn reserved_registers(func: &Function) -> RegSet {
-    RegSet::of(if func.slots.iter().any(|slot| slot.align > STACK_ALIGN) {
-        &[RBP, ALIGNED_BASE]
+    if func.slots.iter().any(|slot| slot.align > STACK_ALIGN) {
+        RegSet::of(&[RBP, ALIGNED_BASE])
     } else {
-        &[RBP]
-    })
+        RegSet::of(&[RBP])
+    }
 }
 
 impl Translator<'_, '_> {
-    fn room(&mut self, size: u64, align: u32) -> Mem {
+    /// Takes room in the frame.
+    fn reserve(&mut self, size: u64, align: u32) -> Mem {
         Mem::at(RBP, self.homes.frame.take(size, align))
     }
 
@@ -95,54 +98,45 @@ impl Translator<'_, '_> {
             self.frame.is_needed = true;
             self.alu(AluOp::And, Size::S64, RSP, -16);
         }
-        // Variables are near the frame pointer, for short displacements, unless an overflowing array could reach them.
+        // Variables are near the frame pointer, for short displacements, unless an overflowing
+        // array could reach them.
         if canary::is_needed(self.func, self.func.slots.indices()) {
-            self.place_slots(Guard::Canary);
+            self.place_slots(SlotProtection::Canary);
             self.homes.assign_frame(self.func);
         } else {
             self.homes.assign_frame(self.func);
-            self.place_slots(Guard::None);
+            self.place_slots(SlotProtection::None);
         }
         self.receive_parameters();
     }
 
-    fn place_slots(&mut self, guard: Guard) {
+    fn place_slots(&mut self, protection: SlotProtection) {
         let func = self.func;
         self.slots.clear();
-        if func.slots.is_empty() && guard == Guard::None {
+        if func.slots.is_empty() && protection == SlotProtection::None {
             return;
         }
         // Even a slot of no size has an address in the frame.
         self.frame.is_needed = true;
-        if guard == Guard::Canary {
-            self.room(8, STACK_ALIGN);
+        if protection == SlotProtection::Canary {
+            self.reserve(8, STACK_ALIGN);
         }
         // The slots go below `start` bytes from their base register. A canary goes just above them.
         let top = Mem::at(RBP, self.homes.frame.take(0, 1));
         let align = func.slots.iter().map(|slot| slot.align).fold(1, u32::max);
-        let base = if align > STACK_ALIGN {
-            ALIGNED_BASE
-        } else {
-            RBP
-        };
-        let start = if base == RBP {
-            u64::from(top.disp.unsigned_abs())
-        } else {
-            0
-        };
-        if base == ALIGNED_BASE {
-            self.room(align.into(), 1);
-            self.emit(X86::Lea {
-                size: Size::S64,
-                dst: base,
-                src: top,
-            });
+        let mut base = RBP;
+        let mut start = u64::from(top.disp.unsigned_abs());
+        if align > STACK_ALIGN {
+            base = ALIGNED_BASE;
+            start = 0;
+            self.reserve(align.into(), 1);
+            self.emit_lea(Size::S64, base, top);
             self.alu(AluOp::And, Size::S64, base, (align as i32).wrapping_neg());
         }
 
         self.layout.reset(func);
         let mut end = start;
-        if guard == Guard::Canary {
+        if protection == SlotProtection::Canary {
             let area = canary::place_guarded(self.layout, func, func.slots.indices(), start);
             let canary = Mem::at(base, -(area.canary.min(FrameSpace::MAX_BYTES) as i32));
             self.frame.canary = Some(canary);
@@ -152,9 +146,9 @@ impl Translator<'_, '_> {
         let others = func
             .slots
             .indices()
-            .filter(|&slot| guard == Guard::None || !canary::is_guarded(func, slot));
+            .filter(|&slot| protection == SlotProtection::None || !canary::is_guarded(func, slot));
         end = self.layout.place(func, others, end, Growth::Down);
-        self.room(end - start, 1);
+        self.reserve(end - start, 1);
 
         let offset = |distance: u64| -(distance.min(FrameSpace::MAX_BYTES) as i32);
         self.slots.extend(
@@ -169,52 +163,49 @@ impl Translator<'_, '_> {
     }
 
     fn receive_parameters(&mut self) {
-        let (func, mut places, mut moves) = (self.func, SYSTEM_V.assigner(), Moves::new());
+        let func = self.func;
+        let mut places = SYSTEM_V.assigner();
+        let mut moves = ValueMoves::new();
         for param in &func.params {
             let ty = func.type_of(param.var);
             let src = match (places.assign(ty, param.pass), param.pass) {
-                (ArgPlace::Reg(reg), _) => Value::Reg(reg),
+                (ArgPlace::Reg(reg), _) => OperandValue::Reg(reg),
                 (ArgPlace::Stack(offset), PassMode::ByValue { .. }) => {
-                    Value::Address(STACK_ARGUMENTS.plus(offset as i32))
+                    OperandValue::Address(STACK_ARGUMENTS.plus(offset as i32))
                 }
-                (ArgPlace::Stack(offset), _) => Value::Mem(STACK_ARGUMENTS.plus(offset as i32)),
+                (ArgPlace::Stack(offset), _) => {
+                    OperandValue::Mem(STACK_ARGUMENTS.plus(offset as i32))
+                }
                 (ArgPlace::Absent, PassMode::X87Result { count }) => {
-                    let room = self.room(16 * u64::from(count), 16);
+                    let room = self.reserve(16 * u64::from(count), 16);
                     self.frame.x87_results = Some((room, count));
-                    Value::Address(room)
+                    OperandValue::Address(room)
                 }
                 (ArgPlace::Absent, _) => continue,
             };
-            self.frame.is_needed |= !matches!(src, Value::Reg(_));
+            self.frame.is_needed |= !matches!(src, OperandValue::Reg(_));
             if param.pass == PassMode::ResultPointer {
-                let kept = self.room(8, 8);
+                let kept = self.reserve(8, 8);
                 self.frame.result_pointer = Some(kept);
-                moves.push(Move {
-                    ty,
-                    dst: kept.into(),
-                    src,
-                });
+                moves.push(ValueMove::new(ty, kept, src));
             }
-            if !self.lives.is_unused(param.var) {
-                moves.push(Move {
-                    ty,
-                    dst: self.home(param.var),
-                    src,
-                });
+            if !self.intervals.is_unused(param.var) {
+                moves.push(ValueMove::new(ty, self.home(param.var), src));
             }
         }
         if func.variadic {
             if func.settings.general_registers_only {
                 places.exhaust_float_registers();
             }
-            let area = self.room(sequences::REGISTER_SAVE_BYTES.into(), 16);
+            let area = self.reserve(sequences::REGISTER_SAVE_BYTES.into(), 16);
             sequences::save_argument_registers(self, area, &places);
             self.frame.variadic = Some((area, places));
         }
-        // Those from the stack come last: they go through a scratch register, which may hold an upper half.
-        let (from_registers, others): (Moves, Moves) = moves
+        // Those from the stack come last: they go through a scratch register, which may hold an
+        // upper half.
+        let (from_registers, others): (ValueMoves, ValueMoves) = moves
             .into_iter()
-            .partition(|it| matches!(it.src, Value::Reg(_)));
+            .partition(|it| matches!(it.src, OperandValue::Reg(_)));
         self.move_all(&from_registers);
         self.move_all(&others);
     }
@@ -228,18 +219,17 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn return_values(&mut self, values: &[Operand]) {
-        let (func, mut register_for) = (self.func, SYSTEM_V.result_assigner());
-        let moves: Moves = (values.iter().zip(&func.results))
-            .map(|(&value, &ty)| Move {
-                ty,
-                dst: register_for(ty).into(),
-                src: self.value(value),
-            })
-            .collect();
+        let func = self.func;
+        let mut register_for = SYSTEM_V.result_assigner();
+        let mut moves = ValueMoves::new();
+        for (&value, &ty) in values.iter().zip(&func.results) {
+            moves.push(ValueMove::new(ty, register_for(ty), self.value(value)));
+        }
         self.move_all(&moves);
         if self.options.debug {
             // A shared exit would belong to the wrong line.
-            return self.leave_before_other_code();
+            self.leave_before_other_code();
+            return;
         }
         self.frame.has_exit = true;
         if self.next_block.is_some() {
@@ -247,25 +237,26 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// An epilogue that is not the end of the function, so the unwinding rules must be put back.
     fn leave_before_other_code(&mut self) {
         self.emit(X86::Unwind(Unwind::Remember));
-        self.leave(true);
+        self.restore_state();
+        self.pop_frame();
+        self.emit(X86::Plain(PlainOp::Ret));
         self.emit(X86::Unwind(Unwind::Recall));
     }
 
-    fn leave(&mut self, has_frame: bool) {
+    /// The epilogue, up to where the frame is given back.
+    fn restore_state(&mut self) {
         if let Some(canary) = self.frame.canary {
             let intact = self.out.new_label();
             sequences::check_canary(self, canary);
-            self.emit(X86::Branch {
-                cc: Cc::E,
-                target: intact,
-            });
+            self.emit_branch(Cc::E, intact);
             self.emit_call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed)));
             self.emit(X86::Label(intact));
         }
         if let Some(kept) = self.frame.result_pointer {
-            self.load(Type::I64, RAX, Value::Mem(kept));
+            self.load(Type::I64, RAX, OperandValue::Mem(kept));
         }
         if let Some((room, count)) = self.frame.x87_results {
             sequences::x87_push_results(self, room, count);
@@ -274,23 +265,19 @@ impl Translator<'_, '_> {
         for (reg, offset) in self.frame.saved() {
             self.mov(Size::S64, reg, Mem::at(RBP, offset));
         }
-        if has_frame {
-            self.emit(X86::Plain(PlainOp::Leave));
-            self.emit(X86::Unwind(Unwind::FrameAddress(RSP, 8)));
-        }
-        self.emit(X86::Plain(PlainOp::Ret));
+    }
+
+    fn pop_frame(&mut self) {
+        self.emit(X86::Plain(PlainOp::Leave));
+        self.emit(X86::Unwind(Unwind::FrameAddress(RSP, 8)));
     }
 
     /// `bytes` lie below the frame pointer, if there is one.
     fn describe_frame(&self, bytes: Option<u64>) -> report::Frame {
-        let (func, top) = (
-            self.func,
-            if bytes.is_some() { (RBP, 16) } else { (RSP, 8) },
-        );
-        let saves = bytes
-            .map(|_| (RBP, 0))
-            .into_iter()
-            .chain(self.frame.saved());
+        let func = self.func;
+        let top = if bytes.is_some() { (RBP, 16) } else { (RSP, 8) };
+        let saved_rbp = bytes.is_some().then_some((RBP, 0));
+        let saves = saved_rbp.into_iter().chain(self.frame.saved());
         let mut frame = crate::x86_64::report::linkage(
             func,
             top,
@@ -310,8 +297,8 @@ impl Translator<'_, '_> {
         }
         for (var, home) in self.homes.all() {
             match home {
-                Home::Reg(reg) => frame.variables.push((var, reg)),
-                Home::Frame(offset) => frame.add(
+                VariableHome::Reg(reg) => frame.variables.push((var, reg)),
+                VariableHome::Frame(offset) => frame.add(
                     Contents::Variable(var),
                     (RBP, offset),
                     func.type_of(var).bytes().into(),
@@ -334,9 +321,13 @@ impl Translator<'_, '_> {
         if self.frame.has_exit {
             self.emit(X86::Label(self.frame.exit));
             if self.out.buffer.has_landing_pads {
-                self.leave_before_other_code()
+                self.leave_before_other_code();
             } else {
-                self.leave(has_frame)
+                self.restore_state();
+                if has_frame {
+                    self.pop_frame();
+                }
+                self.emit(X86::Plain(PlainOp::Ret));
             }
         }
         self.out.write_landing_pads();
@@ -347,9 +338,14 @@ impl Translator<'_, '_> {
                 frame,
             }));
         }
-        if !has_frame {
-            return Ok(());
+        if has_frame {
+            self.write_prologue(bytes);
         }
+        Ok(())
+    }
+
+    /// The buffer puts this before all the code written so far.
+    fn write_prologue(&mut self, bytes: u64) {
         self.out.buffer.start_late_entry();
         self.out.buffer.position(self.func.at);
         self.emit(X86::Push { src: RBP.into() });
@@ -357,16 +353,15 @@ impl Translator<'_, '_> {
         self.emit(X86::Unwind(Unwind::Saved(RBP, -16)));
         self.mov(Size::S64, RBP, RSP);
         self.emit(X86::Unwind(Unwind::FrameAddress(RBP, 16)));
-        self.frame
-            .saved()
-            .for_each(|(reg, _)| self.emit(X86::Push { src: reg.into() }));
-        self.frame
-            .saved()
-            .for_each(|(reg, offset)| self.emit(X86::Unwind(Unwind::Saved(reg, offset - 16))));
+        for (reg, _) in self.frame.saved() {
+            self.emit(X86::Push { src: reg.into() });
+        }
+        for (reg, offset) in self.frame.saved() {
+            self.emit(X86::Unwind(Unwind::Saved(reg, offset - 16)));
+        }
         let rest = bytes as i32 - 8 * self.frame.saved.len() as i32;
         if rest > 0 {
             self.alu(AluOp::Sub, Size::S64, RSP, rest);
         }
-        Ok(())
     }
 }

@@ -1,92 +1,30 @@
-//! The rare operations, and the registers that each instruction needs for itself.
+//! The rare operations: atomics, `alloca`, thread-local addresses and the like.
 
 use super::Translator;
-use super::arithmetic::is_plain;
-use super::values::Value;
-use crate::asm;
-use crate::convention::Convention;
-use crate::onepass::Survey;
-use crate::options::Options;
-use crate::reg::{Reg, RegClass, RegSet};
-use crate::x86_64::inline_asm::DIALECT;
-use crate::x86_64::inst::{Inst as X86, PlainOp, ShiftOp, TlsModel};
+
+use super::values::OperandValue;
+
+use crate::reg::{Reg, RegClass};
+
+use crate::x86_64::inst::{Inst as X86, PlainOp};
 use crate::x86_64::operand::{Mem, Size};
-use crate::x86_64::regs::{CALLER_SAVED, RAX, RBP, RCX, RDX, RSP, SYSTEM_V, XMM_REGS};
-use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
-use limpide_ir::{Conversion, Inst, Intrinsic, IntrinsicCall, Module, Operand, Type, UnaryOp};
-
-pub struct Hazards<'a> {
-    pub module: &'a Module,
-    pub options: &'a Options,
-    pub reserved: RegSet,
-}
-
-impl Survey for Hazards<'_> {
-    const CONVENTION: &'static Convention = &SYSTEM_V;
-
-    #[inline]
-    fn destroys(&self, inst: &Inst) -> RegSet {
-        const ONLY_RCX: RegSet = RegSet::of(&[RCX]);
-        const BOTH: RegSet = RegSet::of(&[RCX, RDX]);
-        match *inst {
-            Inst::Binary { op, .. } if is_plain(op) || op.is_float() => RegSet::EMPTY,
-            Inst::Binary { op, .. } if ShiftOp::of(op).is_none() => RegSet::of(&[RDX]),
-            Inst::Binary {
-                right: Operand::Int(_),
-                ..
-            } => RegSet::EMPTY,
-            Inst::Call(_) => CALLER_SAVED,
-            Inst::CopyMemory { size, .. } | Inst::FillMemory { size, .. }
-                if size > MAX_INLINE_BYTES =>
-            {
-                CALLER_SAVED
-            }
-            Inst::Binary { .. }
-            | Inst::Unary {
-                op: UnaryOp::CountOnes,
-                ..
-            }
-            | Inst::Convert {
-                op: Conversion::UnsignedToFloat | Conversion::FloatToUnsigned,
-                ..
-            }
-            | Inst::CopyMemory {
-                to: Operand::Var(_) | Operand::Global(..) | Operand::Int(_) | Operand::Undefined,
-                ..
-            }
-            | Inst::Switch(_) => ONLY_RCX,
-            Inst::Intrinsic(ref call) => match (call.op, &call.args[..]) {
-                (Intrinsic::ThreadLocal, &[Operand::Global(global, _)])
-                    if sequences::tls_model(self.module, self.options, global)
-                        == TlsModel::GeneralDynamic =>
-                {
-                    CALLER_SAVED
-                }
-                (Intrinsic::Vector(_), _) => BOTH.union(XMM_REGS),
-                _ => BOTH,
-            },
-            // A faulty statement is reported when it is translated.
-            Inst::Asm(ref asm) => match asm::plan(asm, self.module, &DIALECT, self.reserved) {
-                Ok(plan) if !plan.touched.is_empty() => plan.touched.union(CALLER_SAVED),
-                _ => RegSet::EMPTY,
-            },
-            _ => RegSet::EMPTY,
-        }
-    }
-}
+use crate::x86_64::regs::{RAX, RBP, RCX, RDX, RSP};
+use crate::x86_64::sequences::{self, Emit};
+use limpide_ir::{Intrinsic, IntrinsicCall, Operand, Type};
 
 impl Translator<'_, '_> {
     pub(super) fn intrinsic(&mut self, call: &IntrinsicCall) -> Result<(), String> {
         use Intrinsic::*;
         let result = match (call.op, &call.args[..]) {
             (Alloca { align }, &[size]) => {
-                let (size, dst) = (self.borrowed_reg(Type::I64, size), self.temp(RegClass::Int));
+                let size = self.borrowed_reg(Type::I64, size);
+                let dst = self.temp(RegClass::Int);
                 sequences::alloca(self, dst, size, align, 0);
-                Some(Value::Reg(dst))
+                Some(OperandValue::Reg(dst))
             }
-            (StackSave, _) => Some(Value::Reg(RSP)),
-            (FrameAddress, _) => Some(Value::Reg(RBP)),
-            (ReturnAddress, _) => Some(Value::Mem(Mem::at(RBP, 8))),
+            (StackSave, _) => Some(OperandValue::Reg(RSP)),
+            (FrameAddress, _) => Some(OperandValue::Reg(RBP)),
+            (ReturnAddress, _) => Some(OperandValue::Mem(Mem::at(RBP, 8))),
             (ThreadLocal, &[Operand::Global(global, offset)]) => {
                 let model = sequences::tls_model(self.module, self.options, global);
                 self.emit(X86::ThreadAddress {
@@ -95,20 +33,22 @@ impl Translator<'_, '_> {
                     global,
                 });
                 Some(if offset == 0 {
-                    Value::Reg(RAX)
+                    OperandValue::Reg(RAX)
                 } else {
-                    Value::Address(Mem::at(RAX, offset))
+                    OperandValue::Address(Mem::at(RAX, offset))
                 })
             }
             (AtomicLoad(..) | AtomicUpdate(..) | AtomicCompareExchange(..), _) => {
-                Some(Value::Reg(self.atomic_read(call)))
+                Some(OperandValue::Reg(self.atomic_read(call)))
             }
-            (X87(op), args) => sequences::x87(self, op, args, Self::temp).map(Value::Reg),
+            (X87(op), args) => sequences::x87(self, op, args, Self::temp).map(OperandValue::Reg),
             (EnterScope(_), _) => None,
             (Member | Object, &[address, _]) => Some(self.value(address)),
-            (IsConstant(_), &[value]) => Some(Value::Int(value.bits().is_some().into())),
-            (ObjectSize { kind, .. }, _) => Some(Value::Int(if kind < 2 { -1 } else { 0 })),
-            (Vector(op), args) => Some(Value::Reg(self.vector(op, args)?)),
+            (IsConstant(_), &[value]) => Some(OperandValue::Int(value.bits().is_some().into())),
+            // The size is unknown. Kinds 0 and 1 ask for an upper bound, and the others for a
+            // lower.
+            (ObjectSize { kind, .. }, _) => Some(OperandValue::Int(if kind < 2 { -1 } else { 0 })),
+            (Vector(op), args) => Some(OperandValue::Reg(self.vector(op, args)?)),
             _ => {
                 self.effect(call);
                 None
@@ -118,12 +58,15 @@ impl Translator<'_, '_> {
             call.op,
             Alloca { .. } | StackSave | StackRestore | FrameAddress | ReturnAddress | ThreadLocal
         );
-        if let Some((dst, value)) = call.dst.zip(result) {
+        if let Some(dst) = call.dst
+            && let Some(value) = result
+        {
             self.assign(dst, value);
         }
         Ok(())
     }
 
+    /// An intrinsic without a result.
     fn effect(&mut self, call: &IntrinsicCall) {
         match (call.op, &call.args[..]) {
             (Intrinsic::StackRestore, &[mark]) => {
@@ -139,7 +82,8 @@ impl Translator<'_, '_> {
                 self.emit(X86::Prefetch { locality, mem });
             }
             (Intrinsic::AtomicStore(ty, order), &[address, value]) => {
-                let (mem, value) = (self.pointee(address), self.borrowed_reg(ty, value));
+                let mem = self.pointee(address);
+                let value = self.borrowed_reg(ty, value);
                 sequences::atomic_store(self, ty, order, mem, value);
             }
             (Intrinsic::Fence(order), _) => sequences::fence(self, order),
@@ -158,8 +102,10 @@ impl Translator<'_, '_> {
                 sequences::atomic_update(self, op, ty, RAX, mem, value);
             }
             (Intrinsic::AtomicCompareExchange(ty, _), &[expected, new]) => {
-                let (expected, new) = (self.value(expected), self.value(new));
-                let (expected, new) = (self.in_reg(ty, expected, RDX), self.in_reg(ty, new, RCX));
+                let expected = self.value(expected);
+                let new = self.value(new);
+                let expected = self.in_reg(ty, expected, RDX);
+                let new = self.in_reg(ty, new, RCX);
                 sequences::compare_exchange(self, ty, RAX, mem, expected, new);
             }
             _ => unreachable!("malformed {call:?}"),

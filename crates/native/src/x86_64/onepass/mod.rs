@@ -1,56 +1,66 @@
 //! Unoptimized x86-64 code, in one pass over the IR.
 //!
-//! Every variable stays in the home that [`crate::onepass`] gave it. `rax`, `r11`, `xmm14` and `xmm15` are nobody's
-//! home, so any instruction may use them. The pass looks one instruction ahead: a result that only the next
-//! instruction reads can become its memory operand, its address or its flags, and need never be computed alone.
+//! Every variable stays in the home that [`crate::onepass`] gave it. `rax`, `r11`, `xmm14` and
+//! `xmm15` are nobody's home, so any instruction may use them as scratch registers.
+//!
+//! The pass looks one instruction ahead. A result that only the next instruction reads can be
+//! *deferred*: it becomes that instruction's memory operand or address, and is never computed
+//! alone. Or the next instruction is *absorbed*, as a copy of the result or a branch on it is.
+//!
+//! ```text
+//! t1 = i << 2
+//! t2 = a + t1
+//! t3 = load t2          →     addl (%rdi,%rsi,4), %r10d
+//! t4 = total + t3
+//! total = t4
+//! ```
 
 mod arithmetic;
 mod calls;
+mod clobbers;
 mod control;
 mod frame;
+mod inline_asm;
 mod intrinsics;
 mod memory;
+mod parallel_move;
+mod switch;
 mod values;
 mod vector;
 
 use super::assembler::Assembler;
 use super::inst::{Inst as X86, PlainOp};
-use super::operand::{Base, Mem};
+use super::operand::{Base, Cc, Mem};
 use super::regs::*;
 use super::sequences::Emit;
 use crate::code::{Label, Mark};
-use crate::onepass::{Flow, Homes, Lives, Registers};
+use crate::onepass::{JumpThreading, LiveIntervals, RankedFlow, RegisterPools, VariableHomes};
 use crate::options::Options;
 use crate::reg::{Reg, RegClass, RegSet};
-use crate::switch;
-use frame::Frame;
+use crate::switch::SwitchPlan;
+use clobbers::Clobbers;
+use frame::OnePassFrame;
 use index_vec::IndexVec;
-use intrinsics::Hazards;
 use limpide_analysis::SlotLayout;
-use limpide_ir::Settings;
-use limpide_ir::{Block, Function, Inst, InstId, Module, Slot, Var};
+
+use limpide_ir::{Block, Function, Inst, InstId, Module, Settings, Slot, Var};
 use limpide_source::{Diagnostic, Stage};
-use values::Value;
+use values::OperandValue;
 
 const FLOAT_SCRATCH: Reg = xmm(15);
+const SECOND_FLOAT_SCRATCH: Reg = xmm(14);
 
-/// What the shared sequences may borrow, in order. An instruction that needs more than two integer registers must
-/// say so in [`Hazards`].
-const BORROWABLE: [&[Reg]; 2] = [&[R11, RAX, RCX, RDX], &[FLOAT_SCRATCH, xmm(14)]];
+/// What the shared sequences may borrow, in order. An instruction that needs more than two integer
+/// registers must say so in [`Clobbers`].
+const BORROWABLE: [&[Reg]; 2] = [
+    &[R11, RAX, RCX, RDX],
+    &[FLOAT_SCRATCH, SECOND_FLOAT_SCRATCH],
+];
 
-static REGISTERS: Registers = Registers {
+static REGISTERS: RegisterPools = RegisterPools {
     temporaries: [
         &[RCX, RDX, RDI, RSI, R8, R9, R10],
-        &[
-            xmm(0),
-            xmm(1),
-            xmm(2),
-            xmm(3),
-            xmm(4),
-            xmm(5),
-            xmm(6),
-            xmm(7),
-        ],
+        SYSTEM_V.arguments[RegClass::Float as usize],
     ],
     variables: [
         &[R10, R9, R8, RSI],
@@ -73,13 +83,13 @@ static REGISTERS: Registers = Registers {
 
 /// Memory that is reused from function to function.
 #[derive(Default)]
-pub struct Workspace {
-    flow: Flow,
-    lives: Lives,
-    homes: Homes,
+pub struct OnePassWorkspace {
+    flow: RankedFlow,
+    intervals: LiveIntervals,
+    homes: VariableHomes,
     layout: SlotLayout,
     slots: IndexVec<Slot, (Reg, i32)>,
-    switch: switch::Plan,
+    switch: SwitchPlan,
 }
 
 struct Translator<'a, 'out> {
@@ -87,20 +97,22 @@ struct Translator<'a, 'out> {
     func: &'a Function,
     options: &'a Options,
     out: &'a mut Assembler<'out>,
-    flow: &'a Flow,
-    lives: &'a Lives,
-    homes: &'a mut Homes,
+    flow: &'a RankedFlow,
+    intervals: &'a LiveIntervals,
+    homes: &'a mut VariableHomes,
     layout: &'a mut SlotLayout,
+    /// The base register and offset of each slot.
     slots: &'a mut IndexVec<Slot, (Reg, i32)>,
-    switch: &'a mut switch::Plan,
-    frame: Frame,
+    switch: &'a mut SwitchPlan,
+    frame: OnePassFrame,
     /// Blocks have consecutive labels.
     first_label: Label,
     next_block: Option<Block>,
-    /// What follows the current instruction in its block. Taking it into the current one moves this on.
+    /// What follows the current instruction in its block. Taking it into the current one moves this
+    /// on.
     next: Option<InstId>,
     /// The result of the instruction before, left for the current one to compute.
-    deferred: Option<(Var, Value)>,
+    deferred: Option<(Var, OperandValue)>,
     /// How many registers of each class the current instruction has borrowed.
     borrowed: [u8; 2],
 }
@@ -109,57 +121,60 @@ pub fn compile(
     module: &Module,
     func: &Function,
     options: &Options,
-    space: &mut Workspace,
+    space: &mut OnePassWorkspace,
     out: &mut Assembler,
 ) -> Result<(), Diagnostic> {
-    let Workspace {
+    let OnePassWorkspace {
         flow,
-        lives,
+        intervals,
         homes,
         layout,
         slots,
         switch,
     } = space;
     let reserved = frame::reserved_registers(func);
-    flow.compute(func, !options.debug);
-    lives.compute(
-        func,
-        flow,
-        &Hazards {
-            module,
-            options,
-            reserved,
-        },
-    );
-    let variables = homes.assign_registers(func, flow, lives, &REGISTERS, reserved);
+    let threading = if options.debug {
+        JumpThreading::ComputedGotoOnly
+    } else {
+        JumpThreading::Everywhere
+    };
+    flow.compute(func, threading);
+    let clobbers = Clobbers {
+        module,
+        options,
+        reserved,
+    };
+    intervals.compute(func, flow, &clobbers);
+    let variables = homes.assign_registers(func, flow, intervals, &REGISTERS, reserved);
     let saved = variables.union(CALLER_SAVED).intersection(preserved(func));
-    let frame = Frame::new(saved, out.new_label());
+    let frame = OnePassFrame::new(saved, out.new_label());
     let first_label = out.buffer.new_labels(func.blocks.len());
-    let (next_block, next, deferred, borrowed) = (None, None, None, [0; 2]);
+
     Translator {
         module,
         func,
         options,
         out,
         flow,
-        lives,
+        intervals,
         homes,
         layout,
         slots,
         switch,
         frame,
         first_label,
-        next_block,
-        next,
-        deferred,
-        borrowed,
+        next_block: None,
+        next: None,
+        deferred: None,
+        borrowed: [0; 2],
     }
     .function()
 }
 
 impl<'a> Translator<'a, '_> {
     fn function(mut self) -> Result<(), Diagnostic> {
-        let (func, flow) = (self.func, self.flow);
+        let func = self.func;
+        let flow = self.flow;
         let error = |at, message| Diagnostic::error(Stage::Semantic, at, message);
         self.enter();
         let mut labels = flow.labels.iter().peekable();
@@ -168,12 +183,13 @@ impl<'a> Translator<'a, '_> {
             if rank > 0 {
                 self.emit(X86::Label(self.label(ranked.block)));
             }
-            while let Some(label) = labels.next_if(|label| label.0 as usize == rank) {
-                self.emit(X86::GlobalLabel(label.1));
+            while let Some(label) = labels.next_if(|label| label.rank as usize == rank) {
+                self.emit(X86::GlobalLabel(label.global));
             }
             self.next = func.first(ranked.block);
             while let Some(id) = self.next {
-                (self.next, self.borrowed) = (func.next(id), [0; 2]);
+                self.next = func.next(id);
+                self.borrowed = [0; 2];
                 if self.options.wants_positions() {
                     self.out.buffer.position(func.loc(id));
                     self.out.buffer.mark(Mark::Inst(id));
@@ -245,12 +261,17 @@ impl<'a> Translator<'a, '_> {
         self.first_label + block.index()
     }
 
+    #[inline]
+    fn emit_branch(&mut self, cc: Cc, target: Label) {
+        self.emit(X86::Branch { cc, target });
+    }
+
     /// The next instruction, if it is the only one to read `var`.
     #[inline]
     fn sole_reader(&self, var: Var) -> Option<&'a Inst> {
         let func = self.func;
         self.next
-            .filter(|_| self.lives.is_fleeting(var))
+            .filter(|_| self.intervals.is_read_only_by_next(var))
             .map(|id| &func[id])
     }
 
@@ -268,9 +289,10 @@ impl Emit for Translator<'_, '_> {
     }
 
     fn temp(&mut self, class: RegClass) -> Reg {
-        let borrowed = &mut self.borrowed[class as usize];
-        *borrowed += 1;
-        BORROWABLE[class as usize][usize::from(*borrowed) - 1]
+        let count = &mut self.borrowed[class as usize];
+        let reg = BORROWABLE[class as usize][usize::from(*count)];
+        *count += 1;
+        reg
     }
 
     fn constant(&mut self, bytes: &[u8]) -> Mem {

@@ -1,17 +1,19 @@
-//! Vector operations, whose sequences need more registers than are kept aside: no vector register survives one.
+//! Vector operations, whose sequences need more registers than are kept aside: no vector register
+//! survives one.
 
 use super::Translator;
-use super::values::Value;
+use super::values::OperandValue;
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::x86_64::inst::Inst as X86;
 use crate::x86_64::operand::Mem;
 use crate::x86_64::regs::XMM_REGS;
 use crate::x86_64::sequences::{self, Emit};
-use limpide_ir::Settings;
-use limpide_ir::{Operand, Target, VectorOp};
+
+use limpide_ir::{Operand, Settings, Target, VectorOp};
 use smallvec::SmallVec;
 
-struct Lender<'t, 'a, 'out> {
+/// Lends a sequence all the vector registers that its arguments are not in.
+struct VectorEmitter<'t, 'a, 'out> {
     translator: &'t mut Translator<'a, 'out>,
     free: RegSet,
 }
@@ -20,32 +22,34 @@ impl Translator<'_, '_> {
     pub(super) fn vector(&mut self, op: VectorOp, args: &[Operand]) -> Result<Reg, String> {
         op.require(Target::X86_64)?;
         let count = sequences::constant_count(op, args);
-        let args = &args[..args.len() - usize::from(count.is_some())];
-        let values: SmallVec<[Value; 3]> = args.iter().map(|&arg| self.value(arg)).collect();
-        let mut lender = Lender {
+        let args = match count {
+            Some(_) => &args[..args.len() - 1],
+            None => args,
+        };
+        let values: SmallVec<[OperandValue; 3]> = args.iter().map(|&arg| self.value(arg)).collect();
+        let mut emitter = VectorEmitter {
             translator: self,
             free: XMM_REGS,
         };
         for value in &values {
-            if let Value::Reg(reg) = *value {
-                lender.free.remove(reg);
+            if let OperandValue::Reg(reg) = *value {
+                emitter.free.remove(reg);
             }
         }
-        let in_register = |(index, &value): (usize, &Value)| {
+        let mut regs = SmallVec::<[Reg; 3]>::new();
+        for (index, &value) in values.iter().enumerate() {
             let ty = op.arg_type(index);
-            let scratch = if let Value::Reg(reg) = value {
-                reg
-            } else {
-                lender.temp(RegClass::of(ty))
+            let reg = match value {
+                OperandValue::Reg(reg) => reg,
+                _ => emitter.temp(RegClass::of(ty)),
             };
-            lender.translator.in_reg(ty, value, scratch)
-        };
-        let regs: SmallVec<[Reg; 3]> = values.iter().enumerate().map(in_register).collect();
-        Ok(sequences::vector(&mut lender, op, &regs, count))
+            regs.push(emitter.translator.in_reg(ty, value, reg));
+        }
+        Ok(sequences::vector(&mut emitter, op, &regs, count))
     }
 }
 
-impl Emit for Lender<'_, '_, '_> {
+impl Emit for VectorEmitter<'_, '_, '_> {
     fn emit(&mut self, inst: X86) {
         self.translator.emit(inst);
     }

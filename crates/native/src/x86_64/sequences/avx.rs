@@ -1,7 +1,8 @@
-//! Vectors of 32 bytes in calls. Each is a pair of SSE registers, which become one AVX register only while control
-//! passes from one function to another.
+//! Vectors of 32 bytes in calls. Each is a pair of SSE registers, which become one AVX register
+//! only while control passes from one function to another.
 //!
-//! `vzeroupper` follows each such passage, since SSE instructions are slow while upper halves are in use.
+//! `vzeroupper` follows each such passage, since SSE instructions are slow while upper halves are
+//! in use.
 
 use super::Emit;
 use crate::convention::ArgPlace;
@@ -12,16 +13,23 @@ use limpide_ir::{Arg, Function, PassMode, Type};
 
 /// The register of each argument that has two halves, and where its upper half is kept.
 fn halves(arguments: impl Iterator<Item = (Type, PassMode)>) -> impl Iterator<Item = (Reg, Reg)> {
-    let (mut places, mut lower) = (SYSTEM_V.assigner(), None);
+    let mut places = SYSTEM_V.assigner();
+    let mut lower = None;
     arguments.filter_map(move |(ty, pass)| {
         let ArgPlace::Reg(reg) = places.assign(ty, pass) else {
             return None;
         };
-        lower
-            .replace(reg)
-            .filter(|_| pass == PassMode::UpperHalf)
-            .map(|whole| (whole, reg))
+        let previous = lower.replace(reg);
+        if pass != PassMode::UpperHalf {
+            return None;
+        }
+        Some((previous.expect("an upper half follows its lower half"), reg))
     })
+}
+
+#[inline]
+fn has_parameter(func: &Function, pass: PassMode) -> bool {
+    func.params.iter().any(|param| param.pass == pass)
 }
 
 fn result_halves() -> (Reg, Reg) {
@@ -33,34 +41,30 @@ fn result_halves() -> (Reg, Reg) {
 pub fn join_arguments(out: &mut impl Emit, args: &[Arg]) {
     if args.iter().any(|arg| arg.pass == PassMode::UpperHalf) {
         let pairs = halves(args.iter().map(|arg| (arg.ty, arg.pass)));
-        pairs.for_each(|(whole, upper)| out.emit(Inst::JoinHalves { whole, upper }));
+        for (whole, upper) in pairs {
+            out.emit(Inst::JoinHalves { whole, upper });
+        }
     }
 }
 
 #[inline]
 pub fn split_parameters(out: &mut impl Emit, func: &Function) {
-    if func
-        .params
-        .iter()
-        .any(|param| param.pass == PassMode::UpperHalf)
-    {
+    if has_parameter(func, PassMode::UpperHalf) {
         let pairs = halves(
             func.params
                 .iter()
                 .map(|param| (func.type_of(param.var), param.pass)),
         );
-        pairs.for_each(|(whole, upper)| out.emit(Inst::SplitHalves { whole, upper }));
+        for (whole, upper) in pairs {
+            out.emit(Inst::SplitHalves { whole, upper });
+        }
         out.emit(Inst::Plain(PlainOp::ZeroUpper));
     }
 }
 
 #[inline]
 pub fn join_results(out: &mut impl Emit, func: &Function) {
-    if func
-        .params
-        .iter()
-        .any(|param| param.pass == PassMode::JoinedResults)
-    {
+    if has_parameter(func, PassMode::JoinedResults) {
         let (whole, upper) = result_halves();
         out.emit(Inst::JoinHalves { whole, upper });
     }

@@ -7,6 +7,7 @@ use crate::x86_64::operand::{Cc, RegMem, Size};
 use crate::x86_64::sse::SseOp::{self, *};
 use limpide_ir::{BinaryOp, Cond, Conversion, Type, UnaryOp};
 
+/// The instruction for a type of 4 bytes, or the one for 8.
 #[inline]
 fn by_width(ty: Type, narrow: SseOp, wide: SseOp) -> SseOp {
     if ty.bytes() == 8 { wide } else { narrow }
@@ -33,7 +34,8 @@ pub fn float_comparison(cond: Cond, ty: Type) -> SseOp {
     }
 }
 
-/// A NaN sets the flags as "less" does, so that such a condition must be tested with its operands exchanged.
+/// A NaN sets the flags as "less" does, so that such a condition must be tested with its operands
+/// exchanged.
 #[inline]
 pub fn must_swap(cond: Cond) -> bool {
     matches!(cond.plain(), Cond::FLt | Cond::FLe)
@@ -54,6 +56,7 @@ pub fn float_condition(out: &mut impl Emit, cond: Cond, dst: Reg) {
         dst,
     });
     out.emit(widened(dst));
+    // A NaN sets the zero flag as equality does. Only the parity flag tells them apart.
     if matches!(cond, Cond::FEq | Cond::FNe) {
         let (cc, op) = if cond == Cond::FEq {
             (Cc::Np, AluOp::And)
@@ -73,14 +76,15 @@ pub fn float_unary(out: &mut impl Emit, op: UnaryOp, ty: Type, reg: Reg) {
     let (op, mask) = match op {
         UnaryOp::FNeg => (Xorps, sign),
         UnaryOp::FAbs => (Andps, sign - 1),
-        _ => return out.sse(by_width(ty, Sqrtss, Sqrtsd), reg, reg),
+        UnaryOp::FSqrt => return out.sse(by_width(ty, Sqrtss, Sqrtsd), reg, reg),
+        _ => unreachable!("{op:?} is for integers"),
     };
     let mask = out.constant(&mask.to_le_bytes());
     out.sse(op, reg, mask);
 }
 
-/// Any conversion to or from a float. The source may be in memory only if the conversion is a signed one or
-/// `FloatToFloat`, and `dst` may then be the source too.
+/// Any conversion to or from a float. The source may be in memory only if the conversion is a
+/// signed one or `FloatToFloat`, and `dst` may then be the source too.
 pub fn convert_float(
     out: &mut impl Emit,
     op: Conversion,
@@ -142,34 +146,23 @@ fn truncation(from: Type, to: Type) -> SseOp {
 }
 
 fn from_signed(out: &mut impl Emit, from: Type, to: Type, dst: Reg, src: RegMem) {
-    out.sse(
-        by_width(
-            to,
-            by_width(from, Cvtsi2ssl, Cvtsi2ssq),
-            by_width(from, Cvtsi2sdl, Cvtsi2sdq),
-        ),
-        dst,
-        src,
-    );
+    let to_single = by_width(from, Cvtsi2ssl, Cvtsi2ssq);
+    let to_double = by_width(from, Cvtsi2sdl, Cvtsi2sdq);
+    out.sse(by_width(to, to_single, to_double), dst, src);
 }
 
-/// A value with its top bit set is halved, keeping its lowest bit so that it rounds the same, and doubled afterwards.
+/// A value with its top bit set is halved, keeping its lowest bit so that it rounds the same, and
+/// doubled afterwards.
 fn from_unsigned_long(out: &mut impl Emit, to: Type, dst: Reg, src: Reg) {
-    let (half, bits, again) = (
-        out.temp(RegClass::Int),
-        out.temp(RegClass::Int),
-        out.temp(RegClass::Float),
-    );
+    let half = out.temp(RegClass::Int);
+    let bits = out.temp(RegClass::Int);
+    let again = out.temp(RegClass::Float);
     out.mov(Size::S64, half, src);
     out.shift(ShiftOp::Shr, Size::S64, half, 1);
     out.mov(Size::S64, bits, src);
     out.alu(AluOp::And, Size::S64, bits, 1);
     out.alu(AluOp::Or, Size::S64, half, bits);
-    out.emit(Inst::Test {
-        size: Size::S64,
-        left: src.into(),
-        right: src.into(),
-    });
+    out.emit_test(Size::S64, src, src);
     out.emit(Inst::Cmov {
         cc: Cc::Ns,
         size: Size::S64,
@@ -177,6 +170,8 @@ fn from_unsigned_long(out: &mut impl Emit, to: Type, dst: Reg, src: Reg) {
         src: src.into(),
     });
     from_signed(out, Type::I64, to, dst, half.into());
+    // Adds the result to itself if the top bit was set, and otherwise adds zero.
+
     out.mov(Size::S64, bits, src);
     out.shift(ShiftOp::Sar, Size::S64, bits, 63);
     out.sse(MovqFromInt, again, bits);
@@ -184,8 +179,8 @@ fn from_unsigned_long(out: &mut impl Emit, to: Type, dst: Reg, src: Reg) {
     out.sse(float_operation(BinaryOp::FAdd, to), dst, again);
 }
 
-/// From 2^63 on, only the excess is converted, and the top bit is set afterwards. Choosing before the conversion
-/// keeps it from raising an exception for a value that fits.
+/// From 2^63 on, only the excess is converted, and the top bit is set afterwards. Choosing before
+/// the conversion keeps it from raising an exception for a value that fits.
 fn to_unsigned_long(out: &mut impl Emit, from: Type, dst: Reg, src: RegMem) {
     const LIMIT: f64 = (1u64 << 63) as f64;
     const LESS_OR_EQUAL: u8 = 2;
@@ -196,9 +191,11 @@ fn to_unsigned_long(out: &mut impl Emit, from: Type, dst: Reg, src: RegMem) {
     } else {
         (LIMIT as f32).to_bits().into()
     });
-    let negated_limit = out.constant(&(limit | 1 << (from.bits() - 1)).to_le_bytes());
+    let sign_bit = 1 << (from.bits() - 1);
+    let negated_limit = out.constant(&(limit | sign_bit).to_le_bytes());
     let limit = out.constant(&limit.to_le_bytes()[..from.bytes() as usize]);
 
+    // The comparison gives a mask: all ones if the value is at least the limit.
     out.emit(super::load(from, reduced, limit.into()));
     out.emit(Inst::Sse {
         op: by_width(from, Cmpss, Cmpsd),

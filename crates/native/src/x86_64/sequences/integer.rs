@@ -17,6 +17,7 @@ pub fn leading_zeros(out: &mut impl Emit, features: Features, size: Size, dst: R
             src,
         });
     }
+    // `bsr` gives the index of the highest bit that is set, which is the complement of the count.
     out.emit(Inst::Binary {
         op: BinaryOp::Bsr,
         size,
@@ -36,13 +37,15 @@ pub fn count_ones(out: &mut impl Emit, features: Features, size: Size, dst: Reg,
             src,
         });
     }
-    let (shifted, mask) = (out.temp(RegClass::Int), out.temp(RegClass::Int));
+    let shifted = out.temp(RegClass::Int);
+    let mask = out.temp(RegClass::Int);
     let repeated = |byte| Inst::MovImm {
         dst: mask,
         value: i64::from_le_bytes([byte; 8]) >> (64 - size.bytes() * 8),
     };
     out.mov(size, dst, src);
-    // Sums of 2, 4 and 8 bits side by side; the multiplication then adds all bytes into the top one.
+    // Sums of 2, 4 and 8 bits side by side; the multiplication then adds all bytes into the top
+    // one.
     for (width, byte) in [(1, 0x55), (2, 0x33), (4, 0x0f)] {
         out.emit(repeated(byte));
         out.mov(size, shifted, dst);
@@ -64,11 +67,7 @@ pub fn count_ones(out: &mut impl Emit, features: Features, size: Size, dst: Reg,
 /// Finds where entry `index`, a 64-bit value, of a jump table leads. `dst` may be `index`.
 pub fn table_target(out: &mut impl Emit, dst: Reg, table: Label, index: Reg) {
     let start = out.temp(RegClass::Int);
-    out.emit(Inst::Lea {
-        size: Size::S64,
-        dst: start,
-        src: Mem::new(Base::Label(table), 0),
-    });
+    out.emit_lea(Size::S64, start, Mem::new(Base::Label(table), 0));
     let entry = Mem::at(start, 0).indexed(index, 4);
     out.emit(Inst::Extend {
         signed: true,

@@ -10,11 +10,12 @@ use crate::x86_64::regs::RAX;
 use crate::x86_64::sse::SseOp;
 use limpide_ir::{self as ir, GlobalId, GlobalKind, Linkage, Linking, MemoryOrder, Module, Type};
 
-/// Larger copies and fills call the C library; or take a string instruction, if vector registers must be left alone.
+/// Larger copies and fills call the C library; or take a string instruction, if vector registers
+/// must be left alone.
 pub const MAX_INLINE_BYTES: u64 = 128;
 
-/// Whether an offset can share 32 bits with the distance to a global or a slot, which is not known yet. It may point
-/// far outside the object, as in `(uintptr_t)array + n`.
+/// Whether an offset can share 32 bits with the distance to a global or a slot, which is not known
+/// yet. It may point far outside the object, as in `(uintptr_t)array + n`.
 #[inline]
 pub fn is_small_offset(offset: impl Into<i64>) -> bool {
     offset.into().unsigned_abs() < 1 << 19
@@ -70,29 +71,21 @@ pub fn store(ty: Type, dst: Mem, src: Reg) -> Inst {
     Inst::SseStore { op, dst, src }
 }
 
-/// Whether code may name a global relative to `rip`. An executable may do so for another file's variable too: if that
-/// is a shared library's, the linker moves it into the executable.
+/// Whether code may name a global relative to `rip`. An executable may do so for another file's
+/// variable too: if that is a shared library's, the linker moves it into the executable.
 pub fn is_addressed_directly(module: &Module, id: GlobalId) -> bool {
     let global = &module.globals[id];
     let can_be_copied = global.kind == GlobalKind::Data && global.linkage == Linkage::External;
-    module.is_near(id) || can_be_copied && module.linking != Linking::SharedLibrary
+    module.is_near(id) || (can_be_copied && module.linking != Linking::SharedLibrary)
 }
 
 /// The address `offset` bytes from the start of a global or a slot. Leaves the flags alone.
 pub fn object_address(out: &mut impl Emit, dst: Reg, mut start: Mem, offset: i32) {
     if !is_small_offset(offset) {
-        out.emit(Inst::Lea {
-            size: Size::S64,
-            dst,
-            src: start,
-        });
+        out.emit_lea(Size::S64, dst, start);
         start = Mem::at(dst, 0);
     }
-    out.emit(Inst::Lea {
-        size: Size::S64,
-        dst,
-        src: start.plus(offset),
-    });
+    out.emit_lea(Size::S64, dst, start.plus(offset));
 }
 
 /// Leaves the flags alone.
@@ -108,11 +101,7 @@ pub fn global_address(
     }
     out.mov(Size::S64, dst, Mem::new(Base::Got(global), 0));
     if offset != 0 {
-        out.emit(Inst::Lea {
-            size: Size::S64,
-            dst,
-            src: Mem::at(dst, offset),
-        });
+        out.emit_lea(Size::S64, dst, Mem::at(dst, offset));
     }
 }
 
@@ -141,41 +130,33 @@ pub fn copy_bytes(out: &mut impl Emit, to: Mem, from: Mem, size: u64) {
 pub fn fill_bytes(out: &mut impl Emit, to: Mem, byte: u8, size: u64) {
     let mut vector = None;
     for (ty, offset) in chunks(size, vectors_from(out.settings(), 16)) {
-        let (dst, pattern) = (to.plus(offset), i32::from_le_bytes([byte; 4]));
+        let dst = to.plus(offset);
+        let pattern = i32::from_le_bytes([byte; 4]);
         match ty {
             Type::V128 => {
-                let vector = *vector.get_or_insert_with(|| {
-                    let vector = out.temp(RegClass::Float);
-                    if byte == 0 {
-                        out.sse(SseOp::Xorps, vector, vector);
-                    } else {
-                        let bytes = out.constant(&[byte; 16]);
-                        out.sse(SseOp::Movaps, vector, bytes);
-                    }
-                    vector
-                });
+                let vector = *vector.get_or_insert_with(|| repeated_byte(out, byte));
                 out.emit(store(ty, dst, vector));
             }
             // Only these two bytes survive the extension of a 32-bit immediate.
             Type::I64 if !matches!(byte, 0 | 0xff) => {
-                out.emit(Inst::Store {
-                    size: Size::S32,
-                    dst,
-                    src: pattern.into(),
-                });
-                out.emit(Inst::Store {
-                    size: Size::S32,
-                    dst: dst.plus(4),
-                    src: pattern.into(),
-                });
+                out.emit_store(Size::S32, dst, pattern);
+                out.emit_store(Size::S32, dst.plus(4), pattern);
             }
-            _ => out.emit(Inst::Store {
-                size: Size::of(ty),
-                dst,
-                src: pattern.into(),
-            }),
+            _ => out.emit_store(Size::of(ty), dst, pattern),
         }
     }
+}
+
+/// A vector register with this byte in every lane.
+fn repeated_byte(out: &mut impl Emit, byte: u8) -> Reg {
+    let vector = out.temp(RegClass::Float);
+    if byte == 0 {
+        out.sse(SseOp::Xorps, vector, vector);
+    } else {
+        let bytes = out.constant(&[byte; 16]);
+        out.sse(SseOp::Movaps, vector, bytes);
+    }
+    vector
 }
 
 /// An atomic load is a plain [`load`].

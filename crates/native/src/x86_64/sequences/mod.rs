@@ -1,7 +1,9 @@
-//! The operations that take several x86-64 instructions, for both the one-pass and the optimizing path.
+//! The operations that take several x86-64 instructions, for both the one-pass and the optimizing
+//! path.
 //!
-//! No sequence branches, and registers may be physical or virtual. Unless it says otherwise, a sequence leaves its
-//! sources alone, needs a destination that is none of them, and may change the flags.
+//! No sequence branches, and registers may be physical or virtual. Unless it says otherwise, a
+//! sequence leaves its sources alone, needs a destination that is none of them, and may change the
+//! flags.
 
 mod avx;
 mod float;
@@ -20,7 +22,7 @@ pub use vector::*;
 pub use x87::*;
 
 use super::inst::{AluOp, Inst, ShiftOp};
-use super::operand::{Mem, RegMem, RegMemImm, Size};
+use super::operand::{Mem, RegImm, RegMem, RegMemImm, Size};
 use super::sse::SseOp;
 use crate::reg::{Reg, RegClass};
 use limpide_ir::Settings;
@@ -43,6 +45,24 @@ pub trait Emit {
             dst,
             src: src.into(),
         });
+    }
+
+    #[inline]
+    fn emit_lea(&mut self, size: Size, dst: Reg, src: Mem) {
+        self.emit(Inst::Lea { size, dst, src });
+    }
+
+    #[inline]
+    fn emit_store(&mut self, size: Size, dst: Mem, src: impl Into<RegImm>) {
+        let src = src.into();
+        self.emit(Inst::Store { size, dst, src });
+    }
+
+    #[inline]
+    fn emit_test(&mut self, size: Size, left: impl Into<RegMem>, right: impl Into<RegImm>) {
+        let left = left.into();
+        let right = right.into();
+        self.emit(Inst::Test { size, left, right });
     }
 
     #[inline]

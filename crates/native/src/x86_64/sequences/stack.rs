@@ -12,25 +12,23 @@ use limpide_ir::Type;
 /// The room in which a variadic function keeps its argument registers, aligned to 16.
 pub const REGISTER_SAVE_BYTES: u32 = 176;
 const FLOATS_START: i32 = 48;
+/// The members of a `va_list`, by the names that the System V ABI gives them.
+const GP_OFFSET: i32 = 0;
+const FP_OFFSET: i32 = 4;
+const OVERFLOW_ARG_AREA: i32 = 8;
+const REG_SAVE_AREA: i32 = 16;
+/// Where the C library keeps the thread's canary.
 const CANARY: Mem = Mem::new(Base::Thread, 40);
 
 /// Stores the argument registers that the `named` parameters left over.
 pub fn save_argument_registers(out: &mut impl Emit, area: Mem, named: &ArgAssigner) {
-    for (class, ty, start) in [
-        (RegClass::Int, Type::I64, 0),
-        (RegClass::Float, Type::V128, FLOATS_START),
-    ] {
-        for (index, &reg) in SYSTEM_V.arguments[class as usize]
-            .iter()
-            .enumerate()
-            .skip(named.used[class as usize].into())
-        {
-            out.emit(store(
-                ty,
-                area.plus(start + index as i32 * ty.bytes() as i32),
-                reg,
-            ));
-        }
+    let [ints, floats] = SYSTEM_V.arguments;
+    let [named_ints, named_floats] = named.used.map(usize::from);
+    for (index, &reg) in (0..).zip(ints).skip(named_ints) {
+        out.emit(store(Type::I64, area.plus(8 * index), reg));
+    }
+    for (index, &reg) in (0..).zip(floats).skip(named_floats) {
+        out.emit(store(Type::V128, area.plus(FLOATS_START + 16 * index), reg));
     }
 }
 
@@ -43,31 +41,18 @@ pub fn va_start(
     named: &ArgAssigner,
 ) {
     let [ints, floats] = named.used.map(i32::from);
-    out.emit(Inst::Store {
-        size: Size::S32,
-        dst: list,
-        src: (ints * 8).into(),
-    });
-    out.emit(Inst::Store {
-        size: Size::S32,
-        dst: list.plus(4),
-        src: (FLOATS_START + floats * 16).into(),
-    });
+    out.emit_store(Size::S32, list.plus(GP_OFFSET), ints * 8);
+    out.emit_store(Size::S32, list.plus(FP_OFFSET), FLOATS_START + floats * 16);
     let address = out.temp(RegClass::Int);
-    for (offset, src) in [
-        (8, stack_arguments.plus(named.stack_bytes as i32)),
-        (16, area),
-    ] {
-        out.emit(Inst::Lea {
-            size: Size::S64,
-            dst: address,
-            src,
-        });
-        out.emit(store(Type::I64, list.plus(offset), address));
-    }
+    let first_unnamed = stack_arguments.plus(named.stack_bytes as i32);
+    out.emit_lea(Size::S64, address, first_unnamed);
+    out.emit_store(Size::S64, list.plus(OVERFLOW_ARG_AREA), address);
+    out.emit_lea(Size::S64, address, area);
+    out.emit_store(Size::S64, list.plus(REG_SAVE_AREA), address);
 }
 
-/// The lowest `outgoing` bytes of the stack, a multiple of 16, stay free for the arguments of calls.
+/// The lowest `outgoing` bytes of the stack, a multiple of 16, stay free for the arguments of
+/// calls.
 pub fn alloca(out: &mut impl Emit, dst: Reg, mut size: Reg, align: u32, outgoing: i32) {
     if out.settings().protections.probe_stack {
         let bounded = out.temp(RegClass::Int);
@@ -84,11 +69,7 @@ pub fn alloca(out: &mut impl Emit, dst: Reg, mut size: Reg, align: u32, outgoing
         });
         size = bounded;
     }
-    out.emit(Inst::Lea {
-        size: Size::S64,
-        dst,
-        src: Mem::at(RSP, outgoing),
-    });
+    out.emit_lea(Size::S64, dst, Mem::at(RSP, outgoing));
     out.alu(AluOp::Sub, Size::S64, dst, size);
     out.alu(
         AluOp::And,
@@ -96,11 +77,7 @@ pub fn alloca(out: &mut impl Emit, dst: Reg, mut size: Reg, align: u32, outgoing
         dst,
         (align.max(16) as i32).wrapping_neg(),
     );
-    out.emit(Inst::Lea {
-        size: Size::S64,
-        dst: RSP,
-        src: Mem::at(dst, -outgoing),
-    });
+    out.emit_lea(Size::S64, RSP, Mem::at(dst, -outgoing));
 }
 
 /// The value passes through `r11`, which cannot be spilled, and does not stay there.

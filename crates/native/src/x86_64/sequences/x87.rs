@@ -22,7 +22,8 @@ pub fn x87<O: Operands>(
     let first = out.memory_behind(args[0]);
     match op {
         X87Op::Binary(op) => {
-            let (left, right) = (out.memory_behind(args[1]), out.memory_behind(args[2]));
+            let left = out.memory_behind(args[1]);
+            let right = out.memory_behind(args[2]);
             x87_binary(out, op, first, left, right);
         }
         X87Op::Unary(op) => {
@@ -34,7 +35,8 @@ pub fn x87<O: Operands>(
             x87_from(out, ty, first, value);
         }
         X87Op::Compare(cond) => {
-            let (right, dst) = (out.memory_behind(args[1]), destination(out, RegClass::Int));
+            let right = out.memory_behind(args[1]);
+            let dst = destination(out, RegClass::Int);
             x87_compare(out, cond, dst, first, right);
             return Some(dst);
         }
@@ -51,13 +53,10 @@ fn access(out: &mut impl Emit, op: X87MemOp, mem: Mem) {
     out.emit(Inst::X87Mem { op, mem });
 }
 
-/// The processor stores ten bytes of the sixteen. The rest are cleared, or a copy would carry stale bytes along.
+/// The processor stores ten bytes of the sixteen. The rest are cleared, or a copy would carry stale
+/// bytes along.
 fn pop_to(out: &mut impl Emit, to: Mem) {
-    out.emit(Inst::Store {
-        size: Size::S64,
-        dst: to.plus(8),
-        src: 0.into(),
-    });
+    out.emit_store(Size::S64, to.plus(8), 0);
     access(out, X87MemOp::StoreF80, to);
 }
 
@@ -68,7 +67,8 @@ fn x87_binary(out: &mut impl Emit, op: BinaryOp, to: Mem, left: Mem, right: Mem)
         BinaryOp::FAdd => PlainOp::Fadd,
         BinaryOp::FSub => PlainOp::Fsub,
         BinaryOp::FMul => PlainOp::Fmul,
-        _ => PlainOp::Fdiv,
+        BinaryOp::FDiv => PlainOp::Fdiv,
+        _ => unreachable!("{op:?} is for integers"),
     }));
     pop_to(out, to);
 }
@@ -78,7 +78,8 @@ fn x87_unary(out: &mut impl Emit, op: UnaryOp, to: Mem, from: Mem) {
     out.emit(Inst::Plain(match op {
         UnaryOp::FNeg => PlainOp::Fchs,
         UnaryOp::FAbs => PlainOp::Fabs,
-        _ => PlainOp::Fsqrt,
+        UnaryOp::FSqrt => PlainOp::Fsqrt,
+        _ => unreachable!("{op:?} is for integers"),
     }));
     pop_to(out, to);
 }
@@ -113,20 +114,16 @@ fn x87_from(out: &mut impl Emit, ty: Type, to: Mem, value: Reg) {
 fn x87_to(out: &mut impl Emit, ty: Type, dst: Reg, from: Mem) {
     let scratch = out.scratch();
     access(out, X87MemOp::LoadF80, from);
-    if ty.is_float() {
-        access(
-            out,
-            if ty == Type::F32 {
-                X87MemOp::StoreF32
-            } else {
-                X87MemOp::StoreF64
-            },
-            scratch,
-        );
+    if ty == Type::F32 {
+        access(out, X87MemOp::StoreF32, scratch);
+    } else if ty == Type::F64 {
+        access(out, X87MemOp::StoreF64, scratch);
     } else {
+        // The store rounds as the control word says, so that is changed for a moment.
         const ROUND_TOWARDS_ZERO: i32 = 0xc00;
-        let (saved, truncating, control) =
-            (scratch.plus(8), scratch.plus(10), out.temp(RegClass::Int));
+        let saved = scratch.plus(8);
+        let truncating = scratch.plus(10);
+        let control = out.temp(RegClass::Int);
         access(out, X87MemOp::StoreControl, saved);
         out.emit(load(Type::I16, control, saved.into()));
         out.alu(AluOp::Or, Size::S32, control, ROUND_TOWARDS_ZERO);
@@ -140,9 +137,9 @@ fn x87_to(out: &mut impl Emit, ty: Type, dst: Reg, from: Mem) {
 
 /// Loads what a function returns on the x87 stack. The real part of a complex number goes on top.
 pub fn x87_push_results(out: &mut impl Emit, from: Mem, count: u8) {
-    (0..i32::from(count))
-        .rev()
-        .for_each(|part| access(out, X87MemOp::LoadF80, from.plus(16 * part)));
+    for part in (0..i32::from(count)).rev() {
+        access(out, X87MemOp::LoadF80, from.plus(16 * part));
+    }
 }
 
 /// Stores what a call returned on the x87 stack.

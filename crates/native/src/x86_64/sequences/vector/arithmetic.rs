@@ -1,6 +1,6 @@
 //! The operations that compute, lane by lane.
 
-use super::{Packed, by_lane, by_precision};
+use super::{Packed, ShiftCount, by_lane, by_precision};
 use crate::reg::Reg;
 use crate::x86_64::sequences::Emit;
 use crate::x86_64::sse::SseOp::{self, *};
@@ -13,9 +13,6 @@ const LOWER_HALVES: u8 = 0b10_10_00_00;
 const SWAPPED_HALVES: u8 = 0b10_11_00_01;
 const EVEN_LANES: u8 = 0b10_00_10_00;
 const UPPER_PAIR: u8 = 0b11_10_11_10;
-
-/// The count of a shift: a constant, or else a vector register.
-type Count = Result<u8, Reg>;
 
 /// The instruction that does all of an operation on two vectors, if there is one.
 fn single(op: LaneOp, lane: Type) -> Option<SseOp> {
@@ -61,55 +58,57 @@ impl<E: Emit> Packed<'_, E> {
     pub(super) fn unary(&mut self, op: LaneOp, lane: Type, a: Reg) -> Reg {
         use LaneOp::*;
         let (instruction, constant) = match (op, lane) {
-            (Not, _) => (Pxor, self.every(I64, u64::MAX)),
-            (Neg, F32 | F64) => (Xorps, self.signs(lane)),
-            (Abs, F32 | F64) => (Andps, self.every(lane, u64::MAX >> (65 - lane.bits()))),
+            (Not, _) => (Pxor, self.in_every_lane(I64, u64::MAX)),
+            (Neg, F32 | F64) => (Xorps, self.sign_bits(lane)),
+            (Abs, F32 | F64) => (
+                Andps,
+                self.in_every_lane(lane, u64::MAX >> (65 - lane.bits())),
+            ),
             (Neg, _) => {
-                let zero = self.load(0);
+                let zero = self.load_constant(0);
                 return self.binary(Sub, lane, zero, a);
             }
             (Abs, I8 | I16) => {
                 let negated = self.unary(Neg, lane, a);
-                return self.then(negated, by_lane(lane, [Pminub, Pmaxsw]), a);
+                return self.update(negated, by_lane(lane, [Pminub, Pmaxsw]), a);
             }
             (Abs, _) => {
                 let sign = self.spread_sign(lane, a);
-                let flipped = self.run(Pxor, a, sign);
+                let flipped = self.apply(Pxor, a, sign);
                 return self.binary(Sub, lane, flipped, sign);
             }
             (WidenLow | WidenHigh | UWidenLow | UWidenHigh, _) => return self.widen(op, lane, a),
-            _ => return self.run(conversion(op, lane), a, a),
+            _ => return self.apply(conversion(op, lane), a, a),
         };
-        self.run(instruction, a, constant)
+        self.apply(instruction, a, constant)
     }
 
     fn widen(&mut self, op: LaneOp, lane: Type, a: Reg) -> Reg {
         let is_high = matches!(op, LaneOp::WidenHigh | LaneOp::UWidenHigh);
         if lane == F32 {
             let half = if is_high {
-                self.by(Pshufd, a, UPPER_PAIR)
+                self.apply_imm(Pshufd, a, UPPER_PAIR)
             } else {
                 a
             };
-            return self.run(Cvtps2pd, half, half);
+            return self.apply(Cvtps2pd, half, half);
         }
-        let interleave = by_lane(
-            lane,
-            if is_high {
-                [Punpckhbw, Punpckhwd, Punpckhdq]
-            } else {
-                [Punpcklbw, Punpcklwd, Punpckldq]
-            },
-        );
-        if op >= LaneOp::UWidenLow {
-            let zero = self.every(I64, 0);
-            self.run(interleave, a, zero)
+        // Each lane is interleaved with what should become its upper half.
+        let interleavings = if is_high {
+            [Punpckhbw, Punpckhwd, Punpckhdq]
+        } else {
+            [Punpcklbw, Punpcklwd, Punpckldq]
+        };
+        let interleave = by_lane(lane, interleavings);
+        if matches!(op, LaneOp::UWidenLow | LaneOp::UWidenHigh) {
+            let zero = self.in_every_lane(I64, 0);
+            self.apply(interleave, a, zero)
         } else if lane == I32 {
             let sign = self.spread_sign(lane, a);
-            self.run(interleave, a, sign)
+            self.apply(interleave, a, sign)
         } else {
-            let doubled = self.run(interleave, a, a);
-            self.by(
+            let doubled = self.apply(interleave, a, a);
+            self.apply_imm(
                 by_lane(lane, [PsrawImm, PsradImm]),
                 doubled,
                 lane.bits() as u8,
@@ -120,12 +119,12 @@ impl<E: Emit> Packed<'_, E> {
     /// Each lane filled with its sign.
     fn spread_sign(&mut self, lane: Type, a: Reg) -> Reg {
         if lane == I8 {
-            let zero = self.load(0);
-            return self.then(zero, Pcmpgtb, a);
+            let zero = self.load_constant(0);
+            return self.update(zero, Pcmpgtb, a);
         }
-        let halves = self.by(PsradImm, a, 31);
+        let halves = self.apply_imm(PsradImm, a, 31);
         if lane == I64 {
-            self.by(Pshufd, halves, UPPER_HALVES)
+            self.apply_imm(Pshufd, halves, UPPER_HALVES)
         } else {
             halves
         }
@@ -134,90 +133,90 @@ impl<E: Emit> Packed<'_, E> {
     pub(super) fn binary(&mut self, op: LaneOp, lane: Type, a: Reg, b: Reg) -> Reg {
         use LaneOp::*;
         if let Some(instruction) = single(op, lane) {
-            return self.run(instruction, a, b);
+            return self.apply(instruction, a, b);
         }
         let cond = match (op, lane) {
             (Mul, _) => return self.multiply(lane, a, b),
             (Narrow, _) => return self.narrow(lane, a, b),
             (UMin | UMax, I16) => {
-                let excess = self.run(Psubusw, a, b);
+                let excess = self.apply(Psubusw, a, b);
                 return if op == UMin {
-                    self.run(Psubw, a, excess)
+                    self.apply(Psubw, a, excess)
                 } else {
-                    self.then(excess, Paddw, b)
+                    self.update(excess, Paddw, b)
                 };
             }
             (Min, _) => Cond::SLt,
             (Max, _) => Cond::SGt,
             (UMin, _) => Cond::ULt,
-            _ => Cond::UGt,
+            (UMax, _) => Cond::UGt,
+            _ => unreachable!("{op:?} takes one instruction, or one operand"),
         };
         let mask = self.compare(cond, lane, a, b);
         self.select(mask, a, b)
     }
 
+    /// SSE2 multiplies only 16-bit lanes, and the even 32-bit lanes into 64 bits. Other products
+    /// are put together from those.
     fn multiply(&mut self, lane: Type, a: Reg, b: Reg) -> Reg {
         if lane == I8 {
-            let (even, mask) = (self.run(Pmullw, a, b), self.every(I16, 0xff));
-            let (odd_a, odd_b) = (self.by(PsrlwImm, a, 8), self.by(PsrlwImm, b, 8));
-            let (even, odd) = (self.then(even, Pand, mask), self.then(odd_a, Pmullw, odd_b));
-            let odd = self.by(PsllwImm, odd, 8);
-            return self.then(even, Por, odd);
+            let even = self.apply(Pmullw, a, b);
+            let mask = self.in_every_lane(I16, 0xff);
+            let odd_a = self.apply_imm(PsrlwImm, a, 8);
+            let odd_b = self.apply_imm(PsrlwImm, b, 8);
+            let even = self.update(even, Pand, mask);
+            let odd = self.update(odd_a, Pmullw, odd_b);
+            let odd = self.apply_imm(PsllwImm, odd, 8);
+            return self.update(even, Por, odd);
         }
-        let lower = self.run(Pmuludq, a, b);
-        let (upper_a, upper_b) = (
-            self.by(Pshufd, a, UPPER_HALVES),
-            self.by(Pshufd, b, UPPER_HALVES),
-        );
+        let lower = self.apply(Pmuludq, a, b);
+        let upper_a = self.apply_imm(Pshufd, a, UPPER_HALVES);
+        let upper_b = self.apply_imm(Pshufd, b, UPPER_HALVES);
         if lane == I32 {
-            let upper = self.then(upper_a, Pmuludq, upper_b);
-            let (even, odd) = (
-                self.by(Pshufd, lower, EVEN_LANES),
-                self.by(Pshufd, upper, EVEN_LANES),
-            );
-            return self.then(even, Punpckldq, odd);
+            let upper = self.update(upper_a, Pmuludq, upper_b);
+            let even = self.apply_imm(Pshufd, lower, EVEN_LANES);
+            let odd = self.apply_imm(Pshufd, upper, EVEN_LANES);
+            return self.update(even, Punpckldq, odd);
         }
-        let (one, other) = (
-            self.then(upper_a, Pmuludq, b),
-            self.then(upper_b, Pmuludq, a),
-        );
-        let crossed = self.then(one, Paddq, other);
-        let crossed = self.by(PsllqImm, crossed, 32);
-        self.then(lower, Paddq, crossed)
+        let one = self.update(upper_a, Pmuludq, b);
+        let other = self.update(upper_b, Pmuludq, a);
+        let crossed = self.update(one, Paddq, other);
+        let crossed = self.apply_imm(PsllqImm, crossed, 32);
+        self.update(lower, Paddq, crossed)
     }
 
     /// The packing instructions saturate, so the lanes are first brought into their range.
     fn narrow(&mut self, lane: Type, a: Reg, b: Reg) -> Reg {
         if lane == I64 {
-            return self.with(Shufps, a, b, EVEN_LANES);
+            return self.apply_with_imm(Shufps, a, b, EVEN_LANES);
         }
         let [low, high] = [a, b].map(|half| match lane {
             I16 => {
-                let mask = self.every(I16, 0xff);
-                self.run(Pand, half, mask)
+                let mask = self.in_every_lane(I16, 0xff);
+                self.apply(Pand, half, mask)
             }
             I32 => {
-                let raised = self.by(PslldImm, half, 16);
-                self.by(PsradImm, raised, 16)
+                let raised = self.apply_imm(PslldImm, half, 16);
+                self.apply_imm(PsradImm, raised, 16)
             }
-            _ => self.run(Cvtpd2ps, half, half),
+            _ => self.apply(Cvtpd2ps, half, half),
         });
         let join = if lane == F64 {
             Punpcklqdq
         } else {
             by_precision(lane, Packssdw, Packuswb)
         };
-        self.then(low, join, high)
+        self.update(low, join, high)
     }
 
-    pub(super) fn shift(&mut self, op: LaneOp, lane: Type, a: Reg, count: Count) -> Reg {
+    pub(super) fn shift(&mut self, op: LaneOp, lane: Type, a: Reg, count: ShiftCount) -> Reg {
         let [by_constant, by_register] = match (op, lane) {
             (LaneOp::SShr, I8 | I64) => {
                 // Shifting the complement of a negative lane brings in what complements to ones.
                 let sign = self.spread_sign(lane, a);
-                let positive = self.run(Pxor, a, sign);
+                let positive = self.apply(Pxor, a, sign);
                 let shifted = self.shift(LaneOp::UShr, lane, positive, count);
-                return self.then(shifted, Pxor, sign);
+                return self.update(shifted, Pxor, sign);
             }
             (_, I8) => return self.shift_bytes(op, a, count),
             (LaneOp::Shl, I16) => [PsllwImm, Psllw],
@@ -230,31 +229,30 @@ impl<E: Emit> Packed<'_, E> {
             _ => [PsradImm, Psrad],
         };
         match count {
-            Ok(count) => self.by(by_constant, a, count),
-            Err(count) => self.run(by_register, a, count),
+            ShiftCount::Constant(count) => self.apply_imm(by_constant, a, count),
+            ShiftCount::Reg(count) => self.apply(by_register, a, count),
         }
     }
 
     /// Shifts pairs of bytes, and clears the bits that crossed from one into the other.
-    fn shift_bytes(&mut self, op: LaneOp, a: Reg, count: Count) -> Reg {
+    fn shift_bytes(&mut self, op: LaneOp, a: Reg, count: ShiftCount) -> Reg {
         let shifted = self.shift(op, I16, a, count);
-        if let Ok(count) = count {
+        if let ShiftCount::Constant(count) = count {
             let kept = if op == LaneOp::Shl {
                 u8::MAX.checked_shl(count.into())
             } else {
                 u8::MAX.checked_shr(count.into())
             };
-            let mask = self.every(I8, kept.unwrap_or(0).into());
-            return self.then(shifted, Pand, mask);
+            let mask = self.in_every_lane(I8, kept.unwrap_or(0).into());
+            return self.update(shifted, Pand, mask);
         }
         let untainted: u64 = if op == LaneOp::Shl { 0x00ff } else { 0xff00 };
-        let (mask, other_mask) = (self.every(I16, untainted), self.every(I16, !untainted));
-        let (shifted, other) = (
-            self.then(shifted, Pand, mask),
-            self.run(Pand, a, other_mask),
-        );
+        let mask = self.in_every_lane(I16, untainted);
+        let other_mask = self.in_every_lane(I16, !untainted);
+        let shifted = self.update(shifted, Pand, mask);
+        let other = self.apply(Pand, a, other_mask);
         let other = self.shift(op, I16, other, count);
-        self.then(shifted, Por, other)
+        self.update(shifted, Por, other)
     }
 
     pub(super) fn compare(&mut self, cond: Cond, lane: Type, a: Reg, b: Reg) -> Reg {
@@ -262,23 +260,21 @@ impl<E: Emit> Packed<'_, E> {
         let predicate = match cond {
             SLt | ULt | FGt | FGe => return self.compare(cond.swapped(), lane, b, a),
             Ne | SLe | SGe | ULe | UGe => {
-                let opposite = self.compare(
-                    cond.negated()
-                        .expect("an integer condition has an opposite"),
-                    lane,
-                    a,
-                    b,
-                );
-                let ones = self.every(I64, u64::MAX);
-                return self.then(opposite, Pxor, ones);
+                let negated = cond
+                    .negated()
+                    .expect("an integer condition has an opposite");
+                let opposite = self.compare(negated, lane, a, b);
+                let ones = self.in_every_lane(I64, u64::MAX);
+                return self.update(opposite, Pxor, ones);
             }
             Eq if lane == I64 => {
-                let halves = self.run(Pcmpeqd, a, b);
-                let swapped = self.by(Pshufd, halves, SWAPPED_HALVES);
-                return self.then(halves, Pand, swapped);
+                let halves = self.apply(Pcmpeqd, a, b);
+                let swapped = self.apply_imm(Pshufd, halves, SWAPPED_HALVES);
+                return self.update(halves, Pand, swapped);
             }
-            Eq => return self.run(by_lane(lane, [Pcmpeqb, Pcmpeqw, Pcmpeqd]), a, b),
-            SGt | UGt => return self.greater(cond == SGt, lane, a, b),
+            Eq => return self.apply(by_lane(lane, [Pcmpeqb, Pcmpeqw, Pcmpeqd]), a, b),
+            SGt | UGt => return self.greater(cond, lane, a, b),
+            // The predicates of `cmpps` and `cmppd`.
             FEq => 0,
             FLt => 1,
             FLe => 2,
@@ -287,41 +283,46 @@ impl<E: Emit> Packed<'_, E> {
             FQuietLt | FQuietLe | FQuietGt | FQuietGe => {
                 // SSE's orderings all signal, so they are given zeros in the lanes that hold a NaN.
                 let unordered = self.compare(FUnordered, lane, a, b);
-                let left = self.run(Andnps, unordered, a);
-                let right = self.run(Andnps, unordered, b);
+                let left = self.apply(Andnps, unordered, a);
+                let right = self.apply(Andnps, unordered, b);
                 let holds = self.compare(cond.plain(), lane, left, right);
-                return self.then(unordered, Andnps, holds);
+                return self.update(unordered, Andnps, holds);
             }
         };
-        self.with(by_precision(lane, Cmpps, Cmppd), a, b, predicate)
+        self.apply_with_imm(by_precision(lane, Cmpps, Cmppd), a, b, predicate)
     }
 
-    /// Only signed lanes of up to 32 bits can be compared. Flipping the top bit orders an unsigned one as they are.
-    fn greater(&mut self, signed: bool, lane: Type, mut a: Reg, mut b: Reg) -> Reg {
+    /// Only signed lanes of up to 32 bits can be compared. Flipping the top bit orders an unsigned
+    /// one as they are.
+    fn greater(&mut self, cond: Cond, lane: Type, mut a: Reg, mut b: Reg) -> Reg {
+        let signed = cond == Cond::SGt;
         if !signed || lane == I64 {
             let flips = if signed {
-                self.every(I64, 1 << 31)
+                self.in_every_lane(I64, 1 << 31)
+            } else if lane == I64 {
+                self.sign_bits(I32)
             } else {
-                self.signs(lane.min(I32))
+                self.sign_bits(lane)
             };
-            (a, b) = (self.run(Pxor, a, flips), self.run(Pxor, b, flips));
+            a = self.apply(Pxor, a, flips);
+            b = self.apply(Pxor, b, flips);
         }
-        let greater = self.run(by_lane(lane, [Pcmpgtb, Pcmpgtw, Pcmpgtd, Pcmpgtd]), a, b);
+        let greater = self.apply(by_lane(lane, [Pcmpgtb, Pcmpgtw, Pcmpgtd, Pcmpgtd]), a, b);
         if lane != I64 {
             return greater;
         }
-        let (equal, lower) = (
-            self.then(a, Pcmpeqd, b),
-            self.by(Pshufd, greater, LOWER_HALVES),
-        );
-        let by_lower = self.then(equal, Pand, lower);
-        let upper = self.then(by_lower, Por, greater);
-        self.by(Pshufd, upper, UPPER_HALVES)
+        // The upper halves decide, unless they are equal.
+        let equal = self.update(a, Pcmpeqd, b);
+        let lower = self.apply_imm(Pshufd, greater, LOWER_HALVES);
+        let by_lower = self.update(equal, Pand, lower);
+        let upper = self.update(by_lower, Por, greater);
+        self.apply_imm(Pshufd, upper, UPPER_HALVES)
     }
 
     pub(super) fn select(&mut self, mask: Reg, a: Reg, b: Reg) -> Reg {
-        let (chosen, others) = (self.run(Pand, a, mask), self.run(Pandn, mask, b));
-        self.then(chosen, Por, others)
+        let chosen = self.apply(Pand, a, mask);
+        let others = self.apply(Pandn, mask, b);
+        self.update(chosen, Por, others)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The IR's vector operations in SSE2, which lacks many of them for some lanes.
 //!
-//! Each step writes a new register, and the allocator coalesces the copies away. Unlike the other sequences, one
-//! of these may take a dozen vector registers.
+//! Each step writes a new register, and the allocator coalesces the copies away. Unlike the other
+//! sequences, one of these may take a dozen vector registers.
 
 mod arithmetic;
 mod movement;
@@ -24,18 +24,22 @@ pub fn constant_count(op: VectorOp, args: &[Operand]) -> Option<u8> {
         .map(|count| u8::try_from(count).unwrap_or(u8::MAX))
 }
 
-/// Returns the register that holds the result, which may be an argument's. The target must have the operation.
+/// Returns the register that holds the result, which may be an argument's. The target must have the
+/// operation.
 pub fn vector(out: &mut impl Emit, op: VectorOp, args: &[Reg], count: Option<u8>) -> Reg {
-    let mut packed = Packed(out);
+    let mut packed = Packed { out };
     match op {
-        VectorOp::Constant(bytes) => packed.load(u128::from_le_bytes(bytes)),
+        VectorOp::Constant(bytes) => packed.load_constant(u128::from_le_bytes(bytes)),
         VectorOp::Shuffle(sources) => packed.shuffle(sources, args[0], args[1]),
         VectorOp::Splat(lane) => packed.splat(lane, args[0]),
         VectorOp::Extract(lane, index) => packed.extract(lane, index, args[0]),
         VectorOp::Insert(lane, index) => packed.insert(lane, index, args[0], args[1]),
         VectorOp::Compare(cond, lane) => packed.compare(cond, lane, args[0], args[1]),
         VectorOp::Lanes(op @ (LaneOp::Shl | LaneOp::UShr | LaneOp::SShr), lane) => {
-            let count = count.ok_or_else(|| packed.run(MovdFromInt, args[1], args[1]));
+            let count = match count {
+                Some(count) => ShiftCount::Constant(count),
+                None => ShiftCount::Reg(packed.apply(MovdFromInt, args[1], args[1])),
+            };
             packed.shift(op, lane, args[0], count)
         }
         VectorOp::Lanes(LaneOp::Select, _) => packed.select(args[0], args[1], args[2]),
@@ -44,11 +48,30 @@ pub fn vector(out: &mut impl Emit, op: VectorOp, args: &[Reg], count: Option<u8>
     }
 }
 
-struct Packed<'a, E>(&'a mut E);
+/// Emits instructions on packed lanes.
+struct Packed<'a, E> {
+    out: &'a mut E,
+}
+
+#[derive(Clone, Copy)]
+enum ShiftCount {
+    Constant(u8),
+    /// In a vector register.
+    Reg(Reg),
+}
 
 /// The entry for a lane among those for `I8`, `I16`, `I32`, `I64`, `F32` and `F64`.
 fn by_lane<const N: usize>(lane: Type, ops: [SseOp; N]) -> SseOp {
-    ops[lane as usize]
+    let index = match lane {
+        Type::I8 => 0,
+        Type::I16 => 1,
+        Type::I32 => 2,
+        Type::I64 => 3,
+        Type::F32 => 4,
+        Type::F64 => 5,
+        Type::V128 => unreachable!("a lane is a scalar"),
+    };
+    ops[index]
 }
 
 fn by_precision(lane: Type, single: SseOp, double: SseOp) -> SseOp {
@@ -57,16 +80,16 @@ fn by_precision(lane: Type, single: SseOp, double: SseOp) -> SseOp {
 
 impl<E: Emit> Packed<'_, E> {
     /// `a op b` in a new register. An instruction that does not read its destination ignores `a`.
-    fn with(&mut self, op: SseOp, a: Reg, b: impl Into<RegMem>, imm: u8) -> Reg {
-        let dst = self.0.temp(if op.row().has(INT_DST) {
+    fn apply_with_imm(&mut self, op: SseOp, a: Reg, b: impl Into<RegMem>, imm: u8) -> Reg {
+        let dst = self.out.temp(if op.row().has(INT_DST) {
             RegClass::Int
         } else {
             RegClass::Float
         });
         if op.row().has(UPDATE) {
-            self.0.sse(Movaps, dst, a);
+            self.out.sse(Movaps, dst, a);
         }
-        self.0.emit(Inst::Sse {
+        self.out.emit(Inst::Sse {
             op,
             dst,
             src: b.into(),
@@ -75,36 +98,34 @@ impl<E: Emit> Packed<'_, E> {
         dst
     }
 
-    fn run(&mut self, op: SseOp, a: Reg, b: impl Into<RegMem>) -> Reg {
-        self.with(op, a, b, 0)
+    fn apply(&mut self, op: SseOp, a: Reg, b: impl Into<RegMem>) -> Reg {
+        self.apply_with_imm(op, a, b, 0)
     }
 
     /// An instruction with one source and an immediate.
-    fn by(&mut self, op: SseOp, a: Reg, imm: u8) -> Reg {
-        self.with(op, a, a, imm)
+    fn apply_imm(&mut self, op: SseOp, a: Reg, imm: u8) -> Reg {
+        self.apply_with_imm(op, a, a, imm)
     }
 
     /// Goes on in a register that an earlier step of this sequence made.
-    fn then(&mut self, dst: Reg, op: SseOp, src: impl Into<RegMem>) -> Reg {
-        self.0.sse(op, dst, src);
+    fn update(&mut self, dst: Reg, op: SseOp, src: impl Into<RegMem>) -> Reg {
+        self.out.sse(op, dst, src);
         dst
     }
 
     /// A constant with the same bits in every lane.
-    fn every(&mut self, lane: Type, bits: u64) -> Mem {
-        self.0
+    fn in_every_lane(&mut self, lane: Type, bits: u64) -> Mem {
+        self.out
             .constant(&VectorOp::Splat(lane).evaluate(&[bits.into()]).to_le_bytes())
     }
 
-    fn signs(&mut self, lane: Type) -> Mem {
-        self.every(lane, 1 << (lane.bits() - 1))
+    fn sign_bits(&mut self, lane: Type) -> Mem {
+        self.in_every_lane(lane, 1 << (lane.bits() - 1))
     }
 
-    fn load(&mut self, bits: u128) -> Reg {
-        let (dst, constant) = (
-            self.0.temp(RegClass::Float),
-            self.0.constant(&bits.to_le_bytes()),
-        );
-        self.then(dst, Movaps, constant)
+    fn load_constant(&mut self, bits: u128) -> Reg {
+        let dst = self.out.temp(RegClass::Float);
+        let constant = self.out.constant(&bits.to_le_bytes());
+        self.update(dst, Movaps, constant)
     }
 }

@@ -1,5 +1,5 @@
-//! The operations that move lanes about. SSE2 has no general shuffle, so the usual ones are recognized, and any
-//! other is put together sixteen bits at a time.
+//! The operations that move lanes about. SSE2 has no general shuffle, so the usual ones are
+//! recognized, and any other is put together sixteen bits at a time.
 
 use super::{Packed, by_lane};
 use crate::reg::{Reg, RegClass};
@@ -12,49 +12,41 @@ use limpide_ir::{VectorBytes, ZERO_BYTE, shuffled_lanes};
 
 /// The immediate that names four sources by two bits each.
 fn fields(lanes: &[u8]) -> u8 {
-    lanes.iter().rev().fold(0, |imm, lane| imm << 2 | lane & 3)
+    lanes
+        .iter()
+        .rev()
+        .fold(0, |imm, lane| (imm << 2) | (lane & 3))
 }
 
 impl<E: Emit> Packed<'_, E> {
     /// A scalar in the lowest lane.
-    fn lifted(&mut self, lane: Type, scalar: Reg) -> Reg {
-        if lane.is_float() {
-            scalar
-        } else {
-            self.run(
-                if lane == I64 {
-                    MovqFromInt
-                } else {
-                    MovdFromInt
-                },
-                scalar,
-                scalar,
-            )
+    fn in_lowest_lane(&mut self, lane: Type, scalar: Reg) -> Reg {
+        match lane {
+            F32 | F64 => scalar,
+            I64 => self.apply(MovqFromInt, scalar, scalar),
+            _ => self.apply(MovdFromInt, scalar, scalar),
         }
     }
 
     pub(super) fn splat(&mut self, lane: Type, scalar: Reg) -> Reg {
-        let mut low = self.lifted(lane, scalar);
+        let mut low = self.in_lowest_lane(lane, scalar);
         if lane == I8 {
-            low = self.then(low, Punpcklbw, low);
+            low = self.update(low, Punpcklbw, low);
         }
-        if lane <= I16 {
-            low = self.by(Pshuflw, low, 0);
+        if matches!(lane, I8 | I16) {
+            low = self.apply_imm(Pshuflw, low, 0);
         }
-        self.by(
-            Pshufd,
-            low,
-            if lane.bytes() == 8 {
-                fields(&[0, 1, 0, 1])
-            } else {
-                0
-            },
-        )
+        let sources = if lane.bytes() == 8 {
+            [0, 1, 0, 1]
+        } else {
+            [0; 4]
+        };
+        self.apply_imm(Pshufd, low, fields(&sources))
     }
 
     pub(super) fn extract(&mut self, lane: Type, index: u8, a: Reg) -> Reg {
-        if lane <= I16 {
-            let dst = self.0.temp(RegClass::Int);
+        if matches!(lane, I8 | I16) {
+            let dst = self.out.temp(RegClass::Int);
             self.extract_narrow(dst, lane, index, a);
             return dst;
         }
@@ -62,25 +54,25 @@ impl<E: Emit> Packed<'_, E> {
         let low = if index == 0 {
             a
         } else {
-            self.by(Pshufd, a, fields(&[first, first + 1, 0, 0]))
+            self.apply_imm(Pshufd, a, fields(&[first, first + 1, 0, 0]))
         };
         if lane.is_float() {
             low
         } else {
-            self.run(if lane == I64 { MovqToInt } else { MovdToInt }, low, low)
+            self.apply(if lane == I64 { MovqToInt } else { MovdToInt }, low, low)
         }
     }
 
     fn extract_narrow(&mut self, dst: Reg, lane: Type, index: u8, a: Reg) {
-        self.0.emit(Inst::Sse {
+        self.out.emit(Inst::Sse {
             op: Pextrw,
             dst,
             src: a.into(),
             imm: if lane == I8 { index / 2 } else { index },
         });
         match (lane, index % 2) {
-            (I8, 0) => self.0.alu(AluOp::And, Size::S32, dst, 0xff),
-            (I8, _) => self.0.shift(ShiftOp::Shr, Size::S32, dst, 8),
+            (I8, 0) => self.out.alu(AluOp::And, Size::S32, dst, 0xff),
+            (I8, _) => self.out.shift(ShiftOp::Shr, Size::S32, dst, 8),
             _ => {}
         }
     }
@@ -88,8 +80,9 @@ impl<E: Emit> Packed<'_, E> {
     pub(super) fn insert(&mut self, lane: Type, index: u8, a: Reg, scalar: Reg) -> Reg {
         match lane {
             I8 => {
-                let (new, neighbour) = (self.0.temp(RegClass::Int), self.extract(I8, index ^ 1, a));
-                self.0.emit(Inst::Extend {
+                let new = self.out.temp(RegClass::Int);
+                let neighbour = self.extract(I8, index ^ 1, a);
+                self.out.emit(Inst::Extend {
                     signed: false,
                     from: Size::S8,
                     to: Size::S32,
@@ -101,11 +94,12 @@ impl<E: Emit> Packed<'_, E> {
                 } else {
                     self.join_bytes(neighbour, new)
                 };
-                self.with(Pinsrw, a, pair, index / 2)
+                self.apply_with_imm(Pinsrw, a, pair, index / 2)
             }
-            I16 => self.with(Pinsrw, a, scalar, index),
+            I16 => self.apply_with_imm(Pinsrw, a, scalar, index),
             _ => {
-                let (new, size) = (self.lifted(lane, scalar), lane.bytes() as u8);
+                let new = self.in_lowest_lane(lane, scalar);
+                let size = lane.bytes() as u8;
                 let source = |byte: u8| {
                     if byte / size == index {
                         16 + byte % size
@@ -120,8 +114,8 @@ impl<E: Emit> Packed<'_, E> {
 
     /// Changes both registers.
     fn join_bytes(&mut self, low: Reg, high: Reg) -> Reg {
-        self.0.shift(ShiftOp::Shl, Size::S32, high, 8);
-        self.0.alu(AluOp::Or, Size::S32, low, high);
+        self.out.shift(ShiftOp::Shl, Size::S32, high, 8);
+        self.out.alu(AluOp::Or, Size::S32, low, high);
         low
     }
 
@@ -137,32 +131,32 @@ impl<E: Emit> Packed<'_, E> {
             }
         };
         if let Some((op, lane, lanes)) = interleaving(&sources) {
-            return self.run(op, from(lane, lanes[0]), from(lane, lanes[1]));
+            return self.apply(op, from(lane, lanes[0]), from(lane, lanes[1]));
         }
         if let Some(lanes) = shuffled_lanes(&sources, I32) {
             return self.shuffle_quarters(&lanes, [0, 1, 2, 3].map(|at| from(I32, lanes[at])));
         }
         let words = shuffled_lanes(&sources, I16);
-        if let Some(words) = words
-            .as_ref()
-            .filter(|words| (0..8).all(|at| words[at] / 4 == at as u8 / 4))
+        if let Some(words) = &words
+            && (0..8).all(|at| words[at] / 4 == at as u8 / 4)
         {
-            let halves = [Pshuflw, Pshufhw]
-                .into_iter()
-                .zip(words.chunks(4).map(fields));
-            return halves
-                .filter(|half| half.1 != fields(&[0, 1, 2, 3]))
-                .fold(a, |value, (op, imm)| self.by(op, value, imm));
+            // Each 16-bit lane stays in its own half of `a`.
+            let mut value = a;
+            for (op, half) in [(Pshuflw, &words[..4]), (Pshufhw, &words[4..])] {
+                if fields(half) != fields(&[0, 1, 2, 3]) {
+                    value = self.apply_imm(op, value, fields(half));
+                }
+            }
+            return value;
         }
-        let (dst, low, high) = (
-            self.run(Movaps, a, a),
-            self.0.temp(RegClass::Int),
-            self.0.temp(RegClass::Int),
-        );
-        for (imm, pair) in (0..)
-            .zip(sources.chunks(2))
-            .filter(|(at, pair)| **pair != [2 * at, 2 * at + 1])
-        {
+        // Otherwise each pair of bytes that is not in its place goes through an integer register.
+        let dst = self.apply(Movaps, a, a);
+        let low = self.out.temp(RegClass::Int);
+        let high = self.out.temp(RegClass::Int);
+        for (imm, pair) in (0..).zip(sources.chunks(2)) {
+            if pair == [2 * imm, 2 * imm + 1] {
+                continue;
+            }
             if words.is_some() {
                 self.extract_narrow(low, I16, pair[0] / 2 % 8, from(I8, pair[0]));
             } else {
@@ -170,7 +164,7 @@ impl<E: Emit> Packed<'_, E> {
                 self.extract_narrow(high, I8, pair[1] % 16, from(I8, pair[1]));
                 self.join_bytes(low, high);
             }
-            self.0.emit(Inst::Sse {
+            self.out.emit(Inst::Sse {
                 op: Pinsrw,
                 dst,
                 src: low.into(),
@@ -186,31 +180,28 @@ impl<E: Emit> Packed<'_, E> {
             return if fields(lanes) == fields(&[0, 1, 2, 3]) {
                 from[0]
             } else {
-                self.by(Pshufd, from[0], fields(lanes))
+                self.apply_imm(Pshufd, from[0], fields(lanes))
             };
         }
         if lanes == [4, 1, 2, 3] {
-            return self.run(MovssMerge, from[1], from[0]);
+            return self.apply(MovssMerge, from[1], from[0]);
         }
-        let [(low, first, second), (high, third, fourth)] = [0, 2].map(|at| {
-            if from[at] == from[at + 1] {
-                return (from[at], lanes[at], lanes[at + 1]);
-            }
-            (
-                self.with(
-                    Shufps,
-                    from[at],
-                    from[at + 1],
-                    fields(&[lanes[at], 0, lanes[at + 1], 0]),
-                ),
-                0,
-                2,
-            )
-        });
-        self.with(Shufps, low, high, fields(&[first, second, third, fourth]))
+        let (low, [first, second]) = self.gather_pair([lanes[0], lanes[1]], from[0], from[1]);
+        let (high, [third, fourth]) = self.gather_pair([lanes[2], lanes[3]], from[2], from[3]);
+        self.apply_with_imm(Shufps, low, high, fields(&[first, second, third, fourth]))
+    }
+
+    /// Brings a lane of `a` and a lane of `b` into one register, and tells where they are in it.
+    fn gather_pair(&mut self, lanes: [u8; 2], a: Reg, b: Reg) -> (Reg, [u8; 2]) {
+        if a == b {
+            return (a, lanes);
+        }
+        let both = self.apply_with_imm(Shufps, a, b, fields(&[lanes[0], 0, lanes[1], 0]));
+        (both, [0, 2])
     }
 
     fn shuffle_with_zeros(&mut self, sources: VectorBytes, a: Reg, b: Reg) -> Reg {
+        // It may be a shift of the whole vector by some bytes.
         let slid = |distance: i8| {
             (0..16).map(move |at| at + distance).map(|at| {
                 if (0..16).contains(&at) {
@@ -221,11 +212,8 @@ impl<E: Emit> Packed<'_, E> {
             })
         };
         if let Some(distance) = (-15..=16).find(|&distance| slid(distance).eq(sources)) {
-            return self.by(
-                if distance < 0 { PslldqImm } else { PsrldqImm },
-                a,
-                distance.unsigned_abs(),
-            );
+            let op = if distance < 0 { PslldqImm } else { PsrldqImm };
+            return self.apply_imm(op, a, distance.unsigned_abs());
         }
         let filled = std::array::from_fn(|at| {
             if sources[at] == ZERO_BYTE {
@@ -234,19 +222,18 @@ impl<E: Emit> Packed<'_, E> {
                 sources[at]
             }
         });
-        let (shuffled, mask) = (
-            self.shuffle(filled, a, b),
-            sources.map(|source| if source == ZERO_BYTE { 0 } else { 0xff }),
-        );
-        let mask = self.0.constant(&mask);
-        self.run(Pand, shuffled, mask)
+        let shuffled = self.shuffle(filled, a, b);
+        let mask = sources.map(|source| if source == ZERO_BYTE { 0 } else { 0xff });
+        let mask = self.out.constant(&mask);
+        self.apply(Pand, shuffled, mask)
     }
 }
 
 /// The unpacking instruction that does a shuffle, with the lanes that it takes.
 fn interleaving(sources: &VectorBytes) -> Option<(SseOp, Type, Vec<u8>)> {
     [I8, I16, I32, I64].into_iter().find_map(|lane| {
-        let (lanes, count) = (shuffled_lanes(sources, lane)?, lane.lanes() as u8);
+        let lanes = shuffled_lanes(sources, lane)?;
+        let count = lane.lanes() as u8;
         let start = lanes[0] % count;
         let ops = if start == 0 {
             [Punpcklbw, Punpcklwd, Punpckldq, Punpcklqdq]
