@@ -9,7 +9,7 @@ use crate::options::Options;
 use crate::pool::{JumpTable, Pool, PoolConstant, TableTarget};
 use crate::reg::Reg;
 use crate::relax::Alignment;
-use crate::report::Report;
+use crate::report::BackEndReport;
 use crate::settings::is_for_size;
 use crate::syntax::{LabelName, WriteText};
 use index_vec::IndexVec;
@@ -40,7 +40,7 @@ pub struct Buffer {
     /// Where each slot lies, for a debugger.
     pub(crate) slots: Vec<(Reg, i32)>,
     /// Present if a view wants one.
-    pub(crate) report: Option<Box<Report>>,
+    pub(crate) report: Option<Box<BackEndReport>>,
     /// Where the late entry code will go.
     pub(crate) entry_start: usize,
     late_entry: Option<LateEntry>,

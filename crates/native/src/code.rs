@@ -5,7 +5,7 @@ use limpide_source::Loc;
 
 use crate::pool::Pool;
 use crate::reg::Reg;
-use crate::report::Report;
+use crate::report::BackEndReport;
 
 index_vec::define_index_type! {
     /// A place in one function's code, or in its pool of constants and jump tables.
@@ -123,7 +123,7 @@ pub struct FunctionCode {
     pub(crate) relocations: Vec<CodeRelocation>,
     /// Where each slot lies, as a register and an offset. Only for a debugger, in unoptimized code.
     pub(crate) slots: Vec<(Reg, i32)>,
-    pub(crate) report: Option<Box<Report>>,
+    pub(crate) report: Option<Box<BackEndReport>>,
 }
 
 impl FunctionCode {
@@ -146,7 +146,7 @@ impl FunctionCode {
         self.pool.text(self.global)
     }
 
-    pub fn report(&self) -> Option<&Report> {
+    pub fn report(&self) -> Option<&BackEndReport> {
         self.report.as_deref()
     }
 

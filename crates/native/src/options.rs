@@ -14,7 +14,7 @@ pub struct Options {
     pub assembly: bool,
     /// In assembly text, quote each source line above its instructions.
     pub source_comments: bool,
-    /// Keep a [`crate::report::Report`] with each function's code.
+    /// Keep a [`crate::report::BackEndReport`] with each function's code.
     pub report: bool,
     /// Describe lines for a debugger, and the types and variables in `Module::debug`.
     pub debug: bool,

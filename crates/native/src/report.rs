@@ -1,36 +1,36 @@
 //! What the back end did to one function, as plain data for views. It is the same on every
 //! processor, and is made only if [`crate::Options::report`] asks.
 //!
-//! A back end that finds a [`Report`] in its buffer fills it in as it goes.
+//! A back end that finds a [`BackEndReport`] in its buffer fills it in as it goes.
 
 use crate::convention::{ArgPlace, Convention};
-use crate::machine::{self, Body, FrameSlot};
+use crate::machine::{self, FrameSlot, MachineBody};
 use crate::reg::{Reg, RegSet};
 use crate::regalloc::Event;
 use limpide_ir::{Function, PassMode, Slot, Var};
 
 #[derive(Clone, Debug, Default)]
-pub struct Report {
+pub struct BackEndReport {
     /// The one-pass path has none.
-    pub selection: Option<Selection>,
-    pub frame: Frame,
+    pub selection: Option<SelectionReport>,
+    pub frame: FrameReport,
 }
 
 /// The code over virtual registers, and how they were coloured.
 #[derive(Clone, Debug)]
-pub struct Selection {
-    pub body: Body,
-    /// The text of each of [`Body::insts`], in which a virtual register is its `Debug` form. Copies
-    /// and constants have none.
+pub struct SelectionReport {
+    pub body: MachineBody,
+    /// The text of each of [`MachineBody::insts`], in which a virtual register is its `Debug` form.
+    /// Copies and constants have none.
     pub operations: Vec<Option<String>>,
     pub colours: RegSet,
     pub events: Vec<Event>,
 }
 
-impl Selection {
+impl SelectionReport {
     /// Takes its copy before the operations are rewritten.
     pub fn new<T>(
-        machine: &machine::Function<T>,
+        machine: &machine::MachineFunction<T>,
         colours: RegSet,
         events: Vec<Event>,
         print: impl Fn(&T) -> String,
@@ -40,7 +40,7 @@ impl Selection {
             .iter()
             .map(|operation| operation.as_ref().map(&print))
             .collect();
-        Selection {
+        SelectionReport {
             body: machine.body.clone(),
             operations,
             colours,
@@ -50,7 +50,7 @@ impl Selection {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Frame {
+pub struct FrameReport {
     /// The name of each physical register, by its index.
     pub register_names: Vec<String>,
     /// How many bytes it takes below the stack pointer of the caller.
@@ -59,20 +59,20 @@ pub struct Frame {
     pub arguments: Vec<(Var, Reg)>,
     /// On the one-pass path, the variables that have a register of their own.
     pub variables: Vec<(Var, Reg)>,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<FrameCell>,
 }
 
 /// Bytes of the stack, at an offset from a register.
 #[derive(Clone, Copy, Debug)]
-pub struct Cell {
-    pub holds: Contents,
+pub struct FrameCell {
+    pub holds: CellContents,
     pub base: Reg,
     pub offset: i32,
     pub size: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Contents {
+pub enum CellContents {
     Argument(Var),
     ReturnAddress,
     /// The caller's frame pointer.
@@ -88,18 +88,18 @@ pub enum Contents {
     Outgoing,
 }
 
-impl Frame {
+impl FrameReport {
     /// Starts with the parameters. `top` is where the stack pointer was just before the call.
     pub fn new(
         func: &Function,
         convention: &'static Convention,
         top: (Reg, i32),
         name: impl Fn(Reg) -> String,
-    ) -> Frame {
+    ) -> FrameReport {
         let register_names = (0..Reg::PHYSICAL).map(Reg::from_index).map(name).collect();
-        let mut frame = Frame {
+        let mut frame = FrameReport {
             register_names,
-            ..Frame::default()
+            ..FrameReport::default()
         };
         let (base, top_offset) = top;
         for (param, place) in convention.parameters(func) {
@@ -113,7 +113,11 @@ impl Frame {
                 ArgPlace::Reg(reg) => frame.arguments.push((param.var, reg)),
                 ArgPlace::Stack(offset) => {
                     let offset = top_offset.saturating_add_unsigned(offset);
-                    frame.add(Contents::Argument(param.var), (base, offset), size.into());
+                    frame.add(
+                        CellContents::Argument(param.var),
+                        (base, offset),
+                        size.into(),
+                    );
                 }
                 ArgPlace::Absent => {}
             }
@@ -135,17 +139,17 @@ impl Frame {
                 continue;
             }
             let holds = match index {
-                _ if canary == Some(index as u32) => Contents::Canary,
-                _ if index < func.slots.len() => Contents::Slot(Slot::new(index)),
-                _ if index < slots.len() => Contents::Scratch,
-                _ => Contents::Spill,
+                _ if canary == Some(index as u32) => CellContents::Canary,
+                _ if index < func.slots.len() => CellContents::Slot(Slot::new(index)),
+                _ if index < slots.len() => CellContents::Scratch,
+                _ => CellContents::Spill,
             };
             self.add(holds, place(index as u32), slot.size);
         }
     }
 
-    pub fn add(&mut self, holds: Contents, (base, offset): (Reg, i32), size: u64) {
-        self.cells.push(Cell {
+    pub fn add(&mut self, holds: CellContents, (base, offset): (Reg, i32), size: u64) {
+        self.cells.push(FrameCell {
             holds,
             base,
             offset,

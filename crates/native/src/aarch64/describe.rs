@@ -8,7 +8,7 @@ use crate::code::Symbol;
 use crate::machine::frame::ARGUMENTS;
 use crate::machine::slots::SlotDemand;
 use crate::reg::{Reg, RegClass, RegSet};
-use crate::report::{self, Contents};
+use crate::report::{self, CellContents};
 use crate::syntax::SymbolName;
 use limpide_ir::{Function, Module, Slot, Type};
 
@@ -73,7 +73,7 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
         .replace(&format!("slot{}", RECORD.raw()), "x29")
 }
 
-pub fn frame(frame: &StackFrame) -> report::Frame {
+pub fn frame(frame: &StackFrame) -> report::FrameReport {
     let SlotDemand {
         func,
         needs,
@@ -82,13 +82,13 @@ pub fn frame(frame: &StackFrame) -> report::Frame {
         ..
     } = frame.plan.demand;
     let (base, top) = frame.place(ARGUMENTS);
-    let mut described = report::Frame::new(func, &AAPCS64, (base, top), name);
+    let mut described = report::FrameReport::new(func, &AAPCS64, (base, top), name);
     described.size = frame.height() as u64;
     for (reg, offset) in frame.saved() {
         let holds = match reg {
-            LR => Contents::ReturnAddress,
-            FP if base == FP => Contents::DynamicLink,
-            _ => Contents::Saved(reg),
+            LR => CellContents::ReturnAddress,
+            FP if base == FP => CellContents::DynamicLink,
+            _ => CellContents::Saved(reg),
         };
         described.add(holds, (base, top + offset), 8);
     }
@@ -96,7 +96,7 @@ pub fn frame(frame: &StackFrame) -> report::Frame {
         frame.place(Slot::from_raw(slot))
     });
     if needs.outgoing_bytes > 0 {
-        described.add(Contents::Outgoing, (SP, 0), needs.outgoing_bytes.into());
+        described.add(CellContents::Outgoing, (SP, 0), needs.outgoing_bytes.into());
     }
     described
 }

@@ -227,7 +227,7 @@ impl Framing for AArch64<'_> {
         }
     }
 
-    fn describe_frame(&self, frame: &StackFrame) -> report::Frame {
+    fn describe_frame(&self, frame: &StackFrame) -> report::FrameReport {
         describe::frame(frame)
     }
 }

@@ -6,7 +6,7 @@ use super::immediate;
 use super::inst::{Inst, Mem};
 use super::print::register;
 use super::regs::{ALLOCATABLE, CALLER_SAVED, FP, IP0, IP1, LR, SP, ZR, v, x};
-use crate::asm::{Braces, Dialect, Letter};
+use crate::asm::{AsmDialect, Braces, Letter};
 use crate::buffer::Buffer;
 use crate::code::{Label, Symbol};
 use crate::inline_asm::{AsmWriter, write_statement};
@@ -16,7 +16,7 @@ use crate::relax::Alignment;
 use crate::syntax::SymbolName;
 use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand, Type};
 
-pub static DIALECT: Dialect = Dialect {
+pub static DIALECT: AsmDialect = AsmDialect {
     register: register_named,
     letter,
     usable: ALLOCATABLE.without(RegSet::of(&[FP])),

@@ -9,7 +9,7 @@ use limpide_ir::{AsmOperand, AsmPlace, Linking, Module, Operand, Type};
 use std::ops::RangeInclusive;
 
 /// What a target calls its registers, and what its constraint letters mean.
-pub struct Dialect {
+pub struct AsmDialect {
     pub register: fn(&str) -> Option<Reg>,
     pub letter: fn(u8) -> Option<Letter>,
     /// All that an operand may be given.
@@ -61,7 +61,7 @@ enum LetterFit {
 
 pub(super) struct ConstraintReader<'a> {
     pub module: &'a Module,
-    pub dialect: &'a Dialect,
+    pub dialect: &'a AsmDialect,
     /// The registers that are neither clobbered nor part of the frame.
     pub free: RegSet,
 }

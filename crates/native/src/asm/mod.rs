@@ -5,7 +5,7 @@ mod constraints;
 mod plan;
 mod template;
 
-pub use constraints::{Dialect, Letter};
+pub use constraints::{AsmDialect, Letter};
 pub use plan::{Placement, plan};
 pub use template::{Braces, Trivial, expand, needs_assembler, trivial};
 

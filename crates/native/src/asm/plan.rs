@@ -7,7 +7,7 @@
 //! asm("..." : "=r"(q) : "0"(a), "c"(n), "i"(4))      q and a in rax, n in rcx, 4 written out
 //! ```
 
-use super::Dialect;
+use super::AsmDialect;
 use super::constraints::{ConstraintReader, Need};
 use crate::reg::{Reg, RegSet};
 use limpide_ir::{Asm, AsmPlace, Module};
@@ -43,7 +43,7 @@ const MAX_OPERANDS: usize = 30;
 pub fn plan(
     asm: &Asm,
     module: &Module,
-    dialect: &Dialect,
+    dialect: &AsmDialect,
     reserved: RegSet,
 ) -> Result<AsmPlan, String> {
     if asm.operands.len() > MAX_OPERANDS {
@@ -74,7 +74,7 @@ pub fn plan(
     Ok(plan)
 }
 
-fn read_clobbers(asm: &Asm, dialect: &Dialect, reserved: RegSet) -> Result<RegSet, String> {
+fn read_clobbers(asm: &Asm, dialect: &AsmDialect, reserved: RegSet) -> Result<RegSet, String> {
     let mut clobbered = RegSet::EMPTY;
     for name in &asm.clobbers {
         match (dialect.register)(name) {

@@ -106,7 +106,7 @@ pub trait Framing: Cpu {
     fn tell_unwinder(&mut self, frame: &Self::Frame<'_>, state: FrameState);
 
     /// The frame, for a view.
-    fn describe_frame(&self, frame: &Self::Frame<'_>) -> report::Frame;
+    fn describe_frame(&self, frame: &Self::Frame<'_>) -> report::FrameReport;
 }
 
 /// Whether the prologue has run. With shrink-wrapping, that differs from block to block.

@@ -22,7 +22,7 @@ use super::survey::FunctionSurvey;
 use super::{MachineBuilder, MachineFunction};
 use crate::options::Options;
 use crate::regalloc::{Allocation, Allocator, RegisterFile};
-use crate::report::{Report, Selection};
+use crate::report::{BackEndReport, SelectionReport};
 use limpide_ir::{Function, Module};
 use limpide_source::{Diagnostic, Stage};
 
@@ -77,7 +77,7 @@ pub fn compile<C: Rewriting + Emission>(
     let register_file = RegisterFile::new(registers, C::CALLEE_SAVED, options.registers);
     let events = allocator.run(&machine.body, register_file, options, allocation);
     let selection = options.report.then(|| {
-        Selection::new(machine, register_file.colours, events, |op| {
+        SelectionReport::new(machine, register_file.colours, events, |op| {
             cpu.describe(op)
         })
     });
@@ -105,7 +105,7 @@ pub fn compile<C: Rewriting + Emission>(
     }
     if options.report {
         let frame = cpu.describe_frame(&frame);
-        cpu.buffer().report = Some(Box::new(Report { selection, frame }));
+        cpu.buffer().report = Some(Box::new(BackEndReport { selection, frame }));
     }
 
     // Decide where the prologue goes, put the code in order, and emit it.

@@ -6,7 +6,7 @@
 //! - A 32-bit operation must clear the upper half of its result, as [`super::widths`] assumes.
 
 use super::{AsmOp, MachineBuilder, Operation};
-use crate::asm::Dialect;
+use crate::asm::AsmDialect;
 use crate::code::Runtime;
 use crate::reg::{Reg, RegSet};
 use limpide_ir::{
@@ -97,7 +97,7 @@ pub trait AsmPatterns<'a>: Selecting<'a> {
     /// Where an operand has ended up.
     type Value;
 
-    const DIALECT: &'static Dialect;
+    const DIALECT: &'static AsmDialect;
 
     fn in_register(reg: Reg) -> Self::Value;
     /// The memory whose address is in the register.

@@ -18,7 +18,7 @@
 //! in liveness can raise a false alarm but cannot hide a fault.
 
 use super::{AllocatedStep, Allocation, Location, RegisterFile};
-use crate::machine::{BlockId, Body, Constant, EdgeId, Kind, RegOperand, Role};
+use crate::machine::{BlockId, Constant, EdgeId, InstKind, MachineBody, OperandRole, RegOperand};
 use crate::reg::Reg;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::Operand;
@@ -35,7 +35,7 @@ type SymbolicValue = usize;
 type SymbolicState = Vec<(Holder, SymbolicValue)>;
 
 struct AllocationChecker<'a> {
-    body: &'a Body,
+    body: &'a MachineBody,
     registers: RegisterFile,
     allocation: &'a Allocation,
     symbols: FxHashMap<Holder, SymbolicValue>,
@@ -44,7 +44,7 @@ struct AllocationChecker<'a> {
 
 /// `may_be_live` tells whether a register of the original code matters at the start of a block.
 pub(super) fn check(
-    body: &Body,
+    body: &MachineBody,
     registers: RegisterFile,
     allocation: &Allocation,
     may_be_live: impl Fn(BlockId, Reg) -> bool,
@@ -57,9 +57,9 @@ pub(super) fn check(
         next_symbol: 0,
     };
     let mut states: IndexVec<BlockId, Option<SymbolicState>> = index_vec![None; body.blocks.len()];
-    states[Body::ENTRY] = Some(SymbolicState::new());
-    let mut pending = BTreeSet::from([Body::ENTRY]);
-    let mut position = Body::ENTRY;
+    states[MachineBody::ENTRY] = Some(SymbolicState::new());
+    let mut pending = BTreeSet::from([MachineBody::ENTRY]);
+    let mut position = MachineBody::ENTRY;
     // States only lose facts, so a use that fails before the fixed point fails there too.
     while let Some(&block) = pending.range(position..).next().or(pending.first()) {
         pending.remove(&block);
@@ -211,19 +211,19 @@ impl AllocationChecker<'_> {
         let operands = &self.body.operands[inst.operands.range()];
         let locations = &self.allocation.places[inst.operands.range()];
         match inst.kind {
-            Kind::Copy => {
+            InstKind::Copy => {
                 let symbol = self.symbol(operands[1].reg.index());
                 self.symbols.insert(operands[0].reg.index(), symbol);
             }
-            Kind::Constant => {
+            InstKind::Constant => {
                 let symbol = self.fresh();
                 self.symbols.insert(operands[0].reg.index(), symbol);
             }
-            Kind::Plain => {
+            InstKind::Plain => {
                 self.check_operands(operands, locations)?;
                 self.define_results(operands, locations);
             }
-            Kind::Call => {
+            InstKind::Call => {
                 self.check_operands(operands, locations)?;
                 for reg in self.registers.caller_saved().iter() {
                     self.symbols.remove(&self.holder(Location::Reg(reg)));
@@ -249,7 +249,7 @@ impl AllocationChecker<'_> {
             if !self.is_allowed(operand, location) {
                 return Err(format!("cannot have {:?} in {location:?}", operand.reg));
             }
-            if operand.role != Role::Def {
+            if operand.role != OperandRole::Def {
                 let wanted = self.symbol(operand.reg.index());
                 let found = self.symbol(self.holder(location));
                 if wanted != found {
@@ -277,7 +277,7 @@ impl AllocationChecker<'_> {
 
     fn define_results(&mut self, operands: &[RegOperand], locations: &[Location]) {
         for (operand, &location) in operands.iter().zip(locations) {
-            if operand.role != Role::Use {
+            if operand.role != OperandRole::Use {
                 let symbol = self.fresh();
                 self.symbols.insert(operand.reg.index(), symbol);
                 self.symbols.insert(self.holder(location), symbol);

@@ -23,7 +23,7 @@
 use super::events::{Event, EventLog};
 use super::ranges::{LiveRanges, insert, overlaps};
 use super::webs::Webs;
-use crate::machine::{Body, Kind};
+use crate::machine::{InstKind, MachineBody};
 use crate::reg::Reg;
 use index_vec::IndexVec;
 use limpide_analysis::refill;
@@ -52,7 +52,13 @@ pub(super) struct Coalescer {
 }
 
 impl Coalescer {
-    pub fn run(&mut self, body: &Body, ranges: &LiveRanges, webs: &mut Webs, log: &mut EventLog) {
+    pub fn run(
+        &mut self,
+        body: &MachineBody,
+        ranges: &LiveRanges,
+        webs: &mut Webs,
+        log: &mut EventLog,
+    ) {
         // After `longjmp`, a slot must still hold the value that it held at `setjmp`.
         if body.calls_setjmp {
             return;
@@ -99,7 +105,7 @@ impl Coalescer {
     }
 
     /// Lists the copies, the most frequent first.
-    fn collect_candidates(&mut self, body: &Body, webs: &Webs) {
+    fn collect_candidates(&mut self, body: &MachineBody, webs: &Webs) {
         // A constant stays alone, so that it can be rematerialized instead of spilled. A web that
         // lives in memory has no ranges to compare.
         let may_merge = |reg: Reg| {
@@ -122,7 +128,7 @@ impl Coalescer {
         }
         for block in &body.blocks {
             for inst in &body.insts[block.insts.range()] {
-                if inst.kind == Kind::Copy {
+                if inst.kind == InstKind::Copy {
                     let [dst, src] = &body.operands[inst.operands.range()] else {
                         unreachable!("a copy has two operands");
                     };

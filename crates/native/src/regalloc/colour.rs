@@ -44,7 +44,7 @@ use super::RegisterFile;
 use super::events::{Event, EventLog, SpillCause};
 use super::graph::InterferenceGraph;
 use super::webs::{Web, Webs};
-use crate::machine::Body;
+use crate::machine::MachineBody;
 use crate::reg::{Reg, RegSet};
 use index_vec::IndexVec;
 use limpide_analysis::refill;
@@ -171,7 +171,7 @@ pub(super) struct Colourer {
 impl Colourer {
     pub fn run(
         &mut self,
-        body: &Body,
+        body: &MachineBody,
         graph: &InterferenceGraph,
         registers: RegisterFile,
         webs: &mut Webs,

@@ -2,7 +2,7 @@
 
 use super::graph::InterferenceGraph;
 use super::webs::Webs;
-use crate::machine::{BlockId, Body};
+use crate::machine::{BlockId, MachineBody};
 use crate::reg::{Reg, RegSet};
 
 /// A web goes by the name of one of its virtual registers.
@@ -77,7 +77,12 @@ impl EventLog {
         }
     }
 
-    pub(super) fn record_graph(&mut self, body: &Body, graph: &InterferenceGraph, webs: &Webs) {
+    pub(super) fn record_graph(
+        &mut self,
+        body: &MachineBody,
+        graph: &InterferenceGraph,
+        webs: &Webs,
+    ) {
         let Some(events) = &mut self.events else {
             return;
         };

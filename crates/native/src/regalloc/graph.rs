@@ -27,7 +27,7 @@ use super::RegisterFile;
 use super::events::{Event, EventLog, SpillCause};
 use super::liveness::VirtualLiveness;
 use super::webs::{Web, WebOperand, Webs, cost_at};
-use crate::machine::{BlockId, Body, InstData, Kind, Role};
+use crate::machine::{BlockId, InstData, InstKind, MachineBody, OperandRole};
 use crate::reg::{Reg, RegClass, RegSet};
 use index_vec::IndexVec;
 use limpide_analysis::{Groups, refill};
@@ -85,7 +85,7 @@ struct LivePhysical {
 impl InterferenceGraph {
     pub fn build(
         &mut self,
-        body: &Body,
+        body: &MachineBody,
         liveness: &VirtualLiveness,
         registers: RegisterFile,
         webs: &mut Webs,
@@ -127,7 +127,7 @@ impl InterferenceGraph {
         log: &mut EventLog,
     ) {
         let mut copy_source = None;
-        if inst.kind == Kind::Copy {
+        if inst.kind == InstKind::Copy {
             let dst = webs.operands[inst.operands.start as usize];
             let src = webs.operands[inst.operands.start as usize + 1];
             if dst.reg == src.reg {
@@ -141,12 +141,12 @@ impl InterferenceGraph {
             copy_source = Some(src.reg);
         }
         self.sweep_results(inst, copy_source, physical, webs, log);
-        if inst.kind == Kind::Call {
+        if inst.kind == InstKind::Call {
             self.cross_call(cost, webs);
         }
         for index in inst.operands.range() {
             let WebOperand { reg, role, .. } = webs.operands[index];
-            if role == Role::Def {
+            if role == OperandRole::Def {
                 continue;
             }
             if reg.is_virtual() {
@@ -155,7 +155,7 @@ impl InterferenceGraph {
                 physical.all.insert(reg);
             }
         }
-        if inst.kind == Kind::Call {
+        if inst.kind == InstKind::Call {
             physical.arguments = physical.all;
         }
     }
@@ -173,7 +173,7 @@ impl InterferenceGraph {
         // Even a result that is never read takes a register, and one apart from the other results.
         for index in inst.operands.range() {
             let WebOperand { reg, role, .. } = webs.operands[index];
-            if role == Role::Use {
+            if role == OperandRole::Use {
                 continue;
             }
             if reg.is_virtual() {
@@ -184,21 +184,21 @@ impl InterferenceGraph {
         }
         for index in inst.operands.range() {
             let WebOperand { reg, role, .. } = webs.operands[index];
-            if role == Role::Use {
+            if role == OperandRole::Use {
                 continue;
             }
             if reg.is_virtual() {
                 let web = &mut webs.all[reg];
                 web.forbidden = web.forbidden.union(physical.all);
-                if role == Role::Def {
+                if role == OperandRole::Def {
                     self.define(reg, webs);
                 }
-            } else if inst.kind != Kind::Call {
+            } else if inst.kind != InstKind::Call {
                 self.forbid_to_live_webs(reg, copy_source, physical, webs);
             }
         }
         for operand in &webs.operands[inst.operands.range()] {
-            if operand.role == Role::Def && !operand.reg.is_virtual() {
+            if operand.role == OperandRole::Def && !operand.reg.is_virtual() {
                 physical.all.remove(operand.reg);
                 physical.arguments.remove(operand.reg);
             }
@@ -206,7 +206,7 @@ impl InterferenceGraph {
     }
 
     /// The moves on a block's incoming edges, which were its phis, define webs at its start.
-    fn sweep_incoming_moves(&mut self, body: &Body, block: BlockId, webs: &Webs) {
+    fn sweep_incoming_moves(&mut self, body: &MachineBody, block: BlockId, webs: &Webs) {
         for &edge in &body.incoming[block] {
             for copy in webs.moves_on(edge) {
                 self.define(copy.dst, webs);

@@ -14,7 +14,7 @@
 //! list too long *lives in memory*: it is in no list, counts as live everywhere, and is in a slot
 //! of its own between blocks.
 
-use crate::machine::{BlockId, Body, RegOperand, Role};
+use crate::machine::{BlockId, MachineBody, OperandRole, RegOperand};
 use crate::reg::Reg;
 use index_vec::IndexVec;
 use limpide_analysis::{Groups, refill};
@@ -85,7 +85,7 @@ struct BackwardWalk {
 }
 
 impl VirtualLiveness {
-    pub fn compute(&mut self, body: &Body) {
+    pub fn compute(&mut self, body: &MachineBody) {
         self.collect_occurrences(body);
         if self.globals.len() > MAX_LIVE_IN as usize {
             // The most used go first, so that it is others that find a block full. Floats that are
@@ -124,7 +124,7 @@ impl VirtualLiveness {
     }
 
     /// Finds the global registers, and the blocks that use or define each.
-    fn collect_occurrences(&mut self, body: &Body) {
+    fn collect_occurrences(&mut self, body: &MachineBody) {
         let unseen = RegMarks {
             used_in: NO_BLOCK,
             defined_in: NO_BLOCK,
@@ -155,7 +155,7 @@ impl VirtualLiveness {
     #[inline]
     fn note_operands(&mut self, operands: &[RegOperand], block: BlockId, frequency: f32) {
         for &RegOperand { reg, role, .. } in operands {
-            if !reg.is_virtual() || role == Role::Def {
+            if !reg.is_virtual() || role == OperandRole::Def {
                 continue;
             }
             let marks = &mut self.regs[reg];
@@ -168,7 +168,7 @@ impl VirtualLiveness {
             }
         }
         for &RegOperand { reg, role, .. } in operands {
-            if reg.is_virtual() && role == Role::Def && self.regs[reg].defined_in != block {
+            if reg.is_virtual() && role == OperandRole::Def && self.regs[reg].defined_in != block {
                 self.regs[reg].defined_in = block;
                 self.found_occurrences
                     .push((reg, Occurrence::Definition(block)));
@@ -176,7 +176,7 @@ impl VirtualLiveness {
         }
     }
 
-    fn note_outgoing_moves(&mut self, body: &Body, block: BlockId) {
+    fn note_outgoing_moves(&mut self, body: &MachineBody, block: BlockId) {
         for edge in body.outgoing(block) {
             for copy in body.moves_on(edge) {
                 self.regs[copy.dst].phi_in = body.edges[edge].to;
@@ -197,7 +197,7 @@ impl BackwardWalk {
     /// register, which bounds the work of the walks that fail.
     fn explore(
         &mut self,
-        body: &Body,
+        body: &MachineBody,
         reg: Reg,
         occurrences: &[Occurrence],
         phi_in: BlockId,

@@ -81,7 +81,7 @@ mod webs;
 
 pub use events::{Event, SpillCause};
 
-use crate::machine::{BlockId, Body, EdgeId, FrameSlot};
+use crate::machine::{BlockId, EdgeId, FrameSlot, MachineBody};
 use crate::options::Options;
 use crate::reg::{Reg, RegSet};
 use events::EventLog;
@@ -154,7 +154,7 @@ pub struct Allocation {
     /// The run of `steps` that each block and each edge has.
     pub blocks: IndexVec<BlockId, Span>,
     pub edges: IndexVec<EdgeId, Span>,
-    /// Where each of [`Body::operands`] is, unless it belongs to a copy or a constant. An
+    /// Where each of [`MachineBody::operands`] is, unless it belongs to a copy or a constant. An
     /// instruction has at most one in a slot.
     pub places: Vec<Location>,
     /// The spill slots, the most used first.
@@ -180,7 +180,7 @@ impl Allocator {
     /// report is wanted.
     pub fn run(
         &mut self,
-        body: &Body,
+        body: &MachineBody,
         registers: RegisterFile,
         options: &Options,
         out: &mut Allocation,
@@ -201,7 +201,7 @@ impl Allocator {
 
     fn allocate(
         &mut self,
-        body: &Body,
+        body: &MachineBody,
         registers: RegisterFile,
         log: &mut EventLog,
         out: &mut Allocation,
@@ -236,7 +236,7 @@ impl Allocator {
     /// Verifies the latest allocation.
     fn check(
         &self,
-        body: &Body,
+        body: &MachineBody,
         registers: RegisterFile,
         allocation: &Allocation,
     ) -> Result<(), String> {

@@ -17,7 +17,7 @@
 
 use super::liveness::VirtualLiveness;
 use super::webs::{WebOperand, Webs};
-use crate::machine::{BlockId, Body, Role};
+use crate::machine::{BlockId, MachineBody, OperandRole};
 use crate::reg::{Reg, RegSet};
 use index_vec::IndexVec;
 use limpide_analysis::{Groups, refill};
@@ -38,11 +38,11 @@ pub(super) struct LiveRanges {
     latest: IndexVec<Reg, u32>,
 }
 
-fn block_start(body: &Body, block: BlockId) -> u32 {
+fn block_start(body: &MachineBody, block: BlockId) -> u32 {
     POINTS_PER_INST * (body.blocks[block].insts.start + block.raw())
 }
 
-fn block_end(body: &Body, block: BlockId) -> u32 {
+fn block_end(body: &MachineBody, block: BlockId) -> u32 {
     POINTS_PER_INST * (body.blocks[block].insts.end + block.raw() + 1)
 }
 
@@ -51,7 +51,7 @@ fn write_point(block: BlockId, inst: usize) -> u32 {
 }
 
 impl LiveRanges {
-    pub fn compute(&mut self, body: &Body, liveness: &VirtualLiveness, webs: &mut Webs) {
+    pub fn compute(&mut self, body: &MachineBody, liveness: &VirtualLiveness, webs: &mut Webs) {
         refill(&mut self.ends, body.regs.len(), DEAD);
         refill(&mut self.latest, body.regs.len(), u32::MAX);
         self.found.clear();
@@ -78,7 +78,7 @@ impl LiveRanges {
 
     fn sweep_block(
         &mut self,
-        body: &Body,
+        body: &MachineBody,
         liveness: &VirtualLiveness,
         webs: &mut Webs,
         block: BlockId,
@@ -90,19 +90,19 @@ impl LiveRanges {
         for inst in body.blocks[block].insts.range().rev() {
             let point = write_point(block, inst);
             let operands = &mut webs.operands[body.insts[inst].operands.range()];
-            for result in operands.iter_mut().filter(|it| it.role != Role::Use) {
+            for result in operands.iter_mut().filter(|it| it.role != OperandRole::Use) {
                 if !result.reg.is_virtual() {
                     sweep_physical(result, &mut live_physical);
                 } else if !webs.all[result.reg].lives_in_memory {
                     result.dies = self.ends[result.reg] == DEAD;
                     // Even a result that is never read is live where it is written.
                     self.ends[result.reg] = self.ends[result.reg].max(point + 1);
-                    if result.role == Role::Def {
+                    if result.role == OperandRole::Def {
                         self.close(result.reg, point);
                     }
                 }
             }
-            for used in operands.iter_mut().filter(|it| it.role == Role::Use) {
+            for used in operands.iter_mut().filter(|it| it.role == OperandRole::Use) {
                 if !used.reg.is_virtual() {
                     sweep_physical(used, &mut live_physical);
                 } else if self.ends[used.reg] == DEAD && !webs.all[used.reg].lives_in_memory {
@@ -122,7 +122,7 @@ impl LiveRanges {
     }
 
     /// A phi that nothing reads is still written, so it interferes with what is live there.
-    fn add_unused_phis(&mut self, body: &Body, block: BlockId) {
+    fn add_unused_phis(&mut self, body: &MachineBody, block: BlockId) {
         let Some(&edge) = body.incoming[block].first() else {
             return;
         };
@@ -156,8 +156,8 @@ impl LiveRanges {
 fn sweep_physical(operand: &mut WebOperand, live: &mut RegSet) {
     operand.dies = !live.contains(operand.reg);
     match operand.role {
-        Role::Def => live.remove(operand.reg),
-        Role::Use | Role::Update => live.insert(operand.reg),
+        OperandRole::Def => live.remove(operand.reg),
+        OperandRole::Use | OperandRole::Update => live.insert(operand.reg),
     }
 }
 

@@ -11,7 +11,7 @@
 //! ```
 
 use super::{AllocatedStep, Allocation, Location, RegisterFile};
-use crate::machine::{Body, Kind, Role};
+use crate::machine::{InstKind, MachineBody, OperandRole};
 use crate::reg::{Reg, RegClass, RegSet};
 use limpide_ir::Type;
 use limpide_source::Span;
@@ -46,7 +46,12 @@ fn index_of(place: Location) -> Option<usize> {
 }
 
 impl RedundantMoves {
-    pub fn remove(&mut self, body: &Body, registers: RegisterFile, allocation: &mut Allocation) {
+    pub fn remove(
+        &mut self,
+        body: &MachineBody,
+        registers: RegisterFile,
+        allocation: &mut Allocation,
+    ) {
         self.contents.clear();
         self.contents.resize(
             Reg::PHYSICAL + allocation.slots.len(),
@@ -83,24 +88,24 @@ impl RedundantMoves {
 
     fn forget_results(
         &mut self,
-        body: &Body,
+        body: &MachineBody,
         inst: u32,
         places: &[Location],
         registers: RegisterFile,
     ) {
         let inst = body.insts[inst as usize];
         match inst.kind {
-            Kind::Call => {
+            InstKind::Call => {
                 for reg in registers.caller_saved().iter() {
                     self.contents[reg.index()].number = UNKNOWN;
                 }
             }
-            Kind::Plain => {}
+            InstKind::Plain => {}
             // The transfers beside them do their work.
-            Kind::Copy | Kind::Constant => return,
+            InstKind::Copy | InstKind::Constant => return,
         }
         for at in inst.operands.range() {
-            if body.operands[at].role != Role::Use
+            if body.operands[at].role != OperandRole::Use
                 && let Some(index) = index_of(places[at])
             {
                 self.contents[index].number = UNKNOWN;

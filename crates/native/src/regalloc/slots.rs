@@ -12,7 +12,7 @@
 
 use super::webs::Webs;
 use super::{AllocatedStep, Allocation, Location};
-use crate::machine::{Body, FrameSlot};
+use crate::machine::{FrameSlot, MachineBody};
 use crate::reg::Reg;
 use index_vec::IndexVec;
 use limpide_analysis::refill;
@@ -78,7 +78,7 @@ fn for_each_slot(allocation: &mut Allocation, mut visit: impl FnMut(&mut u32)) {
 impl SlotSharer {
     /// Until now a slot has had the index of its web. One with the index of a physical register is
     /// a temporary of some parallel move.
-    pub fn share(&mut self, body: &Body, webs: &Webs, allocation: &mut Allocation) {
+    pub fn share(&mut self, body: &MachineBody, webs: &Webs, allocation: &mut Allocation) {
         allocation.slots.clear();
         self.find_users(webs, allocation);
         if self.users.is_empty() {
@@ -115,7 +115,7 @@ impl SlotSharer {
         });
     }
 
-    fn scan_intervals(&mut self, body: &Body, webs: &Webs) {
+    fn scan_intervals(&mut self, body: &MachineBody, webs: &Webs) {
         self.users
             .sort_by_key(|user| webs.all[user.web].interval.start);
         refill(&mut self.slot_of, webs.all.len(), 0);

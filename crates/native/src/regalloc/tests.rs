@@ -2,8 +2,8 @@
 
 use super::{AllocatedStep, Allocation, Allocator, EventLog, Location, RegisterFile};
 use crate::machine::{
-    BlockData, BlockId, Body, Constant, Edge, EdgeId, InstData, Kind, Move, RegData, RegOperand,
-    Role,
+    BlockId, Constant, EdgeId, EdgeMove, InstData, InstKind, MachineBlock, MachineBody,
+    MachineEdge, OperandRole, RegData, RegOperand,
 };
 use crate::reg::{Reg, RegSet};
 use fastrand::Rng;
@@ -15,7 +15,7 @@ const ARGUMENTS: [Reg; 2] = [Reg::int(0), Reg::int(1)];
 /// Each block has a phi for each of some variables, so any edge between any two blocks is valid.
 struct BodyGenerator {
     random: Rng,
-    body: Body,
+    body: MachineBody,
 }
 
 impl BodyGenerator {
@@ -27,11 +27,13 @@ impl BodyGenerator {
         })
     }
 
-    fn push(&mut self, kind: Kind, operands: &[(Reg, Role)]) {
+    fn push(&mut self, kind: InstKind, operands: &[(Reg, OperandRole)]) {
         let start = self.body.operands.len();
         for &(reg, role) in operands {
-            let may_be_memory =
-                kind == Kind::Plain && reg.is_virtual() && role != Role::Def && self.random.bool();
+            let may_be_memory = kind == InstKind::Plain
+                && reg.is_virtual()
+                && role != OperandRole::Def
+                && self.random.bool();
             self.body.operands.push(RegOperand {
                 reg,
                 role,
@@ -46,7 +48,10 @@ impl BodyGenerator {
     }
 
     fn copy(&mut self, dst: Reg, src: Reg) {
-        self.push(Kind::Copy, &[(dst, Role::Def), (src, Role::Use)]);
+        self.push(
+            InstKind::Copy,
+            &[(dst, OperandRole::Def), (src, OperandRole::Use)],
+        );
     }
 
     fn constant(&mut self) -> Reg {
@@ -63,11 +68,11 @@ impl BodyGenerator {
                 self.copy(ARGUMENTS[0], left);
                 self.copy(ARGUMENTS[1], right);
                 self.push(
-                    Kind::Call,
+                    InstKind::Call,
                     &[
-                        (ARGUMENTS[0], Role::Use),
-                        (ARGUMENTS[1], Role::Use),
-                        (ARGUMENTS[0], Role::Def),
+                        (ARGUMENTS[0], OperandRole::Use),
+                        (ARGUMENTS[1], OperandRole::Use),
+                        (ARGUMENTS[0], OperandRole::Def),
                     ],
                 );
                 self.copy(dst, ARGUMENTS[0]);
@@ -75,27 +80,34 @@ impl BodyGenerator {
             1 => {
                 self.copy(ARGUMENTS[0], left);
                 self.push(
-                    Kind::Plain,
+                    InstKind::Plain,
                     &[
-                        (right, Role::Use),
-                        (ARGUMENTS[0], Role::Update),
-                        (ARGUMENTS[1], Role::Def),
+                        (right, OperandRole::Use),
+                        (ARGUMENTS[0], OperandRole::Update),
+                        (ARGUMENTS[1], OperandRole::Def),
                     ],
                 );
                 self.copy(dst, ARGUMENTS[1]);
             }
             2 => {
                 let constant = self.constant();
-                self.push(Kind::Constant, &[(constant, Role::Def)]);
+                self.push(InstKind::Constant, &[(constant, OperandRole::Def)]);
                 return constant;
             }
             3..=5 => {
                 self.copy(dst, left);
-                self.push(Kind::Plain, &[(right, Role::Use), (dst, Role::Update)]);
+                self.push(
+                    InstKind::Plain,
+                    &[(right, OperandRole::Use), (dst, OperandRole::Update)],
+                );
             }
             _ => self.push(
-                Kind::Plain,
-                &[(left, Role::Use), (right, Role::Use), (dst, Role::Def)],
+                InstKind::Plain,
+                &[
+                    (left, OperandRole::Use),
+                    (right, OperandRole::Use),
+                    (dst, OperandRole::Def),
+                ],
             ),
         }
         dst
@@ -109,11 +121,11 @@ impl BodyGenerator {
                 1 | 2 => variables[self.random.usize(..variables.len())],
                 _ => variables[index],
             };
-            self.body.moves.push(Move { dst, src });
+            self.body.moves.push(EdgeMove { dst, src });
         }
         let from = self.body.blocks.next_idx();
         let moves = Span::new(start, self.body.moves.len());
-        self.body.edges.push(Edge {
+        self.body.edges.push(MachineEdge {
             from,
             to: BlockId::new(to),
             frequency: self.random.f32(),
@@ -122,12 +134,12 @@ impl BodyGenerator {
     }
 }
 
-fn random_function(seed: u64, max_invariants: usize) -> Body {
+fn random_function(seed: u64, max_invariants: usize) -> MachineBody {
     let mut maker = BodyGenerator {
         random: Rng::with_seed(seed),
-        body: Body {
+        body: MachineBody {
             prologue_frequency: 1.0,
-            ..Body::default()
+            ..MachineBody::default()
         },
     };
     for _ in 0..Reg::PHYSICAL {
@@ -147,7 +159,7 @@ fn random_function(seed: u64, max_invariants: usize) -> Body {
         let mut at_hand = [&phis[block][..], &invariants].concat();
         if block == 0 {
             for &reg in at_hand.iter() {
-                maker.push(Kind::Plain, &[(reg, Role::Def)]);
+                maker.push(InstKind::Plain, &[(reg, OperandRole::Def)]);
             }
         }
         for _ in 0..maker.random.usize(..12) {
@@ -157,7 +169,7 @@ fn random_function(seed: u64, max_invariants: usize) -> Body {
         }
         if block + 1 == blocks {
             for &reg in at_hand.iter() {
-                maker.push(Kind::Plain, &[(reg, Role::Use)]);
+                maker.push(InstKind::Plain, &[(reg, OperandRole::Use)]);
             }
         } else {
             let other_target = maker.random.bool().then(|| maker.random.usize(1..blocks));
@@ -166,7 +178,7 @@ fn random_function(seed: u64, max_invariants: usize) -> Body {
                 maker.edge(to, &phis[to], &at_hand);
             }
         }
-        maker.body.blocks.push(BlockData {
+        maker.body.blocks.push(MachineBlock {
             insts: Span::new(first_inst, maker.body.insts.len()),
             edges: Span::new(first_edge, maker.body.edges.len()),
             frequency: 10.0 * maker.random.f32(),

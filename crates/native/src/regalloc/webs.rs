@@ -10,7 +10,7 @@
 
 use super::liveness::VirtualLiveness;
 use super::ranges::{POINTS_PER_INST, cover};
-use crate::machine::{Body, EdgeId, Kind, Move, Role};
+use crate::machine::{EdgeId, EdgeMove, InstKind, MachineBody, OperandRole};
 use crate::reg::{Reg, RegClass, RegSet};
 use index_vec::IndexVec;
 use limpide_ir::Type;
@@ -104,12 +104,12 @@ impl Web {
     }
 }
 
-/// The allocator's copy of one of [`Body::operands`].
+/// The allocator's copy of one of [`MachineBody::operands`].
 #[derive(Clone, Copy, Debug)]
 pub(super) struct WebOperand {
     /// A web or a physical register.
     pub reg: Reg,
-    pub role: Role,
+    pub role: OperandRole,
     pub memory_bytes: u8,
     /// The value is not needed after this instruction: it is a last use, or an unused result.
     pub dies: bool,
@@ -121,13 +121,13 @@ pub(super) struct Webs {
     pub all: IndexVec<Reg, Web>,
     pub operands: Vec<WebOperand>,
     /// The moves on edges that coalescing has left, and each edge's run of them.
-    moves: Vec<Move>,
+    moves: Vec<EdgeMove>,
     edges: IndexVec<EdgeId, Span>,
 }
 
 impl Webs {
     /// Makes each register a web of its own.
-    pub fn reset(&mut self, body: &Body, liveness: &VirtualLiveness) {
+    pub fn reset(&mut self, body: &MachineBody, liveness: &VirtualLiveness) {
         let nowhere = Span {
             start: u32::MAX,
             end: 0,
@@ -192,12 +192,12 @@ impl Webs {
     }
 
     #[inline]
-    pub fn moves_on(&self, edge: EdgeId) -> &[Move] {
+    pub fn moves_on(&self, edge: EdgeId) -> &[EdgeMove] {
         &self.moves[self.edges[edge].range()]
     }
 
     /// Ends coalescing: makes operands and moves name webs, and adds up the webs' spill costs.
-    pub fn rename_and_weigh(&mut self, body: &Body) {
+    pub fn rename_and_weigh(&mut self, body: &MachineBody) {
         for reg in self.all.indices().skip(Reg::PHYSICAL) {
             self.all[reg].parent = self.find(reg);
         }
@@ -205,7 +205,7 @@ impl Webs {
         self.rename_moves(body);
     }
 
-    fn rename_operands(&mut self, body: &Body) {
+    fn rename_operands(&mut self, body: &MachineBody) {
         for block in &body.blocks {
             let cost = cost_at(block.frequency);
             for inst in &body.insts[block.insts.range()] {
@@ -213,7 +213,7 @@ impl Webs {
                 for operand in operands.iter_mut() {
                     operand.reg = self.all[operand.reg].parent;
                 }
-                if let (Kind::Copy, [dst, src]) = (inst.kind, &*operands) {
+                if let (InstKind::Copy, [dst, src]) = (inst.kind, &*operands) {
                     // A constant that is made only to be copied is better made in the destination.
                     let source = &mut self.all[src.reg];
                     let is_short_lived = source.interval.range().len() <= POINTS_PER_INST as usize;
@@ -231,7 +231,7 @@ impl Webs {
         }
     }
 
-    fn rename_moves(&mut self, body: &Body) {
+    fn rename_moves(&mut self, body: &MachineBody) {
         self.moves.clear();
         self.edges.clear();
         for (edge, data) in body.edges.iter_enumerated() {
@@ -243,7 +243,7 @@ impl Webs {
                 if dst == src {
                     continue;
                 }
-                self.moves.push(Move { dst, src });
+                self.moves.push(EdgeMove { dst, src });
                 self.all[dst].references += 1;
                 self.all[dst].write_cost += cost;
                 if !self.all[src].is_constant {
@@ -262,10 +262,10 @@ fn add_reference(web: &mut Web, operand: &WebOperand, mut cost: f32) {
         cost *= MEMORY_OPERAND_COST;
     }
     web.references += 1;
-    if operand.role != Role::Def {
+    if operand.role != OperandRole::Def {
         web.read_cost += cost;
     }
-    if operand.role != Role::Use {
+    if operand.role != OperandRole::Use {
         web.write_cost += cost;
     }
 }

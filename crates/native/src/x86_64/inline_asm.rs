@@ -6,7 +6,7 @@ use super::operand::{Mem, Size};
 use super::print::{REGISTER_NAMES, memory, register, suffix};
 use super::regs::*;
 use super::sequences::{is_addressed_directly, store};
-use crate::asm::{Braces, Dialect, Letter};
+use crate::asm::{AsmDialect, Braces, Letter};
 use crate::buffer::Buffer;
 use crate::code::{Label, Symbol};
 use crate::inline_asm::{AsmWriter, write_statement};
@@ -20,7 +20,7 @@ const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
 /// The registers that GCC also knows by a bare number.
 const NUMBERED: [Reg; 8] = [RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP];
 
-pub static DIALECT: Dialect = Dialect {
+pub static DIALECT: AsmDialect = AsmDialect {
     register: register_named,
     letter,
     usable: GENERAL.union(XMM_REGS).without(RegSet::of(&[RSP, RBP])),

@@ -4,12 +4,16 @@ use super::operand::Size;
 use super::print::register;
 use super::regs::{RBP, SYSTEM_V};
 use crate::reg::Reg;
-use crate::report::{Contents, Frame};
+use crate::report::{CellContents, FrameReport};
 use limpide_ir::Function;
 
 /// The top of a frame: parameters, return address and saved registers. `top` is the frame address, from which the
 /// offsets of `saves` count.
-pub fn linkage(func: &Function, top: (Reg, i32), saves: impl Iterator<Item = (Reg, i32)>) -> Frame {
+pub fn linkage(
+    func: &Function,
+    top: (Reg, i32),
+    saves: impl Iterator<Item = (Reg, i32)>,
+) -> FrameReport {
     let name = |reg: Reg| {
         if reg.number() < 16 {
             register(reg, Size::S64).to_string()
@@ -18,13 +22,13 @@ pub fn linkage(func: &Function, top: (Reg, i32), saves: impl Iterator<Item = (Re
         }
     };
     let (base, top_offset) = top;
-    let mut frame = Frame::new(func, &SYSTEM_V, top, name);
-    frame.add(Contents::ReturnAddress, (base, top_offset - 8), 8);
+    let mut frame = FrameReport::new(func, &SYSTEM_V, top, name);
+    frame.add(CellContents::ReturnAddress, (base, top_offset - 8), 8);
     for (reg, offset) in saves {
         let holds = if reg == RBP && base == RBP {
-            Contents::DynamicLink
+            CellContents::DynamicLink
         } else {
-            Contents::Saved(reg)
+            CellContents::Saved(reg)
         };
         frame.add(holds, (base, top_offset + offset), 8);
     }

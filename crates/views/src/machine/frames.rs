@@ -9,7 +9,7 @@ use limpide_draw::Table;
 use limpide_ir::text::Printer;
 use limpide_ir::{Function, Module, Var};
 use limpide_native::reg::Reg;
-use limpide_native::report::Contents;
+use limpide_native::report::CellContents;
 use serde::Serialize;
 use std::cmp::Reverse;
 
@@ -91,18 +91,18 @@ fn machine_frame(lens: Lens, module: &Module, compiled: &Compiled) -> Option<Mac
     let mut cells = frame.cells.clone();
     let top = cells.first().map(|cell| cell.base);
     cells.sort_by_key(|cell| (Some(cell.base) != top, cell.base, Reverse(cell.offset)));
-    let cell = |cell: limpide_native::report::Cell| {
+    let cell = |cell: limpide_native::report::FrameCell| {
         let holds = match cell.holds {
-            Contents::Argument(var) => format!("argument {}", printer.var(var)),
-            Contents::ReturnAddress => "return address".into(),
-            Contents::DynamicLink => "dynamic link: the caller's frame pointer".into(),
-            Contents::Saved(reg) => format!("saved {}", register(reg)),
-            Contents::Canary => "canary".into(),
-            Contents::Variable(var) => printer.var(var).into(),
-            Contents::Slot(slot) => printer.slot(slot).into(),
-            Contents::Scratch => "scratch".into(),
-            Contents::Spill => "spill slot".into(),
-            Contents::Outgoing => "arguments of calls".into(),
+            CellContents::Argument(var) => format!("argument {}", printer.var(var)),
+            CellContents::ReturnAddress => "return address".into(),
+            CellContents::DynamicLink => "dynamic link: the caller's frame pointer".into(),
+            CellContents::Saved(reg) => format!("saved {}", register(reg)),
+            CellContents::Canary => "canary".into(),
+            CellContents::Variable(var) => printer.var(var).into(),
+            CellContents::Slot(slot) => printer.slot(slot).into(),
+            CellContents::Scratch => "scratch".into(),
+            CellContents::Spill => "spill slot".into(),
+            CellContents::Outgoing => "arguments of calls".into(),
         };
         FrameCell {
             base: register(cell.base),

@@ -5,7 +5,7 @@ use limpide_ir::text::Printer;
 use limpide_ir::{Function, Module};
 use limpide_native::machine::BlockId;
 use limpide_native::reg::{Reg, RegSet};
-use limpide_native::report::Selection;
+use limpide_native::report::SelectionReport;
 use limpide_source::Loc;
 use rustc_hash::FxHashSet;
 
@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 pub struct Selected<'a> {
     pub func: &'a Function,
     pub printer: Printer<'a>,
-    pub selection: &'a Selection,
+    pub selection: &'a SelectionReport,
     /// Both by the index of a register.
     names: Vec<String>,
     first_mentions: Vec<Loc>,

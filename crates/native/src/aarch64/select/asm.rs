@@ -4,7 +4,7 @@ use super::Selector;
 use crate::aarch64::forms::Form;
 use crate::aarch64::inline_asm::{AsmValue, DIALECT};
 use crate::aarch64::op::Op;
-use crate::asm::Dialect;
+use crate::asm::AsmDialect;
 use crate::machine::AsmOp;
 use crate::machine::patterns::AsmPatterns;
 use crate::reg::{Reg, RegSet};
@@ -13,7 +13,7 @@ use limpide_ir::{AsmPlace, Type};
 impl<'a> AsmPatterns<'a> for Selector<'a> {
     type Value = AsmValue;
 
-    const DIALECT: &'static Dialect = &DIALECT;
+    const DIALECT: &'static AsmDialect = &DIALECT;
 
     fn in_register(reg: Reg) -> AsmValue {
         AsmValue::Reg(reg)

@@ -1,7 +1,7 @@
 //! Looks a few instructions ahead in the block, to see which webs and registers are needed soon.
 
 use super::PlacementWalk;
-use crate::machine::{InstData, Kind};
+use crate::machine::{InstData, InstKind};
 use crate::reg::{Reg, RegSet};
 
 /// How many instructions are looked at.
@@ -30,7 +30,7 @@ impl PlacementWalk<'_> {
             if operands.iter().any(|operand| operand.reg == web) {
                 return NextEvent::Use;
             }
-            if inst.kind == Kind::Call {
+            if inst.kind == InstKind::Call {
                 return NextEvent::Call;
             }
         }
@@ -45,7 +45,7 @@ impl PlacementWalk<'_> {
                 break;
             }
             let mut unneeded = choices;
-            if inst.kind == Kind::Call {
+            if inst.kind == InstKind::Call {
                 unneeded = unneeded.intersection(self.registers.callee_saved);
             }
             for operand in &self.webs.operands[inst.operands.range()] {

@@ -17,7 +17,7 @@
 //! moves on the loop's edges follow from that. Each loop is scanned once, down to a fixed depth.
 
 use super::PlacementWalk;
-use crate::machine::{BlockId, Kind, Role};
+use crate::machine::{BlockId, InstKind, OperandRole};
 use crate::reg::{Reg, RegSet};
 use crate::regalloc::events::Event;
 use crate::regalloc::ranges::{insert, overlaps};
@@ -136,9 +136,10 @@ impl PlacementWalk<'_> {
             let data = &body.blocks[block];
             let mut has_call = false;
             for inst in &body.insts[data.insts.range()] {
-                has_call |= inst.kind == Kind::Call;
+                has_call |= inst.kind == InstKind::Call;
                 let operands = &self.webs.operands[inst.operands.range()];
-                let is_coalesced = inst.kind == Kind::Copy && operands[0].reg == operands[1].reg;
+                let is_coalesced =
+                    inst.kind == InstKind::Copy && operands[0].reg == operands[1].reg;
                 if !is_coalesced {
                     for operand in operands {
                         self.note_usage(&mut summary, operand.reg, operand.role, data.frequency);
@@ -152,8 +153,8 @@ impl PlacementWalk<'_> {
                 let edge = &body.edges[id];
                 if (header..end).contains(&edge.to) {
                     for copy in self.webs.moves_on(id) {
-                        self.note_usage(&mut summary, copy.dst, Role::Def, edge.frequency);
-                        self.note_usage(&mut summary, copy.src, Role::Use, edge.frequency);
+                        self.note_usage(&mut summary, copy.dst, OperandRole::Def, edge.frequency);
+                        self.note_usage(&mut summary, copy.src, OperandRole::Use, edge.frequency);
                     }
                 }
             }
@@ -162,7 +163,13 @@ impl PlacementWalk<'_> {
     }
 
     #[inline]
-    fn note_usage(&mut self, summary: &mut LoopSummary, web: Reg, role: Role, frequency: f32) {
+    fn note_usage(
+        &mut self,
+        summary: &mut LoopSummary,
+        web: Reg,
+        role: OperandRole,
+        frequency: f32,
+    ) {
         if !web.is_virtual() {
             summary.needed.insert(web);
             return;
@@ -180,10 +187,10 @@ impl PlacementWalk<'_> {
             self.placer.loops.used_webs.push(web);
         }
         usage.cost += match role {
-            Role::Use | Role::Def => frequency,
-            Role::Update => 2.0 * frequency,
+            OperandRole::Use | OperandRole::Def => frequency,
+            OperandRole::Update => 2.0 * frequency,
         };
-        usage.is_defined |= role != Role::Use;
+        usage.is_defined |= role != OperandRole::Use;
     }
 
     /// Leaves the webs that are worth a new colour, the most deserving first.

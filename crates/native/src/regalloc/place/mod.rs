@@ -40,7 +40,7 @@ use super::events::EventLog;
 use super::liveness::VirtualLiveness;
 use super::webs::{Webs, cost_at, narrower};
 use super::{AllocatedStep, Allocation, Location, RegisterFile};
-use crate::machine::{BlockId, Body, Constant, EdgeId};
+use crate::machine::{BlockId, Constant, EdgeId, MachineBody};
 use crate::reg::{Reg, RegSet};
 use index_vec::IndexVec;
 use limpide_analysis::refill;
@@ -151,7 +151,7 @@ pub(super) struct Placer {
 }
 
 struct PlacementWalk<'a> {
-    body: &'a Body,
+    body: &'a MachineBody,
     liveness: &'a VirtualLiveness,
     webs: &'a Webs,
     registers: RegisterFile,
@@ -184,7 +184,7 @@ struct PlacementWalk<'a> {
 impl Placer {
     pub fn run(
         &mut self,
-        body: &Body,
+        body: &MachineBody,
         liveness: &VirtualLiveness,
         registers: RegisterFile,
         webs: &Webs,
@@ -205,7 +205,7 @@ impl Placer {
             out,
             placer: self,
             usable_in_function: usable,
-            block: Body::ENTRY,
+            block: MachineBody::ENTRY,
             usable,
             cost: 0.0,
             next_inst: 0,
@@ -225,7 +225,7 @@ impl Placer {
         self.drop_unchosen_stores(body, out);
     }
 
-    fn reset(&mut self, body: &Body, webs: &Webs, out: &mut Allocation) {
+    fn reset(&mut self, body: &MachineBody, webs: &Webs, out: &mut Allocation) {
         self.states.clear();
         self.states.extend(webs.all.iter().map(|web| WebState {
             colour: web.colour,
@@ -248,7 +248,7 @@ impl Placer {
     }
 
     /// Compacts the steps in place, visiting the runs in the order in which they were made.
-    fn drop_unchosen_stores(&self, body: &Body, out: &mut Allocation) {
+    fn drop_unchosen_stores(&self, body: &MachineBody, out: &mut Allocation) {
         let steps = &mut out.steps;
         let mut kept_count = 0;
         let mut compact = |run: &mut Span| {

@@ -2,7 +2,7 @@
 
 use super::lookahead::NextEvent;
 use super::{Keep, NO_STEP, Occupant, PlacementWalk, WebAt};
-use crate::machine::{InstData, Kind, Role};
+use crate::machine::{InstData, InstKind, OperandRole};
 use crate::reg::{Reg, RegSet};
 use crate::regalloc::webs::WebOperand;
 use crate::regalloc::{AllocatedStep, Location};
@@ -14,9 +14,9 @@ impl PlacementWalk<'_> {
         self.next_inst = index + 1;
         self.in_use = RegSet::EMPTY;
         match inst.kind {
-            Kind::Copy => self.place_copy(index, operands[0], operands[1]),
-            Kind::Constant => self.place_constant(index, operands[0]),
-            Kind::Plain | Kind::Call => self.place_operation(index, inst, operands),
+            InstKind::Copy => self.place_copy(index, operands[0], operands[1]),
+            InstKind::Constant => self.place_constant(index, operands[0]),
+            InstKind::Plain | InstKind::Call => self.place_operation(index, inst, operands),
         }
     }
 
@@ -44,9 +44,11 @@ impl PlacementWalk<'_> {
         let mut written = RegSet::EMPTY;
         for (&operand, at) in operands.iter().zip(first..) {
             match (operand.role, self.out.places[at]) {
-                (Role::Use, Location::Reg(reg)) if operand.dies => self.end_use(operand, reg),
-                (Role::Update, Location::Reg(reg)) => written.insert(reg),
-                (Role::Def, _) if !operand.reg.is_virtual() => written.insert(operand.reg),
+                (OperandRole::Use, Location::Reg(reg)) if operand.dies => {
+                    self.end_use(operand, reg)
+                }
+                (OperandRole::Update, Location::Reg(reg)) => written.insert(reg),
+                (OperandRole::Def, _) if !operand.reg.is_virtual() => written.insert(operand.reg),
                 _ => {}
             }
         }
@@ -54,7 +56,7 @@ impl PlacementWalk<'_> {
         self.evict_from_clobbered(inst.kind, operands);
 
         for (operand, at) in operands.iter().zip(first..) {
-            if operand.role != Role::Def {
+            if operand.role != OperandRole::Def {
                 continue;
             }
             let reg = if operand.reg.is_virtual() {
@@ -68,7 +70,7 @@ impl PlacementWalk<'_> {
         }
         self.emit_inst(index);
         for (&operand, at) in operands.iter().zip(first..) {
-            if operand.role != Role::Use
+            if operand.role != OperandRole::Use
                 && let Location::Reg(reg) = self.out.places[at]
             {
                 self.define(operand, reg);
@@ -78,15 +80,15 @@ impl PlacementWalk<'_> {
 
     /// Empties the registers that the instruction changes whatever the allocator chooses.
     #[inline]
-    fn evict_from_clobbered(&mut self, kind: Kind, operands: &[WebOperand]) {
-        if kind == Kind::Call {
+    fn evict_from_clobbered(&mut self, kind: InstKind, operands: &[WebOperand]) {
+        if kind == InstKind::Call {
             let callee_saved = self.registers.callee_saved;
             for reg in self.occupied.without(callee_saved).iter() {
                 self.evict(reg, callee_saved);
             }
         }
         for operand in operands {
-            if operand.role != Role::Use && !operand.reg.is_virtual() {
+            if operand.role != OperandRole::Use && !operand.reg.is_virtual() {
                 self.evict(operand.reg, self.usable);
             }
         }
@@ -97,7 +99,7 @@ impl PlacementWalk<'_> {
         // Those that are in registers go first, so that no reload evicts one of them.
         let mut all_in_registers = true;
         for (operand, at) in operands.iter().zip(first..) {
-            if operand.role == Role::Def {
+            if operand.role == OperandRole::Def {
                 continue;
             }
             let register = if operand.reg.is_virtual() {
@@ -122,10 +124,11 @@ impl PlacementWalk<'_> {
         let mut has_memory_operand = false;
         for (&operand, at) in operands.iter().zip(first..) {
             let web = operand.reg;
-            if operand.role == Role::Def || !web.is_virtual() {
+            if operand.role == OperandRole::Def || !web.is_virtual() {
                 continue;
             }
-            let reads_web = |other: &&WebOperand| other.reg == web && other.role != Role::Def;
+            let reads_web =
+                |other: &&WebOperand| other.reg == web && other.role != OperandRole::Def;
             let is_read_once = operands.iter().filter(reads_web).count() == 1;
             self.out.places[at] = if let Some(reg) = self.register_of(web) {
                 Location::Reg(reg)
@@ -145,7 +148,7 @@ impl PlacementWalk<'_> {
     /// which would evict it again at once.
     fn lock_result_colours(&mut self, reloaded: Reg, operands: &[WebOperand]) {
         for operand in operands {
-            if operand.role == Role::Def
+            if operand.role == OperandRole::Def
                 && operand.reg.is_virtual()
                 && let Some(colour) = self.colour(operand.reg)
                 && self.free_registers(reloaded).len() > 1
@@ -161,9 +164,9 @@ impl PlacementWalk<'_> {
         let accessed = u32::from(operand.memory_bytes);
         let size = self.webs.all[web].ty.bytes();
         let fits_slot = match operand.role {
-            Role::Use => accessed > 0 && accessed <= size,
+            OperandRole::Use => accessed > 0 && accessed <= size,
             // Writing a part of the slot would leave the rest stale.
-            Role::Update | Role::Def => accessed == size,
+            OperandRole::Update | OperandRole::Def => accessed == size,
         };
         if !fits_slot || self.webs.all[web].is_constant {
             return false;
@@ -175,7 +178,9 @@ impl PlacementWalk<'_> {
         match (self.colour(web), self.next_event_for(web)) {
             (Some(colour), NextEvent::Call) => !self.registers.callee_saved.contains(colour),
             (Some(_), _) => false,
-            (None, NextEvent::Use) if operand.role == Role::Update => !self.can_borrow_cheaply(web),
+            (None, NextEvent::Use) if operand.role == OperandRole::Update => {
+                !self.can_borrow_cheaply(web)
+            }
             (None, NextEvent::Use) => self.free_registers(web).is_empty(),
             (None, _) => true,
         }

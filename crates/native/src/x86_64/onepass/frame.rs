@@ -17,7 +17,7 @@ use crate::code::{Label, Runtime, Symbol, Unwind};
 use crate::convention::{ArgAssigner, ArgPlace};
 use crate::onepass::{FrameSpace, VariableHome};
 use crate::reg::{Reg, RegSet};
-use crate::report::{self, Contents};
+use crate::report::{self, CellContents};
 use crate::settings::keeps_frame_pointer;
 use crate::x86_64::inst::{AluOp, Inst as X86, PlainOp};
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, Size};
@@ -273,7 +273,7 @@ impl Translator<'_, '_> {
     }
 
     /// `bytes` lie below the frame pointer, if there is one.
-    fn describe_frame(&self, bytes: Option<u64>) -> report::Frame {
+    fn describe_frame(&self, bytes: Option<u64>) -> report::FrameReport {
         let func = self.func;
         let top = if bytes.is_some() { (RBP, 16) } else { (RSP, 8) };
         let saved_rbp = bytes.is_some().then_some((RBP, 0));
@@ -290,16 +290,16 @@ impl Translator<'_, '_> {
             ..
         }) = self.frame.canary
         {
-            frame.add(Contents::Canary, (base, disp), 8);
+            frame.add(CellContents::Canary, (base, disp), 8);
         }
         for (slot, &place) in self.slots.iter_enumerated() {
-            frame.add(Contents::Slot(slot), place, func.slots[slot].size);
+            frame.add(CellContents::Slot(slot), place, func.slots[slot].size);
         }
         for (var, home) in self.homes.all() {
             match home {
                 VariableHome::Reg(reg) => frame.variables.push((var, reg)),
                 VariableHome::Frame(offset) => frame.add(
-                    Contents::Variable(var),
+                    CellContents::Variable(var),
                     (RBP, offset),
                     func.type_of(var).bytes().into(),
                 ),
@@ -333,7 +333,7 @@ impl Translator<'_, '_> {
         self.out.write_landing_pads();
         if self.out.buffer.report.is_some() {
             let frame = self.describe_frame(has_frame.then_some(bytes));
-            self.out.buffer.report = Some(Box::new(report::Report {
+            self.out.buffer.report = Some(Box::new(report::BackEndReport {
                 selection: None,
                 frame,
             }));

@@ -4,7 +4,7 @@ use super::frame::StackFrame;
 use super::op::{Condition, Op};
 use crate::machine::frame::ARGUMENTS_SLOT;
 use crate::reg::RegSet;
-use crate::report::{self, Contents};
+use crate::report::{self, CellContents};
 use crate::syntax::SymbolName;
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Callee, RegMem, Size};
@@ -59,7 +59,7 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
     text.replace(&format!("slot{ARGUMENTS_SLOT}"), "arguments")
 }
 
-pub fn frame(frame: &StackFrame) -> report::Frame {
+pub fn frame(frame: &StackFrame) -> report::FrameReport {
     let demand = frame.plan.demand;
     let top = frame.place(ARGUMENTS_SLOT);
     let mut described = crate::x86_64::report::linkage(demand.func, top, frame.saves());
@@ -78,7 +78,7 @@ pub fn frame(frame: &StackFrame) -> report::Frame {
     described.size = pushed + frame.lowered as u64 + u64::from(lowest.unsigned_abs());
     if demand.needs.outgoing_bytes > 0 {
         described.add(
-            Contents::Outgoing,
+            CellContents::Outgoing,
             (RSP, 0),
             demand.needs.outgoing_bytes.into(),
         );

@@ -159,7 +159,7 @@ impl Framing for X86_64<'_> {
         }
     }
 
-    fn describe_frame(&self, frame: &StackFrame) -> report::Frame {
+    fn describe_frame(&self, frame: &StackFrame) -> report::FrameReport {
         describe::frame(frame)
     }
 }

@@ -1,7 +1,7 @@
 //! The operands and operations of inline assembly.
 
 use super::Selector;
-use crate::asm::Dialect;
+use crate::asm::AsmDialect;
 use crate::machine::other_class;
 use crate::machine::patterns::AsmPatterns;
 use crate::reg::{Reg, RegSet};
@@ -14,7 +14,7 @@ use limpide_ir::{AsmPlace, Conversion, Operand, Type};
 impl<'a> AsmPatterns<'a> for Selector<'a> {
     type Value = AsmValue;
 
-    const DIALECT: &'static Dialect = &DIALECT;
+    const DIALECT: &'static AsmDialect = &DIALECT;
 
     fn in_register(reg: Reg) -> AsmValue {
         AsmValue::Reg(reg)
