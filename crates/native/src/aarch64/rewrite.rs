@@ -7,17 +7,17 @@ use super::regs::{IP1, ZR};
 use crate::machine::Constant;
 use crate::machine::cpu::Rewriting;
 use crate::machine::frame::ARGUMENTS;
-use crate::machine::rewrite::{Rewriter, Transfer};
+use crate::machine::rewrite::{CodeRewriter, Transfer};
 use limpide_ir::{Operand, Slot, Type};
 
 impl Rewriting for AArch64<'_> {
     #[inline]
-    fn add_operation(code: &mut Rewriter<Self>, op: Op, spilled: Option<u32>) {
+    fn add_operation(code: &mut CodeRewriter<Self>, op: Op, spilled: Option<u32>) {
         assert!(spilled.is_none(), "no operand can be memory");
         code.push(op);
     }
 
-    fn add_transfer(code: &mut Rewriter<Self>, transfer: Transfer, ty: Type) {
+    fn add_transfer(code: &mut CodeRewriter<Self>, transfer: Transfer, ty: Type) {
         let memory = |slot| Mem::in_slot(Slot::from_raw(slot), 0);
         let inst = match transfer {
             Transfer::Copy { dst, src } => Inst::copy(ty, dst, src),

@@ -13,7 +13,7 @@
 //! None of them decides an order: they only answer.
 
 use super::frame::{FrameNeeds, FramePlan};
-use super::rewrite::{AllocatedOp, Rewriter, Transfer};
+use super::rewrite::{AllocatedOp, CodeRewriter, Transfer};
 use super::{MachineBody, MachineBuilder, Operation, Pin};
 use crate::buffer::Buffer;
 use crate::code::Label;
@@ -73,10 +73,10 @@ pub enum OpClass<Condition> {
 pub trait Rewriting: Cpu {
     /// Adds an operation whose registers are physical now. If one operand was left in a slot, as
     /// [`Operation::visit_registers`] allowed, it is still virtual and `spilled` is that slot.
-    fn add_operation(code: &mut Rewriter<Self>, op: Self::Op, spilled: Option<u32>);
+    fn add_operation(code: &mut CodeRewriter<Self>, op: Self::Op, spilled: Option<u32>);
 
     /// Adds the code of a transfer. It may change neither the flags nor another allocatable register.
-    fn add_transfer(code: &mut Rewriter<Self>, transfer: Transfer, ty: Type);
+    fn add_transfer(code: &mut CodeRewriter<Self>, transfer: Transfer, ty: Type);
 
     /// Whether an operation names a slot or the stack pointer. It is not changed.
     fn uses_stack(op: &mut Self::Op) -> bool;

@@ -20,7 +20,7 @@
 use super::MachineBody;
 use super::alignment::{HOT_LOOP, LoopAlignment};
 use super::cpu::{Emission, FrameState, OpClass};
-use super::layout::{CodeLayout, CodePiece, Successor};
+use super::layout::{CodeLayout, CodePiece, NextPiece};
 use super::rewrite::{AllocatedCode, AllocatedOp};
 use super::shrink_wrap::ShrinkWrapping;
 use crate::code::Label;
@@ -213,7 +213,7 @@ impl<C: Emission> Finisher<'_, '_, C> {
     /// Falls through to the target, jumps to it, or copies it.
     fn go_to(
         &mut self,
-        target: Successor,
+        target: NextPiece,
         next: Option<CodePiece>,
         state: FrameState,
     ) -> Result<(), Diagnostic> {
@@ -235,7 +235,7 @@ impl<C: Emission> Finisher<'_, '_, C> {
     /// can stand in for the jump to it.
     fn tail_to_duplicate(
         &self,
-        target: Successor,
+        target: NextPiece,
         next: Option<CodePiece>,
         state: FrameState,
     ) -> Option<Tail> {
@@ -291,7 +291,7 @@ impl<C: Emission> Finisher<'_, '_, C> {
 }
 
 /// Whether a branch should ask the opposite: to fall into `next`, or else to take the likelier way by one jump.
-fn should_invert(then: Successor, otherwise: Successor, next: Option<CodePiece>) -> bool {
+fn should_invert(then: NextPiece, otherwise: NextPiece, next: Option<CodePiece>) -> bool {
     if Some(then.piece) == next {
         return true;
     }

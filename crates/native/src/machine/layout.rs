@@ -5,9 +5,9 @@
 //! have all been coalesced away is skipped.
 //!
 //! ```text
-//! A: if c goto B else goto C              A: if !c goto C
-//! B: goto D                        →         x0 = x1
-//! edge from B to D: x0 = x1               D: ...
+//! A: if c goto B else goto C               A: if !c goto C
+//! B: goto D                         →         x0 = x1
+//! on the edge from B to D: x0 = x1         D: ...
 //! ```
 //!
 //! Linear.
@@ -36,7 +36,7 @@ impl CodePiece {
 
 /// A piece that may run after another, and how often it does.
 #[derive(Clone, Copy)]
-pub struct Successor {
+pub struct NextPiece {
     pub piece: CodePiece,
     pub frequency: f32,
 }
@@ -132,7 +132,7 @@ impl CodeLayout {
         &'a self,
         body: &'a MachineBody,
         piece: CodePiece,
-    ) -> impl Iterator<Item = Successor> + 'a {
+    ) -> impl Iterator<Item = NextPiece> + 'a {
         let edges = match piece {
             CodePiece::Block(block) => body.blocks[block].edges.range(),
             CodePiece::Edge(edge) => edge.index()..edge.index() + 1,
@@ -143,7 +143,7 @@ impl CodeLayout {
                 CodePiece::Block(_) => self.target(id),
                 CodePiece::Edge(_) => self.start_of(edge.to),
             };
-            Successor {
+            NextPiece {
                 piece: next,
                 frequency: edge.frequency,
             }
@@ -268,7 +268,7 @@ impl CodeLayout {
             if leads_to_next(piece) {
                 return true;
             }
-            // Best is one that falls into `next` in its turn, and then the most frequent.
+            // Best is one that falls into `next` itself, and then the most frequent.
             let floating = self
                 .successors(body, piece)
                 .filter(|to| self.is_floating(body, to.piece));

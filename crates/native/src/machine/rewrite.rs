@@ -102,7 +102,7 @@ pub fn rewrite<C: Rewriting>(
     code.pieces.clear();
     code.used = RegSet::EMPTY;
     code.has_calls = false;
-    let mut rewriter = Rewriter::<C> {
+    let mut rewriter = CodeRewriter::<C> {
         func,
         module,
         buffer,
@@ -119,7 +119,7 @@ pub fn rewrite<C: Rewriting>(
     }
 }
 
-pub struct Rewriter<'a, C: Rewriting> {
+pub struct CodeRewriter<'a, C: Rewriting> {
     pub func: &'a Function,
     pub module: &'a Module,
     pub buffer: &'a mut Buffer,
@@ -133,7 +133,7 @@ pub struct Rewriter<'a, C: Rewriting> {
     needs_frame: bool,
 }
 
-impl<C: Rewriting> Rewriter<'_, C> {
+impl<C: Rewriting> CodeRewriter<'_, C> {
     #[inline]
     pub fn push(&mut self, mut op: C::Op) {
         self.needs_frame |= C::uses_stack(&mut op);

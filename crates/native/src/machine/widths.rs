@@ -23,35 +23,35 @@ const MAX_OPTIMISTIC_WALKS: usize = 3;
 const COUNT_BITS: u32 = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Width {
+struct KnownWidth {
     /// The value, read as unsigned in its own type, is below two to this power.
     bits: u8,
     /// The register's bits above the value's type may be anything.
     has_dirty_upper_half: bool,
 }
 
-impl Width {
-    const ZERO: Width = Width {
+impl KnownWidth {
+    const ZERO: KnownWidth = KnownWidth {
         bits: 0,
         has_dirty_upper_half: false,
     };
 
-    fn clean(bits: u32) -> Width {
-        Width {
+    fn clean(bits: u32) -> KnownWidth {
+        KnownWidth {
             bits: bits as u8,
             has_dirty_upper_half: false,
         }
     }
 
-    fn unknown(ty: Type) -> Width {
-        Width {
+    fn unknown(ty: Type) -> KnownWidth {
+        KnownWidth {
             bits: ty.bits() as u8,
             has_dirty_upper_half: ty == Type::I32,
         }
     }
 
-    fn join(self, other: Width) -> Width {
-        Width {
+    fn join(self, other: KnownWidth) -> KnownWidth {
+        KnownWidth {
             bits: self.bits.max(other.bits),
             has_dirty_upper_half: self.has_dirty_upper_half || other.has_dirty_upper_half,
         }
@@ -60,11 +60,11 @@ impl Width {
 
 #[derive(Default)]
 pub struct KnownWidths {
-    widths: IndexVec<Var, Width>,
+    widths: IndexVec<Var, KnownWidth>,
     /// The variable whose register each one shares, or itself.
     owners: IndexVec<Var, Var>,
     /// What a loop's phi is known to be at least as wide as.
-    floors: IndexVec<Var, Width>,
+    floors: IndexVec<Var, KnownWidth>,
     /// The phis whose widths the latest walk has assumed.
     assumed: Vec<InstId>,
 }
@@ -78,10 +78,10 @@ impl KnownWidths {
     ) {
         self.widths.clear();
         self.widths
-            .extend(func.vars.iter().map(|var| Width::unknown(var.ty)));
+            .extend(func.vars.iter().map(|var| KnownWidth::unknown(var.ty)));
         self.owners.clear();
         self.owners.extend(func.vars.indices());
-        refill(&mut self.floors, func.vars.len(), Width::ZERO);
+        refill(&mut self.floors, func.vars.len(), KnownWidth::ZERO);
         for _ in 0..MAX_OPTIMISTIC_WALKS {
             self.walk(func, order, rank);
             if self.verify(func) {
@@ -89,7 +89,7 @@ impl KnownWidths {
             }
         }
         for (floor, var) in self.floors.iter_mut().zip(&func.vars) {
-            *floor = Width::unknown(var.ty);
+            *floor = KnownWidth::unknown(var.ty);
         }
         self.walk(func, order, rank);
     }
@@ -111,14 +111,14 @@ impl KnownWidths {
         self.of(operand, Type::I32).has_dirty_upper_half
     }
 
-    fn of(&self, operand: Operand, ty: Type) -> Width {
+    fn of(&self, operand: Operand, ty: Type) -> KnownWidth {
         match operand {
             Operand::Var(var) => self.widths[var],
             Operand::Int(value) if ty.is_int() => {
-                Width::clean(64 - ty.unsigned(value).leading_zeros())
+                KnownWidth::clean(64 - ty.unsigned(value).leading_zeros())
             }
-            Operand::Undefined => Width::unknown(ty),
-            _ => Width::clean(ty.bits()),
+            Operand::Undefined => KnownWidth::unknown(ty),
+            _ => KnownWidth::clean(ty.bits()),
         }
     }
 
@@ -129,7 +129,7 @@ impl KnownWidths {
                 match func[id] {
                     Inst::Phi { dst, ref inputs } if func.type_of(dst).is_int() => {
                         let ty = func.type_of(dst);
-                        let mut width = Width::ZERO;
+                        let mut width = KnownWidth::ZERO;
                         let mut has_back_edge = false;
                         for &(from, value) in inputs.iter() {
                             if rank[from] < rank[block] {
@@ -140,7 +140,7 @@ impl KnownWidths {
                         }
                         if has_back_edge {
                             // Only the sign is worth guessing: most loops soon outgrow anything narrower.
-                            let non_negative = Width::clean(ty.bits() - 1);
+                            let non_negative = KnownWidth::clean(ty.bits() - 1);
                             width = width.join(non_negative).join(self.floors[dst]);
                             self.assumed.push(id);
                         }
@@ -176,7 +176,7 @@ impl KnownWidths {
                         {
                             bits = bits.min(ty.bits() - 1);
                         }
-                        self.widths[dst] = Width::clean(bits);
+                        self.widths[dst] = KnownWidth::clean(bits);
                     }
                     Inst::Unary { dst, op, ty, .. } => {
                         // The count of zeros in zero is unspecified, so it may as well be taken to be small.
@@ -185,9 +185,9 @@ impl KnownWidths {
                             UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros
                         );
                         self.widths[dst] =
-                            Width::clean(if counts { COUNT_BITS } else { ty.bits() });
+                            KnownWidth::clean(if counts { COUNT_BITS } else { ty.bits() });
                     }
-                    Inst::Compare { dst, .. } => self.widths[dst] = Width::clean(1),
+                    Inst::Compare { dst, .. } => self.widths[dst] = KnownWidth::clean(1),
                     Inst::Select(ref select) => {
                         let ty = func.type_of(select.dst);
                         self.widths[select.dst] =
@@ -199,7 +199,7 @@ impl KnownWidths {
                         } else {
                             access.ty
                         };
-                        self.widths[dst] = Width::clean(ty.bits());
+                        self.widths[dst] = KnownWidth::clean(ty.bits());
                     }
                     _ => {}
                 }
@@ -239,7 +239,7 @@ impl KnownWidths {
         self.widths[dst] = match op {
             Conversion::Truncate => {
                 self.share_register(dst, value);
-                Width {
+                KnownWidth {
                     bits: width.bits.min(32),
                     has_dirty_upper_half: bits > 32,
                 }
@@ -253,14 +253,14 @@ impl KnownWidths {
                     self.share_register(dst, value);
                     width
                 } else if keeps_value {
-                    Width::clean(bits)
+                    KnownWidth::clean(bits)
                 } else if op == Conversion::ZeroExtend {
-                    Width::clean(from.bits())
+                    KnownWidth::clean(from.bits())
                 } else {
-                    Width::clean(to.bits())
+                    KnownWidth::clean(to.bits())
                 }
             }
-            _ => Width::unknown(to),
+            _ => KnownWidth::unknown(to),
         };
     }
 

@@ -21,16 +21,22 @@ fn with_fitting_bound(test: Test) -> Test {
     let Some(bound) = test.right.as_int().filter(|&bound| !fits(bound)) else {
         return test;
     };
-    let (cond, step) = match test.cond {
-        SLt => (SLe, -1),
-        SGe => (SGt, -1),
-        ULt => (ULe, -1),
-        UGe => (UGt, -1),
-        SLe => (SLt, 1),
-        SGt => (SGe, 1),
-        ULe => (ULt, 1),
-        UGt => (UGe, 1),
+    let cond = match test.cond {
+        SLt => SLe,
+        SLe => SLt,
+        SGe => SGt,
+        SGt => SGe,
+        ULt => ULe,
+        ULe => ULt,
+        UGe => UGt,
+        UGt => UGe,
         _ => return test,
+    };
+    // `x < n` is `x <= n - 1`, and `x <= n` is `x < n + 1`. Their opposites follow.
+    let step = if matches!(test.cond, SLt | SGe | ULt | UGe) {
+        -1
+    } else {
+        1
     };
     let bound = bound.saturating_add(step);
     if fits(bound) {

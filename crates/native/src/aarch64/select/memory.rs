@@ -25,6 +25,12 @@ const CARRIERS: [Reg; 2] = [v(30), v(31)];
 /// A sum that more accesses share is worth computing once.
 const MAX_INDEXED_USES: u32 = 3;
 
+/// A register, and as which type to store it.
+struct StoredValue {
+    ty: Type,
+    reg: Reg,
+}
+
 /// The index of an address, which the access extends and may scale by its own size.
 #[derive(Clone, Copy)]
 struct AddressIndex {
@@ -66,7 +72,7 @@ impl MemoryPatterns for Selector<'_> {
     }
 
     fn store(&mut self, address: Address, value: Operand, access: Access) {
-        let (ty, reg) = self.stored(value, access.ty);
+        let StoredValue { ty, reg } = self.stored(value, access.ty);
         let mem = self.address(address, access.ty);
         self.emit(Inst::Memory {
             op: MemOp::Store,
@@ -206,20 +212,27 @@ impl Selector<'_> {
     }
 
     pub(super) fn store_operand(&mut self, mem: Mem, value: Operand, ty: Type) {
-        let (ty, reg) = self.stored(value, ty);
+        let StoredValue { ty, reg } = self.stored(value, ty);
         self.emit(Inst::store(ty, reg, mem));
     }
 
-    /// The register to store a value from, and as which type.
-    fn stored(&mut self, value: Operand, ty: Type) -> (Type, Reg) {
-        let (value, ty) = match value {
+    /// Asks for the register to store a value from.
+    fn stored(&mut self, mut value: Operand, mut ty: Type) -> StoredValue {
+        match value {
             // The bits of these constants are easier to make in a general register.
-            Operand::F32(bits) => (Operand::int(Type::I32, bits.into()), Type::I32),
-            Operand::F64(0) => (Operand::Int(0), Type::I64),
-            _ if ty.is_int() => (self.build.low_bits(value, ty.bits()), ty),
-            _ => (value, ty),
-        };
-        (ty, self.reg_or_zero(value, ty.widened()))
+            Operand::F32(bits) => {
+                value = Operand::int(Type::I32, bits.into());
+                ty = Type::I32;
+            }
+            Operand::F64(0) => {
+                value = Operand::Int(0);
+                ty = Type::I64;
+            }
+            _ if ty.is_int() => value = self.build.low_bits(value, ty.bits()),
+            _ => {}
+        }
+        let reg = self.reg_or_zero(value, ty.widened());
+        StoredValue { ty, reg }
     }
 
     /// A long run of accesses starts from its own register, so that their offsets suit pairs.

@@ -36,7 +36,7 @@ const UNSIGNED_WORDS: ProductForms = ProductForms {
     subtracted: Form::Umsubl,
 };
 
-struct Product {
+struct SelectedProduct {
     forms: ProductForms,
     factors: [Reg; 2],
 }
@@ -55,7 +55,7 @@ impl Selector<'_> {
             std::mem::swap(&mut left, &mut right);
         }
         if let Some(factors) = self.sole_product(right) {
-            let Product {
+            let SelectedProduct {
                 forms,
                 factors: [first, second],
             } = self.product(ty, factors);
@@ -102,7 +102,7 @@ impl Selector<'_> {
     }
 
     /// Asks for the registers of the factors.
-    fn product(&mut self, ty: Type, mut factors: [Operand; 2]) -> Product {
+    fn product(&mut self, ty: Type, mut factors: [Operand; 2]) -> SelectedProduct {
         let mut forms = WHOLE_FACTORS;
         if ty == Type::I64 {
             let from_word = |signed| Extend {
@@ -118,7 +118,7 @@ impl Selector<'_> {
             }
         }
         let factors = factors.map(|factor| self.reg(factor, ty));
-        Product { forms, factors }
+        SelectedProduct { forms, factors }
     }
 
     /// The 32-bit values that give two 64-bit factors when extended so, if that saves at least one extension.

@@ -2,11 +2,12 @@
 
 use super::X86_64;
 use super::frame::StackFrame;
-use super::op::{AsmOp, Condition, Op};
+use super::op::{Condition, Op};
 use crate::code::{Label, Runtime, Symbol};
-use crate::machine::Pin;
 use crate::machine::cpu::{Emission, FrameState};
+use crate::machine::{AsmOp, Pin};
 use crate::reg::RegSet;
+use crate::x86_64::inline_asm::AsmValue;
 use crate::x86_64::inst::{AluOp, Inst, PlainOp};
 use crate::x86_64::operand::{Callee, Cc};
 use crate::x86_64::sequences;
@@ -123,7 +124,7 @@ impl X86_64<'_> {
         self.label(target);
     }
 
-    fn inline_asm(&mut self, op: &AsmOp) -> Result<(), String> {
+    fn inline_asm(&mut self, op: &AsmOp<AsmValue>) -> Result<(), String> {
         let ir::Inst::Asm(asm) = &self.func[op.source] else {
             unreachable!("the operation was selected for an asm")
         };

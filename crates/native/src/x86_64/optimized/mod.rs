@@ -6,6 +6,7 @@ mod frame;
 mod op;
 mod peephole;
 mod rewrite;
+mod roles;
 mod select;
 
 pub use op::Op;

@@ -5,7 +5,7 @@ use super::{X86_64, peephole};
 use crate::machine::Constant;
 use crate::machine::cpu::Rewriting;
 use crate::machine::frame::ARGUMENTS_SLOT;
-use crate::machine::rewrite::{AllocatedOp, Rewriter, Transfer};
+use crate::machine::rewrite::{AllocatedOp, CodeRewriter, Transfer};
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
@@ -16,7 +16,7 @@ use limpide_ir::{Operand, Settings, Type};
 
 impl Rewriting for X86_64<'_> {
     #[inline]
-    fn add_operation(code: &mut Rewriter<Self>, mut op: Op, spilled: Option<u32>) {
+    fn add_operation(code: &mut CodeRewriter<Self>, mut op: Op, spilled: Option<u32>) {
         if let Some(slot) = spilled {
             op.fold(slot_memory(slot));
         }
@@ -33,7 +33,7 @@ impl Rewriting for X86_64<'_> {
         code.push(op);
     }
 
-    fn add_transfer(code: &mut Rewriter<Self>, transfer: Transfer, ty: Type) {
+    fn add_transfer(code: &mut CodeRewriter<Self>, transfer: Transfer, ty: Type) {
         let inst = match transfer {
             Transfer::Copy { dst, src } => sequences::load(ty, dst, src.into()),
             Transfer::Spill { slot, src } => sequences::store(ty, slot_memory(slot), src),
@@ -63,7 +63,7 @@ impl Rewriting for X86_64<'_> {
 }
 
 /// Leaves the flags alone, so even zero is made by `mov`. The peephole pass changes that where it can.
-fn rematerialize(code: &mut Rewriter<X86_64>, dst: Reg, constant: Constant, ty: Type) {
+fn rematerialize(code: &mut CodeRewriter<X86_64>, dst: Reg, constant: Constant, ty: Type) {
     match constant {
         Constant::Table(label) => {
             let src = Mem::new(Base::Label(label), 0);
@@ -106,7 +106,7 @@ fn keeps_other_lanes(op: SseOp) -> bool {
     )
 }
 
-impl Emit for Rewriter<'_, X86_64<'_>> {
+impl Emit for CodeRewriter<'_, X86_64<'_>> {
     #[inline]
     fn emit(&mut self, inst: Inst) {
         self.push(Op::Real(inst));

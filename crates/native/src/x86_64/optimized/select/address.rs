@@ -161,8 +161,8 @@ impl Selector<'_> {
                     .unwrap_or(Mem::new(Base::Slot(slot.raw()), 0))
                     .plus(total as i32)
             }
-            base if let (Some(object), Some(total)) =
-                (self.argument_objects.get(&base), near(0)) =>
+            base if let Some(object) = self.argument_objects.get(&base)
+                && let Some(total) = near(0) =>
             {
                 object.plus(total as i32)
             }

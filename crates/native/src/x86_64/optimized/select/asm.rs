@@ -2,12 +2,12 @@
 
 use super::Selector;
 use crate::asm::AsmDialect;
-use crate::machine::other_class;
 use crate::machine::patterns::AsmPatterns;
+use crate::machine::{AsmOp, other_class};
 use crate::reg::{Reg, RegSet};
 use crate::x86_64::inline_asm::{AsmValue, DIALECT};
 use crate::x86_64::operand::{Base, Mem};
-use crate::x86_64::optimized::op::{AsmOp, Op};
+use crate::x86_64::optimized::op::Op;
 use crate::x86_64::sequences;
 use limpide_ir::{AsmPlace, Conversion, Operand, Type};
 
@@ -49,7 +49,7 @@ impl<'a> AsmPatterns<'a> for Selector<'a> {
         Op::Undefined(reg)
     }
 
-    fn statement(asm: AsmOp) -> Op {
+    fn statement(asm: AsmOp<AsmValue>) -> Op {
         Op::Asm(Box::new(asm))
     }
 }
