@@ -49,7 +49,8 @@ pub struct Scratch {
     aarch64: aarch64::AArch64Workspace,
 }
 
-pub enum Output {
+/// A whole unit.
+pub enum NativeOutput {
     Object(Vec<u8>),
     /// Text for the system's assembler: it was asked for, or the unit holds assembly of its own.
     Assembly(Vec<u8>),
@@ -119,7 +120,7 @@ pub fn finish(
     functions: &[FunctionCode],
     sources: &Sources,
     options: &Options,
-) -> Result<Output, Diagnostic> {
+) -> Result<NativeOutput, Diagnostic> {
     let machine = match module.target {
         Target::X86_64 => &x86_64::elf::MACHINE,
         Target::AArch64 => &aarch64::elf::MACHINE,

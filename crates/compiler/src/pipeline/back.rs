@@ -6,7 +6,7 @@ use crate::options::Goal;
 use limpide_c::lower::Lowering;
 use limpide_c::tree::Unit;
 use limpide_ir::{Function, Module};
-use limpide_native::{FunctionCode, Output, Scratch};
+use limpide_native::{FunctionCode, NativeOutput, Scratch};
 use limpide_source::{Diagnostic, Names};
 
 /// The native back end, with its options for each form of code.
@@ -182,11 +182,11 @@ impl Compilation<'_> {
         self.discard(codes);
         self.stopwatch.lap("write object");
         Ok(match output {
-            Output::Object(bytes) => Product::Finished(bytes),
-            Output::Assembly(text) if self.options.goal == Goal::Assembly => {
+            NativeOutput::Object(bytes) => Product::Finished(bytes),
+            NativeOutput::Assembly(text) if self.options.goal == Goal::Assembly => {
                 Product::Finished(text)
             }
-            Output::Assembly(text) => Product::ForAssembler(text),
+            NativeOutput::Assembly(text) => Product::ForAssembler(text),
         })
     }
 

@@ -24,7 +24,7 @@ mod unwind;
 
 pub use sections::Contents;
 
-use crate::Output;
+use crate::NativeOutput;
 use crate::code::{FunctionCode, Runtime};
 use crate::options::Options;
 use crate::reg::Reg;
@@ -87,16 +87,16 @@ enum Sink {
 const PRODUCER: &str = concat!("limpide ", env!("CARGO_PKG_VERSION"));
 
 impl CompiledUnit<'_> {
-    pub fn write(&self) -> Result<Output, Diagnostic> {
+    pub fn write(&self) -> Result<NativeOutput, Diagnostic> {
         let has_text =
             !self.module.assembly.is_empty() || self.functions.iter().any(|code| code.is_text);
         if self.options.assembly || has_text {
             let file = describe::describe(self, Sink::Text)?;
-            return Ok(Output::Assembly(listing::write(self, &file)));
+            return Ok(NativeOutput::Assembly(listing::write(self, &file)));
         }
         let file = describe::describe(self, Sink::Bytes)?;
         let image = image::Image::lay_out(self, &file);
-        Ok(Output::Object(elf::write(self, &file, &image)))
+        Ok(NativeOutput::Object(elf::write(self, &file, &image)))
     }
 }
 

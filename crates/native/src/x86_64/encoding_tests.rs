@@ -7,7 +7,7 @@ use super::regs::*;
 use super::sse::{self, SseOp};
 use crate::code::{Label, Runtime, Symbol};
 use crate::reg::Reg;
-use crate::{Options, Output};
+use crate::{NativeOutput, Options};
 use limpide_ir::{Definition, Global, GlobalId, GlobalKind, Linkage, Linking, Module, Target};
 use limpide_source::{Names, Sources};
 use std::path::Path;
@@ -303,12 +303,12 @@ fn run(program: &str, args: &[&str], directory: &Path) -> String {
 
 /// What binutils make of the instructions, with each place named by the count of instructions before it. Lengths
 /// may differ, since the assembler knows shorter forms for `rax`.
-fn disassemble(output: Output) -> Vec<String> {
+fn disassemble(output: NativeOutput) -> Vec<String> {
     let directory = tempfile::tempdir().unwrap();
     let folder = directory.path();
     match output {
-        Output::Object(bytes) => std::fs::write(folder.join("unit.o"), bytes).unwrap(),
-        Output::Assembly(text) => {
+        NativeOutput::Object(bytes) => std::fs::write(folder.join("unit.o"), bytes).unwrap(),
+        NativeOutput::Assembly(text) => {
             std::fs::write(folder.join("unit.s"), text).unwrap();
             run("as", &["unit.s", "-o", "unit.o"], folder);
         }
@@ -346,7 +346,7 @@ fn without_addresses(text: &str, addresses: &[&str]) -> String {
     format!("{start} {number:?}")
 }
 
-fn random_unit(seed: u64, as_text: bool, options: &Options) -> Output {
+fn random_unit(seed: u64, as_text: bool, options: &Options) -> NativeOutput {
     let mut module = Module::new(
         Target::X86_64,
         Linking::PositionIndependentExecutable,
