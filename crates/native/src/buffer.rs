@@ -5,7 +5,7 @@
 //! assembler can read. Offsets count the body's bytes in both cases.
 
 use crate::code::{CodeRelocation, FunctionCode, Label, Mark, Symbol};
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::pool::{JumpTable, Pool, PoolConstant, TableTarget};
 use crate::reg::Reg;
 use crate::relax::Alignment;
@@ -63,7 +63,7 @@ impl Buffer {
         &mut self,
         module: &Module,
         func: &Function,
-        options: &Options,
+        options: &NativeOptions,
         is_text: bool,
     ) {
         self.function = func.global.raw();

@@ -35,7 +35,7 @@ mod syntax;
 mod x86_64;
 
 pub use code::FunctionCode;
-pub use options::Options;
+pub use options::NativeOptions;
 
 use limpide_ir::{Attributes, Function, Module, Target};
 use limpide_source::{Diagnostic, Loc, Sources, Stage};
@@ -61,7 +61,7 @@ pub enum NativeOutput {
 pub fn compile_function(
     module: &Module,
     func: &mut Function,
-    options: &Options,
+    options: &NativeOptions,
     scratch: &mut Scratch,
 ) -> Result<FunctionCode, Diagnostic> {
     // Only the general registers are ever saved for a caller, so no others may be changed.
@@ -80,7 +80,7 @@ pub fn compile_function(
 fn compile_for_x86_64(
     module: &Module,
     func: &mut Function,
-    options: &Options,
+    options: &NativeOptions,
     scratch: &mut Scratch,
 ) -> Result<FunctionCode, Diagnostic> {
     let as_text = options.wants_text(func);
@@ -119,7 +119,7 @@ pub fn finish(
     module: &Module,
     functions: &[FunctionCode],
     sources: &Sources,
-    options: &Options,
+    options: &NativeOptions,
 ) -> Result<NativeOutput, Diagnostic> {
     let machine = match module.target {
         Target::X86_64 => &x86_64::elf::MACHINE,

@@ -2,7 +2,7 @@
 //! function has its own [`limpide_ir::Settings`].
 
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct NativeOptions {
     /// Select by patterns and colour registers, instead of translating in one pass.
     pub optimize: bool,
 
@@ -42,7 +42,7 @@ pub struct Options {
     pub prefix_map: Vec<(String, String)>,
 }
 
-impl Options {
+impl NativeOptions {
     /// A path as the object file should record it.
     pub(crate) fn recorded_path(&self, path: &str) -> String {
         for (old, new) in self.prefix_map.iter().rev() {

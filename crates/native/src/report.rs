@@ -1,5 +1,5 @@
 //! What the back end did to one function, as plain data for views. It is the same on every
-//! processor, and is made only if [`crate::Options::report`] asks.
+//! processor, and is made only if [`crate::NativeOptions::report`] asks.
 //!
 //! A back end that finds a [`BackEndReport`] in its buffer fills it in as it goes.
 

@@ -127,7 +127,7 @@ pub struct CompilerOptions {
     pub opt: limpide_opt::Options,
     /// `-fpasses=`, which replaces the level's list in `opt`.
     chosen_passes: Option<Vec<Pass>>,
-    pub native: limpide_native::Options,
+    pub native: limpide_native::NativeOptions,
     /// `-gz`: how debugging information is compressed.
     compression: Option<&'static str>,
 
@@ -195,7 +195,7 @@ impl CompilerOptions {
             lower: limpide_c::lower::Options::default(),
             opt: limpide_opt::Options::new(Level::O0),
             chosen_passes: None,
-            native: limpide_native::Options::default(),
+            native: limpide_native::NativeOptions::default(),
             compression: None,
             tools: ToolOptions::default(),
             link: LinkOptions::default(),

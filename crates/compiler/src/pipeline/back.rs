@@ -11,8 +11,8 @@ use limpide_source::{Diagnostic, Names};
 
 /// The native back end, with its options for each form of code.
 struct NativeBackEnd {
-    for_plain_code: limpide_native::Options,
-    for_ssa: limpide_native::Options,
+    for_plain_code: limpide_native::NativeOptions,
+    for_ssa: limpide_native::NativeOptions,
 }
 
 /// A function's code, or why the program cannot have any.
@@ -147,11 +147,11 @@ impl Compilation<'_> {
             options.directory = directory.clone();
         }
         NativeBackEnd {
-            for_plain_code: limpide_native::Options {
+            for_plain_code: limpide_native::NativeOptions {
                 optimize: false,
                 ..options.clone()
             },
-            for_ssa: limpide_native::Options {
+            for_ssa: limpide_native::NativeOptions {
                 optimize: true,
                 ..options
             },

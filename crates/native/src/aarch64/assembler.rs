@@ -21,7 +21,7 @@ use super::print::Printed;
 use super::regs::IP0;
 use crate::buffer::Buffer;
 use crate::code::{FunctionCode, Label, Mark, Symbol, Unwind};
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::reg::{Reg, RegSet};
 use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
 use crate::syntax::WriteText;
@@ -99,7 +99,7 @@ impl<'a> Assembler<'a> {
         space: &'a mut Workspace,
         module: &'a Module,
         func: &Function,
-        options: &Options,
+        options: &NativeOptions,
         as_text: bool,
     ) -> Self {
         let Workspace {

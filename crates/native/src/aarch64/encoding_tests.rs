@@ -11,7 +11,7 @@ use super::inst::{
 use super::print::Printed;
 use super::regs::{SP, ZR, v, x};
 use crate::code::{Label, Runtime, Symbol};
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::reg::Reg;
 use crate::syntax::LabelName;
 use fastrand::Rng;
@@ -378,8 +378,13 @@ fn far_branches() {
     for words in [8100, 8200, 270_000] {
         let [code, text] = [false, true].map(|as_text| {
             let mut space = Workspace::default();
-            let mut out =
-                Assembler::new(&mut space, &module, &function, &Options::default(), as_text);
+            let mut out = Assembler::new(
+                &mut space,
+                &module,
+                &function,
+                &NativeOptions::default(),
+                as_text,
+            );
             let start = out.buffer.new_label();
             let end = out.buffer.new_label();
             let branches = |out: &mut Assembler, target| {

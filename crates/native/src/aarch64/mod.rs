@@ -29,7 +29,7 @@ use crate::convention::Convention;
 use crate::machine::cpu::{Cpu, OpClass};
 use crate::machine::frame::FrameNeeds;
 use crate::machine::{self, DriverWorkspace, InstKind, MachineBody, MachineBuilder};
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::reg::{Reg, RegSet};
 use assembler::Assembler;
 use forms::Form;
@@ -49,7 +49,7 @@ pub struct AArch64Workspace {
 pub fn compile(
     module: &Module,
     func: &Function,
-    options: &Options,
+    options: &NativeOptions,
     space: &mut AArch64Workspace,
 ) -> Result<FunctionCode, Diagnostic> {
     let error = |message| Diagnostic::error(Stage::Semantic, func.at, message);
@@ -72,7 +72,7 @@ pub fn compile(
 
 struct AArch64<'a> {
     func: &'a Function,
-    options: &'a Options,
+    options: &'a NativeOptions,
     out: Assembler<'a>,
     /// The latest IR instruction whose start has been marked for a debugger.
     latest_marked: Option<InstId>,

@@ -10,7 +10,7 @@ use super::{Constant, EdgeMove, FrameSlot, MachineBody, MachineFunction, Operati
 use crate::buffer::Buffer;
 use crate::canary;
 use crate::convention::Convention;
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::reg::{Reg, RegClass};
 use crate::settings::allows_tail_calls;
 use limpide_ir::{self as ir, Access, Address, Block, Inst, InstId, Module, Operand, Type, Var};
@@ -23,7 +23,7 @@ const HOISTING_GAIN: f32 = 2.5;
 pub struct MachineBuilder<'a, T> {
     pub func: &'a ir::Function,
     pub module: &'a Module,
-    pub options: &'a Options,
+    pub options: &'a NativeOptions,
     pub survey: &'a FunctionSurvey,
     pub convention: &'static Convention,
     /// Makes labels, constants and jump tables.
@@ -49,7 +49,7 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
     pub(super) fn new<C: Cpu>(
         func: &'a ir::Function,
         module: &'a Module,
-        options: &'a Options,
+        options: &'a NativeOptions,
         survey: &'a FunctionSurvey,
         cpu: &'a mut C,
         draft: &'a mut MachineDraft<T>,

@@ -20,7 +20,7 @@ use super::shrink_wrap::{ShrinkWrapping, may_delay_prologue};
 use super::slots::{SlotDemand, SlotOffsets};
 use super::survey::FunctionSurvey;
 use super::{MachineBuilder, MachineFunction};
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::regalloc::{Allocation, Allocator, RegisterFile};
 use crate::report::{BackEndReport, SelectionReport};
 use limpide_ir::{Function, Module};
@@ -45,7 +45,7 @@ pub fn compile<C: Rewriting + Emission>(
     cpu: &mut C,
     module: &Module,
     func: &Function,
-    options: &Options,
+    options: &NativeOptions,
     space: &mut DriverWorkspace<C::Op>,
 ) -> Result<(), Diagnostic> {
     let DriverWorkspace {

@@ -24,7 +24,7 @@ use super::layout::{CodeLayout, CodePiece, NextPiece};
 use super::rewrite::{AllocatedCode, AllocatedOp};
 use super::shrink_wrap::ShrinkWrapping;
 use crate::code::Label;
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::settings::is_for_size;
 use limpide_ir::Function;
 use limpide_source::{Diagnostic, Stage};
@@ -42,7 +42,7 @@ type Tail = SmallVec<[CodePiece; MAX_TAIL_PIECES]>;
 pub struct Finisher<'a, 'f, C: Emission> {
     pub cpu: &'a mut C,
     pub func: &'a Function,
-    pub options: &'a Options,
+    pub options: &'a NativeOptions,
     pub body: &'a MachineBody,
     pub code: &'a AllocatedCode<C::Op>,
     pub frame: &'a C::Frame<'f>,

@@ -38,10 +38,6 @@ pub use body::{
     BlockId, Constant, EdgeId, EdgeMove, FrameSlot, InstData, InstKind, MachineBlock, MachineBody,
     MachineEdge, MachineFunction, OperandRole, Operation, Pin, RegData, RegOperand,
 };
-pub use body::{
-    EdgeMove as Move, InstKind as Kind, MachineBlock as BlockData, MachineBody as Body,
-    MachineEdge as Edge, MachineFunction as Function, OperandRole as Role,
-};
 pub(crate) use builder::MachineBuilder;
 pub(crate) use calls::receive_parameters;
 pub(crate) use driver::{DriverWorkspace, compile};

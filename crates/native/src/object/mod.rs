@@ -26,7 +26,7 @@ pub use sections::Contents;
 
 use crate::NativeOutput;
 use crate::code::{FunctionCode, Runtime};
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::reg::Reg;
 use gimli::write::CallFrameInstruction;
 use limpide_ir::{GlobalId, Module, Settings};
@@ -71,7 +71,7 @@ pub(crate) struct CompiledUnit<'a> {
     pub module: &'a Module,
     pub functions: &'a [FunctionCode],
     pub sources: &'a Sources,
-    pub options: &'a Options,
+    pub options: &'a NativeOptions,
     pub machine: &'static ObjectTarget,
 }
 

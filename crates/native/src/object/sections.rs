@@ -2,7 +2,7 @@
 
 use super::error_about;
 use crate::code::FunctionCode;
-use crate::options::Options;
+use crate::options::NativeOptions;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
     Attributes, Data, Definition, Global, GlobalId, GlobalKind, Linkage, Linking, Module,
@@ -155,7 +155,7 @@ impl Sections {
     pub fn assign(
         module: &Module,
         functions: &[FunctionCode],
-        options: &Options,
+        options: &NativeOptions,
     ) -> Result<Sections, Diagnostic> {
         let mut sections = Sections {
             list: IndexVec::new(),
@@ -171,7 +171,11 @@ impl Sections {
         Ok(sections)
     }
 
-    fn place_variables(&mut self, module: &Module, options: &Options) -> Result<(), Diagnostic> {
+    fn place_variables(
+        &mut self,
+        module: &Module,
+        options: &NativeOptions,
+    ) -> Result<(), Diagnostic> {
         let mut initialized = 0u64;
         for (id, global) in module.globals.iter_enumerated() {
             let Definition::Data(data) = &global.definition else {
@@ -207,7 +211,7 @@ impl Sections {
         module: &Module,
         id: GlobalId,
         contents: Contents,
-        options: &Options,
+        options: &NativeOptions,
     ) -> SectionId {
         let global = &module.globals[id];
         let mut flags = contents.flags();

@@ -82,7 +82,7 @@ mod webs;
 pub use events::{Event, SpillCause};
 
 use crate::machine::{BlockId, EdgeId, FrameSlot, MachineBody};
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::reg::{Reg, RegSet};
 use events::EventLog;
 use index_vec::IndexVec;
@@ -182,7 +182,7 @@ impl Allocator {
         &mut self,
         body: &MachineBody,
         registers: RegisterFile,
-        options: &Options,
+        options: &NativeOptions,
         out: &mut Allocation,
     ) -> Vec<Event> {
         let mut log = if options.report {

@@ -15,7 +15,7 @@ use super::thread_local;
 use super::transfer::LandingPad;
 use crate::buffer::Buffer;
 use crate::code::{CodeRelocation, FunctionCode, Label, Mark};
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::reg::RegSet;
 use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
 use crate::settings::has_entry_mark;
@@ -73,7 +73,7 @@ impl<'a> Assembler<'a> {
         space: &'a mut Workspace,
         module: &'a Module,
         func: &Function,
-        options: &Options,
+        options: &NativeOptions,
         as_text: bool,
     ) -> Self {
         let Workspace { buffer, relaxation } = space;

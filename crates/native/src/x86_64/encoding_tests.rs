@@ -7,7 +7,7 @@ use super::regs::*;
 use super::sse::{self, SseOp};
 use crate::code::{Label, Runtime, Symbol};
 use crate::reg::Reg;
-use crate::{NativeOutput, Options};
+use crate::{NativeOptions, NativeOutput};
 use limpide_ir::{Definition, Global, GlobalId, GlobalKind, Linkage, Linking, Module, Target};
 use limpide_source::{Names, Sources};
 use std::path::Path;
@@ -346,7 +346,7 @@ fn without_addresses(text: &str, addresses: &[&str]) -> String {
     format!("{start} {number:?}")
 }
 
-fn random_unit(seed: u64, as_text: bool, options: &Options) -> NativeOutput {
+fn random_unit(seed: u64, as_text: bool, options: &NativeOptions) -> NativeOutput {
     let mut module = Module::new(
         Target::X86_64,
         Linking::PositionIndependentExecutable,
@@ -391,10 +391,10 @@ fn random_unit(seed: u64, as_text: bool, options: &Options) -> NativeOutput {
 
 #[test]
 fn code_text_and_listed_bytes_agree() {
-    let direct = Options::default();
-    let listed = Options {
+    let direct = NativeOptions::default();
+    let listed = NativeOptions {
         assembly: true,
-        ..Options::default()
+        ..NativeOptions::default()
     };
     for seed in 0..4 {
         let encoded = disassemble(random_unit(seed, false, &direct));

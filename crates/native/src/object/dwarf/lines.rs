@@ -4,7 +4,7 @@ use super::{Addresses, ENCODING};
 use crate::code::{FunctionCode, Mark};
 use crate::object::CompiledUnit;
 use crate::object::fragment::{Anchor, CodePayload};
-use crate::options::Options;
+use crate::options::NativeOptions;
 use gimli::LineEncoding;
 use gimli::write::{AttributeValue, LineProgram, LineString};
 use limpide_source::FileId;
@@ -32,13 +32,13 @@ pub struct LineTable {
 }
 
 /// The format has no way to write an empty path, or a zero byte.
-fn recorded(options: &Options, path: &str) -> String {
+fn recorded(options: &NativeOptions, path: &str) -> String {
     let path = options.recorded_path(path).replace('\0', "");
     if path.is_empty() { ".".into() } else { path }
 }
 
 impl LineTable {
-    pub fn new(options: &Options) -> LineTable {
+    pub fn new(options: &NativeOptions) -> LineTable {
         let directory = LineString::String(recorded(options, &options.directory).into());
         let name = LineString::String(recorded(options, &options.source_name).into());
         LineTable {
@@ -134,7 +134,7 @@ impl LineTable {
         self.program.end_sequence(function.code.end().into());
     }
 
-    pub(super) fn take_program(&mut self, options: &Options) -> LineProgram {
+    pub(super) fn take_program(&mut self, options: &NativeOptions) -> LineProgram {
         // Gimli drops a table that has no rows, unless it sees entries name its files.
         if options.dwarf5 && self.program.is_empty() {
             self.program.begin_sequence(None);

@@ -22,7 +22,7 @@ use super::fragment::{Anchor, DataPayload, ObjectFile};
 use super::sections::Section;
 use super::{CompiledUnit, PRODUCER, Sink};
 use crate::code::FunctionCode;
-use crate::options::Options;
+use crate::options::NativeOptions;
 use entries::EntryWriter;
 use gimli::write::{Address, AttributeValue, DwarfUnit, Range, RangeList};
 use gimli::{DwAt, Encoding, Format};
@@ -68,7 +68,7 @@ fn set_text_in_root(dwarf: &mut DwarfUnit, attribute: DwAt, text: String) {
     set_in_root(dwarf, attribute, AttributeValue::StringRef(text));
 }
 
-fn describe_source(dwarf: &mut DwarfUnit, options: &Options) {
+fn describe_source(dwarf: &mut DwarfUnit, options: &NativeOptions) {
     let mut producer = PRODUCER.to_owned();
     if options.flags_in_debug_info {
         producer += &options.flags;

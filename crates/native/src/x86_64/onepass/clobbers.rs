@@ -4,7 +4,7 @@ use super::arithmetic::is_plain;
 use crate::asm;
 use crate::convention::Convention;
 use crate::onepass::TargetClobbers;
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::reg::RegSet;
 use crate::x86_64::inline_asm::DIALECT;
 use crate::x86_64::inst::{ShiftOp, TlsModel};
@@ -14,7 +14,7 @@ use limpide_ir::{Conversion, Inst, Intrinsic, Module, Operand, UnaryOp};
 
 pub struct Clobbers<'a> {
     pub module: &'a Module,
-    pub options: &'a Options,
+    pub options: &'a NativeOptions,
     pub reserved: RegSet,
 }
 

@@ -35,7 +35,7 @@ use super::regs::*;
 use super::sequences::Emit;
 use crate::code::{Label, Mark};
 use crate::onepass::{JumpThreading, LiveIntervals, RankedFlow, RegisterPools, VariableHomes};
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::switch::SwitchPlan;
 use clobbers::Clobbers;
@@ -95,7 +95,7 @@ pub struct OnePassWorkspace {
 struct Translator<'a, 'out> {
     module: &'a Module,
     func: &'a Function,
-    options: &'a Options,
+    options: &'a NativeOptions,
     out: &'a mut Assembler<'out>,
     flow: &'a RankedFlow,
     intervals: &'a LiveIntervals,
@@ -120,7 +120,7 @@ struct Translator<'a, 'out> {
 pub fn compile(
     module: &Module,
     func: &Function,
-    options: &Options,
+    options: &NativeOptions,
     space: &mut OnePassWorkspace,
     out: &mut Assembler,
 ) -> Result<(), Diagnostic> {

@@ -2,7 +2,7 @@
 
 use super::Emit;
 use crate::chunks::{chunks, vectors_from};
-use crate::options::Options;
+use crate::options::NativeOptions;
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{AtomicOp, Inst, PlainOp, TlsModel};
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
@@ -106,7 +106,7 @@ pub fn global_address(
 }
 
 /// The model for `Inst::ThreadAddress`.
-pub fn tls_model(module: &Module, options: &Options, global: GlobalId) -> TlsModel {
+pub fn tls_model(module: &Module, options: &NativeOptions, global: GlobalId) -> TlsModel {
     let is_initial = options.initial_exec_tls
         || module.globals[global].has(limpide_ir::Attributes::INITIAL_THREAD_DATA);
     match module.linking {
