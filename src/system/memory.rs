@@ -1,48 +1,12 @@
 //! Running out of memory ends the program with one line and status 1, like any other failure.
 //!
-//! Rust would print a backtrace and abort, and has no stable hook for that. So this file wraps the allocator, which
-//! safe code cannot do. The wrapper adds one test to an allocation.
+//! Rust would print a backtrace and abort, so the allocator comes here first.
 
 use crate::files;
 use rustix::process::{Resource, getrlimit};
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-
-/// The system's allocator, except that it never returns null.
-pub struct Allocator;
-
-// SAFETY: each method hands its arguments to `System`, whose contract is the same, and none unwinds.
-unsafe impl GlobalAlloc for Allocator {
-    #[inline]
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc(layout) })
-    }
-
-    #[inline]
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc_zeroed(layout) })
-    }
-
-    #[inline]
-    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        granted(unsafe { System.realloc(block, layout, size) })
-    }
-
-    #[inline]
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-#[inline]
-fn granted(block: *mut u8) -> *mut u8 {
-    if block.is_null() {
-        out_of_memory();
-    }
-    block
-}
 
 #[cold]
 pub fn out_of_memory() -> ! {

@@ -1,9 +1,10 @@
 //! This process as the compiler's host.
 
+mod allocator;
 mod memory;
 pub mod threads;
 
-pub use memory::Allocator;
+pub use allocator::Allocator;
 
 use crate::files::{self, Disk};
 use crate::toolchain::{SystemPart, Toolchain};
