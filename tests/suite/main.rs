@@ -6,6 +6,7 @@ mod acceptance;
 mod case;
 mod driver;
 mod errors;
+mod links;
 mod passes;
 mod programs;
 mod random_c;
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
     trials.extend(driver::trials());
     trials.extend(acceptance::trials());
     trials.extend(tour::trials());
+    trials.extend(links::trials());
     trials.extend(target_names::trials());
     trials.extend(random_ir::trials());
     trials.extend(random_c::trials());
