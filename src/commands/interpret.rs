@@ -7,7 +7,7 @@ use crate::{cc, files};
 use limpide_compiler::Compilation;
 use limpide_compiler::failure::{self, Failure, Result};
 use limpide_compiler::options::{CompilerOptions, SourceFile};
-use limpide_interp::{Environment, Fault, Limits, Observer, Site, SlotVariable, Trace};
+use limpide_interp::{Environment, Fault, Limits, RunObserver, Site, SlotVariable, Trace};
 use limpide_ir::{GlobalId, Module};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -62,7 +62,9 @@ pub fn main(arguments: &RunArguments, options: &CompilerOptions) -> Result<ExitC
         output,
         errors: &mut io::stderr(),
         limits: Limits::default(),
-        observer: arguments.trace.then_some(&mut trace as &mut dyn Observer),
+        observer: arguments
+            .trace
+            .then_some(&mut trace as &mut dyn RunObserver),
     };
     let modules: Vec<_> = units.iter().map(|unit| &unit.module).collect();
     let outcome = failure::guard("in the interpreter", || {

@@ -31,7 +31,12 @@ fn round_trip(case: &Case) -> Result<(), String> {
     let empty = Module::new(Target::HOST, Linking::default(), parsed.names);
     let mut module = limpide_c::lower::lower(&parsed.unit, empty, Default::default()).unwrap();
     let lowered = text::print_module(&module);
-    limpide_opt::optimize(&mut module, &limpide_opt::Options::new(Level::O2), None).unwrap();
+    limpide_opt::optimize(
+        &mut module,
+        &limpide_opt::OptimizerOptions::new(Level::O2),
+        None,
+    )
+    .unwrap();
 
     let expected = std::fs::read_to_string(case.path.with_extension("expected")).unwrap();
     [lowered, text::print_module(&module)]

@@ -5,19 +5,19 @@ use crate::{Outcome, error};
 use limpide_source::{Diagnostic, Loc, Stage};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Cursor<'a> {
+pub(crate) struct TextCursor<'a> {
     pub rest: &'a str,
     pub at: Loc,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> TextCursor<'a> {
     pub fn peek(&self) -> Option<char> {
         self.rest.chars().next()
     }
 
     pub fn take(&mut self, bytes: usize) -> &'a str {
         let (taken, rest) = self.rest.split_at(bytes);
-        *self = Cursor {
+        *self = TextCursor {
             rest,
             at: self.at.plus(bytes),
         };
@@ -113,7 +113,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The text from an earlier position up to this one.
-    pub fn since(&self, earlier: Cursor<'a>) -> &'a str {
+    pub fn since(&self, earlier: TextCursor<'a>) -> &'a str {
         &earlier.rest[..earlier.rest.len() - self.rest.len()]
     }
 

@@ -23,7 +23,7 @@ mod tree;
 
 pub use defects::Defects;
 pub use grammar::{Associativity, Grammar, Precedence, Rule, RuleId, Sym, Symbol};
-pub use sets::{Growth, SetKind, Sets, Terminals, members};
+pub use sets::{SetGrowth, SetKind, Sets, Terminals, members};
 pub use tree::{Node, NodeId, Tree, Visit};
 
 use limpide_source::{Diagnostic, Loc, Severity, Stage};

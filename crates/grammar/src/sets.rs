@@ -23,7 +23,7 @@ pub enum SetKind {
 }
 
 /// In one round, a non-terminal was found nullable or one of its sets grew.
-pub struct Growth<'a> {
+pub struct SetGrowth<'a> {
     pub kind: SetKind,
     pub round: usize,
     pub symbol: Sym,
@@ -37,7 +37,7 @@ pub struct Sets {
     pub nullable: IndexVec<Sym, bool>,
 }
 
-type GrowthObserver<'a> = &'a mut dyn FnMut(Growth);
+type GrowthObserver<'a> = &'a mut dyn FnMut(SetGrowth);
 
 impl Sets {
     pub fn new(grammar: &Grammar) -> Sets {
@@ -130,7 +130,7 @@ fn nullable(grammar: &Grammar, observer: GrowthObserver) -> IndexVec<Sym, bool> 
             .map(|rule| grammar.rules[rule].left)
         {
             if !std::mem::replace(&mut nullable[symbol], true) {
-                observer(Growth {
+                observer(SetGrowth {
                     kind: SetKind::Nullable,
                     round,
                     symbol,
@@ -174,7 +174,7 @@ impl Inclusions {
         while !news.is_empty() {
             round += 1;
             for (symbol, added) in std::mem::take(&mut news) {
-                observer(Growth {
+                observer(SetGrowth {
                     kind,
                     round,
                     symbol,

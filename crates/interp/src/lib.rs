@@ -21,7 +21,7 @@ mod trace;
 mod value;
 mod variadic;
 
-pub use record::{Activation, Cell, Event, Observer, ReturnPoint, SlotVariable};
+pub use record::{Activation, Event, RecordCell, ReturnPoint, RunObserver, SlotVariable};
 pub use trace::Trace;
 
 use limpide_ir::Module;
@@ -55,7 +55,7 @@ pub struct Environment<'a> {
     pub output: &'a mut dyn Write,
     pub errors: &'a mut dyn Write,
     pub limits: Limits,
-    pub observer: Option<&'a mut dyn Observer>,
+    pub observer: Option<&'a mut dyn RunObserver>,
 }
 
 /// Why the interpreter, rather than the program, ended the run.

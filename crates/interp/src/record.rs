@@ -15,7 +15,7 @@ const SUPPORT: &str = "mini.";
 const SHOWN_ELEMENTS: u64 = 8;
 
 /// Told of each call and return of the program's own functions.
-pub trait Observer {
+pub trait RunObserver {
     /// `output` is the program's standard output, for an observer that writes between the program's lines.
     fn event(&mut self, event: Event, output: &mut dyn Write) -> io::Result<()>;
 
@@ -56,8 +56,8 @@ pub enum Event {
 pub struct Activation {
     pub number: usize,
     pub function: String,
-    pub parameters: Vec<Cell>,
-    pub locals: Vec<Cell>,
+    pub parameters: Vec<RecordCell>,
+    pub locals: Vec<RecordCell>,
     pub return_point: Option<ReturnPoint>,
     /// The number and function of the caller's record.
     pub dynamic_link: Option<(usize, String)>,
@@ -66,7 +66,7 @@ pub struct Activation {
 }
 
 #[derive(Clone, Debug)]
-pub struct Cell {
+pub struct RecordCell {
     pub name: String,
     pub value: String,
 }
@@ -132,7 +132,7 @@ impl Interpreter<'_> {
         let func = frame.func;
         let names = &self.modules[frame.module].names;
         let link = |depth: usize| (depth, self.site(&self.frames[depth]).function);
-        let mut parameters = Vec::<Cell>::new();
+        let mut parameters = Vec::<RecordCell>::new();
         let mut locals = Vec::new();
         let mut static_link = None;
         for (var, data) in func.vars.iter_enumerated() {
@@ -148,7 +148,7 @@ impl Interpreter<'_> {
                 }
                 _ => {
                     let is_parameter = func.params.iter().any(|param| param.var == var);
-                    let cell = Cell {
+                    let cell = RecordCell {
                         name: name.into(),
                         value: self.show(data.ty, bits),
                     };
@@ -201,7 +201,7 @@ impl Interpreter<'_> {
             {
                 Some(_) if Some(frame.at) == func.first(func.entry()) => {}
                 Some(parameter) => parameter.value = value,
-                None => locals.push(Cell {
+                None => locals.push(RecordCell {
                     name: variable.name.clone(),
                     value,
                 }),

@@ -1,6 +1,6 @@
 //! The observer behind `run --trace`: each call and return as text, indented by depth.
 
-use crate::{Cell, Event, Observer, Site, SlotVariable};
+use crate::{Event, RecordCell, RunObserver, Site, SlotVariable};
 use limpide_ir::GlobalId;
 use rustc_hash::FxHashMap;
 use std::io::{self, Write};
@@ -30,7 +30,7 @@ impl<'a> Trace<'a> {
     }
 }
 
-fn cells(cells: &[Cell]) -> String {
+fn cells(cells: &[RecordCell]) -> String {
     cells
         .iter()
         .map(|cell| format!("{} = {}", cell.name, cell.value))
@@ -38,7 +38,7 @@ fn cells(cells: &[Cell]) -> String {
         .join(", ")
 }
 
-impl Observer for Trace<'_> {
+impl RunObserver for Trace<'_> {
     fn event(&mut self, event: Event, output: &mut dyn Write) -> io::Result<()> {
         let (Event::Call(record) | Event::Return(record, _)) = &event;
         let margin = "| ".repeat(record.number.min(MAX_INDENT));

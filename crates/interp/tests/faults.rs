@@ -1,11 +1,11 @@
 //! What the interpreter reports, and what an observer sees.
 
-use limpide_interp::{Environment, Limits, Observer, Site, Trace};
+use limpide_interp::{Environment, Limits, RunObserver, Site, Trace};
 use limpide_ir::{Linking, Target, text};
 use limpide_source::Loc;
 
 /// The output, and the status or the fault's message.
-fn run(source: &str, observer: Option<&mut dyn Observer>) -> (String, Result<i32, String>) {
+fn run(source: &str, observer: Option<&mut dyn RunObserver>) -> (String, Result<i32, String>) {
     let module = text::parse(
         source.as_bytes(),
         Loc(1),

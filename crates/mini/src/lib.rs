@@ -20,7 +20,7 @@ pub use check::check;
 pub use frames::{ActivationRecord, Field, Frames, Storage};
 pub use lex::lex;
 pub use lower::{Lowered, SlotPlace, lower};
-pub use outline::Outline;
+pub use outline::TreeOutline;
 pub use parse::{MAX_DEPTH, Parsed, parse};
 pub use token::{Token, TokenKind};
 
@@ -28,7 +28,7 @@ use limpide_ir::{Linking, Target};
 use limpide_source::{Diagnostic, Loc, Sources};
 
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct MiniOptions {
     /// The text is a fragment: its names need no declaration, and it has inputs and outputs.
     pub fragment: bool,
     /// A fragment's outputs, in place of the names that it assigns.
@@ -43,7 +43,7 @@ pub struct Checked {
 
 /// Reads and checks a text whose first byte is at `start`. A stage with errors is the last to run, so that one
 /// mistake is not reported again in other words.
-pub fn analyze(text: &[u8], start: Loc, options: &Options) -> Result<Checked, Vec<Diagnostic>> {
+pub fn analyze(text: &[u8], start: Loc, options: &MiniOptions) -> Result<Checked, Vec<Diagnostic>> {
     let tree = parse(&lex(text, start)?, false)?.tree;
     let symbols = check(&tree, options)?;
     Ok(Checked { tree, symbols })
@@ -55,7 +55,7 @@ pub fn compile(
     start: Loc,
     target: Target,
     linking: Linking,
-    options: &Options,
+    options: &MiniOptions,
 ) -> Result<Lowered, Vec<Diagnostic>> {
     Ok(lower(
         &analyze(text, start, options)?,

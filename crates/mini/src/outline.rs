@@ -11,17 +11,17 @@ use limpide_source::{Loc, Symbol};
 use std::fmt;
 
 #[derive(Clone, Debug)]
-pub struct Outline {
+pub struct TreeOutline {
     pub label: String,
     pub at: Loc,
     /// Of an expression or a declared name, once the tree has been checked.
     pub ty: Option<Type>,
-    pub children: Vec<Outline>,
+    pub children: Vec<TreeOutline>,
 }
 
-impl Outline {
+impl TreeOutline {
     /// The whole program, or its statement if it has only one.
-    pub fn new(tree: &Tree, symbols: Option<&Symbols>) -> Outline {
+    pub fn new(tree: &Tree, symbols: Option<&Symbols>) -> TreeOutline {
         let mut builder = OutlineBuilder { tree, symbols };
         let main = &tree.functions[MAIN];
         match main.body[..] {
@@ -32,7 +32,7 @@ impl Outline {
 }
 
 /// One line: `Add(Int(2), Mul(Int(3), Int(4)))`.
-impl fmt::Display for Outline {
+impl fmt::Display for TreeOutline {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.label)?;
         for (index, child) in self.children.iter().enumerate() {
@@ -42,8 +42,8 @@ impl fmt::Display for Outline {
     }
 }
 
-fn node(label: impl Into<String>, at: Loc, children: Vec<Outline>) -> Outline {
-    Outline {
+fn node(label: impl Into<String>, at: Loc, children: Vec<TreeOutline>) -> TreeOutline {
+    TreeOutline {
         label: label.into(),
         at,
         ty: None,
@@ -57,26 +57,31 @@ struct OutlineBuilder<'t> {
 }
 
 impl OutlineBuilder<'_> {
-    fn expr(&mut self, id: ExprId, label: impl Into<String>, operands: &[ExprId]) -> Outline {
+    fn expr(&mut self, id: ExprId, label: impl Into<String>, operands: &[ExprId]) -> TreeOutline {
         let children = operands
             .iter()
             .map(|&operand| self.visit_expr(operand))
             .collect();
-        Outline {
+        TreeOutline {
             ty: self.symbols.map(|it| it.types[id]),
             ..node(label, self.tree.exprs[id].at, children)
         }
     }
 
-    fn stmt(&self, id: StmtId, label: impl Into<String>, children: Vec<Outline>) -> Outline {
+    fn stmt(
+        &self,
+        id: StmtId,
+        label: impl Into<String>,
+        children: Vec<TreeOutline>,
+    ) -> TreeOutline {
         node(label, self.tree.stmts[id].at, children)
     }
 
-    fn all(&mut self, body: &[StmtId]) -> Vec<Outline> {
+    fn all(&mut self, body: &[StmtId]) -> Vec<TreeOutline> {
         body.iter().map(|&stmt| self.visit_stmt(stmt)).collect()
     }
 
-    fn variable(&self, id: VariableId) -> Outline {
+    fn variable(&self, id: VariableId) -> TreeOutline {
         let variable = self.tree.variables[id];
         let passing = if variable.by_ref { "ref " } else { "" };
         node(
@@ -92,14 +97,14 @@ impl OutlineBuilder<'_> {
 }
 
 impl<'t> Visitor<'t> for OutlineBuilder<'t> {
-    type Value = Outline;
-    type Effect = Outline;
+    type Value = TreeOutline;
+    type Effect = TreeOutline;
 
     fn tree(&self) -> &'t Tree {
         self.tree
     }
 
-    fn literal(&mut self, id: ExprId, literal: Literal) -> Outline {
+    fn literal(&mut self, id: ExprId, literal: Literal) -> TreeOutline {
         let label = match literal {
             Literal::String(text) => format!("String({})", quoted(self.tree.names.bytes(text))),
             _ => format!("{literal:?}"),
@@ -107,41 +112,41 @@ impl<'t> Visitor<'t> for OutlineBuilder<'t> {
         self.expr(id, label, &[])
     }
 
-    fn name(&mut self, id: ExprId, name: Symbol) -> Outline {
+    fn name(&mut self, id: ExprId, name: Symbol) -> TreeOutline {
         self.expr(id, self.tree.names.text(name), &[])
     }
 
-    fn index(&mut self, id: ExprId, array: ExprId, index: ExprId) -> Outline {
+    fn index(&mut self, id: ExprId, array: ExprId, index: ExprId) -> TreeOutline {
         self.expr(id, "Index", &[array, index])
     }
 
-    fn call(&mut self, id: ExprId, callee: Symbol, args: &'t [ExprId]) -> Outline {
+    fn call(&mut self, id: ExprId, callee: Symbol, args: &'t [ExprId]) -> TreeOutline {
         let mut call = self.expr(id, "Call", args);
         call.children
             .insert(0, node(self.tree.names.text(callee), call.at, Vec::new()));
         call
     }
 
-    fn convert(&mut self, id: ExprId, to: Scalar, operand: ExprId) -> Outline {
+    fn convert(&mut self, id: ExprId, to: Scalar, operand: ExprId) -> TreeOutline {
         self.expr(id, format!("To{to:?}"), &[operand])
     }
 
-    fn unary(&mut self, id: ExprId, op: UnaryOp, operand: ExprId) -> Outline {
+    fn unary(&mut self, id: ExprId, op: UnaryOp, operand: ExprId) -> TreeOutline {
         self.expr(id, format!("{op:?}"), &[operand])
     }
 
-    fn binary(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> Outline {
+    fn binary(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> TreeOutline {
         self.expr(id, format!("{op:?}"), &[left, right])
     }
 
-    fn declare(&mut self, id: StmtId, variable: VariableId, value: Option<ExprId>) -> Outline {
+    fn declare(&mut self, id: StmtId, variable: VariableId, value: Option<ExprId>) -> TreeOutline {
         let children = [self.variable(variable)]
             .into_iter()
             .chain(value.map(|value| self.visit_expr(value)));
         self.stmt(id, "Declare", children.collect())
     }
 
-    fn define(&mut self, id: StmtId, function: FunctionId) -> Outline {
+    fn define(&mut self, id: StmtId, function: FunctionId) -> TreeOutline {
         let function = &self.tree.functions[function];
         let head = format!(
             "{} {}",
@@ -154,16 +159,16 @@ impl<'t> Visitor<'t> for OutlineBuilder<'t> {
         self.stmt(id, "Function", children)
     }
 
-    fn assign(&mut self, id: StmtId, target: ExprId, value: ExprId) -> Outline {
+    fn assign(&mut self, id: StmtId, target: ExprId, value: ExprId) -> TreeOutline {
         let children = vec![self.visit_expr(target), self.visit_expr(value)];
         self.stmt(id, "Assign", children)
     }
 
-    fn evaluate(&mut self, _: StmtId, expr: ExprId) -> Outline {
+    fn evaluate(&mut self, _: StmtId, expr: ExprId) -> TreeOutline {
         self.visit_expr(expr)
     }
 
-    fn block(&mut self, id: StmtId, body: &'t [StmtId]) -> Outline {
+    fn block(&mut self, id: StmtId, body: &'t [StmtId]) -> TreeOutline {
         let children = self.all(body);
         self.stmt(id, "Block", children)
     }
@@ -174,13 +179,13 @@ impl<'t> Visitor<'t> for OutlineBuilder<'t> {
         test: ExprId,
         then: StmtId,
         otherwise: Option<StmtId>,
-    ) -> Outline {
+    ) -> TreeOutline {
         let mut children = vec![self.visit_expr(test), self.visit_stmt(then)];
         children.extend(self.all(otherwise.as_slice()));
         self.stmt(id, "If", children)
     }
 
-    fn repeat(&mut self, id: StmtId, parts: &'t Loop) -> Outline {
+    fn repeat(&mut self, id: StmtId, parts: &'t Loop) -> TreeOutline {
         let mut children = self.all(&parts.start);
         children.extend(parts.test.map(|test| self.visit_expr(test)));
         children.extend(self.all(parts.step.as_slice()));
@@ -188,11 +193,11 @@ impl<'t> Visitor<'t> for OutlineBuilder<'t> {
         self.stmt(id, format!("{:?}", parts.kind), children)
     }
 
-    fn jump(&mut self, id: StmtId, jump: Jump) -> Outline {
+    fn jump(&mut self, id: StmtId, jump: Jump) -> TreeOutline {
         self.stmt(id, format!("{jump:?}"), Vec::new())
     }
 
-    fn leave(&mut self, id: StmtId, value: Option<ExprId>) -> Outline {
+    fn leave(&mut self, id: StmtId, value: Option<ExprId>) -> TreeOutline {
         let children = Vec::from_iter(value.map(|value| self.visit_expr(value)));
         self.stmt(id, "Return", children)
     }

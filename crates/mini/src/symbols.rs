@@ -22,11 +22,11 @@ pub struct Scope {
     pub function: FunctionId,
     pub at: Loc,
     /// In the order they become visible, which puts functions first.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<SymbolEntry>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
+pub struct SymbolEntry {
     pub name: Symbol,
     pub at: Loc,
     pub meaning: Meaning,

@@ -4,12 +4,12 @@ use limpide_ir::{Linking, Target, text};
 use limpide_mini::ast::FunctionId;
 use limpide_mini::derivation::{Derivation, Node, NodeId};
 use limpide_mini::{
-    Frames, MAX_DEPTH, Options, Outline, Storage, Token, analyze, compile, lex, parse,
+    Frames, MAX_DEPTH, MiniOptions, Storage, Token, TreeOutline, analyze, compile, lex, parse,
 };
 use limpide_source::{Loc, Sources};
 
 const START: Loc = Loc(1);
-const FRAGMENT: Options = Options {
+const FRAGMENT: MiniOptions = MiniOptions {
     fragment: true,
     live_out: None,
 };
@@ -53,7 +53,7 @@ fn the_derivation_is_left_recursive_and_holds_every_token() {
 #[test]
 fn the_tree_prints_as_a_term() {
     let checked = analyze(b"a = 2 + 3 * 4", START, &FRAGMENT).unwrap();
-    let outline = Outline::new(&checked.tree, Some(&checked.symbols));
+    let outline = TreeOutline::new(&checked.tree, Some(&checked.symbols));
     assert_eq!(
         outline.to_string(),
         "Assign(a, Add(Int(2), Mul(Int(3), Int(4))))"

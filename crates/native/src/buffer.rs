@@ -4,7 +4,7 @@
 //! The body is machine code, unless text was asked for or the function holds inline assembly, which only the system's
 //! assembler can read. Offsets count the body's bytes in both cases.
 
-use crate::code::{CodeRelocation, FunctionCode, Label, Mark, Symbol};
+use crate::code::{CodeRelocation, CodeSymbol, FunctionCode, Label, Mark};
 use crate::options::NativeOptions;
 use crate::pool::{JumpTable, Pool, PoolConstant, TableTarget};
 use crate::reg::Reg;
@@ -126,8 +126,8 @@ impl Buffer {
     }
 
     /// How a relocation names a label of the pool.
-    pub(crate) fn pool_symbol(&self, label: Label) -> Symbol {
-        Symbol::Label(self.function(), label)
+    pub(crate) fn pool_symbol(&self, label: Label) -> CodeSymbol {
+        CodeSymbol::Label(self.function(), label)
     }
 
     #[inline]
@@ -158,7 +158,7 @@ impl Buffer {
     }
 
     /// Has the linker fill in the field that starts here.
-    pub(crate) fn relocate(&mut self, kind: u32, symbol: Symbol, addend: i64) {
+    pub(crate) fn relocate(&mut self, kind: u32, symbol: CodeSymbol, addend: i64) {
         self.relocations.push(CodeRelocation {
             offset: self.offset(),
             kind,

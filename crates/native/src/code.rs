@@ -15,7 +15,7 @@ index_vec::define_index_type! {
 
 /// Something that code names and the linker finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Symbol {
+pub enum CodeSymbol {
     Global(GlobalId),
     Runtime(Runtime),
     /// A label of this function.
@@ -104,7 +104,7 @@ pub struct CodeRelocation {
     pub offset: u32,
     /// The ELF relocation type.
     pub kind: u32,
-    pub symbol: Symbol,
+    pub symbol: CodeSymbol,
     pub addend: i64,
 }
 

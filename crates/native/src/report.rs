@@ -6,7 +6,7 @@
 use crate::convention::{ArgPlace, Convention};
 use crate::machine::{self, FrameSlot, MachineBody};
 use crate::reg::{Reg, RegSet};
-use crate::regalloc::Event;
+use crate::regalloc::AllocationEvent;
 use limpide_ir::{Function, PassMode, Slot, Var};
 
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,7 @@ pub struct SelectionReport {
     /// Copies and constants have none.
     pub operations: Vec<Option<String>>,
     pub colours: RegSet,
-    pub events: Vec<Event>,
+    pub events: Vec<AllocationEvent>,
 }
 
 impl SelectionReport {
@@ -32,7 +32,7 @@ impl SelectionReport {
     pub fn new<T>(
         machine: &machine::MachineFunction<T>,
         colours: RegSet,
-        events: Vec<Event>,
+        events: Vec<AllocationEvent>,
         print: impl Fn(&T) -> String,
     ) -> Self {
         let operations = machine

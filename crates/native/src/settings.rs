@@ -1,6 +1,6 @@
 //! What a function's [`Settings`] mean for its machine code, on every processor.
 
-use crate::code::Symbol;
+use crate::code::CodeSymbol;
 use crate::reg::{RegClass, RegSet};
 use limpide_ir::{Attributes, Global, Level, Module, Settings, Thunk, ZeroRegisters};
 
@@ -38,19 +38,19 @@ pub fn has_entry_mark(function: &Global, settings: &Settings) -> bool {
 
 /// Whether a call takes its target from the global offset table, instead of leaving the linker to add a stub.
 #[inline]
-pub fn calls_through_got(module: &Module, settings: &Settings, callee: Symbol) -> bool {
+pub fn calls_through_got(module: &Module, settings: &Settings, callee: CodeSymbol) -> bool {
     match callee {
-        Symbol::Global(id) => {
+        CodeSymbol::Global(id) => {
             (!settings.plt || module.globals[id].has(Attributes::NO_PLT)) && !module.is_near(id)
         }
-        Symbol::Runtime(_) => !settings.plt,
-        Symbol::Label(..) => false,
+        CodeSymbol::Runtime(_) => !settings.plt,
+        CodeSymbol::Label(..) => false,
     }
 }
 
 /// Whether `longjmp` may come back to just after a call of this.
-pub fn returns_twice(module: &Module, callee: Symbol) -> bool {
-    matches!(callee, Symbol::Global(id) if module.globals[id].has(Attributes::RETURNS_TWICE))
+pub fn returns_twice(module: &Module, callee: CodeSymbol) -> bool {
+    matches!(callee, CodeSymbol::Global(id) if module.globals[id].has(Attributes::RETURNS_TWICE))
 }
 
 /// Which of the `free` registers a function zeroes as it returns, if it has `used` these.

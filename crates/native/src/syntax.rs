@@ -1,6 +1,6 @@
 //! The parts of the GNU assembler's syntax that every target shares: names, strings, alignments and bytes.
 
-use crate::code::{Label, Symbol};
+use crate::code::{CodeSymbol, Label};
 use crate::relax::Alignment;
 use limpide_ir::{GlobalId, Module};
 use std::fmt::{self, Display, Write as _};
@@ -17,11 +17,11 @@ impl Display for LabelName {
 }
 
 /// A symbol, plus an offset if that is not zero.
-pub struct SymbolName<'a>(pub &'a Module, pub Symbol, pub i64);
+pub struct SymbolName<'a>(pub &'a Module, pub CodeSymbol, pub i64);
 
 impl<'a> SymbolName<'a> {
     pub fn of(module: &'a Module, global: GlobalId) -> SymbolName<'a> {
-        SymbolName(module, Symbol::Global(global), 0)
+        SymbolName(module, CodeSymbol::Global(global), 0)
     }
 }
 
@@ -29,9 +29,9 @@ impl Display for SymbolName<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let SymbolName(module, symbol, offset) = *self;
         match symbol {
-            Symbol::Global(global) => AssemblerName(&module.name_of(global)).fmt(out)?,
-            Symbol::Runtime(runtime) => out.write_str(runtime.name())?,
-            Symbol::Label(function, label) => LabelName(function, label).fmt(out)?,
+            CodeSymbol::Global(global) => AssemblerName(&module.name_of(global)).fmt(out)?,
+            CodeSymbol::Runtime(runtime) => out.write_str(runtime.name())?,
+            CodeSymbol::Label(function, label) => LabelName(function, label).fmt(out)?,
         }
         if offset != 0 {
             write!(out, "{offset:+}")

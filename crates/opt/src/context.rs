@@ -1,7 +1,7 @@
 //! What a function pass works with: the rest of the module, the analyses of control flow, and the observer.
 
 use crate::inline::Callees;
-use crate::{Level, Notes, Options, SsaStep};
+use crate::{Level, Notes, OptimizerOptions, SsaStep};
 use limpide_analysis::{Cfg, Dominators, Frequencies, Loops, effects_of};
 use limpide_ir::{
     Attributes, Effects, Function, GlobalId, Inst, Module, RemarkKind, Settings, Type,
@@ -69,7 +69,7 @@ impl Analyses {
 /// What a function pass gets besides the function.
 pub struct Context<'a> {
     pub module: &'a Module,
-    pub options: &'a Options,
+    pub options: &'a OptimizerOptions,
     /// Those of the function that the pass works on.
     pub settings: Settings,
     pub(crate) callees: &'a Callees,

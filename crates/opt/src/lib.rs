@@ -53,7 +53,7 @@ mod vectors;
 pub use context::Context;
 pub use erase::erase_provenance;
 pub use limpide_ir::Level;
-pub use manager::{Failure, Options, Report, Run, optimize};
+pub use manager::{OptimizerOptions, OptimizerRun, PassFailure, Report, optimize};
 pub use observer::{Notes, Observer, SsaStep};
 pub use pass::{Form, Pass, Work};
 pub use pass_list::{UnknownPass, parse_passes};

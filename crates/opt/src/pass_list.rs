@@ -1,7 +1,7 @@
 //! Lists of passes. A list nests: in `a(b,c),d`, the passes `b` and `c` run on a function only if
 //! `a` has changed it.
 //!
-//! The levels write their lists in Rust, as [`Entry`]s, and `-fpasses=` writes them as text. Both
+//! The levels write their lists in Rust, as [`PassListEntry`]s, and `-fpasses=` writes them as text. Both
 //! become one flat list, in which each pass counts its [`Pass::followers`]:
 //!
 //! ```text
@@ -11,18 +11,18 @@
 
 use crate::{PASSES, Pass};
 
-pub(crate) enum Entry {
+pub(crate) enum PassListEntry {
     Run(Pass),
     /// Runs the pass, and then the inner list if the pass has changed the function.
-    IfChanged(Pass, &'static [Entry]),
+    IfChanged(Pass, &'static [PassListEntry]),
 }
 
-pub(crate) fn flatten(entries: &[Entry]) -> Vec<Pass> {
+pub(crate) fn flatten(entries: &[PassListEntry]) -> Vec<Pass> {
     let mut passes = Vec::new();
     for entry in entries {
         match *entry {
-            Entry::Run(pass) => passes.push(pass),
-            Entry::IfChanged(pass, inner) => {
+            PassListEntry::Run(pass) => passes.push(pass),
+            PassListEntry::IfChanged(pass, inner) => {
                 let followers = flatten(inner);
                 passes.push(Pass {
                     followers: followers.len(),

@@ -2,7 +2,7 @@
 //!
 //! Any order gives correct code. The order decides how much each pass finds, and what it costs.
 
-use crate::pass_list::Entry::{self, IfChanged, Run};
+use crate::pass_list::PassListEntry::{self, IfChanged, Run};
 use crate::pass_list::flatten;
 use crate::table::*;
 use crate::{Level, Pass};
@@ -11,10 +11,10 @@ use std::sync::LazyLock;
 
 /// Keeps locals in registers. `simplify` first turns addresses into constant offsets from a slot,
 /// and `lanes` removes the accesses that would cut a vector into pieces.
-const PROMOTE_LOCALS: &[Entry] = &[Run(SIMPLIFY), Run(LANES), Run(SPLIT_SLOTS)];
+const PROMOTE_LOCALS: &[PassListEntry] = &[Run(SIMPLIFY), Run(LANES), Run(SPLIT_SLOTS)];
 
 #[rustfmt::skip]
-const O2: &[Entry] = &[
+const O2: &[PassListEntry] = &[
     // First, so that every function can fold its loads from variables that nothing writes.
     Run(READ_ONLY),
 
@@ -125,7 +125,7 @@ const O2: &[Entry] = &[
 ];
 
 /// The passes of [`O2`] that gain the most for their time, in the same order.
-const O1: &[Entry] = &[
+const O1: &[PassListEntry] = &[
     Run(CLEAN_CFG),
     Run(SSA),
     Run(SIMPLIFY),

@@ -23,5 +23,5 @@ pub use sink::Diagnostics;
 pub use sources::{FileId, MacroFrame, Position, Sources};
 pub use span::Span;
 pub use text::Text;
-pub use warning_options::{Level, WarningOptions};
+pub use warning_options::{WarningLevel, WarningOptions};
 pub use warnings::Warning;

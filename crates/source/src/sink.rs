@@ -1,9 +1,9 @@
 //! Collects diagnostics, and decides from the options and the pragmas which warnings count and as what.
 
-use crate::{Diagnostic, Level, Loc, Severity, Sources, Stage, Warning, WarningOptions};
+use crate::{Diagnostic, Loc, Severity, Sources, Stage, Warning, WarningLevel, WarningOptions};
 
 /// The levels that `#pragma GCC diagnostic` has set.
-type Overrides = [Option<Level>; Warning::COUNT];
+type Overrides = [Option<WarningLevel>; Warning::COUNT];
 
 /// The text from one such pragma up to the next.
 struct PragmaRegion {
@@ -45,9 +45,9 @@ impl Diagnostics {
         }
         if let Some(warning) = diagnostic.warning {
             diagnostic.severity = match self.level(sources, warning, diagnostic.at) {
-                Level::Ignored => return,
-                Level::Warning => Severity::Warning,
-                Level::Error => Severity::Error,
+                WarningLevel::Ignored => return,
+                WarningLevel::Warning => Severity::Warning,
+                WarningLevel::Error => Severity::Error,
             };
         }
         if diagnostic.severity == Severity::Error {
@@ -91,13 +91,13 @@ impl Diagnostics {
     #[inline]
     pub fn is_enabled(&self, warning: Warning) -> bool {
         !self.options.silent
-            && (self.options.level(warning) != Level::Ignored
+            && (self.options.level(warning) != WarningLevel::Ignored
                 || self.raised >> warning as u32 & 1 != 0)
     }
 
-    pub fn level(&self, sources: &Sources, warning: Warning, at: Loc) -> Level {
+    pub fn level(&self, sources: &Sources, warning: Warning, at: Loc) -> WarningLevel {
         if !self.is_enabled(warning) {
-            return Level::Ignored;
+            return WarningLevel::Ignored;
         }
         // These two are about the use of a system header's macro, not about its text.
         let about_use = matches!(
@@ -107,7 +107,7 @@ impl Diagnostics {
         let in_system_header =
             sources.is_system(sources.expansion_point(at)) || !about_use && sources.is_system(at);
         if in_system_header && !self.options.system_headers && warning != Warning::Cpp {
-            return Level::Ignored;
+            return WarningLevel::Ignored;
         }
         let passed = self
             .regions
@@ -133,11 +133,11 @@ impl Diagnostics {
     }
 
     /// `#pragma GCC diagnostic LEVEL "-Wname"`. Returns whether the name is known.
-    pub fn set_level(&mut self, at: Loc, name: &str, level: Level) -> bool {
+    pub fn set_level(&mut self, at: Loc, name: &str, level: WarningLevel) -> bool {
         let Some(warnings) = Warning::named(name) else {
             return false;
         };
-        if level == Level::Error
+        if level == WarningLevel::Error
             && let Some(check) = Warning::missing_check(name)
         {
             self.admit_missing(check, at);
@@ -145,7 +145,7 @@ impl Diagnostics {
         let mut overrides = self.overrides();
         for warning in warnings {
             overrides[warning as usize] = Some(level);
-            if level != Level::Ignored {
+            if level != WarningLevel::Ignored {
                 self.raised |= 1 << warning as u32;
             }
         }

@@ -5,7 +5,7 @@ use crate::warnings::WarningGroup;
 
 /// What becomes of a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
+pub enum WarningLevel {
     Ignored,
     Warning,
     Error,
@@ -154,18 +154,18 @@ impl WarningOptions {
         if on { self.set(name, true) } else { true }
     }
 
-    pub(crate) fn level(&self, warning: Warning) -> Level {
+    pub(crate) fn level(&self, warning: Warning) -> WarningLevel {
         let index = warning as usize;
         let by_name = self.named[index].or(self.implied[index]);
         if !by_name.unwrap_or_else(|| self.is_on_by_group(warning)) {
-            return Level::Ignored;
+            return WarningLevel::Ignored;
         }
         let error_by_name = self.named_error[index].or(self.implied_error[index]);
         let error_by_group = self.errors || self.pedantic_errors && is_about_the_standard(warning);
         if error_by_name.unwrap_or(error_by_group) {
-            Level::Error
+            WarningLevel::Error
         } else {
-            Level::Warning
+            WarningLevel::Warning
         }
     }
 

@@ -1,6 +1,6 @@
 //! The code of one function, with the places that the linker fills in.
 
-use crate::features::Features;
+use crate::features::Proposals;
 use limpide_ir::{GlobalId, InstId, Signature, Type};
 use wasm_encoder::{InstructionSink, ValType};
 
@@ -8,7 +8,7 @@ use wasm_encoder::{InstructionSink, ValType};
 pub const PADDED: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reference {
+pub enum LinkedItem {
     Callee(GlobalId),
     /// A function's place in the table, which is its address.
     TableSlot(GlobalId),
@@ -17,7 +17,7 @@ pub enum Reference {
     StackPointer,
 }
 
-/// The opcodes whose operand is a [`Reference`], which `wasm-encoder` would not pad.
+/// The opcodes whose operand is a [`LinkedItem`], which `wasm-encoder` would not pad.
 #[derive(Clone, Copy)]
 pub enum Linked {
     Call = 0x10,
@@ -34,10 +34,10 @@ pub struct Body {
     /// Those that are not parameters.
     pub locals: Vec<Type>,
     pub code: Vec<u8>,
-    pub references: Vec<(u32, Reference)>,
+    pub references: Vec<(u32, LinkedItem)>,
     /// From each offset on, the instruction that the code comes from. Only kept for a listing.
     pub origins: Vec<(u32, Option<InstId>)>,
-    pub features: Features,
+    pub features: Proposals,
     /// The extent and the local of the latest `local.set`.
     last_set: Option<(usize, usize, u32)>,
 }
@@ -58,7 +58,7 @@ impl Body {
         wasm_encoder::Function::new_with_locals_types(self.locals.iter().copied().map(value_type))
     }
 
-    pub fn linked(&mut self, opcode: Linked, reference: Reference) {
+    pub fn linked(&mut self, opcode: Linked, reference: LinkedItem) {
         self.code.push(opcode as u8);
         self.references.push((self.code.len() as u32, reference));
         self.code.extend([0; PADDED]);

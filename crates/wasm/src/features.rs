@@ -3,7 +3,7 @@
 use wasm_encoder::{CustomSection, Encode};
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Features {
+pub struct Proposals {
     pub bulk_memory: bool,
     pub multiple_results: bool,
     pub saturating_conversions: bool,
@@ -12,8 +12,8 @@ pub struct Features {
     pub single_thread: bool,
 }
 
-impl Features {
-    pub fn include(&mut self, other: Features) {
+impl Proposals {
+    pub fn include(&mut self, other: Proposals) {
         self.bulk_memory |= other.bulk_memory;
         self.multiple_results |= other.multiple_results;
         self.saturating_conversions |= other.saturating_conversions;

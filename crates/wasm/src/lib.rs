@@ -18,14 +18,14 @@ mod structure;
 mod symbols;
 mod trees;
 
-pub use listing::{FunctionListing, Line, listing};
+pub use listing::{FunctionListing, ListedInstruction, listing};
 
 use body::Body;
 use limpide_ir::{Function, Module};
 use limpide_source::{Diagnostic, Loc, Stage};
 #[cfg(feature = "threads")]
 use rayon::prelude::*;
-use symbols::Symbols;
+use symbols::FunctionSymbols;
 
 /// The module as an object file. The functions that start and end the program are added to it.
 ///
@@ -39,13 +39,13 @@ fn translate(
     module: &mut Module,
     parallel: bool,
     with_origins: bool,
-) -> Result<(Symbols, Vec<Body>), Diagnostic> {
+) -> Result<(FunctionSymbols, Vec<Body>), Diagnostic> {
     if !module.assembly.is_empty() {
         return Err(unsupported(Loc::NONE, "assembly outside a function"));
     }
     startup::add_entry_points(module);
     let module = &*module;
-    let symbols = Symbols::new(module);
+    let symbols = FunctionSymbols::new(module);
     let functions: Vec<_> = symbols
         .bodies
         .iter()

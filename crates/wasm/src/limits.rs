@@ -2,7 +2,7 @@
 //!
 //! Locals past their limit go to the frame, and a long `br_table` is split. The other limits are errors.
 
-use crate::symbols::Symbols;
+use crate::symbols::FunctionSymbols;
 use crate::unsupported;
 use limpide_ir::{Definition, GlobalId, HostNames, Module};
 use limpide_source::Diagnostic;
@@ -25,7 +25,7 @@ pub const TOO_MANY_PARAMETERS: &str =
 /// Checks what linking leaves as it is. `functions` are those that the object defines or refers to.
 pub fn check_module(
     module: &Module,
-    symbols: &Symbols,
+    symbols: &FunctionSymbols,
     functions: &[GlobalId],
 ) -> Result<(), Diagnostic> {
     let refuse = |id: Option<GlobalId>, what: &str| match id {

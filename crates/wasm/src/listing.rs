@@ -8,10 +8,10 @@ use wasm_encoder::{NameMap, NameSection, Section};
 pub struct FunctionListing {
     /// The function's position in [`Module::functions`].
     pub function: usize,
-    pub lines: Vec<Line>,
+    pub lines: Vec<ListedInstruction>,
 }
 
-pub struct Line {
+pub struct ListedInstruction {
     /// WebAssembly text, indented by its nesting.
     pub text: String,
     /// There is none for the header, the frame's set-up, and the blocks and loops.
@@ -65,7 +65,7 @@ pub fn listing(module: &mut Module) -> Result<Vec<FunctionListing>, Diagnostic> 
                     .last()?
                     .1
             });
-        listings[index].lines.push(Line {
+        listings[index].lines.push(ListedInstruction {
             text: text.to_owned(),
             origin,
         });

@@ -1,10 +1,10 @@
 //! The object file: a module that is valid by itself, and says where the linker must renumber things.
 
-use crate::body::{Body, Reference, value_type, write_padded};
-use crate::features::Features;
+use crate::body::{Body, LinkedItem, value_type, write_padded};
+use crate::features::Proposals;
 use crate::limits;
 use crate::linking::{self, Constructor, Relocation, RelocationKind, Segment};
-use crate::symbols::{Symbols, label_address, original};
+use crate::symbols::{FunctionSymbols, label_address, original};
 use crate::unsupported;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
@@ -57,7 +57,7 @@ struct ObjectWriter<'a> {
 /// Without `with_data` there are no data segments, which a listing of the code has no use for.
 pub fn write(
     module: &Module,
-    symbols: &Symbols,
+    symbols: &FunctionSymbols,
     bodies: &[Body],
     with_data: bool,
 ) -> Result<Object, Diagnostic> {
@@ -191,8 +191,10 @@ fn undefined_references(
         .iter()
         .flat_map(|body| &body.references)
         .filter_map(|(_, reference)| match *reference {
-            Reference::Callee(id) | Reference::TableSlot(id) | Reference::Memory(id, _) => Some(id),
-            Reference::Signature(_) | Reference::StackPointer => None,
+            LinkedItem::Callee(id) | LinkedItem::TableSlot(id) | LinkedItem::Memory(id, _) => {
+                Some(id)
+            }
+            LinkedItem::Signature(_) | LinkedItem::StackPointer => None,
         });
     let in_data = variables
         .iter()
@@ -428,23 +430,23 @@ impl ObjectWriter<'_> {
             starts.push(start);
             for (offset, reference) in &body.references {
                 let (kind, index, addend, value) = match *reference {
-                    Reference::Callee(id) => {
+                    LinkedItem::Callee(id) => {
                         (FunctionIndex, self.symbol(id), 0, self.places[id].index)
                     }
-                    Reference::TableSlot(id) => {
+                    LinkedItem::TableSlot(id) => {
                         (TableIndexInCode, self.symbol(id), 0, self.address(id, 0))
                     }
-                    Reference::Memory(id, addend) => (
+                    LinkedItem::Memory(id, addend) => (
                         AddressInCode,
                         self.symbol(id),
                         addend,
                         self.address(id, addend),
                     ),
-                    Reference::Signature(ref signature) => {
+                    LinkedItem::Signature(ref signature) => {
                         let index = self.type_index(signature);
                         (TypeIndex, index, 0, index)
                     }
-                    Reference::StackPointer => (GlobalIndex, STACK_POINTER_SYMBOL, 0, 0),
+                    LinkedItem::StackPointer => (GlobalIndex, STACK_POINTER_SYMBOL, 0, 0),
                 };
                 let offset = start + *offset as usize;
                 write_padded(&mut section[offset..], value as i32);
@@ -504,8 +506,8 @@ impl ObjectWriter<'_> {
         (section, relocations)
     }
 
-    fn features(&self, bodies: &[Body]) -> Features {
-        let mut features = Features::default();
+    fn features(&self, bodies: &[Body]) -> Proposals {
+        let mut features = Proposals::default();
         for body in bodies {
             features.include(body.features);
         }

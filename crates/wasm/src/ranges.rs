@@ -20,12 +20,12 @@ const BUDGET_PER_INST: usize = 32;
 const LEAST_BUDGET: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
-struct Occurrence {
+struct VariableMention {
     block: Block,
     time: u32,
 }
 
-impl Occurrence {
+impl VariableMention {
     fn assigns(self) -> bool {
         self.time % 2 == 1
     }
@@ -55,7 +55,7 @@ pub fn compute(
     for var in func.vars.indices() {
         // Within a block, mentions are in order of time.
         for &mention in &mentions[var] {
-            let Occurrence { block, time } = mention;
+            let VariableMention { block, time } = mention;
             if mention.assigns() {
                 visits[block].last_assignment = Some((var, time));
             }
@@ -124,7 +124,7 @@ fn number(
     cfg: &Cfg,
     blocks: &[Block],
     trees: &Trees,
-) -> (Groups<Var, Occurrence>, IndexVec<Block, LiveRange>) {
+) -> (Groups<Var, VariableMention>, IndexVec<Block, LiveRange>) {
     let mut spans = index_vec![(0, 0); func.blocks.len()];
     let mut mentions: Vec<_> = func
         .params
@@ -132,7 +132,7 @@ fn number(
         .map(|param| {
             (
                 param.var,
-                Occurrence {
+                VariableMention {
                     block: func.entry(),
                     time: 1,
                 },
@@ -150,14 +150,14 @@ fn number(
             if !inst.is_phi() {
                 time += 2;
                 trees.for_each_leaf(func, inst, &mut |var| {
-                    mentions.push((var, Occurrence { block, time }))
+                    mentions.push((var, VariableMention { block, time }))
                 });
             }
             inst.for_each_result(|&var| {
                 if trees.is_read(var) {
                     mentions.push((
                         var,
-                        Occurrence {
+                        VariableMention {
                             block,
                             time: time + 1,
                         },
@@ -176,7 +176,7 @@ fn number(
             if let Operand::Var(var) = value {
                 mentions.push((
                     var,
-                    Occurrence {
+                    VariableMention {
                         block,
                         time: spans[block].1 - 1,
                     },

@@ -26,7 +26,7 @@ define_index_type! {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Item {
+pub enum StructureItem {
     Code(Block),
     LoopStart,
     /// Branches to the entry that the selector numbers.
@@ -38,14 +38,14 @@ pub enum Item {
 
 /// How control passes along an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Route {
-    pub label: Label,
+pub struct EdgeRoute {
+    pub label: BranchLabel,
     /// What the selector must hold, if the way leads through a dispatch.
     pub selector: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Label {
+pub enum BranchLabel {
     /// The `block` that ends just before this item.
     Before(Position),
     /// The `loop` that starts here.
@@ -60,7 +60,7 @@ struct LoopEntry {
 }
 
 pub struct Structure {
-    pub items: Vec<Item>,
+    pub items: Vec<StructureItem>,
     opened: Groups<Key, Position>,
     positions: IndexVec<Block, Position>,
     entries: IndexVec<Block, Option<LoopEntry>>,
@@ -88,7 +88,7 @@ impl Structure {
     /// The reachable blocks, in the order of their code.
     pub fn blocks(&self) -> impl Iterator<Item = Block> + '_ {
         self.items.iter().filter_map(|item| {
-            if let Item::Code(block) = *item {
+            if let StructureItem::Code(block) = *item {
                 Some(block)
             } else {
                 None
@@ -105,20 +105,20 @@ impl Structure {
         self.positions[block]
     }
 
-    pub fn route(&self, from: Block, to: Block) -> Route {
+    pub fn route(&self, from: Block, to: Block) -> EdgeRoute {
         let source = self.positions[from];
         let target = self.positions[to];
         match self.entries[to] {
-            Some(LoopEntry { start, selector }) if source < start => Route {
-                label: Label::Before(start),
+            Some(LoopEntry { start, selector }) if source < start => EdgeRoute {
+                label: BranchLabel::Before(start),
                 selector,
             },
-            Some(LoopEntry { start, selector }) if source >= target => Route {
-                label: Label::Repeat(start),
+            Some(LoopEntry { start, selector }) if source >= target => EdgeRoute {
+                label: BranchLabel::Repeat(start),
                 selector,
             },
-            _ => Route {
-                label: Label::Before(target),
+            _ => EdgeRoute {
+                label: BranchLabel::Before(target),
                 selector: None,
             },
         }
@@ -127,8 +127,8 @@ impl Structure {
     /// Whether running off the end of `from` arrives where the edge leads.
     pub fn falls_through(&self, from: Block, to: Block) -> bool {
         let next = (self.positions[from] + 1..self.items.len())
-            .find(|&next| !matches!(self.items[next], Item::LoopEnd { .. }));
-        next.is_some_and(|next| self.route(from, to).label == Label::Before(next))
+            .find(|&next| !matches!(self.items[next], StructureItem::LoopEnd { .. }));
+        next.is_some_and(|next| self.route(from, to).label == BranchLabel::Before(next))
     }
 
     fn order(&mut self, func: &Function, cfg: &Cfg) {
@@ -147,15 +147,15 @@ impl Structure {
             match task {
                 PendingRegion::Single(block) => {
                     self.positions[block] = self.items.len();
-                    self.items.push(Item::Code(block));
+                    self.items.push(StructureItem::Code(block));
                 }
                 PendingRegion::EndLoop(start) => {
-                    self.items.push(Item::LoopEnd { start });
+                    self.items.push(StructureItem::LoopEnd { start });
                     depth -= 1;
                 }
                 PendingRegion::Component(blocks) => {
                     let start = self.items.len();
-                    self.items.push(Item::LoopStart);
+                    self.items.push(StructureItem::LoopStart);
                     splitter.enter(&blocks);
                     depth += 1;
                     let mut entries = splitter.cut_entries(&blocks);
@@ -169,7 +169,7 @@ impl Structure {
                         });
                     }
                     if entries.len() > 1 {
-                        self.items.push(Item::Dispatch(entries));
+                        self.items.push(StructureItem::Dispatch(entries));
                     }
                     tasks.push(PendingRegion::EndLoop(start));
                     splitter.split(&blocks, &mut tasks);
@@ -183,17 +183,17 @@ impl Structure {
         let mut first_branch: Vec<Option<Position>> = vec![None; self.items.len()];
         for (source, item) in self.items.iter().enumerate() {
             let mut branch_to = |label| {
-                if let Label::Before(target) = label {
+                if let BranchLabel::Before(target) = label {
                     first_branch[target].get_or_insert(source);
                 }
             };
             match item {
-                Item::Dispatch(entries) => {
+                StructureItem::Dispatch(entries) => {
                     for &to in entries {
-                        branch_to(Label::Before(self.positions[to]));
+                        branch_to(BranchLabel::Before(self.positions[to]));
                     }
                 }
-                &Item::Code(from) => match func[func.terminator(from)] {
+                &StructureItem::Code(from) => match func[func.terminator(from)] {
                     Inst::Jump(to) if self.falls_through(from, to) => {}
                     Inst::Branch {
                         then, otherwise, ..
@@ -211,7 +211,7 @@ impl Structure {
                         }
                     }
                 },
-                Item::LoopStart | Item::LoopEnd { .. } => {}
+                StructureItem::LoopStart | StructureItem::LoopEnd { .. } => {}
             }
         }
         let mut outermost: Vec<(Position, Position)> = Vec::new();
@@ -224,7 +224,7 @@ impl Structure {
         };
         let mut scopes = Vec::new();
         for (position, item) in self.items.iter().enumerate() {
-            if let Item::LoopEnd { start } = *item {
+            if let StructureItem::LoopEnd { start } = *item {
                 enclose(start, position + 1);
             } else if let Some(source) = first_branch[position] {
                 scopes.push((Key::new(enclose(source, position)), position));

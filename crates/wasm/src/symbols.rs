@@ -3,14 +3,14 @@
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{Call, Definition, Function, GlobalId, GlobalKind, Inst, Module, Signature};
 
-pub struct Symbols {
+pub struct FunctionSymbols {
     /// The positions in the module of the functions to emit.
     pub bodies: Vec<usize>,
     signatures: IndexVec<GlobalId, Option<Signature>>,
 }
 
-impl Symbols {
-    pub fn new(module: &Module) -> Symbols {
+impl FunctionSymbols {
+    pub fn new(module: &Module) -> FunctionSymbols {
         let mut signatures = index_vec![None; module.globals.len()];
         let mut bodies = Vec::new();
         for (index, func) in module.functions.iter().enumerate() {
@@ -47,7 +47,7 @@ impl Symbols {
                 }
             }
         }
-        Symbols { bodies, signatures }
+        FunctionSymbols { bodies, signatures }
     }
 
     pub fn signature(&self, function: GlobalId) -> Option<&Signature> {

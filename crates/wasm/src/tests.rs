@@ -1,7 +1,7 @@
 //! Any control-flow graph must become a valid module that takes the same path.
 
 use crate::limits::MAX_TABLE;
-use crate::structure::{Item, Label, Structure};
+use crate::structure::{BranchLabel, Structure, StructureItem};
 use crate::{compile, listing};
 use limpide_analysis::Cfg;
 use limpide_ir::{
@@ -85,13 +85,15 @@ fn every_edge_arrives_at_its_target() {
             .flat_map(|from| cfg.successors(from).iter().map(move |&to| (from, to)))
         {
             let route = structure.route(from, to);
-            let (Label::Before(position) | Label::Repeat(position)) = route.label;
+            let (BranchLabel::Before(position) | BranchLabel::Repeat(position)) = route.label;
             let arrival = structure.items[position..]
                 .iter()
                 .find_map(|item| match item {
-                    Item::Code(block) => Some(*block),
-                    Item::Dispatch(entries) => Some(entries[route.selector.unwrap() as usize]),
-                    Item::LoopStart | Item::LoopEnd { .. } => None,
+                    StructureItem::Code(block) => Some(*block),
+                    StructureItem::Dispatch(entries) => {
+                        Some(entries[route.selector.unwrap() as usize])
+                    }
+                    StructureItem::LoopStart | StructureItem::LoopEnd { .. } => None,
                 });
             assert_eq!(arrival, Some(to), "seed {seed}");
         }

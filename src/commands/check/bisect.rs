@@ -14,7 +14,7 @@ use limpide_compiler::Compilation;
 use limpide_compiler::failure::Result;
 use limpide_compiler::options::{CommandInput, CompilerOptions, SourceFile};
 use limpide_draw::text::{HEADING, paint};
-use limpide_opt::Run;
+use limpide_opt::OptimizerRun;
 use limpide_views::passes::{Change, History};
 use limpide_views::{Lens, Request, View};
 
@@ -141,7 +141,7 @@ fn culprit(
     let mut compilation = Compilation::new(source, &after, &Process);
     let mut module = compilation.translate()?;
     let last = compilation.optimize(&mut module.clone(), None)?.last_run;
-    let Run { pass, function } = last.expect("the budget pays for a run");
+    let OptimizerRun { pass, function } = last.expect("the budget pays for a run");
 
     let file = source.name().to_string_lossy();
     let request = Request::default();

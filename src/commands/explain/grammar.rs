@@ -6,9 +6,9 @@ use crate::files;
 use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::attribute::{Evaluator, Strategy};
 use limpide_grammar::lr;
-use limpide_grammar::parse::Input;
+use limpide_grammar::parse::ParserInput;
 use limpide_views::page::Page;
-use limpide_views::workbench::{Evaluating, Method, Run, Workbench};
+use limpide_views::workbench::{Evaluating, Method, ParserRun, Workbench};
 use limpide_views::{Lens, Request};
 use std::path::Path;
 
@@ -85,11 +85,11 @@ fn add_stages(
     };
     let rules = session.token_rules(&definition, arguments.tokens.as_deref())?;
     let (text, start) = session.add("<input>", text.clone())?;
-    let input =
-        Input::scan(bench.grammar, &rules, &text, start).map_err(|errors| session.fail(errors))?;
+    let input = ParserInput::scan(bench.grammar, &rules, &text, start)
+        .map_err(|errors| session.fail(errors))?;
     let mut outcome = Ok(());
     for method in methods {
-        let run = Run::new(&bench, method, &input, EVALUATING);
+        let run = ParserRun::new(&bench, method, &input, EVALUATING);
         page.add_parse(method, run.as_ref().map_err(|error| &*error.message));
         // That a weaker method fails is a lesson, and not an error.
         if method == first {

@@ -3,12 +3,12 @@
 use super::{Session, print};
 use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::attribute::{self, Strategy};
-use limpide_grammar::parse::Input;
+use limpide_grammar::parse::ParserInput;
 use limpide_grammar::rewrite;
 use limpide_source::{Diagnostic, Stage};
 use limpide_views::workbench::{
-    Conflicts, Evaluating, Format, ItemAutomaton, Listing, Method, ParseTable, Run, SetTable,
-    Verdict, Workbench,
+    Conflicts, Evaluating, Format, GrammarListing, ItemAutomaton, Method, ParseTable, ParserRun,
+    SetTable, Verdict, Workbench,
 };
 use std::path::PathBuf;
 
@@ -66,7 +66,7 @@ enum GrammarView {
     Sets,
     Table,
     /// The states and their items
-    Automaton,
+    ShownAutomaton,
     Conflicts,
     /// The grammar as plain BNF
     Rules,
@@ -115,7 +115,7 @@ pub fn main(arguments: GrammarArguments) -> Result {
             };
             grammar = session.check(rewritten)?;
         }
-        print(&Listing::new(&grammar), arguments.format)
+        print(&GrammarListing::new(&grammar), arguments.format)
     }
 }
 
@@ -130,7 +130,7 @@ impl GrammarArguments {
             .explain
             .unwrap_or(if self.show.is_some() { 100 } else { 10 });
         let view = match self.show {
-            None if self.is_drawing() => Some(GrammarView::Automaton),
+            None if self.is_drawing() => Some(GrammarView::ShownAutomaton),
             chosen => chosen,
         };
         let ll = |k| session.check(bench.ll(k));
@@ -146,7 +146,7 @@ impl GrammarArguments {
                 check_expectation(session, bench, &verdict)
             }
             (Some(GrammarView::Sets), _) => print(&SetTable::new(bench, self.steps), format),
-            (Some(GrammarView::Rules), _) => print(&Listing::new(bench.grammar), format),
+            (Some(GrammarView::Rules), _) => print(&GrammarListing::new(bench.grammar), format),
             (Some(GrammarView::Table), Method::Ll(k)) => {
                 print(&ParseTable::of_ll(bench, &ll(k)?), format)
             }
@@ -159,10 +159,10 @@ impl GrammarArguments {
             (Some(GrammarView::Conflicts), Method::Lr(method)) => {
                 print(&Conflicts::of_lr(bench, &lr(method)?, most), format)
             }
-            (Some(GrammarView::Automaton), Method::Lr(method)) => {
+            (Some(GrammarView::ShownAutomaton), Method::Lr(method)) => {
                 print(&ItemAutomaton::new(bench, &lr(method)?), format)
             }
-            (Some(GrammarView::Automaton), Method::Ll(_)) => {
+            (Some(GrammarView::ShownAutomaton), Method::Ll(_)) => {
                 Err(Failure::misuse("an LL parser has no automaton").help("try --show table"))
             }
         }
@@ -176,9 +176,9 @@ impl GrammarArguments {
             Some(path) => session.read(path)?,
             None => session.add("<input>", self.parse.clone().unwrap_or_default())?,
         };
-        let input = Input::scan(bench.grammar, &rules, &text, start)
+        let input = ParserInput::scan(bench.grammar, &rules, &text, start)
             .map_err(|errors| session.fail(errors))?;
-        let run = session.check(Run::new(bench, method, &input, self.evaluating()))?;
+        let run = session.check(ParserRun::new(bench, method, &input, self.evaluating()))?;
         match &run.attributes {
             Some(values) if self.show.is_some() => print(values, self.format)?,
             _ if !run.accepted && self.is_drawing() => {}

@@ -7,7 +7,7 @@ pub mod scan;
 use crate::files;
 use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::Outcome;
-use limpide_grammar::read::{Definition, Notation, read};
+use limpide_grammar::read::{GrammarFile, Notation, read};
 use limpide_grammar::regular::{TokenRule, read_token_rules};
 use limpide_source::{Diagnostic, Diagnostics, Loc, Sources, Stage, Text};
 use limpide_views::workbench::{Format, Sheet};
@@ -50,7 +50,7 @@ impl Session {
     }
 
     /// Reads a grammar in the notation that its name suggests, and reports its warnings.
-    pub fn load_grammar(&mut self, path: &Path) -> Result<Definition> {
+    pub fn load_grammar(&mut self, path: &Path) -> Result<GrammarFile> {
         let (text, start) = self.read(path)?;
         let notation = Notation::of_file(&path.to_string_lossy()).unwrap_or(Notation::Bnf);
         let definition = self.check(read(&text, start, notation))?;
@@ -61,7 +61,7 @@ impl Session {
     /// A grammar's own, and then those of a file.
     pub fn token_rules(
         &mut self,
-        definition: &Definition,
+        definition: &GrammarFile,
         file: Option<&Path>,
     ) -> Result<Vec<TokenRule>> {
         let mut rules = definition.token_rules.clone();

@@ -3,7 +3,7 @@
 use super::{Session, print};
 use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::regular::{Difference, Nfa, Pattern};
-use limpide_views::workbench::{Automaton, Comparison, Construction, Format, Matching, Phase};
+use limpide_views::workbench::{Comparison, Construction, Format, Matching, Phase, ShownAutomaton};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -62,7 +62,8 @@ pub fn main(arguments: RegexArguments) -> Result {
             Err(Failure::REPORTED)
         };
     }
-    let automaton = |phase| session.check(Automaton::new(&nfa, text, &[], phase, arguments.steps));
+    let automaton =
+        |phase| session.check(ShownAutomaton::new(&nfa, text, &[], phase, arguments.steps));
     if let Some(phase) = arguments.show {
         return print(&automaton(phase)?, format);
     }

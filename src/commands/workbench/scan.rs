@@ -3,7 +3,7 @@
 use super::{Session, print};
 use limpide_compiler::failure::Result;
 use limpide_grammar::regular::{Scanner, read_token_rules};
-use limpide_views::workbench::{Automaton, Format, Phase, Tokens};
+use limpide_views::workbench::{Format, Phase, ScannedTokens, ShownAutomaton};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -39,7 +39,8 @@ pub fn main(arguments: ScanArguments) -> Result {
             .iter()
             .map(|rule| rule.name.as_str())
             .collect();
-        let automaton = session.check(Automaton::new(&scanner.nfa, "", &names, phase, false))?;
+        let automaton =
+            session.check(ShownAutomaton::new(&scanner.nfa, "", &names, phase, false))?;
         return print(&automaton, arguments.format);
     }
     let (text, start) = match arguments.input {
@@ -48,7 +49,7 @@ pub fn main(arguments: ScanArguments) -> Result {
     };
     let (tokens, errors) = scanner.scan(&text, start);
     print(
-        &Tokens::new(&session.sources, &scanner, &tokens),
+        &ScannedTokens::new(&session.sources, &scanner, &tokens),
         arguments.format,
     )?;
     session.fail_on(errors)

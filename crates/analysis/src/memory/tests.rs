@@ -2,7 +2,7 @@
 
 use super::walker::MAX_STEPS;
 use super::*;
-use limpide_ir::text::{Options, parse};
+use limpide_ir::text::{TacOptions, parse};
 use limpide_ir::{Linking, Target, Type};
 use limpide_source::Loc;
 
@@ -20,7 +20,7 @@ struct LastLoad {
 /// Asks a question about a function with this body, which may use the pointers `p` and `q` and the number `c`.
 fn ask<T>(body: &str, question: impl FnOnce(&mut Analysed) -> T) -> T {
     let source = format!("function f(i64 p, i64 q, c) {{\n{body}\nreturn\n}}");
-    let options = Options::default();
+    let options = TacOptions::default();
     let linking = Linking::default();
     let parsed = parse(source.as_bytes(), Loc(1), Target::X86_64, linking, &options);
     let module = parsed.unwrap();

@@ -8,7 +8,7 @@ use super::{Preprocessor, literal};
 use crate::lex::Lexer;
 use crate::token::{Token, TokenFlags, TokenKind};
 use limpide_abi::{Platform, ReferenceCompiler};
-use limpide_source::{Diagnostic, Level, Loc, Severity, Stage, Symbol, Text, Warning};
+use limpide_source::{Diagnostic, Loc, Severity, Stage, Symbol, Text, Warning, WarningLevel};
 use rustc_hash::FxHashMap;
 
 /// The first word of the pragma that an `#ident` becomes.
@@ -225,12 +225,14 @@ impl Preprocessor {
             ["GCC", "diagnostic", "push"] => self.diagnostics.push_levels(),
             ["GCC", "diagnostic", "pop"] => self.diagnostics.pop_levels(at),
             ["GCC", "diagnostic", "ignored", _] => {
-                self.set_warning_level(tokens[3], Level::Ignored)
+                self.set_warning_level(tokens[3], WarningLevel::Ignored)
             }
             ["GCC", "diagnostic", "warning", _] => {
-                self.set_warning_level(tokens[3], Level::Warning)
+                self.set_warning_level(tokens[3], WarningLevel::Warning)
             }
-            ["GCC", "diagnostic", "error", _] => self.set_warning_level(tokens[3], Level::Error),
+            ["GCC", "diagnostic", "error", _] => {
+                self.set_warning_level(tokens[3], WarningLevel::Error)
+            }
             ["pack" | "weak" | "redefine_extname", ..]
             | ["GCC", "visibility" | "diagnostic", ..] => {
                 self.warn(
@@ -339,7 +341,7 @@ impl Preprocessor {
         }
     }
 
-    fn set_warning_level(&mut self, option: Token, level: Level) {
+    fn set_warning_level(&mut self, option: Token, level: WarningLevel) {
         let text = self.plain_string(option).unwrap_or_default();
         let is_known = text
             .strip_prefix("-W")

@@ -107,7 +107,7 @@ pub struct CompilerOptions {
     pub settings: Settings,
     /// The reference build of `limpide check`: no attribute or pragma raises a function's level.
     pub ignores_own_levels: bool,
-    pub fragment: limpide_ir::text::Options,
+    pub fragment: limpide_ir::text::TacOptions,
     /// The values of a fragment's inputs.
     pub fragment_inputs: Vec<(String, i32)>,
     /// `-Wp,` and `-Xpreprocessor`, until the other flags have been applied.
@@ -124,7 +124,7 @@ pub struct CompilerOptions {
     pub reports_time: bool,
 
     pub lower: limpide_c::lower::Options,
-    pub opt: limpide_opt::Options,
+    pub opt: limpide_opt::OptimizerOptions,
     /// `-fpasses=`, which replaces the level's list in `opt`.
     chosen_passes: Option<Vec<Pass>>,
     pub native: limpide_native::NativeOptions,
@@ -182,7 +182,7 @@ impl CompilerOptions {
             fixed_time: None,
             settings: Settings::default_for(target),
             ignores_own_levels: false,
-            fragment: limpide_ir::text::Options::default(),
+            fragment: limpide_ir::text::TacOptions::default(),
             fragment_inputs: Vec::new(),
             preprocessor_flags: Vec::new(),
             print: PrintOptions::default(),
@@ -193,7 +193,7 @@ impl CompilerOptions {
             colour: None,
             reports_time: false,
             lower: limpide_c::lower::Options::default(),
-            opt: limpide_opt::Options::new(Level::O0),
+            opt: limpide_opt::OptimizerOptions::new(Level::O0),
             chosen_passes: None,
             native: limpide_native::NativeOptions::default(),
             compression: None,

@@ -185,8 +185,8 @@ impl Compilation<'_> {
         Ok(module)
     }
 
-    pub(crate) fn mini_options(&self) -> limpide_mini::Options {
-        limpide_mini::Options {
+    pub(crate) fn mini_options(&self) -> limpide_mini::MiniOptions {
+        limpide_mini::MiniOptions {
             fragment: matches!(self.source.origin, SourceOrigin::Text(_)),
             live_out: self.options.fragment.live_out.clone(),
         }

@@ -49,7 +49,7 @@ impl Compilation<'_> {
     fn optimize_with(
         &mut self,
         module: &mut Module,
-        mut options: limpide_opt::Options,
+        mut options: limpide_opt::OptimizerOptions,
         observer: Option<&mut dyn Observer>,
     ) -> Result<Report> {
         options.clock = self.stopwatch.clock();

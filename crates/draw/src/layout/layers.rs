@@ -4,7 +4,7 @@
 //! it crosses, one of which holds its label. A fixed number of sweeps then orders and spaces the layers. The cost is
 //! near-linear in nodes and bends, and bends have a budget: the longest edges are left out past it.
 
-use super::{GAP, LAYER_GAP, LOOP_REACH, Layout, Link, Outline, Point, Route, stack};
+use super::{GAP, GraphLayout, LAYER_GAP, LOOP_REACH, Link, Outline, Point, Route, stack};
 
 const MOST_BENDS: usize = 60_000;
 const SWEEPS: usize = 8;
@@ -21,7 +21,7 @@ struct LayerItem {
     neighbours: [Vec<usize>; 2],
 }
 
-pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Layout {
+pub fn lay_out(outlines: &[Outline], links: &[Link]) -> GraphLayout {
     let (layer_of, order) = assign_layers(outlines.len(), links);
     let mut heights = vec![0.0_f32; layer_of.iter().max().map_or(0, |last| last + 1)];
     let mut items = Vec::new();
@@ -89,7 +89,7 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Layout {
         .zip(&chains)
         .map(|(link, chain)| drawing.route(link, chain))
         .collect();
-    Layout {
+    GraphLayout {
         centres: centres[..outlines.len()].to_vec(),
         routes,
         size: Point::new(width, height),

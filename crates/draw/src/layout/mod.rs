@@ -96,7 +96,7 @@ impl Route {
 }
 
 /// Nothing has a negative coordinate.
-pub struct Layout {
+pub struct GraphLayout {
     pub centres: Vec<Point>,
     pub routes: Vec<Route>,
     pub size: Point,
@@ -106,7 +106,7 @@ pub fn lay_out(
     arrangement: Arrangement,
     mut outlines: Vec<Outline>,
     mut links: Vec<Link>,
-) -> Layout {
+) -> GraphLayout {
     if arrangement == Arrangement::Ring {
         return ring::lay_out(&outlines, &links);
     }

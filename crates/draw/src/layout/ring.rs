@@ -1,9 +1,9 @@
 //! Nodes around a circle, joined by chords: dense graphs without direction have no layers to speak of.
 
-use super::{GAP, Layout, Link, Outline, Point, Route};
+use super::{GAP, GraphLayout, Link, Outline, Point, Route};
 use std::f32::consts::TAU;
 
-pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Layout {
+pub fn lay_out(outlines: &[Outline], links: &[Link]) -> GraphLayout {
     let widest = outlines
         .iter()
         .map(|it| it.size.x.max(it.size.y))
@@ -28,7 +28,7 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Layout {
         .iter()
         .map(|link| Route::straight(exit(link.from, link.to), exit(link.to, link.from)))
         .collect();
-    Layout {
+    GraphLayout {
         centres,
         routes,
         size: Point::new(2.0 * middle, 2.0 * middle),

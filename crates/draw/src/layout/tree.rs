@@ -1,7 +1,7 @@
 //! Tidy drawings of forests, after Reingold and Tilford: subtrees are pushed together until their contours touch, and
 //! a parent is centred over its children. Merging two contours costs the height of the lower one, so this is linear.
 
-use super::{GAP, LAYER_GAP, Layout, Link, Outline, Point, Route, stack};
+use super::{GAP, GraphLayout, LAYER_GAP, Link, Outline, Point, Route, stack};
 
 /// The left and right ends of a subtree's layers, deepest first, each to be moved by `shift`.
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl Contour {
 }
 
 /// `None` unless the graph is a forest with unlabelled edges.
-pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Option<Layout> {
+pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Option<GraphLayout> {
     // One more node, of no size, is the parent of the roots.
     let top = outlines.len();
     let mut parents = vec![top; top];
@@ -100,7 +100,7 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Option<Layout> {
         .iter()
         .map(|link| Route::straight(port(link.from, 1.0), port(link.to, -1.0)))
         .collect();
-    Some(Layout {
+    Some(GraphLayout {
         centres,
         routes,
         size: Point::new(right - left, height),

@@ -1,14 +1,14 @@
 //! From statements to equations: finds what each reference means, and checks that every rule defines exactly the
 //! synthesized attributes of its left side and the inherited ones on its right.
 
-use super::syntax::{Reference, Statement};
+use super::syntax::{AttributeReference, Statement};
 use super::{Annotation, Attribute, Attributes, Equation, Occurrence, symbol_at};
 use crate::digraph::postorder;
 use crate::{Grammar, Outcome, RuleId, error};
 use index_vec::{IndexVec, index_vec};
 use limpide_source::{Diagnostic, Stage};
 
-fn invalid(reference: &Reference, cause: &str) -> Box<Diagnostic> {
+fn invalid(reference: &AttributeReference, cause: &str) -> Box<Diagnostic> {
     error(
         Stage::Semantic,
         reference.at,
@@ -67,7 +67,12 @@ impl Attributes {
     }
 
     /// The symbol that is written so, the left side first; or else, for `E2`, the second E on the right.
-    fn place(&self, grammar: &Grammar, rule: RuleId, reference: &Reference) -> Outcome<usize> {
+    fn place(
+        &self,
+        grammar: &Grammar,
+        rule: RuleId,
+        reference: &AttributeReference,
+    ) -> Outcome<usize> {
         let labels = &self.labels[rule];
         let label = &reference.label;
         let written = |name| {
@@ -95,7 +100,12 @@ impl Attributes {
         }
     }
 
-    fn declare(&mut self, grammar: &Grammar, rule: RuleId, target: &Reference) -> Outcome<()> {
+    fn declare(
+        &mut self,
+        grammar: &Grammar,
+        rule: RuleId,
+        target: &AttributeReference,
+    ) -> Outcome<()> {
         let place = self.place(grammar, rule, target)?;
         let symbol = symbol_at(grammar, rule, place);
         let is_inherited = place > 0;
@@ -128,7 +138,7 @@ impl Attributes {
         &self,
         grammar: &Grammar,
         rule: RuleId,
-        reference: &Reference,
+        reference: &AttributeReference,
     ) -> Outcome<Occurrence> {
         let place = self.place(grammar, rule, reference)?;
         let symbol = symbol_at(grammar, rule, place);

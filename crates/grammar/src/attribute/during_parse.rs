@@ -1,7 +1,7 @@
 //! Equations as the actions of a parser: run as LL expands and matches, or as LR reduces.
 
 use super::{Attributes, Evaluation, Value};
-use crate::parse::Input;
+use crate::parse::ParserInput;
 use crate::{Grammar, NodeId, Outcome, Tree, error};
 use limpide_source::{Diagnostic, Stage};
 
@@ -15,7 +15,7 @@ impl<'a> Actions<'a> {
     pub fn new(
         grammar: &'a Grammar,
         attributes: &'a Attributes,
-        input: &'a Input,
+        input: &'a ParserInput,
         is_top_down: bool,
     ) -> Outcome<Self> {
         let (call_diagnostic, class, parser) = match is_top_down {
@@ -37,7 +37,7 @@ impl<'a> Actions<'a> {
         })
     }
 
-    /// To be called from [`crate::parse::Observer::reach`]. Tells `ran` the text of each action, and its value.
+    /// To be called from [`crate::parse::ParseObserver::reach`]. Tells `ran` the text of each action, and its value.
     pub fn reach(
         &mut self,
         tree: &Tree,

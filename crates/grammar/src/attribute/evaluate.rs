@@ -3,7 +3,7 @@
 use super::plan::{Instruction, Plans};
 use super::{Attributes, Evaluation, Instance};
 use crate::digraph::{cycles, postorder};
-use crate::parse::Input;
+use crate::parse::ParserInput;
 use crate::{Grammar, NodeId, Outcome, Tree, error};
 use index_vec::{IndexVec, index_vec};
 use limpide_source::{Diagnostic, Loc, Stage};
@@ -32,7 +32,7 @@ impl<'a> Evaluation<'a> {
     pub fn of_tree(
         grammar: &'a Grammar,
         attributes: &'a Attributes,
-        input: &'a Input<'a>,
+        input: &'a ParserInput<'a>,
         tree: &Tree,
     ) -> Self {
         let mut this = Evaluation::new(grammar, attributes, input);

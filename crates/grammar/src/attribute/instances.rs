@@ -2,10 +2,10 @@
 //!
 //! Fresh names and printed lines follow a walk from left to right, so the order of evaluation never shows in them.
 
-use super::operations::{Environment, Fault, number_in};
+use super::operations::{EquationInputs, EvaluationFault, number_in};
 use super::{Attributes, Equation, Occurrence, Value};
 use crate::limits::{Budget, EVALUATION_WORK};
-use crate::parse::Input;
+use crate::parse::ParserInput;
 use crate::{Grammar, NodeId, Outcome, Tree, error};
 use limpide_source::{Diagnostic, Stage};
 use rustc_hash::FxHashMap;
@@ -31,7 +31,7 @@ pub(super) struct Task<'a> {
 pub struct Evaluation<'a> {
     pub(super) grammar: &'a Grammar,
     pub(super) attributes: &'a Attributes,
-    input: &'a Input<'a>,
+    input: &'a ParserInput<'a>,
     /// In the order of the walk.
     pub(super) tasks: Vec<Task<'a>>,
     values: FxHashMap<Instance, Value>,
@@ -47,7 +47,7 @@ impl<'a> Evaluation<'a> {
     pub(super) fn new(
         grammar: &'a Grammar,
         attributes: &'a Attributes,
-        input: &'a Input<'a>,
+        input: &'a ParserInput<'a>,
     ) -> Self {
         let (tasks, values, order, counters) = Default::default();
         let budget = EVALUATION_WORK.budget();
@@ -118,15 +118,15 @@ impl<'a> Evaluation<'a> {
             .map(|&read| self.value(tree, read))
             .collect();
         let task = &mut self.tasks[index];
-        let mut environment = Environment {
+        let mut environment = EquationInputs {
             reads: &reads,
             fresh: &task.fresh,
             budget: &mut self.budget,
         };
         let value = match environment.evaluate(&task.equation.expression) {
             Ok(value) => value,
-            Err(Fault::Missing) => return Ok(false),
-            Err(Fault::Invalid(cause)) => return Err(self.error(tree, index, &cause)),
+            Err(EvaluationFault::Missing) => return Ok(false),
+            Err(EvaluationFault::Invalid(cause)) => return Err(self.error(tree, index, &cause)),
         };
         task.is_done = true;
         let Some(target) = task.target else {

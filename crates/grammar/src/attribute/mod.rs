@@ -54,7 +54,7 @@ pub struct Equation {
     pub position: usize,
     pub text: String,
     pub at: Loc,
-    expression: syntax::Expression,
+    expression: syntax::AttributeExpression,
     /// The prefix of each call of `fresh`.
     fresh: Vec<String>,
 }
@@ -68,7 +68,7 @@ pub struct Attributes {
 }
 
 /// Why the attributes are not in some class.
-pub struct CallDiagnostic {
+pub struct ClassViolation {
     pub reason: String,
     pub at: Loc,
 }
@@ -101,7 +101,7 @@ impl Attributes {
     }
 
     /// None if all can be done at the reductions of a bottom-up parser.
-    pub fn not_s_attributed(&self, grammar: &Grammar) -> Option<CallDiagnostic> {
+    pub fn not_s_attributed(&self, grammar: &Grammar) -> Option<ClassViolation> {
         let early = self
             .equations
             .iter_enumerated()
@@ -116,7 +116,7 @@ impl Attributes {
                     ),
                     None => format!("{} stands in the middle of its rule", equation.text),
                 };
-                Some(CallDiagnostic {
+                Some(ClassViolation {
                     reason,
                     at: equation.at,
                 })
@@ -125,7 +125,7 @@ impl Attributes {
     }
 
     /// None if one walk from left to right can evaluate all.
-    pub fn not_l_attributed(&self, grammar: &Grammar) -> Option<CallDiagnostic> {
+    pub fn not_l_attributed(&self, grammar: &Grammar) -> Option<ClassViolation> {
         self.equations
             .iter_enumerated()
             .find_map(|(rule, equations)| {
@@ -150,7 +150,7 @@ impl Attributes {
                         "'{}' needs {read}, which is not known yet from the left",
                         equation.text
                     );
-                    Some(CallDiagnostic {
+                    Some(ClassViolation {
                         reason,
                         at: equation.at,
                     })

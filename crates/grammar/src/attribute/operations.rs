@@ -1,7 +1,7 @@
 //! What expressions mean.
 
 use super::Value;
-use super::syntax::Expression;
+use super::syntax::AttributeExpression;
 use crate::limits::{Budget, Limit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,85 +40,89 @@ pub(super) const FUNCTIONS: [(&str, usize); 11] = [
     ("lookup", 3),
 ];
 
-pub(super) enum Fault {
+pub(super) enum EvaluationFault {
     /// An attribute that is read has no value yet.
     Missing,
     Invalid(String),
 }
 
-impl From<Limit> for Fault {
-    fn from(limit: Limit) -> Fault {
-        Fault::Invalid(limit.to_string())
+impl From<Limit> for EvaluationFault {
+    fn from(limit: Limit) -> EvaluationFault {
+        EvaluationFault::Invalid(limit.to_string())
     }
 }
 
-pub(super) struct Environment<'a> {
+pub(super) struct EquationInputs<'a> {
     pub reads: &'a [Option<Value>],
     pub fresh: &'a [Value],
     pub budget: &'a mut Budget,
 }
 
-impl Environment<'_> {
-    pub fn evaluate(&mut self, expression: &Expression) -> Result<Value, Fault> {
+impl EquationInputs<'_> {
+    pub fn evaluate(&mut self, expression: &AttributeExpression) -> Result<Value, EvaluationFault> {
         self.budget.spend(1)?;
         Ok(match expression {
-            Expression::Constant(value) => value.clone(),
-            Expression::Read(index) => self.reads[*index].clone().ok_or(Fault::Missing)?,
-            Expression::Fresh(index) => self.fresh[*index].clone(),
-            Expression::Not(operand) => Value::Truth(!self.test(operand)?),
-            Expression::If(parts) => self
+            AttributeExpression::Constant(value) => value.clone(),
+            AttributeExpression::Read(index) => {
+                self.reads[*index].clone().ok_or(EvaluationFault::Missing)?
+            }
+            AttributeExpression::Fresh(index) => self.fresh[*index].clone(),
+            AttributeExpression::Not(operand) => Value::Truth(!self.test(operand)?),
+            AttributeExpression::If(parts) => self
                 .test(&parts[0])
                 .and_then(|it| self.evaluate(&parts[if it { 1 } else { 2 }]))?,
-            Expression::Binary(Operator::Or, sides) => {
+            AttributeExpression::Binary(Operator::Or, sides) => {
                 Value::Truth(self.test(&sides[0])? || self.test(&sides[1])?)
             }
-            Expression::Binary(Operator::And, sides) => {
+            AttributeExpression::Binary(Operator::And, sides) => {
                 Value::Truth(self.test(&sides[0])? && self.test(&sides[1])?)
             }
-            Expression::Binary(Operator::Otherwise, sides) => match self.evaluate(&sides[0]) {
-                Err(Fault::Missing) => self.evaluate(&sides[1])?,
-                other => other?,
-            },
-            Expression::Binary(operator, sides) => {
+            AttributeExpression::Binary(Operator::Otherwise, sides) => {
+                match self.evaluate(&sides[0]) {
+                    Err(EvaluationFault::Missing) => self.evaluate(&sides[1])?,
+                    other => other?,
+                }
+            }
+            AttributeExpression::Binary(operator, sides) => {
                 let left = self.evaluate(&sides[0])?;
                 let right = self.evaluate(&sides[1])?;
                 self.budget.spend((left.size() + right.size()) / 16)?;
                 apply(*operator, &left, &right)?
             }
-            Expression::List(parts) => Value::compound("", self.all(parts)?)?,
-            Expression::Call(name, parts) if name.starts_with(char::is_uppercase) => {
+            AttributeExpression::List(parts) => Value::compound("", self.all(parts)?)?,
+            AttributeExpression::Call(name, parts) if name.starts_with(char::is_uppercase) => {
                 Value::compound(name, self.all(parts)?)?
             }
-            Expression::Call(name, parts) => self
+            AttributeExpression::Call(name, parts) => self
                 .all(parts)
                 .and_then(|arguments| self.call(name, &arguments))?,
         })
     }
 
-    fn all(&mut self, expressions: &[Expression]) -> Result<Vec<Value>, Fault> {
+    fn all(&mut self, expressions: &[AttributeExpression]) -> Result<Vec<Value>, EvaluationFault> {
         expressions
             .iter()
             .map(|expression| self.evaluate(expression))
             .collect()
     }
 
-    fn test(&mut self, expression: &Expression) -> Result<bool, Fault> {
+    fn test(&mut self, expression: &AttributeExpression) -> Result<bool, EvaluationFault> {
         match self.evaluate(expression)? {
             Value::Truth(truth) => Ok(truth),
-            other => Err(Fault::Invalid(format!(
+            other => Err(EvaluationFault::Invalid(format!(
                 "a condition is {}, not true or false",
                 other.kind()
             ))),
         }
     }
 
-    fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Fault> {
+    fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value, EvaluationFault> {
         use Value::*;
         self.budget
             .spend(arguments.iter().map(Value::size).sum::<usize>() / 16)?;
         Ok(match (name, arguments) {
             ("num", [Text(text)]) => number_in(text)
-                .ok_or_else(|| Fault::Invalid(format!("{text:?} is not a number")))?,
+                .ok_or_else(|| EvaluationFault::Invalid(format!("{text:?} is not a number")))?,
             ("str", [value]) => Value::text(value.plain())?,
             ("len", [Text(text)]) => Number(text.chars().count() as f64),
             ("len", [List(it) | Tree(it)]) => Number(it.parts.len() as f64),
@@ -131,7 +135,7 @@ impl Environment<'_> {
                     .get(*index as usize)
                     .filter(|_| *index >= 0.0 && index.fract() == 0.0);
                 part.cloned().ok_or_else(|| {
-                    Fault::Invalid(format!(
+                    EvaluationFault::Invalid(format!(
                         "{index} is no index among {} parts",
                         it.parts.len()
                     ))
@@ -165,7 +169,7 @@ impl Environment<'_> {
             }
             _ => {
                 let kinds: Vec<_> = arguments.iter().map(Value::kind).collect();
-                return Err(Fault::Invalid(format!(
+                return Err(EvaluationFault::Invalid(format!(
                     "{name} cannot take {}",
                     kinds.join(" and ")
                 )));
@@ -181,12 +185,14 @@ pub(super) fn number_in(text: &str) -> Option<Value> {
         .map(Value::Number)
 }
 
-fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, Fault> {
+fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, EvaluationFault> {
     use {Operator::*, Value::*};
     let number = |result: f64| match result.is_finite() {
         true => Ok(Number(result)),
-        false if *right == Number(0.0) => Err(Fault::Invalid("division by zero".into())),
-        false => Err(Fault::Invalid("the result is not a finite number".into())),
+        false if *right == Number(0.0) => Err(EvaluationFault::Invalid("division by zero".into())),
+        false => Err(EvaluationFault::Invalid(
+            "the result is not a finite number".into(),
+        )),
     };
     let order = match (left, right) {
         (Number(left), Number(right)) => left.partial_cmp(right),
@@ -216,7 +222,7 @@ fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, Fault
             } else {
                 ""
             };
-            Err(Fault::Invalid(format!(
+            Err(EvaluationFault::Invalid(format!(
                 "the operator cannot take {} and {}{hint}",
                 left.kind(),
                 right.kind()

@@ -3,24 +3,24 @@
 use super::Value;
 use super::operations::{FUNCTIONS, Operator};
 use crate::Outcome;
-use crate::cursor::Cursor;
+use crate::cursor::TextCursor;
 use limpide_source::Loc;
 
-pub(super) enum Expression {
+pub(super) enum AttributeExpression {
     Constant(Value),
     /// Indices into the statement's reads, and into its calls of `fresh`.
     Read(usize),
     Fresh(usize),
-    Not(Box<Expression>),
-    Binary(Operator, Box<[Expression; 2]>),
-    If(Box<[Expression; 3]>),
-    List(Vec<Expression>),
+    Not(Box<AttributeExpression>),
+    Binary(Operator, Box<[AttributeExpression; 2]>),
+    If(Box<[AttributeExpression; 3]>),
+    List(Vec<AttributeExpression>),
     /// A function, or with a capital a tree's constructor.
-    Call(String, Vec<Expression>),
+    Call(String, Vec<AttributeExpression>),
 }
 
 /// `E1.val`.
-pub(crate) struct Reference {
+pub(crate) struct AttributeReference {
     pub label: String,
     pub attribute: String,
     pub at: Loc,
@@ -28,9 +28,9 @@ pub(crate) struct Reference {
 
 pub(crate) struct Statement {
     /// None for `print`.
-    pub(super) target: Option<Reference>,
-    pub(super) expression: Expression,
-    pub(super) reads: Vec<Reference>,
+    pub(super) target: Option<AttributeReference>,
+    pub(super) expression: AttributeExpression,
+    pub(super) reads: Vec<AttributeReference>,
     pub(super) fresh: Vec<String>,
     pub(super) text: String,
     pub(super) at: Loc,
@@ -71,7 +71,7 @@ fn is_name_part(character: char) -> bool {
 
 /// Whether a `{` opens attribute rules and is no terminal: `NAME.NAME` or `print(` follows it.
 pub(crate) fn starts_block(text: &str) -> bool {
-    let mut cursor = Cursor {
+    let mut cursor = TextCursor {
         rest: text,
         at: Loc::NONE,
     };
@@ -80,7 +80,7 @@ pub(crate) fn starts_block(text: &str) -> bool {
 }
 
 /// block → "{" {statement [";"]} "}"
-pub(crate) fn read_block(cursor: &mut Cursor) -> Outcome<Vec<Statement>> {
+pub(crate) fn read_block(cursor: &mut TextCursor) -> Outcome<Vec<Statement>> {
     let mut parser = EquationParser {
         cursor: *cursor,
         end: *cursor,
@@ -97,7 +97,7 @@ pub(crate) fn read_block(cursor: &mut Cursor) -> Outcome<Vec<Statement>> {
     Ok(statements)
 }
 
-fn reference(cursor: &mut Cursor) -> Option<Reference> {
+fn reference(cursor: &mut TextCursor) -> Option<AttributeReference> {
     let mut after = *cursor;
     let is_name = |it: &&str| it.starts_with(|it: char| it.is_alphabetic() || it == '_');
     let label = Some(after.take_while(is_name_part))
@@ -108,7 +108,7 @@ fn reference(cursor: &mut Cursor) -> Option<Reference> {
         .then(|| after.take_while(is_name_part))
         .filter(is_name)?
         .to_owned();
-    Some(Reference {
+    Some(AttributeReference {
         label,
         attribute,
         at: std::mem::replace(cursor, after).at,
@@ -117,10 +117,10 @@ fn reference(cursor: &mut Cursor) -> Option<Reference> {
 
 struct EquationParser<'a> {
     /// Always at a token.
-    cursor: Cursor<'a>,
+    cursor: TextCursor<'a>,
     /// Just past the token before.
-    end: Cursor<'a>,
-    reads: Vec<Reference>,
+    end: TextCursor<'a>,
+    reads: Vec<AttributeReference>,
     fresh: Vec<String>,
 }
 
@@ -170,7 +170,7 @@ impl EquationParser<'_> {
             self.expression(0)?
         } else if self.eat("print")? {
             self.expect("(")?;
-            Expression::List(self.arguments(")", 0)?)
+            AttributeExpression::List(self.arguments(")", 0)?)
         } else {
             return Err(self
                 .cursor
@@ -196,19 +196,19 @@ impl EquationParser<'_> {
         })
     }
 
-    fn expression(&mut self, depth: usize) -> Outcome<Expression> {
+    fn expression(&mut self, depth: usize) -> Outcome<AttributeExpression> {
         self.binary(0, depth + 1)
     }
 
     /// By precedence climbing. Each operator counts as a level, since it makes the tree that much deeper.
-    fn binary(&mut self, least: usize, mut depth: usize) -> Outcome<Expression> {
+    fn binary(&mut self, least: usize, mut depth: usize) -> Outcome<AttributeExpression> {
         let mut left = self.unary(depth)?;
         'chain: loop {
             for (level, operators) in LEVELS.iter().enumerate().skip(least) {
                 for &(sign, operator) in *operators {
                     if self.eat(sign)? {
                         depth += 1;
-                        left = Expression::Binary(
+                        left = AttributeExpression::Binary(
                             operator,
                             Box::new([left, self.binary(level + 1, depth)?]),
                         );
@@ -221,52 +221,52 @@ impl EquationParser<'_> {
     }
 
     /// unary → "-" unary | "not" comparison | primary ["^" unary]
-    fn unary(&mut self, depth: usize) -> Outcome<Expression> {
+    fn unary(&mut self, depth: usize) -> Outcome<AttributeExpression> {
         self.cursor.within_depth(depth)?;
         if self.eat("-")? {
-            let zero = Expression::Constant(Value::Number(0.0));
-            return Ok(Expression::Binary(
+            let zero = AttributeExpression::Constant(Value::Number(0.0));
+            return Ok(AttributeExpression::Binary(
                 Operator::Subtract,
                 Box::new([zero, self.unary(depth + 1)?]),
             ));
         }
         if self.eat("not")? {
-            return Ok(Expression::Not(Box::new(
+            return Ok(AttributeExpression::Not(Box::new(
                 self.binary(COMPARISON, depth + 1)?,
             )));
         }
         let base = self.primary(depth)?;
         Ok(if self.eat("^")? {
-            Expression::Binary(Operator::Power, Box::new([base, self.unary(depth + 1)?]))
+            AttributeExpression::Binary(Operator::Power, Box::new([base, self.unary(depth + 1)?]))
         } else {
             base
         })
     }
 
-    fn primary(&mut self, depth: usize) -> Outcome<Expression> {
+    fn primary(&mut self, depth: usize) -> Outcome<AttributeExpression> {
         let start = self.cursor;
         if let Some(read) = reference(&mut self.cursor) {
             self.reads.push(read);
-            self.past(Expression::Read(self.reads.len() - 1))
+            self.past(AttributeExpression::Read(self.reads.len() - 1))
         } else if self.eat("(")? {
             let inner = self.expression(depth)?;
             self.expect(")").map(|()| inner)
         } else if self.eat("[")? {
-            self.arguments("]", depth).map(Expression::List)
+            self.arguments("]", depth).map(AttributeExpression::List)
         } else if self.eat("if")? {
             let test = self.expression(depth)?;
             let then = self.expect("then").and_then(|()| self.expression(depth))?;
             let otherwise = self.expect("else").and_then(|()| self.expression(depth))?;
-            Ok(Expression::If(Box::new([test, then, otherwise])))
+            Ok(AttributeExpression::If(Box::new([test, then, otherwise])))
         } else if start.rest.starts_with(['"', '\'']) {
             let text = self.cursor.take_quoted()?;
-            self.past(Expression::Constant(Value::Text(text.into())))
+            self.past(AttributeExpression::Constant(Value::Text(text.into())))
         } else if start.rest.starts_with(|it: char| it.is_ascii_digit()) {
             let number = self
                 .cursor
                 .take_while(|it| it.is_alphanumeric() || it == '.')
                 .parse();
-            self.past(Expression::Constant(Value::Number(
+            self.past(AttributeExpression::Constant(Value::Number(
                 number.map_err(|_| start.error("malformed number"))?,
             )))
         } else {
@@ -275,14 +275,16 @@ impl EquationParser<'_> {
     }
 
     /// named → "true" | "false" | Constructor ["(" arguments ")"] | function "(" arguments ")"
-    fn named(&mut self, depth: usize) -> Outcome<Expression> {
+    fn named(&mut self, depth: usize) -> Outcome<AttributeExpression> {
         let start = self.cursor;
         let name = self.cursor.take_while(is_name_part).to_owned();
         self.past(())?;
         match &*name {
             "" => return Err(start.expected("an expression")),
             "new" if self.cursor.rest.starts_with(char::is_uppercase) => return self.named(depth),
-            "true" | "false" => return Ok(Expression::Constant(Value::Truth(name == "true"))),
+            "true" | "false" => {
+                return Ok(AttributeExpression::Constant(Value::Truth(name == "true")));
+            }
             _ => {}
         }
         let arguments = if self.eat("(")? {
@@ -291,14 +293,14 @@ impl EquationParser<'_> {
             Vec::new()
         };
         if name == "fresh" {
-            let [Expression::Constant(Value::Text(prefix))] = &arguments[..] else {
+            let [AttributeExpression::Constant(Value::Text(prefix))] = &arguments[..] else {
                 return Err(start.advise(
                     "fresh takes one string in quotes",
                     "fresh(\"t\") gives t1, t2 and so on",
                 ));
             };
             self.fresh.push(prefix.to_string());
-            return Ok(Expression::Fresh(self.fresh.len() - 1));
+            return Ok(AttributeExpression::Fresh(self.fresh.len() - 1));
         }
         match FUNCTIONS.iter().find(|function| function.0 == name) {
             Some(&(_, count)) if count != arguments.len() => {
@@ -311,11 +313,11 @@ impl EquationParser<'_> {
                 );
                 Err(start.advise(format!("unknown name '{name}'"), advice))
             }
-            _ => Ok(Expression::Call(name, arguments)),
+            _ => Ok(AttributeExpression::Call(name, arguments)),
         }
     }
 
-    fn arguments(&mut self, close: &str, depth: usize) -> Outcome<Vec<Expression>> {
+    fn arguments(&mut self, close: &str, depth: usize) -> Outcome<Vec<AttributeExpression>> {
         let mut arguments = Vec::new();
         while !self.eat(close)? {
             if !arguments.is_empty() && !self.eat(",")? {

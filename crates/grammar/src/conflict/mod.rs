@@ -12,7 +12,7 @@ use crate::{Grammar, RuleId, Sets, Sym, ll};
 use ambiguity::Search;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ConflictKind {
     ShiftReduce,
     ReduceReduce,
     FirstFirst,
@@ -20,7 +20,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fix {
+pub enum ConflictFix {
     /// Declare how the rule's last terminal, if it has one, and the look-ahead bind.
     Precedence(Option<Sym>),
     /// The grammar is ambiguous, and precedence cannot help.
@@ -35,7 +35,7 @@ pub enum Fix {
 }
 
 pub struct Conflict {
-    pub kind: Kind,
+    pub kind: ConflictKind,
     /// The state, or the row of an LL table.
     pub place: usize,
     pub lookahead: Vec<Sym>,
@@ -44,7 +44,7 @@ pub struct Conflict {
     /// A shortest input after which the parser is there.
     pub input: Vec<Sym>,
     pub ambiguity: Option<Ambiguity>,
-    pub fix: Fix,
+    pub fix: ConflictFix,
 }
 
 /// Explains the first `most` conflicts. `stronger` is a method known to have none.
@@ -80,9 +80,9 @@ pub fn of_lr(
             }
         }
         let kind = if matches!(actions[0], Action::Reduce(_)) {
-            Kind::ReduceReduce
+            ConflictKind::ReduceReduce
         } else {
-            Kind::ShiftReduce
+            ConflictKind::ShiftReduce
         };
         let ambiguity = stronger
             .is_none()
@@ -90,9 +90,9 @@ pub fn of_lr(
             .flatten();
         let reduced = &grammar.rules[rules[rules.len() + 1 - actions.len()].0];
         let fix = match (stronger, &ambiguity) {
-            (Some(method), _) => Fix::Stronger(method),
-            (None, None) => Fix::Postpone(reduced.left),
-            (None, Some(_)) if matches!(actions[0], Action::Shift(_)) => Fix::Precedence(
+            (Some(method), _) => ConflictFix::Stronger(method),
+            (None, None) => ConflictFix::Postpone(reduced.left),
+            (None, Some(_)) if matches!(actions[0], Action::Shift(_)) => ConflictFix::Precedence(
                 reduced
                     .right
                     .iter()
@@ -100,7 +100,7 @@ pub fn of_lr(
                     .copied()
                     .find(|&symbol| grammar.is_terminal(symbol)),
             ),
-            (None, Some(_)) => Fix::Disambiguate,
+            (None, Some(_)) => ConflictFix::Disambiguate,
         };
         let input = grammar.shortest_sentence(&paths.labels_to(state));
         Conflict {
@@ -143,25 +143,25 @@ pub fn of_ll(
             .find(|it| rules.iter().filter(|&&rule| it.uses(rule)).count() > 1)
             .cloned();
         let fix = if ambiguity.is_some() {
-            Fix::Disambiguate
+            ConflictFix::Disambiguate
         } else if rights()
             .flat_map(|right| grammar.corners(right))
             .any(|it| knot[it.index()] == knot[symbol.index()])
         {
-            Fix::RemoveLeftRecursion
+            ConflictFix::RemoveLeftRecursion
         } else if rights()
             .skip(1)
             .any(|it| !it.is_empty() && it.first() == grammar.rules[rules[0]].right.first())
         {
-            Fix::LeftFactor
+            ConflictFix::LeftFactor
         } else {
-            Fix::MoreLookahead
+            ConflictFix::MoreLookahead
         };
         Conflict {
             kind: if by_first {
-                Kind::FirstFirst
+                ConflictKind::FirstFirst
             } else {
-                Kind::FirstFollow
+                ConflictKind::FirstFollow
             },
             place: row,
             lookahead: word.to_vec(),

@@ -3,7 +3,9 @@
 //! It takes any grammar without left recursion, in time that can be exponential. The stack is restored from a log of
 //! the moves, so a step costs only the length of its rule.
 
-use super::{Input, Move, Observer, Parsed, Rejection, Step, refuse_left_recursion};
+use super::{
+    Move, ParseObserver, Parsed, ParserInput, ParserStep, Rejection, refuse_left_recursion,
+};
 use crate::limits::PARSE_STEPS;
 use crate::{Grammar, Outcome, Sym, Tree};
 use std::collections::BTreeSet;
@@ -13,8 +15,8 @@ type Logged = (Sym, Option<usize>);
 
 pub fn by_backtracking(
     grammar: &Grammar,
-    input: &Input,
-    observer: &mut dyn Observer,
+    input: &ParserInput,
+    observer: &mut dyn ParseObserver,
 ) -> Outcome<Parsed> {
     refuse_left_recursion(grammar)?;
     let mut symbols = vec![Sym::END, grammar.start()];
@@ -39,7 +41,7 @@ pub fn by_backtracking(
             true if symbols.len() == 1 => Move::Accept,
             true => Move::Match(top),
         };
-        observer.step(Step {
+        observer.step(ParserStep {
             symbols: &symbols,
             states: &[],
             position,

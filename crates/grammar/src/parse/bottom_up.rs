@@ -1,6 +1,6 @@
 //! The LR driver. It makes no default reductions, so an error shows in the first state whose row has no action for it.
 
-use super::{Input, Move, Observer, Parsed, Rejection, Step};
+use super::{Move, ParseObserver, Parsed, ParserInput, ParserStep, Rejection};
 use crate::limits::{Budget, PARSE_STEPS};
 use crate::lr::{Action, Table};
 use crate::{Grammar, Outcome, Sym, Tree};
@@ -8,8 +8,8 @@ use crate::{Grammar, Outcome, Sym, Tree};
 pub fn by_lr(
     grammar: &Grammar,
     table: &Table,
-    input: &Input,
-    observer: &mut dyn Observer,
+    input: &ParserInput,
+    observer: &mut dyn ParseObserver,
 ) -> Outcome<Parsed> {
     let mut tree = Tree::new();
     let mut nodes = Vec::new();
@@ -37,7 +37,7 @@ pub fn by_lr(
         };
         let is_guess = actions.next().is_some();
         has_guessed |= is_guess;
-        observer.step(Step {
+        observer.step(ParserStep {
             symbols: &symbols,
             states: &states,
             position,

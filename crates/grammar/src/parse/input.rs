@@ -14,12 +14,12 @@ pub struct Lexeme<'a> {
     pub at: Loc,
 }
 
-pub struct Input<'a> {
+pub struct ParserInput<'a> {
     /// The last is `$`.
     pub lexemes: Vec<Lexeme<'a>>,
 }
 
-impl<'a> Input<'a> {
+impl<'a> ParserInput<'a> {
     /// Of equally long matches, a spelling wins over the rules. White space that no rule claims is skipped.
     pub fn scan(
         grammar: &Grammar,
@@ -90,7 +90,7 @@ impl<'a> Input<'a> {
             text: it.text,
             at: it.at,
         });
-        Ok(Input {
+        Ok(ParserInput {
             lexemes: lexemes
                 .chain([Lexeme {
                     terminal: Some(Sym::END),

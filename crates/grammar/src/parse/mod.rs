@@ -1,6 +1,6 @@
 //! Parsing an input: by an LL table, by an LR table, or by backtracking descent.
 //!
-//! A parser tells its [`Observer`] each step, and how far it has come in each node of the tree. Where a table has a
+//! A parser tells its [`ParseObserver`] each step, and how far it has come in each node of the tree. Where a table has a
 //! conflict, the parser takes the first action and says so.
 
 mod backtrack;
@@ -10,7 +10,7 @@ mod top_down;
 
 pub use backtrack::by_backtracking;
 pub use bottom_up::by_lr;
-pub use input::{Input, Lexeme};
+pub use input::{Lexeme, ParserInput};
 pub use top_down::by_ll;
 
 use crate::{Defects, Grammar, NodeId, Outcome, RuleId, Sym, Tree, error};
@@ -28,7 +28,7 @@ pub enum Move {
 }
 
 /// A parser's situation, and what it does next.
-pub struct Step<'a> {
+pub struct ParserStep<'a> {
     /// From the bottom.
     pub symbols: &'a [Sym],
     /// For LR: the state at the bottom, and the one above each symbol.
@@ -40,14 +40,14 @@ pub struct Step<'a> {
     pub is_guess: bool,
 }
 
-pub trait Observer {
-    fn step(&mut self, _step: Step) {}
+pub trait ParseObserver {
+    fn step(&mut self, _step: ParserStep) {}
 
     /// The parser is through `position` children of `node`. LR tells only of the last, and backtracking of none.
     fn reach(&mut self, _tree: &Tree, _node: NodeId, _position: usize) {}
 }
 
-impl Observer for () {}
+impl ParseObserver for () {}
 
 pub struct Rejection {
     /// The index of the token that fits nowhere.
@@ -60,7 +60,7 @@ pub struct Rejection {
 pub type Parsed = Result<Tree, Rejection>;
 
 impl Rejection {
-    pub fn diagnostic(&self, grammar: &Grammar, input: &Input) -> Diagnostic {
+    pub fn diagnostic(&self, grammar: &Grammar, input: &ParserInput) -> Diagnostic {
         const MOST_LISTED: usize = 12;
         let name = |symbol| match grammar.name(symbol) {
             "$" => "the end of the input".to_owned(),

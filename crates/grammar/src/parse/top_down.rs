@@ -1,12 +1,14 @@
 //! The predictive parser, for any k.
 
-use super::{Input, Move, Observer, Parsed, Rejection, Step, refuse_left_recursion};
+use super::{
+    Move, ParseObserver, Parsed, ParserInput, ParserStep, Rejection, refuse_left_recursion,
+};
 use crate::limits::PARSE_STEPS;
 use crate::ll::{Row, Table, Word};
 use crate::{Grammar, NodeId, Outcome, RuleId, Sets, Sym, Terminals, Tree, members};
 
 /// The parser's stack holds symbols, and between them marks for the observer.
-enum Goal {
+enum StackEntry {
     /// With the row of a non-terminal.
     Derive(NodeId, Option<usize>),
     Reach(NodeId, usize),
@@ -15,20 +17,20 @@ enum Goal {
 pub fn by_ll(
     grammar: &Grammar,
     table: &Table,
-    input: &Input,
-    observer: &mut dyn Observer,
+    input: &ParserInput,
+    observer: &mut dyn ParseObserver,
 ) -> Outcome<Parsed> {
     refuse_left_recursion(grammar)?;
     let mut tree = Tree::new();
     let mut symbols = vec![Sym::END, grammar.start()];
-    let mut tasks = vec![Goal::Derive(tree.leaf(grammar.start(), 0), Some(0))];
+    let mut tasks = vec![StackEntry::Derive(tree.leaf(grammar.start(), 0), Some(0))];
     let mut position = 0;
     let mut has_guessed = false;
     let mut budget = PARSE_STEPS.budget();
     let mut expanded_since_match = Vec::new();
     let (position, expected) = loop {
         let mut tell = |symbols: &[Sym], action, is_guess| {
-            observer.step(Step {
+            observer.step(ParserStep {
                 symbols,
                 states: &[],
                 position,
@@ -41,8 +43,8 @@ pub fn by_ll(
         };
         let top = symbols[symbols.len() - 1];
         match tasks.pop() {
-            Some(Goal::Reach(node, through)) => observer.reach(&tree, node, through),
-            Some(Goal::Derive(node, Some(row))) => {
+            Some(StackEntry::Reach(node, through)) => observer.reach(&tree, node, through),
+            Some(StackEntry::Derive(node, Some(row))) => {
                 let row = &table.rows[row];
                 let ahead = input
                     .lexemes
@@ -69,17 +71,17 @@ pub fn by_ll(
                 tree.expand(grammar, node, rule);
                 for (index, &child) in tree.nodes[node].children.iter().enumerate().rev() {
                     tasks.extend([
-                        Goal::Reach(node, index + 1),
-                        Goal::Derive(child, row.rows_below[&rule][index]),
+                        StackEntry::Reach(node, index + 1),
+                        StackEntry::Derive(child, row.rows_below[&rule][index]),
                     ]);
                 }
-                tasks.push(Goal::Reach(node, 0));
+                tasks.push(StackEntry::Reach(node, 0));
             }
             _ if !input.holds(position, top) => {
                 tell(&symbols, Move::Error, false)?;
                 break (position, vec![top]);
             }
-            Some(Goal::Derive(node, None)) => {
+            Some(StackEntry::Derive(node, None)) => {
                 tell(&symbols, Move::Match(top), false)?;
                 tree.nodes[node].token = position;
                 symbols.pop();

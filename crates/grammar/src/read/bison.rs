@@ -1,7 +1,7 @@
 //! Bison and Yacc files. What shapes the grammar is read; C code, types and the other directives are skipped.
 
-use super::builder::{Builder, Name, Production, associativity};
-use crate::cursor::Cursor;
+use super::builder::{GrammarBuilder, Name, Production, associativity};
+use crate::cursor::TextCursor;
 use crate::{Outcome, error};
 use limpide_source::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,11 +20,11 @@ enum BisonToken<'a> {
 }
 
 struct BisonReader<'a, 'b> {
-    cursor: Cursor<'a>,
+    cursor: TextCursor<'a>,
     token: BisonToken<'a>,
     /// Where the token starts.
-    start: Cursor<'a>,
-    builder: &'b mut Builder,
+    start: TextCursor<'a>,
+    builder: &'b mut GrammarBuilder,
     terminals: FxHashSet<&'a str>,
     /// What strings stand for, and `$` for a token numbered 0.
     aliases: FxHashMap<&'a str, &'a str>,
@@ -33,7 +33,7 @@ struct BisonReader<'a, 'b> {
     actions: usize,
 }
 
-pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
+pub(super) fn read(cursor: TextCursor, builder: &mut GrammarBuilder) -> Outcome<()> {
     let terminals = FxHashSet::from_iter(["error", "YYerror", "YYUNDEF", "YYEOF"]);
     let aliases = FxHashMap::from_iter([("YYEOF", "$"), ("YYerror", "error")]);
     let characters = FxHashMap::default();
@@ -67,7 +67,7 @@ fn is_name_part(character: char) -> bool {
 }
 
 /// Skips `{ ... }`, minding the strings, characters and comments of C.
-fn skip_code(cursor: &mut Cursor) -> Outcome<()> {
+fn skip_code(cursor: &mut TextCursor) -> Outcome<()> {
     let start = *cursor;
     let mut depth = 0;
     loop {
@@ -97,7 +97,7 @@ fn skip_code(cursor: &mut Cursor) -> Outcome<()> {
 }
 
 /// Skips `%{ ... %}`, if it is next. A `%}` in a string or a comment does not end it.
-fn skip_prologue(cursor: &mut Cursor) -> Outcome<bool> {
+fn skip_prologue(cursor: &mut TextCursor) -> Outcome<bool> {
     let start = *cursor;
     if !cursor.eat("%{") {
         return Ok(false);
@@ -117,7 +117,7 @@ fn skip_prologue(cursor: &mut Cursor) -> Outcome<bool> {
 }
 
 /// Skips what says nothing of the grammar: space, prologues, `<types>` and `[names]`.
-fn skip_trivia(cursor: &mut Cursor) -> Outcome<()> {
+fn skip_trivia(cursor: &mut TextCursor) -> Outcome<()> {
     loop {
         cursor.skip_space()?;
         if cursor.peek() == Some('<') {
@@ -334,7 +334,7 @@ impl<'a> BisonReader<'a, '_> {
 
     /// Replaces aliases, and checks that every symbol is either declared as a token or has rules.
     fn resolve(self) -> Outcome<()> {
-        let Builder {
+        let GrammarBuilder {
             productions,
             precedences,
             ..

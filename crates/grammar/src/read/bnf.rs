@@ -1,15 +1,15 @@
 //! Plain BNF: `E -> E + T | T`, a rule a line. A line that starts with `|` or a block, or is indented further, goes on
 //! with the rule above it.
 
-use super::builder::{Builder, Name, Production, associativity};
+use super::builder::{GrammarBuilder, Name, Production, associativity};
 use super::words::{Lexer, Word};
-use crate::cursor::Cursor;
+use crate::cursor::TextCursor;
 use crate::regular::read_token_rule;
 use crate::{Outcome, error, warning};
 use limpide_source::{Diagnostic, Loc, Stage};
 use rustc_hash::FxHashSet;
 
-pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
+pub(super) fn read(cursor: TextCursor, builder: &mut GrammarBuilder) -> Outcome<()> {
     let mut lexer = Lexer::new(cursor);
     let mut rule_indent = 0;
     let mut waiting = None;
@@ -131,7 +131,7 @@ fn alternatives(
 }
 
 /// Reads `%start`, `%left` and its like, `%token NAME PATTERN` or `%skip PATTERN`, if the line starts with one.
-pub(super) fn directive(lexer: &mut Lexer, builder: &mut Builder) -> Outcome<bool> {
+pub(super) fn directive(lexer: &mut Lexer, builder: &mut GrammarBuilder) -> Outcome<bool> {
     let mut after = lexer.cursor;
     let name = after.take_while(|it| !it.is_whitespace());
     if name == "%token" || name == "%skip" {

@@ -1,6 +1,6 @@
 //! From rules that name their symbols to a [`Grammar`]: a symbol is a non-terminal if it has a rule.
 
-use super::{Definition, EMPTY, Expectation};
+use super::{EMPTY, Expectation, GrammarFile};
 use crate::attribute::{Annotation, Attributes, Statement};
 use crate::grammar::primed;
 use crate::limits::{RULES, TERMINALS};
@@ -50,7 +50,7 @@ impl Production {
 }
 
 #[derive(Default)]
-pub(super) struct Builder {
+pub(super) struct GrammarBuilder {
     pub productions: Vec<Production>,
     pub start: Option<Name>,
     /// How terminals may be written in the input, besides by their names.
@@ -84,7 +84,7 @@ fn without_index(name: &str) -> String {
     )
 }
 
-impl Builder {
+impl GrammarBuilder {
     /// Declares a level that binds tighter than those before it.
     pub fn add_level(&mut self, associativity: Associativity, names: Vec<Name>) {
         let precedence = Precedence {
@@ -95,7 +95,7 @@ impl Builder {
             .extend(names.into_iter().map(|name| (name, precedence)));
     }
 
-    pub fn finish(mut self, file: Loc) -> Outcome<Definition> {
+    pub fn finish(mut self, file: Loc) -> Outcome<GrammarFile> {
         let Some(first) = self.productions.first() else {
             return Err(error(Stage::Syntax, file, "the grammar has no rule")
                 .help("write one as 'S -> a S | ε'")
@@ -146,13 +146,13 @@ impl Builder {
         let attributes = has_attributes
             .then(|| Attributes::new(&grammar, annotations.collect()))
             .transpose()?;
-        let Builder {
+        let GrammarBuilder {
             token_rules,
             expected_conflicts,
             warnings,
             ..
         } = self;
-        Ok(Definition {
+        Ok(GrammarFile {
             grammar,
             token_rules,
             attributes,
@@ -195,7 +195,7 @@ impl Builder {
             }
             text => text.to_owned(),
         };
-        let mut table = SymbolTable::default();
+        let mut table = SymbolNumbers::default();
         table.add("$".into(), Loc::NONE);
         for name in self
             .productions
@@ -235,7 +235,7 @@ impl Builder {
                 ));
             }
         }
-        let SymbolTable { mut list, numbers } = table;
+        let SymbolNumbers { mut list, numbers } = table;
         for symbol in list.iter_mut() {
             symbol.precedence = levels.get(&symbol.name).copied();
         }
@@ -271,12 +271,12 @@ impl Builder {
 }
 
 #[derive(Default)]
-struct SymbolTable {
+struct SymbolNumbers {
     list: IndexVec<Sym, Symbol>,
     numbers: FxHashMap<String, Sym>,
 }
 
-impl SymbolTable {
+impl SymbolNumbers {
     fn add(&mut self, name: String, at: Loc) -> Sym {
         let symbol = |name: &String| Symbol {
             name: name.clone(),

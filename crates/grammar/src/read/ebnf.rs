@@ -1,11 +1,11 @@
 //! EBNF in the styles of ISO, Wirth and the W3C. Each option, repetition and group becomes a non-terminal of its own.
 //! Repetitions recurse on the right, which suits LL and LR alike.
 
-use super::builder::{Builder, Name, Production};
+use super::builder::{GrammarBuilder, Name, Production};
 use super::words::{Lexer, angled};
 use super::{ARROWS, EMPTY, bnf};
 use crate::Outcome;
-use crate::cursor::Cursor;
+use crate::cursor::TextCursor;
 use rustc_hash::FxHashSet;
 
 type Alternatives = Vec<Vec<Name>>;
@@ -13,7 +13,7 @@ type Alternatives = Vec<Vec<Name>>;
 const CLASS_ADVICE: &str = "list the alternatives, or name a token: '%token DIGIT [0-9]'";
 
 struct EbnfReader<'a> {
-    cursor: Cursor<'a>,
+    cursor: TextCursor<'a>,
     /// Every word of the file, which no new name may equal.
     words: FxHashSet<&'a str>,
     /// The rule being read, and how many names it has given out.
@@ -27,7 +27,7 @@ fn is_name_part(character: char) -> bool {
 }
 
 /// Refuses the W3C's `[a-z]` and ISO's `3 * x`, which would read as an option and as a repetition.
-fn refuse_class_or_count(mut cursor: Cursor) -> Outcome<()> {
+fn refuse_class_or_count(mut cursor: TextCursor) -> Outcome<()> {
     let start = cursor;
     if cursor.eat("[") {
         let is_negated = cursor.eat("^") || cursor.eat("#x");
@@ -52,7 +52,7 @@ fn refuse_class_or_count(mut cursor: Cursor) -> Outcome<()> {
     Ok(())
 }
 
-pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
+pub(super) fn read(cursor: TextCursor, builder: &mut GrammarBuilder) -> Outcome<()> {
     let words = cursor.rest.split(|it| !is_name_part(it)).collect();
     let mut reader = EbnfReader {
         cursor,

@@ -1,4 +1,4 @@
-//! Reading grammars: plain BNF with attribute rules, EBNF, and Bison files. Each reader fills one [`Builder`].
+//! Reading grammars: plain BNF with attribute rules, EBNF, and Bison files. Each reader fills one [`GrammarBuilder`].
 
 mod bison;
 mod bnf;
@@ -8,10 +8,10 @@ mod words;
 mod write;
 
 use crate::attribute::Attributes;
-use crate::cursor::Cursor;
+use crate::cursor::TextCursor;
 use crate::regular::TokenRule;
 use crate::{Grammar, Outcome};
-use builder::Builder;
+use builder::GrammarBuilder;
 use limpide_source::{Diagnostic, Loc};
 
 const ARROWS: [&str; 5] = ["::=", "-->", "->", "→", "⟶"];
@@ -37,7 +37,7 @@ impl Notation {
 }
 
 /// All that a grammar file says.
-pub struct Definition {
+pub struct GrammarFile {
     pub grammar: Grammar,
     pub token_rules: Vec<TokenRule>,
     pub attributes: Option<Attributes>,
@@ -54,12 +54,12 @@ pub struct Expectation {
 }
 
 /// `text` has no byte-order mark, its lines end with `\n`, and its first byte is at `start`.
-pub fn read(text: &str, start: Loc, notation: Notation) -> Outcome<Definition> {
-    let cursor = Cursor {
+pub fn read(text: &str, start: Loc, notation: Notation) -> Outcome<GrammarFile> {
+    let cursor = TextCursor {
         rest: text,
         at: start,
     };
-    let mut builder = Builder::default();
+    let mut builder = GrammarBuilder::default();
     match notation {
         Notation::Bnf => bnf::read(cursor, &mut builder)?,
         Notation::Ebnf => ebnf::read(cursor, &mut builder)?,

@@ -6,7 +6,7 @@
 use super::builder::Name;
 use super::{ARROWS, EMPTY};
 use crate::attribute::{Statement, read_block, starts_block};
-use crate::cursor::Cursor;
+use crate::cursor::TextCursor;
 use crate::{Outcome, error};
 use limpide_source::{Loc, Stage};
 use rustc_hash::FxHashSet;
@@ -21,7 +21,7 @@ pub(super) enum Word {
 }
 
 pub(super) struct Lexer<'a> {
-    pub cursor: Cursor<'a>,
+    pub cursor: TextCursor<'a>,
     /// The words that stand before any comment mark on their lines.
     vocabulary: FxHashSet<&'a str>,
     /// Classic BNF: a name in angle brackets may hold spaces.
@@ -33,7 +33,7 @@ fn is_comment_mark(text: &str) -> bool {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(cursor: Cursor<'a>) -> Self {
+    pub fn new(cursor: TextCursor<'a>) -> Self {
         let words = |line: &'a str| {
             line.split_whitespace()
                 .take_while(|word| !is_comment_mark(word))
@@ -88,7 +88,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn word(&mut self, may_start_rule: bool, is_first: bool, touches_last: bool) -> Outcome<Word> {
-        let Cursor { rest, at } = self.cursor;
+        let TextCursor { rest, at } = self.cursor;
         let mut length = rest.find(char::is_whitespace).unwrap_or(rest.len());
         if let Some(end) = quoted(rest) {
             let text = self.cursor.take(end)[1..end - 1].to_owned();

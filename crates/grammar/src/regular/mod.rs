@@ -10,6 +10,6 @@ mod scanner;
 
 pub use alphabet::{Alphabet, CharSet};
 pub use dfa::{Dfa, Difference, Subsets};
-pub use nfa::{Fragment, Nfa, NfaState};
+pub use nfa::{Nfa, NfaFragment, NfaState};
 pub use pattern::Pattern;
 pub use scanner::{Scanner, Token, TokenRule, read_token_rule, read_token_rules};

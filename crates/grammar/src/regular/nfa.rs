@@ -1,6 +1,6 @@
 //! Thompson's construction. In a sequence, the last state of one part is the first of the next, as in the Dragon book.
 
-use super::pattern::Kind;
+use super::pattern::PatternKind;
 use super::{CharSet, Pattern};
 use crate::limits::{Limit, NFA_STATES};
 use rustc_hash::FxHashMap;
@@ -16,7 +16,7 @@ pub struct NfaState {
 }
 
 /// One step of the construction: the automaton of a part of a pattern.
-pub struct Fragment {
+pub struct NfaFragment {
     pub span: Range<usize>,
     pub construction: &'static str,
     pub entry: usize,
@@ -28,7 +28,7 @@ pub struct Fragment {
 pub struct Nfa {
     pub states: Vec<NfaState>,
     pub sets: Vec<CharSet>,
-    pub fragments: Vec<Fragment>,
+    pub fragments: Vec<NfaFragment>,
     set_numbers: FxHashMap<CharSet, usize>,
 }
 
@@ -66,7 +66,7 @@ impl Nfa {
     /// `entry` has no edge out yet, and neither has the exit that is returned.
     fn add(&mut self, pattern: &Pattern, entry: usize) -> Result<usize, Limit> {
         let (construction, exit) = match &pattern.kind {
-            Kind::Any(set) => {
+            PatternKind::Any(set) => {
                 let number = self.set_numbers.get(set).copied().unwrap_or_else(|| {
                     self.set_numbers.insert(set.clone(), self.sets.len());
                     self.sets.push(set.clone());
@@ -76,14 +76,14 @@ impl Nfa {
                 self.states[entry].on_set = Some((number, exit));
                 ("symbol", exit)
             }
-            Kind::Sequence(parts) if parts.is_empty() => ("empty word", self.after(entry)?),
-            Kind::Sequence(parts) => (
+            PatternKind::Sequence(parts) if parts.is_empty() => ("empty word", self.after(entry)?),
+            PatternKind::Sequence(parts) => (
                 "concatenation",
                 parts
                     .iter()
                     .try_fold(entry, |at, part| self.add(part, at))?,
             ),
-            Kind::Choice(options) => {
+            PatternKind::Choice(options) => {
                 let ends = options
                     .iter()
                     .map(|option| self.after(entry).and_then(|first| self.add(option, first)));
@@ -94,11 +94,11 @@ impl Nfa {
                 }
                 ("union", exit)
             }
-            Kind::Repeat(inner, least, most) => {
+            PatternKind::Repeat(inner, least, most) => {
                 ("repetition", self.repeat(inner, *least, *most, entry)?)
             }
         };
-        self.fragments.push(Fragment {
+        self.fragments.push(NfaFragment {
             span: pattern.span.clone(),
             construction,
             entry,

@@ -1,20 +1,20 @@
 //! Regular expressions, and their recursive-descent parser.
 
 use super::CharSet;
-use crate::cursor::Cursor;
+use crate::cursor::TextCursor;
 use crate::{Outcome, error};
 use limpide_source::{Diagnostic, Loc, Stage};
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
 pub struct Pattern {
-    pub(super) kind: Kind,
+    pub(super) kind: PatternKind,
     /// Where it stands in the text of the whole pattern.
     pub(super) span: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Kind {
+pub(super) enum PatternKind {
     /// One character of the set; ∅ if that is empty.
     Any(CharSet),
     /// ε if it has no parts.
@@ -27,7 +27,7 @@ pub(super) enum Kind {
 impl Pattern {
     /// `start` is the position of the text's first byte.
     pub fn parse(text: &str, start: Loc) -> Outcome<Pattern> {
-        let start = Cursor {
+        let start = TextCursor {
             rest: text,
             at: start,
         };
@@ -48,11 +48,11 @@ impl Pattern {
 
     pub fn literal(text: &str) -> Pattern {
         let one = |(at, it): (usize, char)| Pattern {
-            kind: Kind::Any(single(it)),
+            kind: PatternKind::Any(single(it)),
             span: at..at + it.len_utf8(),
         };
         Pattern {
-            kind: Kind::Sequence(text.char_indices().map(one).collect()),
+            kind: PatternKind::Sequence(text.char_indices().map(one).collect()),
             span: 0..text.len(),
         }
     }
@@ -71,8 +71,8 @@ fn starts_definition_name(text: &str) -> bool {
 }
 
 struct PatternParser<'a> {
-    cursor: Cursor<'a>,
-    start: Cursor<'a>,
+    cursor: TextCursor<'a>,
+    start: TextCursor<'a>,
 }
 
 impl<'a> PatternParser<'a> {
@@ -90,7 +90,7 @@ impl<'a> PatternParser<'a> {
         &self,
         from: usize,
         mut parts: Vec<Pattern>,
-        kind: fn(Vec<Pattern>) -> Kind,
+        kind: fn(Vec<Pattern>) -> PatternKind,
     ) -> Pattern {
         if parts.len() == 1 {
             parts.remove(0)
@@ -112,9 +112,9 @@ impl<'a> PatternParser<'a> {
             while !matches!(self.cursor.peek(), None | Some('|' | '∪' | ')')) {
                 parts.push(self.repetition(depth)?);
             }
-            options.push(self.joined(from, parts, Kind::Sequence));
+            options.push(self.joined(from, parts, PatternKind::Sequence));
         }
-        Ok(self.joined(from, options, Kind::Choice))
+        Ok(self.joined(from, options, PatternKind::Choice))
     }
 
     /// repetition → atom {"*" | "+" | "?" | "{" m ["," [n]] "}"}
@@ -130,7 +130,7 @@ impl<'a> PatternParser<'a> {
             height += 1;
             self.cursor.within_depth(depth + height)?;
             pattern = Pattern {
-                kind: Kind::Repeat(Box::new(pattern), least, most),
+                kind: PatternKind::Repeat(Box::new(pattern), least, most),
                 span: from..self.offset(),
             };
         }
@@ -198,7 +198,7 @@ impl<'a> PatternParser<'a> {
                     &format!("write \\{sign} for the character"),
                 ));
             }
-            'ε' | 'ϵ' | 'ɛ' | '𝜀' | '𝜖' => Kind::Sequence(Vec::new()),
+            'ε' | 'ϵ' | 'ɛ' | '𝜀' | '𝜖' => PatternKind::Sequence(Vec::new()),
             '{' if starts_definition_name(self.cursor.rest) => {
                 let advice = "write its pattern here, in parentheses, or \\{ for the character";
                 return Err(self.fail(from, "a pattern cannot name another", advice));
@@ -207,11 +207,11 @@ impl<'a> PatternParser<'a> {
                 let advice = "a pattern always matches a whole word; write \\^ for the character";
                 return Err(self.fail(from, "there are no anchors", advice));
             }
-            '∅' => Kind::Any(CharSet::default()),
-            '.' => Kind::Any(single('\n').complement()),
-            '[' => Kind::Any(self.class(from)?),
-            '\\' => Kind::Any(self.escape()?),
-            other => Kind::Any(single(other)),
+            '∅' => PatternKind::Any(CharSet::default()),
+            '.' => PatternKind::Any(single('\n').complement()),
+            '[' => PatternKind::Any(self.class(from)?),
+            '\\' => PatternKind::Any(self.escape()?),
+            other => PatternKind::Any(single(other)),
         };
         Ok(Pattern {
             kind,
@@ -295,11 +295,11 @@ impl Pattern {
     /// How deeply repetitions nest in it.
     fn height(&self) -> usize {
         match &self.kind {
-            Kind::Any(_) => 0,
-            Kind::Sequence(parts) | Kind::Choice(parts) => {
+            PatternKind::Any(_) => 0,
+            PatternKind::Sequence(parts) | PatternKind::Choice(parts) => {
                 parts.iter().map(Pattern::height).max().unwrap_or(0)
             }
-            Kind::Repeat(inner, ..) => 1 + inner.height(),
+            PatternKind::Repeat(inner, ..) => 1 + inner.height(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Token rules, and the one DFA that runs them all: the longest match wins, and then the earliest rule.
 
-use super::pattern::Kind;
+use super::pattern::PatternKind;
 use super::{Dfa, Nfa, Pattern, Subsets};
 use crate::{Outcome, error, warning};
 use limpide_source::{Diagnostic, Loc, Stage};
@@ -78,7 +78,7 @@ pub fn read_token_rule(line: &str, at: Loc) -> Outcome<TokenRule> {
     {
         Some(mut options) if options.len() == 1 => options.remove(0),
         Some(options) => Pattern {
-            kind: Kind::Choice(options),
+            kind: PatternKind::Choice(options),
             span: 0..text.len(),
         },
         None => Pattern::parse(text, at.plus(line.len() - text.len()))?,

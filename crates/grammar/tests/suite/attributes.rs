@@ -6,8 +6,8 @@ use crate::support::{
 use fastrand::Rng;
 use limpide_grammar::attribute::{Actions, Circularity, Evaluation, Evaluator, Instance, Strategy};
 use limpide_grammar::lr::Method;
-use limpide_grammar::parse::{Input, Observer, by_ll, by_lr};
-use limpide_grammar::read::{Definition, Notation};
+use limpide_grammar::parse::{ParseObserver, ParserInput, by_ll, by_lr};
+use limpide_grammar::read::{GrammarFile, Notation};
 use limpide_grammar::{NodeId, Sets, Tree, ll};
 
 const EVALUATORS: [Evaluator; 3] = [
@@ -32,7 +32,7 @@ fn results(evaluation: &Evaluation, tree: &Tree) -> Vec<String> {
 }
 
 fn evaluate(
-    it: &Definition,
+    it: &GrammarFile,
     text: &str,
     evaluator: Evaluator,
     iterates_cycles: bool,
@@ -57,15 +57,15 @@ fn evaluate(
 
 struct Acting<'a>(Actions<'a>);
 
-impl Observer for Acting<'_> {
+impl ParseObserver for Acting<'_> {
     fn reach(&mut self, tree: &Tree, node: NodeId, position: usize) {
         self.0.reach(tree, node, position, &mut |_, _| {});
     }
 }
 
-fn while_parsing(it: &Definition, text: &str, is_top_down: bool) -> Option<Vec<String>> {
+fn while_parsing(it: &GrammarFile, text: &str, is_top_down: bool) -> Option<Vec<String>> {
     let grammar = &it.grammar;
-    let input = Input::scan(&it.grammar, &it.token_rules, text, START).unwrap();
+    let input = ParserInput::scan(&it.grammar, &it.token_rules, text, START).unwrap();
     let mut acting =
         Acting(Actions::new(grammar, it.attributes.as_ref()?, &input, is_top_down).ok()?);
     let parsed = match is_top_down {
@@ -188,7 +188,7 @@ fn the_evaluators_agree_and_the_circularity_test_foresees_them() {
             .circularity(&it.grammar)
             .unwrap();
         // A grammar with conflicts may send the parser round in circles.
-        let input = |sentence| Input::scan(&it.grammar, &[], sentence, START).unwrap();
+        let input = |sentence| ParserInput::scan(&it.grammar, &[], sentence, START).unwrap();
         let language = sentences(&it.grammar, 4);
         for sentence in language.iter().rev().take(4) {
             let parsed = with_table(&it.grammar, Method::Lalr, |table| {

@@ -3,10 +3,10 @@
 use crate::support::{
     START, as_bnf, bnf, example, random_rules, seeds, sentences, with_table, words,
 };
-use limpide_grammar::conflict::{self, Fix};
+use limpide_grammar::conflict::{self, ConflictFix};
 use limpide_grammar::limits::LR1_STATES;
 use limpide_grammar::lr::{Automaton, Method};
-use limpide_grammar::parse::{Input, Parsed, by_backtracking, by_ll, by_lr};
+use limpide_grammar::parse::{Parsed, ParserInput, by_backtracking, by_ll, by_lr};
 use limpide_grammar::rewrite::{left_factor, remove_left_recursion};
 use limpide_grammar::{Defects, Grammar, Sets, ll};
 
@@ -55,10 +55,10 @@ fn indirect_left_recursion_goes_as_in_the_textbook() {
     );
 }
 
-fn accepts_exactly_the_language(grammar: &Grammar, parser: &dyn Fn(&Input) -> Parsed) {
+fn accepts_exactly_the_language(grammar: &Grammar, parser: &dyn Fn(&ParserInput) -> Parsed) {
     let language = sentences(grammar, 4);
     for word in words(4) {
-        let tree = Input::scan(grammar, &[], &word, START)
+        let tree = ParserInput::scan(grammar, &[], &word, START)
             .ok()
             .and_then(|input| parser(&input).ok());
         let derived = tree.map(|tree| grammar.names(tree.frontier()).concat());
@@ -108,7 +108,7 @@ fn every_parser_expects_exactly_what_can_come_next() {
         ("id )", ["$", "*", "+"]),
         ("id id", ["$", "*", "+"]),
     ] {
-        let input = Input::scan(grammar, &[], text, START).unwrap();
+        let input = ParserInput::scan(grammar, &[], text, START).unwrap();
         let mut outcomes = vec![by_backtracking(grammar, &input, &mut ())];
         for method in [Method::Slr, Method::Lalr, Method::Lr1] {
             outcomes.push(with_table(grammar, method, |table| {
@@ -192,7 +192,7 @@ fn the_dangling_else_is_explained() {
         "if c then if c then other else other"
     );
     assert!(
-        matches!(found[0].fix, Fix::Precedence(Some(terminal)) if grammar.name(terminal) == "then")
+        matches!(found[0].fix, ConflictFix::Precedence(Some(terminal)) if grammar.name(terminal) == "then")
     );
 }
 

@@ -3,7 +3,7 @@
 use crate::support::{START, define, example, seeds, with_table};
 use fastrand::Rng;
 use limpide_grammar::lr::Method;
-use limpide_grammar::parse::{Input, Lexeme, by_lr};
+use limpide_grammar::parse::{Lexeme, ParserInput, by_lr};
 use limpide_grammar::read::Notation;
 use limpide_grammar::regular::{Scanner, read_token_rules};
 use limpide_grammar::{Grammar, Sym};
@@ -117,7 +117,7 @@ fn the_grammar_accepts_exactly_what_minis_parser_accepts() {
                 text: it.text,
                 at: it.at,
             });
-            let input = Input {
+            let input = ParserInput {
                 lexemes: lexemes
                     .chain([Lexeme {
                         terminal: Some(Sym::END),

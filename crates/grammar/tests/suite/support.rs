@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use limpide_grammar::lr::{Automaton, Counts, Method, Table};
-use limpide_grammar::parse::{Input, by_lr};
-use limpide_grammar::read::{Definition, Notation, read};
+use limpide_grammar::parse::{ParserInput, by_lr};
+use limpide_grammar::read::{GrammarFile, Notation, read};
 use limpide_grammar::{Grammar, Sets, Tree};
 use limpide_source::Loc;
 use std::collections::BTreeSet;
@@ -25,7 +25,7 @@ pub fn example(name: &str) -> String {
     .unwrap()
 }
 
-pub fn define(text: &str, notation: Notation) -> Definition {
+pub fn define(text: &str, notation: Notation) -> GrammarFile {
     read(text, START, notation).unwrap_or_else(|error| panic!("{} in\n{text}", error.message))
 }
 
@@ -48,9 +48,9 @@ pub fn counts(grammar: &Grammar, method: Method) -> Counts {
 }
 
 /// By LALR(1).
-pub fn parse<'a>(definition: &Definition, text: &'a str) -> (Input<'a>, Option<Tree>) {
+pub fn parse<'a>(definition: &GrammarFile, text: &'a str) -> (ParserInput<'a>, Option<Tree>) {
     let grammar = &definition.grammar;
-    let input = Input::scan(grammar, &definition.token_rules, text, START).unwrap();
+    let input = ParserInput::scan(grammar, &definition.token_rules, text, START).unwrap();
     let tree = with_table(grammar, Method::Lalr, |table| {
         by_lr(grammar, table, &input, &mut ()).unwrap().ok()
     });

@@ -9,7 +9,7 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 
-pub use parse::{Options, TEXTBOOK_CELLS, parse, parse_into};
+pub use parse::{TEXTBOOK_CELLS, TacOptions, parse, parse_into};
 pub use print::Printer;
 pub use print_module::{print_function, print_global, print_module, print_module_with};
 pub use spelling::{Spelled, quoted};

@@ -1,4 +1,4 @@
-use super::{Options, parse, print_module};
+use super::{TacOptions, parse, print_module};
 use crate::{Inst, Linking, Module, Operand, Target, Type, verify_module};
 use limpide_source::Loc;
 
@@ -8,7 +8,7 @@ fn read(source: &str) -> Module {
         Loc(1),
         Target::X86_64,
         Linking::default(),
-        &Options::default(),
+        &TacOptions::default(),
     )
     .unwrap()
 }
@@ -152,7 +152,7 @@ fn an_expression_in_place_of_an_operand_gets_advice() {
             Loc(1),
             Target::X86_64,
             Linking::default(),
-            &Options::default(),
+            &TacOptions::default(),
         );
         let errors = outcome.err().unwrap();
         assert!(

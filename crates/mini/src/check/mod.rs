@@ -6,10 +6,10 @@ mod rules;
 mod scopes;
 mod walk;
 
-use crate::Options;
+use crate::MiniOptions;
 use crate::ast::{ExprId, FunctionId, MAIN, StmtKind, Tree, Type, VariableId};
 use crate::symbols::{
-    Ending, Entry, FunctionFacts, Meaning, Role, ScopeId, Symbols, VariableFacts,
+    Ending, FunctionFacts, Meaning, Role, ScopeId, SymbolEntry, Symbols, VariableFacts,
 };
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::Fragment;
@@ -29,7 +29,7 @@ struct Checker<'t> {
     symbols: Symbols,
     errors: Vec<Diagnostic>,
     /// For each name, its declarations in the open scopes, innermost last.
-    visible: FxHashMap<Symbol, Vec<(ScopeId, Entry)>>,
+    visible: FxHashMap<Symbol, Vec<(ScopeId, SymbolEntry)>>,
     /// Undeclared names that have had their error.
     reported: FxHashSet<Symbol>,
     scope: Option<ScopeId>,
@@ -42,7 +42,7 @@ struct Checker<'t> {
     array_elements: u64,
 }
 
-pub fn check(tree: &Tree, options: &Options) -> Result<Symbols, Vec<Diagnostic>> {
+pub fn check(tree: &Tree, options: &MiniOptions) -> Result<Symbols, Vec<Diagnostic>> {
     let facts = |&declaration| VariableFacts {
         declaration,
         role: Role::Local,

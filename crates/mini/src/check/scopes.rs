@@ -3,7 +3,7 @@
 use super::{Checker, error};
 use crate::ast::{ExprId, MAIN, StmtId, StmtKind, Type, Variable, VariableId};
 use crate::lex::unaccented;
-use crate::symbols::{Entry, Meaning, Role, Scope, ScopeId, VariableFacts};
+use crate::symbols::{Meaning, Role, Scope, ScopeId, SymbolEntry, VariableFacts};
 use crate::visit::Visitor;
 use limpide_source::{Loc, Symbol};
 
@@ -77,7 +77,7 @@ impl<'t> Checker<'t> {
                     .help("give one of them another name"),
             );
         }
-        let entry = Entry {
+        let entry = SymbolEntry {
             name,
             at,
             meaning,

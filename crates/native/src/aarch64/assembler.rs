@@ -20,7 +20,7 @@ use super::peephole;
 use super::print::Printed;
 use super::regs::IP0;
 use crate::buffer::Buffer;
-use crate::code::{FunctionCode, Label, Mark, Symbol, Unwind};
+use crate::code::{CodeSymbol, FunctionCode, Label, Mark, Unwind};
 use crate::options::NativeOptions;
 use crate::reg::{Reg, RegSet};
 use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
@@ -298,8 +298,11 @@ impl<'a> Assembler<'a> {
         } else if let Inst::Memory { ty, mem, .. } = *inst
             && let Offset::Low(global, addend) = mem.offset
         {
-            self.buffer
-                .relocate(elf::low_offset(ty), Symbol::Global(global), addend.into());
+            self.buffer.relocate(
+                elf::low_offset(ty),
+                CodeSymbol::Global(global),
+                addend.into(),
+            );
         }
     }
 

@@ -4,7 +4,7 @@ use super::frame::{RECORD, StackFrame};
 use super::op::{Callee, Op};
 use super::print::{Printed, branch, register};
 use super::regs::{AAPCS64, FP, LR, SP};
-use crate::code::Symbol;
+use crate::code::CodeSymbol;
 use crate::machine::frame::ARGUMENTS;
 use crate::machine::slots::SlotDemand;
 use crate::reg::{Reg, RegClass, RegSet};
@@ -49,7 +49,7 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
             format!(
                 "{} = (this thread's {})",
                 name(dst),
-                SymbolName(module, Symbol::Global(global), 0)
+                SymbolName(module, CodeSymbol::Global(global), 0)
             )
         }
         Op::Atomic(it) => {

@@ -8,7 +8,7 @@ use super::inst::{Condition, Inst};
 use super::op::Op;
 use super::protect::FunctionExit;
 use super::regs::LR;
-use crate::code::{Label, Mark, Symbol};
+use crate::code::{CodeSymbol, Label, Mark};
 use crate::machine::cpu::{Emission, FrameState};
 use crate::machine::{Constant, Pin};
 use crate::reg::{Reg, RegSet};
@@ -134,7 +134,7 @@ impl AArch64<'_> {
             Constant::Table(label) => out.emit(Inst::Adr { dst, label }),
             Constant::Argument(_) => unreachable!("it has been rewritten as a load"),
             Constant::Operand(Operand::Global(global, offset)) => {
-                out.address_of(dst, Symbol::Global(global), offset)
+                out.address_of(dst, CodeSymbol::Global(global), offset)
             }
             Constant::Operand(Operand::Slot(slot, offset)) => {
                 let (base, start) = frame.place(slot);

@@ -10,7 +10,7 @@ use super::inst::{
 };
 use super::print::Printed;
 use super::regs::{SP, ZR, v, x};
-use crate::code::{Label, Runtime, Symbol};
+use crate::code::{CodeSymbol, Label, Runtime};
 use crate::options::NativeOptions;
 use crate::reg::Reg;
 use crate::syntax::LabelName;
@@ -148,7 +148,7 @@ fn every_row() {
                 link,
                 dst,
                 src,
-                symbol: Symbol::Runtime(Runtime::StackGuard),
+                symbol: CodeSymbol::Runtime(Runtime::StackGuard),
                 addend: 0,
             });
         }

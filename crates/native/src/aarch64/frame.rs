@@ -19,7 +19,7 @@ use super::op::{Callee, Op};
 use super::protect::FunctionExit;
 use super::regs::{FP, IP0, IP1, LR, SP, ZR, x};
 use super::{AArch64, describe};
-use crate::code::{Runtime, Symbol, Unwind};
+use crate::code::{CodeSymbol, Runtime, Unwind};
 use crate::machine::cpu::{Cpu, FrameState, Framing};
 use crate::machine::frame::{ARGUMENTS, ARGUMENTS_SLOT, FrameNeeds, FramePlan, STACK_ALIGN};
 use crate::reg::{Reg, RegClass, RegSet};
@@ -431,7 +431,7 @@ fn lower_stack_with_probes(out: &mut Assembler) {
 
 /// Puts the value of every canary in `IP1`.
 fn load_guard(out: &mut Assembler) {
-    out.address_of(IP1, Symbol::Runtime(Runtime::StackGuard), 0);
+    out.address_of(IP1, CodeSymbol::Runtime(Runtime::StackGuard), 0);
     out.emit(Inst::load(Type::I64, IP1, Mem::at(IP1, 0)));
 }
 
@@ -446,6 +446,8 @@ fn check_canary(out: &mut Assembler, canary: Mem) {
         condition: Condition::Flags(Cc::Eq),
         target: intact,
     });
-    out.call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed)));
+    out.call(Callee::Direct(CodeSymbol::Runtime(
+        Runtime::StackCheckFailed,
+    )));
     out.push(CodeItem::Label(intact));
 }

@@ -8,7 +8,7 @@ use super::print::register;
 use super::regs::{ALLOCATABLE, CALLER_SAVED, FP, IP0, IP1, LR, SP, ZR, v, x};
 use crate::asm::{AsmDialect, Braces, Letter};
 use crate::buffer::Buffer;
-use crate::code::{Label, Symbol};
+use crate::code::{CodeSymbol, Label};
 use crate::inline_asm::{AsmWriter, write_statement};
 use crate::machine::AsmOp;
 use crate::reg::{Reg, RegClass, RegSet};
@@ -101,7 +101,7 @@ impl Assembler<'_> {
             (Operand::Int(number), None | Some(b'w' | b'x' | b'c')) => number.to_string(),
             (Operand::Int(number), Some(b'n')) => number.wrapping_neg().to_string(),
             (Operand::Global(global, offset), None | Some(b'c')) => {
-                SymbolName(self.module, Symbol::Global(global), offset.into()).to_string()
+                SymbolName(self.module, CodeSymbol::Global(global), offset.into()).to_string()
             }
             _ => return None,
         })

@@ -4,7 +4,7 @@
 use super::elf::Link;
 use super::forms::Form;
 use super::regs::ZR;
-use crate::code::{Label, Symbol};
+use crate::code::{CodeSymbol, Label};
 use crate::machine::OperandRole;
 use crate::reg::Reg;
 use limpide_ir::{Cond, GlobalId, Slot, Type};
@@ -275,7 +275,7 @@ pub enum Inst {
         link: Link,
         dst: Option<Reg>,
         src: Option<Reg>,
-        symbol: Symbol,
+        symbol: CodeSymbol,
         addend: i32,
     },
     /// Loads a float or a vector from the pool, by two instructions that change `IP0`.

@@ -3,14 +3,14 @@
 use super::inline_asm::AsmValue;
 use super::inst::{Condition, Inst};
 use super::regs::SP;
-use crate::code::Symbol;
+use crate::code::CodeSymbol;
 use crate::machine::{AsmOp, Constant, OperandRole, Operation};
 use crate::reg::{Reg, RegSet};
 use limpide_ir::{GlobalId, MemoryOrder, Type};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Callee {
-    Direct(Symbol),
+    Direct(CodeSymbol),
     Indirect(Reg),
 }
 

@@ -5,7 +5,7 @@ use super::inst::{
     AluOp, AluOperand, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift,
 };
 use super::regs::{SP, ZR};
-use crate::code::Symbol;
+use crate::code::CodeSymbol;
 use crate::reg::Reg;
 use crate::syntax::{LabelName, SymbolName};
 use limpide_ir::{GlobalId, Module, Type};
@@ -197,7 +197,7 @@ impl Printed<'_> {
             Offset::Low(global, bytes) => {
                 format!(
                     "[{base}, :lo12:{}]",
-                    SymbolName(self.module, Symbol::Global(global), bytes.into())
+                    SymbolName(self.module, CodeSymbol::Global(global), bytes.into())
                 )
             }
             Offset::Index {

@@ -9,7 +9,7 @@ use super::immediate;
 use super::inst::{AluOp, AluOperand, Cc, Condition, Extend, Inst, MoveOp};
 use super::op::{Atomic, AtomicKind, TlsModel};
 use super::regs::{IP0, IP1, ZR, x};
-use crate::code::Symbol;
+use crate::code::CodeSymbol;
 use crate::reg::Reg;
 use limpide_ir::{GlobalId, MemoryOrder, Type};
 
@@ -93,7 +93,7 @@ impl Assembler<'_> {
     }
 
     /// Finds a page, and then something in it.
-    fn through_page(&mut self, [page, low]: [Link; 2], dst: Reg, symbol: Symbol, addend: i32) {
+    fn through_page(&mut self, [page, low]: [Link; 2], dst: Reg, symbol: CodeSymbol, addend: i32) {
         self.emit(Inst::Linked {
             link: page,
             dst: Some(dst),
@@ -110,8 +110,8 @@ impl Assembler<'_> {
         });
     }
 
-    pub fn address_of(&mut self, dst: Reg, symbol: Symbol, offset: i32) {
-        if matches!(symbol, Symbol::Global(global) if self.module.is_near(global)) {
+    pub fn address_of(&mut self, dst: Reg, symbol: CodeSymbol, offset: i32) {
+        if matches!(symbol, CodeSymbol::Global(global) if self.module.is_near(global)) {
             return self.through_page([Link::Page, Link::AddLow], dst, symbol, offset);
         }
         self.through_page([Link::GotPage, Link::GotLoad], dst, symbol, 0);
@@ -120,7 +120,7 @@ impl Assembler<'_> {
 
     /// With a descriptor, this is a call, and `dst` must be `x0`.
     pub fn thread_address(&mut self, model: TlsModel, dst: Reg, global: GlobalId) {
-        let symbol = Symbol::Global(global);
+        let symbol = CodeSymbol::Global(global);
         let linked = |link, dst, src| Inst::Linked {
             link,
             dst,

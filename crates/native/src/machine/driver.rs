@@ -21,7 +21,7 @@ use super::slots::{SlotDemand, SlotOffsets};
 use super::survey::FunctionSurvey;
 use super::{MachineBuilder, MachineFunction};
 use crate::options::NativeOptions;
-use crate::regalloc::{Allocation, Allocator, RegisterFile};
+use crate::regalloc::{Allocation, RegisterAllocator, RegisterFile};
 use crate::report::{BackEndReport, SelectionReport};
 use limpide_ir::{Function, Module};
 use limpide_source::{Diagnostic, Stage};
@@ -31,7 +31,7 @@ pub struct DriverWorkspace<Op> {
     survey: FunctionSurvey,
     draft: MachineDraft<Op>,
     machine: MachineFunction<Op>,
-    allocator: Allocator,
+    allocator: RegisterAllocator,
     allocation: Allocation,
     code: AllocatedCode<Op>,
     offsets: SlotOffsets,
@@ -138,7 +138,7 @@ impl<Op> Default for DriverWorkspace<Op> {
             survey: FunctionSurvey::default(),
             draft: MachineDraft::default(),
             machine: MachineFunction::default(),
-            allocator: Allocator::default(),
+            allocator: RegisterAllocator::default(),
             allocation: Allocation::default(),
             code: AllocatedCode::default(),
             offsets: SlotOffsets::default(),

@@ -3,9 +3,9 @@
 use super::dwarf::{self, LineTable};
 use super::fragment::{Anchor, CodePayload, DataPayload, Fixup, FixupKind, ObjectFile, Payload};
 use super::sections::{Contents, STACK_NOTE, Section, Sections};
-use super::symbols::Symbols;
+use super::symbols::ObjectSymbols;
 use super::{CompiledUnit, PRODUCER, Sink, exceptions, patching, pools, unwind};
-use crate::code::{FunctionCode, Runtime, Symbol};
+use crate::code::{CodeSymbol, FunctionCode, Runtime};
 use index_vec::IndexVec;
 use limpide_ir::{DataRef, DataRefKind, Definition, Initializer};
 use limpide_source::Diagnostic;
@@ -15,7 +15,7 @@ pub fn describe<'a>(unit: &CompiledUnit<'a>, sink: Sink) -> Result<ObjectFile<'a
     let mut file = ObjectFile {
         sections: Sections::assign(unit.module, unit.functions, unit.options)?,
         fragments: IndexVec::new(),
-        symbols: Symbols::default(),
+        symbols: ObjectSymbols::default(),
         source_paths: Vec::new(),
     };
     let functions: Vec<&FunctionCode> = unit
@@ -44,7 +44,7 @@ pub fn describe<'a>(unit: &CompiledUnit<'a>, sink: Sink) -> Result<ObjectFile<'a
     }
     add_property_note(unit, &mut file);
     add_remarks(unit, &mut file);
-    file.symbols = Symbols::collect(unit.module, &file)?;
+    file.symbols = ObjectSymbols::collect(unit.module, &file)?;
     Ok(file)
 }
 
@@ -64,7 +64,7 @@ fn add_function<'a>(
         handlers: None,
     };
     let fragment = file.add(section, code.align, Payload::Code(function));
-    file.label(fragment, Symbol::Global(code.global));
+    file.label(fragment, CodeSymbol::Global(code.global));
 }
 
 fn add_variables<'a>(unit: &CompiledUnit<'a>, file: &mut ObjectFile<'a>) {
@@ -78,13 +78,13 @@ fn add_variables<'a>(unit: &CompiledUnit<'a>, file: &mut ObjectFile<'a>) {
                 fixups: data.refs.iter().map(fixup_of).collect(),
             };
             let fragment = file.add_data(section, global.align, payload);
-            file.label(fragment, Symbol::Global(id));
+            file.label(fragment, CodeSymbol::Global(id));
         }
     }
 }
 
 fn fixup_of(field: &DataRef) -> Fixup {
-    let anchor = |global| Anchor::Symbol(Symbol::Global(global));
+    let anchor = |global| Anchor::Symbol(CodeSymbol::Global(global));
     let (size, kind) = match field.kind {
         DataRefKind::Pointer => (8, FixupKind::Address),
         DataRefKind::LabelDistance { from, bytes } => (bytes, FixupKind::From(anchor(from))),
@@ -106,7 +106,7 @@ fn add_initializers(file: &mut ObjectFile, table: &str, initializers: &[Initiali
             None => table.into(),
         };
         let section = file.sections.named(&name, Contents::Data.flags());
-        let target = Anchor::Symbol(Symbol::Global(function));
+        let target = Anchor::Symbol(CodeSymbol::Global(function));
         file.add_data(section, 8, DataPayload::pointer_to(target, 0));
     }
 }
@@ -120,14 +120,14 @@ fn add_helpers(unit: &CompiledUnit, file: &mut ObjectFile) {
                 .sections
                 .add(Section::new(name, Contents::Code.flags()));
             let fragment = file.add_data(section, 16, DataPayload::of(bytes));
-            file.label(fragment, Symbol::Runtime(runtime));
+            file.label(fragment, CodeSymbol::Runtime(runtime));
         }
     }
 }
 
 /// The code of a routine, if some function calls it and expects the object to define it.
 fn helper_code(unit: &CompiledUnit, runtime: Runtime) -> Option<&'static [u8]> {
-    let symbol = Symbol::Runtime(runtime);
+    let symbol = CodeSymbol::Runtime(runtime);
     for code in unit.functions {
         if let Some(bytes) = (unit.machine.helper)(runtime, &code.settings)
             && code.relocations.iter().any(|field| field.symbol == symbol)

@@ -5,7 +5,7 @@
 
 use super::fragment::{Anchor, DataPayload, FixupKind, FragmentId, Handlers, ObjectFile, Payload};
 use super::sections::{Contents, Section};
-use crate::code::{FunctionCode, Mark, Runtime, Symbol};
+use crate::code::{CodeSymbol, FunctionCode, Mark, Runtime};
 
 /// Three fields of four bytes, and one of a single byte.
 const ROW_BYTES: usize = 13;
@@ -44,7 +44,7 @@ pub fn add_tables(file: &mut ObjectFile) {
 fn add_personality_pointer(file: &mut ObjectFile) -> FragmentId {
     let section = Section::new(".data.rel.ro.personality", Contents::Relocated.flags());
     let section = file.sections.add(section);
-    let routine = Anchor::Symbol(Symbol::Runtime(Runtime::Personality));
+    let routine = Anchor::Symbol(CodeSymbol::Runtime(Runtime::Personality));
     file.add_data(section, 8, DataPayload::pointer_to(routine, 0))
 }
 

@@ -10,8 +10,8 @@
 
 use super::dwarf::LineRow;
 use super::sections::{SectionId, Sections};
-use super::symbols::Symbols;
-use crate::code::{FunctionCode, Symbol};
+use super::symbols::ObjectSymbols;
+use crate::code::{CodeSymbol, FunctionCode};
 use index_vec::IndexVec;
 use limpide_ir::GlobalId;
 use smallvec::SmallVec;
@@ -24,17 +24,17 @@ index_vec::define_index_type! {
 pub struct ObjectFile<'a> {
     pub sections: Sections,
     /// Those of one section lie in it in this order.
-    pub fragments: IndexVec<FragmentId, Fragment<'a>>,
-    pub symbols: Symbols,
+    pub fragments: IndexVec<FragmentId, SectionFragment<'a>>,
+    pub symbols: ObjectSymbols,
     /// The source files that the rows of the line table count.
     pub source_paths: Vec<String>,
 }
 
-pub struct Fragment<'a> {
+pub struct SectionFragment<'a> {
     pub section: SectionId,
     pub align: u32,
     /// The symbols that stand for its start.
-    pub labels: SmallVec<[Symbol; 1]>,
+    pub labels: SmallVec<[CodeSymbol; 1]>,
     pub payload: Payload<'a>,
 }
 
@@ -72,7 +72,7 @@ pub struct DataPayload<'a> {
 #[derive(Clone, Copy)]
 pub enum Anchor {
     /// Whatever the linker binds the symbol to.
-    Symbol(Symbol),
+    Symbol(CodeSymbol),
     /// An offset in the body of a function of this unit.
     Code(GlobalId, u32),
     Fragment(FragmentId),
@@ -142,7 +142,7 @@ impl<'a> DataPayload<'a> {
 impl<'a> ObjectFile<'a> {
     /// Adds a fragment that has no label so far.
     pub fn add(&mut self, section: SectionId, align: u32, payload: Payload<'a>) -> FragmentId {
-        self.fragments.push(Fragment {
+        self.fragments.push(SectionFragment {
             section,
             align,
             labels: SmallVec::new(),
@@ -159,7 +159,7 @@ impl<'a> ObjectFile<'a> {
         self.add(section, align, Payload::Data(data))
     }
 
-    pub fn label(&mut self, fragment: FragmentId, symbol: Symbol) {
+    pub fn label(&mut self, fragment: FragmentId, symbol: CodeSymbol) {
         self.fragments[fragment].labels.push(symbol);
     }
 

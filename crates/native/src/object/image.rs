@@ -3,11 +3,11 @@
 //! A fixup whose value is known once the fragments have their offsets is filled in here. Any other becomes a
 //! relocation, for the linker.
 
-use super::fragment::{Anchor, Fixup, FixupKind, Fragment, FragmentId, ObjectFile, Payload};
+use super::fragment::{Anchor, Fixup, FixupKind, FragmentId, ObjectFile, Payload, SectionFragment};
 use super::sections::SectionId;
-use super::symbols::{Binding, SymbolKind, SymbolMap, SymbolOrigin};
+use super::symbols::{SymbolBinding, SymbolKind, SymbolMap, SymbolOrigin};
 use super::{CompiledUnit, ObjectTarget, PRODUCER};
-use crate::code::{Mark, Symbol};
+use crate::code::{CodeSymbol, Mark};
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
@@ -32,7 +32,7 @@ impl Extent {
 
 #[derive(Clone, Copy)]
 pub enum LinkTarget {
-    Symbol(Symbol),
+    Symbol(CodeSymbol),
     Section(SectionId),
     /// An index into [`Image::constants`].
     Constant(usize),
@@ -71,7 +71,7 @@ pub struct Image<'a> {
     /// their section, which on x86-64 is less by the rest of the instruction.
     pub constants: Vec<Extent>,
     fragments: IndexVec<FragmentId, Extent>,
-    pools: FxHashMap<Symbol, PoolEntry>,
+    pools: FxHashMap<CodeSymbol, PoolEntry>,
 }
 
 impl<'a> Image<'a> {
@@ -96,7 +96,7 @@ impl<'a> Image<'a> {
         }
         for info in file.symbols.iter() {
             if let SymbolOrigin::Alias(target) = info.origin {
-                let extent = image.symbols.get(Symbol::Global(target));
+                let extent = image.symbols.get(CodeSymbol::Global(target));
                 image.symbols.set(info.symbol, extent);
             }
         }
@@ -107,7 +107,7 @@ impl<'a> Image<'a> {
     }
 
     /// Adds a fragment to the end of its section.
-    fn append(&mut self, fragment: &Fragment) -> Extent {
+    fn append(&mut self, fragment: &SectionFragment) -> Extent {
         let producer;
         let (bytes, size): (&[u8], u64) = match &fragment.payload {
             Payload::Code(function) => (&function.code.body, function.code.end().into()),
@@ -143,8 +143,8 @@ impl<'a> Image<'a> {
         }
     }
 
-    fn place_labels(&mut self, fragment: &Fragment, extent: Extent) {
-        if let [Symbol::Label(..), ..] = fragment.labels[..] {
+    fn place_labels(&mut self, fragment: &SectionFragment, extent: Extent) {
+        if let [CodeSymbol::Label(..), ..] = fragment.labels[..] {
             let entry = if self.file.sections.list[fragment.section].is_mergeable() {
                 self.constants.push(extent);
                 PoolEntry::Constant(self.constants.len() - 1)
@@ -163,13 +163,13 @@ impl<'a> Image<'a> {
             for &(offset, mark) in &function.code.marks {
                 if let Mark::Global(label) = mark {
                     self.symbols
-                        .set(Symbol::Global(label), Some(extent.at(offset.into())));
+                        .set(CodeSymbol::Global(label), Some(extent.at(offset.into())));
                 }
             }
         }
     }
 
-    fn resolve_fields(&mut self, fragment: &Fragment, start: Extent) {
+    fn resolve_fields(&mut self, fragment: &SectionFragment, start: Extent) {
         match &fragment.payload {
             Payload::Code(function) => {
                 for field in &function.code.relocations {
@@ -225,13 +225,13 @@ impl<'a> Image<'a> {
     /// Where this unit has put an anchor, if anywhere.
     fn place_of(&self, anchor: Anchor) -> Option<Extent> {
         match anchor {
-            Anchor::Symbol(label @ Symbol::Label(..)) => Some(match self.pools[&label] {
+            Anchor::Symbol(label @ CodeSymbol::Label(..)) => Some(match self.pools[&label] {
                 PoolEntry::Table(extent) => extent,
                 PoolEntry::Constant(index) => self.constants[index],
             }),
             Anchor::Symbol(symbol) => self.symbols.get(symbol),
             Anchor::Code(function, offset) => {
-                let start = self.symbols.get(Symbol::Global(function))?;
+                let start = self.symbols.get(CodeSymbol::Global(function))?;
                 Some(start.at(offset.into()))
             }
             Anchor::Fragment(fragment) => Some(self.fragments[fragment]),
@@ -254,7 +254,7 @@ impl<'a> Image<'a> {
                 PoolEntry::Table(_) => None,
             };
         };
-        let is_private = info.binding == Binding::Local || !info.is_named;
+        let is_private = info.binding == SymbolBinding::Local || !info.is_named;
         let has_place = self.symbols.get(symbol).is_some();
         if is_private && has_place && info.kind != SymbolKind::ThreadLocal {
             return None;

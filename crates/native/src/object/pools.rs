@@ -3,7 +3,7 @@
 use super::CompiledUnit;
 use super::fragment::{Anchor, DataPayload, FixupKind, FragmentId, ObjectFile};
 use super::sections::{Contents, SectionId};
-use crate::code::{FunctionCode, Symbol};
+use crate::code::{CodeSymbol, FunctionCode};
 use crate::pool::PoolConstant;
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,7 @@ pub fn add_constants<'a>(file: &mut ObjectFile<'a>, functions: &[&'a FunctionCod
                     .or_insert_with(|| file.sections.add_for_constants(size));
                 file.add_data(section, size, DataPayload::of(constant.bytes()))
             });
-            file.label(fragment, Symbol::Label(code.global, *label));
+            file.label(fragment, CodeSymbol::Label(code.global, *label));
         }
     }
 }
@@ -32,7 +32,7 @@ pub fn add_jump_tables(unit: &CompiledUnit, file: &mut ObjectFile, functions: &[
             for target in &table.targets {
                 // Text still has its labels, which read better.
                 let anchor = if code.is_text {
-                    Anchor::Symbol(Symbol::Label(code.global, target.label))
+                    Anchor::Symbol(CodeSymbol::Label(code.global, target.label))
                 } else {
                     Anchor::Code(code.global, target.offset)
                 };
@@ -40,7 +40,7 @@ pub fn add_jump_tables(unit: &CompiledUnit, file: &mut ObjectFile, functions: &[
             }
             let section = table_section(unit, file, code);
             let fragment = file.add_data(section, 4, entries);
-            file.label(fragment, Symbol::Label(code.global, table.label));
+            file.label(fragment, CodeSymbol::Label(code.global, table.label));
         }
     }
 }

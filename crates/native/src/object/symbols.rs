@@ -2,22 +2,22 @@
 
 use super::error_about;
 use super::fragment::{Anchor, ObjectFile};
-use crate::code::{Mark, Runtime, Symbol};
+use crate::code::{CodeSymbol, Mark, Runtime};
 use limpide_ir::{Definition, Global, GlobalId, GlobalKind, Linkage, Module, Visibility};
 use limpide_source::Diagnostic;
 
 #[derive(Clone, Copy)]
 pub struct SymbolInfo {
-    pub symbol: Symbol,
+    pub symbol: CodeSymbol,
     pub is_named: bool,
-    pub binding: Binding,
+    pub binding: SymbolBinding,
     pub visibility: Visibility,
     pub kind: SymbolKind,
     pub origin: SymbolOrigin,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Binding {
+pub enum SymbolBinding {
     Local,
     Global,
     Weak,
@@ -68,21 +68,21 @@ impl<T: Copy> SymbolMap<T> {
         }
     }
 
-    fn index(&self, symbol: Symbol) -> Option<usize> {
+    fn index(&self, symbol: CodeSymbol) -> Option<usize> {
         let first_runtime = self.entries.len() - Runtime::ALL.len();
         match symbol {
-            Symbol::Global(global) => Some(global.index()),
-            Symbol::Runtime(runtime) => Some(first_runtime + runtime as usize),
-            Symbol::Label(..) => None,
+            CodeSymbol::Global(global) => Some(global.index()),
+            CodeSymbol::Runtime(runtime) => Some(first_runtime + runtime as usize),
+            CodeSymbol::Label(..) => None,
         }
     }
 
-    pub fn get(&self, symbol: Symbol) -> T {
+    pub fn get(&self, symbol: CodeSymbol) -> T {
         self.entries[self.index(symbol).expect("labels are not looked up")]
     }
 
     /// Passes over the label of a function.
-    pub fn set(&mut self, symbol: Symbol, value: T) {
+    pub fn set(&mut self, symbol: CodeSymbol, value: T) {
         if let Some(index) = self.index(symbol) {
             self.entries[index] = value;
         }
@@ -91,32 +91,32 @@ impl<T: Copy> SymbolMap<T> {
 
 /// Holds the symbols that the file defines or mentions.
 #[derive(Default)]
-pub struct Symbols {
+pub struct ObjectSymbols {
     infos: SymbolMap<Option<SymbolInfo>>,
 }
 
-impl Symbols {
+impl ObjectSymbols {
     /// The file must have all its fragments.
-    pub fn collect(module: &Module, file: &ObjectFile) -> Result<Symbols, Diagnostic> {
+    pub fn collect(module: &Module, file: &ObjectFile) -> Result<ObjectSymbols, Diagnostic> {
         let is_here = defined_symbols(module, file);
         let is_mentioned = mentioned_symbols(module, file);
         let mut infos = SymbolMap::new(module, None);
         for (id, global) in module.globals.iter_enumerated() {
-            let symbol = Symbol::Global(id);
+            let symbol = CodeSymbol::Global(id);
             let origin = origin_of(module, id, &is_here)?;
             if origin != SymbolOrigin::Elsewhere || is_mentioned.get(symbol) {
                 infos.set(symbol, Some(global_info(symbol, global, origin)));
             }
         }
         for runtime in Runtime::ALL {
-            let symbol = Symbol::Runtime(runtime);
+            let symbol = CodeSymbol::Runtime(runtime);
             if is_here.get(symbol) {
                 infos.set(symbol, Some(helper_info(symbol)));
             } else if is_mentioned.get(symbol) {
                 infos.set(symbol, Some(library_info(symbol)));
             }
         }
-        Ok(Symbols { infos })
+        Ok(ObjectSymbols { infos })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &SymbolInfo> {
@@ -124,7 +124,7 @@ impl Symbols {
     }
 
     /// Nothing for the label of a function.
-    pub fn get(&self, symbol: Symbol) -> Option<&SymbolInfo> {
+    pub fn get(&self, symbol: CodeSymbol) -> Option<&SymbolInfo> {
         self.infos.entries[self.infos.index(symbol)?].as_ref()
     }
 }
@@ -139,7 +139,7 @@ fn defined_symbols(module: &Module, file: &ObjectFile) -> SymbolMap<bool> {
     for function in file.functions() {
         for &(_, mark) in &function.code.marks {
             if let Mark::Global(label) = mark {
-                is_defined.set(Symbol::Global(label), true);
+                is_defined.set(CodeSymbol::Global(label), true);
             }
         }
     }
@@ -166,7 +166,7 @@ fn origin_of(
     id: GlobalId,
     defined: &SymbolMap<bool>,
 ) -> Result<SymbolOrigin, Diagnostic> {
-    let is_here = |id| defined.get(Symbol::Global(id));
+    let is_here = |id| defined.get(CodeSymbol::Global(id));
     if is_here(id) {
         return Ok(SymbolOrigin::Here);
     }
@@ -202,12 +202,12 @@ fn aliased(module: &Module, mut global: GlobalId) -> GlobalId {
     global
 }
 
-fn global_info(symbol: Symbol, global: &Global, origin: SymbolOrigin) -> SymbolInfo {
+fn global_info(symbol: CodeSymbol, global: &Global, origin: SymbolOrigin) -> SymbolInfo {
     let has_place = matches!(origin, SymbolOrigin::Here | SymbolOrigin::Alias(_));
     let binding = match global.linkage {
-        Linkage::Internal if has_place => Binding::Local,
-        Linkage::Weak => Binding::Weak,
-        _ => Binding::Global,
+        Linkage::Internal if has_place => SymbolBinding::Local,
+        Linkage::Weak => SymbolBinding::Weak,
+        _ => SymbolBinding::Global,
     };
     let kind = match global.kind {
         GlobalKind::ThreadLocal => SymbolKind::ThreadLocal,
@@ -216,8 +216,8 @@ fn global_info(symbol: Symbol, global: &Global, origin: SymbolOrigin) -> SymbolI
         _ => SymbolKind::Unknown,
     };
     let visibility = match binding {
-        Binding::Local => Visibility::Default,
-        Binding::Global | Binding::Weak => global.visibility,
+        SymbolBinding::Local => Visibility::Default,
+        SymbolBinding::Global | SymbolBinding::Weak => global.visibility,
     };
     SymbolInfo {
         symbol,
@@ -230,22 +230,22 @@ fn global_info(symbol: Symbol, global: &Global, origin: SymbolOrigin) -> SymbolI
 }
 
 /// A routine that many objects bring along is weak, so that the linker takes one of them.
-fn helper_info(symbol: Symbol) -> SymbolInfo {
+fn helper_info(symbol: CodeSymbol) -> SymbolInfo {
     SymbolInfo {
         symbol,
         is_named: true,
-        binding: Binding::Weak,
+        binding: SymbolBinding::Weak,
         visibility: Visibility::Hidden,
         kind: SymbolKind::Function,
         origin: SymbolOrigin::Here,
     }
 }
 
-fn library_info(symbol: Symbol) -> SymbolInfo {
+fn library_info(symbol: CodeSymbol) -> SymbolInfo {
     SymbolInfo {
         symbol,
         is_named: true,
-        binding: Binding::Global,
+        binding: SymbolBinding::Global,
         visibility: Visibility::Default,
         kind: SymbolKind::Unknown,
         origin: SymbolOrigin::Elsewhere,

@@ -20,7 +20,7 @@
 //! A merge looks up each range of the web that has fewer among those of the other. The work has a
 //! budget. Copies that are left, for that or any reason, still give the colouring its hints.
 
-use super::events::{Event, EventLog};
+use super::events::{AllocationEvent, EventLog};
 use super::ranges::{LiveRanges, insert, overlaps};
 use super::webs::Webs;
 use crate::machine::{InstKind, MachineBody};
@@ -87,13 +87,13 @@ impl Coalescer {
 
             let interfere = shorter.iter().any(|&range| overlaps(longer, range));
             if interfere {
-                log.record(|| Event::KeepCopy {
+                log.record(|| AllocationEvent::KeepCopy {
                     dst: copy.dst,
                     src: copy.src,
                     frequency: copy.frequency,
                 });
             } else {
-                log.record(|| Event::Coalesce {
+                log.record(|| AllocationEvent::Coalesce {
                     kept,
                     merged,
                     frequency: copy.frequency,

@@ -25,7 +25,7 @@
 //!
 //! Any free colour is correct, but some are better (*biased colouring*, in the same paper). A copy
 //! costs nothing if its two sides have one colour. So a web that is waiting on the stack keeps a
-//! [`Hint`]: the colour that would save it most. Select scores each free colour by the copies that
+//! [`RegisterHint`]: the colour that would save it most. Select scores each free colour by the copies that
 //! it saves, less the hints of waiting neighbours that it would spoil.
 //!
 //! # Calls
@@ -41,7 +41,7 @@
 //! the potential spills.
 
 use super::RegisterFile;
-use super::events::{Event, EventLog, SpillCause};
+use super::events::{AllocationEvent, EventLog, SpillCause};
 use super::graph::InterferenceGraph;
 use super::webs::{Web, Webs};
 use crate::machine::MachineBody;
@@ -74,7 +74,7 @@ enum Round {
 
 /// The colour that a web would gain most by having.
 #[derive(Clone, Copy)]
-struct Hint {
+struct RegisterHint {
     colour: Reg,
     gain: f32,
 }
@@ -98,12 +98,12 @@ struct WebNode {
     degree: u32,
     /// Its K: how many colours it could take if it had no neighbours.
     colour_count: u32,
-    hint: Option<Hint>,
+    hint: Option<RegisterHint>,
 }
 
 impl WebNode {
     /// Its hint, if it has yet to choose a colour.
-    fn pending_hint(&self) -> Option<Hint> {
+    fn pending_hint(&self) -> Option<RegisterHint> {
         self.hint.filter(|_| self.state == NodeState::OnStack)
     }
 }
@@ -219,11 +219,11 @@ impl Colourer {
             if let Some(&web) = self.low_degree.get(queue_front) {
                 queue_front += 1;
                 let degree = self.nodes[web].degree;
-                log.record(|| Event::Simplify { web, degree });
+                log.record(|| AllocationEvent::Simplify { web, degree });
                 self.push_on_stack(problem.graph, web);
             } else {
                 let web = self.choose_potential_spill(problem, webs);
-                log.record(|| Event::Optimistic {
+                log.record(|| AllocationEvent::Optimistic {
                     web,
                     degree: self.nodes[web].degree,
                     cost: problem.spill_cost(&webs.all[web]),
@@ -305,10 +305,10 @@ impl Colourer {
             self.nodes[web].state = NodeState::Inactive;
             let Some(colour) = self.best_free_colour(problem, webs, web) else {
                 let cause = SpillCause::NoColour;
-                log.record(|| Event::Spill { web, cause });
+                log.record(|| AllocationEvent::Spill { web, cause });
                 continue;
             };
-            log.record(|| Event::Select { web, colour });
+            log.record(|| AllocationEvent::Select { web, colour });
             webs.all[web].colour = Some(colour);
             if problem.round == Round::All {
                 self.used.insert(colour);
@@ -317,7 +317,7 @@ impl Colourer {
             for affinity in &problem.graph.affinities[web] {
                 if self.nodes[affinity.partner].state == NodeState::OnStack {
                     let gain = affinity.gain;
-                    self.offer_hint(webs, affinity.partner, Hint { colour, gain });
+                    self.offer_hint(webs, affinity.partner, RegisterHint { colour, gain });
                 }
             }
         }
@@ -409,14 +409,14 @@ impl Colourer {
             if let Some(colour) = won
                 && total_gain[colour.index()] >= problem.save_cost
             {
-                self.nodes[web].hint = Some(Hint { colour, gain });
+                self.nodes[web].hint = Some(RegisterHint { colour, gain });
                 self.used.insert(colour);
-                log.record(|| Event::Reserve { web, colour });
+                log.record(|| AllocationEvent::Reserve { web, colour });
             } else if data.caller_save_cost() >= (1.0 - MIN_CALLER_SAVED_GAIN) * data.spill_cost() {
                 // Calls would keep it out of any other register nearly all the time.
                 data.is_spilled = true;
                 let cause = SpillCause::Calls;
-                log.record(|| Event::Spill { web, cause });
+                log.record(|| AllocationEvent::Spill { web, cause });
             }
         }
     }
@@ -427,7 +427,7 @@ impl Colourer {
             let web = self.members[index];
             for affinity in &graph.affinities[web] {
                 if !affinity.partner.is_virtual() {
-                    let hint = Hint {
+                    let hint = RegisterHint {
                         colour: affinity.partner,
                         gain: affinity.gain,
                     };
@@ -438,7 +438,7 @@ impl Colourer {
     }
 
     /// A web keeps the best of the hints that it can follow.
-    fn offer_hint(&mut self, webs: &Webs, web: Reg, hint: Hint) {
+    fn offer_hint(&mut self, webs: &Webs, web: Reg, hint: RegisterHint) {
         let node = &mut self.nodes[web];
         let best_gain = node.hint.map_or(0.0, |best| best.gain);
         if hint.gain > best_gain && !webs.all[web].forbidden.contains(hint.colour) {

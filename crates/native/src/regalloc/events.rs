@@ -7,7 +7,7 @@ use crate::reg::{Reg, RegSet};
 
 /// A web goes by the name of one of its virtual registers.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Event {
+pub enum AllocationEvent {
     /// The two sides of a copy became one web.
     Coalesce {
         kept: Reg,
@@ -56,7 +56,7 @@ pub enum SpillCause {
 
 #[derive(Default)]
 pub(super) struct EventLog {
-    events: Option<Vec<Event>>,
+    events: Option<Vec<AllocationEvent>>,
 }
 
 impl EventLog {
@@ -66,12 +66,12 @@ impl EventLog {
         }
     }
 
-    pub fn into_events(self) -> Vec<Event> {
+    pub fn into_events(self) -> Vec<AllocationEvent> {
         self.events.unwrap_or_default()
     }
 
     #[inline]
-    pub(super) fn record(&mut self, event: impl FnOnce() -> Event) {
+    pub(super) fn record(&mut self, event: impl FnOnce() -> AllocationEvent) {
         if let Some(events) = &mut self.events {
             events.push(event());
         }
@@ -94,7 +94,7 @@ impl EventLog {
             if data.references == 0 {
                 continue;
             }
-            events.push(Event::Node {
+            events.push(AllocationEvent::Node {
                 web,
                 members: std::mem::take(&mut members[web.index()]),
                 neighbours: graph.neighbours[web].to_vec(),

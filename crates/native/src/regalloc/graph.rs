@@ -24,7 +24,7 @@
 //! A definition then adds a bounded number of edges, and the graph is linear in the function.
 
 use super::RegisterFile;
-use super::events::{Event, EventLog, SpillCause};
+use super::events::{AllocationEvent, EventLog, SpillCause};
 use super::liveness::VirtualLiveness;
 use super::webs::{Web, WebOperand, Webs, cost_at};
 use crate::machine::{BlockId, InstData, InstKind, MachineBody, OperandRole};
@@ -245,7 +245,7 @@ impl InterferenceGraph {
         self.live.remove(web, class);
         webs.all[web].is_spilled = true;
         let cause = SpillCause::Crowded;
-        log.record(|| Event::Spill { web, cause });
+        log.record(|| AllocationEvent::Spill { web, cause });
     }
 
     /// A web is not live before its definition, and interferes with the webs that are live there.

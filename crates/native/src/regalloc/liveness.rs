@@ -26,7 +26,7 @@ const NO_BLOCK: BlockId = BlockId::from_raw_unchecked(u32::MAX);
 
 /// What one block does with one register.
 #[derive(Clone, Copy)]
-enum Occurrence {
+enum RegisterMention {
     /// Reads it before any definition.
     UpwardExposedUse(BlockId),
     /// Has an outgoing edge whose moves read it.
@@ -68,8 +68,8 @@ pub(super) struct VirtualLiveness {
     /// Includes what the outgoing edges read.
     pub live_out: Groups<BlockId, Reg>,
     regs: IndexVec<Reg, RegMarks>,
-    found_occurrences: Vec<(Reg, Occurrence)>,
-    occurrences: Groups<Reg, Occurrence>,
+    found_occurrences: Vec<(Reg, RegisterMention)>,
+    occurrences: Groups<Reg, RegisterMention>,
     globals: Vec<Reg>,
     walk: BackwardWalk,
 }
@@ -164,14 +164,14 @@ impl VirtualLiveness {
                 marks.is_global = true;
                 marks.use_frequency += frequency;
                 self.found_occurrences
-                    .push((reg, Occurrence::UpwardExposedUse(block)));
+                    .push((reg, RegisterMention::UpwardExposedUse(block)));
             }
         }
         for &RegOperand { reg, role, .. } in operands {
             if reg.is_virtual() && role == OperandRole::Def && self.regs[reg].defined_in != block {
                 self.regs[reg].defined_in = block;
                 self.found_occurrences
-                    .push((reg, Occurrence::Definition(block)));
+                    .push((reg, RegisterMention::Definition(block)));
             }
         }
     }
@@ -185,7 +185,7 @@ impl VirtualLiveness {
                     self.regs[copy.src].is_global = true;
                     self.regs[copy.src].use_frequency += body.edges[edge].frequency;
                     self.found_occurrences
-                        .push((copy.src, Occurrence::UseOnEdge(block)));
+                        .push((copy.src, RegisterMention::UseOnEdge(block)));
                 }
             }
         }
@@ -199,15 +199,15 @@ impl BackwardWalk {
         &mut self,
         body: &MachineBody,
         reg: Reg,
-        occurrences: &[Occurrence],
+        occurrences: &[RegisterMention],
         phi_in: BlockId,
     ) -> Result<(), TooManyLive> {
         self.pending.clear();
         for &occurrence in occurrences {
             match occurrence {
-                Occurrence::Definition(block) => self.blocks[block].defines = Some(reg),
-                Occurrence::UpwardExposedUse(block) => self.pending.push(block),
-                Occurrence::UseOnEdge(block) => self.mark_live_out(block, reg),
+                RegisterMention::Definition(block) => self.blocks[block].defines = Some(reg),
+                RegisterMention::UpwardExposedUse(block) => self.pending.push(block),
+                RegisterMention::UseOnEdge(block) => self.mark_live_out(block, reg),
             }
         }
         while let Some(block) = self.pending.pop() {

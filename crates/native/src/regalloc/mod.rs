@@ -79,7 +79,7 @@ mod slots;
 mod tests;
 mod webs;
 
-pub use events::{Event, SpillCause};
+pub use events::{AllocationEvent, SpillCause};
 
 use crate::machine::{BlockId, EdgeId, FrameSlot, MachineBody};
 use crate::options::NativeOptions;
@@ -163,7 +163,7 @@ pub struct Allocation {
 
 /// Keeps its memory from one function to the next.
 #[derive(Default)]
-pub struct Allocator {
+pub struct RegisterAllocator {
     liveness: liveness::VirtualLiveness,
     ranges: ranges::LiveRanges,
     webs: webs::Webs,
@@ -175,7 +175,7 @@ pub struct Allocator {
     redundant_moves: redundant_moves::RedundantMoves,
 }
 
-impl Allocator {
+impl RegisterAllocator {
     /// Allocates, and verifies the result in a debug build or on request. Gives the events if a
     /// report is wanted.
     pub fn run(
@@ -184,7 +184,7 @@ impl Allocator {
         registers: RegisterFile,
         options: &NativeOptions,
         out: &mut Allocation,
-    ) -> Vec<Event> {
+    ) -> Vec<AllocationEvent> {
         let mut log = if options.report {
             EventLog::recording()
         } else {
@@ -206,7 +206,7 @@ impl Allocator {
         log: &mut EventLog,
         out: &mut Allocation,
     ) {
-        let Allocator {
+        let RegisterAllocator {
             liveness,
             ranges,
             webs,

@@ -1,6 +1,6 @@
 //! Allocates random functions for random small processors, and checks the checker.
 
-use super::{AllocatedStep, Allocation, Allocator, EventLog, Location, RegisterFile};
+use super::{AllocatedStep, Allocation, EventLog, Location, RegisterAllocator, RegisterFile};
 use crate::machine::{
     BlockId, Constant, EdgeId, EdgeMove, InstData, InstKind, MachineBlock, MachineBody,
     MachineEdge, OperandRole, RegData, RegOperand,
@@ -212,7 +212,7 @@ fn registers(seed: u64) -> RegisterFile {
 
 #[test]
 fn random_functions_pass_the_checker() {
-    let mut allocator = Allocator::default();
+    let mut allocator = RegisterAllocator::default();
     let mut allocation = Allocation::default();
     // The last few have so many live values that some live in memory.
     let small = (0..600).map(|seed| (seed, 6));
@@ -235,7 +235,7 @@ fn random_functions_pass_the_checker() {
 
 #[test]
 fn the_checker_notices_an_operand_in_the_wrong_register() {
-    let mut allocator = Allocator::default();
+    let mut allocator = RegisterAllocator::default();
     let mut allocation = Allocation::default();
     for seed in 0..50 {
         let body = random_function(seed, 6);
@@ -264,7 +264,7 @@ fn the_checker_notices_an_operand_in_the_wrong_register() {
 
 #[test]
 fn the_checker_notices_missing_spills() {
-    let mut allocator = Allocator::default();
+    let mut allocator = RegisterAllocator::default();
     let mut allocation = Allocation::default();
     let body = random_function(3, 400);
     allocator.allocate(

@@ -7,7 +7,7 @@
 use super::encode::encode;
 use super::forms::Form;
 use super::inst::{Inst, PlainOp};
-use super::instance::Instance;
+use super::instance::FormInstance;
 use super::operand::{Callee, Cc};
 use super::print::Printed;
 use super::protect::Zeroing;
@@ -150,7 +150,7 @@ impl<'a> Assembler<'a> {
             Inst::ThreadAddress { model, dst, global } => {
                 thread_local::encode(self.buffer, model, dst, global)
             }
-            _ => encode(self.buffer, &Instance::of(inst)),
+            _ => encode(self.buffer, &FormInstance::of(inst)),
         }
         if let Inst::Call(Callee::Direct(symbol)) | Inst::JumpTo(Callee::Direct(symbol)) = inst {
             // The last four bytes are the distance from their own end.
@@ -239,10 +239,10 @@ fn write_jump(buffer: &mut Buffer, jump: LocalJump, length: u32) {
     let distance = i64::from(buffer.labels[jump.target]) - i64::from(end);
     let is_short = length == LocalJump::SHORT_LENGTH;
     let instance = match jump.condition {
-        None if is_short => Instance::bare(Form::JmpShort.row()),
-        None => Instance::bare(Form::Jmp.row()),
-        Some(cc) if is_short => Instance::bare(Form::JccShort.row()).when(cc),
-        Some(cc) => Instance::bare(Form::Jcc.row()).when(cc),
+        None if is_short => FormInstance::bare(Form::JmpShort.row()),
+        None => FormInstance::bare(Form::Jmp.row()),
+        Some(cc) if is_short => FormInstance::bare(Form::JccShort.row()).when(cc),
+        Some(cc) => FormInstance::bare(Form::Jcc.row()).when(cc),
     };
     encode(buffer, &instance.immediate(distance));
 }

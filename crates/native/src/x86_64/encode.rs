@@ -10,13 +10,13 @@
 //! A register's field has three bits. Its fourth bit goes in the REX or VEX prefix.
 
 use super::encoding::{
-    Encoding, ImmediateField, OpcodeMap, OpcodePrefix, OperandFields, Scheme, Width,
+    ImmediateField, OpcodeEncoding, OpcodeMap, OpcodePrefix, OperandFields, Scheme, Width,
 };
 use super::forms::Form;
-use super::instance::Instance;
+use super::instance::FormInstance;
 use super::operand::{Base, Mem, RegMem, Size};
 use crate::buffer::Buffer;
-use crate::code::{CodeRelocation, Symbol};
+use crate::code::{CodeRelocation, CodeSymbol};
 use crate::reg::Reg;
 use object::elf;
 
@@ -43,16 +43,16 @@ const NO_INDEX: u8 = 4;
 const RIP: u8 = 5;
 const NO_BASE: u8 = 5;
 
-/// More than the longest instruction, and the eight bytes that [`Cursor::number`] writes.
+/// More than the longest instruction, and the eight bytes that [`ByteWriter::number`] writes.
 pub const ROOM: usize = 32;
 
 /// Room at the end of the code for one instruction. Making it once is quicker than growing the code byte by byte.
-struct Cursor<'a> {
+struct ByteWriter<'a> {
     room: &'a mut [u8; ROOM],
     length: usize,
 }
 
-impl Cursor<'_> {
+impl ByteWriter<'_> {
     #[inline]
     fn byte(&mut self, byte: u8) {
         self.room[self.length] = byte;
@@ -68,7 +68,7 @@ impl Cursor<'_> {
 }
 
 #[inline]
-pub fn encode(buffer: &mut Buffer, instance: &Instance) {
+pub fn encode(buffer: &mut Buffer, instance: &FormInstance) {
     let encoding = &instance.row.encoding;
     let immediate_bytes = match encoding.immediate {
         ImmediateField::Bytes(bytes) => bytes,
@@ -76,7 +76,7 @@ pub fn encode(buffer: &mut Buffer, instance: &Instance) {
     };
     let start = buffer.body.len();
     buffer.body.extend_from_slice(&[0; ROOM]);
-    let mut out = Cursor {
+    let mut out = ByteWriter {
         room: buffer
             .body
             .last_chunk_mut()
@@ -103,7 +103,7 @@ pub fn encode(buffer: &mut Buffer, instance: &Instance) {
 }
 
 /// Writes an instruction that is not in the table, and that ends in the distance to a symbol.
-pub fn encode_reaching(buffer: &mut Buffer, start: &[u8], kind: u32, symbol: Symbol) {
+pub fn encode_reaching(buffer: &mut Buffer, start: &[u8], kind: u32, symbol: CodeSymbol) {
     buffer.body.extend_from_slice(start);
     buffer.relocate(kind, symbol, -4);
     buffer.body.extend_from_slice(&[0; 4]);
@@ -111,12 +111,12 @@ pub fn encode_reaching(buffer: &mut Buffer, start: &[u8], kind: u32, symbol: Sym
 
 /// Whether the operands have this size, and the row says so in its encoding.
 #[inline]
-fn encodes_size(instance: &Instance, size: Size) -> bool {
+fn encodes_size(instance: &FormInstance, size: Size) -> bool {
     instance.row.encoding.width == Width::BySize && instance.size == size
 }
 
 #[inline]
-fn opcode(instance: &Instance) -> u8 {
+fn opcode(instance: &FormInstance) -> u8 {
     let encoding = &instance.row.encoding;
     let mut opcode = encoding.opcode;
     if encodes_size(instance, Size::S8) {
@@ -133,7 +133,7 @@ fn opcode(instance: &Instance) -> u8 {
 
 /// Writes all that comes before the opcode.
 #[inline]
-fn prefixes(out: &mut Cursor, instance: &Instance) {
+fn prefixes(out: &mut ByteWriter, instance: &FormInstance) {
     let encoding = &instance.row.encoding;
     if encoding.is_locked {
         out.byte(LOCK);
@@ -169,7 +169,7 @@ fn prefixes(out: &mut Cursor, instance: &Instance) {
 
 /// The REX prefix, or zero if none is needed.
 #[inline]
-fn rex(instance: &Instance) -> u8 {
+fn rex(instance: &FormInstance) -> u8 {
     let encoding = &instance.row.encoding;
     let fourth_bit = |reg: Reg, bit: u8| if reg.number() >= 8 { bit } else { 0 };
     let mut rex = match encoding.fields {
@@ -204,7 +204,7 @@ fn rex(instance: &Instance) -> u8 {
 }
 
 /// VEX holds the bits R, X and B and the extra register inverted. Its short form lacks X, B, W and the map.
-fn vex_prefix(out: &mut Cursor, encoding: &Encoding, rex: u8, extra: Reg) {
+fn vex_prefix(out: &mut ByteWriter, encoding: &OpcodeEncoding, rex: u8, extra: Reg) {
     let inverted_rxb = !rex << 5;
     let w = (rex >> 3 & 1) << 7;
     let is_256 = u8::from(encoding.scheme == Scheme::Vex256);
@@ -221,7 +221,7 @@ fn vex_prefix(out: &mut Cursor, encoding: &Encoding, rex: u8, extra: Reg) {
 
 /// Writes the ModRM byte and what it calls for. `reg` is the three bits of its middle field.
 #[inline]
-fn modrm(out: &mut Cursor, reg: u8, rm: RegMem) {
+fn modrm(out: &mut ByteWriter, reg: u8, rm: RegMem) {
     match rm {
         RegMem::Reg(rm) => out.byte(REGISTER | reg << 3 | rm.number() & 7),
         RegMem::Mem(mem) => memory(out, reg << 3, mem),
@@ -229,7 +229,7 @@ fn modrm(out: &mut Cursor, reg: u8, rm: RegMem) {
 }
 
 #[inline]
-fn memory(out: &mut Cursor, reg_field: u8, mem: Mem) {
+fn memory(out: &mut ByteWriter, reg_field: u8, mem: Mem) {
     let sib = |base: u8| {
         let index = mem.index.map_or(NO_INDEX, Reg::number) & 7;
         (mem.scale.trailing_zeros() as u8) << 6 | index << 3 | base
@@ -265,16 +265,21 @@ fn memory(out: &mut Cursor, reg_field: u8, mem: Mem) {
 }
 
 /// Has the linker fill in the displacement of the instruction just written. It counts from the instruction's end.
-fn relocate_displacement(buffer: &mut Buffer, instance: &Instance, mem: Mem, immediate_bytes: u8) {
+fn relocate_displacement(
+    buffer: &mut Buffer,
+    instance: &FormInstance,
+    mem: Mem,
+    immediate_bytes: u8,
+) {
     let is_address_load = instance.size == Size::S64 && is_plain_load(&instance.row.encoding);
     let (kind, symbol) = match mem.base {
-        Base::Global(global) => (elf::R_X86_64_PC32, Symbol::Global(global)),
+        Base::Global(global) => (elf::R_X86_64_PC32, CodeSymbol::Global(global)),
         Base::Label(label) => (elf::R_X86_64_PC32, buffer.pool_symbol(label)),
         // The linker may turn this load into `lea`.
         Base::Got(global) if is_address_load => {
-            (elf::R_X86_64_REX_GOTPCRELX, Symbol::Global(global))
+            (elf::R_X86_64_REX_GOTPCRELX, CodeSymbol::Global(global))
         }
-        Base::Got(global) => (elf::R_X86_64_GOTPCREL, Symbol::Global(global)),
+        Base::Got(global) => (elf::R_X86_64_GOTPCREL, CodeSymbol::Global(global)),
         _ => unreachable!("{mem:?} is not relative to rip"),
     };
     let distance_to_end = 4 + u32::from(immediate_bytes);
@@ -286,6 +291,6 @@ fn relocate_displacement(buffer: &mut Buffer, instance: &Instance, mem: Mem, imm
     });
 }
 
-fn is_plain_load(encoding: &Encoding) -> bool {
+fn is_plain_load(encoding: &OpcodeEncoding) -> bool {
     encoding.map == OpcodeMap::Primary && encoding.opcode == Form::MovFromRm.row().encoding.opcode
 }

@@ -25,7 +25,7 @@
 //! EVEX holds the same fields as VEX and some more, so it would be one more [`Scheme`].
 
 #[derive(Clone, Copy)]
-pub struct Encoding {
+pub struct OpcodeEncoding {
     pub scheme: Scheme,
     pub is_locked: bool,
     pub prefix: OpcodePrefix,
@@ -89,9 +89,9 @@ pub enum ImmediateField {
     BySize,
 }
 
-impl Encoding {
-    pub const fn parse(notation: &str) -> Encoding {
-        let mut encoding = Encoding {
+impl OpcodeEncoding {
+    pub const fn parse(notation: &str) -> OpcodeEncoding {
+        let mut encoding = OpcodeEncoding {
             scheme: Scheme::Legacy,
             is_locked: false,
             prefix: OpcodePrefix::None,

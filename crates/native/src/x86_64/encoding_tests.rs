@@ -5,7 +5,7 @@ use super::inst::*;
 use super::operand::*;
 use super::regs::*;
 use super::sse::{self, SseOp};
-use crate::code::{Label, Runtime, Symbol};
+use crate::code::{CodeSymbol, Label, Runtime};
 use crate::reg::Reg;
 use crate::{NativeOptions, NativeOutput};
 use limpide_ir::{Definition, Global, GlobalId, GlobalKind, Linkage, Linking, Module, Target};
@@ -126,7 +126,7 @@ impl Random {
         let alu = self.of(&[Add, Or, Adc, Sbb, And, Sub, Xor, Cmp]);
         let target = self.labels[self.rng.usize(..self.labels.len())];
         let count = self.of(&[RCX.into(), 1.into(), 7.into()]);
-        let runtime = Symbol::Runtime(self.of(&Runtime::ALL));
+        let runtime = CodeSymbol::Runtime(self.of(&Runtime::ALL));
         let callee = self.of(&[Callee::Direct(runtime), Callee::Indirect(src)]);
         match self.rng.u8(..34) {
             0 => Inst::Mov { size, dst, src },

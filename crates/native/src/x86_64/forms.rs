@@ -17,10 +17,10 @@
 //! An operand has the instruction's size, unless a second letter gives another: `<mb>`, `<mw>` and `<ml>` have 8, 16 and
 //! 32 bits, and `<ry>` has 256.
 
-use super::encoding::Encoding;
+use super::encoding::OpcodeEncoding;
 
 pub struct FormRow {
-    pub encoding: Encoding,
+    pub encoding: OpcodeEncoding,
     pub syntax: &'static str,
     /// Those of [`super::sse`].
     pub flags: u16,
@@ -43,7 +43,7 @@ macro_rules! forms {
             #[inline]
             pub fn row(self) -> &'static FormRow {
                 const ROWS: &[FormRow] = &[
-                    $(FormRow { encoding: Encoding::parse($encoding), syntax: $syntax, flags: 0 $(| $flags)? },)*
+                    $(FormRow { encoding: OpcodeEncoding::parse($encoding), syntax: $syntax, flags: 0 $(| $flags)? },)*
                 ];
                 &ROWS[self as usize]
             }

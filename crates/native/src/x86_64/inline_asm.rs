@@ -8,7 +8,7 @@ use super::regs::*;
 use super::sequences::{is_addressed_directly, store};
 use crate::asm::{AsmDialect, Braces, Letter};
 use crate::buffer::Buffer;
-use crate::code::{Label, Symbol};
+use crate::code::{CodeSymbol, Label};
 use crate::inline_asm::{AsmWriter, write_statement};
 use crate::reg::{Reg, RegSet};
 use crate::relax::Alignment;
@@ -134,7 +134,7 @@ impl Assembler<'_> {
         let plain = match place {
             AsmPlace::Input(Operand::Int(number)) => number.to_string(),
             AsmPlace::Input(Operand::Global(global, offset)) => {
-                SymbolName(self.module, Symbol::Global(global), offset.into()).to_string()
+                SymbolName(self.module, CodeSymbol::Global(global), offset.into()).to_string()
             }
             _ => String::new(),
         };

@@ -13,7 +13,7 @@ use crate::reg::Reg;
 
 /// A row with its operands. A field that the row lacks is zero, which is how the processor wants it.
 #[derive(Clone, Copy)]
-pub struct Instance {
+pub struct FormInstance {
     pub row: &'static FormRow,
     pub size: Size,
     pub reg: Reg,
@@ -24,13 +24,13 @@ pub struct Instance {
     pub cc: Cc,
 }
 
-impl Instance {
+impl FormInstance {
     /// The instruction must be a real one, and a single one. A jump gets its long form, and no distance yet.
     // Inlined so that the encoder gets the operands in registers.
     #[inline(always)]
-    pub fn of(inst: Inst) -> Instance {
+    pub fn of(inst: Inst) -> FormInstance {
         use Size::{S8, S32, S64};
-        let form = Instance::new;
+        let form = FormInstance::new;
         match inst {
             Inst::Mov { size, dst, src } => form(Form::MovFromRm, size).reg(dst).rm(src),
             Inst::MovImm { dst, value } => move_immediate(dst, value),
@@ -89,7 +89,7 @@ impl Instance {
                 dst,
                 src,
                 other,
-            } => Instance::sized(op.row(), size)
+            } => FormInstance::sized(op.row(), size)
                 .reg(dst)
                 .rm(src)
                 .extra(other),
@@ -128,7 +128,7 @@ impl Instance {
                 }
             },
             Inst::Pop { dst } => form(Form::Pop, S64).reg(dst),
-            Inst::Plain(op) => Instance::bare(op.row()),
+            Inst::Plain(op) => FormInstance::bare(op.row()),
 
             Inst::Sse { op, dst, src, imm } => sse_instance(op, dst.into(), src).immediate(imm),
             Inst::SseStore { op, dst, src } => sse_instance(op, dst.into(), src.into()),
@@ -141,7 +141,7 @@ impl Instance {
                 .reg(whole)
                 .rm(upper)
                 .immediate(1),
-            Inst::X87Mem { op, mem } => Instance::bare(op.row()).rm(mem),
+            Inst::X87Mem { op, mem } => FormInstance::bare(op.row()).rm(mem),
 
             Inst::Call(Callee::Direct(_)) => form(Form::Call, S64),
             Inst::Call(Callee::Indirect(target)) => form(Form::CallRm, S64).rm(target),
@@ -159,19 +159,19 @@ impl Instance {
     }
 
     #[inline]
-    pub fn new(form: Form, size: Size) -> Instance {
-        Instance::sized(form.row(), size)
+    pub fn new(form: Form, size: Size) -> FormInstance {
+        FormInstance::sized(form.row(), size)
     }
 
     /// For a row that takes no size.
     #[inline]
-    pub fn bare(row: &'static FormRow) -> Instance {
-        Instance::sized(row, Size::S64)
+    pub fn bare(row: &'static FormRow) -> FormInstance {
+        FormInstance::sized(row, Size::S64)
     }
 
     #[inline]
-    fn sized(row: &'static FormRow, size: Size) -> Instance {
-        Instance {
+    fn sized(row: &'static FormRow, size: Size) -> FormInstance {
+        FormInstance {
             row,
             size,
             reg: RAX,
@@ -183,38 +183,38 @@ impl Instance {
     }
 
     #[inline]
-    pub fn reg(self, reg: Reg) -> Instance {
-        Instance { reg, ..self }
+    pub fn reg(self, reg: Reg) -> FormInstance {
+        FormInstance { reg, ..self }
     }
 
     #[inline]
-    pub fn rm(self, rm: impl Into<RegMem>) -> Instance {
-        Instance {
+    pub fn rm(self, rm: impl Into<RegMem>) -> FormInstance {
+        FormInstance {
             rm: rm.into(),
             ..self
         }
     }
 
     #[inline]
-    fn extra(self, extra: Reg) -> Instance {
-        Instance { extra, ..self }
+    fn extra(self, extra: Reg) -> FormInstance {
+        FormInstance { extra, ..self }
     }
 
     #[inline]
-    pub fn when(self, cc: Cc) -> Instance {
-        Instance { cc, ..self }
+    pub fn when(self, cc: Cc) -> FormInstance {
+        FormInstance { cc, ..self }
     }
 
     #[inline]
-    pub fn immediate(self, value: impl Into<i64>) -> Instance {
-        Instance {
+    pub fn immediate(self, value: impl Into<i64>) -> FormInstance {
+        FormInstance {
             immediate: value.into(),
             ..self
         }
     }
 
     #[inline]
-    fn cut_immediate(self, value: i32) -> Instance {
+    fn cut_immediate(self, value: i32) -> FormInstance {
         self.immediate(cut(value, self.size))
     }
 }
@@ -237,21 +237,21 @@ struct ImmediateForms {
 }
 
 #[inline]
-fn shortest(forms: ImmediateForms, size: Size, value: i32) -> Instance {
+fn shortest(forms: ImmediateForms, size: Size, value: i32) -> FormInstance {
     let value = cut(value, size);
     let is_short = size != Size::S8 && i8::try_from(value).is_ok();
     let form = if is_short { forms.short } else { forms.long };
-    Instance::new(form, size).immediate(value)
+    FormInstance::new(form, size).immediate(value)
 }
 
 #[inline]
-fn move_immediate(dst: Reg, value: i64) -> Instance {
+fn move_immediate(dst: Reg, value: i64) -> FormInstance {
     let instance = if u32::try_from(value).is_ok() {
-        Instance::new(Form::MovImm32, Size::S32).reg(dst)
+        FormInstance::new(Form::MovImm32, Size::S32).reg(dst)
     } else if i32::try_from(value).is_ok() {
-        Instance::new(Form::MovImm, Size::S64).rm(dst)
+        FormInstance::new(Form::MovImm, Size::S64).rm(dst)
     } else {
-        Instance::new(Form::MovImm64, Size::S64).reg(dst)
+        FormInstance::new(Form::MovImm64, Size::S64).reg(dst)
     };
     instance.immediate(value)
 }
@@ -282,7 +282,7 @@ fn alu_forms(op: AluOp) -> AluForms {
     }
 }
 
-fn shift(op: ShiftOp, size: Size, count: RegImm) -> Instance {
+fn shift(op: ShiftOp, size: Size, count: RegImm) -> FormInstance {
     use Form::*;
     let [once, by_immediate, by_cl] = match op {
         ShiftOp::Rol => [RolOnce, RolImm, RolCl],
@@ -292,20 +292,20 @@ fn shift(op: ShiftOp, size: Size, count: RegImm) -> Instance {
         ShiftOp::Sar => [SarOnce, SarImm, SarCl],
     };
     match count {
-        RegImm::Imm(1) => Instance::new(once, size),
-        RegImm::Imm(count) => Instance::new(by_immediate, size).immediate(count as i8),
-        RegImm::Reg(count) => Instance::new(by_cl, size).extra(count),
+        RegImm::Imm(1) => FormInstance::new(once, size),
+        RegImm::Imm(count) => FormInstance::new(by_immediate, size).immediate(count as i8),
+        RegImm::Reg(count) => FormInstance::new(by_cl, size).extra(count),
     }
 }
 
-fn sse_instance(op: SseOp, dst: RegMem, src: RegMem) -> Instance {
+fn sse_instance(op: SseOp, dst: RegMem, src: RegMem) -> FormInstance {
     let row = op.row();
     let size = if row.has(sse::WIDE) {
         Size::S64
     } else {
         Size::S32
     };
-    let instance = Instance::sized(row, size);
+    let instance = FormInstance::sized(row, size);
     match (dst, src) {
         _ if row.has(sse::NO_SRC) => instance.rm(dst),
         (_, RegMem::Reg(src)) if row.has(sse::DST_IN_RM) => instance.reg(src).rm(dst),

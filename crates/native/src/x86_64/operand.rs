@@ -1,6 +1,6 @@
 //! The operands of x86-64 instructions.
 
-use crate::code::{Label, Symbol};
+use crate::code::{CodeSymbol, Label};
 use crate::reg::Reg;
 use limpide_ir::{Cond, GlobalId, Type};
 
@@ -157,7 +157,7 @@ impl From<RegImm> for RegMemImm {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     /// Near or not: the linker adds a stub where one is needed.
-    Direct(Symbol),
+    Direct(CodeSymbol),
     Indirect(RegMem),
 }
 

@@ -1,10 +1,10 @@
 //! Prints an instruction by the syntax in its row of the table. Virtual registers and slots print too, for views.
 
 use super::inst::Inst;
-use super::instance::Instance;
+use super::instance::FormInstance;
 use super::operand::{Base, Callee, Mem, RegMem, Size};
 use super::thread_local;
-use crate::code::Symbol;
+use crate::code::CodeSymbol;
 use crate::reg::{Reg, RegClass};
 use crate::relax::Alignment;
 use crate::syntax::{LabelName, SymbolName};
@@ -47,9 +47,11 @@ pub(super) fn memory(mem: Mem, module: &Module, function: GlobalId) -> impl Disp
         let disp = mem.disp;
         let name = |symbol| SymbolName(module, symbol, disp.into());
         match mem.base {
-            Base::Global(global) => write!(out, "{}(%rip)", name(Symbol::Global(global)))?,
+            Base::Global(global) => write!(out, "{}(%rip)", name(CodeSymbol::Global(global)))?,
             Base::Got(global) => write!(out, "{}@GOTPCREL(%rip)", SymbolName::of(module, global))?,
-            Base::Label(label) => write!(out, "{}(%rip)", name(Symbol::Label(function, label)))?,
+            Base::Label(label) => {
+                write!(out, "{}(%rip)", name(CodeSymbol::Label(function, label)))?
+            }
             Base::Reg(_) if disp == 0 => {}
             Base::Reg(_) | Base::None => write!(out, "{disp}")?,
             Base::Slot(slot) => write!(out, "slot{slot}{disp:+}")?,
@@ -85,14 +87,14 @@ impl Display for Printed<'_> {
             Inst::GlobalLabel(global) => write!(out, "{}:", SymbolName::of(self.module, global)),
             Inst::Align { log2, max_skip } => Alignment { log2, max_skip }.fmt(out),
             Inst::Unwind(_) | Inst::Position(_) => Ok(()),
-            inst => self.fill_in(out, &Instance::of(inst)),
+            inst => self.fill_in(out, &FormInstance::of(inst)),
         }
     }
 }
 
 impl Printed<'_> {
     /// Writes the row's syntax, with the operands in the places of its parts in angle brackets.
-    fn fill_in(&self, out: &mut Formatter, instance: &Instance) -> Result {
+    fn fill_in(&self, out: &mut Formatter, instance: &FormInstance) -> Result {
         let mut rest = instance.row.syntax;
         while let Some((text, after_text)) = rest.split_once('<') {
             let (part, after_part) = after_text.split_once('>').expect("a part is closed");
@@ -103,7 +105,7 @@ impl Printed<'_> {
         out.write_str(rest)
     }
 
-    fn part(&self, out: &mut Formatter, instance: &Instance, part: &str) -> Result {
+    fn part(&self, out: &mut Formatter, instance: &FormInstance, part: &str) -> Result {
         let (field, view) = part.split_at(1);
         let operand = match field {
             "r" => RegMem::Reg(instance.reg),
@@ -134,7 +136,7 @@ impl Printed<'_> {
             Inst::Call(Callee::Direct(symbol)) | Inst::JumpTo(Callee::Direct(symbol)) => {
                 SymbolName(self.module, symbol, 0).fmt(out)?;
                 match symbol {
-                    Symbol::Global(global) if self.module.is_near(global) => Ok(()),
+                    CodeSymbol::Global(global) if self.module.is_near(global) => Ok(()),
                     _ => out.write_str("@PLT"),
                 }
             }

@@ -2,7 +2,7 @@
 //!
 //! Unless a flag says otherwise, an instruction writes a vector register from a vector register or memory.
 
-use super::encoding::Encoding;
+use super::encoding::OpcodeEncoding;
 use super::forms::{FormRow, forms};
 
 /// The destination is read too.

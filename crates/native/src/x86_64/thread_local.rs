@@ -6,12 +6,12 @@
 use super::encode::{self, encode_reaching};
 use super::forms::Form;
 use super::inst::TlsModel;
-use super::instance::Instance;
+use super::instance::FormInstance;
 use super::operand::{Base, Mem, Size};
 use super::print::register;
 use super::regs::RAX;
 use crate::buffer::Buffer;
-use crate::code::{Runtime, Symbol};
+use crate::code::{CodeSymbol, Runtime};
 use crate::reg::Reg;
 use crate::syntax::SymbolName;
 use limpide_ir::GlobalId;
@@ -34,7 +34,7 @@ pub fn print(out: &mut Formatter, model: TlsModel, dst: Reg, name: SymbolName) -
 }
 
 pub fn encode(buffer: &mut Buffer, model: TlsModel, dst: Reg, global: GlobalId) {
-    let variable = Symbol::Global(global);
+    let variable = CodeSymbol::Global(global);
     let high_bit = dst.number() >> 3;
     let low_bits = dst.number() & 7;
     match model {
@@ -51,7 +51,7 @@ pub fn encode(buffer: &mut Buffer, model: TlsModel, dst: Reg, global: GlobalId) 
         }
         TlsModel::GeneralDynamic => {
             debug_assert_eq!(dst, RAX);
-            let routine = Symbol::Runtime(Runtime::ThreadAddress);
+            let routine = CodeSymbol::Runtime(Runtime::ThreadAddress);
             encode_reaching(
                 buffer,
                 &[0x66, 0x48, 0x8d, 0x3d],
@@ -69,7 +69,7 @@ pub fn encode(buffer: &mut Buffer, model: TlsModel, dst: Reg, global: GlobalId) 
 }
 
 fn load_thread_pointer(buffer: &mut Buffer, dst: Reg) {
-    let load = Instance::new(Form::MovFromRm, Size::S64)
+    let load = FormInstance::new(Form::MovFromRm, Size::S64)
         .reg(dst)
         .rm(Mem::new(Base::Thread, 0));
     encode::encode(buffer, &load);

@@ -17,7 +17,7 @@ use super::encode::encode_reaching;
 use super::inst::{Inst, PlainOp};
 use super::operand::{Callee, RegMem, Size};
 use super::regs::{R11, RAX, SYSTEM_V};
-use crate::code::{Label, Mark, Runtime, Symbol};
+use crate::code::{CodeSymbol, Label, Mark, Runtime};
 use crate::settings::{calls_through_got, returns_twice};
 use crate::syntax::{SymbolName, WriteText};
 use limpide_ir::{Call, GlobalId, PassMode, Settings, Thunk};
@@ -157,7 +157,7 @@ impl Assembler<'_> {
         }
     }
 
-    fn transfer_through_got(&mut self, how: TransferKind, symbol: Symbol) {
+    fn transfer_through_got(&mut self, how: TransferKind, symbol: CodeSymbol) {
         let entry = format!("{}@GOTPCREL(%rip)", SymbolName(self.module, symbol, 0));
         if self.protections.indirect_branch != Thunk::Keep {
             self.write_reaching(
@@ -194,19 +194,19 @@ impl Assembler<'_> {
             &load,
             &[0x66, 0x48, 0x8d, 0x3d],
             elf::R_X86_64_TLSGD,
-            Symbol::Global(global),
+            CodeSymbol::Global(global),
         );
         let call = ".byte 0x66\n\trex64 call *__tls_get_addr@GOTPCREL(%rip)";
         self.write_reaching(
             call,
             &[0x66, 0x48, 0xff, 0x15],
             elf::R_X86_64_GOTPCRELX,
-            Symbol::Runtime(Runtime::ThreadAddress),
+            CodeSymbol::Runtime(Runtime::ThreadAddress),
         );
     }
 
     /// An instruction that ends in the distance to a symbol, as its text or its bytes.
-    fn write_reaching(&mut self, text: &str, start: &[u8], kind: u32, symbol: Symbol) {
+    fn write_reaching(&mut self, text: &str, start: &[u8], kind: u32, symbol: CodeSymbol) {
         if !self.buffer.is_text {
             return encode_reaching(self.buffer, start, kind, symbol);
         }
@@ -216,7 +216,7 @@ impl Assembler<'_> {
 
     fn transfer_through_thunk(&mut self, how: TransferKind) {
         if self.protections.indirect_branch != Thunk::Inline {
-            return self.write(how.to(Callee::Direct(Symbol::Runtime(Runtime::IndirectThunk))));
+            return self.write(how.to(Callee::Direct(CodeSymbol::Runtime(Runtime::IndirectThunk))));
         }
         // A call skips the thunk, and then calls it.
         if how == TransferKind::Call {
@@ -233,7 +233,7 @@ impl Assembler<'_> {
             Thunk::Keep => self.write(Inst::Plain(PlainOp::Ret)),
             Thunk::Inline => self.inline_thunk("\tleaq 8(%rsp), %rsp\n\tret\n", &RETURN_THUNK),
             Thunk::Shared | Thunk::External => {
-                self.write(Inst::JumpTo(Callee::Direct(Symbol::Runtime(
+                self.write(Inst::JumpTo(Callee::Direct(CodeSymbol::Runtime(
                     Runtime::ReturnThunk,
                 ))));
             }

@@ -55,13 +55,13 @@ struct LoopBehaviour {
 /// An instruction that is invariant and safe to hoist.
 struct Candidate {
     inst: InstId,
-    operands: Operands,
+    operands: OperandOrigin,
     execution: Execution,
 }
 
 /// Where the operands of an instruction in a loop come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Operands {
+enum OperandOrigin {
     /// All are constants, or computed before the loop.
     Outside,
     /// Some are computed in the loop, but by candidates.
@@ -208,7 +208,8 @@ impl Hoister<'_, '_> {
                 };
                 effects_before |= self.cx.effects(&self.func[inst]);
                 let operands = self.operands_of(inst, behaviour.id);
-                if operands != Operands::Varying && self.may_hoist(inst, execution, behaviour) {
+                if operands != OperandOrigin::Varying && self.may_hoist(inst, execution, behaviour)
+                {
                     self.is_candidate.insert(inst.index());
                     candidates.push(Candidate {
                         inst,
@@ -224,8 +225,8 @@ impl Hoister<'_, '_> {
         candidates
     }
 
-    fn operands_of(&self, inst: InstId, id: Loop) -> Operands {
-        let mut operands = Operands::Outside;
+    fn operands_of(&self, inst: InstId, id: Loop) -> OperandOrigin {
+        let mut operands = OperandOrigin::Outside;
         self.func[inst].for_each_operand(|&operand| {
             let Some(definition) = self.definitions.of(operand) else {
                 return;
@@ -235,9 +236,9 @@ impl Hoister<'_, '_> {
                 return;
             }
             if !self.is_candidate[definition.index()] {
-                operands = Operands::Varying;
-            } else if operands == Operands::Outside {
-                operands = Operands::Invariant;
+                operands = OperandOrigin::Varying;
+            } else if operands == OperandOrigin::Outside {
+                operands = OperandOrigin::Invariant;
             }
         });
         operands
@@ -289,7 +290,7 @@ impl Hoister<'_, '_> {
         // Backwards, so that the users of a result are decided before it.
         for candidate in candidates.iter().rev() {
             let inst = &self.func[candidate.inst];
-            let saves_little = candidate.operands == Operands::Outside && is_cheap(inst);
+            let saves_little = candidate.operands == OperandOrigin::Outside && is_cheap(inst);
             if is_crowded && saves_little && !self.is_wanted[candidate.inst.index()] {
                 continue;
             }

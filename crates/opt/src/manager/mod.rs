@@ -26,13 +26,13 @@ use std::time::Duration;
 use worker::{Job, PassGroup, Worker};
 
 #[derive(Clone, Debug)]
-pub struct Options {
+pub struct OptimizerOptions {
     pub passes: Vec<Pass>,
     /// The user named the passes, so they run whatever the module's level is.
     pub are_chosen: bool,
     /// Runs the verifier after each pass.
     pub verify: bool,
-    /// Stops optimizing after this many [`Run`]s. Their order is fixed, so a bisection can find a faulty one.
+    /// Stops optimizing after this many [`OptimizerRun`]s. Their order is fixed, so a bisection can find a faulty one.
     pub budget: Option<usize>,
     /// Tells the time since some fixed moment. With a clock, [`Report::times`] is filled.
     pub clock: Option<fn() -> Duration>,
@@ -40,9 +40,9 @@ pub struct Options {
     pub parallel: bool,
 }
 
-impl Options {
-    pub fn new(level: Level) -> Options {
-        Options {
+impl OptimizerOptions {
+    pub fn new(level: Level) -> OptimizerOptions {
+        OptimizerOptions {
             passes: crate::passes_of(level),
             are_chosen: false,
             verify: cfg!(debug_assertions),
@@ -55,7 +55,7 @@ impl Options {
 
 /// One application of a pass to a function, or to the whole module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Run {
+pub struct OptimizerRun {
     pub pass: &'static str,
     pub function: Option<GlobalId>,
 }
@@ -65,7 +65,7 @@ pub struct Report {
     /// How many runs the listed passes made. Those that the back ends require are never counted or skipped.
     pub runs: usize,
     /// With a budget, the last run that it paid for.
-    pub last_run: Option<Run>,
+    pub last_run: Option<OptimizerRun>,
     /// The time in each pass, summed over threads.
     pub times: Vec<(&'static str, Duration)>,
 }
@@ -81,13 +81,13 @@ impl Report {
 
 /// A bug in the compiler: a pass panicked, or left code that the verifier rejects.
 #[derive(Clone, Debug)]
-pub struct Failure {
+pub struct PassFailure {
     pub pass: &'static str,
     pub function: Option<String>,
     pub message: String,
 }
 
-impl std::fmt::Display for Failure {
+impl std::fmt::Display for PassFailure {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "pass '{}'", self.pass)?;
         if let Some(function) = &self.function {
@@ -100,9 +100,9 @@ impl std::fmt::Display for Failure {
 /// Runs `options.passes`, and then what a back end cannot do without. A function may be left in either form.
 pub fn optimize(
     module: &mut Module,
-    options: &Options,
+    options: &OptimizerOptions,
     observer: Option<&mut dyn Observer>,
-) -> Result<Report, Failure> {
+) -> Result<Report, PassFailure> {
     let needs_fixed_order = observer.is_some() || options.budget.is_some();
     let worker_count = match options.parallel && !needs_fixed_order {
         #[cfg(feature = "threads")]
@@ -121,8 +121,8 @@ pub fn optimize(
     if !options.passes.is_empty() {
         shield_unoptimized(module, options);
     }
-    manager.run(module, &options.passes, Need::Optional)?;
-    manager.run(module, &required_passes(module), Need::Required)?;
+    manager.run(module, &options.passes, FormNeeded::Optional)?;
+    manager.run(module, &required_passes(module), FormNeeded::Required)?;
 
     let mut reports = manager.workers.into_iter().map(|worker| worker.report);
     let mut total = reports.next().expect("there is a worker");
@@ -136,13 +136,13 @@ pub fn optimize(
 }
 
 /// Whether a function's own level says that the listed passes are not for it.
-fn is_unoptimized(func: &Function, module: &Module, options: &Options) -> bool {
+fn is_unoptimized(func: &Function, module: &Module, options: &OptimizerOptions) -> bool {
     let has_no_level = options.are_chosen && module.settings.level == Level::O0;
     func.settings.level == Level::O0 && !has_no_level
 }
 
 /// Keeps the callers of a function that is not optimized from optimizing it on its behalf.
-fn shield_unoptimized(module: &mut Module, options: &Options) {
+fn shield_unoptimized(module: &mut Module, options: &OptimizerOptions) {
     for func in &module.functions {
         if is_unoptimized(func, module, options) {
             module.globals[func.global].attributes |= Attributes::OPAQUE;
@@ -152,7 +152,7 @@ fn shield_unoptimized(module: &mut Module, options: &Options) {
 
 /// Whether a list of passes may be skipped.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Need {
+enum FormNeeded {
     /// The budget and each function's own level apply.
     Optional,
     /// The back ends depend on it.
@@ -160,13 +160,18 @@ enum Need {
 }
 
 struct Manager<'a> {
-    options: &'a Options,
+    options: &'a OptimizerOptions,
     notes: Notes<'a>,
     workers: Vec<Worker>,
 }
 
 impl Manager<'_> {
-    fn run(&mut self, module: &mut Module, passes: &[Pass], need: Need) -> Result<(), Failure> {
+    fn run(
+        &mut self,
+        module: &mut Module,
+        passes: &[Pass],
+        need: FormNeeded,
+    ) -> Result<(), PassFailure> {
         let on_functions = |pass: &Pass| !matches!(pass.work, Work::Module(_));
         for group in passes.chunk_by(|one, next| on_functions(one) && on_functions(next)) {
             let pass = &group[0];
@@ -175,7 +180,7 @@ impl Manager<'_> {
                 continue;
             };
             let worker = &mut self.workers[0];
-            if need == Need::Optional {
+            if need == FormNeeded::Optional {
                 if worker.report.has_used_up(self.options.budget) {
                     continue;
                 }
@@ -191,8 +196,8 @@ impl Manager<'_> {
         &mut self,
         module: &mut Module,
         passes: &[Pass],
-        need: Need,
-    ) -> Result<(), Failure> {
+        need: FormNeeded,
+    ) -> Result<(), PassFailure> {
         let original_order: Vec<GlobalId> =
             module.functions.iter().map(|func| func.global).collect();
         let callees_first = passes

@@ -1,6 +1,6 @@
 //! The manager's promises: the same result on any number of threads, a budget to bisect with, and named failures.
 
-use crate::{Context, Form, Level, Options, PASSES, Pass, Report, optimize};
+use crate::{Context, Form, Level, OptimizerOptions, PASSES, Pass, Report, optimize};
 use limpide_ir::{Function, Inst, Linking, Module, Target, text};
 use limpide_source::Names;
 
@@ -24,10 +24,10 @@ fn module(count: usize) -> Module {
 }
 
 /// Runs the whole list of -O2, although the functions of the text have no level.
-fn chosen_o2() -> Options {
-    Options {
+fn chosen_o2() -> OptimizerOptions {
+    OptimizerOptions {
         are_chosen: true,
-        ..Options::new(Level::O2)
+        ..OptimizerOptions::new(Level::O2)
     }
 }
 
@@ -36,7 +36,7 @@ struct Optimized {
     report: Report,
 }
 
-fn optimized(count: usize, options: &Options) -> Optimized {
+fn optimized(count: usize, options: &OptimizerOptions) -> Optimized {
     let mut module = module(count);
     let report = optimize(&mut module, options, None).unwrap();
     let text = text::print_module(&module);
@@ -46,7 +46,7 @@ fn optimized(count: usize, options: &Options) -> Optimized {
 #[test]
 #[cfg(feature = "threads")]
 fn threads_do_not_change_the_result() {
-    let mut options = Options {
+    let mut options = OptimizerOptions {
         verify: false,
         ..chosen_o2()
     };
@@ -65,7 +65,7 @@ fn a_budget_stops_after_the_run_that_it_names() {
     let with = |budget| {
         optimized(
             3,
-            &Options {
+            &OptimizerOptions {
                 budget,
                 ..chosen_o2()
             },
@@ -86,7 +86,7 @@ fn any_order_of_passes_leaves_valid_code() {
         let passes: Vec<Pass> = (0..12)
             .map(|_| PASSES[random.usize(..PASSES.len())])
             .collect();
-        let options = Options {
+        let options = OptimizerOptions {
             passes,
             verify: true,
             ..chosen_o2()
@@ -105,7 +105,7 @@ fn a_pass_that_breaks_the_code_is_named_with_its_function() {
         true
     }
     let passes = vec![Pass::new("wrong", Form::Either, drop_results, "")];
-    let options = Options {
+    let options = OptimizerOptions {
         passes,
         verify: true,
         ..chosen_o2()

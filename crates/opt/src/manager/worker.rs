@@ -1,6 +1,6 @@
 //! One thread's share of the work: applying passes, and timing, showing and verifying each run.
 
-use super::{Failure, Need, Options, Report, Run, is_unoptimized};
+use super::{FormNeeded, OptimizerOptions, OptimizerRun, PassFailure, Report, is_unoptimized};
 use crate::context::Analyses;
 use crate::inline::Callees;
 use crate::pipeline::runs_at_o1;
@@ -12,10 +12,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// Consecutive function passes, and what they share.
 pub(super) struct PassGroup<'a> {
     pub module: &'a Module,
-    pub options: &'a Options,
+    pub options: &'a OptimizerOptions,
     pub callees: &'a Callees,
     pub passes: &'a [Pass],
-    pub need: Need,
+    pub need: FormNeeded,
 }
 
 /// A function on its way through a group of passes, and what they find out about it.
@@ -23,7 +23,7 @@ pub struct Job {
     pub func: Function,
     pub learned: Attributes,
     pub inlined_depth: u32,
-    pub outcome: Result<(), Failure>,
+    pub outcome: Result<(), PassFailure>,
 }
 
 impl Job {
@@ -61,7 +61,7 @@ impl Worker {
             inlined_depth: 0,
         };
         let outcome = guarded(|| run_group(&mut job.func, &mut cx, group, &mut self.report));
-        job.outcome = outcome.map_err(|message| Failure {
+        job.outcome = outcome.map_err(|message| PassFailure {
             pass: cx.notes.pass,
             function: Some(group.module.name_of(cx.function).into()),
             message,
@@ -75,9 +75,9 @@ impl Worker {
         pass: &Pass,
         run: fn(&mut Module, &mut Notes),
         module: &mut Module,
-        options: &Options,
+        options: &OptimizerOptions,
         notes: &mut Notes,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), PassFailure> {
         notes.pass = pass.name;
         if let Some(observer) = &mut notes.observer {
             for func in &module.functions {
@@ -88,7 +88,7 @@ impl Worker {
             self.report.timing(options, pass, || run(module, notes));
             Ok(())
         });
-        outcome.map_err(|message| Failure {
+        outcome.map_err(|message| PassFailure {
             pass: pass.name,
             function: None,
             message,
@@ -97,7 +97,7 @@ impl Worker {
             if let Some(observer) = &mut notes.observer {
                 observer.after_pass(pass, func, module);
             }
-            verify(func, module, options).map_err(|message| Failure {
+            verify(func, module, options).map_err(|message| PassFailure {
                 pass: pass.name,
                 function: Some(module.name_of(func.global).into()),
                 message,
@@ -112,17 +112,27 @@ impl Report {
         budget.is_some_and(|budget| self.runs >= budget)
     }
 
-    pub(super) fn count_run(&mut self, options: &Options, pass: &Pass, function: Option<GlobalId>) {
+    pub(super) fn count_run(
+        &mut self,
+        options: &OptimizerOptions,
+        pass: &Pass,
+        function: Option<GlobalId>,
+    ) {
         self.runs += 1;
         if options.budget.is_some() {
-            self.last_run = Some(Run {
+            self.last_run = Some(OptimizerRun {
                 pass: pass.name,
                 function,
             });
         }
     }
 
-    fn timing<T>(&mut self, options: &Options, pass: &Pass, work: impl FnOnce() -> T) -> T {
+    fn timing<T>(
+        &mut self,
+        options: &OptimizerOptions,
+        pass: &Pass,
+        work: impl FnOnce() -> T,
+    ) -> T {
         let Some(now) = options.clock else {
             return work();
         };
@@ -141,7 +151,7 @@ fn run_group(
     report: &mut Report,
 ) -> Result<(), String> {
     let options = group.options;
-    let is_optional = group.need == Need::Optional;
+    let is_optional = group.need == FormNeeded::Optional;
     if is_optional && is_unoptimized(func, group.module, options) {
         return Ok(());
     }
@@ -210,7 +220,7 @@ fn apply(
     Ok(changed)
 }
 
-fn verify(func: &Function, module: &Module, options: &Options) -> Result<(), String> {
+fn verify(func: &Function, module: &Module, options: &OptimizerOptions) -> Result<(), String> {
     if options.verify {
         limpide_ir::verify(module, func).map_err(|error| error.to_string())
     } else {

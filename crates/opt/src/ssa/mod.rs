@@ -9,7 +9,7 @@ mod demote;
 mod renaming;
 
 use crate::edit::Cursor;
-use crate::{Context, Level, Notes, Options, edit};
+use crate::{Context, Level, Notes, OptimizerOptions, edit};
 pub(crate) use build::{rename, repair};
 use limpide_ir::{Attributes, Function, Inst, Module};
 
@@ -37,7 +37,7 @@ pub fn enter_ssa(func: &mut Function, module: &Module) {
     }
     let mut cx = Context {
         module,
-        options: &Options::new(Level::O0),
+        options: &OptimizerOptions::new(Level::O0),
         settings: func.settings,
         callees: &Default::default(),
         analyses: &mut Default::default(),

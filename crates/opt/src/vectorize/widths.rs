@@ -21,24 +21,24 @@ const INTEGERS: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];
 
 /// How a lane is extended to give the value that it holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extension {
+pub enum LaneExtension {
     Sign,
     Zero,
 }
 
-impl Extension {
-    fn of(range: Range) -> Extension {
+impl LaneExtension {
+    fn of(range: Range) -> LaneExtension {
         if range.is_nonnegative() {
-            Extension::Zero
+            LaneExtension::Zero
         } else {
-            Extension::Sign
+            LaneExtension::Sign
         }
     }
 }
 
 /// The narrowest lane that holds every value of a range, extended one way or the other.
 fn lane_holding(range: Range) -> Type {
-    let is_signed = Extension::of(range) == Extension::Sign;
+    let is_signed = LaneExtension::of(range) == LaneExtension::Sign;
     let holds = |&lane: &Type| range.is_within(Range::extended(lane, is_signed, Type::I64));
     INTEGERS
         .into_iter()
@@ -110,8 +110,8 @@ impl LaneWidths {
         self.tests[&id]
     }
 
-    pub fn extension(&self, func: &Function, value: Operand) -> Extension {
-        Extension::of(self.range(func, value, Type::I64))
+    pub fn extension(&self, func: &Function, value: Operand) -> LaneExtension {
+        LaneExtension::of(self.range(func, value, Type::I64))
     }
 
     /// Whether an integer fits a lane as a signed number.

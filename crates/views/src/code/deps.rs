@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 #[derive(Serialize)]
-pub struct Dependences {
+pub struct DependenceGraph {
     blocks: Vec<BlockDependences>,
 }
 
@@ -42,14 +42,14 @@ struct VariableAccesses {
     reads_since: Vec<usize>,
 }
 
-pub fn dependences(lens: Lens, module: &Module) -> Functions<Dependences> {
+pub fn dependences(lens: Lens, module: &Module) -> Functions<DependenceGraph> {
     lens.each(module, |func| {
         let printer = Printer::new(module, func);
         let blocks = func
             .layout
             .iter()
             .map(|&block| of_block(lens, module, func, &printer, block));
-        Dependences {
+        DependenceGraph {
             blocks: blocks
                 .filter(|block| !block.code.instructions.is_empty())
                 .collect(),
@@ -130,7 +130,7 @@ impl Dependence {
     }
 }
 
-impl View for Dependences {
+impl View for DependenceGraph {
     fn text(&self) -> String {
         paragraphs(self.blocks.iter().map(|BlockDependences { code, edges }| {
             let mut reasons = vec![Vec::new(); code.instructions.len()];

@@ -37,7 +37,7 @@ enum TupleField {
 }
 
 /// What both forms are made from.
-struct Operation {
+struct TupleParts {
     operator: String,
     operands: Vec<TupleField>,
     result: Option<TupleField>,
@@ -47,8 +47,8 @@ fn step(
     operator: impl Into<String>,
     operands: Vec<TupleField>,
     result: Option<TupleField>,
-) -> Operation {
-    Operation {
+) -> TupleParts {
+    TupleParts {
         operator: operator.into(),
         operands,
         result,
@@ -56,7 +56,7 @@ fn step(
 }
 
 /// A call passes its arguments one by one, and a switch tries its cases in turn.
-fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<Operation> {
+fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<TupleParts> {
     let mut values: Vec<_> = operands(inst).into_iter().map(TupleField::Value).collect();
     let result = match results(inst)[..] {
         [] => None,
@@ -127,7 +127,7 @@ fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<Operat
 }
 
 /// The steps of the instructions that the text form shows.
-fn block_steps(func: &Function, printer: &Printer, index: usize) -> Vec<(InstId, Operation)> {
+fn block_steps(func: &Function, printer: &Printer, index: usize) -> Vec<(InstId, TupleParts)> {
     let mut lines = printer.lines(func.layout[index], false);
     lines.dedup_by_key(|line| line.0);
     let following = func.layout.get(index + 1).copied();
@@ -162,7 +162,7 @@ pub fn quads(lens: Lens, module: &Module) -> Functions<Tuples> {
             };
             for (
                 id,
-                Operation {
+                TupleParts {
                     operator,
                     operands,
                     result,
@@ -212,7 +212,7 @@ pub fn triples(lens: Lens, module: &Module) -> Functions<Tuples> {
             starts[block] = triples.len();
             for (
                 id,
-                Operation {
+                TupleParts {
                     operator,
                     mut operands,
                     result,

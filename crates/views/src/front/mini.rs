@@ -9,7 +9,7 @@ use limpide_ir::Target;
 use limpide_mini::ast::{self, FunctionId, MAIN, VariableId};
 use limpide_mini::derivation::{Derivation, Node};
 use limpide_mini::symbols::{Meaning, Role};
-use limpide_mini::{Checked, Frames, Outline, Storage, TokenKind};
+use limpide_mini::{Checked, Frames, Storage, TokenKind, TreeOutline};
 
 pub fn tokens(lens: Lens, tokens: &[limpide_mini::Token]) -> Tokens {
     let token = |token: &limpide_mini::Token| Token {
@@ -96,12 +96,12 @@ pub fn derivation(
 }
 
 pub fn tree(lens: Lens, Checked { tree, symbols }: &Checked) -> Tree {
-    let whole = Outline::new(tree, Some(symbols));
+    let whole = TreeOutline::new(tree, Some(symbols));
     let mut roots = Vec::new();
     let mut pending = vec![&whole];
     while let Some(outline) = pending.pop() {
         let is_name =
-            |name: &Outline| chosen(lens, tree).any(|id| tree.functions[id].at == name.at);
+            |name: &TreeOutline| chosen(lens, tree).any(|id| tree.functions[id].at == name.at);
         if is_whole(lens)
             || outline.label == "Function" && outline.children.first().is_some_and(is_name)
         {
@@ -123,7 +123,7 @@ pub fn scopes(lens: Lens, checked: &Checked, target: Target) -> Scopes {
     let Checked { tree, symbols } = checked;
     let frames = Frames::new(symbols, target);
     let wanted = chosen(lens, tree).collect::<Vec<_>>();
-    let symbol = |entry: &limpide_mini::symbols::Entry| {
+    let symbol = |entry: &limpide_mini::symbols::SymbolEntry| {
         let (kind, ty, storage) = match entry.meaning {
             Meaning::Variable(id) => (
                 role(checked, id),

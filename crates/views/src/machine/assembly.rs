@@ -126,7 +126,7 @@ fn each_listing<T>(
     lens: Lens,
     module: &Module,
     listings: &[FunctionListing],
-    view: impl Fn(&limpide_ir::Function, &[limpide_wasm::Line]) -> T,
+    view: impl Fn(&limpide_ir::Function, &[limpide_wasm::ListedInstruction]) -> T,
 ) -> Functions<T> {
     let functions = listings
         .iter()
@@ -160,7 +160,7 @@ pub fn stack(lens: Lens, module: &Module, listings: &[FunctionListing]) -> Funct
     each_listing(lens, module, listings, |func, lines| {
         let printer = Printer::new(module, func);
         let mut previous = None;
-        let line = |line: &limpide_wasm::Line| {
+        let line = |line: &limpide_wasm::ListedInstruction| {
             let first = line.origin.filter(|&id| previous.replace(id) != Some(id));
             let at = line.origin.and_then(|id| lens.at(func.loc(id)));
             StackLine {

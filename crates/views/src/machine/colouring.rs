@@ -9,7 +9,7 @@ use limpide_draw::text::{BAD, FAINT, GOOD, PLAIN};
 use limpide_draw::{Arrangement, Cell, Graph, Node, Shape, Stroke, Table};
 use limpide_ir::{GlobalId, Module, Remark, RemarkKind};
 use limpide_native::reg::{Reg, RegClass, RegSet};
-use limpide_native::regalloc::{Event, SpillCause};
+use limpide_native::regalloc::{AllocationEvent, SpillCause};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -63,8 +63,8 @@ struct Namesakes(FxHashMap<Reg, Reg>);
 
 impl Namesakes {
     fn new(it: &Selected) -> Namesakes {
-        let namesake = |event: &Event| {
-            let Event::Node { web, members, .. } = event else {
+        let namesake = |event: &AllocationEvent| {
+            let AllocationEvent::Node { web, members, .. } = event else {
                 return None;
             };
             let rank = |&reg: &Reg| {
@@ -86,8 +86,8 @@ impl Namesakes {
 
 pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<ShownWeb> {
     let namesakes = Namesakes::new(it);
-    let web = |event: &Event| {
-        let Event::Node {
+    let web = |event: &AllocationEvent| {
+        let AllocationEvent::Node {
             web,
             members,
             neighbours,
@@ -143,27 +143,27 @@ fn reason(cause: SpillCause) -> &'static str {
     }
 }
 
-fn step(it: &Selected, namesakes: &Namesakes, event: &Event) -> Option<ColouringStep> {
+fn step(it: &Selected, namesakes: &Namesakes, event: &AllocationEvent) -> Option<ColouringStep> {
     let (action, subject, detail) = match *event {
-        Event::Coalesce { kept, merged, .. } => {
+        AllocationEvent::Coalesce { kept, merged, .. } => {
             ("coalesce", kept, format!("with {}", it.name(merged)))
         }
-        Event::KeepCopy { dst, src, .. } => (
+        AllocationEvent::KeepCopy { dst, src, .. } => (
             "keep copy",
             dst,
             format!("it interferes with {}", it.name(src)),
         ),
-        Event::Reserve { web, colour } => (
+        AllocationEvent::Reserve { web, colour } => (
             "reserve",
             namesakes.of(web),
             format!("{}, since it lives across calls", it.name(colour)),
         ),
-        Event::Simplify { web, degree } => (
+        AllocationEvent::Simplify { web, degree } => (
             "simplify",
             namesakes.of(web),
             format!("{} left", counted(degree, "neighbour")),
         ),
-        Event::Optimistic { web, degree, cost } => (
+        AllocationEvent::Optimistic { web, degree, cost } => (
             "potential spill",
             namesakes.of(web),
             format!(
@@ -171,8 +171,8 @@ fn step(it: &Selected, namesakes: &Namesakes, event: &Event) -> Option<Colouring
                 counted(degree, "neighbour")
             ),
         ),
-        Event::Select { web, colour } => ("select", namesakes.of(web), it.name(colour)),
-        Event::Spill { web, cause } => {
+        AllocationEvent::Select { web, colour } => ("select", namesakes.of(web), it.name(colour)),
+        AllocationEvent::Spill { web, cause } => {
             let is_constant = it.selection.body.regs[web].constant.is_some();
             (
                 if is_constant {
@@ -184,7 +184,7 @@ fn step(it: &Selected, namesakes: &Namesakes, event: &Event) -> Option<Colouring
                 reason(cause).into(),
             )
         }
-        Event::Split {
+        AllocationEvent::Split {
             web,
             header,
             colour,
@@ -196,7 +196,7 @@ fn step(it: &Selected, namesakes: &Namesakes, event: &Event) -> Option<Colouring
                 format!("in {place} within the loop at {}", it.label(header)),
             )
         }
-        Event::Node { .. } => return None,
+        AllocationEvent::Node { .. } => return None,
     };
     Some(ColouringStep {
         action,
@@ -211,7 +211,7 @@ pub fn spills(module: &Module, compiled: &[Compiled]) -> Vec<(GlobalId, Remark)>
     for it in compiled.iter().filter_map(|it| Selected::new(module, it)) {
         let namesakes = Namesakes::new(&it);
         for event in &it.selection.events {
-            let &Event::Spill { web, cause } = event else {
+            let &AllocationEvent::Spill { web, cause } = event else {
                 continue;
             };
             let reg = namesakes.of(web);

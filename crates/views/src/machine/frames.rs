@@ -27,7 +27,7 @@ struct MachineFrame {
     arguments: Vec<InRegister>,
     variables: Vec<InRegister>,
     /// From high addresses to low.
-    cells: Vec<FrameCell>,
+    cells: Vec<ShownCell>,
 }
 
 #[derive(Serialize)]
@@ -37,7 +37,7 @@ struct InRegister {
 }
 
 #[derive(Serialize)]
-struct FrameCell {
+struct ShownCell {
     base: String,
     offset: i32,
     size: u64,
@@ -104,7 +104,7 @@ fn machine_frame(lens: Lens, module: &Module, compiled: &Compiled) -> Option<Mac
             CellContents::Spill => "spill slot".into(),
             CellContents::Outgoing => "arguments of calls".into(),
         };
-        FrameCell {
+        ShownCell {
             base: register(cell.base),
             offset: cell.offset,
             size: cell.size,
@@ -138,7 +138,7 @@ impl MachineFrame {
         let mut table = Table::new(["address", "size", "holds"])
             .indent(4)
             .numeric([1]);
-        for FrameCell {
+        for ShownCell {
             base,
             offset,
             size,

@@ -13,11 +13,11 @@ use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct SelectedCode {
-    blocks: Vec<MachineBlock>,
+    blocks: Vec<ShownBlock>,
 }
 
 #[derive(Serialize)]
-struct MachineBlock {
+struct ShownBlock {
     label: String,
     /// How often it is expected to run in one call.
     frequency: f32,
@@ -53,7 +53,7 @@ pub fn selection(lens: Lens, module: &Module, compiled: &[Compiled]) -> Function
     })
 }
 
-fn block(lens: Lens, it: &Selected, id: BlockId) -> MachineBlock {
+fn block(lens: Lens, it: &Selected, id: BlockId) -> ShownBlock {
     let body = &it.selection.body;
     let func = it.func;
     let tile = |id: InstId| Tile {
@@ -100,7 +100,7 @@ fn block(lens: Lens, it: &Selected, id: BlockId) -> MachineBlock {
             moves: moves.collect(),
         }
     };
-    MachineBlock {
+    ShownBlock {
         label: it.label(id),
         frequency: body.blocks[id].frequency,
         tiles,
@@ -138,7 +138,7 @@ fn value(it: &Selected, reg: Reg) -> String {
 impl View for SelectedCode {
     fn text(&self) -> String {
         let mut table = Table::default();
-        for MachineBlock {
+        for ShownBlock {
             label,
             tiles,
             edges,

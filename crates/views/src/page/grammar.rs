@@ -4,7 +4,8 @@
 
 use super::Page;
 use crate::workbench::{
-    Block, Conflicts, ItemAutomaton, Method, ParseTable, Run, SetTable, Sheet, Verdict, Workbench,
+    Block, Conflicts, ItemAutomaton, Method, ParseTable, ParserRun, SetTable, Sheet, Verdict,
+    Workbench,
 };
 use crate::{At, Lens};
 use limpide_draw::Cell;
@@ -83,7 +84,7 @@ impl Page {
     }
 
     /// `run` may be the reason why there is none.
-    pub fn add_parse(&mut self, method: Method, run: Result<&Run, &str>) {
+    pub fn add_parse(&mut self, method: Method, run: Result<&ParserRun, &str>) {
         let part = format!("parse.{}", method.key());
         match run {
             Ok(run) => self.add_sheet(&part, run),

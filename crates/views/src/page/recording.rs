@@ -3,7 +3,9 @@
 //! A step holds only the activation records that differ from the step before. The run ends at the first limit it meets.
 
 use crate::{At, Lens};
-use limpide_interp::{Activation, Cell, Environment, Event, Limits, Observer, SlotVariable};
+use limpide_interp::{
+    Activation, Environment, Event, Limits, RecordCell, RunObserver, SlotVariable,
+};
 use limpide_ir::{GlobalId, Module};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -149,7 +151,7 @@ impl Recording {
 
 impl Watcher<'_> {
     fn record(&self, it: Activation) -> RecordedCall {
-        let pairs = |cells: Vec<Cell>| {
+        let pairs = |cells: Vec<RecordCell>| {
             cells
                 .into_iter()
                 .map(|cell| [cell.name, cell.value])
@@ -167,7 +169,7 @@ impl Watcher<'_> {
     }
 }
 
-impl Observer for Watcher<'_> {
+impl RunObserver for Watcher<'_> {
     fn event(&mut self, event: Event, _: &mut dyn Write) -> io::Result<()> {
         let (innermost, results) = match event {
             Event::Call(record) => (record, None),

@@ -1,6 +1,6 @@
 //! The class of an attribute grammar, and the values and dependencies of the attributes of one tree.
 
-use super::parsing::Node;
+use super::parsing::ShownNode;
 use super::sheet::facts;
 use super::{Block, Sheet};
 use crate::document::{counted, listed};
@@ -170,7 +170,7 @@ impl Values {
         evaluation: &Evaluation,
         tree: &Tree,
         numbers: &[usize],
-        nodes: &mut [Node],
+        nodes: &mut [ShownNode],
     ) -> Values {
         let definitions: BTreeMap<_, _> = evaluation
             .dependencies()

@@ -24,7 +24,7 @@ pub enum Phase {
 }
 
 #[derive(Serialize)]
-pub struct Automaton {
+pub struct ShownAutomaton {
     pub kind: Phase,
     /// Without the dead state.
     pub states: usize,
@@ -73,7 +73,7 @@ pub enum ConstructionStep {
     },
 }
 
-impl Automaton {
+impl ShownAutomaton {
     /// `names` are those of the token rules, or empty for the one `pattern`.
     pub fn new(
         nfa: &Nfa,
@@ -81,17 +81,17 @@ impl Automaton {
         names: &[&str],
         kind: Phase,
         with_steps: bool,
-    ) -> Result<Automaton, Limit> {
+    ) -> Result<ShownAutomaton, Limit> {
         let mut this = match kind {
-            Phase::Nfa => Automaton::thompson(nfa, pattern, names)?,
-            Phase::Dfa => Automaton::subsets(nfa, names)?,
-            Phase::Min => Automaton::minimal(nfa, names)?,
+            Phase::Nfa => ShownAutomaton::thompson(nfa, pattern, names)?,
+            Phase::Dfa => ShownAutomaton::subsets(nfa, names)?,
+            Phase::Min => ShownAutomaton::minimal(nfa, names)?,
         };
         this.steps.truncate(if with_steps { MOST_STEPS } else { 0 });
         Ok(this)
     }
 
-    fn thompson(nfa: &Nfa, pattern: &str, names: &[&str]) -> Result<Automaton, Limit> {
+    fn thompson(nfa: &Nfa, pattern: &str, names: &[&str]) -> Result<ShownAutomaton, Limit> {
         TABLE_CELLS.check(nfa.states.len() * nfa.sets.len())?;
         let columns: Vec<_> = nfa
             .sets
@@ -126,7 +126,7 @@ impl Automaton {
                 exit: it.exit,
             }
         });
-        Ok(Automaton {
+        Ok(ShownAutomaton {
             kind: Phase::Nfa,
             states: rows.len(),
             rows,
@@ -136,7 +136,7 @@ impl Automaton {
         })
     }
 
-    fn subsets(nfa: &Nfa, names: &[&str]) -> Result<Automaton, Limit> {
+    fn subsets(nfa: &Nfa, names: &[&str]) -> Result<ShownAutomaton, Limit> {
         let mut moves = Vec::new();
         let mut newest = 0;
         let Subsets { dfa, members } = Subsets::observed(nfa, |from, class, moved, to| {
@@ -158,10 +158,10 @@ impl Automaton {
             }
         });
         let steps = steps.collect();
-        Automaton::deterministic(Phase::Dfa, &dfa, members, names, steps)
+        ShownAutomaton::deterministic(Phase::Dfa, &dfa, members, names, steps)
     }
 
-    fn minimal(nfa: &Nfa, names: &[&str]) -> Result<Automaton, Limit> {
+    fn minimal(nfa: &Nfa, names: &[&str]) -> Result<ShownAutomaton, Limit> {
         let mut steps = Vec::new();
         let (dfa, members) = Subsets::new(nfa)?.dfa.minimal(&mut |numbers| {
             if steps.len() < MOST_ROUNDS {
@@ -175,7 +175,7 @@ groups[group].push(state);
                 }
             }
         })?;
-        Automaton::deterministic(Phase::Min, &dfa, members, names, steps)
+        ShownAutomaton::deterministic(Phase::Min, &dfa, members, names, steps)
     }
 
     fn deterministic(
@@ -184,7 +184,7 @@ groups[group].push(state);
         members: Vec<Vec<usize>>,
         names: &[&str],
         steps: Vec<ConstructionStep>,
-    ) -> Result<Automaton, Limit> {
+    ) -> Result<ShownAutomaton, Limit> {
         TABLE_CELLS.check(members.len() * dfa.alphabet.classes.len())?;
         let classes = &dfa.alphabet.classes;
         let mut rows = Vec::new();
@@ -212,7 +212,7 @@ groups[group].push(state);
             );
         }
         let columns = classes.iter().map(CharSet::to_string).collect();
-        Ok(Automaton {
+        Ok(ShownAutomaton {
             kind,
             states: rows.len(),
             rows,
@@ -299,7 +299,7 @@ impl TransitionRow {
     }
 }
 
-impl Sheet for Automaton {
+impl Sheet for ShownAutomaton {
     fn blocks(&self) -> Vec<Block> {
         let origin = [None, Some("NFA states"), Some("DFA states")][self.kind as usize];
         let columns = self.columns.iter().map(String::as_str);
@@ -375,9 +375,9 @@ impl Sheet for Automaton {
 /// All three automata of a pattern.
 #[derive(Serialize)]
 pub struct Construction {
-    pub nfa: Automaton,
-    pub dfa: Automaton,
-    pub min: Automaton,
+    pub nfa: ShownAutomaton,
+    pub dfa: ShownAutomaton,
+    pub min: ShownAutomaton,
 }
 
 impl Sheet for Construction {

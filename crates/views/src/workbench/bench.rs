@@ -2,7 +2,7 @@
 
 use limpide_grammar::limits::Limit;
 use limpide_grammar::lr::{self, Automaton};
-use limpide_grammar::read::Definition;
+use limpide_grammar::read::GrammarFile;
 use limpide_grammar::{Grammar, Sets, ll};
 use std::cell::OnceCell;
 use std::fmt;
@@ -66,7 +66,7 @@ impl fmt::Display for Method {
 }
 
 pub struct Workbench<'a> {
-    pub definition: &'a Definition,
+    pub definition: &'a GrammarFile,
     pub grammar: &'a Grammar,
     pub sets: Sets,
     lr0: OnceCell<Result<Automaton, Limit>>,
@@ -74,7 +74,7 @@ pub struct Workbench<'a> {
 }
 
 impl<'a> Workbench<'a> {
-    pub fn new(definition: &'a Definition) -> Self {
+    pub fn new(definition: &'a GrammarFile) -> Self {
         let grammar = &definition.grammar;
         Workbench {
             definition,

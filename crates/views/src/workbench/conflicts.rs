@@ -6,7 +6,7 @@ use super::tables::row_name;
 use super::{Block, Method, Sheet, Workbench, parsing};
 use crate::document::counted;
 use limpide_draw::Graph;
-use limpide_grammar::conflict::{self, Fix, Kind};
+use limpide_grammar::conflict::{self, ConflictFix, ConflictKind};
 use limpide_grammar::{Grammar, ll, lr};
 use serde::Serialize;
 
@@ -40,7 +40,7 @@ pub struct ShownAmbiguity {
     pub sentence: String,
     /// Of the part of the sentence that has two.
     pub derivations: [String; 2],
-    pub trees: [Vec<parsing::Node>; 2],
+    pub trees: [Vec<parsing::ShownNode>; 2],
 }
 
 impl Conflicts {
@@ -102,10 +102,10 @@ impl ShownConflict {
         place: String,
     ) -> ShownConflict {
         let kind = match conflict.kind {
-            Kind::ShiftReduce => "shift/reduce",
-            Kind::ReduceReduce => "reduce/reduce",
-            Kind::FirstFirst => "FIRST/FIRST",
-            Kind::FirstFollow => "FIRST/FOLLOW",
+            ConflictKind::ShiftReduce => "shift/reduce",
+            ConflictKind::ReduceReduce => "reduce/reduce",
+            ConflictKind::FirstFirst => "FIRST/FIRST",
+            ConflictKind::FirstFollow => "FIRST/FOLLOW",
         };
         let rule = |&(rule, dot)| match dot {
             Some(dot) => grammar.item_text(rule, dot),
@@ -136,35 +136,39 @@ impl ShownConflict {
     }
 }
 
-fn advice(grammar: &Grammar, method: Method, fix: Fix, next: &str) -> String {
+fn advice(grammar: &Grammar, method: Method, fix: ConflictFix, next: &str) -> String {
     match (fix, method) {
-        (Fix::Precedence(Some(own)), _) if grammar.name(own) == next => {
+        (ConflictFix::Precedence(Some(own)), _) if grammar.name(own) == next => {
             format!("declare the associativity of {next}: %left reduces, %right shifts")
         }
-        (Fix::Precedence(Some(own)), _) => {
+        (ConflictFix::Precedence(Some(own)), _) => {
             format!(
                 "declare the precedence of {} and {next}; the one declared later binds tighter",
                 grammar.name(own)
             )
         }
-        (Fix::Precedence(None), _) => {
+        (ConflictFix::Precedence(None), _) => {
             format!("declare the precedence of {next}, and give the reduced rule a %prec")
         }
-        (Fix::Disambiguate, _) => {
+        (ConflictFix::Disambiguate, _) => {
             "no method helps: change the rules so that only one of the derivations remains".into()
         }
-        (Fix::Stronger(method), _) => format!("use a stronger method: {method} has no conflict"),
-        (Fix::Postpone(symbol), _) => {
+        (ConflictFix::Stronger(method), _) => {
+            format!("use a stronger method: {method} has no conflict")
+        }
+        (ConflictFix::Postpone(symbol), _) => {
             let name = grammar.name(symbol);
             format!(
                 "no ambiguity was found, so more look-ahead may be needed: write out the rules of {name} where it is used"
             )
         }
-        (Fix::RemoveLeftRecursion, _) => {
+        (ConflictFix::RemoveLeftRecursion, _) => {
             "remove the left recursion (--rewrite left-recursion), or use an LR method".into()
         }
-        (Fix::LeftFactor, _) => "factor out the common prefix (--rewrite left-factor)".into(),
-        (Fix::MoreLookahead, method) => {
+        (ConflictFix::LeftFactor, _) => {
+            "factor out the common prefix (--rewrite left-factor)".into()
+        }
+        (ConflictFix::MoreLookahead, method) => {
             let longer = if let Method::Ll(k) = method { k + 1 } else { 2 };
             format!(
                 "look further ahead (--method ll{longer}), substitute and factor the rules, or use an LR method"

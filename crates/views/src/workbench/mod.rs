@@ -17,14 +17,14 @@ mod tables;
 mod verdict;
 
 pub use attributes::{Classification, Values};
-pub use automata::{Automaton, Construction, Phase};
+pub use automata::{Construction, Phase, ShownAutomaton};
 pub use bench::{Method, Workbench};
 pub use conflicts::Conflicts;
 pub use items::ItemAutomaton;
 pub use matching::{Comparison, Matching};
-pub use parsing::{Evaluating, Run};
-pub use scanning::Tokens;
+pub use parsing::{Evaluating, ParserRun};
+pub use scanning::ScannedTokens;
 pub use sets::SetTable;
 pub use sheet::{Block, Format, Sheet};
-pub use tables::{Listing, ParseTable};
+pub use tables::{GrammarListing, ParseTable};
 pub use verdict::Verdict;

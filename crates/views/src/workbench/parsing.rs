@@ -5,7 +5,7 @@ use crate::document::counted;
 use limpide_draw::text::{BAD, PLAIN};
 use limpide_draw::{Arrangement, Cell, Graph, Shape, Table};
 use limpide_grammar::attribute::{Actions, Evaluation, Strategy};
-use limpide_grammar::parse::{self, Input, Move, Observer};
+use limpide_grammar::parse::{self, Move, ParseObserver, ParserInput};
 use limpide_grammar::{Grammar, NodeId, Outcome, Tree};
 use limpide_source::Diagnostic;
 use serde::Serialize;
@@ -23,7 +23,7 @@ pub enum Evaluating {
 }
 
 #[derive(Serialize)]
-pub struct Run {
+pub struct ParserRun {
     pub method: String,
     pub accepted: bool,
     /// There may be more than `steps` holds.
@@ -31,7 +31,7 @@ pub struct Run {
     pub backtracks: usize,
     pub steps: Vec<ParseRow>,
     /// In preorder. Empty for a rejected input.
-    pub tree: Vec<Node>,
+    pub tree: Vec<ShownNode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attributes: Option<Values>,
     /// Why the input was rejected, or why its attributes have no values.
@@ -67,7 +67,7 @@ pub struct ParseRow {
 }
 
 #[derive(Serialize)]
-pub struct Node {
+pub struct ShownNode {
     pub symbol: String,
     pub depth: usize,
     pub children: Vec<usize>,
@@ -81,21 +81,21 @@ pub struct Node {
 
 struct Recorder<'a> {
     grammar: &'a Grammar,
-    input: &'a Input<'a>,
+    input: &'a ParserInput<'a>,
     actions: Option<Actions<'a>>,
-    run: Run,
+    run: ParserRun,
 }
 
-impl Observer for Recorder<'_> {
+impl ParseObserver for Recorder<'_> {
     fn step(
         &mut self,
-        parse::Step {
+        parse::ParserStep {
             symbols,
             states,
             position,
             action,
             is_guess,
-        }: parse::Step,
+        }: parse::ParserStep,
     ) {
         let grammar = self.grammar;
         let run = &mut self.run;
@@ -159,14 +159,14 @@ impl Observer for Recorder<'_> {
     }
 }
 
-impl Run {
+impl ParserRun {
     /// An error is one that leaves nothing to show: the method cannot run at all.
     pub fn new(
         bench: &Workbench,
         method: Method,
-        input: &Input,
+        input: &ParserInput,
         evaluating: Evaluating,
-    ) -> Outcome<Run> {
+    ) -> Outcome<ParserRun> {
         let grammar = bench.grammar;
         let attributes = bench.definition.attributes.as_ref();
         let while_parsing = attributes.filter(|_| matches!(evaluating, Evaluating::WhileParsing));
@@ -174,7 +174,7 @@ impl Run {
             .map(|it| Actions::new(grammar, it, input, matches!(method, Method::Ll(_))))
             .transpose()?;
         let (steps, tree) = Default::default();
-        let run = Run {
+        let run = ParserRun {
             method: method.to_string(),
             accepted: false,
             step_count: 0,
@@ -201,7 +201,7 @@ impl Run {
         let tree = match parsed {
             Ok(tree) => tree,
             Err(rejection) => {
-                return Ok(Run {
+                return Ok(ParserRun {
                     error: Some(rejection.diagnostic(grammar, input)),
                     ..run
                 });
@@ -220,7 +220,7 @@ impl Run {
             run.attributes = Some(Values::new(&evaluation, &tree, &numbers, &mut nodes));
             run.error = failure.map(|error| *error);
         }
-        Ok(Run {
+        Ok(ParserRun {
             accepted: true,
             tree: nodes,
             ..run
@@ -251,9 +251,9 @@ impl Run {
 pub(super) fn nodes_of(
     grammar: &Grammar,
     tree: &Tree,
-    input: Option<&Input>,
-) -> (Vec<Node>, Vec<usize>) {
-    let mut nodes = Vec::<Node>::new();
+    input: Option<&ParserInput>,
+) -> (Vec<ShownNode>, Vec<usize>) {
+    let mut nodes = Vec::<ShownNode>::new();
     let mut numbers = vec![0; tree.nodes.len()];
     let mut path = Vec::<usize>::new();
     let mut add = |symbol: &str, depth: usize, text| {
@@ -263,7 +263,7 @@ pub(super) fn nodes_of(
             nodes[parent].children.push(number);
         }
         path.push(number);
-        nodes.push(Node {
+        nodes.push(ShownNode {
             symbol: symbol.into(),
             depth,
             children: Vec::new(),
@@ -287,7 +287,7 @@ pub(super) fn nodes_of(
     (nodes, numbers)
 }
 
-impl Node {
+impl ShownNode {
     fn label(&self) -> String {
         self.text.as_ref().map_or(self.symbol.clone(), |text| {
             format!("{}({text})", self.symbol)
@@ -295,7 +295,7 @@ impl Node {
     }
 }
 
-pub(super) fn tree_graph(title: &str, nodes: &[Node]) -> Graph {
+pub(super) fn tree_graph(title: &str, nodes: &[ShownNode]) -> Graph {
     let mut graph = Graph::new(title, Arrangement::Down);
     for (number, node) in nodes.iter().enumerate() {
         let mut drawn = limpide_draw::Node::new(
@@ -318,7 +318,7 @@ pub(super) fn tree_graph(title: &str, nodes: &[Node]) -> Graph {
     graph
 }
 
-fn outline(nodes: &[Node]) -> Vec<String> {
+fn outline(nodes: &[ShownNode]) -> Vec<String> {
     let mut is_last = vec![true; nodes.len()];
     let mut open = Vec::new();
     for &child in nodes
@@ -327,7 +327,7 @@ fn outline(nodes: &[Node]) -> Vec<String> {
     {
         is_last[child] = false;
     }
-    let line = |(node, &is_last): (&Node, &bool)| {
+    let line = |(node, &is_last): (&ShownNode, &bool)| {
         open.truncate(node.depth.saturating_sub(1));
         let mut line: String = open.iter().take(DEEPEST_INDENT).copied().collect();
         if node.depth > 0 {
@@ -344,7 +344,7 @@ fn outline(nodes: &[Node]) -> Vec<String> {
     nodes.iter().zip(&is_last).map(line).collect()
 }
 
-impl Sheet for Run {
+impl Sheet for ParserRun {
     fn blocks(&self) -> Vec<Block> {
         let mut heading = format!("{}, {}", self.method, counted(self.step_count, "step"));
         if self.backtracks > 0 {

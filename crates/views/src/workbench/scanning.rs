@@ -7,7 +7,7 @@ use limpide_source::Sources;
 use serde::Serialize;
 
 #[derive(Serialize)]
-pub struct Tokens {
+pub struct ScannedTokens {
     pub tokens: Vec<ScannedToken>,
 }
 
@@ -19,8 +19,8 @@ pub struct ScannedToken {
     pub text: String,
 }
 
-impl Tokens {
-    pub fn new(sources: &Sources, scanner: &Scanner, tokens: &[regular::Token]) -> Tokens {
+impl ScannedTokens {
+    pub fn new(sources: &Sources, scanner: &Scanner, tokens: &[regular::Token]) -> ScannedTokens {
         let token = |token: &regular::Token| {
             let (line, column) = sources
                 .position(token.at)
@@ -32,13 +32,13 @@ impl Tokens {
                 text: token.text.into(),
             }
         };
-        Tokens {
+        ScannedTokens {
             tokens: tokens.iter().map(token).collect(),
         }
     }
 }
 
-impl Sheet for Tokens {
+impl Sheet for ScannedTokens {
     fn blocks(&self) -> Vec<Block> {
         let mut table = Table::default();
         for ScannedToken {

@@ -197,19 +197,19 @@ impl Sheet for ParseTable {
 
 /// A grammar as BNF that reads back.
 #[derive(Serialize)]
-pub struct Listing {
+pub struct GrammarListing {
     pub rules: Vec<String>,
 }
 
-impl Listing {
-    pub fn new(grammar: &Grammar) -> Listing {
-        Listing {
+impl GrammarListing {
+    pub fn new(grammar: &Grammar) -> GrammarListing {
+        GrammarListing {
             rules: grammar.to_bnf().lines().map(str::to_owned).collect(),
         }
     }
 }
 
-impl Sheet for Listing {
+impl Sheet for GrammarListing {
     fn blocks(&self) -> Vec<Block> {
         vec![Block::Lines(self.rules.clone())]
     }

@@ -1,7 +1,7 @@
 //! Calls. WebAssembly checks every call's type, while old C calls functions with too many or too few arguments.
 
 use super::Emitter;
-use crate::body::{Linked, Reference};
+use crate::body::{Linked, LinkedItem};
 use crate::symbols::signature_of_call;
 use limpide_ir::{Call, Operand, Signature, Type};
 
@@ -15,7 +15,7 @@ impl Emitter<'_> {
         {
             Some((callee, wanted)) => {
                 self.push_arguments(call, wanted);
-                self.body.linked(Linked::Call, Reference::Callee(callee));
+                self.body.linked(Linked::Call, LinkedItem::Callee(callee));
                 if wanted.results != given.results {
                     self.adapt_results(&wanted.results, &given.results);
                 }
@@ -24,7 +24,7 @@ impl Emitter<'_> {
                 self.push_arguments(call, &given);
                 self.push(call.callee, Type::I32);
                 self.body
-                    .linked(Linked::CallIndirect, Reference::Signature(Box::new(given)));
+                    .linked(Linked::CallIndirect, LinkedItem::Signature(Box::new(given)));
             }
         }
         if let Some(exception) = call.exception {

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::limits::MAX_TABLE;
-use crate::structure::{Item, Label};
+use crate::structure::{BranchLabel, StructureItem};
 use limpide_ir::{Block, Inst, Test, Type};
 use wasm_encoder::BlockType;
 
@@ -23,12 +23,12 @@ impl ControlStack {
         }
     }
 
-    pub fn distance(&self, label: Label) -> u32 {
+    pub fn distance(&self, label: BranchLabel) -> u32 {
         match label {
-            Label::Before(position) => {
+            BranchLabel::Before(position) => {
                 self.depth - self.before[position].expect("a block was opened for the branch")
             }
-            Label::Repeat(position) => self.depth - self.repeat[position],
+            BranchLabel::Repeat(position) => self.depth - self.repeat[position],
         }
     }
 }
@@ -44,17 +44,17 @@ impl Emitter<'_> {
                 self.scopes.before[end] = Some(self.open_block());
             }
             match item {
-                Item::Code(block) => self.block(*block),
-                Item::LoopStart => {
+                StructureItem::Code(block) => self.block(*block),
+                StructureItem::LoopStart => {
                     self.body.op().loop_(BlockType::Empty);
                     self.scopes.depth += 1;
                     self.scopes.repeat[position] = self.scopes.depth;
                 }
-                Item::LoopEnd { .. } => self.close(),
-                Item::Dispatch(entries) => self.dispatch(entries),
+                StructureItem::LoopEnd { .. } => self.close(),
+                StructureItem::Dispatch(entries) => self.dispatch(entries),
             }
         }
-        if !matches!(structure.items.last(), Some(Item::Code(_))) {
+        if !matches!(structure.items.last(), Some(StructureItem::Code(_))) {
             // Validation does not know that the last loop never ends.
             self.body.op().unreachable();
         }
@@ -72,7 +72,7 @@ impl Emitter<'_> {
             }
             let distance = |&entry| {
                 self.scopes
-                    .distance(Label::Before(self.structure.position(entry)))
+                    .distance(BranchLabel::Before(self.structure.position(entry)))
             };
             let distances: Vec<_> = part.iter().map(distance).collect();
             self.body.op().local_get(selector);

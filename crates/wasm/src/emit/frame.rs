@@ -1,7 +1,7 @@
 //! The shadow stack. Locals have no address, so slots lie in linear memory, below the global `__stack_pointer`.
 
 use super::Emitter;
-use crate::body::{Linked, Reference};
+use crate::body::{Linked, LinkedItem};
 use crate::locals::Locals;
 use crate::unsupported;
 use index_vec::{IndexVec, index_vec};
@@ -92,11 +92,13 @@ impl Frame {
 
 impl Emitter<'_> {
     pub(super) fn get_stack_pointer(&mut self) {
-        self.body.linked(Linked::GlobalGet, Reference::StackPointer);
+        self.body
+            .linked(Linked::GlobalGet, LinkedItem::StackPointer);
     }
 
     pub(super) fn set_stack_pointer(&mut self) {
-        self.body.linked(Linked::GlobalSet, Reference::StackPointer);
+        self.body
+            .linked(Linked::GlobalSet, LinkedItem::StackPointer);
     }
 
     pub(super) fn enter_frame(&mut self) {

@@ -9,11 +9,11 @@ mod intrinsic;
 mod memory;
 mod switch;
 
-use crate::body::{Body, Linked, Reference};
+use crate::body::{Body, Linked, LinkedItem};
 use crate::limits::{MAX_BODY_BYTES, MAX_PARAMETERS, TOO_MANY_PARAMETERS};
 use crate::locals::{Home, Locals};
 use crate::structure::Structure;
-use crate::symbols::{Symbols, label_address};
+use crate::symbols::{FunctionSymbols, label_address};
 use crate::trees::Trees;
 use crate::unsupported;
 use control::ControlStack;
@@ -28,7 +28,7 @@ use wasm_encoder::{Ieee32, Ieee64};
 
 struct Emitter<'a> {
     module: &'a Module,
-    symbols: &'a Symbols,
+    symbols: &'a FunctionSymbols,
     func: &'a Function,
     structure: &'a Structure,
     trees: Trees,
@@ -47,7 +47,7 @@ struct Emitter<'a> {
 
 pub fn function(
     module: &Module,
-    symbols: &Symbols,
+    symbols: &FunctionSymbols,
     func: &Function,
     with_origins: bool,
 ) -> Result<Body, Diagnostic> {
@@ -236,12 +236,12 @@ impl Emitter<'_> {
                 }
                 GlobalKind::Function => {
                     self.body
-                        .linked(Linked::Const, Reference::TableSlot(global));
+                        .linked(Linked::Const, LinkedItem::TableSlot(global));
                     self.add_offset(offset);
                 }
                 GlobalKind::Data | GlobalKind::ThreadLocal => self
                     .body
-                    .linked(Linked::Const, Reference::Memory(global, offset)),
+                    .linked(Linked::Const, LinkedItem::Memory(global, offset)),
             },
             Operand::Slot(slot, offset) => {
                 self.body.get(self.frame.base());

@@ -21,7 +21,7 @@ use limpide_source::{Diagnostic, Loc, Names, Stage, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct TacOptions {
     /// A fragment's outputs, in place of the names that it assigns.
     pub live_out: Option<Vec<String>>,
     /// Those of a function that names no others.
@@ -42,7 +42,7 @@ struct TacParser<'a, 'm> {
     tokens: Vec<TacToken<'a>>,
     position: usize,
     module: &'m mut Module,
-    options: &'m Options,
+    options: &'m TacOptions,
     errors: Vec<Diagnostic>,
     /// The text has a `target` line, so a compiler wrote it: calls are taken as they are, and need no completing.
     exact: bool,
@@ -64,7 +64,7 @@ pub fn parse(
     start: Loc,
     target: Target,
     linking: Linking,
-    options: &Options,
+    options: &TacOptions,
 ) -> Result<Module, Vec<Diagnostic>> {
     let mut module = Module::new(target, linking, Names::default());
     module.settings = options.settings;
@@ -82,7 +82,7 @@ pub fn parse(
 /// Adds functions and data to a module. They may use its globals, and define those that it leaves undefined.
 pub fn parse_into(module: &mut Module, source: &str) -> Result<(), Vec<Diagnostic>> {
     let tokens = lex::tokens(source, Loc::NONE).map_err(|error| vec![error])?;
-    TacParser::new(tokens, module, &Options::default()).run()
+    TacParser::new(tokens, module, &TacOptions::default()).run()
 }
 
 fn semantic(at: Loc, message: impl Into<String>) -> Box<Diagnostic> {
@@ -90,7 +90,7 @@ fn semantic(at: Loc, message: impl Into<String>) -> Box<Diagnostic> {
 }
 
 impl<'a, 'm> TacParser<'a, 'm> {
-    fn new(tokens: Vec<TacToken<'a>>, module: &'m mut Module, options: &'m Options) -> Self {
+    fn new(tokens: Vec<TacToken<'a>>, module: &'m mut Module, options: &'m TacOptions) -> Self {
         let named = module
             .globals
             .iter_enumerated()

@@ -7,7 +7,7 @@ use crate::machine::patterns::CallPatterns;
 use crate::aarch64::inst::{Inst, Mem};
 use crate::aarch64::op::{Callee, Op};
 use crate::aarch64::regs::{AAPCS64, SP, x};
-use crate::code::{Runtime, Symbol};
+use crate::code::{CodeSymbol, Runtime};
 use crate::convention::ArgPlace;
 use crate::machine::frame::{ARGUMENTS, STACK_ALIGN};
 use crate::machine::receive_parameters;
@@ -62,7 +62,7 @@ impl CallPatterns for Selector<'_> {
         let is_tail = self.build.is_tail_call(self.build.current);
         self.store_stack_arguments(&call.args);
         let callee = match call.direct_callee() {
-            Some(global) => Callee::Direct(Symbol::Global(global)),
+            Some(global) => Callee::Direct(CodeSymbol::Global(global)),
             None if is_tail => {
                 self.build.put(TAIL_CALLEE, call.callee, Type::I64);
                 Callee::Indirect(TAIL_CALLEE)
@@ -87,7 +87,7 @@ impl CallPatterns for Selector<'_> {
         let args = args.map(|value| Arg::scalar(Type::I64, value));
         let arguments = self.build.give_arguments(&args);
         self.build.emit(Op::Call {
-            callee: Callee::Direct(Symbol::Runtime(function)),
+            callee: Callee::Direct(CodeSymbol::Runtime(function)),
             arguments,
             results: RegSet::EMPTY,
             has_landing_pad: false,

@@ -11,7 +11,7 @@ use crate::aarch64::immediate::{is_byte_offset, is_scaled_offset};
 use crate::aarch64::inst::{Base, Extend, Inst, Mem, MemOp, Offset, Shift};
 use crate::aarch64::regs::v;
 use crate::chunks::{chunks, vectors_from};
-use crate::code::Symbol;
+use crate::code::CodeSymbol;
 use crate::machine::patterns::MemoryPatterns;
 use crate::reg::Reg;
 use limpide_ir::{self as ir, Access, Address, BinaryOp, GlobalId, Operand, Type};
@@ -132,7 +132,7 @@ impl Selector<'_> {
         match base {
             Operand::Global(global, 0) if self.is_reached_from_page(global, offset, ty) => {
                 let page = self.build.temp(Type::I64);
-                let symbol = Symbol::Global(global);
+                let symbol = CodeSymbol::Global(global);
                 self.emit(Inst::Linked {
                     link: Link::Page,
                     dst: Some(page),

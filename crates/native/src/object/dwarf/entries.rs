@@ -251,7 +251,7 @@ impl<'a> EntryWriter<'a> {
         if !is_defined || is_out_of_reach {
             return None;
         }
-        let anchor = Anchor::Symbol(code::Symbol::Global(id));
+        let anchor = Anchor::Symbol(code::CodeSymbol::Global(id));
         let mut address = Expression::new();
         if is_thread_local {
             address.op_addr(self.addresses.of_thread_local(anchor));

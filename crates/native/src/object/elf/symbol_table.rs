@@ -1,11 +1,11 @@
 //! Numbers the symbols of an ELF file, and says each in ELF's terms.
 
-use crate::code::Symbol;
+use crate::code::CodeSymbol;
 use crate::object::CompiledUnit;
 use crate::object::fragment::ObjectFile;
 use crate::object::image::{Extent, Image, LinkTarget};
 use crate::object::sections::SectionId;
-use crate::object::symbols::{Binding, SymbolInfo, SymbolKind, SymbolMap, SymbolOrigin};
+use crate::object::symbols::{SymbolBinding, SymbolInfo, SymbolKind, SymbolMap, SymbolOrigin};
 use limpide_ir::{Module, Visibility};
 use object::elf;
 use object::write::elf::Sym;
@@ -47,17 +47,17 @@ impl<'a> ElfSymbol<'a> {
 
     fn of(module: &'a Module, info: &SymbolInfo, extent: Option<Extent>) -> ElfSymbol<'a> {
         let name: &[u8] = match info.symbol {
-            Symbol::Global(id) => match module.globals[id].name {
+            CodeSymbol::Global(id) => match module.globals[id].name {
                 Some(name) => module.names.bytes(name),
                 None => b"",
             },
-            Symbol::Runtime(runtime) => runtime.name().as_bytes(),
-            Symbol::Label(..) => unreachable!("labels are not among the file's symbols"),
+            CodeSymbol::Runtime(runtime) => runtime.name().as_bytes(),
+            CodeSymbol::Label(..) => unreachable!("labels are not among the file's symbols"),
         };
         let binding = match info.binding {
-            Binding::Local => elf::STB_LOCAL,
-            Binding::Global => elf::STB_GLOBAL,
-            Binding::Weak => elf::STB_WEAK,
+            SymbolBinding::Local => elf::STB_LOCAL,
+            SymbolBinding::Global => elf::STB_GLOBAL,
+            SymbolBinding::Weak => elf::STB_WEAK,
         };
         let kind = match info.kind {
             SymbolKind::Unknown => elf::STT_NOTYPE,
@@ -118,7 +118,7 @@ impl<'a> ElfSymbolTable<'a> {
 
         let wanted = wanted_symbols(unit.module, file, image);
         let (locals, others): (Vec<_>, Vec<_>) =
-            wanted.partition(|info| info.binding == Binding::Local);
+            wanted.partition(|info| info.binding == SymbolBinding::Local);
         for info in locals.into_iter().chain(others) {
             table.add(unit.module, info, image.symbols.get(info.symbol));
         }
@@ -148,7 +148,7 @@ impl<'a> ElfSymbolTable<'a> {
     fn add(&mut self, module: &'a Module, info: &SymbolInfo, extent: Option<Extent>) {
         let entry = ElfSymbol::of(module, info, extent);
         // The unit may also declare or define a routine of the runtime.
-        if let Symbol::Runtime(_) = info.symbol {
+        if let CodeSymbol::Runtime(_) = info.symbol {
             let is_same = |other: &ElfSymbol| other.name == entry.name && !other.is_local();
             if let Some(index) = self.entries.iter().position(is_same) {
                 return self.numbers.set(info.symbol, index as u32 + 1);

@@ -4,7 +4,7 @@
 //! bytes, with their relocations.
 
 use super::ListingWriter;
-use crate::code::{CodeRelocation, FunctionCode, Mark, Symbol};
+use crate::code::{CodeRelocation, CodeSymbol, FunctionCode, Mark};
 use crate::object::dwarf::LineRow;
 use crate::object::fragment::{Anchor, CodePayload, Handlers};
 use crate::object::unwind;
@@ -42,7 +42,7 @@ impl ListingWriter<'_> {
                     unwind::directive(&mut self.text, self.unit.machine, rule)
                 }
                 Insertion::Mark(Mark::Global(label)) => {
-                    self.place(Anchor::Symbol(Symbol::Global(label)))
+                    self.place(Anchor::Symbol(CodeSymbol::Global(label)))
                 }
                 Insertion::Mark(Mark::Position(at)) if self.unit.options.source_comments => {
                     self.quote_source(at, &mut quoted_line)

@@ -1,12 +1,12 @@
 //! Lists a fragment of data: its bytes, and an expression for each fixup.
 
 use super::ListingWriter;
-use crate::object::fragment::{Anchor, DataPayload, Fixup, FixupKind, Fragment};
+use crate::object::fragment::{Anchor, DataPayload, Fixup, FixupKind, SectionFragment};
 use crate::syntax::{Quoted, WriteText};
 use std::ops::Range;
 
 impl ListingWriter<'_> {
-    pub(super) fn data(&mut self, fragment: &Fragment, data: &DataPayload) {
+    pub(super) fn data(&mut self, fragment: &SectionFragment, data: &DataPayload) {
         let mut written = 0;
         for fixup in &data.fixups {
             self.plain_data(data, written..fixup.offset);
@@ -16,7 +16,7 @@ impl ListingWriter<'_> {
         self.plain_data(data, written..data.size);
     }
 
-    fn fixup(&mut self, fragment: &Fragment, fixup: &Fixup) {
+    fn fixup(&mut self, fragment: &SectionFragment, fixup: &Fixup) {
         let directive = match fixup.size {
             1 => "byte",
             2 => "short",

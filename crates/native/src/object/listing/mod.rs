@@ -3,11 +3,11 @@
 mod code;
 mod data;
 
-use super::fragment::{Anchor, Fragment, FragmentId, ObjectFile, Payload};
+use super::fragment::{Anchor, FragmentId, ObjectFile, Payload, SectionFragment};
 use super::sections::{STACK_NOTE, Section, SectionId};
-use super::symbols::{Binding, SymbolInfo, SymbolKind, SymbolOrigin};
+use super::symbols::{SymbolBinding, SymbolInfo, SymbolKind, SymbolOrigin};
 use super::{CompiledUnit, PRODUCER, unwind};
-use crate::code::Symbol;
+use crate::code::CodeSymbol;
 use crate::syntax::{AssemblerName, Quoted, SymbolName, WriteText};
 use fixedbitset::FixedBitSet;
 use limpide_ir::{GlobalId, Visibility};
@@ -110,7 +110,7 @@ impl<'a> ListingWriter<'a> {
         }
     }
 
-    fn fragment(&mut self, id: FragmentId, fragment: &Fragment) {
+    fn fragment(&mut self, id: FragmentId, fragment: &SectionFragment) {
         match &fragment.payload {
             Payload::Code(function) => {
                 self.start_fragment(id, fragment);
@@ -135,11 +135,11 @@ impl<'a> ListingWriter<'a> {
         }
     }
 
-    fn named_symbol(&self, symbol: Symbol) -> Option<&'a SymbolInfo> {
+    fn named_symbol(&self, symbol: CodeSymbol) -> Option<&'a SymbolInfo> {
         self.file.symbols.get(symbol).filter(|info| info.is_named)
     }
 
-    fn start_fragment(&mut self, id: FragmentId, fragment: &Fragment) {
+    fn start_fragment(&mut self, id: FragmentId, fragment: &SectionFragment) {
         if !fragment.labels.is_empty() {
             self.text.push(b'\n');
         }
@@ -194,9 +194,9 @@ impl<'a> ListingWriter<'a> {
         let name = self.name(Anchor::Symbol(info.symbol));
         let has_place = matches!(info.origin, SymbolOrigin::Here | SymbolOrigin::Alias(_));
         match info.binding {
-            Binding::Weak => self.text.line(format_args!("\t.weak {name}")),
-            Binding::Global if has_place => self.text.line(format_args!("\t.globl {name}")),
-            Binding::Global | Binding::Local => {}
+            SymbolBinding::Weak => self.text.line(format_args!("\t.weak {name}")),
+            SymbolBinding::Global if has_place => self.text.line(format_args!("\t.globl {name}")),
+            SymbolBinding::Global | SymbolBinding::Local => {}
         }
         match info.visibility {
             Visibility::Default => {}

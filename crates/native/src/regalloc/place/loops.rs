@@ -19,7 +19,7 @@
 use super::PlacementWalk;
 use crate::machine::{BlockId, InstKind, OperandRole};
 use crate::reg::{Reg, RegSet};
-use crate::regalloc::events::Event;
+use crate::regalloc::events::AllocationEvent;
 use crate::regalloc::ranges::{insert, overlaps};
 use crate::regalloc::webs::REMATERIALIZATION_COST;
 use limpide_source::Span;
@@ -299,7 +299,7 @@ impl PlacementWalk<'_> {
             .changes
             .push(ColourChange { web, previous });
         let header = self.block;
-        self.log.record(|| Event::Split {
+        self.log.record(|| AllocationEvent::Split {
             web,
             header,
             colour,

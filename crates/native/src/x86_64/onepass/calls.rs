@@ -5,7 +5,7 @@ use super::Translator;
 use super::parallel_move::{ValueMove, ValueMoves};
 use super::values::OperandValue;
 
-use crate::code::Symbol;
+use crate::code::CodeSymbol;
 use crate::convention::{ArgAssigner, ArgPlace};
 use crate::onepass::FrameSpace;
 use crate::reg::RegClass;
@@ -48,7 +48,7 @@ impl Translator<'_, '_> {
         }
 
         let callee = match call.direct_callee() {
-            Some(global) => Callee::Direct(Symbol::Global(global)),
+            Some(global) => Callee::Direct(CodeSymbol::Global(global)),
             None => {
                 moves.push(ValueMove::new(Type::I64, R11, self.value(call.callee)));
                 Callee::Indirect(R11.into())

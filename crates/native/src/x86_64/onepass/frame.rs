@@ -13,7 +13,7 @@ use super::Translator;
 use super::parallel_move::{ValueMove, ValueMoves};
 use super::values::OperandValue;
 use crate::canary;
-use crate::code::{Label, Runtime, Symbol, Unwind};
+use crate::code::{CodeSymbol, Label, Runtime, Unwind};
 use crate::convention::{ArgAssigner, ArgPlace};
 use crate::onepass::{FrameSpace, VariableHome};
 use crate::reg::{Reg, RegSet};
@@ -252,7 +252,9 @@ impl Translator<'_, '_> {
             let intact = self.out.new_label();
             sequences::check_canary(self, canary);
             self.emit_branch(Cc::E, intact);
-            self.emit_call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed)));
+            self.emit_call(Callee::Direct(CodeSymbol::Runtime(
+                Runtime::StackCheckFailed,
+            )));
             self.emit(X86::Label(intact));
         }
         if let Some(kept) = self.frame.result_pointer {

@@ -4,7 +4,7 @@ use super::Translator;
 use super::arithmetic::{Extension, is_plain};
 use super::parallel_move::ValueMove;
 use super::values::{OperandValue, scratch_for, work_register};
-use crate::code::{Runtime, Symbol};
+use crate::code::{CodeSymbol, Runtime};
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{AluOp, Inst as X86, PlainOp};
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, Size};
@@ -209,7 +209,7 @@ impl Translator<'_, '_> {
         let args = [to, source, Operand::Int(size as i64)];
         if !self.func.settings.general_registers_only {
             self.load_registers([RDI, RSI, RDX], args);
-            self.emit_call(Callee::Direct(Symbol::Runtime(function)));
+            self.emit_call(Callee::Direct(CodeSymbol::Runtime(function)));
         } else if matches!(function, Runtime::CopyMemory) {
             // The C library would use vector registers, so a string instruction does the work.
             self.load_registers([RDI, RSI, RCX], args);

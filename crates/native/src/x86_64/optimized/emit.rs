@@ -3,7 +3,7 @@
 use super::X86_64;
 use super::frame::StackFrame;
 use super::op::{Condition, Op};
-use crate::code::{Label, Runtime, Symbol};
+use crate::code::{CodeSymbol, Label, Runtime};
 use crate::machine::cpu::{Emission, FrameState};
 use crate::machine::{AsmOp, Pin};
 use crate::reg::RegSet;
@@ -54,7 +54,7 @@ impl Emission for X86_64<'_> {
                 self.emit_unless(cc.negated(), copy);
             }
             Op::CheckCanary => {
-                let failure = Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed));
+                let failure = Callee::Direct(CodeSymbol::Runtime(Runtime::StackCheckFailed));
                 self.emit_unless(Cc::E, Inst::Call(failure));
             }
             Op::Call { callee, catch, .. } => self.out.call_catching(callee, catch),

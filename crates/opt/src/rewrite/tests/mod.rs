@@ -6,7 +6,7 @@
 
 mod generate;
 
-use crate::{Level, Observer, Options, optimize, parse_passes};
+use crate::{Level, Observer, OptimizerOptions, optimize, parse_passes};
 use generate::ExpressionGenerator;
 use limpide_ir::{
     BinaryOp, Definition, Function, Global, GlobalId, GlobalKind, Inst, Linkage, Linking, Module,
@@ -158,7 +158,7 @@ fn exact_result(op: BinaryOp, left: Operand, right: Operand) -> Option<i128> {
 /// returns those.
 fn check(
     func: &Function,
-    options: &Options,
+    options: &OptimizerOptions,
     inputs: impl FnOnce(&[&'static str]) -> Vec<Vec<Operand>>,
 ) -> Vec<&'static str> {
     let mut module = Module::new(Target::X86_64, Linking::default(), Names::default());
@@ -195,12 +195,12 @@ fn check(
     fired
 }
 
-fn options(verify: bool) -> Options {
-    Options {
+fn options(verify: bool) -> OptimizerOptions {
+    OptimizerOptions {
         passes: parse_passes("lower").unwrap(),
         verify,
         are_chosen: true,
-        ..Options::new(Level::O2)
+        ..OptimizerOptions::new(Level::O2)
     }
 }
 

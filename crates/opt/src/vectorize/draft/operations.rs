@@ -3,7 +3,7 @@
 use super::vectors::int_lane;
 use super::{DraftWriter, Parts};
 use crate::vectorize::reduction::min_or_max;
-use crate::vectorize::widths::{Extension, is_resizing};
+use crate::vectorize::widths::{LaneExtension, is_resizing};
 use limpide_ir::{
     Access, Address, BinaryOp, Conversion, Inst, InstId, LaneOp, Operand, Select, Test, Type,
     UnaryOp, VectorOp,
@@ -135,7 +135,7 @@ impl DraftWriter<'_> {
             this.binary(And, Type::I32, count, Operand::Int(width - 1))
         });
         // In a narrow lane, the top bit of a value that is never negative is no sign.
-        let has_sign = self.widths.extension(self.func, value) == Extension::Sign;
+        let has_sign = self.widths.extension(self.func, value) == LaneExtension::Sign;
         let direction = match op {
             Shl | RotateLeft => LaneOp::Shl,
             SShr if has_sign => LaneOp::SShr,
@@ -169,7 +169,7 @@ impl DraftWriter<'_> {
         use {Conversion::*, Type::*};
         let reads_as_signed = match op {
             SignedToFloat => true,
-            UnsignedToFloat => self.widths.extension(self.func, value) == Extension::Zero,
+            UnsignedToFloat => self.widths.extension(self.func, value) == LaneExtension::Zero,
             _ => false,
         };
         if reads_as_signed && self.widths.fits_signed(self.func, value, I32) {
@@ -189,7 +189,7 @@ impl DraftWriter<'_> {
                 let halves = self.op_on_parts(VectorOp::Lanes(LaneOp::ToInt, F64), &[parts]);
                 self.op_on_pairs(VectorOp::shuffle(I64, |index| 2 * index), &halves)
             }
-            (FloatToFloat, F32, F64) => self.widen(&parts, F32, Extension::Sign),
+            (FloatToFloat, F32, F64) => self.widen(&parts, F32, LaneExtension::Sign),
             (FloatToFloat, F64, F32) => {
                 self.op_on_pairs(VectorOp::Lanes(LaneOp::Narrow, F64), &parts)
             }
@@ -234,7 +234,7 @@ impl DraftWriter<'_> {
             mask,
             int_lane(compared.bytes()),
             int_lane(lane.bytes()),
-            Extension::Sign,
+            LaneExtension::Sign,
         )
     }
 

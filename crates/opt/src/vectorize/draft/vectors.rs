@@ -7,7 +7,7 @@
 //! | One that varies | What its instruction computed, with the lanes extended or cut |
 
 use super::{DraftWriter, Parts, VectorLoopPhi};
-use crate::vectorize::widths::Extension;
+use crate::vectorize::widths::LaneExtension;
 use crate::vectors::operation;
 use limpide_ir::{Conversion, LaneOp, Operand, Type, VectorOp};
 
@@ -133,7 +133,7 @@ impl DraftWriter<'_> {
         mut parts: Parts,
         mut from: Type,
         to: Type,
-        extension: Extension,
+        extension: LaneExtension,
     ) -> Parts {
         while from.bytes() < to.bytes() {
             parts = self.widen(&parts, from, extension);
@@ -147,10 +147,15 @@ impl DraftWriter<'_> {
     }
 
     /// Doubles the width of the lanes, and so the number of parts.
-    pub(super) fn widen(&mut self, parts: &[Operand], from: Type, extension: Extension) -> Parts {
+    pub(super) fn widen(
+        &mut self,
+        parts: &[Operand],
+        from: Type,
+        extension: LaneExtension,
+    ) -> Parts {
         let halves = match extension {
-            Extension::Sign => [LaneOp::WidenLow, LaneOp::WidenHigh],
-            Extension::Zero => [LaneOp::UWidenLow, LaneOp::UWidenHigh],
+            LaneExtension::Sign => [LaneOp::WidenLow, LaneOp::WidenHigh],
+            LaneExtension::Zero => [LaneOp::UWidenLow, LaneOp::UWidenHigh],
         };
         let mut widened = Parts::new();
         for &part in parts {

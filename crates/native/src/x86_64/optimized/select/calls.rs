@@ -1,7 +1,7 @@
 //! Calls, parameters and returns.
 
 use super::Selector;
-use crate::code::{Runtime, Symbol};
+use crate::code::{CodeSymbol, Runtime};
 use crate::convention::{ArgAssigner, ArgPlace};
 use crate::machine::frame::{ARGUMENTS_SLOT, STACK_ALIGN};
 use crate::machine::patterns::CallPatterns;
@@ -53,7 +53,7 @@ impl CallPatterns for Selector<'_> {
         let is_tail = self.build.is_tail_call(self.build.current);
         self.store_stack_arguments(&call.args);
         let callee = match call.direct_callee() {
-            Some(global) => Callee::Direct(Symbol::Global(global)),
+            Some(global) => Callee::Direct(CodeSymbol::Global(global)),
             None if is_tail => Callee::Indirect(R11.into()),
             None => Callee::Indirect(self.reg_mem(call.callee, Type::I64)),
         };
@@ -108,7 +108,7 @@ impl CallPatterns for Selector<'_> {
         let args = args.map(|value| Arg::scalar(Type::I64, value));
         let arguments = self.build.give_arguments(&args);
         self.build.emit(Op::Call {
-            callee: Callee::Direct(Symbol::Runtime(function)),
+            callee: Callee::Direct(CodeSymbol::Runtime(function)),
             arguments,
             results: RegSet::EMPTY,
             catch: None,
