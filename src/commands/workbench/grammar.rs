@@ -66,7 +66,7 @@ enum GrammarView {
     Sets,
     Table,
     /// The states and their items
-    ShownAutomaton,
+    Automaton,
     Conflicts,
     /// The grammar as plain BNF
     Rules,
@@ -130,7 +130,7 @@ impl GrammarArguments {
             .explain
             .unwrap_or(if self.show.is_some() { 100 } else { 10 });
         let view = match self.show {
-            None if self.is_drawing() => Some(GrammarView::ShownAutomaton),
+            None if self.is_drawing() => Some(GrammarView::Automaton),
             chosen => chosen,
         };
         let ll = |k| session.check(bench.ll(k));
@@ -159,10 +159,10 @@ impl GrammarArguments {
             (Some(GrammarView::Conflicts), Method::Lr(method)) => {
                 print(&Conflicts::of_lr(bench, &lr(method)?, most), format)
             }
-            (Some(GrammarView::ShownAutomaton), Method::Lr(method)) => {
+            (Some(GrammarView::Automaton), Method::Lr(method)) => {
                 print(&ItemAutomaton::new(bench, &lr(method)?), format)
             }
-            (Some(GrammarView::ShownAutomaton), Method::Ll(_)) => {
+            (Some(GrammarView::Automaton), Method::Ll(_)) => {
                 Err(Failure::misuse("an LL parser has no automaton").help("try --show table"))
             }
         }
