@@ -9,6 +9,9 @@
 //! - **Select** pops the nodes, and gives each a colour that none of its neighbours has. Only a
 //!   potential spill can find none, and then it is an *actual spill*.
 //!
+//! The cost that simplify compares is [`Web::weighted_spill_cost`]. `show regalloc` prints that one
+//! in its steps, and the plain [`Web::spill_cost`] in its table.
+//!
 //! Chaitin (1982) spills as soon as simplify is stuck. Putting that off until select is the
 //! *optimistic colouring* of Briggs, Cooper and Torczon (1994). It pays when neighbours happen to
 //! share a colour, as here with K = 2:

@@ -12,7 +12,7 @@
 //! A value is *available* at a point if every path to it has loaded or stored the value, and nothing has changed the
 //! location since. Here `x` is available on one way into `L2` but not on the other, so its load is *partially*
 //! redundant. A new load on the other way makes it fully redundant, and a phi replaces it. No path loads more often
-//! than before. (`gvn` removes a load only if one access that dominates it gives the value.)
+//! than before. (Value numbering, `gvn`, removes a load only if one load or store that dominates it gives the value.)
 //!
 //! A loop's header is a join too. If each iteration loads `p->count` and stores it, the value is available on the back
 //! edge. The new load goes before the loop, and the value is carried from one iteration to the next in a register.
@@ -21,7 +21,9 @@
 //!
 //! 1. finds out on which ways in the value is available, in [`availability`];
 //! 2. checks that new loads on the others are safe and pay, in [`LoadPlanner::plan`];
-//! 3. assigns the value to one new variable on every way, in [`apply`], and lets SSA repair place the phis.
+//! 3. assigns the value to one new variable on every way, in [`apply`], and lets [`ssa::repair`] place the phis.
+//!
+//! New loads go only on the edges into the load's own block. So a load after the join must be fully redundant.
 //!
 //! The idea is that of Morel and Renvoise, "Global Optimization by Suppression of Partial Redundancies" (1979), but
 //! applied to one load at a time. Needs SSA; may split edges; the search from each load has a budget.

@@ -17,8 +17,8 @@
 //! 2. It is *safe* to run early. The loop may end, or branch past it, before it runs, and a load or a division that
 //!    the program would not have run may trap. So either it cannot trap, or the first iteration is sure to reach it.
 //!    The `rotate` pass makes the latter true of the body of a `while` loop.
-//! 3. It *pays*. It runs more often than the preheader, which the cases of an interpreter's loop do not. And as its
-//!    result then takes a register for the whole loop, it must save more than a reload of that would cost.
+//! 3. It *pays*. It is expected to run more often than the preheader, which one case of a wide `switch` may not. And
+//!    its result then takes a register for the whole loop, so in a long loop, or one with a call, a lone `a + b` stays.
 //!
 //! Inner loops go first, so an instruction can leave a nest one loop at a time. This is the code motion of Aho, Sethi
 //! and Ullman, "Compilers" (1986), where SSA form makes their conditions on other assignments needless.
@@ -284,7 +284,7 @@ impl Hoister<'_, '_> {
     /// Where registers are scarce, a hoisted value is likely to be spilled, and reloaded in each iteration. One cheap
     /// instruction is not worth that, unless it lets others leave the loop too.
     fn keep_profitable(&mut self, candidates: &mut Vec<Candidate>, behaviour: &LoopBehaviour) {
-        // Few registers survive a call.
+        // Few registers survive a call. No effect says "calls", so "may not return" stands in for it.
         let has_call = behaviour.effects.contains(Effects::MAY_NOT_RETURN);
         let is_crowded = has_call || behaviour.size > CROWDED_SIZE;
         // Backwards, so that the users of a result are decided before it.
@@ -306,7 +306,7 @@ impl Hoister<'_, '_> {
 
     fn hoist(&mut self, candidate: &Candidate, preheader: Block) {
         let func = &mut *self.func;
-        // The promise not to overflow held only on the paths that ran the instruction.
+        // The promise not to overflow held only on the paths that ran the instruction. Without it, it prints `!wraps`.
         if candidate.execution == Execution::Conditional {
             edit::forget_no_overflow(&mut func[candidate.inst]);
         }
