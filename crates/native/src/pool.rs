@@ -6,16 +6,16 @@ use crate::code::Label;
 use crate::syntax::{LabelName, WriteText};
 use limpide_ir::GlobalId;
 
-/// Four, eight or sixteen bytes, which are aligned to their length.
+/// A power of two of bytes, up to 64, which are aligned to their length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PoolConstant {
-    padded: [u8; 16],
+    padded: [u8; 64],
     length: u8,
 }
 
 impl PoolConstant {
     pub fn new(bytes: &[u8]) -> PoolConstant {
-        let mut padded = [0; 16];
+        let mut padded = [0; 64];
         padded[..bytes.len()].copy_from_slice(bytes);
         PoolConstant {
             padded,

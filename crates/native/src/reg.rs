@@ -21,8 +21,32 @@ impl RegClass {
     }
 }
 
+/// A set of registers that can stand in for one another. Copies stay within a bank, and values of
+/// different banks never compete for a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegBank {
+    General,
+    /// Floats and vectors.
+    Vector,
+    /// Integers with a bit for each lane of a vector, on a processor that has registers for them.
+    Mask,
+}
+
+impl RegBank {
+    pub const ALL: [RegBank; 3] = [RegBank::General, RegBank::Vector, RegBank::Mask];
+
+    /// Where values of a type are, unless selection knows them to be masks.
+    #[inline]
+    pub fn of(ty: Type) -> RegBank {
+        match RegClass::of(ty) {
+            RegClass::Int => RegBank::General,
+            RegClass::Float => RegBank::Vector,
+        }
+    }
+}
+
 /// Indices 0 to 31 are the processor's integer registers, 32 to 63 its float registers, and the
-/// rest are virtual.
+/// rest are virtual. Mask registers count among the first, so that a set of registers fits a word.
 ///
 /// It holds the index plus one, so that an `Option<Reg>` takes no more room.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

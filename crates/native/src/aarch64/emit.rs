@@ -133,6 +133,7 @@ impl AArch64<'_> {
         match constant {
             Constant::Table(label) => out.emit(Inst::Adr { dst, label }),
             Constant::Argument(_) => unreachable!("it has been rewritten as a load"),
+            Constant::Vector(_) => unreachable!("no pattern makes such a constant"),
             Constant::Operand(Operand::Global(global, offset)) => {
                 out.address_of(dst, CodeSymbol::Global(global), offset)
             }

@@ -28,13 +28,13 @@ use crate::code::FunctionCode;
 use crate::convention::Convention;
 use crate::machine::cpu::{Cpu, OpClass};
 use crate::machine::frame::FrameNeeds;
-use crate::machine::{self, DriverWorkspace, InstKind, MachineBody, MachineBuilder};
+use crate::machine::{self, DriverWorkspace, MachineBuilder};
 use crate::options::NativeOptions;
 use crate::reg::{Reg, RegSet};
 use assembler::Assembler;
 use forms::Form;
 use inst::{Condition, Inst};
-use limpide_ir::{Function, InstId, Module, Type};
+use limpide_ir::{Function, InstId, Module, Settings};
 use limpide_source::{Diagnostic, Stage};
 use op::Op;
 use regs::{AAPCS64, ALLOCATABLE, CALLEE_SAVED, FP, HALF_SAVED, LR, SP};
@@ -87,17 +87,10 @@ impl Cpu for AArch64<'_> {
     const FRAME_POINTER: Reg = FP;
     /// The return address is in a register too, which inline assembly may change.
     const CALLEE_SAVED: RegSet = CALLEE_SAVED.union(RegSet::of(&[LR]));
+    const HALF_SAVED: RegSet = HALF_SAVED;
 
-    /// The allocator takes a register to survive a call whole or not at all. So a function that has both calls and vectors
-    /// does without those of which only half survives.
-    fn allocatable(body: &MachineBody) -> RegSet {
-        let mut virtual_regs = body.regs.iter().skip(Reg::PHYSICAL);
-        let has_vectors = virtual_regs.any(|reg| reg.ty == Type::V128);
-        if has_vectors && body.insts.iter().any(|inst| inst.kind == InstKind::Call) {
-            ALLOCATABLE.without(HALF_SAVED)
-        } else {
-            ALLOCATABLE
-        }
+    fn allocatable(_: &Settings) -> RegSet {
+        ALLOCATABLE
     }
 
     fn buffer(&mut self) -> &mut Buffer {

@@ -5,7 +5,7 @@
 //! always before it is read. Physical registers and the flags are never live from one block to the next.
 
 use crate::code::Label;
-use crate::reg::Reg;
+use crate::reg::{Reg, RegBank, RegSet};
 use index_vec::{Idx, IndexVec, define_index_type};
 use limpide_analysis::Groups;
 use limpide_ir::{Block, GlobalId, InstId, Operand, Type, Var};
@@ -91,6 +91,16 @@ pub enum Constant {
     Argument(u32),
     /// The address of a jump table.
     Table(Label),
+    Vector(VectorConstant),
+}
+
+/// It is as wide as its register's type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum VectorConstant {
+    Zeros,
+    Ones,
+    /// In the function's pool, where an instruction can also read it as a memory operand.
+    Pooled(Label),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -100,6 +110,30 @@ pub struct RegData {
     /// The IR variable that it stands for.
     pub var: Option<Var>,
     pub constant: Option<Constant>,
+    pub bank: RegBank,
+    /// Registers of that bank which some instruction that names it cannot encode.
+    pub excluded: RegSet,
+}
+
+impl RegData {
+    #[inline]
+    pub fn new(ty: Type) -> RegData {
+        RegData {
+            ty,
+            var: None,
+            constant: None,
+            bank: RegBank::of(ty),
+            excluded: RegSet::EMPTY,
+        }
+    }
+
+    /// Where it is in memory without ever having been stored.
+    pub fn pooled(&self) -> Option<Label> {
+        match self.constant {
+            Some(Constant::Vector(VectorConstant::Pooled(label))) => Some(label),
+            _ => None,
+        }
+    }
 }
 
 /// What is left of a phi on one edge. A constant source is made on the spot, so it need not be live.
@@ -170,7 +204,7 @@ pub struct MachineBody {
     pub pins: Vec<(EdgeId, Pin)>,
     pub insts: Vec<InstData>,
     pub operands: Vec<RegOperand>,
-    /// Starts with an entry for each physical register.
+    /// Starts with an entry for each physical register, whose type is the widest that it ever holds.
     pub regs: IndexVec<Reg, RegData>,
     /// Starts with the IR's slots.
     pub slots: Vec<FrameSlot>,
@@ -184,6 +218,11 @@ pub struct MachineBody {
 
 impl MachineBody {
     pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
+
+    /// The widest type that any vector register holds; at least `V128`.
+    pub fn widest_type(&self) -> Type {
+        self.regs[Reg::float(0)].ty
+    }
 
     /// How many blocks and edges there are together.
     pub fn piece_count(&self) -> usize {

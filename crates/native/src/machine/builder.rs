@@ -6,12 +6,15 @@ use super::draft::{DraftBlock, DraftItem, HoistKey, MachineDraft, PrivateReturn}
 use super::frame::FrameNeeds;
 use super::survey::{FunctionSurvey, is_bare_return};
 use super::switch::SwitchWorkspace;
-use super::{Constant, EdgeMove, FrameSlot, MachineBody, MachineFunction, Operation, Pin, RegData};
+use super::{
+    Constant, EdgeMove, FrameSlot, MachineBody, MachineFunction, Operation, Pin, RegData,
+    VectorConstant,
+};
 use crate::buffer::Buffer;
 use crate::canary;
 use crate::convention::Convention;
 use crate::options::NativeOptions;
-use crate::reg::{Reg, RegClass};
+use crate::reg::{Reg, RegBank, RegClass, RegSet};
 use crate::settings::allows_tail_calls;
 use limpide_ir::{self as ir, Access, Address, Block, Inst, InstId, Module, Operand, Type, Var};
 use limpide_source::{Diagnostic, Span, Stage};
@@ -57,7 +60,7 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
     ) -> Self {
         draft.reset(func);
         out.body.moves.clear();
-        reset_registers(&mut out.body);
+        reset_registers(&mut out.body, C::MASKS);
         let canary = reset_slots(&mut out.body, func, survey);
         MachineBuilder {
             func,
@@ -88,6 +91,9 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
         let mut is_needed =
             inst.is_terminator() || inst.effects(self.func.settings.float).are_lasting();
         inst.for_each_result(|&var| is_needed |= self.draft.regs[var].is_some());
+        if !self.draft.masks.is_empty() {
+            inst.for_each_result(|var| is_needed |= self.draft.masks.contains_key(var));
+        }
         is_needed && !inst.is_phi()
     }
 
@@ -108,6 +114,7 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
 
     pub(super) fn finish(&mut self) -> Result<FrameNeeds, Diagnostic> {
         self.draft.finish(self.func, self.survey, self.out);
+        widen_physical_registers(&mut self.out.body);
         match self.error.take() {
             Some(error) => Err(error),
             None => Ok(self.needs),
@@ -140,11 +147,25 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
     /// A new virtual register.
     #[inline]
     pub fn temp(&mut self, ty: Type) -> Reg {
+        self.out.body.regs.push(RegData::new(ty))
+    }
+
+    /// A new virtual mask register. No copy may join it to a general one.
+    pub fn mask_temp(&mut self, ty: Type) -> Reg {
         self.out.body.regs.push(RegData {
-            ty,
-            var: None,
-            constant: None,
+            bank: RegBank::Mask,
+            ..RegData::new(ty)
         })
+    }
+
+    pub fn type_of(&self, reg: Reg) -> Type {
+        self.out.body.regs[reg].ty
+    }
+
+    /// Keeps a virtual register among `allowed`, for the sake of an instruction that can name no others.
+    pub fn restrict(&mut self, reg: Reg, allowed: RegSet) {
+        let data = &mut self.out.body.regs[reg];
+        data.excluded = data.excluded.union(RegSet::ALL.without(allowed));
     }
 
     pub fn new_slot(&mut self, size: u64, align: u32) -> u32 {
@@ -161,12 +182,29 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
     #[inline]
     pub fn var(&mut self, var: Var) -> Reg {
         let var = self.survey.widths.owner(var);
-        let data = RegData {
-            ty: self.func.type_of(var),
-            var: Some(var),
-            constant: None,
-        };
-        *self.draft.regs[var].get_or_insert_with(|| self.out.body.regs.push(data))
+        *self.draft.regs[var].get_or_insert_with(|| {
+            self.out.body.regs.push(RegData {
+                var: Some(var),
+                ..RegData::new(self.func.type_of(var))
+            })
+        })
+    }
+
+    /// The mask register of a variable, which it has besides or instead of a general one. Only a variable whose
+    /// pattern looks at [`Self::wanted_mask`] may be asked for in this way.
+    pub fn mask_var(&mut self, var: Var) -> Reg {
+        if let Some(reg) = self.wanted_mask(var) {
+            return reg;
+        }
+        let reg = self.mask_temp(self.func.type_of(var));
+        self.out.body.regs[reg].var = Some(var);
+        self.draft.masks.insert(var, reg);
+        reg
+    }
+
+    /// The mask register of a result, unless nothing reads it as a mask.
+    pub fn wanted_mask(&self, var: Var) -> Option<Reg> {
+        self.draft.masks.get(&var).copied()
     }
 
     /// The register of a result, unless nothing reads it.
@@ -196,8 +234,18 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
         reg
     }
 
+    pub fn vector_constant(&mut self, bytes: &[u8]) -> VectorConstant {
+        if bytes.iter().all(|&byte| byte == 0) {
+            VectorConstant::Zeros
+        } else if bytes.iter().all(|&byte| byte == u8::MAX) {
+            VectorConstant::Ones
+        } else {
+            VectorConstant::Pooled(self.buffer.constant(bytes))
+        }
+    }
+
     /// Counts a use of a constant in the current loop. Once there are enough, gives a register that is set before it.
-    fn hoisted_constant(&mut self, constant: Constant, ty: Type) -> Option<Reg> {
+    pub fn hoisted_constant(&mut self, constant: Constant, ty: Type) -> Option<Reg> {
         let survey = self.survey;
         let header = survey.loops.header(survey.loops.of(self.block)?);
         let before = survey.dominators.parent(header)?;
@@ -462,18 +510,34 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
 }
 
 /// Leaves only the entries of the physical registers.
-fn reset_registers(body: &mut MachineBody) {
+fn reset_registers(body: &mut MachineBody, masks: RegSet) {
     body.regs.raw.truncate(Reg::PHYSICAL);
     while body.regs.len() < Reg::PHYSICAL {
-        let ty = match body.regs.next_idx().class() {
-            RegClass::Int => Type::I64,
-            RegClass::Float => Type::V128,
+        let reg = body.regs.next_idx();
+        let mut data = match reg.class() {
+            RegClass::Int => RegData::new(Type::I64),
+            RegClass::Float => RegData::new(Type::V128),
         };
-        body.regs.push(RegData {
-            ty,
-            var: None,
-            constant: None,
-        });
+        if masks.contains(reg) {
+            data.bank = RegBank::Mask;
+        }
+        body.regs.push(data);
+    }
+}
+
+/// Gives the physical vector registers the widest type that the function uses, since that much of one must be saved
+/// to free it for a moment.
+fn widen_physical_registers(body: &mut MachineBody) {
+    let mut widest = Type::V128;
+    for data in &body.regs.raw[Reg::PHYSICAL..] {
+        if data.bank == RegBank::Vector && data.ty.bytes() > widest.bytes() {
+            widest = data.ty;
+        }
+    }
+    if widest != body.widest_type() {
+        for reg in RegSet::of_class(RegClass::Float).iter() {
+            body.regs[reg].ty = widest;
+        }
     }
 }
 
@@ -507,9 +571,8 @@ fn reset_slots(
 
 fn constant_register(constant: Constant, ty: Type) -> RegData {
     RegData {
-        ty,
-        var: None,
         constant: Some(normalized(constant, ty)),
+        ..RegData::new(ty)
     }
 }
 

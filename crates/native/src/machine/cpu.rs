@@ -13,14 +13,14 @@
 //! None of them decides an order: they only answer.
 
 use super::frame::{FrameNeeds, FramePlan};
-use super::rewrite::{AllocatedOp, CodeRewriter, Transfer};
-use super::{MachineBody, MachineBuilder, Operation, Pin};
+use super::rewrite::{AllocatedCode, AllocatedOp, CodeRewriter, Transfer};
+use super::{MachineBody, MachineBuilder, MachineFunction, Operation, Pin};
 use crate::buffer::Buffer;
 use crate::code::Label;
 use crate::convention::Convention;
 use crate::reg::{Reg, RegSet};
 use crate::report;
-use limpide_ir::{InstId, Type};
+use limpide_ir::{InstId, Settings, Type};
 use limpide_source::Diagnostic;
 
 pub trait Cpu: Sized {
@@ -34,9 +34,16 @@ pub trait Cpu: Sized {
     const FRAME_POINTER: Reg;
     /// The registers that a function must save in its frame before it changes them.
     const CALLEE_SAVED: RegSet;
+    /// Those of them of which a call preserves only the lowest eight bytes.
+    const HALF_SAVED: RegSet = RegSet::EMPTY;
+    /// The registers of [`RegBank::Mask`](crate::reg::RegBank::Mask).
+    const MASKS: RegSet = RegSet::EMPTY;
 
     /// The registers that the allocator may use, unless the frame takes them.
-    fn allocatable(body: &MachineBody) -> RegSet;
+    fn allocatable(settings: &Settings) -> RegSet;
+
+    /// Notes, once all is selected, which virtual registers must do without some of those.
+    fn restrict_registers(&self, _machine: &mut MachineFunction<Self::Op>) {}
 
     /// Where labels, constants and jump tables are made.
     fn buffer(&mut self) -> &mut Buffer;
@@ -75,6 +82,11 @@ pub trait Rewriting: Cpu {
     /// [`Operation::visit_registers`] allowed, it is still virtual and `spilled` is that slot.
     fn add_operation(code: &mut CodeRewriter<Self>, op: Self::Op, spilled: Option<u32>);
 
+    /// Puts a constant of the pool in the place of the one operand that is still virtual.
+    fn fold_constant(_op: &mut Self::Op, _label: Label) {
+        unreachable!("no instruction of this processor has a memory operand");
+    }
+
     /// Adds the code of a transfer. It may change neither the flags nor another allocatable register.
     fn add_transfer(code: &mut CodeRewriter<Self>, transfer: Transfer, ty: Type);
 
@@ -83,6 +95,9 @@ pub trait Rewriting: Cpu {
 
     /// Improves the operations from `start` on, which are those of one block or edge.
     fn peephole(_ops: &mut Vec<AllocatedOp<Self::Op>>, _start: usize) {}
+
+    /// Makes the changes that need to see the whole function's rewritten code.
+    fn review(&self, _body: &MachineBody, _code: &mut AllocatedCode<Self::Op>) {}
 }
 
 /// The stack frame, around the [slots](super::slots) that the shared code has laid out.

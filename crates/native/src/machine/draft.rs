@@ -75,6 +75,8 @@ pub struct MachineDraft<T> {
     pub(super) items: Vec<(DraftItem<T>, InstId)>,
     /// The register of each variable that some selected instruction reads.
     pub(super) regs: IndexVec<Var, Option<Reg>>,
+    /// The same for the variables that are read as masks.
+    pub(super) masks: FxHashMap<Var, Reg>,
     /// What each block becomes in the finished function.
     pub(super) blocks: IndexVec<DraftBlock, BlockId>,
     pub(super) hoisted: FxHashMap<HoistKey, HoistedConstant>,
@@ -90,6 +92,7 @@ impl<T> Default for MachineDraft<T> {
         MachineDraft {
             items: Vec::new(),
             regs: IndexVec::new(),
+            masks: FxHashMap::default(),
             blocks: IndexVec::new(),
             hoisted: FxHashMap::default(),
             hoisted_into: FxHashMap::default(),
@@ -104,6 +107,7 @@ impl<T: Operation> MachineDraft<T> {
         self.items.clear();
         refill(&mut self.regs, func.vars.len(), None);
         refill(&mut self.blocks, func.blocks.len(), MachineBody::ENTRY);
+        self.masks.clear();
         self.hoisted.clear();
         self.hoisted_into.clear();
     }

@@ -10,10 +10,10 @@
 //! ```
 
 use super::alignment::LoopAlignment;
-use super::cpu::{Emission, Rewriting};
+use super::cpu::{Cpu, Emission, Rewriting};
 use super::draft::MachineDraft;
 use super::finish::Finisher;
-use super::frame::{Anchors, FramePlan};
+use super::frame::{Anchors, FramePlan, STACK_ALIGN};
 use super::layout::CodeLayout;
 use super::rewrite::{AllocatedCode, rewrite};
 use super::shrink_wrap::{ShrinkWrapping, may_delay_prologue};
@@ -23,7 +23,7 @@ use super::{MachineBuilder, MachineFunction};
 use crate::options::NativeOptions;
 use crate::regalloc::{Allocation, RegisterAllocator, RegisterFile};
 use crate::report::{BackEndReport, SelectionReport};
-use limpide_ir::{Function, Module};
+use limpide_ir::{Function, Module, Settings};
 use limpide_source::{Diagnostic, Stage};
 
 /// The result of each step. Their memory is kept from one function to the next.
@@ -70,18 +70,38 @@ pub fn compile<C: Rewriting + Emission>(
     }
     let build = MachineBuilder::new(func, module, options, survey, cpu, draft, machine);
     let needs = C::select(build)?;
+    cpu.restrict_registers(machine);
 
     // Allocate the registers that the frame leaves over.
-    let anchors = Anchors::choose::<C>(&machine.body, &needs, &func.settings).map_err(error)?;
-    let registers = C::allocatable(&machine.body).without(anchors.reserved);
-    let register_file = RegisterFile::new(registers, C::CALLEE_SAVED, options.registers);
-    let events = allocator.run(&machine.body, register_file, options, allocation);
+    let settings = &func.settings;
+    let choose_anchors = |align| Anchors::choose::<C>(&machine.body, &needs, settings, align);
+    let mut anchors = choose_anchors(STACK_ALIGN).map_err(error)?;
+    let mut register_file = available_registers::<C>(settings, anchors, options);
+    let mut events = allocator.run(&machine.body, register_file, options, allocation);
+
+    // Only now is it known whether a wide vector is spilled. If so, aligning the frame may take registers back.
+    if allocation
+        .slots
+        .iter()
+        .any(|slot| slot.align > anchors.align)
+    {
+        anchors = choose_anchors(machine.body.widest_type().bytes()).unwrap_or(anchors);
+        if allocation.assigns_any(anchors.reserved) {
+            register_file = available_registers::<C>(settings, anchors, options);
+            events = allocator.run(&machine.body, register_file, options, allocation);
+        }
+        // If `asm` leaves no frame pointer, the spills are unaligned, which only makes them slower.
+        for slot in &mut allocation.slots {
+            slot.align = slot.align.min(anchors.align);
+        }
+    }
     let selection = options.report.then(|| {
         SelectionReport::new(machine, register_file.colours, events, |op| {
             cpu.describe(op)
         })
     });
     rewrite::<C>(func, module, machine, allocation, cpu.buffer(), code);
+    cpu.review(&machine.body, code);
 
     // Lay out the frame, now that the spills and the registers to save are known.
     let body = &machine.body;
@@ -129,6 +149,19 @@ pub fn compile<C: Rewriting + Emission>(
         first_label,
     };
     finisher.run(alignment)
+}
+
+fn available_registers<C: Cpu>(
+    settings: &Settings,
+    anchors: Anchors,
+    options: &NativeOptions,
+) -> RegisterFile {
+    let all = C::allocatable(settings).without(anchors.reserved);
+    RegisterFile {
+        half_saved: C::HALF_SAVED,
+        masks: C::MASKS,
+        ..RegisterFile::new(all, C::CALLEE_SAVED, options.registers)
+    }
 }
 
 // Deriving this would ask that `Op` have a default too.

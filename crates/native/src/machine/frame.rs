@@ -47,13 +47,14 @@ pub struct Anchors {
 }
 
 impl Anchors {
-    /// An error is the message for the user.
+    /// For a frame that is aligned at least to `least_align`. An error is the message for the user.
     pub fn choose<C: Framing>(
         body: &MachineBody,
         needs: &FrameNeeds,
         settings: &Settings,
+        least_align: u32,
     ) -> Result<Anchors, &'static str> {
-        let mut align = needs.outgoing_align.max(STACK_ALIGN);
+        let mut align = needs.outgoing_align.max(least_align);
         for slot in &body.slots {
             align = align.max(slot.align);
         }

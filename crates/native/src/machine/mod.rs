@@ -23,7 +23,7 @@ mod driver;
 mod facts;
 mod finish;
 pub(crate) mod frame;
-mod layout;
+pub(crate) mod layout;
 pub(crate) mod patterns;
 pub(crate) mod rewrite;
 mod select;
@@ -36,7 +36,7 @@ mod widths;
 pub use asm::{AsmOp, other_class};
 pub use body::{
     BlockId, Constant, EdgeId, EdgeMove, FrameSlot, InstData, InstKind, MachineBlock, MachineBody,
-    MachineEdge, MachineFunction, OperandRole, Operation, Pin, RegData, RegOperand,
+    MachineEdge, MachineFunction, OperandRole, Operation, Pin, RegData, RegOperand, VectorConstant,
 };
 pub(crate) use builder::MachineBuilder;
 pub(crate) use calls::receive_parameters;

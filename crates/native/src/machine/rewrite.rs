@@ -83,6 +83,10 @@ impl<Op> AllocatedCode<Op> {
         &self.ops[self.pieces[piece.index(body)].ops.range()]
     }
 
+    pub fn ops_of_mut(&mut self, body: &MachineBody, piece: CodePiece) -> &mut [AllocatedOp<Op>] {
+        &mut self.ops[self.pieces[piece.index(body)].ops.range()]
+    }
+
     /// Whether a piece makes a call, or uses the stack or a callee-saved register.
     pub fn needs_frame(&self, body: &MachineBody, piece: CodePiece) -> bool {
         self.pieces[piece.index(body)].needs_frame
@@ -178,14 +182,19 @@ impl<C: Rewriting> CodeRewriter<'_, C> {
         };
         let mut places = self.allocation.places[inst.operands.range()].iter();
         let mut spilled = None;
+        let mut pooled = None;
         op.visit_registers(|reg, _, _| match places.next() {
             Some(&Location::Reg(physical)) => {
                 *reg = physical;
                 self.used.insert(physical);
             }
             Some(&Location::Slot(spill)) => spilled = Some(self.slot_of(spill)),
-            _ => unreachable!("every operand has a register or a slot"),
+            Some(&Location::Constant(constant)) => pooled = self.body.regs[constant].pooled(),
+            None => unreachable!("every operand has a place"),
         });
+        if let Some(label) = pooled {
+            C::fold_constant(&mut op, label);
+        }
         if op.is_call() {
             self.note_call();
         }

@@ -183,6 +183,7 @@ fn select_instruction<'a, S: Patterns<'a>>(
 fn select_intrinsic<'a>(selector: &mut impl Patterns<'a>, call: &IntrinsicCall) {
     let build = selector.builder();
     let dst = match call.dst {
+        Some(var) if build.wanted(var).is_none() => build.temp(build.func.type_of(var)),
         Some(var) => build.var(var),
         None => build.temp(Type::I64),
     };

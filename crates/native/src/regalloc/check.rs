@@ -13,13 +13,16 @@
 //! use a         use rax          wrong: rax does not hold #1
 //! ```
 //!
+//! Each holder also knows how many bytes of its symbol it has, so that a move that is too narrow,
+//! or a call that preserves half of a register, is noticed.
+//!
 //! Where paths meet, two things stay equal only if they are equal on every path. This is a forward
 //! dataflow analysis, iterated to a fixed point. Liveness only lets it forget facts, so a mistake
 //! in liveness can raise a false alarm but cannot hide a fault.
 
-use super::{AllocatedStep, Allocation, Location, RegisterFile};
+use super::{AllocatedStep, Allocation, HALF_SAVED_BYTES, Location, RegisterFile};
 use crate::machine::{BlockId, Constant, EdgeId, InstKind, MachineBody, OperandRole, RegOperand};
-use crate::reg::Reg;
+use crate::reg::{Reg, RegBank};
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::Operand;
 use limpide_source::Span;
@@ -29,7 +32,21 @@ use std::collections::BTreeSet;
 /// Something that holds a symbol: the original code's registers come first, then real registers,
 /// then slots.
 type Holder = usize;
-type SymbolicValue = usize;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SymbolicValue {
+    symbol: usize,
+    /// How many of its lowest bytes are there.
+    bytes: u32,
+}
+
+impl SymbolicValue {
+    fn cut_to(self, bytes: u32) -> SymbolicValue {
+        let bytes = self.bytes.min(bytes);
+        SymbolicValue { bytes, ..self }
+    }
+}
+
 /// Sorted by holder, with symbols numbered in order of appearance, so that equal states compare
 /// equal.
 type SymbolicState = Vec<(Holder, SymbolicValue)>;
@@ -39,7 +56,7 @@ struct AllocationChecker<'a> {
     registers: RegisterFile,
     allocation: &'a Allocation,
     symbols: FxHashMap<Holder, SymbolicValue>,
-    next_symbol: SymbolicValue,
+    next_symbol: usize,
 }
 
 /// `may_be_live` tells whether a register of the original code matters at the start of a block.
@@ -92,14 +109,14 @@ pub(super) fn check(
     Ok(())
 }
 
-/// Gives one symbol to the holders that have one key.
-fn renumbered<K: std::hash::Hash + Eq>(entries: Vec<(Holder, K)>) -> SymbolicState {
+/// Gives one symbol to the holders that have one key. Each entry ends with its holder's bytes.
+fn renumbered<K: std::hash::Hash + Eq>(entries: Vec<(Holder, K, u32)>) -> SymbolicState {
     let mut symbols = FxHashMap::default();
     let mut state = SymbolicState::with_capacity(entries.len());
-    for (holder, key) in entries {
+    for (holder, key, bytes) in entries {
         let unused = symbols.len();
         let symbol = *symbols.entry(key).or_insert(unused);
-        state.push((holder, symbol));
+        state.push((holder, SymbolicValue { symbol, bytes }));
     }
     state
 }
@@ -107,10 +124,11 @@ fn renumbered<K: std::hash::Hash + Eq>(entries: Vec<(Holder, K)>) -> SymbolicSta
 /// Two holders are equal in the result if they are equal in both states.
 fn meet(one: &SymbolicState, other: &SymbolicState) -> SymbolicState {
     let mut in_both = Vec::new();
-    for &(holder, symbol) in one {
+    for &(holder, value) in one {
         if let Ok(index) = other.binary_search_by_key(&holder, |&(holder, _)| holder) {
-            let (_, other_symbol) = other[index];
-            in_both.push((holder, (symbol, other_symbol)));
+            let (_, other_value) = other[index];
+            let bytes = value.bytes.min(other_value.bytes);
+            in_both.push((holder, (value.symbol, other_value.symbol), bytes));
         }
     }
     renumbered(in_both)
@@ -126,17 +144,17 @@ impl AllocationChecker<'_> {
     /// Keeps the original registers that matter, and the places that hold one of them.
     fn save(&self, matters: impl Fn(Reg) -> bool) -> SymbolicState {
         let is_original = |holder: Holder| holder < self.body.regs.len();
-        let mut state = SymbolicState::new();
+        let mut state = Vec::new();
         let mut needed = FxHashSet::default();
-        for (&holder, &symbol) in &self.symbols {
+        for (&holder, &SymbolicValue { symbol, bytes }) in &self.symbols {
             if is_original(holder) && matters(Reg::from_index(holder)) {
-                state.push((holder, symbol));
+                state.push((holder, symbol, bytes));
                 needed.insert(symbol);
             }
         }
-        for (&holder, &symbol) in &self.symbols {
+        for (&holder, &SymbolicValue { symbol, bytes }) in &self.symbols {
             if !is_original(holder) && needed.contains(&symbol) {
-                state.push((holder, symbol));
+                state.push((holder, symbol, bytes));
             }
         }
         state.sort_unstable();
@@ -151,14 +169,24 @@ impl AllocationChecker<'_> {
         }
     }
 
-    fn fresh(&mut self) -> SymbolicValue {
+    fn fresh(&mut self, bytes: u32) -> SymbolicValue {
         self.next_symbol += 1;
-        self.next_symbol
+        let symbol = self.next_symbol;
+        SymbolicValue { symbol, bytes }
+    }
+
+    fn size_of(&self, original: Reg) -> u32 {
+        self.body.regs[original].ty.bytes()
+    }
+
+    /// What a copy in the original gives its destination.
+    fn copied(&mut self, dst: Reg, src: Reg) -> SymbolicValue {
+        self.symbol(src.index()).cut_to(self.size_of(dst))
     }
 
     /// What has never been set equals nothing else.
     fn symbol(&mut self, holder: Holder) -> SymbolicValue {
-        let unknown = self.fresh();
+        let unknown = self.fresh(0);
         *self.symbols.entry(holder).or_insert(unknown)
     }
 
@@ -167,7 +195,7 @@ impl AllocationChecker<'_> {
         // The original's moves all read before any writes.
         let mut assigned = Vec::new();
         for copy in self.body.moves_on(edge) {
-            assigned.push((copy.dst.index(), self.symbol(copy.src.index())));
+            assigned.push((copy.dst.index(), self.copied(copy.dst, copy.src)));
         }
         self.symbols.extend(assigned);
         Ok(())
@@ -182,8 +210,8 @@ impl AllocationChecker<'_> {
                 AllocatedStep::Transfer { to, from, .. } if !self.is_possible(to, from) => {
                     return Err(format!("no instruction moves {from:?} to {to:?}"));
                 }
-                AllocatedStep::Transfer { to, from, .. } => {
-                    let symbol = self.symbol(self.holder(from));
+                AllocatedStep::Transfer { to, from, ty } => {
+                    let symbol = self.symbol(self.holder(from)).cut_to(ty.bytes());
                     self.symbols.insert(self.holder(to), symbol);
                 }
             }
@@ -201,7 +229,7 @@ impl AllocationChecker<'_> {
                 )
             }
             (_, Location::Constant(reg)) => self.body.regs[reg].constant.is_some(),
-            (Location::Reg(to), Location::Reg(from)) => to.class() == from.class(),
+            (Location::Reg(to), Location::Reg(from)) => self.bank_of(to) == self.bank_of(from),
             _ => true,
         }
     }
@@ -212,11 +240,11 @@ impl AllocationChecker<'_> {
         let locations = &self.allocation.places[inst.operands.range()];
         match inst.kind {
             InstKind::Copy => {
-                let symbol = self.symbol(operands[1].reg.index());
+                let symbol = self.copied(operands[0].reg, operands[1].reg);
                 self.symbols.insert(operands[0].reg.index(), symbol);
             }
             InstKind::Constant => {
-                let symbol = self.fresh();
+                let symbol = self.fresh(self.size_of(operands[0].reg));
                 self.symbols.insert(operands[0].reg.index(), symbol);
             }
             InstKind::Plain => {
@@ -227,6 +255,12 @@ impl AllocationChecker<'_> {
                 self.check_operands(operands, locations)?;
                 for reg in self.registers.caller_saved().iter() {
                     self.symbols.remove(&self.holder(Location::Reg(reg)));
+                }
+                for reg in self.registers.half_saved.iter() {
+                    let holder = self.holder(Location::Reg(reg));
+                    if let Some(value) = self.symbols.get_mut(&holder) {
+                        *value = value.cut_to(HALF_SAVED_BYTES);
+                    }
                 }
                 self.define_results(operands, locations);
             }
@@ -252,7 +286,7 @@ impl AllocationChecker<'_> {
             if operand.role != OperandRole::Def {
                 let wanted = self.symbol(operand.reg.index());
                 let found = self.symbol(self.holder(location));
-                if wanted != found {
+                if wanted.symbol != found.symbol || wanted.bytes > found.bytes {
                     return Err(format!("does not find {:?} in {location:?}", operand.reg));
                 }
             }
@@ -263,22 +297,31 @@ impl AllocationChecker<'_> {
     fn is_allowed(&self, operand: &RegOperand, location: Location) -> bool {
         match location {
             Location::Reg(reg) if operand.reg.is_virtual() => {
-                let is_int = |reg: Reg| self.body.regs[reg].ty.is_int();
-                self.registers.all.contains(reg) && is_int(reg) == is_int(operand.reg)
+                let wanted = &self.body.regs[operand.reg];
+                self.registers.all.without(wanted.excluded).contains(reg)
+                    && self.bank_of(reg) == wanted.bank
             }
             Location::Reg(reg) => reg == operand.reg,
             Location::Slot(slot) => {
                 let accessed = u64::from(operand.memory_bytes);
                 accessed > 0 && accessed <= self.allocation.slots[slot as usize].size
             }
-            Location::Constant(_) => false,
+            Location::Constant(reg) => {
+                let accessed = u32::from(operand.memory_bytes);
+                let fits = accessed > 0 && accessed <= self.size_of(reg);
+                fits && operand.role == OperandRole::Use && self.body.regs[reg].pooled().is_some()
+            }
         }
+    }
+
+    fn bank_of(&self, physical: Reg) -> RegBank {
+        self.body.regs[physical].bank
     }
 
     fn define_results(&mut self, operands: &[RegOperand], locations: &[Location]) {
         for (operand, &location) in operands.iter().zip(locations) {
             if operand.role != OperandRole::Use {
-                let symbol = self.fresh();
+                let symbol = self.fresh(self.size_of(operand.reg));
                 self.symbols.insert(operand.reg.index(), symbol);
                 self.symbols.insert(self.holder(location), symbol);
             }

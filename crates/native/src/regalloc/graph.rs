@@ -28,7 +28,7 @@ use super::events::{AllocationEvent, EventLog, SpillCause};
 use super::liveness::VirtualLiveness;
 use super::webs::{Web, WebOperand, Webs, cost_at};
 use crate::machine::{BlockId, InstData, InstKind, MachineBody, OperandRole};
-use crate::reg::{Reg, RegClass, RegSet};
+use crate::reg::{Reg, RegBank, RegSet};
 use index_vec::IndexVec;
 use limpide_analysis::{Groups, refill};
 
@@ -52,8 +52,8 @@ pub(super) struct InterferenceGraph {
 
     // The rest serves only to build those two.
     live: LiveWebs,
-    /// The most webs of each class that may be live at once.
-    max_live: [usize; 2],
+    /// The most webs of each bank that may be live at once.
+    max_live: [usize; RegBank::ALL.len()],
     /// Calls and the ends of blocks cut the code into *stretches*, which the sweep numbers as it
     /// meets them. This is the current one.
     stretch: u32,
@@ -96,10 +96,7 @@ impl InterferenceGraph {
         self.edges.clear();
         self.found_affinities.clear();
         self.stretch = 0;
-        for class in [RegClass::Int, RegClass::Float] {
-            let available = registers.all.intersection(RegSet::of_class(class));
-            self.max_live[class as usize] = MAX_PRESSURE * available.len();
-        }
+        self.max_live = RegBank::ALL.map(|bank| MAX_PRESSURE * registers.of_bank(bank).len());
         for block in body.blocks.indices() {
             self.stretch += 1;
             for &reg in &liveness.live_out[block] {
@@ -114,6 +111,9 @@ impl InterferenceGraph {
             self.live.clear();
         }
         self.make_adjacency_lists(webs);
+        if !registers.half_saved.is_empty() {
+            forbid_half_saved(registers, webs);
+        }
     }
 
     /// Takes the live sets from just after an instruction to just before it.
@@ -224,25 +224,25 @@ impl InterferenceGraph {
         if self.live.contains(web) || webs.all[web].is_spilled {
             return;
         }
-        let class = webs.all[web].class();
-        self.live.insert(web, class);
-        if self.live.of_class(class).len() > self.max_live[class as usize] {
-            self.relieve_pressure(class, webs, log);
+        let bank = webs.all[web].bank;
+        self.live.insert(web, bank);
+        if self.live.of_bank(bank).len() > self.max_live[bank as usize] {
+            self.relieve_pressure(bank, webs, log);
         }
     }
 
     /// Spills the live web that costs least for the length of its live interval.
     #[cold]
-    fn relieve_pressure(&mut self, class: RegClass, webs: &mut Webs, log: &mut EventLog) {
+    fn relieve_pressure(&mut self, bank: RegBank, webs: &mut Webs, log: &mut EventLog) {
         fn cost_for_length(web: &Web) -> f32 {
             let length = web.interval.end.saturating_sub(web.interval.start);
             web.spill_cost() / (length as f32 + 1.0).sqrt()
         }
-        let live = self.live.of_class(class).iter().copied();
+        let live = self.live.of_bank(bank).iter().copied();
         let web = live
             .min_by_key(|&web| cost_for_length(&webs.all[web]).to_bits())
             .expect("too many webs are live");
-        self.live.remove(web, class);
+        self.live.remove(web, bank);
         webs.all[web].is_spilled = true;
         let cause = SpillCause::Crowded;
         log.record(|| AllocationEvent::Spill { web, cause });
@@ -254,9 +254,9 @@ impl InterferenceGraph {
         if !self.live.contains(web) {
             return;
         }
-        let class = webs.all[web].class();
-        self.live.remove(web, class);
-        let others = self.live.of_class(class).iter();
+        let bank = webs.all[web].bank;
+        self.live.remove(web, bank);
+        let others = self.live.of_bank(bank).iter();
         self.edges
             .extend(others.map(|&other| (web.max(other), web.min(other))));
     }
@@ -270,7 +270,7 @@ impl InterferenceGraph {
         webs: &mut Webs,
     ) {
         let is_argument = physical.arguments.contains(written);
-        for &web in self.live.of_class(written.class()) {
+        for &web in self.live.of_bank(webs.all[written].bank) {
             // Writing a web's own value to its register does no harm.
             let is_copied = Some(web) == copy_source;
             // A web that is live across the call has to leave an argument's register anyway.
@@ -329,12 +329,23 @@ impl InterferenceGraph {
     }
 }
 
+/// For a wide web that is live across a call, a register of which the call preserves half has the
+/// drawbacks of both kinds: the prologue saves it, and the web is evicted from it all the same.
+fn forbid_half_saved(registers: RegisterFile, webs: &mut Webs) {
+    for web in &mut webs.all {
+        if web.reload_cost > 0.0 {
+            let too_narrow = registers.callee_saved.without(registers.preserving(web.ty));
+            web.forbidden = web.forbidden.union(too_narrow);
+        }
+    }
+}
+
 /// The webs that are live at a point of the sweep, as a sparse set (Briggs and Torczon, 1993):
 /// adding, removing and testing take constant time, and listing takes no longer than the list.
 #[derive(Default)]
 struct LiveWebs {
-    by_class: [Vec<Reg>; 2],
-    /// Each web's index in the list for its class, or `ABSENT`.
+    by_bank: [Vec<Reg>; RegBank::ALL.len()],
+    /// Each web's index in the list for its bank, or `ABSENT`.
     position: IndexVec<Reg, u32>,
 }
 
@@ -351,24 +362,24 @@ impl LiveWebs {
     }
 
     #[inline]
-    fn of_class(&self, class: RegClass) -> &[Reg] {
-        &self.by_class[class as usize]
+    fn of_bank(&self, bank: RegBank) -> &[Reg] {
+        &self.by_bank[bank as usize]
     }
 
     fn iter(&self) -> impl Iterator<Item = Reg> {
-        self.by_class.iter().flatten().copied()
+        self.by_bank.iter().flatten().copied()
     }
 
     #[inline]
-    fn insert(&mut self, web: Reg, class: RegClass) {
-        let list = &mut self.by_class[class as usize];
+    fn insert(&mut self, web: Reg, bank: RegBank) {
+        let list = &mut self.by_bank[bank as usize];
         self.position[web] = list.len() as u32;
         list.push(web);
     }
 
     #[inline]
-    fn remove(&mut self, web: Reg, class: RegClass) {
-        let list = &mut self.by_class[class as usize];
+    fn remove(&mut self, web: Reg, bank: RegBank) {
+        let list = &mut self.by_bank[bank as usize];
         let position = self.position[web];
         self.position[web] = Self::ABSENT;
         list.swap_remove(position as usize);
@@ -378,7 +389,7 @@ impl LiveWebs {
     }
 
     fn clear(&mut self) {
-        for list in &mut self.by_class {
+        for list in &mut self.by_bank {
             for web in list.drain(..) {
                 self.position[web] = Self::ABSENT;
             }

@@ -83,7 +83,7 @@ pub use events::{AllocationEvent, SpillCause};
 
 use crate::machine::{BlockId, EdgeId, FrameSlot, MachineBody};
 use crate::options::NativeOptions;
-use crate::reg::{Reg, RegSet};
+use crate::reg::{Reg, RegBank, RegClass, RegSet};
 use events::EventLog;
 use index_vec::IndexVec;
 use limpide_ir::Type;
@@ -97,7 +97,12 @@ pub struct RegisterFile {
     pub colours: RegSet,
     /// Those that a call preserves. A function that uses one must save and restore it.
     pub callee_saved: RegSet,
+    /// Those of them of which it preserves only the lowest [`HALF_SAVED_BYTES`].
+    pub half_saved: RegSet,
+    pub masks: RegSet,
 }
+
+const HALF_SAVED_BYTES: u32 = 8;
 
 impl RegisterFile {
     /// With a `limit`, only that many registers of each class are colours.
@@ -113,6 +118,36 @@ impl RegisterFile {
             all,
             colours,
             callee_saved: callee_saved.intersection(all),
+            half_saved: RegSet::EMPTY,
+            masks: RegSet::EMPTY,
+        }
+    }
+
+    fn bank_of(self, reg: Reg) -> RegBank {
+        match reg.class() {
+            RegClass::Int if self.masks.contains(reg) => RegBank::Mask,
+            RegClass::Int => RegBank::General,
+            RegClass::Float => RegBank::Vector,
+        }
+    }
+
+    #[inline]
+    fn of_bank(self, bank: RegBank) -> RegSet {
+        let of_bank = match bank {
+            RegBank::General => RegSet::of_class(RegClass::Int).without(self.masks),
+            RegBank::Vector => RegSet::of_class(RegClass::Float),
+            RegBank::Mask => self.masks,
+        };
+        self.all.intersection(of_bank)
+    }
+
+    /// Those in which a value of this type survives a call.
+    #[inline]
+    fn preserving(self, ty: Type) -> RegSet {
+        if ty.bytes() > HALF_SAVED_BYTES {
+            self.callee_saved.without(self.half_saved)
+        } else {
+            self.callee_saved
         }
     }
 
@@ -130,7 +165,8 @@ pub enum Location {
     /// An index into [`Allocation::slots`].
     Slot(u32),
     /// Nowhere: this virtual register stands for a constant, which is made again
-    /// (*rematerialized*) when it is needed. It is never a destination.
+    /// (*rematerialized*) when it is needed. It is never a destination. One that is in the pool
+    /// can be a memory operand.
     Constant(Reg),
 }
 
@@ -155,10 +191,19 @@ pub struct Allocation {
     pub blocks: IndexVec<BlockId, Span>,
     pub edges: IndexVec<EdgeId, Span>,
     /// Where each of [`MachineBody::operands`] is, unless it belongs to a copy or a constant. An
-    /// instruction has at most one in a slot.
+    /// instruction has at most one in memory.
     pub places: Vec<Location>,
     /// The spill slots, the most used first.
     pub slots: Vec<FrameSlot>,
+}
+
+impl Allocation {
+    /// Whether some value is given one of these registers.
+    pub fn assigns_any(&self, registers: RegSet) -> bool {
+        let is_one = |place| matches!(place, Location::Reg(reg) if registers.contains(reg));
+        let moves_to_one = |step| matches!(step, &AllocatedStep::Transfer { to, .. } if is_one(to));
+        self.places.iter().copied().any(is_one) || self.steps.iter().any(moves_to_one)
+    }
 }
 
 /// Keeps its memory from one function to the next.
@@ -218,7 +263,7 @@ impl RegisterAllocator {
             redundant_moves,
         } = self;
         liveness.compute(body);
-        webs.reset(body, liveness);
+        webs.reset(body, liveness, registers);
         ranges.compute(body, liveness, webs);
 
         coalescer.run(body, ranges, webs, log);

@@ -10,9 +10,9 @@
 //! rax = slot
 //! ```
 
-use super::{AllocatedStep, Allocation, Location, RegisterFile};
+use super::{AllocatedStep, Allocation, HALF_SAVED_BYTES, Location, RegisterFile};
 use crate::machine::{InstKind, MachineBody, OperandRole};
-use crate::reg::{Reg, RegClass, RegSet};
+use crate::reg::Reg;
 use limpide_ir::Type;
 use limpide_source::Span;
 
@@ -70,7 +70,7 @@ impl RedundantMoves {
             for index in span.range() {
                 let step = match steps[index] {
                     AllocatedStep::Transfer { to, from, ty } => {
-                        self.transfer(to, from, ty, registers.all)
+                        self.transfer(to, from, ty, registers)
                     }
                     AllocatedStep::Inst(inst) => {
                         self.forget_results(body, inst, places, registers);
@@ -99,6 +99,10 @@ impl RedundantMoves {
                 for reg in registers.caller_saved().iter() {
                     self.contents[reg.index()].number = UNKNOWN;
                 }
+                for reg in registers.half_saved.iter() {
+                    let content = &mut self.contents[reg.index()];
+                    content.bytes = content.bytes.min(HALF_SAVED_BYTES);
+                }
             }
             InstKind::Plain => {}
             // The transfers beside them do their work.
@@ -119,7 +123,7 @@ impl RedundantMoves {
         to: Location,
         mut from: Location,
         ty: Type,
-        registers: RegSet,
+        registers: RegisterFile,
     ) -> Option<AllocatedStep> {
         let target = index_of(to).expect("a constant is no destination");
         let Some(source) = index_of(from) else {
@@ -144,9 +148,9 @@ impl RedundantMoves {
         if has_it(self.contents[target]) && bytes >= ty.bytes() {
             return None;
         }
-        if let Location::Slot(_) = from {
-            let class = registers.intersection(RegSet::of_class(RegClass::of(ty)));
-            if let Some(reg) = class.iter().find(|reg| has_it(self.contents[reg.index()])) {
+        if let (Location::Reg(dst), Location::Slot(_)) = (to, from) {
+            let bank = registers.of_bank(registers.bank_of(dst));
+            if let Some(reg) = bank.iter().find(|reg| has_it(self.contents[reg.index()])) {
                 from = Location::Reg(reg);
             }
         }

@@ -51,8 +51,8 @@ pub(super) struct SlotSharer {
     /// Each web's [`SharedSlot::number`].
     slot_of: IndexVec<Reg, u32>,
     slots: Vec<SharedSlot>,
-    /// For slots of 4, 8 and 16 bytes, the earliest first.
-    expiries: [BinaryHeap<Reverse<Expiry>>; 3],
+    /// For slots of 4, 8, 16, 32 and 64 bytes, the earliest first.
+    expiries: [BinaryHeap<Reverse<Expiry>>; 5],
     /// For each number, the slot's index once they are sorted.
     ranks: Vec<u32>,
 }

@@ -21,9 +21,8 @@ struct BodyGenerator {
 impl BodyGenerator {
     fn register(&mut self, constant: Option<Constant>) -> Reg {
         self.body.regs.push(RegData {
-            ty: Type::I64,
-            var: None,
             constant,
+            ..RegData::new(Type::I64)
         })
     }
 
@@ -284,4 +283,43 @@ fn the_checker_notices_missing_spills() {
         }
     }
     assert!(allocator.check(&body, registers(3), &allocation).is_err());
+}
+
+/// A random function in which every fifth value is a vector, and every seventh must avoid some
+/// registers. The processor's calls preserve half of two registers.
+fn function_of_mixed_widths(seed: u64) -> (MachineBody, RegisterFile) {
+    let mut body = random_function(seed, 6);
+    for (reg, data) in body.regs.iter_mut_enumerated() {
+        if !reg.is_virtual() || (reg.index() % 5 == 0 && data.constant.is_none()) {
+            data.ty = Type::V128;
+        }
+        if reg.is_virtual() && reg.index() % 7 == 0 {
+            data.excluded = RegSet(0b1_0100_0000);
+        }
+    }
+    let registers = RegisterFile {
+        half_saved: RegSet(0b11_0000),
+        ..RegisterFile::new(RegSet(0x1ff), RegSet(0b1111_0000), None)
+    };
+    (body, registers)
+}
+
+#[test]
+fn wide_and_restricted_values_pass_the_checker() {
+    let mut allocator = RegisterAllocator::default();
+    let mut allocation = Allocation::default();
+    let mut noticed = 0;
+    for seed in 0..150 {
+        let (body, registers) = function_of_mixed_widths(seed);
+        allocator.allocate(&body, registers, &mut EventLog::default(), &mut allocation);
+        let outcome = allocator.check(&body, registers, &allocation);
+        assert_eq!(outcome, Ok(()), "seed {seed}");
+
+        let all_half_saved = RegisterFile {
+            half_saved: registers.callee_saved,
+            ..registers
+        };
+        noticed += u32::from(allocator.check(&body, all_half_saved, &allocation).is_err());
+    }
+    assert!(noticed > 0, "the checker misses the loss of an upper half");
 }

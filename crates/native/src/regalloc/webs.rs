@@ -8,10 +8,11 @@
 //! weighted by how often its block is expected to run. All costs are in this unit: one load that
 //! runs once for each call of the function.
 
+use super::RegisterFile;
 use super::liveness::VirtualLiveness;
 use super::ranges::{POINTS_PER_INST, cover};
 use crate::machine::{EdgeId, EdgeMove, InstKind, MachineBody, OperandRole};
-use crate::reg::{Reg, RegClass, RegSet};
+use crate::reg::{Reg, RegBank, RegSet};
 use index_vec::IndexVec;
 use limpide_ir::Type;
 use limpide_source::Span;
@@ -36,6 +37,9 @@ pub(super) struct Web {
     /// The web that this register has been merged into, or itself.
     parent: Reg,
     pub ty: Type,
+    pub bank: RegBank,
+    /// The registers of that bank which all its instructions can name.
+    allowed: RegSet,
     pub is_constant: bool,
     /// Liveness gave up on it, so it is in its slot between blocks.
     pub lives_in_memory: bool,
@@ -58,13 +62,8 @@ pub(super) struct Web {
 
 impl Web {
     #[inline]
-    pub fn class(&self) -> RegClass {
-        RegClass::of(self.ty)
-    }
-
-    #[inline]
     pub fn class_registers(&self) -> RegSet {
-        RegSet::of_class(self.class())
+        self.allowed
     }
 
     /// What having no register costs.
@@ -127,14 +126,22 @@ pub(super) struct Webs {
 
 impl Webs {
     /// Makes each register a web of its own.
-    pub fn reset(&mut self, body: &MachineBody, liveness: &VirtualLiveness) {
+    pub fn reset(
+        &mut self,
+        body: &MachineBody,
+        liveness: &VirtualLiveness,
+        registers: RegisterFile,
+    ) {
         let nowhere = Span {
             start: u32::MAX,
             end: 0,
         };
+        let banks = RegBank::ALL.map(|bank| registers.of_bank(bank));
         let webs = body.regs.iter_enumerated().map(|(reg, data)| Web {
             parent: reg,
             ty: data.ty,
+            bank: data.bank,
+            allowed: banks[data.bank as usize].without(data.excluded),
             is_constant: data.constant.is_some(),
             lives_in_memory: liveness.lives_in_memory(reg),
             references: 0,
@@ -178,10 +185,16 @@ impl Webs {
 
     /// Makes the web `merged` a part of the web `kept`.
     pub fn union(&mut self, kept: Reg, merged: Reg) {
-        let Web { ty, interval, .. } = self.all[merged];
+        let Web {
+            ty,
+            allowed,
+            interval,
+            ..
+        } = self.all[merged];
         self.all[merged].parent = kept;
         let web = &mut self.all[kept];
         web.ty = wider(web.ty, ty);
+        web.allowed = web.allowed.intersection(allowed);
         cover(&mut web.interval, interval);
     }
 

@@ -25,6 +25,21 @@ pub const fn xmm(number: u8) -> Reg {
     Reg::float(number)
 }
 
+/// One of `k0` to `k7`.
+pub const fn mask(number: u8) -> Reg {
+    Reg::int(16 + number)
+}
+
+#[inline]
+pub fn is_mask(reg: Reg) -> bool {
+    !reg.is_virtual() && MASK_REGS.contains(reg)
+}
+
+pub const MASK_REGS: RegSet = RegSet(0xff << 16);
+/// Where an instruction names its write mask, `k0` means that it has none.
+pub const WRITE_MASKS: RegSet = MASK_REGS.without(RegSet::of(&[mask(0)]));
+/// `xmm16` to `xmm31`, which only an EVEX prefix can name.
+pub const EVEX_REGS: RegSet = RegSet(0xffff << 48);
 /// The sixteen that exist without AVX-512.
 pub const XMM_REGS: RegSet = RegSet(0xffff << 32);
 pub const CALLEE_SAVED: RegSet = RegSet::of(&[RBX, RBP, R12, R13, R14, R15]);

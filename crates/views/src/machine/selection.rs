@@ -130,6 +130,7 @@ fn value(it: &Selected, reg: Reg) -> String {
         }
         Some(Constant::Operand(operand)) => it.printer.operand(operand),
         Some(Constant::Argument(offset)) => format!("the stack argument at {offset}"),
+        Some(Constant::Vector(_)) => "a constant vector".into(),
         Some(Constant::Table(_)) => "the address of a jump table".into(),
         None => it.operand(reg).into(),
     }

@@ -81,9 +81,18 @@ impl Features {
         self.has_all(const { bit("avx") })
     }
 
+    pub fn has_avx512(self) -> bool {
+        self.has_all(const { bit("avx512f") })
+    }
+
+    /// AVX-512's instructions on vectors of 16 and 32 bytes.
+    pub fn has_avx512_lengths(self) -> bool {
+        self.has_all(const { bit("avx512vl") })
+    }
+
     /// The size of the widest vector register.
     pub fn vector_bytes(self) -> u32 {
-        if self.has_all(const { bit("avx512f") }) {
+        if self.has_avx512() {
             64
         } else if self.has_avx() {
             32

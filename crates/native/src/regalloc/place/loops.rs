@@ -285,7 +285,7 @@ impl PlacementWalk<'_> {
     fn colours_worth_having(&self, web: Reg, summary: LoopSummary) -> RegSet {
         let class = self.webs.all[web].class_registers();
         if self.reload_cost(web, summary) > MAX_RELOAD_SHARE * self.gain(web, summary) {
-            class.intersection(self.registers.callee_saved)
+            class.intersection(self.registers.preserving(self.webs.all[web].ty))
         } else {
             class
         }

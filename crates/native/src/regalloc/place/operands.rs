@@ -82,9 +82,17 @@ impl PlacementWalk<'_> {
     #[inline]
     fn evict_from_clobbered(&mut self, kind: InstKind, operands: &[WebOperand]) {
         if kind == InstKind::Call {
-            let callee_saved = self.registers.callee_saved;
-            for reg in self.occupied.without(callee_saved).iter() {
-                self.evict(reg, callee_saved);
+            let wholly_saved = self
+                .registers
+                .callee_saved
+                .without(self.registers.half_saved);
+            for reg in self.occupied.without(wholly_saved).iter() {
+                let safe = self
+                    .registers
+                    .preserving(self.webs.all[self.holder(reg)].ty);
+                if !safe.contains(reg) {
+                    self.evict(reg, safe);
+                }
             }
         }
         for operand in operands {
@@ -168,7 +176,9 @@ impl PlacementWalk<'_> {
             // Writing a part of the slot would leave the rest stale.
             OperandRole::Update | OperandRole::Def => accessed == size,
         };
-        if !fits_slot || self.webs.all[web].is_constant {
+        let is_in_memory =
+            !self.webs.all[web].is_constant || self.body.regs[web].pooled().is_some();
+        if !fits_slot || !is_in_memory {
             return false;
         }
         if operand.dies {

@@ -13,14 +13,16 @@ pub use op::Op;
 
 use super::assembler::Assembler;
 use super::inst::{Inst, PlainOp};
-use super::regs::{CALLEE_SAVED, CALLER_SAVED, RBP, RSP, SYSTEM_V};
+use super::regs::{
+    CALLEE_SAVED, CALLER_SAVED, EVEX_REGS, MASK_REGS, RBP, RSP, SYSTEM_V, WRITE_MASKS,
+};
 use crate::buffer::Buffer;
 use crate::convention::Convention;
 use crate::machine::cpu::{Cpu, OpClass};
 use crate::machine::frame::FrameNeeds;
-use crate::machine::{self, MachineBody, MachineBuilder};
+use crate::machine::{self, MachineBuilder, MachineFunction};
 use crate::reg::{Reg, RegSet};
-use limpide_ir::{Function, Module};
+use limpide_ir::{Function, Module, Settings};
 use limpide_source::Diagnostic;
 use op::Condition;
 
@@ -38,9 +40,36 @@ impl Cpu for X86_64<'_> {
     const STACK_POINTER: Reg = RSP;
     const FRAME_POINTER: Reg = RBP;
     const CALLEE_SAVED: RegSet = CALLEE_SAVED;
+    const MASKS: RegSet = MASK_REGS;
 
-    fn allocatable(_: &MachineBody) -> RegSet {
-        CALLER_SAVED.union(CALLEE_SAVED)
+    fn allocatable(settings: &Settings) -> RegSet {
+        let mut registers = CALLER_SAVED.union(CALLEE_SAVED);
+        if settings.features.has_avx512() {
+            registers = registers.union(WRITE_MASKS);
+        }
+        // Without this extension they could not be spilled at every width.
+        if settings.features.has_avx512_lengths() {
+            registers = registers.union(EVEX_REGS);
+        }
+        registers
+    }
+
+    fn restrict_registers(&self, machine: &mut MachineFunction<Op>) {
+        let features = self.func.settings.features;
+        if !features.has_avx512_lengths() {
+            return;
+        }
+        let body = &mut machine.body;
+        for (op, inst) in machine.operations.iter().zip(&body.insts) {
+            if op.as_ref().is_some_and(|op| !op.has_evex_form(features)) {
+                for operand in &body.operands[inst.operands.range()] {
+                    if operand.reg.is_virtual() {
+                        let data = &mut body.regs[operand.reg];
+                        data.excluded = data.excluded.union(EVEX_REGS);
+                    }
+                }
+            }
+        }
     }
 
     fn buffer(&mut self) -> &mut Buffer {

@@ -2,10 +2,11 @@
 
 use super::op::{Op, slot_memory};
 use super::{X86_64, peephole};
-use crate::machine::Constant;
+use crate::code::Label;
 use crate::machine::cpu::Rewriting;
 use crate::machine::frame::ARGUMENTS_SLOT;
 use crate::machine::rewrite::{AllocatedOp, CodeRewriter, Transfer};
+use crate::machine::{Constant, VectorConstant};
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
@@ -31,6 +32,10 @@ impl Rewriting for X86_64<'_> {
             _ => {}
         }
         code.push(op);
+    }
+
+    fn fold_constant(op: &mut Op, label: Label) {
+        op.fold(Mem::new(Base::Label(label), 0));
     }
 
     fn add_transfer(code: &mut CodeRewriter<Self>, transfer: Transfer, ty: Type) {
@@ -72,6 +77,12 @@ fn rematerialize(code: &mut CodeRewriter<X86_64>, dst: Reg, constant: Constant, 
                 dst,
                 src,
             });
+        }
+        Constant::Vector(VectorConstant::Zeros) => code.sse(SseOp::Xorps, dst, dst),
+        Constant::Vector(VectorConstant::Ones) => code.sse(SseOp::Pcmpeqd, dst, dst),
+        Constant::Vector(VectorConstant::Pooled(label)) => {
+            let src = Mem::new(Base::Label(label), 0);
+            code.emit(sequences::load(ty, dst, src.into()));
         }
         Constant::Argument(offset) => {
             let src = slot_memory(ARGUMENTS_SLOT).plus(offset as i32);

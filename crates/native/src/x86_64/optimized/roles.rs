@@ -9,6 +9,7 @@ use crate::x86_64::inst::{AluOp, AtomicOp, BinaryOp, Inst, PlainOp, TlsModel, Wi
 use crate::x86_64::operand::{Base, Callee, Mem, RegImm, RegMem, RegMemImm};
 use crate::x86_64::regs::{RAX, RCX, RDI, RDX, RSI, RSP};
 use crate::x86_64::sse::{self, SseOp};
+use limpide_ir::Features;
 
 /// Calls a function for each register, through methods for each kind of operand.
 /// The stack pointer is not the allocator's business.
@@ -235,6 +236,13 @@ fn source_bytes(op: SseOp) -> u32 {
         Addsd | Subsd | Mulsd | Divsd | Minsd | Maxsd | Sqrtsd | Ucomisd | Cvtsd2ss
         | Cvttsd2sil | Cvttsd2siq => 8,
         _ => 16,
+    }
+}
+
+impl Op {
+    /// Whether it can name `xmm16` to `xmm31`.
+    pub fn has_evex_form(&self, _features: Features) -> bool {
+        matches!(self, Op::Undefined(_))
     }
 }
 
