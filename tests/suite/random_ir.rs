@@ -367,7 +367,7 @@ impl Generator<'_> {
         );
         let result = self
             .code
-            .intrinsic(Intrinsic::Vector(op), &vectors, Some(V128));
+            .vector(op, limpide_ir::VectorWidth::V128, &vectors);
         self.code
             .store(places[0].into(), result, Access::plain(V128));
     }

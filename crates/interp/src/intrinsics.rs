@@ -4,7 +4,6 @@ use crate::machine::Interpreter;
 use crate::value::RuntimeValue;
 use crate::{Bits, RunResult, fault};
 use limpide_ir::{Asm, AsmPlace, AtomicOp, Intrinsic};
-use smallvec::SmallVec;
 
 impl Interpreter<'_> {
     pub(crate) fn intrinsic(
@@ -55,12 +54,13 @@ impl Interpreter<'_> {
             }
             // An integer may be an address that has been through a `long double`.
             X87(op) => return Ok(RuntimeValue::exposed(self.x87(op, args)?)),
-            Vector(op) => {
-                let bits: SmallVec<[Bits; 3]> = args.iter().map(|arg| arg.bits).collect();
-                return Ok(RuntimeValue {
-                    bits: self.floats.vector(op, &bits)?,
-                    provenance: self.mix(args),
-                });
+            Vector(op, width) => return self.vector(op, width, args),
+            VectorMemory(access, width) => return self.access_vector(access, width, args),
+            MultiplyAdd(ty) => {
+                let operands = [args[0].bits, args[1].bits, args[2].bits];
+                return Ok(RuntimeValue::number(
+                    self.floats.multiply_add(ty, operands)?,
+                ));
             }
         }
         Ok(RuntimeValue::default())

@@ -20,6 +20,7 @@ mod scopes;
 mod trace;
 mod value;
 mod variadic;
+mod vectors;
 
 pub use record::{Activation, Event, RecordCell, ReturnPoint, RunObserver, SlotVariable};
 pub use trace::Trace;

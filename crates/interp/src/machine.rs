@@ -9,6 +9,7 @@ use crate::restrict::Restrictions;
 use crate::scopes::ScopedSlots;
 use crate::value::RuntimeValue;
 use crate::variadic::VariadicAreas;
+use crate::vectors::{WideVectors, is_wide};
 use crate::{Environment, RunResult, fault};
 use index_vec::IndexVec;
 use limpide_abi::Platform;
@@ -44,6 +45,7 @@ pub(crate) struct Interpreter<'a> {
     pub main: Option<u64>,
     pub frames: Vec<CallFrame<'a>>,
     pub values: Vec<RuntimeValue>,
+    pub wide: WideVectors,
     pub stack_objects: Vec<u64>,
     /// By module and function, for those that have entered a scope.
     pub scoped_slots: FxHashMap<(usize, GlobalId), ScopedSlots>,
@@ -66,6 +68,7 @@ impl<'a> Interpreter<'a> {
             main: None,
             frames: Vec::new(),
             values: Vec::new(),
+            wide: WideVectors::default(),
             stack_objects: Vec::new(),
             scoped_slots: FxHashMap::default(),
             restrictions: Restrictions::default(),
@@ -255,6 +258,21 @@ impl<'a> Interpreter<'a> {
                     select.otherwise
                 };
                 self.assign(select.dst, self.value(chosen));
+            }
+            Inst::Load {
+                dst,
+                address,
+                access,
+            } if is_wide(access.ty) => {
+                let value = self.load_wide(self.pointer(address), access.ty)?;
+                self.assign(dst, value);
+            }
+            Inst::Store {
+                address,
+                value,
+                access,
+            } if is_wide(access.ty) => {
+                self.store_vector(self.pointer(address), access.ty, self.value(value))?
             }
             Inst::Load {
                 dst,

@@ -244,7 +244,15 @@ impl Interpreter<'_> {
         match ty {
             Type::F32 => format!("{:?}", f32::from_bits(bits as u32)),
             Type::F64 => format!("{:?}", f64::from_bits(bits as u64)),
-            Type::V128 => format!("{bits:#034x}"),
+            _ if !ty.is_int() => {
+                let bytes = self.bytes_of(ty, bits);
+                let digits: String = bytes
+                    .iter()
+                    .rev()
+                    .map(|byte| format!("{byte:02x}"))
+                    .collect();
+                format!("0x{digits}")
+            }
             _ => self
                 .show_pointer(bits as u64)
                 .unwrap_or_else(|| (bits as i64).to_string()),

@@ -92,8 +92,8 @@ impl RuntimeValue {
 #[inline]
 pub(crate) fn held(ty: Type, bits: Bits) -> Bits {
     match ty {
-        Type::V128 => bits,
         _ if ty.is_int() => (ty.signed(bits as i64) as u64).into(),
-        _ => ty.unsigned(bits as i64).into(),
+        _ if ty.is_float() => ty.unsigned(bits as i64).into(),
+        _ => bits,
     }
 }

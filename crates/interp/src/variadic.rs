@@ -156,7 +156,7 @@ impl Interpreter<'_> {
         } else {
             let size = arg.ty.bytes().max(8) as usize;
             stack.resize(stack.len().next_multiple_of(size), 0);
-            stack.extend(&arg.value.bits.to_le_bytes()[..size]);
+            stack.extend(&self.bytes_of(arg.ty, arg.value.bits)[..size]);
         }
         stack.resize(stack.len().next_multiple_of(8), 0);
         Ok(())

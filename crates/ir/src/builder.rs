@@ -3,7 +3,7 @@
 use crate::{
     Access, Address, Arg, BinaryOp, Block, Call, CallFlags, Conversion, Function, GlobalId, Hint,
     Inst, InstId, Intrinsic, IntrinsicCall, Operand, Param, PassMode, Select, Test, Type, UnaryOp,
-    Var,
+    Var, VectorOp, VectorWidth,
 };
 use limpide_source::{Loc, Symbol};
 
@@ -200,6 +200,11 @@ impl Builder {
             dst,
         })));
         dst.map_or(Operand::Undefined, Operand::Var)
+    }
+
+    pub fn vector(&mut self, op: VectorOp, width: VectorWidth, args: &[Operand]) -> Operand {
+        let result = op.result_type(width);
+        self.intrinsic(Intrinsic::Vector(op, width), args, Some(result))
     }
 
     /// Ends the open block, if there is one, with a jump.

@@ -1,7 +1,8 @@
 //! What an instruction does besides computing its results, as independent facts.
 
 use crate::{
-    BinaryOp, Conversion, FloatMode, Inst, Intrinsic, LaneOp, Test, Type, UnaryOp, VectorOp, X87Op,
+    BinaryOp, Conversion, FloatMode, Inst, Intrinsic, LaneOp, Test, Type, UnaryOp, VectorAccess,
+    VectorOp, X87Op,
 };
 
 bitflags::bitflags! {
@@ -152,7 +153,11 @@ fn of_intrinsic(op: Intrinsic, mode: FloatMode) -> Effects {
         | Object
         | FrameAddress
         | ReturnAddress => Effects::empty(),
-        Vector(op) => Effects::of_floats(of_vector(op), mode),
+        Vector(VectorOp::Convert(op, from, to), _) => of_conversion(op, from, to, mode),
+        Vector(op, _) => Effects::of_floats(of_vector(op), mode),
+        VectorMemory(VectorAccess::MaskedLoad(_), _) => Effects::LOAD,
+        VectorMemory(VectorAccess::MaskedStore(_) | VectorAccess::StreamStore, _) => Effects::STORE,
+        MultiplyAdd(_) => Effects::of_floats(Effects::ARITHMETIC, mode),
         X87(op) => {
             let (memory, floats) = match op {
                 X87Op::Compare(cond) if !cond.signals() => (Effects::LOAD, Effects::empty()),
@@ -185,13 +190,13 @@ fn of_vector(op: VectorOp) -> Effects {
     use LaneOp::*;
     match op {
         VectorOp::Compare(cond, _) if cond.signals() => Effects::RAISES,
-        VectorOp::Lanes(ToFloat, _) => Effects::ARITHMETIC,
+        VectorOp::Lanes(SubAdd | MultiplyAdd | Rint, _) => Effects::ARITHMETIC,
         VectorOp::Lanes(Add | Sub | Mul | Div | Sqrt | Narrow | RoundToInt, lane)
             if lane.is_float() =>
         {
             Effects::ARITHMETIC
         }
-        VectorOp::Lanes(Min | Max | ToInt, lane) if lane.is_float() => Effects::RAISES,
+        VectorOp::Lanes(Min | Max, lane) if lane.is_float() => Effects::RAISES,
         _ => Effects::empty(),
     }
 }

@@ -54,6 +54,22 @@ fn int_binary(op: BinaryOp, ty: Type, left: i64, right: i64) -> Option<i64> {
     })
 }
 
+/// `a * b + c`, rounded once.
+pub fn multiply_add(operands: [Operand; 3]) -> Option<Operand> {
+    use Operand::{F32, F64};
+    match operands {
+        [F32(a), F32(b), F32(c)] => {
+            let [a, b, c] = [a, b, c].map(f32::from_bits);
+            Some(F32(a.mul_add(b, c).to_bits()))
+        }
+        [F64(a), F64(b), F64(c)] => {
+            let [a, b, c] = [a, b, c].map(f64::from_bits);
+            Some(F64(a.mul_add(b, c).to_bits()))
+        }
+        _ => None,
+    }
+}
+
 pub fn unary(op: UnaryOp, ty: Type, value: Operand) -> Option<Operand> {
     use UnaryOp::*;
     let bits = ty.unsigned(value.bits()? as i64);

@@ -1,6 +1,8 @@
 //! Rare operations, which share one instruction so that passes need only know their [`crate::Effects`].
 
-use crate::{BinaryOp, Cond, Operand, Scope, Type, UnaryOp, Var, VectorOp};
+use crate::{
+    BinaryOp, Cond, Operand, Scope, Type, UnaryOp, Var, VectorAccess, VectorOp, VectorWidth,
+};
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -47,7 +49,10 @@ pub enum Intrinsic {
     /// `()`. A relaxed fence emits nothing, but still holds the optimizer back.
     Fence(MemoryOrder),
     X87(X87Op),
-    Vector(VectorOp),
+    Vector(VectorOp, VectorWidth),
+    VectorMemory(VectorAccess, VectorWidth),
+    /// `(a, b, c) -> a * b + c` on floats, rounded once.
+    MultiplyAdd(Type),
     /// `(value) -> I32`: 1 if the value is a number after optimization. Resolved before a back end runs.
     IsConstant(Type),
     /// `(address) -> size`, as `__builtin_object_size`. Resolved before a back end runs.
@@ -103,8 +108,9 @@ impl Intrinsic {
     pub fn arg_type(self, index: usize, pointer: Type) -> Type {
         use Intrinsic::*;
         match self {
-            IsConstant(ty) => ty,
-            Vector(op) => op.arg_type(index),
+            IsConstant(ty) | MultiplyAdd(ty) => ty,
+            Vector(op, width) => op.arg_type(width, index),
+            VectorMemory(access, width) => access.arg_type(width, index, pointer),
             AtomicStore(ty, _)
             | AtomicUpdate(_, ty, _)
             | AtomicCompareExchange(ty, _)

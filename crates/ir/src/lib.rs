@@ -66,5 +66,7 @@ pub use settings::{
 };
 pub use target::Target;
 pub use types::Type;
-pub use vector::{LaneOp, VectorBytes, VectorOp, ZERO_BYTE, shuffled_lanes};
+pub use vector::{
+    LaneOp, VectorAccess, VectorBytes, VectorOp, VectorWidth, ZERO_BYTE, shuffled_lanes,
+};
 pub use verify::{VerifyError, verify, verify_module};

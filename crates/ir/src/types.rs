@@ -12,21 +12,24 @@ pub enum Type {
     I64,
     F32,
     F64,
-    /// Sixteen bytes in a vector register; each vector operation names its own lanes. It also carries binary128
-    /// floats, which both native conventions pass in those registers.
+    /// A binary128 float. It has no arithmetic, which front ends call a library for, and travels as a `V128` does.
+    F128,
+    /// A vector of this many bits. Each vector operation names its own lanes.
     V128,
+    V256,
+    V512,
 }
 
 impl Type {
-    pub const ALL: [Type; 7] = [
-        Type::I8,
-        Type::I16,
-        Type::I32,
-        Type::I64,
-        Type::F32,
-        Type::F64,
-        Type::V128,
-    ];
+    pub const ALL: [Type; 10] = {
+        use Type::*;
+        [I8, I16, I32, I64, F32, F64, F128, V128, V256, V512]
+    };
+    /// Those that have constants, and can be the lanes of a vector.
+    pub const SCALARS: [Type; 6] = {
+        use Type::*;
+        [I8, I16, I32, I64, F32, F64]
+    };
 
     /// The integer type of exactly `bytes` bytes.
     pub fn int_of_size(bytes: u64) -> Option<Type> {
@@ -46,7 +49,9 @@ impl Type {
             Type::I16 => 2,
             Type::I32 | Type::F32 => 4,
             Type::I64 | Type::F64 => 8,
-            Type::V128 => 16,
+            Type::F128 | Type::V128 => 16,
+            Type::V256 => 32,
+            Type::V512 => 64,
         }
     }
 
@@ -60,9 +65,21 @@ impl Type {
         matches!(self, Type::I8 | Type::I16 | Type::I32 | Type::I64)
     }
 
+    /// Whether it is a float that has arithmetic.
     #[inline]
     pub fn is_float(self) -> bool {
         matches!(self, Type::F32 | Type::F64)
+    }
+
+    /// Whether it is one of [`Type::SCALARS`].
+    #[inline]
+    pub fn is_scalar(self) -> bool {
+        self.is_int() || self.is_float()
+    }
+
+    #[inline]
+    pub fn is_vector(self) -> bool {
+        matches!(self, Type::V128 | Type::V256 | Type::V512)
     }
 
     /// The narrowest variable type that holds a value of this type.
@@ -96,7 +113,10 @@ impl Type {
             Type::I64 => "i64",
             Type::F32 => "f32",
             Type::F64 => "f64",
+            Type::F128 => "f128",
             Type::V128 => "v128",
+            Type::V256 => "v256",
+            Type::V512 => "v512",
         }
     }
 }

@@ -62,9 +62,9 @@ fn needs_float_registers(func: &Function, inst: &Inst) -> bool {
             *op != Conversion::Bitcast && !(from.is_int() && to.is_int())
         }
         Inst::Compare { test, .. } | Inst::Branch { test, .. } => !test.ty.is_int(),
-        Inst::Select(select) => !select.test.ty.is_int() || func.type_of(select.dst) == Type::V128,
-        Inst::Load { access, .. } | Inst::Store { access, .. } => access.ty == Type::V128,
-        Inst::Copy { dst, .. } | Inst::Phi { dst, .. } => func.type_of(*dst) == Type::V128,
+        Inst::Select(select) => !select.test.ty.is_int() || !func.type_of(select.dst).is_scalar(),
+        Inst::Load { access, .. } | Inst::Store { access, .. } => !access.ty.is_scalar(),
+        Inst::Copy { dst, .. } | Inst::Phi { dst, .. } => !func.type_of(*dst).is_scalar(),
         Inst::Call(call) => {
             call.args.iter().any(|arg| !is_general(arg.ty, arg.pass))
                 || call
@@ -72,7 +72,13 @@ fn needs_float_registers(func: &Function, inst: &Inst) -> bool {
                     .iter()
                     .any(|&result| !func.type_of(result).is_int())
         }
-        Inst::Intrinsic(call) => matches!(call.op, Intrinsic::X87(_) | Intrinsic::Vector(_)),
+        Inst::Intrinsic(call) => matches!(
+            call.op,
+            Intrinsic::X87(_)
+                | Intrinsic::Vector(..)
+                | Intrinsic::VectorMemory(..)
+                | Intrinsic::MultiplyAdd(_)
+        ),
         Inst::Asm(asm) => {
             let is_value = |place| !matches!(place, limpide_ir::AsmPlace::Memory(_));
             asm.operands

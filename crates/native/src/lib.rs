@@ -69,10 +69,25 @@ pub fn compile_function(
     if func.settings.general_registers_only {
         general_registers::confine(func)?;
     }
+    check_vector_widths(module, func)?;
     match module.target {
         Target::X86_64 => compile_for_x86_64(module, func, options, scratch),
         Target::AArch64 => aarch64::compile(module, func, options, &mut scratch.aarch64),
         Target::Wasm32 => Err(unsupported_target(module, func.at)),
+    }
+}
+
+fn check_vector_widths(module: &Module, func: &Function) -> Result<(), Diagnostic> {
+    let widest = module.target.widest_vector(func.settings.features);
+    match func.vars.iter().find(|var| var.ty.vector_width() > widest) {
+        Some(var) => {
+            let message = format!(
+                "the function's features have no register for a {}",
+                var.ty.name()
+            );
+            Err(Diagnostic::error(Stage::Semantic, func.at, message))
+        }
+        None => Ok(()),
     }
 }
 

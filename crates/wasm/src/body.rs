@@ -90,7 +90,7 @@ pub fn value_type(ty: Type) -> ValType {
         Type::I64 => ValType::I64,
         Type::F32 => ValType::F32,
         Type::F64 => ValType::F64,
-        Type::V128 => ValType::V128,
+        Type::F128 | Type::V128 | Type::V256 | Type::V512 => ValType::V128,
     }
 }
 

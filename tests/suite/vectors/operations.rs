@@ -2,7 +2,9 @@
 
 use super::{Check, output_of, same_lines};
 use fastrand::Rng;
-use limpide_ir::{LaneOp, Target, Type, VectorOp, ZERO_BYTE};
+use limpide_ir::{
+    Features, LaneOp, Target, Type, VectorBytes, VectorOp, VectorWidth::V128, ZERO_BYTE,
+};
 use std::fmt::Write;
 
 const ROUNDS: usize = 12;
@@ -23,20 +25,18 @@ pub fn match_the_reference(target: Target) -> Check {
     let mut random = Rng::with_seed(1);
     let literals: Vec<_> = (0..160)
         .map(|_| shuffle(&mut random))
-        .chain([0, 0x81, 0xff].map(|byte| VectorOp::Constant([byte; 16])))
+        .chain([0, 0x81, 0xff].map(|byte| VectorOp::Constant(VectorBytes::new(&[byte; 16]))))
         .collect();
     let mut program = PRELUDE.to_owned();
     let mut calls = String::new();
     let mut expected = String::new();
-    for (number, op) in VectorOp::all()
+    for (number, op) in VectorOp::all(V128)
         .chain(literals)
-        .filter(|op| op.cost(target).is_some())
+        .filter(|op| op.cost(V128, target, Features::default()).is_some())
         .enumerate()
     {
-        let is_shift = matches!(
-            op,
-            VectorOp::Lanes(LaneOp::Shl | LaneOp::UShr | LaneOp::SShr, _)
-        );
+        let name = op.name(V128);
+        let is_shift = matches!(op, VectorOp::Lanes(op, _) if op.takes_count());
         // Back ends treat a constant count apart.
         let counts = [
             None,
@@ -66,23 +66,23 @@ pub fn match_the_reference(target: Target) -> Check {
                     )
                 });
                 write!(rows, "{{{}}},", cells.join(",")).unwrap();
-                let unused = 128 - op.result_type().bits();
+                let unused = 128 - op.result_type(V128).bits();
                 writeln!(
                     expected,
-                    "{op} {:032x}",
-                    op.evaluate(&args) << unused >> unused
+                    "{name} {:032x}",
+                    op.evaluate(V128, &args.map(VectorBytes::from)).low_u128() << unused >> unused
                 )
                 .unwrap();
             }
             let argument = |index: usize| match count {
                 Some(count) if index == 1 => format!(", {count}"),
-                _ => format!(", rows[i][{index}].{}", op.arg_type(index).name()),
+                _ => format!(", rows[i][{index}].{}", op.arg_type(V128, index).name()),
             };
             let args: String = (0..op.arity()).map(argument).collect();
             writeln!(
                 program,
                 "void try_{number}_{variant}(void) {{ static Bits rows[][3] = {{{rows}}}; for (int i = 0; i < {ROUNDS}; i++) {{
-                 __auto_type result = __builtin_vector_op(\"{op}\"{args}); show(\"{op}\", &result, sizeof result); }} }}"
+                 __auto_type result = __builtin_vector_op(\"{name}\"{args}); show(\"{name}\", &result, sizeof result); }} }}"
             )
             .unwrap();
             writeln!(calls, "try_{number}_{variant}();").unwrap();
@@ -102,6 +102,8 @@ pub fn match_the_reference(target: Target) -> Check {
 fn operand(random: &mut Rng, op: VectorOp) -> u128 {
     let (VectorOp::Lanes(_, lane)
     | VectorOp::Compare(_, lane)
+    | VectorOp::Convert(_, lane, _)
+    | VectorOp::FromScalar(lane)
     | VectorOp::Splat(lane)
     | VectorOp::Insert(lane, _)) = op
     else {
@@ -129,12 +131,12 @@ fn operand(random: &mut Rng, op: VectorOp) -> u128 {
             ][random.usize(..8)],
         }
     };
-    VectorOp::constant(lane, value).evaluate(&[])
+    VectorBytes::from_lanes(V128, lane, value).low_u128()
 }
 
 fn shuffle(random: &mut Rng) -> VectorOp {
     let lane = Type::ALL[random.usize(..4)];
-    let count = lane.lanes();
+    let count = V128.lanes(lane);
     let start = random.usize(..2);
     let other = random.usize(..2);
     let picks: Vec<_> = (0..count).map(|_| random.usize(..2 * count)).collect();
@@ -146,13 +148,16 @@ fn shuffle(random: &mut Rng) -> VectorOp {
             .unwrap_or(ZERO_BYTE)
     };
     match random.u8(0..6) {
-        0 => VectorOp::shuffle(lane, |at| {
+        0 => VectorOp::shuffle(V128, lane, |at| {
             start * count / 2 + at / 2 + at % 2 * other * count
         }),
-        1 => VectorOp::shuffle(lane, |at| picks[at] % count),
-        2 => VectorOp::shuffle(Type::I16, |at| at / 4 * 4 + picks[at % count] % 4),
-        3 => VectorOp::Shuffle(std::array::from_fn(slid)),
-        4 => VectorOp::Shuffle(std::array::from_fn(|_| random.u8(..=ZERO_BYTE))),
-        _ => VectorOp::shuffle(lane, |at| picks[at]),
+        1 => VectorOp::shuffle(V128, lane, |at| picks[at] % count),
+        2 => VectorOp::shuffle(V128, Type::I16, |at| at / 4 * 4 + picks[at % count] % 4),
+        3 => VectorOp::Shuffle(VectorBytes::from_fn(V128, slid)),
+        4 => VectorOp::Shuffle(VectorBytes::from_fn(V128, |_| match random.u8(..=32) {
+            32 => ZERO_BYTE,
+            source => source,
+        })),
+        _ => VectorOp::shuffle(V128, lane, |at| picks[at]),
     }
 }

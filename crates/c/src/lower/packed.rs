@@ -8,7 +8,8 @@ use crate::tree::{BinaryOp, ExprId, UnaryOp};
 use crate::types::Type;
 use limpide_ir::Type::V128;
 use limpide_ir::{
-    self as ir, Access, Address, Inst, Intrinsic, LaneOp, Operand, VectorOp, ZERO_BYTE,
+    self as ir, Access, Address, Inst, Intrinsic, LaneOp, Operand, VectorBytes, VectorOp,
+    VectorWidth, ZERO_BYTE,
 };
 use smallvec::SmallVec;
 
@@ -34,7 +35,11 @@ impl Lowering<'_> {
 
     /// Applies an operation to each part of its arguments.
     fn in_parts(&mut self, op: VectorOp, ty: Type, arguments: &[PackedArgument]) -> Option<Rvalue> {
-        op.cost(self.target)?;
+        op.cost(
+            VectorWidth::V128,
+            self.target,
+            self.code.func.settings.features,
+        )?;
         let result = self.temporary(ty);
         for offset in (0..self.types.size_of(ty) as i64).step_by(PART_BYTES as usize) {
             let value = self.on_part(op, arguments, offset);
@@ -53,8 +58,7 @@ impl Lowering<'_> {
             }
         };
         let args: SmallVec<[Operand; 3]> = arguments.iter().map(fetch).collect();
-        self.code
-            .intrinsic(Intrinsic::Vector(op), &args, Some(op.result_type()))
+        self.code.vector(op, VectorWidth::V128, &args)
     }
 
     pub(super) fn packed_splat(&mut self, lane: Rvalue, ty: Type) -> Option<Rvalue> {
@@ -120,7 +124,7 @@ impl Lowering<'_> {
         else {
             return None;
         };
-        let Intrinsic::Vector(VectorOp::Splat(lane)) = call.op else {
+        let Intrinsic::Vector(VectorOp::Splat(lane), _) = call.op else {
             return None;
         };
         let is_source = counts.displaced((self.types.size_of(ty) - PART_BYTES) as i64)
@@ -165,13 +169,14 @@ impl Lowering<'_> {
     ) -> Option<Rvalue> {
         let is_signed = |ty| self.repr(self.element_type(ty)).signed;
         let op = match (self.packed_lane(from)?, self.packed_lane(to)?) {
-            (lane @ ir::Type::I32, ir::Type::F32) | (lane @ ir::Type::I64, ir::Type::F64)
+            (lane @ ir::Type::I32, float @ ir::Type::F32)
+            | (lane @ ir::Type::I64, float @ ir::Type::F64)
                 if is_signed(from) =>
             {
-                VectorOp::Lanes(LaneOp::ToFloat, lane)
+                VectorOp::Convert(ir::Conversion::SignedToFloat, lane, float)
             }
             (ir::Type::F32, ir::Type::I32) if is_signed(to) => {
-                VectorOp::Lanes(LaneOp::ToInt, ir::Type::F32)
+                VectorOp::Convert(ir::Conversion::FloatToSigned, ir::Type::F32, ir::Type::I32)
             }
             _ => return None,
         };
@@ -197,38 +202,82 @@ impl Lowering<'_> {
             lanes[(byte / size) as usize]
                 .map_or(ZERO_BYTE, |lane| (lane * size + byte % size) as u8)
         };
-        let op = VectorOp::Shuffle(std::array::from_fn(|byte| source(byte as u64)));
-        op.cost(self.target)?;
+        let op = VectorOp::Shuffle(VectorBytes::from_fn(VectorWidth::V128, |byte| {
+            source(byte as u64)
+        }));
+        op.cost(
+            VectorWidth::V128,
+            self.target,
+            self.code.func.settings.features,
+        )?;
         let arguments: SmallVec<[PackedArgument; 2]> = vectors
             .iter()
-            .map(|&vector| self.argument(vector))
+            .map(|&vector| PackedArgument::Scalar(self.vector_argument(vector)))
             .collect();
         self.in_parts(op, ty, &[arguments[0], arguments[arguments.len() - 1]])
     }
 
-    /// Evaluates an argument into a temporary, which the next argument's effects cannot change.
-    fn argument(&mut self, expr: ExprId) -> PackedArgument {
-        PackedArgument::Scalar(match self.value(expr) {
-            Rvalue::Memory(vector) => self.code.load(vector, Access::plain(V128)),
+    /// Evaluates a scalar or a vector into a temporary, which the next argument's effects cannot change.
+    pub(super) fn vector_argument(&mut self, expr: ExprId) -> Operand {
+        match self.value(expr) {
+            Rvalue::Memory(vector) => {
+                self.load_vector(vector, self.types.size_of(self.type_of(expr)))
+            }
             value => value.scalar(),
-        })
+        }
+    }
+
+    /// A vector of 4 to 64 bytes. One of 4 or 8 is in the low part of a `V128`, with zeros above it.
+    pub(super) fn load_vector(&mut self, address: Address, size: u64) -> Operand {
+        if let Some(width) = VectorWidth::of_bytes(size) {
+            return self.code.load(address, Access::plain(width.ty()));
+        }
+        let whole = short_vector(size);
+        let bits = self.code.load(address, Access::plain(whole));
+        self.code
+            .vector(VectorOp::FromScalar(whole), VectorWidth::V128, &[bits])
+    }
+
+    /// The inverse of [`Self::load_vector`]: the value of type `ty` that a vector holds.
+    pub(super) fn vector_result(&mut self, vector: Operand, ty: Type) -> Rvalue {
+        let size = self.types.size_of(ty);
+        let result = self.temporary(ty);
+        if let Some(width) = VectorWidth::of_bytes(size) {
+            self.code.store(result, vector, Access::plain(width.ty()));
+        } else {
+            let whole = short_vector(size);
+            let bits = self
+                .code
+                .vector(VectorOp::Extract(whole, 0), VectorWidth::V128, &[vector]);
+            self.code.store(result, bits, Access::plain(whole));
+        }
+        Rvalue::Memory(result)
     }
 
     /// `__builtin_vector_op`, whose first argument names an operation that the target has.
     pub(super) fn named_vector_operation(&mut self, arguments: &[ExprId], ty: Type) -> Rvalue {
-        let op = self
+        let (op, width) = self
             .unit
             .vector_operation(arguments[0])
             .expect("the name was checked");
-        let arguments: SmallVec<[PackedArgument; 3]> = arguments[1..]
+        let arguments: SmallVec<[Operand; 3]> = arguments[1..]
             .iter()
-            .map(|&argument| self.argument(argument))
+            .map(|&argument| self.vector_argument(argument))
             .collect();
-        if op.result_type() == V128 {
-            self.in_parts(op, ty, &arguments)
-                .expect("the target has the operation")
+        let result = self.code.vector(op, width, &arguments);
+        if op.result_type(width).is_vector() {
+            self.vector_result(result, ty)
         } else {
-            Rvalue::Scalar(self.on_part(op, &arguments, 0))
+            Rvalue::Scalar(result)
         }
+    }
+}
+
+/// The scalar that carries a vector of 4 or 8 bytes: a float, since those live in the vector registers.
+fn short_vector(size: u64) -> ir::Type {
+    match size {
+        4 => ir::Type::F32,
+        8 => ir::Type::F64,
+        _ => unreachable!("no register holds a vector of {size} bytes"),
     }
 }

@@ -4,7 +4,7 @@
 //! `clzl` and `clzll` are one builtin here, told apart by the type of the argument.
 
 use super::{BinaryOp, ExprId, ExprKind, Unit};
-use limpide_ir::VectorOp;
+use limpide_ir::{VectorOp, VectorWidth};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
@@ -113,7 +113,7 @@ pub enum AtomicOp {
 
 impl Unit {
     /// The operation that the first argument of [`Builtin::VectorOperation`] names.
-    pub fn vector_operation(&self, name: ExprId) -> Option<VectorOp> {
+    pub fn vector_operation(&self, name: ExprId) -> Option<(VectorOp, VectorWidth)> {
         let ExprKind::Decay(literal) = self[name].kind else {
             return None;
         };

@@ -85,6 +85,10 @@ impl FloatEnvironment {
         in_format!(ty, F => self.take_bits(rounded::binary(op, F::from_bits(left), F::from_bits(right), self.direction)))
     }
 
+    pub fn multiply_add(&mut self, ty: Type, operands: [Bits; 3]) -> RunResult<Bits> {
+        in_format!(ty, F => self.take_bits(rounded::multiply_add(operands.map(F::from_bits), self.direction)))
+    }
+
     pub fn square_root(&mut self, ty: Type, value: Bits) -> RunResult<Bits> {
         in_format!(ty, F => self.take_bits(rounded::square_root(F::from_bits(value), self.direction)))
     }

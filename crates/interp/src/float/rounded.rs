@@ -35,6 +35,20 @@ pub(super) fn binary<F: Float>(op: BinaryOp, left: F, right: F, direction: Round
     result
 }
 
+pub(super) fn multiply_add<F: Float>(operands: [F; 3], direction: Round) -> StatusAnd<F> {
+    let [a, b, c] = operands;
+    let mut result = a.mul_add_r(b, c, direction);
+    if operands.iter().any(|operand| operand.is_nan()) {
+        result.status = Status::OK;
+    } else if result.value.is_largest() {
+        let half = a.scalbn(-1).mul_add_r(b, c.scalbn(-1), Round::TowardZero);
+        if half.value.ilogb() == F::MAX_EXP {
+            result.status |= Status::OVERFLOW;
+        }
+    }
+    result
+}
+
 pub(super) fn convert<From: FloatConvert<To>, To: Float>(
     value: From,
     direction: Round,

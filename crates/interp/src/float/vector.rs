@@ -1,101 +1,109 @@
 //! The vector operations that raise exceptions or round, lane by lane.
 
-use super::{FloatEnvironment, signed_range};
+use super::FloatEnvironment;
 use crate::{Bits, RunResult};
-use limpide_ir::{BinaryOp, Cond, Conversion, LaneOp, Type, VectorOp};
+use limpide_ir::{BinaryOp, Cond, Conversion, LaneOp, Type, VectorBytes, VectorOp, VectorWidth};
 
-fn lane_of(vector: Bits, lane: Type, index: usize) -> Bits {
-    lane.unsigned((vector >> (index as u32 * lane.bits())) as i64)
-        .into()
-}
-
-/// The vector whose first `count` lanes have these values, and whose others are zero.
-fn build(
+/// Gives the first `count` lanes of a vector these values.
+fn set_lanes(
+    vector: &mut VectorBytes,
     lane: Type,
     count: usize,
     mut value: impl FnMut(usize) -> RunResult<Bits>,
-) -> RunResult<Bits> {
-    let mut vector = 0;
+) -> RunResult {
     for index in 0..count {
-        vector |= lane_of(value(index)?, lane, 0) << (index as u32 * lane.bits());
+        vector.set_lane(lane, index, value(index)? as u64);
     }
-    Ok(vector)
+    Ok(())
 }
 
 impl FloatEnvironment {
-    pub fn vector(&mut self, op: VectorOp, args: &[Bits]) -> RunResult<Bits> {
+    pub fn vector(
+        &mut self,
+        op: VectorOp,
+        width: VectorWidth,
+        args: &[VectorBytes],
+    ) -> RunResult<VectorBytes> {
+        // This is right in the default environment. In any other, the lanes are computed again.
+        let mut result = op.evaluate(width, args);
         match op {
             _ if !self.is_watched => {}
-            VectorOp::Compare(cond, lane) => self.compare_lanes(cond, lane, args)?,
-            VectorOp::Lanes(LaneOp::Min | LaneOp::Max, lane) if lane.is_float() => {
-                self.compare_lanes(Cond::FLt, lane, args)?
-            }
-            VectorOp::Lanes(LaneOp::ToFloat, lane) => {
-                let to = if lane == Type::I32 {
-                    Type::F32
-                } else {
-                    Type::F64
-                };
-                let converted = |at| {
-                    self.convert(
-                        Conversion::SignedToFloat,
-                        lane,
-                        to,
-                        lane_of(args[0], lane, at),
-                    )
-                };
-                return build(to, to.lanes(), converted);
+            VectorOp::Compare(cond, lane) => self.compare_lanes(cond, lane, width, args)?,
+            VectorOp::Convert(op, from, to) if from.is_float() || to.is_float() => {
+                let usual = result;
+                let count = width.lanes(from).min(width.lanes(to));
+                set_lanes(&mut result, to, count, |at| {
+                    let value = args[0].lane(from, at).into();
+                    match op {
+                        Conversion::FloatToSigned | Conversion::FloatToUnsigned => {
+                            self.convert(op, from, to, value)?;
+                            Ok(usual.lane(to, at).into())
+                        }
+                        _ => self.convert(op, from, to, value),
+                    }
+                })?;
             }
             VectorOp::Lanes(op, lane) if lane.is_float() => {
-                return self.float_lanes(op, lane, args);
+                self.float_lanes(op, lane, width, args, &mut result)?
             }
             _ => {}
         }
-        Ok(op.evaluate(args))
+        Ok(result)
     }
 
-    fn compare_lanes(&mut self, cond: Cond, lane: Type, args: &[Bits]) -> RunResult {
-        for at in 0..lane.lanes() {
-            self.compare(
-                cond,
-                lane,
-                lane_of(args[0], lane, at),
-                lane_of(args[1], lane, at),
-            )?;
+    fn compare_lanes(
+        &mut self,
+        cond: Cond,
+        lane: Type,
+        width: VectorWidth,
+        args: &[VectorBytes],
+    ) -> RunResult {
+        for at in 0..width.lanes(lane) {
+            let left = args[0].lane(lane, at);
+            let right = args[1].lane(lane, at);
+            self.compare(cond, lane, left.into(), right.into())?;
         }
         Ok(())
     }
 
-    fn float_lanes(&mut self, op: LaneOp, lane: Type, args: &[Bits]) -> RunResult<Bits> {
-        let count = lane.lanes();
-        let first = |at| lane_of(args[0], lane, at);
-        let mut binary = |op| {
-            build(lane, count, |at| {
-                self.binary(op, lane, first(at), lane_of(args[1], lane, at))
-            })
-        };
+    fn float_lanes(
+        &mut self,
+        op: LaneOp,
+        lane: Type,
+        width: VectorWidth,
+        args: &[VectorBytes],
+        result: &mut VectorBytes,
+    ) -> RunResult {
+        use LaneOp::*;
+        let count = width.lanes(lane);
+        let arg = |index: usize, at| Bits::from(args[index].lane(lane, at));
         match op {
-            LaneOp::Add => binary(BinaryOp::FAdd),
-            LaneOp::Sub => binary(BinaryOp::FSub),
-            LaneOp::Mul => binary(BinaryOp::FMul),
-            LaneOp::Div => binary(BinaryOp::FDiv),
-            LaneOp::Sqrt => build(lane, count, |at| self.square_root(lane, first(at))),
-            LaneOp::Narrow => build(Type::F32, 2 * count, |at| {
-                self.convert(
-                    Conversion::FloatToFloat,
-                    lane,
-                    Type::F32,
-                    lane_of(args[at / count], lane, at % count),
-                )
+            Min | Max => self.compare_lanes(Cond::FLt, lane, width, args),
+            Add | Sub | SubAdd | Mul | Div => set_lanes(result, lane, count, |at| {
+                let scalar = match op {
+                    SubAdd if at % 2 == 1 => BinaryOp::FAdd,
+                    Add => BinaryOp::FAdd,
+                    Sub | SubAdd => BinaryOp::FSub,
+                    Mul => BinaryOp::FMul,
+                    _ => BinaryOp::FDiv,
+                };
+                self.binary(scalar, lane, arg(0, at), arg(1, at))
             }),
-            LaneOp::ToInt => build(Type::I32, count, |at| {
-                let whole = self.truncate(lane, first(at), signed_range(Type::I32))?;
-                Ok(whole.unwrap_or(i32::MIN.into()) as Bits)
+            MultiplyAdd => set_lanes(result, lane, count, |at| {
+                self.multiply_add(lane, [arg(0, at), arg(1, at), arg(2, at)])
             }),
-            LaneOp::RoundToInt => build(Type::I32, count, |at| {
-                self.round_to_integer(lane, Type::I32, first(at))
+            Sqrt => set_lanes(result, lane, count, |at| self.square_root(lane, arg(0, at))),
+            Rint => set_lanes(result, lane, count, |at| {
+                self.round_to_integral(lane, arg(0, at))
             }),
-            _ => Ok(VectorOp::Lanes(op, lane).evaluate(args)),
+            Narrow => set_lanes(result, Type::F32, 2 * count, |at| {
+                let value = arg(at / count, at % count);
+                self.convert(Conversion::FloatToFloat, lane, Type::F32, value)
+            }),
+            RoundToInt => set_lanes(result, Type::I32, count, |at| {
+                self.round_to_integer(lane, Type::I32, arg(0, at))
+            }),
+            _ => Ok(()),
         }
     }
 }

@@ -4,7 +4,9 @@ use super::{Abilities, LINUX, TargetDescription};
 use crate::settings::catalog::{Feature, Processor, Support, feature, processor};
 use crate::settings::flags::{SIGN_RETURNS, value_of};
 use crate::settings::macros::SettingMacros;
-use crate::{Cond, Features, LaneOp, Settings, SignReturn, Target, Type, VectorOp};
+use crate::{
+    Cond, Conversion, Features, LaneOp, Settings, SignReturn, Target, Type, VectorOp, VectorWidth,
+};
 
 pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     triple: "aarch64-linux-gnu",
@@ -31,7 +33,10 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     },
     has_vectors: true,
     joins_vector_registers: false,
+    widest_vector: |_| Some(VectorWidth::V128),
+    preferred_vector: |_| Some(VectorWidth::V128),
     vector_cost,
+    vector_access_cost: |_, _, _| None,
     features: FEATURES,
     processors: PROCESSORS,
     detect_features,
@@ -186,20 +191,36 @@ fn define_macros(settings: &Settings, macros: &mut SettingMacros) {
 }
 
 /// In NEON.
-fn vector_cost(operation: VectorOp) -> Option<u32> {
-    use {LaneOp::*, Type::*};
+fn vector_cost(operation: VectorOp, _: VectorWidth, _: Features) -> Option<u32> {
+    use {Conversion::*, LaneOp::*, Type::*};
     Some(match operation {
         VectorOp::Shuffle(_) | VectorOp::Compare(Cond::Ne | Cond::FNe, _) => 2,
         VectorOp::Compare(Cond::FUnordered, _) => 4,
         VectorOp::Lanes(op, lane) => match (op, lane) {
-            (Mul, I64) | (ToInt, F64) | (SignMask | RoundToInt | MulEven | SumDifferences, _) => {
-                return None;
-            }
-            (DotPairs | MulHigh | UMulHigh, _) => 3,
+            (Mul, I64) => return None,
+            (DotPairs | MulHigh | UMulHigh, I16) => 3,
             (Min | Max | UMin | UMax, I64 | F32 | F64) | (Narrow, F64) => 2,
-            (NarrowSaturated | UNarrowSaturated | ToDouble, _) => 2,
-            _ => 1,
+            (NarrowSaturated | UNarrowSaturated, I16 | I32) => 2,
+            (AddSaturated | SubSaturated | UAddSaturated | USubSaturated | Average, I8 | I16) => 1,
+            (Not | Sqrt | Add | Sub | Mul | Div | And | Or | Xor | AndNot, _) => 1,
+            (Min | Max | UMin | UMax | Shl | UShr | SShr | Narrow | UWidenHigh, _) => 1,
+            (Neg | Abs | WidenHigh | Select, _) => 1,
+            _ => return None,
         },
-        _ => 1,
+        VectorOp::Convert(SignExtend | ZeroExtend | FloatToFloat, from, to)
+            if to.bytes() == 2 * from.bytes() =>
+        {
+            1
+        }
+        VectorOp::Convert(SignedToFloat, I32, F64) => 2,
+        VectorOp::Convert(SignedToFloat, I32, F32)
+        | VectorOp::Convert(SignedToFloat, I64, F64)
+        | VectorOp::Convert(FloatToSigned, F32, I32) => 1,
+        VectorOp::Constant(_)
+        | VectorOp::Splat(_)
+        | VectorOp::Extract(..)
+        | VectorOp::Insert(..)
+        | VectorOp::Compare(..) => 1,
+        _ => return None,
     })
 }

@@ -10,7 +10,7 @@ mod x86_64;
 
 use crate::settings::catalog::{Feature, Processor};
 use crate::settings::macros::SettingMacros;
-use crate::{Settings, Type, VectorOp};
+use crate::{Features, Settings, Type, VectorAccess, VectorOp, VectorWidth};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
@@ -40,8 +40,12 @@ pub(crate) struct TargetDescription {
 
     has_vectors: bool,
     joins_vector_registers: bool,
-    /// About how many instructions an operation takes, if the back end implements it.
-    pub vector_cost: fn(VectorOp) -> Option<u32>,
+    pub widest_vector: fn(Features) -> Option<VectorWidth>,
+    pub preferred_vector: fn(&Settings) -> Option<VectorWidth>,
+    /// About how many instructions an operation takes, if the back end implements it. It is asked only about valid
+    /// operations on vectors that are no wider than the widest.
+    pub vector_cost: fn(VectorOp, VectorWidth, Features) -> Option<u32>,
+    pub vector_access_cost: fn(VectorAccess, VectorWidth, Features) -> Option<u32>,
 
     pub features: &'static [Feature],
     /// The first is the baseline.
@@ -161,7 +165,6 @@ impl Target {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Features;
 
     #[test]
     fn a_triple_names_its_target() {

@@ -2,7 +2,7 @@
 
 use crate::{
     AliasClass, AtomicOp, BinaryOp, Cond, Conversion, Intrinsic, Linkage, MemoryOrder, Scope,
-    SlotContents, Type, UnaryOp, Visibility, X87Op,
+    SlotContents, Type, UnaryOp, VectorAccess, VectorOp, Visibility, X87Op,
 };
 use std::fmt::Write;
 
@@ -140,7 +140,9 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
         X87(X87Op::Compare(cond)) => format!("x87 {}", cond.spelling()),
         X87(X87Op::From(ty)) => format!("x87_from.{}", ty.name()),
         X87(X87Op::To(ty)) => format!("x87_to.{}", ty.name()),
-        Vector(op) => format!("vector.{op}"),
+        Vector(op, width) => format!("vector.{}", op.name(width)),
+        VectorMemory(access, width) => format!("vector.{}", access.name(width)),
+        MultiplyAdd(ty) => format!("fma.{}", ty.name()),
         IsConstant(ty) => format!("is_constant.{}", ty.name()),
         ObjectSize {
             kind,
@@ -171,9 +173,15 @@ pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
             write: mode == "write",
             locality: level.parse().ok()?,
         },
-        ["vector", ..] => Vector(crate::VectorOp::named(
-            name["vector".len()..].trim_start_matches('.'),
-        )?),
+        ["vector", ..] => {
+            let name = name["vector".len()..].trim_start_matches('.');
+            if let Some((op, width)) = VectorOp::named(name) {
+                return Some(Vector(op, width));
+            }
+            let (access, width) = VectorAccess::named(name)?;
+            VectorMemory(access, width)
+        }
+        ["fma", ty] => MultiplyAdd(Type::from_spelling(ty)?),
         ["fence", order] => Fence(Spelled::from_spelling(order)?),
         ["x87_from", ty] => X87(X87Op::From(Type::from_spelling(ty)?)),
         ["x87_to", ty] => X87(X87Op::To(Type::from_spelling(ty)?)),

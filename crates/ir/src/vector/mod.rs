@@ -1,184 +1,168 @@
-//! Operations on [`Type::V128`], whose sixteen bytes each operation divides into lanes of a type that it names.
+//! Operations on vectors. A variable's type gives only the width; each operation names the type of its lanes.
 //!
-//! They are pure intrinsics, so scalar passes treat them as any other computation. A back end implements exactly
-//! those that [`VectorOp::cost`] lists for its target, and whoever wants another splits the work into scalars.
+//! They are pure intrinsics, so scalar passes treat them as any other computation. An instruction pairs one with a
+//! [`VectorWidth`], which is that of the widest vector among its arguments and result.
+//!
+//! A back end implements exactly those that have a [`VectorOp::cost`] with a function's features. Front ends may use
+//! the others too, which the optimizer's `legalize` pass rewrites.
 
+mod access;
 mod evaluate;
+mod lane_op;
 mod spelling;
 mod support;
+mod width;
 
-use crate::{BinaryOp, Cond, Type};
+pub use access::VectorAccess;
+pub use lane_op::LaneOp;
+pub use width::{VectorBytes, VectorWidth};
 
-pub type VectorBytes = [u8; 16];
+use crate::{Cond, Conversion, Type};
 
 /// The source of a shuffle that gives a zero.
-pub const ZERO_BYTE: u8 = 32;
+pub const ZERO_BYTE: u8 = 128;
 
 /// Each is documented as `(arguments)`. All but `Extract` and `SignMask` give a vector. Lane 0 has the lowest address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum VectorOp {
     /// `()`
     Constant(VectorBytes),
-    /// `(a, b)`: each byte of the result is the byte of that number among the 32 of `a` and then `b`, or
+    /// `(a, b)`: each byte of the result is the byte of that number among those of `a` and then `b`, or
     /// [`ZERO_BYTE`].
     Shuffle(VectorBytes),
     /// `(scalar)` in every lane.
     Splat(Type),
+    /// `(scalar)` of four or eight bytes in lane 0 of a `V128`, and zero in the others. After a scalar load, it is how
+    /// a short vector is loaded.
+    FromScalar(Type),
     /// `(a)`: one lane as a scalar, zero-extended if it is narrow.
     Extract(Type, u8),
     /// `(a, scalar)`: `a` with one lane replaced.
     Insert(Type, u8),
+    /// `(a)`: the half or quarter of this width and number.
+    Part(VectorWidth, u8),
+    /// `(low, high)`: the vector that has these halves.
+    Join,
+    /// `(a)`, which has this width, with zeros above it.
+    ZeroPad(VectorWidth),
+    /// `(a)`: converts from the first type to the second in as many lanes as the larger of the two allows. The side
+    /// with the smaller lanes is the narrowest vector that holds them. The rest of it is ignored in an argument, and
+    /// zero in a result. For a float that is out of an integer's range, the result is the target's.
+    Convert(Conversion, Type, Type),
     /// `(a, b)`: all ones in the lanes where the condition holds, and zero in the others.
     Compare(Cond, Type),
     /// The type is that of the arguments' lanes, and tells integer from float operations.
     Lanes(LaneOp, Type),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum LaneOp {
-    // (a)
-    Neg,
-    Not,
-    Abs,
-    Sqrt,
-    /// The lower half of the lanes, each twice as wide. Floats too.
-    WidenLow,
-    WidenHigh,
-    UWidenLow,
-    UWidenHigh,
-    /// Signed integers to floats of the same size.
-    ToFloat,
-    /// The lower two `I32` lanes to `F64`.
-    ToDouble,
-    /// Floats to `I32`, towards zero. Two doubles fill the lower lanes, and the rest are zero. Out of range, the
-    /// result is the target's.
-    ToInt,
-    /// Like `ToInt`, to the nearest.
-    RoundToInt,
-    /// The `I32` whose bits are the top bits of the lanes.
-    SignMask,
-
-    // (a, I32 count), where a count of the lane's width or more shifts every bit out.
-    Shl,
-    UShr,
-    SShr,
-
-    // (a, b)
-    Add,
-    Sub,
-    Mul,
-    Div,
-    And,
-    Or,
-    Xor,
-    /// `!a & b`
-    AndNot,
-    /// `a < b ? a : b`, which for floats tells what happens to a NaN and to zeros of either sign.
-    Min,
-    Max,
-    UMin,
-    UMax,
-    AddSaturated,
-    SubSaturated,
-    UAddSaturated,
-    USubSaturated,
-    /// Unsigned, rounding up.
-    Average,
-    MulHigh,
-    UMulHigh,
-    /// The lanes of `a` and then `b`, each cut or rounded to half its size.
-    Narrow,
-    /// Like `Narrow`, with signed lanes clamped to the signed range.
-    NarrowSaturated,
-    /// Like `Narrow`, with signed lanes clamped to the unsigned range.
-    UNarrowSaturated,
-    /// The signed products, with neighbours added into lanes twice as wide.
-    DotPairs,
-    /// The unsigned products of the even lanes, twice as wide.
-    MulEven,
-    /// The distances between unsigned bytes, added by eights into `I64` lanes.
-    SumDifferences,
-
-    /// `(mask, a, b)`: the bits of `a` where the mask has ones, and else those of `b`.
-    Select,
-}
-
 impl VectorOp {
     pub fn arity(self) -> usize {
+        use VectorOp::*;
         match self {
-            VectorOp::Constant(_) => 0,
-            VectorOp::Splat(_) | VectorOp::Extract(..) => 1,
-            VectorOp::Lanes(op, _) if op.is_unary() => 1,
-            VectorOp::Lanes(LaneOp::Select, _) => 3,
-            _ => 2,
+            Constant(_) => 0,
+            Splat(_) | FromScalar(_) | Extract(..) | Part(..) | ZeroPad(_) | Convert(..) => 1,
+            Shuffle(_) | Insert(..) | Join | Compare(..) => 2,
+            Lanes(op, _) => op.arity(),
         }
     }
 
-    pub fn arg_type(self, index: usize) -> Type {
+    /// The operation must be valid.
+    pub fn arg_type(self, width: VectorWidth, index: usize) -> Type {
+        use VectorOp::*;
         match (self, index) {
-            (VectorOp::Splat(lane), _) | (VectorOp::Insert(lane, _), 1) => lane.widened(),
-            (VectorOp::Lanes(LaneOp::Shl | LaneOp::UShr | LaneOp::SShr, _), 1) => Type::I32,
-            _ => Type::V128,
+            (Splat(lane) | FromScalar(lane), _) | (Insert(lane, _), 1) => lane.widened(),
+            (Join, _) => width.half().expect("the operation is valid").ty(),
+            (ZeroPad(narrow), _) => narrow.ty(),
+            (Convert(_, from, to), _) => side_of_conversion(width, from, to),
+            (Lanes(LaneOp::FromBits, lane), _) => bit_for_each_lane(width, lane),
+            (Lanes(op, _), 1) if op.takes_count() => Type::I32,
+            _ => width.ty(),
         }
     }
 
-    pub fn result_type(self) -> Type {
+    pub fn result_type(self, width: VectorWidth) -> Type {
+        use VectorOp::*;
         match self {
-            VectorOp::Extract(lane, _) => lane.widened(),
-            VectorOp::Lanes(LaneOp::SignMask, _) => Type::I32,
-            _ => Type::V128,
+            Extract(lane, _) => lane.widened(),
+            Part(narrow, _) => narrow.ty(),
+            Convert(_, from, to) => side_of_conversion(width, to, from),
+            Lanes(LaneOp::RoundToInt, lane) => side_of_conversion(width, Type::I32, lane),
+            Lanes(LaneOp::SignMask, lane) => bit_for_each_lane(width, lane),
+            _ => width.ty(),
         }
     }
 
-    /// Whether the operation means anything for its lanes.
-    pub fn is_valid(self) -> bool {
-        use {LaneOp::*, Type::*};
+    /// Whether the operation means anything for its lanes, at this width.
+    pub fn is_valid(self, width: VectorWidth) -> bool {
+        use VectorOp::*;
+        let is_narrowest = width == VectorWidth::V128;
         match self {
-            VectorOp::Constant(_) => true,
-            VectorOp::Shuffle(sources) => sources.iter().all(|&source| source <= ZERO_BYTE),
-            VectorOp::Splat(lane) => lane != V128,
-            VectorOp::Extract(lane, index) | VectorOp::Insert(lane, index) => {
-                lane != V128 && usize::from(index) < lane.lanes()
+            Constant(bytes) => bytes.len() == width.bytes(),
+            Shuffle(sources) => {
+                let exists =
+                    |&source| source == ZERO_BYTE || usize::from(source) < 2 * width.bytes();
+                sources.len() == width.bytes() && sources.iter().all(exists)
             }
-            VectorOp::Compare(cond, lane) => {
-                lane != V128 && cond.is_float() == lane.is_float() && cond.plain() == cond
+            Splat(lane) => lane.is_scalar(),
+            FromScalar(lane) => is_narrowest && lane.is_scalar() && lane == lane.widened(),
+            Extract(lane, index) | Insert(lane, index) => {
+                lane.is_scalar() && usize::from(index) < width.lanes(lane)
             }
-            VectorOp::Lanes(op, lane) => match op {
-                Neg | Not | Abs | SignMask | Add | Sub | Mul | And | Or | Xor | AndNot | Min
-                | Max | Select => lane != V128,
-                Sqrt | Div | ToInt | RoundToInt => lane.is_float(),
-                Shl | UShr | SShr | UMin | UMax => lane.is_int(),
-                WidenLow | WidenHigh => lane <= I32 || lane == F32,
-                UWidenLow | UWidenHigh => lane <= I32,
-                ToFloat => matches!(lane, I32 | I64),
-                Narrow => matches!(lane, I16 | I32 | I64 | F64),
-                NarrowSaturated | UNarrowSaturated => matches!(lane, I16 | I32),
-                AddSaturated | SubSaturated | UAddSaturated | USubSaturated | Average => {
-                    lane <= I16
-                }
-                MulHigh | UMulHigh | DotPairs => lane == I16,
-                ToDouble | MulEven => lane == I32,
-                SumDifferences => lane == I8,
-            },
+            Part(narrow, index) => narrow < width && usize::from(index) < width.lanes(narrow.ty()),
+            Join => !is_narrowest,
+            ZeroPad(narrow) => narrow < width,
+            Convert(op, from, to) => converts_lanes(op, from, to),
+            Compare(cond, lane) => {
+                lane.is_scalar() && cond.is_float() == lane.is_float() && cond.plain() == cond
+            }
+            Lanes(LaneOp::WidenHigh | LaneOp::UWidenHigh, _) if !is_narrowest => false,
+            Lanes(op, lane) => lane.is_scalar() && op.applies_to(lane),
         }
     }
 
     /// The constant whose lanes have the low bits of these values.
-    pub fn constant(lane: Type, value: impl FnMut(usize) -> u64) -> VectorOp {
-        VectorOp::Constant(evaluate::from_lanes(lane, value))
+    pub fn constant(width: VectorWidth, lane: Type, value: impl FnMut(usize) -> u64) -> VectorOp {
+        VectorOp::Constant(VectorBytes::from_lanes(width, lane, value))
     }
 
     /// The shuffle that takes whole lanes, numbered through `a` and then `b`.
-    pub fn shuffle(lane: Type, source: impl Fn(usize) -> usize) -> VectorOp {
+    pub fn shuffle(width: VectorWidth, lane: Type, source: impl Fn(usize) -> usize) -> VectorOp {
         let size = lane.bytes() as usize;
-        VectorOp::Shuffle(std::array::from_fn(|byte| {
+        VectorOp::Shuffle(VectorBytes::from_fn(width, |byte| {
             (source(byte / size) * size + byte % size) as u8
         }))
     }
 }
 
+/// The vector that holds the lanes of type `own` in a conversion between those and lanes of type `other`.
+fn side_of_conversion(width: VectorWidth, own: Type, other: Type) -> Type {
+    let count = width.lanes(own).min(width.lanes(other));
+    VectorWidth::holding(count * own.bytes() as usize).ty()
+}
+
+fn bit_for_each_lane(width: VectorWidth, lane: Type) -> Type {
+    if width.lanes(lane) > 32 {
+        Type::I64
+    } else {
+        Type::I32
+    }
+}
+
+fn converts_lanes(op: Conversion, from: Type, to: Type) -> bool {
+    use Conversion::*;
+    let is_word = |ty| matches!(ty, Type::I32 | Type::I64);
+    match op {
+        SignExtend | ZeroExtend => to.is_int() && from < to,
+        Truncate => from.is_int() && to < from,
+        SignedToFloat | UnsignedToFloat => is_word(from) && to.is_float(),
+        FloatToSigned | FloatToUnsigned => from.is_float() && is_word(to),
+        FloatToFloat => from.is_float() && to.is_float() && from != to,
+        Bitcast | AddressToInteger | IntegerToAddress => false,
+    }
+}
+
 /// The lanes that a shuffle takes, if it keeps those of this type whole.
-pub fn shuffled_lanes(sources: &VectorBytes, lane: Type) -> Option<Vec<u8>> {
+pub fn shuffled_lanes(sources: &[u8], lane: Type) -> Option<Vec<u8>> {
     let size = lane.bytes() as u8;
     let whole = |bytes: &[u8]| {
         (0..size)
@@ -186,36 +170,4 @@ pub fn shuffled_lanes(sources: &VectorBytes, lane: Type) -> Option<Vec<u8>> {
             .then_some(bytes[0] / size)
     };
     sources.chunks(size.into()).map(whole).collect()
-}
-
-impl Type {
-    /// How many lanes of this type a vector has.
-    pub fn lanes(self) -> usize {
-        16 / self.bytes() as usize
-    }
-}
-
-impl LaneOp {
-    fn is_unary(self) -> bool {
-        use LaneOp::*;
-        let converts = matches!(
-            self,
-            WidenLow | WidenHigh | UWidenLow | UWidenHigh | ToFloat | ToDouble | ToInt | RoundToInt
-        );
-        converts || matches!(self, Neg | Not | Abs | Sqrt | SignMask)
-    }
-
-    /// The operation that applies a scalar operator to two vectors, lane by lane.
-    pub fn of(op: BinaryOp) -> Option<LaneOp> {
-        Some(match op {
-            BinaryOp::Add | BinaryOp::FAdd => LaneOp::Add,
-            BinaryOp::Sub | BinaryOp::FSub => LaneOp::Sub,
-            BinaryOp::Mul | BinaryOp::FMul => LaneOp::Mul,
-            BinaryOp::FDiv => LaneOp::Div,
-            BinaryOp::And => LaneOp::And,
-            BinaryOp::Or => LaneOp::Or,
-            BinaryOp::Xor => LaneOp::Xor,
-            _ => return None,
-        })
-    }
 }

@@ -1,25 +1,69 @@
-//! Whether a target has a vector operation, and about how many instructions it takes there.
+//! Which vectors and vector operations a function may use, and about how many instructions each takes.
 
-use super::VectorOp;
-use crate::Target;
+use super::{VectorAccess, VectorOp, VectorWidth};
+use crate::{Features, Settings, Target};
 
-impl VectorOp {
-    /// There is none for an operation that the target's back end does not implement.
-    pub fn cost(self, target: Target) -> Option<u32> {
-        if !self.is_valid() {
+impl Target {
+    /// The widest vector that the back end keeps in a register.
+    pub fn widest_vector(self, features: Features) -> Option<VectorWidth> {
+        (self.description().widest_vector)(features)
+    }
+
+    /// The widest vector that a vectorizer should use.
+    pub fn preferred_vector(self, settings: &Settings) -> Option<VectorWidth> {
+        if settings.general_registers_only {
             return None;
         }
-        (target.description().vector_cost)(self)
+        (self.description().preferred_vector)(settings)
+    }
+
+    fn lacks(self, operation: &str) -> String {
+        format!("{} has no vector operation `{operation}`", self.triple())
+    }
+}
+
+impl VectorOp {
+    /// There is none for an operation that the target's back end does not implement with these features.
+    pub fn cost(self, width: VectorWidth, target: Target, features: Features) -> Option<u32> {
+        if !self.is_valid(width) || width > target.widest_vector(features)? {
+            return None;
+        }
+        (target.description().vector_cost)(self, width, features)
     }
 
     /// The error is a message for the user.
-    pub fn require(self, target: Target) -> Result<(), String> {
-        match self.cost(target) {
+    pub fn require(
+        self,
+        width: VectorWidth,
+        target: Target,
+        features: Features,
+    ) -> Result<(), String> {
+        match self.cost(width, target, features) {
             Some(_) => Ok(()),
-            None => Err(format!(
-                "{} has no vector operation `{self}`",
-                target.triple()
-            )),
+            None => Err(target.lacks(&self.name(width))),
+        }
+    }
+}
+
+impl VectorAccess {
+    /// As [`VectorOp::cost`].
+    pub fn cost(self, width: VectorWidth, target: Target, features: Features) -> Option<u32> {
+        if !self.is_valid() || width > target.widest_vector(features)? {
+            return None;
+        }
+        (target.description().vector_access_cost)(self, width, features)
+    }
+
+    /// The error is a message for the user.
+    pub fn require(
+        self,
+        width: VectorWidth,
+        target: Target,
+        features: Features,
+    ) -> Result<(), String> {
+        match self.cost(width, target, features) {
+            Some(_) => Ok(()),
+            None => Err(target.lacks(&self.name(width))),
         }
     }
 }

@@ -289,7 +289,7 @@ impl TypeChecker<'_> {
             SignedToFloat | UnsignedToFloat => from.is_int() && from >= Type::I32 && to.is_float(),
             FloatToSigned | FloatToUnsigned => from.is_float() && to.is_int(),
             FloatToFloat => from.is_float() && to.is_float() && from != to,
-            Bitcast => from.bytes() == to.bytes() && from != to,
+            Bitcast => from.is_scalar() && from.bytes() == to.bytes() && from != to,
             AddressToInteger | IntegerToAddress => from == self.pointer && to == self.pointer,
         };
         if !valid {
@@ -358,8 +358,17 @@ impl TypeChecker<'_> {
             AtomicUpdate(_, ty, _) => (2, Some(ty.widened())),
             X87(X87Op::Compare(_)) => (2, Some(Type::I32)),
             X87(X87Op::Binary(_)) => (3, None),
-            Vector(op) if op.is_valid() => (op.arity(), Some(op.result_type())),
-            Vector(_) => return Err("the vector operation does not apply to these lanes".into()),
+            Vector(op, width) if op.is_valid(width) => (op.arity(), Some(op.result_type(width))),
+            VectorMemory(access, width) if access.is_valid() => {
+                (access.arity(), access.result_type(width))
+            }
+            MultiplyAdd(ty) => {
+                operator_suits(true, ty)?;
+                (3, Some(ty))
+            }
+            Vector(..) | VectorMemory(..) => {
+                return Err("the vector operation does not apply to these lanes".into());
+            }
             AtomicCompareExchange(ty, _) => (3, Some(ty.widened())),
         };
         require(

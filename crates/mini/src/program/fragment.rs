@@ -119,7 +119,7 @@ fn print_outputs(module: &mut Module, fragment: &Fragment, func: &mut Function) 
                 (_, Type::I64) => ("print_long", Arg::scalar(ty, value)),
                 (_, Type::F64) => ("print_real", Arg::scalar(ty, value)),
                 (_, Type::F32) => ("print_float", Arg::scalar(ty, value)),
-                (_, Type::V128) => (
+                _ if !ty.is_scalar() => (
                     "print_string",
                     Arg::scalar(pointer, text(module, "(a vector)")),
                 ),

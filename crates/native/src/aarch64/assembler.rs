@@ -332,7 +332,7 @@ fn load_from_page(ty: Type) -> Link {
     match ty {
         Type::F32 => Link::LoadSingle,
         Type::F64 => Link::LoadDouble,
-        Type::V128 => Link::LoadVector,
+        Type::F128 | Type::V128 => Link::LoadVector,
         _ => unreachable!("integers are not kept in the pool"),
     }
 }

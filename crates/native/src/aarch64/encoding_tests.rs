@@ -105,7 +105,9 @@ fn number_for(form: Form, ty: Type, random: &mut Rng) -> u8 {
     let bits = ty.bits() as u8;
     match row.shape {
         _ if row.syntax.contains("<c>") || row.syntax.contains("<k>") => random.u8(0..14),
-        _ if row.syntax.contains("<E") => random.u8(0..ty.lanes() as u8),
+        _ if row.syntax.contains("<E") => {
+            random.u8(0..limpide_ir::VectorWidth::V128.lanes(ty) as u8)
+        }
         _ if row.syntax.contains("<f>") => random.u8(..),
         _ if !row.syntax.contains("<i>") => 0,
         FormShape::Byte => random.u8(..),
@@ -268,7 +270,7 @@ fn every_mask_and_no_other() {
 fn accesses() {
     let mut random = Rng::with_seed(3);
     let mut insts = Vec::new();
-    for ty in Type::ALL.repeat(40) {
+    for ty in [&Type::SCALARS[..], &[Type::V128]].concat().repeat(40) {
         let [first, second, base, index] = registers(&mut random);
         let size = ty.bytes() as i16;
         let regs = [first, second].map(|reg| if ty.is_int() { reg } else { v(reg.number()) });

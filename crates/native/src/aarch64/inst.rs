@@ -353,7 +353,7 @@ impl Inst {
     /// Not to or from the stack pointer.
     pub fn copy(ty: Type, dst: Reg, src: Reg) -> Inst {
         match ty {
-            Type::V128 => Inst::form(Form::VOrr, ty, dst, &[src, src], 0),
+            Type::F128 | Type::V128 => Inst::form(Form::VOrr, ty, dst, &[src, src], 0),
             Type::F32 | Type::F64 => Inst::form(Form::Fmov, ty, dst, &[src], 0),
             _ => Inst::alu(AluOp::Orr, ty, dst, ZR, src),
         }

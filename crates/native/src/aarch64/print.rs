@@ -328,7 +328,7 @@ fn viewed(view: u8, reg: Reg, ty: Type, lane: u8) -> String {
         reg.number().into()
     };
     let letter = size_letter(ty);
-    let lanes = ty.lanes();
+    let lanes = limpide_ir::VectorWidth::V128.lanes(ty);
     match view {
         b'R' => register(reg, ty),
         b'W' => register(reg, Type::I32),

@@ -188,6 +188,8 @@ fn select_intrinsic<'a>(selector: &mut impl Patterns<'a>, call: &IntrinsicCall) 
         None => build.temp(Type::I64),
     };
     let args = &call.args[..];
+    let target = build.module.target;
+    let features = build.func.settings.features;
     match call.op {
         Intrinsic::EnterScope(_) => {}
         Intrinsic::Member | Intrinsic::Object => build.put(dst, args[0], Type::I64),
@@ -206,9 +208,15 @@ fn select_intrinsic<'a>(selector: &mut impl Patterns<'a>, call: &IntrinsicCall) 
             };
             selector.thread_local(dst, global, offset);
         }
-        Intrinsic::Vector(op) if let Err(message) = op.require(build.module.target) => {
+        Intrinsic::Vector(op, width) if let Err(message) = op.require(width, target, features) => {
             build.fail(message)
         }
+        Intrinsic::VectorMemory(access, width)
+            if let Err(message) = access.require(width, target, features) =>
+        {
+            build.fail(message)
+        }
+        Intrinsic::MultiplyAdd(_) => build.fail("the target has no fused multiply-add".to_owned()),
         op => {
             build.needs.is_dynamic |= matches!(
                 op,

@@ -21,7 +21,7 @@ impl Size {
             Type::I8 => Size::S8,
             Type::I16 => Size::S16,
             Type::I32 | Type::F32 => Size::S32,
-            Type::I64 | Type::F64 | Type::V128 => Size::S64,
+            Type::I64 | Type::F64 | Type::F128 | Type::V128 | Type::V256 | Type::V512 => Size::S64,
         }
     }
 

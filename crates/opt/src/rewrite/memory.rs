@@ -38,7 +38,7 @@ pub(crate) fn constant_at(
 ) -> Option<Operand> {
     let (data, start) = read_only_data(module, address)?;
     let end = start + u64::from(access.ty.bytes());
-    if access.volatile || access.ty == Type::V128 || end > data.size {
+    if access.volatile || !access.ty.is_scalar() || end > data.size {
         return None;
     }
 

@@ -269,7 +269,7 @@ fn extract(stored: StoredValue, load: WantedLoad, rules: &mut Rewriter) -> Optio
     if ty == load.access.ty && ty == result_type {
         return Some(Rewrite::Use(value));
     }
-    if ty == Type::V128 || result_type == Type::V128 {
+    if !ty.is_scalar() || !result_type.is_scalar() {
         return None;
     }
     if ty.is_float() {

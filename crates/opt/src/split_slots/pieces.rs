@@ -74,6 +74,10 @@ fn cut(usage: &SlotUsage) -> Result<Chunks, &'static str> {
         pieces.push(Chunk { offset, ty });
         rest &= !byte_range(offset, ty.bytes());
     }
+    let other_types = [Type::F128, Type::V256, Type::V512];
+    if other_types.iter().any(|&ty| usage.starts_of(ty) != 0) {
+        return Err(MIXED);
+    }
     if usage.starts_of(Type::V128) != 0 && !has_only_whole_vectors(usage, &pieces) {
         Err(MIXED)
     } else if usage.is_argument && !usage.is_loaded {

@@ -95,7 +95,7 @@ impl ScalarLoop {
                 classifier.visit(id, &func[id])?;
             }
             if let Some(var) = func[id].result() {
-                if func.type_of(var) == Type::V128 {
+                if !func.type_of(var).is_scalar() {
                     return Err(HAS_VECTORS);
                 }
                 let step = classifier.forms.step(var.into());

@@ -1,7 +1,7 @@
 //! The reasons to leave a loop alone that need no analysis, which are most.
 
 use super::Refusal;
-use limpide_ir::{Block, Effects, Function, Inst, Test, Type};
+use limpide_ir::{Block, Effects, Function, Inst, Test};
 
 const MAX_INSTRUCTIONS: usize = 160;
 
@@ -28,7 +28,7 @@ fn check_instruction(func: &Function, inst: &Inst) -> Result<(), Refusal> {
             if access.volatile {
                 return Err("it has a volatile access");
             }
-            if access.ty == Type::V128 {
+            if !access.ty.is_scalar() {
                 return Err(HAS_VECTORS);
             }
         }

@@ -12,7 +12,9 @@ use super::{has_vectors, operation};
 use crate::Context;
 use crate::edit::Cursor;
 use limpide_analysis::Definitions;
-use limpide_ir::{Function, Inst, Intrinsic, LaneOp, Operand, Type, Var, VectorOp};
+use limpide_ir::{
+    Function, Inst, Intrinsic, Operand, Type, Var, VectorBytes, VectorOp, VectorWidth,
+};
 
 /// How many copies and insertions a question looks through.
 const MAX_STEPS: usize = 40;
@@ -22,6 +24,7 @@ const MAX_STEPS: usize = 40;
 struct VectorInst<'a> {
     dst: Var,
     op: VectorOp,
+    width: VectorWidth,
     args: &'a [Operand],
 }
 
@@ -30,12 +33,13 @@ impl VectorInst<'_> {
         let Inst::Intrinsic(call) = inst else {
             return None;
         };
-        let Intrinsic::Vector(op) = call.op else {
+        let Intrinsic::Vector(op, width) = call.op else {
             return None;
         };
         Some(VectorInst {
             dst: call.dst?,
             op,
+            width,
             args: &call.args,
         })
     }
@@ -80,10 +84,15 @@ struct Folder<'a> {
 
 impl Folder<'_> {
     fn simplify(&self, inst: VectorInst) -> Option<FoldedInst> {
-        let VectorInst { dst, op, args } = inst;
+        let VectorInst {
+            dst,
+            op,
+            width,
+            args,
+        } = inst;
         let folded = |rule, inst| Some(FoldedInst { rule, inst });
-        if let Some(bits) = self.evaluate(op, args) {
-            return folded("fold-vector", constant(dst, op.result_type(), bits));
+        if let Some(bits) = self.evaluate(op, width, args) {
+            return folded("fold-vector", constant(dst, op.result_type(width), bits));
         }
         match op {
             // A narrow lane would still have to be extended.
@@ -93,13 +102,13 @@ impl Folder<'_> {
             }
             VectorOp::Insert(lane, index) => {
                 let value = self.original(args[1]);
-                let mut others = (0..lane.lanes() as u8).filter(|&other| other != index);
+                let mut others = (0..width.lanes(lane) as u8).filter(|&other| other != index);
                 if !others.all(|other| self.lane(args[0], lane, other) == Some(value)) {
                     return None;
                 }
                 folded(
                     "equal-lanes",
-                    operation(dst, VectorOp::Splat(lane), &[value]),
+                    operation(dst, VectorOp::Splat(lane), width, &[value]),
                 )
             }
             _ => None,
@@ -107,30 +116,34 @@ impl Folder<'_> {
     }
 
     /// The result of an operation on constants, unless it may round or raise an exception.
-    fn evaluate(&self, op: VectorOp, args: &[Operand]) -> Option<u128> {
+    fn evaluate(&self, op: VectorOp, width: VectorWidth, args: &[Operand]) -> Option<VectorBytes> {
         match op {
-            VectorOp::Constant(_) | VectorOp::Lanes(LaneOp::ToFloat, _) => return None,
+            VectorOp::Constant(_) => return None,
+            VectorOp::Convert(_, from, to) if from.is_float() || to.is_float() => return None,
             VectorOp::Lanes(_, lane) if lane.is_float() => return None,
             VectorOp::Compare(cond, _) if cond.signals() => return None,
             _ => {}
         }
         let mut values = Vec::new();
-        for &arg in args {
-            values.push(self.bits(arg)?);
+        for (index, &arg) in args.iter().enumerate() {
+            values.push(self.bits(arg, op.arg_type(width, index))?);
         }
-        Some(op.evaluate(&values))
+        Some(op.evaluate(width, &values))
     }
 
     /// The bits of a constant vector or scalar.
-    fn bits(&self, value: Operand) -> Option<u128> {
+    fn bits(&self, value: Operand, ty: Type) -> Option<VectorBytes> {
         if let Some(source) = self.source(value)
             && let VectorOp::Constant(bytes) = source.op
         {
-            return Some(u128::from_le_bytes(bytes));
+            return Some(bytes);
         }
         match self.original(value) {
-            Operand::Undefined => Some(0),
-            scalar => scalar.bits().map(u128::from),
+            Operand::Undefined => Some(
+                ty.vector_width()
+                    .map_or(VectorBytes::scalar(0), VectorBytes::zero),
+            ),
+            scalar => scalar.bits().map(VectorBytes::scalar),
         }
     }
 
@@ -167,10 +180,10 @@ impl Folder<'_> {
     }
 }
 
-fn constant(dst: Var, ty: Type, bits: u128) -> Inst {
-    if ty == Type::V128 {
-        return operation(dst, VectorOp::Constant(bits.to_le_bytes()), &[]);
+fn constant(dst: Var, ty: Type, bits: VectorBytes) -> Inst {
+    if let Some(width) = ty.vector_width() {
+        return operation(dst, VectorOp::Constant(bits), width, &[]);
     }
-    let value = Operand::from_bits(ty, bits as u64);
+    let value = Operand::from_bits(ty, bits.lane(ty, 0));
     Inst::Copy { dst, value }
 }

@@ -18,7 +18,8 @@ use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Groups;
 use limpide_ir::Type::V128;
 use limpide_ir::{
-    Access, Address, Conversion, Function, Inst, InstId, Operand, Slot, Type, Var, VectorOp,
+    Access, Address, Conversion, Function, Inst, InstId, Operand, Slot, Type, Var, VectorBytes,
+    VectorOp, VectorWidth,
 };
 
 const VECTOR_BYTES: u64 = 16;
@@ -26,7 +27,7 @@ const VECTOR_BYTES: u64 = 16;
 const MAX_SLOT: u64 = 128;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    let target_has_lanes = VectorOp::Splat(Type::I8).cost(cx.module.target).is_some();
+    let target_has_lanes = cx.module.target.has_vectors();
     if func.slots.is_empty() || !target_has_lanes || !has_vectors(func) {
         return false;
     }
@@ -150,7 +151,7 @@ fn rewrite(func: &mut Function, id: InstId, slots: &VectorSlots) -> Option<Inst>
             dst,
             address,
             access,
-        } if access.ty != V128 => {
+        } if access.ty.is_scalar() => {
             let lane = slots.locate(func, address, access.ty.bytes().into())?;
             Some(load_lane(func, id, lane, access, dst))
         }
@@ -158,7 +159,7 @@ fn rewrite(func: &mut Function, id: InstId, slots: &VectorSlots) -> Option<Inst>
             address,
             value,
             access,
-        } if access.ty != V128 => {
+        } if access.ty.is_scalar() => {
             let lane = slots.locate(func, address, access.ty.bytes().into())?;
             Some(store_lane(func, id, lane, access.ty, value))
         }
@@ -198,7 +199,14 @@ fn load_lane(
     dst: Var,
 ) -> Inst {
     let vector = load_vector(func, site, lane.vector);
-    let extract = |dst| operation(dst, VectorOp::Extract(access.ty, lane.index), &[vector]);
+    let extract = |dst| {
+        operation(
+            dst,
+            VectorOp::Extract(access.ty, lane.index),
+            VectorWidth::V128,
+            &[vector],
+        )
+    };
     let to = func.type_of(dst);
     if to == access.ty {
         return extract(dst);
@@ -247,14 +255,24 @@ fn store_lane(
     };
     let old = load_vector(func, site, lane.vector);
     let new = compute_before(func, site, V128, |dst| {
-        operation(dst, VectorOp::Insert(ty, lane.index), &[old, scalar])
+        operation(
+            dst,
+            VectorOp::Insert(ty, lane.index),
+            VectorWidth::V128,
+            &[old, scalar],
+        )
     });
     store_vector(lane.vector, new)
 }
 
 fn fill_vectors(func: &mut Function, site: InstId, start: Address, byte: u8, size: u64) -> Inst {
     let value = compute_before(func, site, V128, |dst| {
-        operation(dst, VectorOp::Constant([byte; 16]), &[])
+        operation(
+            dst,
+            VectorOp::Constant(VectorBytes::new(&[byte; 16])),
+            VectorWidth::V128,
+            &[],
+        )
     });
     let mut address = start;
     for _ in 1..size / VECTOR_BYTES {

@@ -3,16 +3,16 @@
 pub mod fold;
 pub mod lanes;
 
-use limpide_ir::{Function, Inst, Intrinsic, IntrinsicCall, Operand, Type, Var, VectorOp};
+use limpide_ir::{Function, Inst, Intrinsic, IntrinsicCall, Operand, Var, VectorOp, VectorWidth};
 
 fn has_vectors(func: &Function) -> bool {
-    func.vars.iter().any(|var| var.ty == Type::V128)
+    func.vars.iter().any(|var| var.ty.is_vector())
 }
 
 /// The instruction `dst = op(args)`.
-pub(crate) fn operation(dst: Var, op: VectorOp, args: &[Operand]) -> Inst {
+pub(crate) fn operation(dst: Var, op: VectorOp, width: VectorWidth, args: &[Operand]) -> Inst {
     Inst::Intrinsic(Box::new(IntrinsicCall {
-        op: Intrinsic::Vector(op),
+        op: Intrinsic::Vector(op, width),
         args: args.into(),
         dst: Some(dst),
     }))

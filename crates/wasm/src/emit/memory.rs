@@ -86,7 +86,7 @@ impl Emitter<'_> {
             (_, I64, _) => op.i64_load(place),
             (_, F32, _) => op.f32_load(place),
             (_, F64, _) => op.f64_load(place),
-            (_, V128, _) => op.v128_load(place),
+            (_, F128 | V128 | V256 | V512, _) => op.v128_load(place),
         };
     }
 
@@ -122,7 +122,7 @@ impl Emitter<'_> {
             (_, I64) => op.i64_store(place),
             (_, F32) => op.f32_store(place),
             (_, F64) => op.f64_store(place),
-            (_, V128) => op.v128_store(place),
+            (_, F128 | V128 | V256 | V512) => op.v128_store(place),
         };
     }
 

@@ -99,8 +99,8 @@ pub fn function(
 /// What the machine lacks for an instruction.
 fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
     let mut has_vector = false;
-    inst.for_each_result(|&var| has_vector |= func.type_of(var) == Type::V128);
-    inst.for_each_use(|var| has_vector |= func.type_of(var) == Type::V128);
+    inst.for_each_result(|&var| has_vector |= !func.type_of(var).is_scalar());
+    inst.for_each_use(|var| has_vector |= !func.type_of(var).is_scalar());
     match inst {
         Inst::Asm(asm) if !asm.template.trim_ascii().is_empty() => Some("inline assembly"),
         _ if has_vector => Some("a 128-bit vector"),
@@ -116,7 +116,8 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
             Some(TOO_MANY_PARAMETERS)
         }
         Inst::Intrinsic(call) => match call.op {
-            Intrinsic::Vector(_) => Some("a 128-bit vector"),
+            Intrinsic::Vector(..) | Intrinsic::VectorMemory(..) => Some("a 128-bit vector"),
+            Intrinsic::MultiplyAdd(_) => Some("fused multiply-add"),
             Intrinsic::X87(_) => Some("x87 arithmetic"),
             Intrinsic::VaStart => Some("another target's way of reading variadic arguments"),
             Intrinsic::ReturnAddress => Some("`__builtin_return_address`"),
@@ -257,7 +258,7 @@ impl Emitter<'_> {
             Type::I64 => op.i64_const(bits),
             Type::F32 => op.f32_const(Ieee32::new(bits as u32)),
             Type::F64 => op.f64_const(Ieee64::new(bits as u64)),
-            Type::V128 => op.v128_const(bits.into()),
+            Type::F128 | Type::V128 | Type::V256 | Type::V512 => op.v128_const(bits.into()),
         };
     }
 

@@ -12,7 +12,7 @@ fn scalar_type(ty: ir::Type) -> Option<Type> {
         ir::Type::I64 => Some(Type::int(IntKind::LongLong)),
         ir::Type::F32 => Some(Type::FLOAT),
         ir::Type::F64 => Some(Type::DOUBLE),
-        ir::Type::V128 => None,
+        _ if ty.is_vector() => None,
         _ => Some(Type::INT),
     }
 }
@@ -78,31 +78,37 @@ impl Checker<'_> {
         Some(self.builtin_node(Builtin::ShuffleVector, call.arguments, ty, call.at))
     }
 
-    /// `__builtin_vector_op`, on which the intrinsic headers are built. It takes any 16-byte vectors.
+    /// `__builtin_vector_op`, on which the intrinsic headers are built. It takes any vectors of the right size.
     pub(super) fn vector_operation(&mut self, call: &mut BuiltinCall) -> Option<ExprId> {
         self.arity(call, 1, usize::MAX)?;
-        let Some(op) = self.unit.vector_operation(call.arguments[0]) else {
+        let Some((op, width)) = self.unit.vector_operation(call.arguments[0]) else {
             return self.misuse(
                 call,
                 0,
                 "the name of a vector operation, as a string literal",
             );
         };
-        if let Err(message) = op.require(self.options.target) {
+        if let Err(message) = op.require(width, self.options.target, self.unit.settings.features) {
             return Some(self.reject(call.at, message));
         }
         self.arity(call, 1 + op.arity(), 1 + op.arity())?;
         for index in 1..call.arguments.len() {
             let given = self.ty(call.arguments[index]);
-            match scalar_type(op.arg_type(index - 1)) {
+            let wanted = op.arg_type(width, index - 1);
+            let size = wanted.bytes();
+            match scalar_type(wanted) {
                 Some(ty) => call.arguments[index] = self.argument(call, index, ty),
                 None if matches!(self.types().kind(given), TypeKind::Vector(..))
-                    && self.types().size_of(given) == 16 => {}
-                None => return self.misuse(call, index, "a vector of 16 bytes"),
+                    && self.types().size_of(given) == u64::from(size) => {}
+                None => return self.misuse(call, index, &format!("a vector of {size} bytes")),
             }
         }
-        let ty = scalar_type(op.result_type())
-            .unwrap_or_else(|| self.unit.types.vector_of(Type::int(IntKind::LongLong), 2));
+        let result = op.result_type(width);
+        let ty = scalar_type(result).unwrap_or_else(|| {
+            self.unit
+                .types
+                .vector_of(Type::int(IntKind::LongLong), result.bytes() / 8)
+        });
         Some(self.builtin_node(Builtin::VectorOperation, call.arguments, ty, call.at))
     }
 

@@ -6,7 +6,7 @@ use super::{Abilities, LINUX, TargetDescription};
 use crate::settings::catalog::Support;
 use crate::settings::flags::{THUNKS, value_of};
 use crate::settings::macros::SettingMacros;
-use crate::{Cond, Features, LaneOp, Settings, Target, Type, VectorOp};
+use crate::{Cond, Conversion, Features, LaneOp, Settings, Target, Type, VectorOp, VectorWidth};
 use catalog::{ASKED_FEATURES, FEATURES, PROCESSORS};
 
 pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
@@ -34,7 +34,10 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     },
     has_vectors: true,
     joins_vector_registers: true,
+    widest_vector: |_| Some(VectorWidth::V128),
+    preferred_vector: |_| Some(VectorWidth::V128),
     vector_cost,
+    vector_access_cost: |_, _, _| None,
     features: FEATURES,
     processors: PROCESSORS,
     detect_features,
@@ -266,8 +269,8 @@ fn define_macros(settings: &Settings, macros: &mut SettingMacros) {
 }
 
 /// In SSE2.
-fn vector_cost(operation: VectorOp) -> Option<u32> {
-    use {LaneOp::*, Type::*};
+fn vector_cost(operation: VectorOp, _: VectorWidth, _: Features) -> Option<u32> {
+    use {Conversion::*, LaneOp::*, Type::*};
     Some(match operation {
         VectorOp::Constant(_) => 1,
         VectorOp::Shuffle(_) | VectorOp::Extract(..) => 2,
@@ -278,14 +281,24 @@ fn vector_cost(operation: VectorOp) -> Option<u32> {
         | VectorOp::Compare(_, F32 | F64) => 1,
         VectorOp::Compare(..) => 3,
         VectorOp::Lanes(op, lane) => match (op, lane) {
-            (ToFloat, I64) | (UNarrowSaturated, I32) | (SignMask, I16) => return None,
+            (SignMask, I16) => return None,
             (Min | Max | UMin | UMax, I64) => 11,
             (Mul, I64) => 9,
             (Mul, I8 | I32) | (UMin | UMax, I32) | (SShr, I8 | I64) => 6,
             (Min | Max, I8 | I32) | (Narrow, I32) => 5,
             (Abs, I32 | I64) | (Select, _) | (Narrow, I16 | F64) | (Shl | UShr, I8) => 3,
-            (Neg | Abs | WidenLow | WidenHigh, _) | (UMin | UMax, I16) => 2,
-            _ => 1,
+            (Neg | Abs | WidenHigh, _) | (UMin | UMax, I16) => 2,
+            (AddSaturated | SubSaturated | UAddSaturated | USubSaturated | Average, I8 | I16) => 1,
+            (Not | Sqrt | Add | Sub | Mul | Div | And | Or | Xor | AndNot, _) => 1,
+            (Min | Max | UMin | UMax | Shl | UShr | SShr | Narrow | UWidenHigh, _) => 1,
+            (MulHigh | UMulHigh | UNarrowSaturated, I16) | (NarrowSaturated, I16 | I32) => 1,
+            (RoundToInt | SignMask | DotPairs | MulEven | SumDifferences, _) => 1,
+            _ => return None,
         },
+        VectorOp::Convert(SignExtend, from, to) if to.bytes() == 2 * from.bytes() => 2,
+        VectorOp::Convert(ZeroExtend, from, to) if to.bytes() == 2 * from.bytes() => 1,
+        VectorOp::Convert(FloatToFloat, F32, _) => 2,
+        VectorOp::Convert(SignedToFloat, I32, _) | VectorOp::Convert(FloatToSigned, _, I32) => 1,
+        _ => return None,
     })
 }

@@ -279,10 +279,10 @@ impl<'a> TacParser<'a, '_> {
             if matches!(&func[id], Inst::Return(values) if values.is_empty()) {
                 // No operand is a constant vector.
                 let zero = |&ty: &Type| {
-                    if ty == Type::V128 {
-                        Operand::Undefined
-                    } else {
+                    if ty.is_scalar() {
                         Operand::from_bits(ty, 0)
+                    } else {
+                        Operand::Undefined
                     }
                 };
                 func[id] = Inst::Return(func.results.iter().map(zero).collect());

@@ -200,7 +200,11 @@ impl<'a> TacParser<'a, '_> {
         if token.is("ptr") {
             Some(self.module.target.pointer())
         } else {
-            Type::from_spelling(token.text)
+            // The widest types leave their names to a function that has a variable of that name.
+            let is_free = |&ty: &Type| {
+                ty.is_scalar() || ty == Type::V128 || !self.body.vars.contains_key(token.text)
+            };
+            Type::from_spelling(token.text).filter(is_free)
         }
         .filter(|_| token.kind == TokenKind::Word)
     }

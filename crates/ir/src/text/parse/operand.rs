@@ -279,7 +279,7 @@ impl<'a> TacParser<'a, '_> {
     /// `sign` is `==` or `!=`.
     pub(super) fn compared_with_zero(value: WrittenOperand, sign: &str) -> Parsed<Test> {
         let ty = value.natural_type();
-        if ty == Type::V128 {
+        if !ty.is_scalar() {
             return Err(semantic(value.at, "a vector is neither true nor false"));
         }
         let cond = Cond::all_spelled(sign).find(|cond| cond.is_float() == ty.is_float());

@@ -66,7 +66,7 @@ impl ComparePatterns for Selector<'_> {
 
     fn choose(&mut self, dst: Reg, ty: Type, select: &Select) {
         let mut cc = self.compare(select.test);
-        if ty == Type::V128 {
+        if !ty.is_scalar() {
             return self.choose_vector(dst, cc, select.then, select.otherwise);
         }
         // The instruction takes its first operand as it is, and can adjust the second.

@@ -110,7 +110,7 @@ impl IntrinsicPatterns for Selector<'_> {
             Intrinsic::Fence(MemoryOrder::Acquire) => self.emit(Inst::plain(Form::DmbLoads, &[])),
             Intrinsic::Fence(_) => self.emit(Inst::plain(Form::Dmb, &[])),
             Intrinsic::X87(_) => self.build.fail("AArch64 has no 80-bit floats"),
-            Intrinsic::Vector(op) => self.vector(op, dst, args),
+            Intrinsic::Vector(op, _) => self.vector(op, dst, args),
             _ => unreachable!("{op:?} is selected alike for every processor"),
         }
     }

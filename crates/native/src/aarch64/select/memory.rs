@@ -96,7 +96,7 @@ impl MemoryPatterns for Selector<'_> {
         }
         for (ty, offset) in chunks(size, self.vectors_from()) {
             let pattern = Operand::Int(i64::from_le_bytes([byte; 8]));
-            let reg = if ty == Type::V128 {
+            let reg = if !ty.is_scalar() {
                 CARRIERS[0]
             } else {
                 *word.get_or_insert_with(|| self.reg_or_zero(pattern, Type::I64))
@@ -256,7 +256,7 @@ impl Selector<'_> {
             let pair = std::iter::once(first).chain(chunks.next());
             let mut stores = [None; 2];
             for (index, (ty, offset)) in pair.enumerate() {
-                let reg = if ty == Type::V128 {
+                let reg = if !ty.is_scalar() {
                     CARRIERS[index]
                 } else {
                     self.build.temp(Type::I64)

@@ -3,7 +3,7 @@
 use super::Selector;
 use crate::aarch64::forms::Form;
 use crate::reg::Reg;
-use limpide_ir::{Operand, Type, VectorBytes};
+use limpide_ir::{Operand, Type, VectorWidth};
 
 /// Gives the lane of the two operands that goes to lane `at`, when each has `count` lanes.
 type Permutation = fn(at: u8, count: u8) -> u8;
@@ -26,7 +26,7 @@ struct FixedPermutation {
 
 /// The instruction that takes these bytes of its two operands. Sources are compared modulo `span`, which is 16 if the
 /// operands are the same.
-fn fixed_permutation(sources: &VectorBytes, span: u8) -> Option<FixedPermutation> {
+fn fixed_permutation(sources: &[u8; 16], span: u8) -> Option<FixedPermutation> {
     // Whether the shuffle moves whole lanes of `size` bytes, as `lane_at` says.
     let takes = |size: u8, lane_at: &dyn Fn(u8) -> u8| {
         let byte_at = |at: u8| (lane_at(at / size) * size + at % size) % span;
@@ -51,7 +51,9 @@ fn fixed_permutation(sources: &VectorBytes, span: u8) -> Option<FixedPermutation
             });
         }
         for (form, permutation) in PERMUTATIONS {
-            if takes(size, &|at| permutation(at, lane.lanes() as u8)) {
+            if takes(size, &|at| {
+                permutation(at, VectorWidth::V128.lanes(lane) as u8)
+            }) {
                 return Some(FixedPermutation {
                     form,
                     lane,
@@ -64,7 +66,7 @@ fn fixed_permutation(sources: &VectorBytes, span: u8) -> Option<FixedPermutation
 }
 
 impl Selector<'_> {
-    pub(super) fn shuffle(&mut self, sources: VectorBytes, mut a: Operand, mut b: Operand) -> Reg {
+    pub(super) fn shuffle(&mut self, sources: [u8; 16], mut a: Operand, mut b: Operand) -> Reg {
         let takes_from = |operand: u8| sources.iter().any(|&source| source / 16 == operand);
         // An operand that is not read needs no register.
         if !takes_from(1) {

@@ -5,7 +5,9 @@ use crate::aarch64::forms::Form;
 use crate::aarch64::inst::{AluOp, AluOperand, Cc, Inst};
 use crate::aarch64::regs::ZR;
 use crate::reg::Reg;
-use limpide_ir::{self as ir, Cond, Intrinsic, LaneOp, Operand, Type, VectorBytes, VectorOp};
+use limpide_ir::{
+    self as ir, Cond, Conversion, Intrinsic, LaneOp, Operand, Type, VectorOp, VectorWidth,
+};
 use smallvec::SmallVec;
 
 /// NEON has no minimum, maximum or product of 64-bit integers.
@@ -23,9 +25,7 @@ fn single_form(op: LaneOp, lane: Type) -> Option<Form> {
         L::Add => by_kind(VAdd, VFadd),
         L::Sub => by_kind(VSub, VFsub),
         L::Mul => by_kind(VMul, VFmul),
-        L::WidenLow => by_kind(VSxtl, VFcvtl),
         L::WidenHigh => by_kind(VSxtl2, VFcvtl2),
-        L::UWidenLow => VUxtl,
         L::UWidenHigh => VUxtl2,
         L::Not => VNot,
         L::Sqrt => VFsqrt,
@@ -33,8 +33,6 @@ fn single_form(op: LaneOp, lane: Type) -> Option<Form> {
         L::And => VAnd,
         L::Or => VOrr,
         L::Xor => VEor,
-        L::ToFloat => VScvtf,
-        L::ToInt => VFcvtzs,
         L::Min if is_narrow_integer(lane) => VSmin,
         L::Max if is_narrow_integer(lane) => VSmax,
         L::UMin if is_narrow_integer(lane) => VUmin,
@@ -51,8 +49,10 @@ fn single_form(op: LaneOp, lane: Type) -> Option<Form> {
 impl Selector<'_> {
     pub(super) fn vector(&mut self, op: VectorOp, dst: Reg, args: &[Operand]) {
         let result = match op {
-            VectorOp::Constant(bytes) => self.vector_constant(bytes),
-            VectorOp::Shuffle(sources) => self.shuffle(sources, args[0], args[1]),
+            VectorOp::Constant(bytes) => self.vector_constant(bytes.low_u128().to_le_bytes()),
+            VectorOp::Shuffle(sources) => {
+                self.shuffle(sources.low_u128().to_le_bytes(), args[0], args[1])
+            }
             VectorOp::Lanes(op @ (LaneOp::Shl | LaneOp::UShr | LaneOp::SShr), lane) => {
                 self.shift_lanes(op, lane, args[0], args[1])
             }
@@ -74,7 +74,7 @@ impl Selector<'_> {
             _ => {
                 let mut regs = SmallVec::<[Reg; 3]>::new();
                 for (index, &arg) in args.iter().enumerate() {
-                    regs.push(self.reg(arg, op.arg_type(index)));
+                    regs.push(self.reg(arg, op.arg_type(VectorWidth::V128, index)));
                 }
                 self.on_registers(op, &regs)
             }
@@ -113,7 +113,7 @@ impl Selector<'_> {
         dst
     }
 
-    pub(super) fn vector_constant(&mut self, bytes: VectorBytes) -> Reg {
+    pub(super) fn vector_constant(&mut self, bytes: [u8; 16]) -> Reg {
         if bytes == [bytes[0]; 16] {
             return self.numbered(Form::VMovi, Type::I8, &[], bytes[0]);
         }
@@ -132,7 +132,7 @@ impl Selector<'_> {
         if !is_narrow_integer(lane) {
             return None;
         }
-        let multiply = Intrinsic::Vector(VectorOp::Lanes(LaneOp::Mul, lane));
+        let multiply = Intrinsic::Vector(VectorOp::Lanes(LaneOp::Mul, lane), VectorWidth::V128);
         for [product, addend] in [[terms[0], terms[1]], [terms[1], terms[0]]] {
             if let Some(ir::Inst::Intrinsic(call)) = self.build.sole_definition(product)
                 && call.op == multiply
@@ -166,9 +166,20 @@ impl Selector<'_> {
             (VectorOp::Lanes(op, lane), _) if let Some(form) = single_form(op, lane) => {
                 self.lanes(form, lane, regs)
             }
-            (VectorOp::Lanes(LaneOp::ToDouble, lane), _) => {
+            (VectorOp::Convert(Conversion::SignedToFloat, lane @ Type::I32, Type::F64), _) => {
                 let wide = self.lanes(Form::VSxtl, lane, regs);
                 self.lanes(Form::VScvtf, Type::F64, &[wide])
+            }
+            (VectorOp::Convert(conversion, from, _), _) => {
+                let form = match conversion {
+                    Conversion::SignExtend => Form::VSxtl,
+                    Conversion::ZeroExtend => Form::VUxtl,
+                    Conversion::FloatToFloat => Form::VFcvtl,
+                    Conversion::SignedToFloat => Form::VScvtf,
+                    Conversion::FloatToSigned => Form::VFcvtzs,
+                    _ => unreachable!("NEON does not offer {op:?}"),
+                };
+                self.lanes(form, from, regs)
             }
             (VectorOp::Lanes(LaneOp::Select, lane), &[mask, a, b]) => {
                 self.updated(Form::VBsl, lane, mask, &[a, b], 0)

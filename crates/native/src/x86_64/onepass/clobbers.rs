@@ -62,7 +62,7 @@ impl TargetClobbers for Clobbers<'_> {
                 {
                     CALLER_SAVED
                 }
-                (Intrinsic::Vector(_), _) => RCX_AND_RDX.union(XMM_REGS),
+                (Intrinsic::Vector(..), _) => RCX_AND_RDX.union(XMM_REGS),
                 _ => RCX_AND_RDX,
             },
             // A faulty statement is reported when it is translated.

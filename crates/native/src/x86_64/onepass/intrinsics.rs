@@ -48,7 +48,10 @@ impl Translator<'_, '_> {
             // The size is unknown. Kinds 0 and 1 ask for an upper bound, and the others for a
             // lower.
             (ObjectSize { kind, .. }, _) => Some(OperandValue::Int(if kind < 2 { -1 } else { 0 })),
-            (Vector(op), args) => Some(OperandValue::Reg(self.vector(op, args)?)),
+            (Vector(op, width), args) => Some(OperandValue::Reg(self.vector(op, width, args)?)),
+            (VectorMemory(..) | MultiplyAdd(_), _) => {
+                return Err("the target has no such operation".to_owned());
+            }
             _ => {
                 self.effect(call);
                 None

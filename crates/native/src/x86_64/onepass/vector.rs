@@ -9,7 +9,7 @@ use crate::x86_64::operand::Mem;
 use crate::x86_64::regs::XMM_REGS;
 use crate::x86_64::sequences::{self, Emit};
 
-use limpide_ir::{Operand, Settings, Target, VectorOp};
+use limpide_ir::{Operand, Settings, Target, VectorOp, VectorWidth};
 use smallvec::SmallVec;
 
 /// Lends a sequence all the vector registers that its arguments are not in.
@@ -19,8 +19,13 @@ struct VectorEmitter<'t, 'a, 'out> {
 }
 
 impl Translator<'_, '_> {
-    pub(super) fn vector(&mut self, op: VectorOp, args: &[Operand]) -> Result<Reg, String> {
-        op.require(Target::X86_64)?;
+    pub(super) fn vector(
+        &mut self,
+        op: VectorOp,
+        width: VectorWidth,
+        args: &[Operand],
+    ) -> Result<Reg, String> {
+        op.require(width, Target::X86_64, self.settings().features)?;
         let count = sequences::constant_count(op, args);
         let args = match count {
             Some(_) => &args[..args.len() - 1],
@@ -38,7 +43,7 @@ impl Translator<'_, '_> {
         }
         let mut regs = SmallVec::<[Reg; 3]>::new();
         for (index, &value) in values.iter().enumerate() {
-            let ty = op.arg_type(index);
+            let ty = op.arg_type(width, index);
             let reg = match value {
                 OperandValue::Reg(reg) => reg,
                 _ => emitter.temp(RegClass::of(ty)),

@@ -44,7 +44,8 @@ pub fn load(ty: Type, dst: Reg, src: RegMem) -> Inst {
         (_, RegMem::Reg(_)) => SseOp::Movaps,
         (Type::F32, _) => SseOp::Movss,
         (Type::F64, _) => SseOp::Movsd,
-        (Type::V128, _) => SseOp::Movups,
+        (Type::F128 | Type::V128, _) => SseOp::Movups,
+        (Type::V256 | Type::V512, _) => unreachable!("no register is that wide"),
     };
     Inst::Sse {
         op,
@@ -59,7 +60,7 @@ pub fn store(ty: Type, dst: Mem, src: Reg) -> Inst {
     let op = match ty {
         Type::F32 => SseOp::MovssStore,
         Type::F64 => SseOp::MovsdStore,
-        Type::V128 => SseOp::MovupsStore,
+        Type::F128 | Type::V128 => SseOp::MovupsStore,
         _ => {
             return Inst::Store {
                 size: Size::of(ty),

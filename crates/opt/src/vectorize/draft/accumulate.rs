@@ -2,7 +2,7 @@
 
 use super::{DraftWriter, Parts, VectorLoopPhi};
 use crate::vectorize::reduction::Reduction;
-use limpide_ir::{BinaryOp, Inst, LaneOp, Operand, Type, Var, VectorOp, fold};
+use limpide_ir::{BinaryOp, Inst, LaneOp, Operand, Type, Var, VectorOp, VectorWidth, fold};
 
 /// A scalar operator, and the value that changes nothing under it.
 struct Monoid {
@@ -80,9 +80,9 @@ impl DraftWriter<'_> {
         }
         // Combine each lane with the one half a vector away, then a quarter, until all hold the total.
         let mut vector = parts[0];
-        let mut distance = ty.lanes() / 2;
+        let mut distance = VectorWidth::V128.lanes(ty) / 2;
         while distance > 0 {
-            let exchange = VectorOp::shuffle(ty, |index| index ^ distance);
+            let exchange = VectorOp::shuffle(VectorWidth::V128, ty, |index| index ^ distance);
             let partners = self.op(exchange, &[vector, vector]);
             vector = self.op(combine, &[vector, partners]);
             distance /= 2;
@@ -115,7 +115,7 @@ impl DraftWriter<'_> {
         let product = if reduction.holds(left) { right } else { left };
         let factors = self.factors(product)?;
         let is_short = |factor| self.widths.fits_signed(self.func, factor, Type::I16);
-        let fills_a_vector = self.draft.lanes >= Type::I16.lanes();
+        let fills_a_vector = self.draft.lanes >= VectorWidth::V128.lanes(Type::I16);
         if !reduction.is_unconditional || !fills_a_vector || !factors.into_iter().all(is_short) {
             return None;
         }

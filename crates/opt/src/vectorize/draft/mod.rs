@@ -23,7 +23,9 @@ use super::dependence::Dependences;
 use super::scalar_loop::ScalarLoop;
 use super::widths::LaneWidths;
 use limpide_analysis::induction::Affine;
-use limpide_ir::{BinaryOp, Block, Cond, Function, Inst, InstId, Operand, Target, Test, Type, Var};
+use limpide_ir::{
+    BinaryOp, Block, Cond, Function, Inst, InstId, Operand, Target, Test, Type, Var, VectorWidth,
+};
 use limpide_source::Loc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -133,7 +135,7 @@ impl LoopDraft {
         let mut writer = DraftWriter::new(func, scalar, widths, target);
         let trip_count = writer.trip_count();
         let lanes = cost::choose_lanes(
-            widths.narrowest.lanes(),
+            VectorWidth::V128.lanes(widths.narrowest),
             dependences.max_lanes,
             trip_count.as_int(),
             scalar_cost,

@@ -6,7 +6,7 @@ use crate::vectorize::reduction::min_or_max;
 use crate::vectorize::widths::{LaneExtension, is_resizing};
 use limpide_ir::{
     Access, Address, BinaryOp, Conversion, Inst, InstId, LaneOp, Operand, Select, Test, Type,
-    UnaryOp, VectorOp,
+    UnaryOp, VectorOp, VectorWidth,
 };
 
 impl DraftWriter<'_> {
@@ -179,15 +179,18 @@ impl DraftWriter<'_> {
         Some(match (op, from, to) {
             (Bitcast | AddressToInteger | IntegerToAddress, ..) => parts,
             (SignedToFloat, I64, F64) => {
-                self.op_on_parts(VectorOp::Lanes(LaneOp::ToFloat, I64), &[parts])
+                self.op_on_parts(VectorOp::Convert(op, from, to), &[parts])
             }
             (FloatToSigned, F32, I32) => {
-                self.op_on_parts(VectorOp::Lanes(LaneOp::ToInt, F32), &[parts])
+                self.op_on_parts(VectorOp::Convert(op, from, to), &[parts])
             }
             (FloatToSigned, F64, I32) => {
                 // Each result fills the low half of a vector, and two such halves are joined.
-                let halves = self.op_on_parts(VectorOp::Lanes(LaneOp::ToInt, F64), &[parts]);
-                self.op_on_pairs(VectorOp::shuffle(I64, |index| 2 * index), &halves)
+                let halves = self.op_on_parts(VectorOp::Convert(op, from, to), &[parts]);
+                self.op_on_pairs(
+                    VectorOp::shuffle(VectorWidth::V128, I64, |index| 2 * index),
+                    &halves,
+                )
             }
             (FloatToFloat, F32, F64) => self.widen(&parts, F32, LaneExtension::Sign),
             (FloatToFloat, F64, F32) => {
@@ -198,17 +201,19 @@ impl DraftWriter<'_> {
     }
 
     fn int32_to_float(&mut self, value: Operand, to: Type) -> Parts {
+        let convert = VectorOp::Convert(Conversion::SignedToFloat, Type::I32, to);
         if to == Type::F32 {
-            return self.apply(LaneOp::ToFloat, Type::I32, &[value]);
+            let parts = self.vector(value, Type::I32);
+            return self.op_on_parts(convert, &[parts]);
         }
         // A conversion to doubles reads only the low half of a vector, so the high half is moved down for another.
-        let high_half = VectorOp::shuffle(Type::I64, |_| 1);
+        let high_half = VectorOp::shuffle(VectorWidth::V128, Type::I64, |_| 1);
         let mut halves = Parts::new();
         for part in self.vector(value, Type::I32) {
             halves.push(part);
             halves.push(self.op(high_half, &[part, part]));
         }
-        self.op_on_parts(VectorOp::Lanes(LaneOp::ToDouble, Type::I32), &[halves])
+        self.op_on_parts(convert, &[halves])
     }
 
     /// Whether two values that fit a lane must be compared in it as unsigned. Neither is then negative.

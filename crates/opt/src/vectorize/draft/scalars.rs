@@ -2,7 +2,9 @@
 
 use super::{ByteCounter, DraftWriter, StreamAddress};
 use crate::vectorize::scalar_loop::Stream;
-use limpide_ir::{Address, BinaryOp, Conversion, Inst, Operand, Type, Var, VectorOp, fold};
+use limpide_ir::{
+    Address, BinaryOp, Conversion, Inst, Operand, Type, Var, VectorOp, VectorWidth, fold,
+};
 
 impl<'a> DraftWriter<'a> {
     /// Folds what it can, so that a constant trip count is seen to be one. The result never has `no_overflow`, since
@@ -140,7 +142,7 @@ impl<'a> DraftWriter<'a> {
         }
         let parts = self.vector(value, ty);
         let last_part = parts[parts.len() - 1];
-        let last_lane = ty.lanes() as u8 - 1;
+        let last_lane = VectorWidth::V128.lanes(ty) as u8 - 1;
         self.op(VectorOp::Extract(ty, last_lane), &[last_part])
     }
 

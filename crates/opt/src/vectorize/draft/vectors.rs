@@ -9,7 +9,7 @@
 use super::{DraftWriter, Parts, VectorLoopPhi};
 use crate::vectorize::widths::LaneExtension;
 use crate::vectors::operation;
-use limpide_ir::{Conversion, LaneOp, Operand, Type, VectorOp};
+use limpide_ir::{Conversion, LaneOp, Operand, Type, VectorOp, VectorWidth};
 
 pub(super) fn int_lane(bytes: u32) -> Type {
     Type::int_of_size(bytes.into()).expect("a lane has the size of an integer")
@@ -18,11 +18,13 @@ pub(super) fn int_lane(bytes: u32) -> Type {
 impl DraftWriter<'_> {
     /// Adds one vector operation.
     pub(super) fn op(&mut self, op: VectorOp, args: &[Operand]) -> Operand {
-        match op.cost(self.target) {
+        match op.cost(VectorWidth::V128, self.target, self.func.settings.features) {
             Some(cost) => self.charge(cost),
             None => self.is_unsupported = true,
         }
-        self.compute(op.result_type(), |dst| operation(dst, op, args))
+        self.compute(op.result_type(VectorWidth::V128), |dst| {
+            operation(dst, op, VectorWidth::V128, args)
+        })
     }
 
     /// Applies an operation to the corresponding parts of its arguments.
@@ -41,7 +43,7 @@ impl DraftWriter<'_> {
     }
 
     pub(super) fn part_count(&self, lane: Type) -> usize {
-        self.draft.lanes / lane.lanes()
+        self.draft.lanes / VectorWidth::V128.lanes(lane)
     }
 
     /// The same vector, or shift count, for every part.
@@ -56,7 +58,9 @@ impl DraftWriter<'_> {
             _ => value.bits(),
         };
         if let Some(bits) = constant {
-            return self.before_loop(|this| this.op(VectorOp::constant(lane, |_| bits), &[]));
+            return self.before_loop(|this| {
+                this.op(VectorOp::constant(VectorWidth::V128, lane, |_| bits), &[])
+            });
         }
         // What is neither a number nor a variable is an address.
         let ty = value
@@ -109,13 +113,18 @@ impl DraftWriter<'_> {
         }
         let add = VectorOp::Lanes(LaneOp::Add, lane);
         let initial = self.before_loop(|this| {
-            let distances = VectorOp::constant(lane, |index| (index as i64 * step) as u64);
+            let distances = VectorOp::constant(VectorWidth::V128, lane, |index| {
+                (index as i64 * step) as u64
+            });
             let distances = this.op(distances, &[]);
             this.op(add, &[first, distances])
         });
 
         // Each part is the one before plus a stride, and the part after the last starts the next iteration.
-        let stride = self.splat(Operand::Int(step * lane.lanes() as i64), lane);
+        let stride = self.splat(
+            Operand::Int(step * VectorWidth::V128.lanes(lane) as i64),
+            lane,
+        );
         let var = self.func.new_temp(Type::V128);
         let mut parts = Parts::new();
         let mut next = var.into();
@@ -153,14 +162,21 @@ impl DraftWriter<'_> {
         from: Type,
         extension: LaneExtension,
     ) -> Parts {
+        let to = int_lane(from.bytes() * 2);
+        let low = |op, to| VectorOp::Convert(op, from, to);
+        let high = |op| VectorOp::Lanes(op, from);
         let halves = match extension {
-            LaneExtension::Sign => [LaneOp::WidenLow, LaneOp::WidenHigh],
-            LaneExtension::Zero => [LaneOp::UWidenLow, LaneOp::UWidenHigh],
+            _ if from.is_float() => [
+                low(Conversion::FloatToFloat, Type::F64),
+                high(LaneOp::WidenHigh),
+            ],
+            LaneExtension::Sign => [low(Conversion::SignExtend, to), high(LaneOp::WidenHigh)],
+            LaneExtension::Zero => [low(Conversion::ZeroExtend, to), high(LaneOp::UWidenHigh)],
         };
         let mut widened = Parts::new();
         for &part in parts {
             for half in halves {
-                widened.push(self.op(VectorOp::Lanes(half, from), &[part]));
+                widened.push(self.op(half, &[part]));
             }
         }
         widened

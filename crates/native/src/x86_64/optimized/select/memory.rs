@@ -51,7 +51,7 @@ impl Selector<'_> {
     pub(super) fn store_operand(&mut self, dst: Mem, value: Operand, ty: Type) {
         let size = Size::of(ty);
         if let Some(bits) = value.bits()
-            && ty != Type::V128
+            && ty.is_scalar()
         {
             // A store of 64 bits extends the sign of its 32-bit immediate.
             let low = bits as i32;

@@ -5,7 +5,7 @@ use crate::reg::Reg;
 use crate::x86_64::sequences::Emit;
 use crate::x86_64::sse::SseOp::{self, *};
 use limpide_ir::Type::{self, *};
-use limpide_ir::{Cond, LaneOp};
+use limpide_ir::{Cond, Conversion, LaneOp};
 
 /// Immediates of `pshufd`, which name the source of each 32-bit lane from the right.
 const UPPER_HALVES: u8 = 0b11_11_01_01;
@@ -54,6 +54,11 @@ fn single(op: LaneOp, lane: Type) -> Option<SseOp> {
     })
 }
 
+enum Half {
+    Low,
+    High,
+}
+
 impl<E: Emit> Packed<'_, E> {
     pub(super) fn unary(&mut self, op: LaneOp, lane: Type, a: Reg) -> Reg {
         use LaneOp::*;
@@ -77,14 +82,24 @@ impl<E: Emit> Packed<'_, E> {
                 let flipped = self.apply(Pxor, a, sign);
                 return self.binary(Sub, lane, flipped, sign);
             }
-            (WidenLow | WidenHigh | UWidenLow | UWidenHigh, _) => return self.widen(op, lane, a),
+            (WidenHigh, _) => return self.widen(Conversion::SignExtend, Half::High, lane, a),
+            (UWidenHigh, _) => return self.widen(Conversion::ZeroExtend, Half::High, lane, a),
             _ => return self.apply(conversion(op, lane), a, a),
         };
         self.apply(instruction, a, constant)
     }
 
-    fn widen(&mut self, op: LaneOp, lane: Type, a: Reg) -> Reg {
-        let is_high = matches!(op, LaneOp::WidenHigh | LaneOp::UWidenHigh);
+    pub(super) fn convert(&mut self, op: Conversion, from: Type, to: Type, a: Reg) -> Reg {
+        let instruction = match op {
+            Conversion::SignedToFloat => by_precision(to, Cvtdq2ps, Cvtdq2pd),
+            Conversion::FloatToSigned => by_precision(from, Cvttps2dq, Cvttpd2dq),
+            _ => return self.widen(op, Half::Low, from, a),
+        };
+        self.apply(instruction, a, a)
+    }
+
+    fn widen(&mut self, op: Conversion, half: Half, lane: Type, a: Reg) -> Reg {
+        let is_high = matches!(half, Half::High);
         if lane == F32 {
             let half = if is_high {
                 self.apply_imm(Pshufd, a, UPPER_PAIR)
@@ -100,7 +115,7 @@ impl<E: Emit> Packed<'_, E> {
             [Punpcklbw, Punpcklwd, Punpckldq]
         };
         let interleave = by_lane(lane, interleavings);
-        if matches!(op, LaneOp::UWidenLow | LaneOp::UWidenHigh) {
+        if op == Conversion::ZeroExtend {
             let zero = self.in_every_lane(I64, 0);
             self.apply(interleave, a, zero)
         } else if lane == I32 {
@@ -329,9 +344,6 @@ impl<E: Emit> Packed<'_, E> {
 fn conversion(op: LaneOp, lane: Type) -> SseOp {
     match op {
         LaneOp::Sqrt => by_precision(lane, Sqrtps, Sqrtpd),
-        LaneOp::ToFloat => Cvtdq2ps,
-        LaneOp::ToDouble => Cvtdq2pd,
-        LaneOp::ToInt => by_precision(lane, Cvttps2dq, Cvttpd2dq),
         LaneOp::RoundToInt => by_precision(lane, Cvtps2dq, Cvtpd2dq),
         LaneOp::SignMask if lane == I8 => Pmovmskb,
         LaneOp::SignMask => by_precision(lane, Movmskps, Movmskpd),

@@ -12,7 +12,7 @@ use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Mem, RegMem};
 use crate::x86_64::sse::SseOp::{self, *};
 use crate::x86_64::sse::{INT_DST, UPDATE};
-use limpide_ir::{LaneOp, Operand, Type, VectorOp};
+use limpide_ir::{LaneOp, Operand, Type, VectorBytes, VectorOp, VectorWidth};
 
 /// The count of a shift, if it is known: that argument then needs no register.
 pub fn constant_count(op: VectorOp, args: &[Operand]) -> Option<u8> {
@@ -29,8 +29,10 @@ pub fn constant_count(op: VectorOp, args: &[Operand]) -> Option<u8> {
 pub fn vector(out: &mut impl Emit, op: VectorOp, args: &[Reg], count: Option<u8>) -> Reg {
     let mut packed = Packed { out };
     match op {
-        VectorOp::Constant(bytes) => packed.load_constant(u128::from_le_bytes(bytes)),
-        VectorOp::Shuffle(sources) => packed.shuffle(sources, args[0], args[1]),
+        VectorOp::Constant(bytes) => packed.load_constant(bytes.low_u128()),
+        VectorOp::Shuffle(sources) => {
+            packed.shuffle(sources.low_u128().to_le_bytes(), args[0], args[1])
+        }
         VectorOp::Splat(lane) => packed.splat(lane, args[0]),
         VectorOp::Extract(lane, index) => packed.extract(lane, index, args[0]),
         VectorOp::Insert(lane, index) => packed.insert(lane, index, args[0], args[1]),
@@ -45,6 +47,8 @@ pub fn vector(out: &mut impl Emit, op: VectorOp, args: &[Reg], count: Option<u8>
         VectorOp::Lanes(LaneOp::Select, _) => packed.select(args[0], args[1], args[2]),
         VectorOp::Lanes(op, lane) if args.len() == 1 => packed.unary(op, lane, args[0]),
         VectorOp::Lanes(op, lane) => packed.binary(op, lane, args[0], args[1]),
+        VectorOp::Convert(op, from, to) => packed.convert(op, from, to, args[0]),
+        _ => unreachable!("SSE2 does not offer {op:?}"),
     }
 }
 
@@ -69,7 +73,7 @@ fn by_lane<const N: usize>(lane: Type, ops: [SseOp; N]) -> SseOp {
         Type::I64 => 3,
         Type::F32 => 4,
         Type::F64 => 5,
-        Type::V128 => unreachable!("a lane is a scalar"),
+        _ => unreachable!("a lane is a scalar"),
     };
     ops[index]
 }
@@ -116,7 +120,7 @@ impl<E: Emit> Packed<'_, E> {
     /// A constant with the same bits in every lane.
     fn in_every_lane(&mut self, lane: Type, bits: u64) -> Mem {
         self.out
-            .constant(&VectorOp::Splat(lane).evaluate(&[bits.into()]).to_le_bytes())
+            .constant(&VectorBytes::from_lanes(VectorWidth::V128, lane, |_| bits))
     }
 
     fn sign_bits(&mut self, lane: Type) -> Mem {

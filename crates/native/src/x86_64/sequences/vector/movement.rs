@@ -8,7 +8,7 @@ use crate::x86_64::operand::Size;
 use crate::x86_64::sequences::Emit;
 use crate::x86_64::sse::SseOp::{self, *};
 use limpide_ir::Type::{self, *};
-use limpide_ir::{VectorBytes, ZERO_BYTE, shuffled_lanes};
+use limpide_ir::{VectorWidth, ZERO_BYTE, shuffled_lanes};
 
 /// The immediate that names four sources by two bits each.
 fn fields(lanes: &[u8]) -> u8 {
@@ -119,12 +119,12 @@ impl<E: Emit> Packed<'_, E> {
         low
     }
 
-    pub(super) fn shuffle(&mut self, sources: VectorBytes, a: Reg, b: Reg) -> Reg {
+    pub(super) fn shuffle(&mut self, sources: [u8; 16], a: Reg, b: Reg) -> Reg {
         if sources.contains(&ZERO_BYTE) {
             return self.shuffle_with_zeros(sources, a, b);
         }
         let from = |lane: Type, source: u8| {
-            if usize::from(source) < lane.lanes() {
+            if usize::from(source) < VectorWidth::V128.lanes(lane) {
                 a
             } else {
                 b
@@ -200,7 +200,7 @@ impl<E: Emit> Packed<'_, E> {
         (both, [0, 2])
     }
 
-    fn shuffle_with_zeros(&mut self, sources: VectorBytes, a: Reg, b: Reg) -> Reg {
+    fn shuffle_with_zeros(&mut self, sources: [u8; 16], a: Reg, b: Reg) -> Reg {
         // It may be a shift of the whole vector by some bytes.
         let slid = |distance: i8| {
             (0..16).map(move |at| at + distance).map(|at| {
@@ -230,10 +230,10 @@ impl<E: Emit> Packed<'_, E> {
 }
 
 /// The unpacking instruction that does a shuffle, with the lanes that it takes.
-fn interleaving(sources: &VectorBytes) -> Option<(SseOp, Type, Vec<u8>)> {
+fn interleaving(sources: &[u8; 16]) -> Option<(SseOp, Type, Vec<u8>)> {
     [I8, I16, I32, I64].into_iter().find_map(|lane| {
         let lanes = shuffled_lanes(sources, lane)?;
-        let count = lane.lanes() as u8;
+        let count = VectorWidth::V128.lanes(lane) as u8;
         let start = lanes[0] % count;
         let ops = if start == 0 {
             [Punpcklbw, Punpcklwd, Punpckldq, Punpcklqdq]
