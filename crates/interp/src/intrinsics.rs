@@ -55,6 +55,12 @@ impl Interpreter<'_> {
             // An integer may be an address that has been through a `long double`.
             X87(op) => return Ok(RuntimeValue::exposed(self.x87(op, args)?)),
             Vector(op, width) => return self.vector(op, width, args),
+            Machine(op) => {
+                return fault(format!(
+                    "the interpreter cannot run `{op}`, which is an instruction of {}",
+                    op.target.triple()
+                ));
+            }
             VectorMemory(access, width) => return self.access_vector(access, width, args),
             MultiplyAdd(ty) => {
                 let operands = [args[0].bits, args[1].bits, args[2].bits];

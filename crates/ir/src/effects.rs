@@ -40,11 +40,11 @@ impl Effects {
         .union(Effects::FLOAT_ENVIRONMENT)
         .union(Effects::MUST_RAISE);
     pub const MEMORY: Effects = Effects::READS.union(Effects::WRITES).union(Effects::FREES);
-    const LOAD: Effects = Effects::READS.union(Effects::MAY_TRAP);
-    const STORE: Effects = Effects::WRITES.union(Effects::MAY_TRAP);
+    pub(crate) const LOAD: Effects = Effects::READS.union(Effects::MAY_TRAP);
+    pub(crate) const STORE: Effects = Effects::WRITES.union(Effects::MAY_TRAP);
     /// A device may answer a volatile access in any way, a signal among them.
-    const VOLATILE: Effects = Effects::OBSERVABLE.union(Effects::MAY_NOT_RETURN);
-    const ARITHMETIC: Effects = Effects::RAISES.union(Effects::ROUNDS);
+    pub(crate) const VOLATILE: Effects = Effects::OBSERVABLE.union(Effects::MAY_NOT_RETURN);
+    pub(crate) const ARITHMETIC: Effects = Effects::RAISES.union(Effects::ROUNDS);
 
     /// Whether the instruction is needed even if its results are not.
     #[inline]
@@ -155,6 +155,7 @@ fn of_intrinsic(op: Intrinsic, mode: FloatMode) -> Effects {
         | ReturnAddress => Effects::empty(),
         Vector(VectorOp::Convert(op, from, to), _) => of_conversion(op, from, to, mode),
         Vector(op, _) => Effects::of_floats(of_vector(op), mode),
+        Machine(op) => op.effects(mode),
         VectorMemory(VectorAccess::MaskedLoad(_), _) => Effects::LOAD,
         VectorMemory(VectorAccess::MaskedStore(_) | VectorAccess::StreamStore, _) => Effects::STORE,
         MultiplyAdd(_) => Effects::of_floats(Effects::ARITHMETIC, mode),

@@ -1,7 +1,8 @@
 //! Rare operations, which share one instruction so that passes need only know their [`crate::Effects`].
 
 use crate::{
-    BinaryOp, Cond, Operand, Scope, Type, UnaryOp, Var, VectorAccess, VectorOp, VectorWidth,
+    BinaryOp, Cond, MachineOp, Operand, Scope, Type, UnaryOp, Var, VectorAccess, VectorOp,
+    VectorWidth,
 };
 use smallvec::SmallVec;
 
@@ -51,6 +52,7 @@ pub enum Intrinsic {
     X87(X87Op),
     Vector(VectorOp, VectorWidth),
     VectorMemory(VectorAccess, VectorWidth),
+    Machine(MachineOp),
     /// `(a, b, c) -> a * b + c` on floats, rounded once.
     MultiplyAdd(Type),
     /// `(value) -> I32`: 1 if the value is a number after optimization. Resolved before a back end runs.
@@ -110,6 +112,8 @@ impl Intrinsic {
         match self {
             IsConstant(ty) | MultiplyAdd(ty) => ty,
             Vector(op, width) => op.arg_type(width, index),
+            // The verifier refuses an argument too many.
+            Machine(op) => op.signature().args.get(index).copied().unwrap_or(pointer),
             VectorMemory(access, width) => access.arg_type(width, index, pointer),
             AtomicStore(ty, _)
             | AtomicUpdate(_, ty, _)

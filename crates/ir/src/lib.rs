@@ -28,6 +28,7 @@ mod fragment;
 mod function;
 mod inst;
 mod intrinsic;
+mod machine;
 mod memory;
 mod module;
 mod op;
@@ -51,6 +52,7 @@ pub use function::{
 };
 pub use inst::{Hint, IndirectJump, Inst, Select, Switch, SwitchCase, Test};
 pub use intrinsic::{AtomicOp, Intrinsic, IntrinsicCall, MemoryOrder, X87Op};
+pub use machine::{MachineOp, MachineSignature};
 pub use memory::{Access, Address, AliasClass, AliasTag};
 pub use module::{
     AllocationSize, Attributes, CallDiagnostic, Data, DataRef, DataRefKind, Definition, Global,
@@ -65,6 +67,7 @@ pub use settings::{
     SignedOverflow, StackProtector, Thunk, ZeroRegisters,
 };
 pub use target::Target;
+pub use target::x86_64::instructions as x86;
 pub use types::Type;
 pub use vector::{
     LaneOp, VectorAccess, VectorBytes, VectorOp, VectorWidth, ZERO_BYTE, shuffled_lanes,

@@ -72,6 +72,11 @@ fn needs_float_registers(func: &Function, inst: &Inst) -> bool {
                     .iter()
                     .any(|&result| !func.type_of(result).is_int())
         }
+        Inst::Intrinsic(call) if let Intrinsic::Machine(op) = call.op => {
+            let signature = op.signature();
+            let mut types = signature.args.iter().chain(&signature.result);
+            types.any(|ty| !ty.is_int())
+        }
         Inst::Intrinsic(call) => matches!(
             call.op,
             Intrinsic::X87(_)

@@ -37,6 +37,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     preferred_vector: |_| Some(VectorWidth::V128),
     vector_cost,
     vector_access_cost: |_, _, _| None,
+    machine_operations: None,
     features: FEATURES,
     processors: PROCESSORS,
     detect_features,

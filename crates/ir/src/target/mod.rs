@@ -6,8 +6,9 @@
 
 mod aarch64;
 mod wasm32;
-mod x86_64;
+pub(crate) mod x86_64;
 
+use crate::machine::MachineTable;
 use crate::settings::catalog::{Feature, Processor};
 use crate::settings::macros::SettingMacros;
 use crate::{Features, Settings, Type, VectorAccess, VectorOp, VectorWidth};
@@ -46,6 +47,8 @@ pub(crate) struct TargetDescription {
     /// operations on vectors that are no wider than the widest.
     pub vector_cost: fn(VectorOp, VectorWidth, Features) -> Option<u32>,
     pub vector_access_cost: fn(VectorAccess, VectorWidth, Features) -> Option<u32>,
+
+    pub machine_operations: Option<&'static MachineTable>,
 
     pub features: &'static [Feature],
     /// The first is the baseline.

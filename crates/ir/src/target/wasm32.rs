@@ -33,6 +33,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     preferred_vector: |_| None,
     vector_cost: |_, _, _| None,
     vector_access_cost: |_, _, _| None,
+    machine_operations: None,
     features: &[],
     processors: &[],
     detect_features: Vec::new,

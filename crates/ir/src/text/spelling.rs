@@ -141,6 +141,7 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
         X87(X87Op::From(ty)) => format!("x87_from.{}", ty.name()),
         X87(X87Op::To(ty)) => format!("x87_to.{}", ty.name()),
         Vector(op, width) => format!("vector.{}", op.name(width)),
+        Machine(op) => op.to_string(),
         VectorMemory(access, width) => format!("vector.{}", access.name(width)),
         MultiplyAdd(ty) => format!("fma.{}", ty.name()),
         IsConstant(ty) => format!("is_constant.{}", ty.name()),
@@ -161,6 +162,9 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
 /// The inverse of [`intrinsic_name`], for all but the x87 operators.
 pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
     use Intrinsic::*;
+    if let Some(op) = crate::MachineOp::parse(name) {
+        return Some(Machine(op));
+    }
     let parts: Vec<&str> = name.split('.').collect();
     Some(match parts[..] {
         ["alloca", align] => Alloca {

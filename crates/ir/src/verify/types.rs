@@ -366,6 +366,11 @@ impl TypeChecker<'_> {
                 operator_suits(true, ty)?;
                 (3, Some(ty))
             }
+            Machine(op) if op.is_valid() => {
+                let signature = op.signature();
+                (signature.args.len(), signature.result)
+            }
+            Machine(_) => return Err("the instruction cannot take this immediate".into()),
             Vector(..) | VectorMemory(..) => {
                 return Err("the vector operation does not apply to these lanes".into());
             }

@@ -216,6 +216,9 @@ fn select_intrinsic<'a>(selector: &mut impl Patterns<'a>, call: &IntrinsicCall) 
         {
             build.fail(message)
         }
+        Intrinsic::Machine(op) if let Err(message) = op.require(target, features) => {
+            build.fail(message)
+        }
         Intrinsic::MultiplyAdd(_) => build.fail("the target has no fused multiply-add".to_owned()),
         op => {
             build.needs.is_dynamic |= matches!(

@@ -118,6 +118,7 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
         Inst::Intrinsic(call) => match call.op {
             Intrinsic::Vector(..) | Intrinsic::VectorMemory(..) => Some("a 128-bit vector"),
             Intrinsic::MultiplyAdd(_) => Some("fused multiply-add"),
+            Intrinsic::Machine(_) => Some("another target's instruction"),
             Intrinsic::X87(_) => Some("x87 arithmetic"),
             Intrinsic::VaStart => Some("another target's way of reading variadic arguments"),
             Intrinsic::ReturnAddress => Some("`__builtin_return_address`"),

@@ -1,6 +1,7 @@
 //! x86-64, under Linux.
 
 mod catalog;
+pub mod instructions;
 
 use super::{Abilities, LINUX, TargetDescription};
 use crate::settings::catalog::Support;
@@ -38,6 +39,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     preferred_vector: |_| Some(VectorWidth::V128),
     vector_cost,
     vector_access_cost: |_, _, _| None,
+    machine_operations: Some(&instructions::MACHINE_OPERATIONS),
     features: FEATURES,
     processors: PROCESSORS,
     detect_features,

@@ -105,6 +105,7 @@ impl IntrinsicPatterns for Selector<'_> {
                 sequences::compare_exchange(self, ty, dst, mem, expected, new);
             }
             Intrinsic::Fence(order) => sequences::fence(self, order),
+            Intrinsic::Machine(op) => self.build.fail(format!("`{op}` cannot be selected")),
             Intrinsic::X87(op) => _ = sequences::x87(self, op, args, |_, _| dst),
             Intrinsic::Vector(op, width) => self.vector(op, width, dst, args),
             _ => unreachable!("{op:?} is selected alike for every processor"),
