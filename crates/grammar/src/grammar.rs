@@ -105,6 +105,19 @@ impl Grammar {
         self.rules[RuleId::START].right[0]
     }
 
+    pub fn has_precedence(&self) -> bool {
+        self.rules.iter().any(|rule| rule.precedence.is_some())
+    }
+
+    /// The rules alone, whose tables keep every conflict.
+    pub fn without_precedence(&self) -> Grammar {
+        let mut bare = self.clone();
+        for rule in &mut bare.rules {
+            rule.precedence = None;
+        }
+        bare
+    }
+
     pub fn is_terminal(&self, symbol: Sym) -> bool {
         symbol.index() < self.terminal_count
     }

@@ -1,10 +1,12 @@
 //! The front half of a compilers course: [`regular`] languages, context-free grammars, and [`attribute`]s.
 //!
 //! [`read`] turns a file into a [`Grammar`]. [`Sets`] and [`Defects`] describe it; [`ll`] and [`lr`] build its tables;
-//! [`conflict`] explains where they fail; [`parse`] runs them; [`rewrite`] changes the grammar to suit them.
+//! [`conflict`] explains where they fail; [`parse`] runs them; [`rewrite`] changes the grammar to suit them;
+//! [`compare`] checks it against another.
 //! Whatever can grow faster than its input draws on a budget, and gives up with one of the [`limits`].
 
 pub mod attribute;
+pub mod compare;
 pub mod conflict;
 mod cursor;
 mod defects;

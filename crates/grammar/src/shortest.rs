@@ -60,6 +60,11 @@ impl Shortest {
         self.lengths[symbol]
     }
 
+    /// The rule that starts the derivation of a non-terminal's shortest sentence.
+    pub fn rule(&self, symbol: Sym) -> RuleId {
+        self.rules[symbol]
+    }
+
     /// The length for a productive sequence.
     pub fn total(&self, symbols: &[Sym]) -> usize {
         symbols
@@ -112,6 +117,11 @@ impl Grammar {
             }
         });
         let path = paths.labels_to(symbol.index() - self.terminal_count);
+        self.sentence_along(&path, form)
+    }
+
+    /// The shortest sentence with `form` at the end of a way down its tree. A step is a rule and a place in it.
+    pub(crate) fn sentence_along(&self, path: &[(RuleId, usize)], form: &[Sym]) -> Vec<Sym> {
         let before = path
             .iter()
             .flat_map(|&(rule, index)| &self.rules[rule].right[..index]);

@@ -1,29 +1,33 @@
-//! `limpide grammar`: analyse a grammar, rewrite it, or parse an input with it.
+//! `limpide grammar`: analyse a grammar, rewrite it, compare it with another, or parse an input with it.
 
 use super::{Session, print};
 use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::attribute::{self, Strategy};
 use limpide_grammar::parse::ParserInput;
-use limpide_grammar::rewrite;
+use limpide_grammar::read::TableType;
+use limpide_grammar::{lr, rewrite};
 use limpide_source::{Diagnostic, Stage};
 use limpide_views::workbench::{
-    Conflicts, Evaluating, Format, GrammarListing, ItemAutomaton, Method, ParseTable, ParserRun,
-    SetTable, Verdict, Workbench,
+    Conflicts, DerivationOrder, Evaluating, Format, GrammarComparison, GrammarListing,
+    ItemAutomaton, Method, ParseTable, ParserRun, SetTable, Verdict, Workbench,
 };
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   limpide grammar expr.bnf
   limpide grammar expr.bnf --method slr --show table --format markdown
   limpide grammar expr.bnf --parse 'id + id * id'
+  limpide grammar expr.bnf --method earley --parse 'id + id' --derivation leftmost
+  limpide grammar answer.bnf --equals expr.bnf
   limpide grammar expr.bnf --rewrite left-recursion
   limpide grammar parser.y --show conflicts")]
-#[command(group = clap::ArgGroup::new("subject").args(["parse", "input", "rewrite"]))]
+#[command(group = clap::ArgGroup::new("subject").args(["parse", "input", "rewrite", "equals"]))]
+#[command(group = clap::ArgGroup::new("sentence").args(["parse", "input"]))]
 pub struct GrammarArguments {
     /// Plain BNF, EBNF (.ebnf) or a Bison file (.y)
     file: PathBuf,
-    /// ll1, ll2 and so on, lr0, slr, lalr, lr1, or for parsing, backtrack
+    /// ll1, ll2 and so on, lr0, slr, lalr, lr1, or for parsing, backtrack and earley
     #[arg(long)]
     method: Option<Method>,
     /// Print this in place of the verdict
@@ -41,12 +45,26 @@ pub struct GrammarArguments {
     /// Parse this file, or - for standard input
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
+    /// With an input: print this derivation of each tree too
+    #[arg(
+        long,
+        value_name = "ORDER",
+        requires = "sentence",
+        conflicts_with = "show"
+    )]
+    derivation: Option<DerivationOrder>,
     /// Token rules for the input, as for `limpide scan`
     #[arg(long, value_name = "RULES")]
     tokens: Option<PathBuf>,
     /// Print an equivalent grammar; several are applied in turn
     #[arg(long, value_delimiter = ',')]
     rewrite: Vec<GrammarRewrite>,
+    /// Compare the languages; the status is 1 if a sentence tells them apart
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["method", "show", "explain", "tokens"])]
+    equals: Option<PathBuf>,
+    /// With --equals: the longest sentences to compare
+    #[arg(long, value_name = "N", requires = "equals", default_value_t = 20, value_parser = clap::value_parser!(u16).range(..=200))]
+    length: u16,
     /// In what order to evaluate attributes
     #[arg(long, default_value = "dependency")]
     evaluator: EvaluatorChoice,
@@ -104,6 +122,8 @@ pub fn main(arguments: GrammarArguments) -> Result {
     let bench = Workbench::new(&definition);
     if arguments.parse.is_some() || arguments.input.is_some() {
         arguments.parse(&mut session, &bench)
+    } else if let Some(other) = &arguments.equals {
+        arguments.compare(&mut session, &bench, other)
     } else if arguments.rewrite.is_empty() {
         arguments.analyse(&session, &bench)
     } else {
@@ -124,6 +144,20 @@ impl GrammarArguments {
         matches!(self.format, Format::Dot | Format::Svg)
     }
 
+    fn compare(&self, session: &mut Session, bench: &Workbench, other: &Path) -> Result {
+        let theirs = session.load_grammar(other)?;
+        let grammars = [bench.grammar, &theirs.grammar];
+        let names = [&*self.file.to_string_lossy(), &*other.to_string_lossy()];
+        let comparison =
+            session.check(GrammarComparison::new(grammars, names, self.length.into()))?;
+        print(&comparison, self.format)?;
+        if comparison.agree {
+            Ok(())
+        } else {
+            Err(Failure::REPORTED)
+        }
+    }
+
     fn analyse(&self, session: &Session, bench: &Workbench) -> Result {
         let format = self.format;
         let most = self
@@ -135,8 +169,8 @@ impl GrammarArguments {
         };
         let ll = |k| session.check(bench.ll(k));
         let lr = |method| session.check(bench.lr(method));
-        match (view, self.method.unwrap_or(Method::LALR)) {
-            (Some(GrammarView::Dependencies), _) | (_, Method::Backtrack) => {
+        match (view, self.method.unwrap_or_else(|| bench.default_table())) {
+            (Some(GrammarView::Dependencies), _) | (_, Method::Backtrack | Method::Earley) => {
                 Err(Failure::misuse("this needs an input")
                     .help("give one with --parse TEXT or --input FILE"))
             }
@@ -178,7 +212,10 @@ impl GrammarArguments {
         };
         let input = ParserInput::scan(bench.grammar, &rules, &text, start)
             .map_err(|errors| session.fail(errors))?;
-        let run = session.check(ParserRun::new(bench, method, &input, self.evaluating()))?;
+        let mut run = session.check(ParserRun::new(bench, method, &input, self.evaluating()))?;
+        if let Some(order) = self.derivation {
+            run.add_derivations(order);
+        }
         match &run.attributes {
             Some(values) if self.show.is_some() => print(values, self.format)?,
             _ if !run.accepted && self.is_drawing() => {}
@@ -197,6 +234,12 @@ impl GrammarArguments {
             }
             _ if method == Method::Backtrack && self.evaluator == EvaluatorChoice::Parser => {
                 "a backtracking parser runs no actions"
+            }
+            _ if method == Method::Earley && self.evaluator == EvaluatorChoice::Parser => {
+                "Earley's parser runs no actions"
+            }
+            _ if self.derivation.is_some() && self.is_drawing() => {
+                "a derivation is a table, and cannot be drawn"
             }
             _ if self.cycles == Cycles::Iterate
                 && matches!(
@@ -226,16 +269,28 @@ impl GrammarArguments {
     }
 }
 
-/// `%expect` is a promise about the LALR(1) table. As in Bison, to break it is an error.
+/// `%expect` is a promise about the table that the file asks for. As in Bison, to break it is an error.
 fn check_expectation(session: &Session, bench: &Workbench, verdict: &Verdict) -> Result {
     let Some(expected) = bench.definition.expected_conflicts else {
         return Ok(());
     };
-    let Some(found) = verdict.conflict_counts(Method::LALR) else {
+    let table_type = bench.definition.table_type;
+    let method = match table_type {
+        TableType::Lalr => Method::LALR,
+        TableType::Ielr | TableType::Canonical => Method::Lr(lr::Method::Lr1),
+    };
+    let Some(found) = verdict.conflict_counts(method) else {
         return Ok(());
     };
     let wanted = [expected.shift_reduce, expected.reduce_reduce];
-    if found == wanted {
+    let is_kept = match table_type {
+        // IELR(1) has the conflicts of canonical LR(1), but perhaps in fewer states.
+        TableType::Ielr => {
+            (0..2).all(|kind| (found[kind].min(1)..=found[kind]).contains(&wanted[kind]))
+        }
+        TableType::Lalr | TableType::Canonical => found == wanted,
+    };
+    if is_kept {
         return Ok(());
     }
     let describe = |[shifts, reduces]: [usize; 2]| {

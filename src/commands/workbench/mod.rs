@@ -8,7 +8,7 @@ use crate::files;
 use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::Outcome;
 use limpide_grammar::read::{GrammarFile, Notation, read};
-use limpide_grammar::regular::{TokenRule, read_token_rules};
+use limpide_grammar::regular::{Pattern, TokenRule, read_token_rules};
 use limpide_source::{Diagnostic, Diagnostics, Loc, Sources, Stage, Text};
 use limpide_views::workbench::{Format, Sheet};
 use std::cell::RefCell;
@@ -56,6 +56,12 @@ impl Session {
         let definition = self.check(read(&text, start, notation))?;
         self.report(definition.warnings.iter().cloned());
         Ok(definition)
+    }
+
+    /// A pattern from the command line.
+    pub fn load_pattern(&mut self, text: &str) -> Result<Pattern> {
+        let (_, start) = self.add("<pattern>", text)?;
+        self.check(Pattern::parse(text, start))
     }
 
     /// A grammar's own, and then those of a file.

@@ -2,7 +2,7 @@
 
 use super::{Session, print};
 use limpide_compiler::failure::{Failure, Result};
-use limpide_grammar::regular::{Difference, Nfa, Pattern};
+use limpide_grammar::regular::{Difference, Nfa};
 use limpide_views::workbench::{Comparison, Construction, Format, Matching, Phase, ShownAutomaton};
 
 #[derive(clap::Args)]
@@ -39,9 +39,9 @@ pub fn main(arguments: RegexArguments) -> Result {
     let mut session = Session::default();
     let text = &arguments.pattern;
     let format = arguments.format;
-    let pattern = parse(&mut session, text)?;
+    let pattern = session.load_pattern(text)?;
     if let Some(other_text) = &arguments.equals {
-        let other = parse(&mut session, other_text)?;
+        let other = session.load_pattern(other_text)?;
         let difference = session.check(Difference::between(&pattern, &other))?;
         let comparison = Comparison::new([text, other_text], difference);
         print(&comparison, format)?;
@@ -73,9 +73,4 @@ pub fn main(arguments: RegexArguments) -> Result {
         min: automaton(Phase::Min)?,
     };
     print(&construction, format)
-}
-
-fn parse(session: &mut Session, text: &str) -> Result<Pattern> {
-    let (_, start) = session.add("<pattern>", text)?;
-    session.check(Pattern::parse(text, start))
 }

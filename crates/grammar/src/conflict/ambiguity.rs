@@ -5,11 +5,13 @@
 //! reduction needs it. Once both hold the same single non-terminal, they have derived one phrase in two ways.
 //! Ambiguity is undecidable, so the search is best first and bounded: to find nothing proves nothing.
 
+use super::context::Contexts;
 use crate::limits::AMBIGUITY_SEARCH;
 use crate::lr::{Action, Table};
 use crate::{Grammar, RuleId, Sym, Tree};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -20,7 +22,7 @@ const DEEPEST_STACK: usize = 48;
 pub struct Ambiguity {
     /// Different trees with the same root and the same frontier.
     pub trees: [Tree; 2],
-    /// A whole sentence that holds the phrase.
+    /// A whole sentence that holds the phrase, and takes the parser to the state of the conflict.
     pub sentence: Vec<Sym>,
 }
 
@@ -30,6 +32,28 @@ impl Ambiguity {
             .iter()
             .flat_map(|tree| &tree.nodes)
             .any(|node| node.rule == Some(rule))
+    }
+
+    /// Whether the two leftmost derivations part by two of these rules, with this look-ahead as far as the phrase goes.
+    pub(super) fn parts_at(&self, grammar: &Grammar, rules: &[RuleId], lookahead: &[Sym]) -> bool {
+        let [first, second] = self.trees.each_ref().map(|tree| {
+            let entered = tree.walk().filter(|visit| visit.position == 0);
+            entered.map(|visit| &tree.nodes[visit.node])
+        });
+        let mut leaves_passed = 0;
+        for (ours, theirs) in first.zip(second) {
+            if ours.rule == theirs.rule {
+                leaves_passed += usize::from(ours.rule.is_none());
+                continue;
+            }
+            // In the sentence, a non-terminal that is a leaf derives its shortest.
+            let shortest = grammar.shortest.rule(ours.symbol);
+            let taken = [ours.rule, theirs.rule].map(|rule| rule.unwrap_or(shortest));
+            let rest = grammar.shortest_sentence(&self.trees[0].frontier()[leaves_passed..]);
+            return taken.iter().all(|rule| rules.contains(rule))
+                && rest.iter().zip(lookahead).all(|(a, b)| a == b);
+        }
+        false
     }
 }
 
@@ -54,6 +78,7 @@ pub(super) struct Search<'a> {
     grammar: &'a Grammar,
     table: &'a Table<'a>,
     predecessors: Vec<Vec<u32>>,
+    contexts: OnceCell<Contexts>,
 }
 
 impl<'a> Search<'a> {
@@ -68,6 +93,7 @@ impl<'a> Search<'a> {
             grammar,
             table,
             predecessors,
+            contexts: OnceCell::new(),
         }
     }
 
@@ -96,7 +122,8 @@ impl<'a> Search<'a> {
                     std::iter::successors(found[index].1, |&(parent, _): &(usize, PairMove)| {
                         found[parent].1
                     });
-                return Some(self.replay(&history.map(|it| it.1).collect::<Vec<_>>()));
+                let moves: Vec<_> = history.map(|it| it.1).collect();
+                return Some(self.replay(pair.stacks[0][0] as usize, &moves));
             }
             self.moves(&pair, terminal, &mut |next, step, price| {
                 if next.stacks.iter().all(|stack| stack.len() <= DEEPEST_STACK)
@@ -197,8 +224,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Builds the two trees from the moves, which come last first.
-    fn replay(&self, moves: &[PairMove]) -> Ambiguity {
+    /// Builds the two trees from the moves, which come last first. The phrase starts in the state `bottom`.
+    fn replay(&self, bottom: usize, moves: &[PairMove]) -> Ambiguity {
         let trees = [0, 1].map(|side| {
             let mut tree = Tree::new();
             let mut stack = Vec::new();
@@ -217,9 +244,11 @@ impl<'a> Search<'a> {
                 ..tree
             }
         });
-        let sentence = self
-            .grammar
-            .sentence_around(trees[0].nodes[trees[0].root].symbol, &trees[0].frontier());
+        let contexts = self
+            .contexts
+            .get_or_init(|| Contexts::new(self.grammar, self.table.automaton));
+        let root = trees[0].nodes[trees[0].root].symbol;
+        let sentence = contexts.sentence(self.grammar, bottom, root, &trees[0].frontier());
         Ambiguity { trees, sentence }
     }
 }

@@ -2,6 +2,7 @@
 //! search finds one, and the likely fix.
 
 mod ambiguity;
+mod context;
 
 pub use ambiguity::Ambiguity;
 
@@ -116,7 +117,7 @@ pub fn of_lr(
     table.conflicts().take(most).map(explain).collect()
 }
 
-/// Explains the first `most` conflicts. One of the `known` ambiguities goes with those whose rules it uses.
+/// Explains the first `most` conflicts. One of the `known` ambiguities goes with the cell at which its trees part.
 pub fn of_ll(
     grammar: &Grammar,
     sets: &Sets,
@@ -140,9 +141,10 @@ pub fn of_ll(
             > 1;
         let ambiguity = known
             .iter()
-            .find(|it| rules.iter().filter(|&&rule| it.uses(rule)).count() > 1)
+            .find(|it| it.parts_at(grammar, rules, word))
             .cloned();
-        let fix = if ambiguity.is_some() {
+        let uses_several = |it: &Ambiguity| rules.iter().filter(|&&rule| it.uses(rule)).count() > 1;
+        let fix = if ambiguity.is_some() || known.iter().any(uses_several) {
             ConflictFix::Disambiguate
         } else if rights()
             .flat_map(|right| grammar.corners(right))

@@ -44,6 +44,7 @@ pub fn by_backtracking(
         observer.step(ParserStep {
             symbols: &symbols,
             states: &[],
+            row: None,
             position,
             action,
             is_guess: false,

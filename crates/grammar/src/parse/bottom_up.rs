@@ -40,6 +40,7 @@ pub fn by_lr(
         observer.step(ParserStep {
             symbols: &symbols,
             states: &states,
+            row: Some(state),
             position,
             action,
             is_guess,

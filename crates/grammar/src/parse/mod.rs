@@ -1,15 +1,19 @@
-//! Parsing an input: by an LL table, by an LR table, or by backtracking descent.
+//! Parsing an input: by an LL table, by an LR table, by backtracking descent, or by Earley's [`Chart`].
 //!
 //! A parser tells its [`ParseObserver`] each step, and how far it has come in each node of the tree. Where a table has a
 //! conflict, the parser takes the first action and says so.
 
 mod backtrack;
 mod bottom_up;
+mod earley;
+mod forest;
 mod input;
 mod top_down;
 
 pub use backtrack::by_backtracking;
 pub use bottom_up::by_lr;
+pub use earley::{Chart, EarleyItem, EarleyOperation};
+pub use forest::TreeCount;
 pub use input::{Lexeme, ParserInput};
 pub use top_down::by_ll;
 
@@ -33,6 +37,8 @@ pub struct ParserStep<'a> {
     pub symbols: &'a [Sym],
     /// For LR: the state at the bottom, and the one above each symbol.
     pub states: &'a [usize],
+    /// The row of the table that gave the action.
+    pub row: Option<usize>,
     /// How many tokens have been read.
     pub position: usize,
     pub action: Move,
@@ -96,16 +102,12 @@ impl Rejection {
             found.at,
             format!("expected {expected}, found {text}"),
         );
-        let advice = "the parser went through a conflict, so the input may yet be a sentence: try a stronger method";
-        self.has_guessed.then_some(advice).into_iter().fold(
-            error.until(found.at.plus(found.text.len())),
-            Diagnostic::help,
-        )
+        error.until(found.at.plus(found.text.len()))
     }
 }
 
 /// A top-down parser would expand for ever.
-fn refuse_left_recursion(grammar: &Grammar) -> Outcome<()> {
+pub fn refuse_left_recursion(grammar: &Grammar) -> Outcome<()> {
     let Some(&symbol) = Defects::new(grammar).left_recursion.iter().flatten().next() else {
         return Ok(());
     };
@@ -113,8 +115,5 @@ fn refuse_left_recursion(grammar: &Grammar) -> Outcome<()> {
         "{} is left-recursive, so a top-down parser would never stop",
         grammar.name(symbol)
     );
-    let advice = "use an LR method, or --rewrite left-recursion";
-    Err(error(Stage::Semantic, grammar.symbols[symbol].at, message)
-        .help(advice)
-        .into())
+    Err(error(Stage::Semantic, grammar.symbols[symbol].at, message))
 }

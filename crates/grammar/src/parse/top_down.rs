@@ -29,10 +29,15 @@ pub fn by_ll(
     let mut budget = PARSE_STEPS.budget();
     let mut expanded_since_match = Vec::new();
     let (position, expected) = loop {
+        let row = match tasks.last() {
+            Some(&StackEntry::Derive(_, row)) => row,
+            _ => None,
+        };
         let mut tell = |symbols: &[Sym], action, is_guess| {
             observer.step(ParserStep {
                 symbols,
                 states: &[],
+                row,
                 position,
                 action,
                 is_guess,

@@ -1,6 +1,6 @@
 //! From rules that name their symbols to a [`Grammar`]: a symbol is a non-terminal if it has a rule.
 
-use super::{EMPTY, Expectation, GrammarFile};
+use super::{EMPTY, Expectation, GrammarFile, TableType};
 use crate::attribute::{Annotation, Attributes, Statement};
 use crate::grammar::primed;
 use crate::limits::{RULES, TERMINALS};
@@ -57,6 +57,7 @@ pub(super) struct GrammarBuilder {
     pub spellings: Vec<(String, String)>,
     pub token_rules: Vec<TokenRule>,
     pub expected_conflicts: Option<Expectation>,
+    pub table_type: TableType,
     /// `%no-default-prec`.
     pub needs_explicit_precedence: bool,
     pub warnings: Vec<Diagnostic>,
@@ -149,6 +150,7 @@ impl GrammarBuilder {
         let GrammarBuilder {
             token_rules,
             expected_conflicts,
+            table_type,
             warnings,
             ..
         } = self;
@@ -157,6 +159,7 @@ impl GrammarBuilder {
             token_rules,
             attributes,
             expected_conflicts,
+            table_type,
             warnings,
         })
     }

@@ -43,7 +43,18 @@ pub struct GrammarFile {
     pub attributes: Option<Attributes>,
     /// `%expect` and `%expect-rr`.
     pub expected_conflicts: Option<Expectation>,
+    /// The table that the file asks for, with `%define lr.type`.
+    pub table_type: TableType,
     pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TableType {
+    #[default]
+    Lalr,
+    /// It parses as canonical LR(1) does, and has conflicts just if that has, but not as many.
+    Ielr,
+    Canonical,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

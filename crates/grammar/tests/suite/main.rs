@@ -2,6 +2,7 @@
 
 mod attributes;
 mod bison;
+mod general;
 mod languages;
 mod mini;
 mod reading;

@@ -62,7 +62,7 @@ impl Page {
                     Conflicts::of_lr(bench, &table, MOST_CONFLICTS),
                 )
             }),
-            Method::Backtrack => return,
+            Method::Backtrack | Method::Earley => return,
         };
         match built {
             Ok((table, conflicts)) => {

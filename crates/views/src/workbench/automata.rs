@@ -167,8 +167,8 @@ impl ShownAutomaton {
             if steps.len() < MOST_ROUNDS {
                 let mut groups = vec![Vec::new(); numbers.iter().max().map_or(0, |most| most + 1)];
                 for (state, &group) in numbers.iter().enumerate() {
-groups[group].push(state);
-}
+                    groups[group].push(state);
+                }
                 // A round that only splits off the dead state shows nothing new.
                 if !matches!(steps.last(), Some(ConstructionStep::Partition { groups: last, .. }) if *last == groups) {
                     steps.push(ConstructionStep::Partition { round: steps.len(), groups });
@@ -353,14 +353,15 @@ impl Sheet for ShownAutomaton {
                 .token
                 .as_ref()
                 .map_or(state.to_string(), |token| format!("{state} {token}"));
-            graph.node(Node::new(
-                if row.accepting {
-                    Shape::DoubleOval
-                } else {
-                    Shape::Oval
-                },
-                label,
-            ));
+            let shape = if row.accepting {
+                Shape::DoubleOval
+            } else {
+                Shape::Oval
+            };
+            graph.node(Node {
+                id: state.to_string(),
+                ..Node::new(shape, label)
+            });
         }
         if self.states > 0 {
             graph.edge(0, 1);

@@ -1,18 +1,23 @@
 //! A grammar with its sets, and its automata once they are needed.
 
+use limpide_grammar::conflict::{self, Ambiguity};
 use limpide_grammar::limits::Limit;
 use limpide_grammar::lr::{self, Automaton};
-use limpide_grammar::read::GrammarFile;
+use limpide_grammar::read::{GrammarFile, TableType};
 use limpide_grammar::{Grammar, Sets, ll};
 use std::cell::OnceCell;
 use std::fmt;
 use std::str::FromStr;
+
+/// How many conflicts of the LALR table are searched for a proof that the grammar is ambiguous.
+const MOST_SEARCHES: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     Ll(usize),
     Lr(lr::Method),
     Backtrack,
+    Earley,
 }
 
 impl Method {
@@ -24,6 +29,7 @@ impl Method {
             Method::Ll(k) => format!("ll{k}"),
             Method::Lr(method) => method.key().into(),
             Method::Backtrack => "backtrack".into(),
+            Method::Earley => "earley".into(),
         }
     }
 }
@@ -48,9 +54,10 @@ impl FromStr for Method {
         let method = ll
             .map(Method::Ll)
             .or(lr.map(Method::Lr))
-            .or((key == "backtrack").then_some(Method::Backtrack));
+            .or((key == "backtrack").then_some(Method::Backtrack))
+            .or((key == "earley").then_some(Method::Earley));
         method.ok_or(
-            "the methods are ll1, ll2 and so on up to ll99, lr0, slr, lalr, lr1 and backtrack",
+            "the methods are ll1, ll2 and so on up to ll99, lr0, slr, lalr, lr1, backtrack and earley",
         )
     }
 }
@@ -61,6 +68,7 @@ impl fmt::Display for Method {
             Method::Ll(k) => write!(out, "LL({k})"),
             Method::Lr(method) => method.fmt(out),
             Method::Backtrack => out.write_str("backtracking descent"),
+            Method::Earley => out.write_str("Earley"),
         }
     }
 }
@@ -71,6 +79,7 @@ pub struct Workbench<'a> {
     pub sets: Sets,
     lr0: OnceCell<Result<Automaton, Limit>>,
     lr1: OnceCell<Result<Automaton, Limit>>,
+    ambiguities: OnceCell<Vec<Ambiguity>>,
 }
 
 impl<'a> Workbench<'a> {
@@ -82,6 +91,7 @@ impl<'a> Workbench<'a> {
             sets: Sets::new(grammar),
             lr0: OnceCell::new(),
             lr1: OnceCell::new(),
+            ambiguities: OnceCell::new(),
         }
     }
 
@@ -112,9 +122,42 @@ impl<'a> Workbench<'a> {
         })
     }
 
-    /// LALR(1), unless only canonical LR(1) is free of conflicts.
-    pub fn default_parser(&self) -> Method {
+    /// LALR(1), unless the file asks for a stronger table and that can be built.
+    pub fn default_table(&self) -> Method {
+        let wants_lr1 = self.definition.table_type != TableType::Lalr;
+        if wants_lr1 && self.lr(lr::Method::Lr1).is_ok() {
+            Method::Lr(lr::Method::Lr1)
+        } else {
+            Method::LALR
+        }
+    }
+
+    /// LALR(1) or else LR(1), if its table has no conflict.
+    pub(super) fn clean_lr_parser(&self) -> Option<Method> {
         self.first_clean([lr::Method::Lalr, lr::Method::Lr1].into_iter())
-            .map_or(Method::LALR, Method::Lr)
+            .map(Method::Lr)
+    }
+
+    /// The default table, unless only canonical LR(1) is free of conflicts.
+    pub fn default_parser(&self) -> Method {
+        match self.default_table() {
+            Method::LALR => self.clean_lr_parser().unwrap_or(Method::LALR),
+            asked_for => asked_for,
+        }
+    }
+
+    /// Those behind the first few conflicts of the rules alone: precedence hides an ambiguity, but does not remove it.
+    pub fn ambiguities(&self) -> &[Ambiguity] {
+        self.ambiguities.get_or_init(|| {
+            let bare = self.grammar.without_precedence();
+            let Ok(automaton) = self.lr0.get_or_init(|| Automaton::lr0(self.grammar)) else {
+                return Vec::new();
+            };
+            let Ok(table) = lr::Table::new(&bare, &self.sets, automaton, lr::Method::Lalr) else {
+                return Vec::new();
+            };
+            let searched = conflict::of_lr(&bare, &table, None, MOST_SEARCHES);
+            searched.into_iter().filter_map(|it| it.ambiguity).collect()
+        })
     }
 }

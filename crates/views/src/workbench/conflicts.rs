@@ -3,15 +3,14 @@
 use super::parsing::{nodes_of, tree_graph};
 use super::sheet::facts;
 use super::tables::row_name;
+use super::verdict::DEFAULT_K;
 use super::{Block, Method, Sheet, Workbench, parsing};
 use crate::document::counted;
 use limpide_draw::Graph;
 use limpide_grammar::conflict::{self, ConflictFix, ConflictKind};
+use limpide_grammar::parse::refuse_left_recursion;
 use limpide_grammar::{Grammar, ll, lr};
 use serde::Serialize;
-
-/// How many conflicts of the LALR table are searched for an ambiguity that explains those of an LL table.
-const MOST_SEARCHES: usize = 5;
 
 #[derive(Serialize)]
 pub struct Conflicts {
@@ -54,7 +53,7 @@ impl Conflicts {
         let method = Method::Lr(table.method);
         let found = conflict::of_lr(bench.grammar, table, stronger, most);
         let explain = |it: &conflict::Conflict| {
-            ShownConflict::new(bench.grammar, method, it, format!("state {}", it.place))
+            ShownConflict::new(bench.grammar, it, format!("state {}", it.place), None)
         };
         Conflicts {
             method: method.to_string(),
@@ -67,25 +66,14 @@ impl Conflicts {
         let grammar = bench.grammar;
         let method = Method::Ll(table.k);
         let cells = table.conflicts().count();
-        let lalr = (cells > 0)
-            .then(|| bench.lr(lr::Method::Lalr).ok())
-            .flatten();
-        let searched = lalr
-            .iter()
-            .flat_map(|lalr| conflict::of_lr(grammar, lalr, None, MOST_SEARCHES));
-        let known: Vec<_> = searched.filter_map(|it| it.ambiguity).collect();
-        let explain = |it: conflict::Conflict| {
-            ShownConflict::new(
-                grammar,
-                method,
-                &it,
-                row_name(grammar, &table.rows[it.place]),
-            )
-        };
-        let explained = conflict::of_ll(grammar, &bench.sets, table, &known, most)
-            .into_iter()
-            .map(explain)
-            .collect();
+        let mut explained = Vec::new();
+        if cells > 0 {
+            let instead = method_without_conflicts(bench, table.k);
+            for it in conflict::of_ll(grammar, &bench.sets, table, bench.ambiguities(), most) {
+                let place = row_name(grammar, &table.rows[it.place]);
+                explained.push(ShownConflict::new(grammar, &it, place, instead));
+            }
+        }
         Conflicts {
             method: method.to_string(),
             cells,
@@ -94,12 +82,23 @@ impl Conflicts {
     }
 }
 
+/// What can take the place of LL(k): a little more look-ahead, or else an LR method.
+fn method_without_conflicts(bench: &Workbench, k: usize) -> Option<Method> {
+    let is_clean = |k: &usize| bench.ll(*k).is_ok_and(|it| it.conflicts().next().is_none());
+    let may_be_ll = bench.ambiguities().is_empty() && refuse_left_recursion(bench.grammar).is_ok();
+    if may_be_ll && let Some(longer) = (k + 1..=DEFAULT_K.max(k + 1)).find(is_clean) {
+        return Some(Method::Ll(longer));
+    }
+    bench.clean_lr_parser()
+}
+
 impl ShownConflict {
+    /// `instead` is a method that has no conflict.
     fn new(
         grammar: &Grammar,
-        method: Method,
         conflict: &conflict::Conflict,
         place: String,
+        instead: Option<Method>,
     ) -> ShownConflict {
         let kind = match conflict.kind {
             ConflictKind::ShiftReduce => "shift/reduce",
@@ -120,7 +119,10 @@ impl ShownConflict {
                 .map(|tree| nodes_of(grammar, tree, None).0),
         });
         let lookahead = grammar.phrase(&conflict.lookahead);
-        let fix = advice(grammar, method, conflict.fix, &lookahead);
+        let mut fix = advice(grammar, conflict.fix, &lookahead);
+        if let Some(method) = instead {
+            fix += &format!(", or use {method}, whose table has no conflict");
+        }
         let rules = conflict.rules.iter().map(rule).collect();
         let input = grammar.names(conflict.input.iter().copied());
         ShownConflict {
@@ -136,44 +138,39 @@ impl ShownConflict {
     }
 }
 
-fn advice(grammar: &Grammar, method: Method, fix: ConflictFix, next: &str) -> String {
-    match (fix, method) {
-        (ConflictFix::Precedence(Some(own)), _) if grammar.name(own) == next => {
+fn advice(grammar: &Grammar, fix: ConflictFix, next: &str) -> String {
+    match fix {
+        ConflictFix::Precedence(Some(own)) if grammar.name(own) == next => {
             format!("declare the associativity of {next}: %left reduces, %right shifts")
         }
-        (ConflictFix::Precedence(Some(own)), _) => {
+        ConflictFix::Precedence(Some(own)) => {
             format!(
                 "declare the precedence of {} and {next}; the one declared later binds tighter",
                 grammar.name(own)
             )
         }
-        (ConflictFix::Precedence(None), _) => {
+        ConflictFix::Precedence(None) => {
             format!("declare the precedence of {next}, and give the reduced rule a %prec")
         }
-        (ConflictFix::Disambiguate, _) => {
-            "no method helps: change the rules so that only one of the derivations remains".into()
+        ConflictFix::Disambiguate => {
+            "the grammar is ambiguous: change the rules so that each sentence has one tree".into()
         }
-        (ConflictFix::Stronger(method), _) => {
+        ConflictFix::Stronger(method) => {
             format!("use a stronger method: {method} has no conflict")
         }
-        (ConflictFix::Postpone(symbol), _) => {
+        ConflictFix::Postpone(symbol) => {
             let name = grammar.name(symbol);
             format!(
                 "no ambiguity was found, so more look-ahead may be needed: write out the rules of {name} where it is used"
             )
         }
-        (ConflictFix::RemoveLeftRecursion, _) => {
-            "remove the left recursion (--rewrite left-recursion), or use an LR method".into()
+        ConflictFix::RemoveLeftRecursion => {
+            "remove the left recursion (limpide grammar --rewrite left-recursion)".into()
         }
-        (ConflictFix::LeftFactor, _) => {
-            "factor out the common prefix (--rewrite left-factor)".into()
+        ConflictFix::LeftFactor => {
+            "factor out the common prefix (limpide grammar --rewrite left-factor)".into()
         }
-        (ConflictFix::MoreLookahead, method) => {
-            let longer = if let Method::Ll(k) = method { k + 1 } else { 2 };
-            format!(
-                "look further ahead (--method ll{longer}), substitute and factor the rules, or use an LR method"
-            )
-        }
+        ConflictFix::MoreLookahead => "substitute and factor the rules".into(),
     }
 }
 
@@ -232,12 +229,17 @@ impl Sheet for Conflicts {
     }
 
     fn graphs(&self) -> Vec<Graph> {
-        let ambiguities = self
-            .explained
-            .iter()
-            .filter_map(|conflict| conflict.ambiguity.as_ref());
-        ambiguities
-            .flat_map(|it| it.trees.iter().map(|tree| tree_graph(&it.sentence, tree)))
-            .collect()
+        let mut graphs = Vec::new();
+        for conflict in &self.explained {
+            let Some(ambiguity) = &conflict.ambiguity else {
+                continue;
+            };
+            let title = format!(
+                "{} on {}: {}",
+                conflict.place, conflict.lookahead, ambiguity.sentence
+            );
+            graphs.extend(ambiguity.trees.iter().map(|tree| tree_graph(&title, tree)));
+        }
+        graphs
     }
 }

@@ -1,11 +1,12 @@
 //! A parser's run: its steps, the tree, and the attributes.
 
-use super::{Block, Method, Sheet, Values, Workbench};
+use super::rejection::explain_rejection;
+use super::{Block, Derivation, DerivationOrder, Method, Sheet, ShownChart, Values, Workbench};
 use crate::document::counted;
 use limpide_draw::text::{BAD, PLAIN};
 use limpide_draw::{Arrangement, Cell, Graph, Shape, Table};
 use limpide_grammar::attribute::{Actions, Evaluation, Strategy};
-use limpide_grammar::parse::{self, Move, ParseObserver, ParserInput};
+use limpide_grammar::parse::{self, Chart, Move, ParseObserver, Parsed, ParserInput, TreeCount};
 use limpide_grammar::{Grammar, NodeId, Outcome, Tree};
 use limpide_source::Diagnostic;
 use serde::Serialize;
@@ -13,6 +14,9 @@ use serde::Serialize;
 /// How many steps are kept, and how many symbols of the stack and of the input in each.
 const MOST_STEPS: usize = 5000;
 const WINDOW: usize = 16;
+/// How many trees of an ambiguous input are kept, and how many nodes in all but the first.
+const MOST_TREES: usize = 10;
+const MOST_OTHER_NODES: usize = 20_000;
 /// Deeper nodes are indented no further, and say their depth.
 const DEEPEST_INDENT: usize = 60;
 
@@ -22,16 +26,28 @@ pub enum Evaluating {
     WhileParsing,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct ParserRun {
     pub method: String,
     pub accepted: bool,
+    /// Whether the rules derive the input, whatever this method made of it. None if a limit left that open.
+    pub is_sentence: Option<bool>,
     /// There may be more than `steps` holds.
     pub step_count: usize,
     pub backtracks: usize,
     pub steps: Vec<ParseRow>,
     /// In preorder. Empty for a rejected input.
     pub tree: Vec<ShownNode>,
+    /// Earley's parser has a chart in place of steps. It counts the trees, and keeps a few beside the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chart: Option<ShownChart>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tree_count: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_trees: Vec<Vec<ShownNode>>,
+    /// One for each tree, if they are asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub derivations: Vec<Derivation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attributes: Option<Values>,
     /// Why the input was rejected, or why its attributes have no values.
@@ -55,6 +71,8 @@ pub struct ParseRow {
     pub stack: Vec<String>,
     /// The state on top.
     pub state: Option<usize>,
+    /// The index of the row of the table that gave the action.
+    pub row: Option<usize>,
     /// How many tokens have been read, and the next few.
     pub position: usize,
     pub input: Vec<String>,
@@ -92,6 +110,7 @@ impl ParseObserver for Recorder<'_> {
         parse::ParserStep {
             symbols,
             states,
+            row,
             position,
             action,
             is_guess,
@@ -135,6 +154,7 @@ impl ParseObserver for Recorder<'_> {
         run.steps.push(ParseRow {
             stack,
             state,
+            row,
             position,
             input,
             action,
@@ -173,16 +193,15 @@ impl ParserRun {
         let actions = while_parsing
             .map(|it| Actions::new(grammar, it, input, matches!(method, Method::Ll(_))))
             .transpose()?;
-        let (steps, tree) = Default::default();
+        if matches!(method, Method::Ll(_) | Method::Backtrack) {
+            parse::refuse_left_recursion(grammar).map_err(|error| {
+                let other = bench.clean_lr_parser().unwrap_or(Method::Earley).key();
+                error.help(format!("use --method {other}, or --rewrite left-recursion"))
+            })?;
+        }
         let run = ParserRun {
             method: method.to_string(),
-            accepted: false,
-            step_count: 0,
-            backtracks: 0,
-            steps,
-            tree,
-            attributes: None,
-            error: None,
+            ..ParserRun::default()
         };
         let mut recorder = Recorder {
             grammar,
@@ -194,6 +213,7 @@ impl ParserRun {
             Method::Ll(k) => parse::by_ll(grammar, &bench.ll(k)?, input, &mut recorder)?,
             Method::Lr(method) => parse::by_lr(grammar, &bench.lr(method)?, input, &mut recorder)?,
             Method::Backtrack => parse::by_backtracking(grammar, input, &mut recorder)?,
+            Method::Earley => recorder.run.parse_by_chart(grammar, input)?,
         };
         let Recorder {
             actions, mut run, ..
@@ -201,10 +221,10 @@ impl ParserRun {
         let tree = match parsed {
             Ok(tree) => tree,
             Err(rejection) => {
-                return Ok(ParserRun {
-                    error: Some(rejection.diagnostic(grammar, input)),
-                    ..run
-                });
+                let explained = explain_rejection(bench, method, input, &rejection);
+                run.is_sentence = explained.is_sentence;
+                run.error = Some(explained.error);
+                return Ok(run);
             }
         };
         let (mut nodes, numbers) = nodes_of(grammar, &tree, Some(input));
@@ -222,9 +242,87 @@ impl ParserRun {
         }
         Ok(ParserRun {
             accepted: true,
+            is_sentence: Some(true),
             tree: nodes,
             ..run
         })
+    }
+
+    /// Returns the first tree, and keeps the others.
+    fn parse_by_chart(&mut self, grammar: &Grammar, input: &ParserInput) -> Outcome<Parsed> {
+        let chart = Chart::new(grammar, input)?;
+        self.chart = Some(ShownChart::new(grammar, input, &chart));
+        if let Some(rejection) = chart.rejection(grammar) {
+            return Ok(Err(rejection));
+        }
+        let first = chart.trees(grammar, 1)?.remove(0);
+        let count = chart.tree_count();
+        self.tree_count = Some(count.to_string());
+        if count != TreeCount::Finite(1) {
+            let most = (1 + MOST_OTHER_NODES / first.nodes.len()).clamp(2, MOST_TREES);
+            for tree in &chart.trees(grammar, most)?[1..] {
+                self.other_trees
+                    .push(nodes_of(grammar, tree, Some(input)).0);
+            }
+        }
+        Ok(Ok(first))
+    }
+
+    /// All that are kept.
+    pub fn trees(&self) -> impl Iterator<Item = &Vec<ShownNode>> {
+        self.accepted
+            .then_some(&self.tree)
+            .into_iter()
+            .chain(&self.other_trees)
+    }
+
+    pub fn add_derivations(&mut self, order: DerivationOrder) {
+        self.derivations = self
+            .trees()
+            .map(|tree| Derivation::new(tree, order))
+            .collect();
+    }
+
+    /// `Tree 2 of 5`, if the input has several.
+    fn tree_title(&self, index: usize) -> Option<String> {
+        let count = self
+            .tree_count
+            .as_ref()
+            .filter(|_| !self.other_trees.is_empty())?;
+        Some(format!("Tree {} of {count}", index + 1))
+    }
+
+    /// What is to be said of an input that has several trees.
+    fn ambiguity(&self) -> Option<String> {
+        let count = self
+            .tree_count
+            .as_ref()
+            .filter(|_| !self.other_trees.is_empty())?;
+        let mut text = format!("The input is ambiguous: by the rules alone, it has {count} trees.");
+        let kept = self.trees().count();
+        if *count != kept.to_string() {
+            text += &format!(" Only {kept} are shown.");
+        }
+        if self.attributes.is_some() {
+            text += " The attributes are those of the first.";
+        }
+        Some(text)
+    }
+
+    fn step_blocks(&self) -> Vec<Block> {
+        let mut heading = format!("{}, {}", self.method, counted(self.step_count, "step"));
+        if self.backtracks > 0 {
+            heading += &format!(", {}", counted(self.backtracks, "backtrack"));
+        }
+        let mut blocks = vec![Block::Heading(heading), Block::Table(self.trace())];
+        if self.steps.len() < self.step_count {
+            let end = if self.accepted { "accept" } else { "error" };
+            blocks.push(Block::Text(format!(
+                "… and {} more, the last of which is: {end}",
+                self.step_count - MOST_STEPS
+            )));
+        }
+        blocks
     }
 
     fn trace(&self) -> Table {
@@ -346,26 +444,26 @@ fn outline(nodes: &[ShownNode]) -> Vec<String> {
 
 impl Sheet for ParserRun {
     fn blocks(&self) -> Vec<Block> {
-        let mut heading = format!("{}, {}", self.method, counted(self.step_count, "step"));
-        if self.backtracks > 0 {
-            heading += &format!(", {}", counted(self.backtracks, "backtrack"));
-        }
-        let mut blocks = vec![Block::Heading(heading), Block::Table(self.trace())];
-        if self.steps.len() < self.step_count {
-            let end = if self.accepted { "accept" } else { "error" };
-            blocks.push(Block::Text(format!(
-                "… and {} more, the last of which is: {end}",
-                self.step_count - MOST_STEPS
-            )));
-        }
-        if self.accepted {
-            blocks.push(Block::Lines(outline(&self.tree)));
+        let mut blocks = match &self.chart {
+            Some(chart) => chart.blocks(),
+            None => self.step_blocks(),
+        };
+        blocks.extend(self.ambiguity().map(Block::Text));
+        for (index, tree) in self.trees().enumerate() {
+            blocks.extend(self.tree_title(index).map(Block::Heading));
+            blocks.push(Block::Lines(outline(tree)));
+            if let Some(derivation) = self.derivations.get(index) {
+                blocks.extend(derivation.blocks());
+            }
         }
         blocks.extend(self.attributes.iter().flat_map(Values::results));
         blocks
     }
 
     fn graphs(&self) -> Vec<Graph> {
-        Vec::from_iter(self.accepted.then(|| tree_graph("", &self.tree)))
+        let trees = self.trees().enumerate();
+        trees
+            .map(|(index, tree)| tree_graph(&self.tree_title(index).unwrap_or_default(), tree))
+            .collect()
     }
 }

@@ -11,7 +11,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 /// The longest look-ahead that is tried without being asked for.
-const DEFAULT_K: usize = 3;
+pub(super) const DEFAULT_K: usize = 3;
 
 #[derive(Serialize)]
 pub struct Verdict {
@@ -24,6 +24,8 @@ pub struct Verdict {
     pub unreachable: Vec<String>,
     pub cycles: Vec<Vec<String>>,
     pub left_recursion: Vec<Vec<String>>,
+    /// A sentence with two trees, if one was found.
+    pub ambiguous: Option<String>,
     #[serde(flatten, serialize_with = "by_key")]
     pub methods: Vec<(Method, Finding)>,
     pub conflicts: Vec<Conflicts>,
@@ -37,6 +39,8 @@ pub enum Finding {
     /// In JSON, whether there are none.
     Ll(#[serde(serialize_with = "is_zero")] usize),
     Lr {
+        /// The rules alone give no conflict: one that precedence settles is still a conflict of the grammar.
+        in_class: bool,
         states: usize,
         shift_reduce: usize,
         reduce_reduce: usize,
@@ -77,6 +81,7 @@ impl From<lr::Counts> for Finding {
         }: lr::Counts,
     ) -> Finding {
         Finding::Lr {
+            in_class: shift_reduce + reduce_reduce + resolved == 0,
             states,
             shift_reduce,
             reduce_reduce,
@@ -86,7 +91,8 @@ impl From<lr::Counts> for Finding {
 }
 
 impl Verdict {
-    /// Of `only` one method, or of all; then the conflicts explained are those of LL(1) and LALR(1), `most` of each.
+    /// Of `only` one method, or of all; then the conflicts explained are those of the default table and of LL(1),
+    /// in that order, and `most` of each.
     pub fn new(bench: &Workbench, only: Option<Method>, most: usize) -> Verdict {
         let grammar = bench.grammar;
         let defects = Defects::new(bench.grammar);
@@ -101,6 +107,10 @@ impl Verdict {
             unreachable: grammar.names(defects.unreachable),
             cycles: chains(defects.cycles),
             left_recursion: chains(defects.left_recursion),
+            ambiguous: bench
+                .ambiguities()
+                .first()
+                .map(|it| grammar.phrase(&it.sentence)),
             methods: Vec::new(),
             conflicts: Vec::new(),
             attributes: bench
@@ -111,8 +121,8 @@ impl Verdict {
         };
         match only {
             Some(Method::Ll(k)) => this.try_ll(bench, k, most),
-            Some(Method::Lr(method)) => this.try_lr(bench, &[method], method, most),
-            Some(Method::Backtrack) => {}
+            Some(Method::Lr(method)) => this.try_lr(bench, &[method], Method::Lr(method), most),
+            Some(Method::Backtrack | Method::Earley) => {}
             None => {
                 this.try_ll(bench, 1, most);
                 for k in 2..=DEFAULT_K {
@@ -123,7 +133,9 @@ impl Verdict {
                         this.try_ll(bench, k, 0);
                     }
                 }
-                this.try_lr(bench, &lr::Method::ALL, lr::Method::Lalr, most);
+                this.try_lr(bench, &lr::Method::ALL, bench.default_table(), most);
+                // The conflicts of the stronger method say more about the grammar.
+                this.conflicts.reverse();
             }
         }
         this.conflicts.retain(|conflicts| conflicts.cells > 0);
@@ -140,6 +152,35 @@ impl Verdict {
             } => Some([shift_reduce, reduce_reduce]),
             _ => None,
         }
+    }
+
+    /// That the grammar is ambiguous, and that precedence gives a parser all the same.
+    fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        if let Some(sentence) = &self.ambiguous {
+            remarks.push(format!(
+                "The grammar is ambiguous, so it is in no LL or LR class: {sentence} has two trees."
+            ));
+        }
+        let mut settled = Vec::new();
+        for (method, finding) in &self.methods {
+            if let Finding::Lr {
+                shift_reduce: 0,
+                reduce_reduce: 0,
+                resolved: 1..,
+                ..
+            } = finding
+            {
+                settled.push(method.to_string());
+            }
+        }
+        if !settled.is_empty() {
+            remarks.push(format!(
+                "With its precedences, no conflict is left in the table of {}.",
+                settled.join(", ")
+            ));
+        }
+        remarks
     }
 
     fn try_ll(&mut self, bench: &Workbench, k: usize, most: usize) {
@@ -160,12 +201,14 @@ impl Verdict {
         &mut self,
         bench: &Workbench,
         methods: &[lr::Method],
-        explained: lr::Method,
+        explained: Method,
         most: usize,
     ) {
         for &method in methods {
             let table = bench.lr(method);
-            let worth_explaining = table.iter().filter(|_| method == explained && most > 0);
+            let worth_explaining = table
+                .iter()
+                .filter(|_| Method::Lr(method) == explained && most > 0);
             self.conflicts
                 .extend(worth_explaining.map(|table| Conflicts::of_lr(bench, table, most)));
             self.methods.push((
@@ -198,6 +241,7 @@ impl Finding {
                 not_computed.into(),
             ],
             Finding::Lr {
+                in_class: _,
                 states,
                 shift_reduce,
                 reduce_reduce,
@@ -214,7 +258,7 @@ impl Finding {
                     .map(|(count, what)| format!("{count} {what}"))
                     .collect();
                 [
-                    answer(shift_reduce + reduce_reduce),
+                    answer(shift_reduce + reduce_reduce + resolved),
                     states.into(),
                     parts.join(", ").into(),
                 ]
@@ -267,6 +311,7 @@ impl Sheet for Verdict {
             Block::Text(format!("{sizes}; the start is {}.", self.start)),
             Block::Table(table),
         ];
+        blocks.extend(self.remarks().into_iter().map(Block::Text));
         if !defects.is_empty() {
             blocks.push(facts(defects));
         }
