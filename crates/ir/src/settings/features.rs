@@ -97,7 +97,7 @@ impl Features {
     }
 
     /// Follows `NAME` or `no-NAME`, and tells whether that is a feature beyond the target's baseline.
-    pub(crate) fn apply(&mut self, option: &str, target: Target) -> bool {
+    pub fn apply(&mut self, option: &str, target: Target) -> bool {
         let denied = option.strip_prefix("no-");
         let Some(feature) = feature_named(denied.unwrap_or(option), target) else {
             return false;

@@ -20,7 +20,7 @@ use crate::reg::RegSet;
 use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
 use crate::settings::has_entry_mark;
 use crate::syntax::WriteText;
-use limpide_ir::{Function, Module, Protections};
+use limpide_ir::{Features, Function, Module, Protections};
 use object::elf;
 
 const PLACEHOLDER: [u8; LocalJump::SHORT_LENGTH as usize] = [0; 2];
@@ -57,6 +57,7 @@ pub struct Workspace {
 
 pub struct Assembler<'a> {
     pub(super) module: &'a Module,
+    features: Features,
     pub(super) protections: Protections,
     pub(super) zeroing: Zeroing,
     /// Those still to be written.
@@ -84,6 +85,7 @@ impl<'a> Assembler<'a> {
         let zeroing = Zeroing::of(func, RegSet::ALL);
         let mut out = Assembler {
             module,
+            features: func.settings.features,
             protections,
             zeroing,
             landing_pads: Vec::new(),
@@ -150,6 +152,7 @@ impl<'a> Assembler<'a> {
             Inst::ThreadAddress { model, dst, global } => {
                 thread_local::encode(self.buffer, model, dst, global)
             }
+            Inst::Row(inst) => inst.encode(self.buffer, self.features),
             _ => encode(self.buffer, &FormInstance::of(inst)),
         }
         if let Inst::Call(Callee::Direct(symbol)) | Inst::JumpTo(Callee::Direct(symbol)) = inst {
@@ -172,6 +175,7 @@ impl<'a> Assembler<'a> {
             inst,
             module: self.module,
             function: self.buffer.function(),
+            features: self.features,
         };
         self.buffer.body.line(format_args!("\t{printed}"));
     }

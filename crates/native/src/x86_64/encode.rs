@@ -9,27 +9,26 @@
 //!
 //! A register's field has three bits. Its fourth bit goes in the REX or VEX prefix.
 
-use super::encoding::{
-    ImmediateField, OpcodeEncoding, OpcodeMap, OpcodePrefix, OperandFields, Scheme, Width,
-};
+use super::encoding::{ImmediateField, OpcodeEncoding, OperandFields, Width};
 use super::forms::Form;
 use super::instance::FormInstance;
 use super::operand::{Base, Mem, RegMem, Size};
 use crate::buffer::Buffer;
 use crate::code::{CodeRelocation, CodeSymbol};
 use crate::reg::Reg;
+use limpide_ir::x86::{OpcodeMap, OpcodePrefix, Scheme};
 use object::elf;
 
-const REX: u8 = 0x40;
-const REX_W: u8 = 0x48;
+pub(super) const REX: u8 = 0x40;
+pub(super) const REX_W: u8 = 0x48;
 /// The fourth bits of the register, of the index, and of the base or r/m register.
-const REX_R: u8 = 0x44;
+pub(super) const REX_R: u8 = 0x44;
 const REX_X: u8 = 0x42;
-const REX_B: u8 = 0x41;
+pub(super) const REX_B: u8 = 0x41;
 
 const LOCK: u8 = 0xf0;
 const FS_SEGMENT: u8 = 0x64;
-const OPERAND_SIZE_16: u8 = 0x66;
+pub(super) const OPERAND_SIZE_16: u8 = 0x66;
 
 /// The values of ModRM's field `mod`.
 const NO_DISPLACEMENT: u8 = 0x00;
@@ -47,23 +46,147 @@ const NO_BASE: u8 = 5;
 pub const ROOM: usize = 32;
 
 /// Room at the end of the code for one instruction. Making it once is quicker than growing the code byte by byte.
-struct ByteWriter<'a> {
+pub(super) struct ByteWriter<'a> {
     room: &'a mut [u8; ROOM],
+    start: usize,
     length: usize,
 }
 
-impl ByteWriter<'_> {
+/// What the legacy prefixes, VEX and EVEX all hold, each in its own way.
+#[derive(Clone, Copy)]
+pub(super) struct PrefixFields {
+    pub prefix: OpcodePrefix,
+    pub map: OpcodeMap,
+    /// The REX prefix, or zero if none is needed.
+    pub rex: u8,
+}
+
+impl<'a> ByteWriter<'a> {
     #[inline]
-    fn byte(&mut self, byte: u8) {
+    pub fn at_end(buffer: &'a mut Buffer) -> Self {
+        let start = buffer.body.len();
+        buffer.body.extend_from_slice(&[0; ROOM]);
+        let room = buffer.body.last_chunk_mut();
+        ByteWriter {
+            room: room.expect("the room was just made"),
+            start,
+            length: 0,
+        }
+    }
+
+    /// The length to which the code must be cut back.
+    #[inline]
+    pub fn end(self) -> usize {
+        self.start + self.length
+    }
+
+    #[inline]
+    pub fn byte(&mut self, byte: u8) {
         self.room[self.length] = byte;
         self.length += 1;
     }
 
     /// Writing all eight bytes and keeping some is quicker than a copy of unknown length.
     #[inline]
-    fn number(&mut self, value: i64, bytes: u8) {
+    pub fn number(&mut self, value: i64, bytes: u8) {
         self.room[self.length..self.length + 8].copy_from_slice(&value.to_le_bytes());
         self.length += usize::from(bytes);
+    }
+
+    #[inline]
+    pub fn segment(&mut self, rm: RegMem) {
+        if matches!(rm, RegMem::Mem(mem) if mem.base == Base::Thread) {
+            self.byte(FS_SEGMENT);
+        }
+    }
+
+    #[inline]
+    pub fn legacy_prefixes(&mut self, fields: PrefixFields) {
+        match fields.prefix {
+            OpcodePrefix::None => {}
+            OpcodePrefix::X66 => self.byte(0x66),
+            OpcodePrefix::XF3 => self.byte(0xf3),
+            OpcodePrefix::XF2 => self.byte(0xf2),
+        }
+        if fields.rex != 0 {
+            self.byte(fields.rex);
+        }
+        if fields.map != OpcodeMap::Primary {
+            self.byte(0x0f);
+            match fields.map {
+                OpcodeMap::X0F38 => self.byte(0x38),
+                OpcodeMap::X0F3A => self.byte(0x3a),
+                OpcodeMap::Primary | OpcodeMap::X0F => {}
+            }
+        }
+    }
+
+    /// VEX holds the bits R, X and B and the extra register inverted. Its short form lacks X, B, W and the map.
+    pub fn vex_prefix(&mut self, fields: PrefixFields, extra: u8, length: u8) {
+        let inverted_rxb = !fields.rex << 5;
+        let w = (fields.rex >> 3 & 1) << 7;
+        let ending = (!extra & 15) << 3 | length << 2 | fields.prefix as u8;
+        if fields.map == OpcodeMap::X0F && matches!(fields.rex, 0 | REX_R) {
+            self.byte(0xc5);
+            self.byte(inverted_rxb & 0x80 | ending);
+        } else {
+            self.byte(0xc4);
+            self.byte(inverted_rxb | fields.map as u8);
+            self.byte(w | ending);
+        }
+    }
+
+    /// Writes the ModRM byte and what it calls for. `reg` is the number in its middle field.
+    #[inline]
+    fn modrm(&mut self, reg: u8, rm: RegMem) {
+        match rm {
+            RegMem::Reg(rm) => self.register_modrm(reg, rm.number()),
+            RegMem::Mem(mem) => self.memory(reg, mem, 1),
+        }
+    }
+
+    #[inline]
+    pub fn register_modrm(&mut self, reg: u8, rm: u8) {
+        self.byte(REGISTER | (reg & 7) << 3 | rm & 7);
+    }
+
+    /// A displacement of one byte counts in multiples of `unit`.
+    #[inline(always)]
+    pub fn memory(&mut self, reg: u8, mem: Mem, unit: i32) {
+        let reg_field = (reg & 7) << 3;
+        let sib = |base: u8| {
+            let index = mem.index.map_or(NO_INDEX, Reg::number) & 7;
+            (mem.scale.trailing_zeros() as u8) << 6 | index << 3 | base
+        };
+        match mem.base {
+            Base::Reg(base) => {
+                let base = base.number() & 7;
+                let is_whole = mem.disp % unit == 0;
+                let (mode, displacement, bytes) = match mem.disp / unit {
+                    0 if is_whole && base != NO_BASE => (NO_DISPLACEMENT, 0, 0),
+                    units @ -128..128 if is_whole => (DISPLACEMENT_8, units, 1),
+                    _ => (DISPLACEMENT_32, mem.disp, 4),
+                };
+                if mem.index.is_some() || base == HAS_SIB {
+                    self.byte(mode | reg_field | HAS_SIB);
+                    self.byte(sib(base));
+                } else {
+                    self.byte(mode | reg_field | base);
+                }
+                self.number(displacement.into(), bytes);
+            }
+            Base::None | Base::Thread => {
+                self.byte(reg_field | HAS_SIB);
+                self.byte(sib(NO_BASE));
+                self.number(mem.disp.into(), 4);
+            }
+            Base::Global(_) | Base::Got(_) | Base::Label(_) => {
+                debug_assert_eq!(mem.index, None);
+                self.byte(reg_field | RIP);
+                self.number(0, 4);
+            }
+            Base::Slot(_) => unreachable!("slots are given places before encoding"),
+        }
     }
 }
 
@@ -74,31 +197,27 @@ pub fn encode(buffer: &mut Buffer, instance: &FormInstance) {
         ImmediateField::Bytes(bytes) => bytes,
         ImmediateField::BySize => instance.size.bytes().min(4) as u8,
     };
-    let start = buffer.body.len();
-    buffer.body.extend_from_slice(&[0; ROOM]);
-    let mut out = ByteWriter {
-        room: buffer
-            .body
-            .last_chunk_mut()
-            .expect("the room was just made"),
-        length: 0,
-    };
+    let mut out = ByteWriter::at_end(buffer);
     prefixes(&mut out, instance);
     out.byte(opcode(instance));
     match encoding.fields {
-        OperandFields::RegAndRm => modrm(&mut out, instance.reg.number() & 7, instance.rm),
-        OperandFields::DigitAndRm(digit) => modrm(&mut out, digit, instance.rm),
+        OperandFields::RegAndRm => out.modrm(instance.reg.number(), instance.rm),
+        OperandFields::DigitAndRm(digit) => out.modrm(digit, instance.rm),
         OperandFields::FixedModRm(byte) => out.byte(byte),
         OperandFields::None | OperandFields::RegInOpcode => {}
     }
     out.number(instance.immediate, immediate_bytes);
-    let end = start + out.length;
+    let end = out.end();
     buffer.body.truncate(end);
 
-    if let RegMem::Mem(mem) = instance.rm
-        && let Base::Global(_) | Base::Got(_) | Base::Label(_) = mem.base
-    {
-        relocate_displacement(buffer, instance, mem, immediate_bytes);
+    if let Some(mem) = relative_to_rip(instance.rm) {
+        // The linker may turn a plain load of an address into `lea`.
+        let got_kind = if instance.size == Size::S64 && is_plain_load(encoding) {
+            elf::R_X86_64_REX_GOTPCRELX
+        } else {
+            elf::R_X86_64_GOTPCREL
+        };
+        relocate_displacement(buffer, mem, immediate_bytes, got_kind);
     }
 }
 
@@ -138,40 +257,25 @@ fn prefixes(out: &mut ByteWriter, instance: &FormInstance) {
     if encoding.is_locked {
         out.byte(LOCK);
     }
-    if matches!(instance.rm, RegMem::Mem(mem) if mem.base == Base::Thread) {
-        out.byte(FS_SEGMENT);
-    }
-    let rex = rex(instance);
-    if encoding.scheme != Scheme::Legacy {
-        return vex_prefix(out, encoding, rex, instance.extra);
+    out.segment(instance.rm);
+    let fields = PrefixFields {
+        prefix: encoding.prefix,
+        map: encoding.map,
+        rex: rex(instance),
+    };
+    if encoding.scheme == Scheme::Vex {
+        return out.vex_prefix(fields, instance.extra.number(), encoding.length);
     }
     if encodes_size(instance, Size::S16) {
         out.byte(OPERAND_SIZE_16);
     }
-    match encoding.prefix {
-        OpcodePrefix::None => {}
-        OpcodePrefix::X66 => out.byte(0x66),
-        OpcodePrefix::XF3 => out.byte(0xf3),
-        OpcodePrefix::XF2 => out.byte(0xf2),
-    }
-    if rex != 0 {
-        out.byte(rex);
-    }
-    if encoding.map != OpcodeMap::Primary {
-        out.byte(0x0f);
-        match encoding.map {
-            OpcodeMap::X0F38 => out.byte(0x38),
-            OpcodeMap::X0F3A => out.byte(0x3a),
-            OpcodeMap::Primary | OpcodeMap::X0F => {}
-        }
-    }
+    out.legacy_prefixes(fields);
 }
 
 /// The REX prefix, or zero if none is needed.
 #[inline]
 fn rex(instance: &FormInstance) -> u8 {
     let encoding = &instance.row.encoding;
-    let fourth_bit = |reg: Reg, bit: u8| if reg.number() >= 8 { bit } else { 0 };
     let mut rex = match encoding.fields {
         OperandFields::RegInOpcode => fourth_bit(instance.reg, REX_B),
         _ => fourth_bit(instance.reg, REX_R),
@@ -191,95 +295,46 @@ fn rex(instance: &FormInstance) -> u8 {
                 rex |= REX;
             }
         }
-        RegMem::Mem(mem) => {
-            if let Base::Reg(base) = mem.base {
-                rex |= fourth_bit(base, REX_B);
-            }
-            if let Some(index) = mem.index {
-                rex |= fourth_bit(index, REX_X);
-            }
-        }
+        RegMem::Mem(mem) => rex |= rex_of_memory(mem),
     }
     rex
 }
 
-/// VEX holds the bits R, X and B and the extra register inverted. Its short form lacks X, B, W and the map.
-fn vex_prefix(out: &mut ByteWriter, encoding: &OpcodeEncoding, rex: u8, extra: Reg) {
-    let inverted_rxb = !rex << 5;
-    let w = (rex >> 3 & 1) << 7;
-    let is_256 = u8::from(encoding.scheme == Scheme::Vex256);
-    let ending = (!extra.number() & 15) << 3 | is_256 << 2 | encoding.prefix as u8;
-    if encoding.map == OpcodeMap::X0F && matches!(rex, 0 | REX_R) {
-        out.byte(0xc5);
-        out.byte(inverted_rxb & 0x80 | ending);
-    } else {
-        out.byte(0xc4);
-        out.byte(inverted_rxb | encoding.map as u8);
-        out.byte(w | ending);
-    }
-}
-
-/// Writes the ModRM byte and what it calls for. `reg` is the three bits of its middle field.
 #[inline]
-fn modrm(out: &mut ByteWriter, reg: u8, rm: RegMem) {
-    match rm {
-        RegMem::Reg(rm) => out.byte(REGISTER | reg << 3 | rm.number() & 7),
-        RegMem::Mem(mem) => memory(out, reg << 3, mem),
-    }
-}
-
-#[inline]
-fn memory(out: &mut ByteWriter, reg_field: u8, mem: Mem) {
-    let sib = |base: u8| {
-        let index = mem.index.map_or(NO_INDEX, Reg::number) & 7;
-        (mem.scale.trailing_zeros() as u8) << 6 | index << 3 | base
-    };
+pub(super) fn rex_of_memory(mem: Mem) -> u8 {
+    let of_index = mem.index.map_or(0, |index| fourth_bit(index, REX_X));
     match mem.base {
-        Base::Reg(base) => {
-            let base = base.number() & 7;
-            let (mode, displacement_bytes) = match mem.disp {
-                0 if base != NO_BASE => (NO_DISPLACEMENT, 0),
-                -128..128 => (DISPLACEMENT_8, 1),
-                _ => (DISPLACEMENT_32, 4),
-            };
-            if mem.index.is_some() || base == HAS_SIB {
-                out.byte(mode | reg_field | HAS_SIB);
-                out.byte(sib(base));
-            } else {
-                out.byte(mode | reg_field | base);
-            }
-            out.number(mem.disp.into(), displacement_bytes);
-        }
-        Base::None | Base::Thread => {
-            out.byte(reg_field | HAS_SIB);
-            out.byte(sib(NO_BASE));
-            out.number(mem.disp.into(), 4);
-        }
-        Base::Global(_) | Base::Got(_) | Base::Label(_) => {
-            debug_assert_eq!(mem.index, None);
-            out.byte(reg_field | RIP);
-            out.number(0, 4);
-        }
-        Base::Slot(_) => unreachable!("slots are given places before encoding"),
+        Base::Reg(base) => of_index | fourth_bit(base, REX_B),
+        _ => of_index,
     }
+}
+
+/// Gives `bit` if the register's number has its fourth bit set.
+#[inline]
+fn fourth_bit(reg: Reg, bit: u8) -> u8 {
+    if reg.number() & 8 != 0 { bit } else { 0 }
+}
+
+#[inline]
+pub(super) fn relative_to_rip(rm: RegMem) -> Option<Mem> {
+    let RegMem::Mem(mem) = rm else {
+        return None;
+    };
+    matches!(mem.base, Base::Global(_) | Base::Got(_) | Base::Label(_)).then_some(mem)
 }
 
 /// Has the linker fill in the displacement of the instruction just written. It counts from the instruction's end.
-fn relocate_displacement(
+/// `got_kind` is the relocation for an entry of the global offset table.
+pub(super) fn relocate_displacement(
     buffer: &mut Buffer,
-    instance: &FormInstance,
     mem: Mem,
     immediate_bytes: u8,
+    got_kind: u32,
 ) {
-    let is_address_load = instance.size == Size::S64 && is_plain_load(&instance.row.encoding);
     let (kind, symbol) = match mem.base {
         Base::Global(global) => (elf::R_X86_64_PC32, CodeSymbol::Global(global)),
         Base::Label(label) => (elf::R_X86_64_PC32, buffer.pool_symbol(label)),
-        // The linker may turn this load into `lea`.
-        Base::Got(global) if is_address_load => {
-            (elf::R_X86_64_REX_GOTPCRELX, CodeSymbol::Global(global))
-        }
-        Base::Got(global) => (elf::R_X86_64_GOTPCREL, CodeSymbol::Global(global)),
+        Base::Got(global) => (got_kind, CodeSymbol::Global(global)),
         _ => unreachable!("{mem:?} is not relative to rip"),
     };
     let distance_to_end = 4 + u32::from(immediate_bytes);

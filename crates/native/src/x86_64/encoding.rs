@@ -21,12 +21,15 @@
 //! | `+r` `+cc` | The register, or the condition, is added to the opcode |
 //! | `ib` `id` `io` | An immediate of one, four or eight bytes follows |
 //! | `iz` | One of the operands' size follows, but of four bytes at most |
-//!
-//! EVEX holds the same fields as VEX and some more, so it would be one more [`Scheme`].
+
+use limpide_ir::x86::notation::{hex_byte, take_word};
+use limpide_ir::x86::{OpcodeMap, OpcodePrefix, Scheme};
 
 #[derive(Clone, Copy)]
 pub struct OpcodeEncoding {
     pub scheme: Scheme,
+    /// VEX's bit L.
+    pub length: u8,
     pub is_locked: bool,
     pub prefix: OpcodePrefix,
     pub map: OpcodeMap,
@@ -36,32 +39,6 @@ pub struct OpcodeEncoding {
     pub has_byte_rm: bool,
     pub fields: OperandFields,
     pub immediate: ImmediateField,
-}
-
-/// How the bits before the opcode are packed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scheme {
-    Legacy,
-    Vex128,
-    Vex256,
-}
-
-/// Numbered as VEX does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum OpcodePrefix {
-    None = 0,
-    X66 = 1,
-    XF3 = 2,
-    XF2 = 3,
-}
-
-/// Numbered as VEX does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum OpcodeMap {
-    Primary = 0,
-    X0F = 1,
-    X0F38 = 2,
-    X0F3A = 3,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,6 +70,7 @@ impl OpcodeEncoding {
     pub const fn parse(notation: &str) -> OpcodeEncoding {
         let mut encoding = OpcodeEncoding {
             scheme: Scheme::Legacy,
+            length: 0,
             is_locked: false,
             prefix: OpcodePrefix::None,
             map: OpcodeMap::Primary,
@@ -105,13 +83,7 @@ impl OpcodeEncoding {
         };
         let mut rest = notation.as_bytes();
         while !rest.is_empty() {
-            let mut length = 0;
-            while length < rest.len() && rest[length] != b' ' {
-                length += 1;
-            }
-            let (word, after) = rest.split_at(length);
-            encoding.read_word(word);
-            rest = after.trim_ascii_start();
+            encoding.read_word(take_word(&mut rest, b' '));
         }
         encoding
     }
@@ -119,8 +91,11 @@ impl OpcodeEncoding {
     const fn read_word(&mut self, word: &[u8]) {
         match word {
             b"lock" => self.is_locked = true,
-            b"vex128" => self.scheme = Scheme::Vex128,
-            b"vex256" => self.scheme = Scheme::Vex256,
+            b"vex128" => self.scheme = Scheme::Vex,
+            b"vex256" => {
+                self.scheme = Scheme::Vex;
+                self.length = 1;
+            }
             b"0f" => self.map = OpcodeMap::X0F,
             b"0f38" => self.map = OpcodeMap::X0F38,
             b"0f3a" => self.map = OpcodeMap::X0F3A,
@@ -137,25 +112,9 @@ impl OpcodeEncoding {
             b"io" => self.immediate = ImmediateField::Bytes(8),
             b"iz" => self.immediate = ImmediateField::BySize,
             byte => {
-                // A byte is the opcode, until a later one shows that it was a prefix.
-                self.prefix = match self.opcode {
-                    0 => OpcodePrefix::None,
-                    0x66 => OpcodePrefix::X66,
-                    0xf3 => OpcodePrefix::XF3,
-                    0xf2 => OpcodePrefix::XF2,
-                    _ => panic!("a row has two opcodes"),
-                };
+                self.prefix = OpcodePrefix::of_byte(self.opcode);
                 self.opcode = hex_byte(byte);
             }
         }
     }
-}
-
-const fn hex_byte(word: &[u8]) -> u8 {
-    if let Ok(digits) = str::from_utf8(word)
-        && let Ok(byte) = u8::from_str_radix(digits, 16)
-    {
-        return byte;
-    }
-    panic!("a row has a word that the notation lacks")
 }

@@ -13,7 +13,7 @@ use limpide_source::{Names, Sources};
 use std::path::Path;
 use std::process::Command;
 
-const FUNCTION: GlobalId = GlobalId::from_raw_unchecked(0);
+pub(super) const FUNCTION: GlobalId = GlobalId::from_raw_unchecked(0);
 const VARIABLE: GlobalId = GlobalId::from_raw_unchecked(1);
 const THREAD_LOCAL: GlobalId = GlobalId::from_raw_unchecked(2);
 
@@ -181,6 +181,13 @@ impl Random {
                 size,
                 dst: src,
             },
+            11 if signed => Inst::DoubleShift {
+                op: self.of(&[DoubleShiftOp::Left, DoubleShiftOp::Right]),
+                size: wide,
+                dst,
+                fill: self.reg(),
+                count,
+            },
             11 => Inst::Shift {
                 op: self.of(&[Rol, Ror, Shl, Shr, Sar]),
                 size,
@@ -205,6 +212,12 @@ impl Random {
                 dst,
                 src,
                 factor: self.imm(),
+            },
+            14 if signed => Inst::Mulx {
+                size: wide,
+                high: dst,
+                low: self.reg(),
+                src,
             },
             14 => Inst::Wide {
                 op: self.of(&[WideOp::Mul, WideOp::Imul, WideOp::Div, WideOp::Idiv]),
@@ -287,7 +300,7 @@ impl Random {
     }
 }
 
-fn run(program: &str, args: &[&str], directory: &Path) -> String {
+pub(super) fn run(program: &str, args: &[&str], directory: &Path) -> String {
     let output = Command::new(format!("x86_64-linux-gnu-{program}"))
         .args(args)
         .current_dir(directory)
@@ -346,7 +359,7 @@ fn without_addresses(text: &str, addresses: &[&str]) -> String {
     format!("{start} {number:?}")
 }
 
-fn random_unit(seed: u64, as_text: bool, options: &NativeOptions) -> NativeOutput {
+pub(super) fn test_module() -> Module {
     let mut module = Module::new(
         Target::X86_64,
         Linking::PositionIndependentExecutable,
@@ -369,6 +382,11 @@ fn random_unit(seed: u64, as_text: bool, options: &NativeOptions) -> NativeOutpu
             definition,
         ));
     }
+    module
+}
+
+fn random_unit(seed: u64, as_text: bool, options: &NativeOptions) -> NativeOutput {
+    let module = test_module();
     let mut space = Workspace::default();
     let func = limpide_ir::Function::new(FUNCTION, limpide_source::Loc::NONE);
     let mut out = Assembler::new(&mut space, &module, &func, options, as_text);

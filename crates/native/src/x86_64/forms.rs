@@ -117,6 +117,7 @@ forms! {
     ImulImm8 = "size 6b /r ib", "imul<s> <i>, <m>, <r>";
     MulWide = "size f7 /4", "mul<s> <m>";
     ImulWide = "size f7 /5", "imul<s> <m>";
+    Mulx = "vex128 size f2 0f38 f6 /r", "mulx<s> <m>, <v>, <r>";
     Div = "size f7 /6", "div<s> <m>";
     Idiv = "size f7 /7", "idiv<s> <m>";
     Cbtw = "66 98", "cbtw";
@@ -139,6 +140,10 @@ forms! {
     SarOnce = "size d1 /7", "sar<s> $1, <m>";
     SarImm = "size c1 /7 ib", "sar<s> <i>, <m>";
     SarCl = "size d3 /7", "sar<s> <vb>, <m>";
+    ShldImm = "size 0f a4 /r ib", "shld<s> <i>, <r>, <m>";
+    ShldCl = "size 0f a5 /r", "shld<s> <vb>, <r>, <m>";
+    ShrdImm = "size 0f ac /r ib", "shrd<s> <i>, <r>, <m>";
+    ShrdCl = "size 0f ad /r", "shrd<s> <vb>, <r>, <m>";
     Bsr = "size 0f bd /r", "bsr<s> <m>, <r>";
     Tzcnt = "size f3 0f bc /r", "tzcnt<s> <m>, <r>";
     Lzcnt = "size f3 0f bd /r", "lzcnt<s> <m>, <r>";

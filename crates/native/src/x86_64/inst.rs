@@ -3,6 +3,7 @@
 pub use super::forms::{BmiOp, PlainOp, X87MemOp};
 
 use super::operand::{Callee, Cc, Mem, RegImm, RegMem, RegMemImm, Size};
+use super::row::RowInst;
 use super::sse::SseOp;
 use crate::code::{Label, Unwind};
 use crate::reg::Reg;
@@ -29,6 +30,8 @@ pub enum Inst {
     Unary { op: UnaryOp, size: Size, dst: RegMem },
     /// A count in a register must be in `rcx`.
     Shift { op: ShiftOp, size: Size, dst: RegMem, count: RegImm },
+    /// Shifts `dst`, and fills it with the bits that leave `fill`. A count in a register must be in `rcx`.
+    DoubleShift { op: DoubleShiftOp, size: Size, dst: Reg, fill: Reg, count: RegImm },
     /// `dst = op(src)`, or `dst = dst * src`.
     Binary { op: BinaryOp, size: Size, dst: Reg, src: RegMem },
     /// `dst = op(src, other)`. Needs the BMI1 and BMI2 features.
@@ -37,6 +40,8 @@ pub enum Inst {
     MulImm { size: Size, dst: Reg, src: RegMem, factor: i32 },
     /// Multiplies `rax` into `rdx:rax`, or divides that pair into a quotient in `rax` and a remainder in `rdx`.
     Wide { op: WideOp, size: Size, src: RegMem },
+    /// `high:low = rdx * src`, unsigned. Leaves the flags alone, and needs the BMI2 feature.
+    Mulx { size: Size, high: Reg, low: Reg, src: RegMem },
     /// Fills `rdx` with the sign of `rax`.
     SignFill { size: Size },
     Cmov { cc: Cc, size: Size, dst: Reg, src: RegMem },
@@ -52,6 +57,8 @@ pub enum Inst {
     Pop { dst: Reg },
     Plain(PlainOp),
 
+    /// A row of the table of vector and system instructions.
+    Row(RowInst),
     /// Any row of the SSE table. `imm` matters only where the row takes one.
     Sse { op: SseOp, dst: Reg, src: RegMem, imm: u8 },
     SseStore { op: SseOp, dst: Mem, src: Reg },
@@ -81,7 +88,7 @@ pub enum Inst {
 }
 
 // The optimizing path keeps every instruction of a function, so growing one should be a decision.
-const _: () = assert!(size_of::<Inst>() <= 32);
+const _: () = assert!(size_of::<Inst>() <= 40);
 
 /// `Cmp` writes only the flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -137,6 +144,12 @@ impl ShiftOp {
             _ => return None,
         })
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DoubleShiftOp {
+    Left,
+    Right,
 }
 
 /// Only `Imul` reads its destination. `Tzcnt` runs as `bsf` on processors without it; `Lzcnt` and `Popcnt` need

@@ -5,7 +5,7 @@
 //! ```
 
 use super::forms::{Form, FormRow};
-use super::inst::{AluOp, AtomicOp, BinaryOp, Inst, ShiftOp, UnaryOp, WideOp};
+use super::inst::{AluOp, AtomicOp, BinaryOp, DoubleShiftOp, Inst, ShiftOp, UnaryOp, WideOp};
 use super::operand::{Callee, Cc, RegImm, RegMem, RegMemImm, Size};
 use super::regs::RAX;
 use super::sse::{self, SseOp};
@@ -82,6 +82,13 @@ impl FormInstance {
                 dst,
                 count,
             } => shift(op, size, count).rm(dst),
+            Inst::DoubleShift {
+                op,
+                size,
+                dst,
+                fill,
+                count,
+            } => double_shift(op, size, count).reg(fill).rm(dst),
             Inst::Binary { op, size, dst, src } => form(binary_form(op), size).reg(dst).rm(src),
             Inst::Bmi {
                 op,
@@ -106,6 +113,12 @@ impl FormInstance {
                 shortest(forms, size, factor).reg(dst).rm(src)
             }
             Inst::Wide { op, size, src } => form(wide_form(op), size).rm(src),
+            Inst::Mulx {
+                size,
+                high,
+                low,
+                src,
+            } => form(Form::Mulx, size).reg(high).extra(low).rm(src),
             Inst::SignFill { size } => form(sign_fill_form(size), size),
             Inst::Cmov { cc, size, dst, src } => form(Form::Cmov, size).when(cc).reg(dst).rm(src),
             Inst::Set { cc, dst } => form(Form::Set, S8).when(cc).rm(dst),
@@ -149,12 +162,13 @@ impl FormInstance {
             Inst::JumpTo(Callee::Indirect(target)) => form(Form::JmpRm, S64).rm(target),
             Inst::Branch { cc, .. } => form(Form::Jcc, S64).when(cc),
 
-            Inst::ThreadAddress { .. }
+            Inst::Row(_)
+            | Inst::ThreadAddress { .. }
             | Inst::Label(_)
             | Inst::GlobalLabel(_)
             | Inst::Align { .. }
             | Inst::Unwind(_)
-            | Inst::Position(_) => unreachable!("{inst:?} has no row"),
+            | Inst::Position(_) => unreachable!("{inst:?} has no form"),
         }
     }
 
@@ -293,6 +307,17 @@ fn shift(op: ShiftOp, size: Size, count: RegImm) -> FormInstance {
     };
     match count {
         RegImm::Imm(1) => FormInstance::new(once, size),
+        RegImm::Imm(count) => FormInstance::new(by_immediate, size).immediate(count as i8),
+        RegImm::Reg(count) => FormInstance::new(by_cl, size).extra(count),
+    }
+}
+
+fn double_shift(op: DoubleShiftOp, size: Size, count: RegImm) -> FormInstance {
+    let [by_immediate, by_cl] = match op {
+        DoubleShiftOp::Left => [Form::ShldImm, Form::ShldCl],
+        DoubleShiftOp::Right => [Form::ShrdImm, Form::ShrdCl],
+    };
+    match count {
         RegImm::Imm(count) => FormInstance::new(by_immediate, size).immediate(count as i8),
         RegImm::Reg(count) => FormInstance::new(by_cl, size).extra(count),
     }

@@ -1,7 +1,8 @@
 //! The x86-64 back end.
 //!
 //! `onepass` and `optimized` both make the instructions of `inst`, and hand them to the `assembler`. For each,
-//! `instance` chooses a row of the table in `forms`, by which `encode` writes its bytes or `print` its text.
+//! `instance` chooses a row of the table in `forms`, by which `encode` writes its bytes or `print` its text. Vector
+//! instructions have a table of their own, which the IR shares, and `row` does the same for those.
 
 pub mod assembler;
 pub mod elf;
@@ -20,6 +21,7 @@ pub mod print;
 pub mod protect;
 pub mod regs;
 mod report;
+pub mod row;
 pub mod sequences;
 pub mod sse;
 mod thread_local;

@@ -3,12 +3,13 @@
 use super::inst::Inst;
 use super::instance::FormInstance;
 use super::operand::{Base, Callee, Mem, RegMem, Size};
+use super::regs::is_mask;
 use super::thread_local;
 use crate::code::CodeSymbol;
 use crate::reg::{Reg, RegClass};
 use crate::relax::Alignment;
 use crate::syntax::{LabelName, SymbolName};
-use limpide_ir::{GlobalId, Module};
+use limpide_ir::{Features, GlobalId, Module, VectorWidth};
 use std::fmt::{Display, Formatter, Result, from_fn};
 
 /// By [`Size`], then by number.
@@ -24,12 +25,21 @@ pub(super) const REGISTER_NAMES: [[&str; 16]; 4] = [
 pub fn register(reg: Reg, size: Size) -> impl Display {
     from_fn(move |out| match reg {
         _ if reg.is_virtual() => write!(out, "%{reg:?}"),
+        _ if is_mask(reg) => write!(out, "%k{}", reg.number() & 7),
         _ if reg.class() == RegClass::Float => write!(out, "%xmm{}", reg.number()),
         _ => write!(
             out,
             "%{}",
             REGISTER_NAMES[size as usize][usize::from(reg.number())]
         ),
+    })
+}
+
+pub fn vector_register(reg: Reg, width: VectorWidth) -> impl Display {
+    from_fn(move |out| match width {
+        VectorWidth::V256 if !reg.is_virtual() => write!(out, "%ymm{}", reg.number()),
+        VectorWidth::V512 if !reg.is_virtual() => write!(out, "%zmm{}", reg.number()),
+        _ => register(reg, Size::S64).fmt(out),
     })
 }
 
@@ -43,6 +53,15 @@ pub(super) fn suffix(size: Size) -> char {
 }
 
 pub(super) fn memory(mem: Mem, module: &Module, function: GlobalId) -> impl Display {
+    memory_with_index(mem, module, function, |index| register(index, Size::S64))
+}
+
+pub(super) fn memory_with_index<Name: Display>(
+    mem: Mem,
+    module: &Module,
+    function: GlobalId,
+    name_index: impl Fn(Reg) -> Name,
+) -> impl Display {
     from_fn(move |out| {
         let disp = mem.disp;
         let name = |symbol| SymbolName(module, symbol, disp.into());
@@ -62,9 +81,9 @@ pub(super) fn memory(mem: Mem, module: &Module, function: GlobalId) -> impl Disp
         match (mem.base, mem.index) {
             (Base::Reg(base), None) => write!(out, "({})", wide(base)),
             (Base::Reg(base), Some(index)) => {
-                write!(out, "({},{},{scale})", wide(base), wide(index))
+                write!(out, "({},{},{scale})", wide(base), name_index(index))
             }
-            (_, Some(index)) => write!(out, "(,{},{scale})", wide(index)),
+            (_, Some(index)) => write!(out, "(,{},{scale})", name_index(index)),
             (_, None) => Ok(()),
         }
     })
@@ -75,6 +94,8 @@ pub struct Printed<'a> {
     pub inst: Inst,
     pub module: &'a Module,
     pub function: GlobalId,
+    /// The function's, which decide among the forms of a vector instruction.
+    pub features: Features,
 }
 
 impl Display for Printed<'_> {
@@ -87,6 +108,7 @@ impl Display for Printed<'_> {
             Inst::GlobalLabel(global) => write!(out, "{}:", SymbolName::of(self.module, global)),
             Inst::Align { log2, max_skip } => Alignment { log2, max_skip }.fmt(out),
             Inst::Unwind(_) | Inst::Position(_) => Ok(()),
+            Inst::Row(inst) => inst.print(out, self),
             inst => self.fill_in(out, &FormInstance::of(inst)),
         }
     }

@@ -20,6 +20,7 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
             inst,
             module,
             function: func.global,
+            features: func.settings.features,
         }
         .to_string()
         .replace("\n\t", "; ")

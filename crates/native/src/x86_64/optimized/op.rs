@@ -5,6 +5,7 @@ use crate::reg::{Reg, RegSet};
 use crate::x86_64::inline_asm::AsmValue;
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, RegImm, RegMem, RegMemImm};
+use crate::x86_64::row::RowInst;
 use crate::x86_64::transfer::Catch;
 
 /// The start of a slot, which has no address until the frame is laid out.
@@ -96,6 +97,12 @@ impl Op {
                     src,
                 });
             }
+            Op::Real(Inst::Row(inst)) => {
+                if inst.extra.is_some_and(Reg::is_virtual) {
+                    inst.commute();
+                }
+                inst.rm = mem.into();
+            }
             _ => *self.reg_mem().expect("only these operands may be memory") = mem.into(),
         }
     }
@@ -111,6 +118,8 @@ impl Op {
                 | Inst::Bmi { src: operand, .. }
                 | Inst::Cmov { src: operand, .. }
                 | Inst::Wide { src: operand, .. }
+                | Inst::Mulx { src: operand, .. }
+                | Inst::Row(RowInst { rm: operand, .. })
                 | Inst::Sse { src: operand, .. }
                 | Inst::Test { left: operand, .. }
                 | Inst::Unary { dst: operand, .. }

@@ -220,6 +220,8 @@ fn live_before(op: &Op, after: LiveFlags) -> LiveFlags {
                 ..
             },
         ) => LiveFlags::Any,
+        Op::Real(Inst::Row(inst)) if inst.reads_carry() => LiveFlags::Any,
+        Op::Real(Inst::Row(inst)) if inst.writes_flags() => LiveFlags::None,
         Op::Real(Inst::Sse { op, .. }) if op.row().has(sse::COMPARE) => LiveFlags::None,
         // Selection never reads a flag across these.
         Op::Real(

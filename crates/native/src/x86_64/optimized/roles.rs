@@ -158,6 +158,24 @@ impl<F: FnMut(&mut Reg, OperandRole, u8)> RegisterVisitor<F> {
                 let divides = matches!(op, WideOp::Div | WideOp::Idiv);
                 self.implicit(RDX, if divides { Update } else { Def });
             }
+            Inst::DoubleShift {
+                dst, fill, count, ..
+            } => {
+                self.reg(fill, Use);
+                self.reg_imm(count);
+                self.reg(dst, Update);
+            }
+            Inst::Mulx {
+                size,
+                high,
+                low,
+                src,
+            } => {
+                self.reg_mem(src, Use, size.bytes());
+                self.implicit(RDX, Use);
+                self.reg(high, Def);
+                self.reg(low, Def);
+            }
             Inst::SignFill { .. } => {
                 self.implicit(RAX, Use);
                 self.implicit(RDX, Def);
@@ -187,6 +205,7 @@ impl<F: FnMut(&mut Reg, OperandRole, u8)> RegisterVisitor<F> {
                 self.implicit(RAX, Use);
                 self.fixed(RegSet::of(&[RCX, RDI]), Update);
             }
+            Inst::Row(inst) => inst.visit(|reg, role, bytes| self.operand(reg, role, bytes)),
             Inst::Sse { op, dst, src, .. } => {
                 let row = op.row();
                 if !row.has(sse::NO_SRC) {
@@ -241,8 +260,12 @@ fn source_bytes(op: SseOp) -> u32 {
 
 impl Op {
     /// Whether it can name `xmm16` to `xmm31`.
-    pub fn has_evex_form(&self, _features: Features) -> bool {
-        matches!(self, Op::Undefined(_))
+    pub fn has_evex_form(&self, features: Features) -> bool {
+        match self {
+            Op::Real(Inst::Row(inst)) => inst.instruction.has_evex(features),
+            Op::Undefined(_) => true,
+            _ => false,
+        }
     }
 }
 

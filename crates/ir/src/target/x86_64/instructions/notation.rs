@@ -174,7 +174,8 @@ impl OpcodeRow {
         let mut rest = words.as_bytes();
         while !rest.is_empty() {
             match take_word(&mut rest, b' ') {
-                b"0f" => self.map = OpcodeMap::X0F,
+                // After a map, it is an opcode.
+                b"0f" if matches!(self.map, OpcodeMap::Primary) => self.map = OpcodeMap::X0F,
                 b"0f38" => self.map = OpcodeMap::X0F38,
                 b"0f3a" => self.map = OpcodeMap::X0F3A,
                 byte @ [b'0'..=b'9' | b'a'..=b'f', b'0'..=b'9' | b'a'..=b'f'] => {

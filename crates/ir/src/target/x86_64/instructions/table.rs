@@ -24,6 +24,8 @@ opcodes! {
         MovsdStore = "M64 V128", "f2 0f 11 ew";
         MovssMerge = "V128 H128 U128", "f3 0f 10";
         MovsdMerge = "V128 H128 U128", "f2 0f 10 ew";
+        MovssMergeStore = "U128 H128 V128", "f3 0f 11";
+        MovsdMergeStore = "U128 H128 V128", "f2 0f 11 ew";
     }
     "sse2 avx avx512f", "unmasked" {
         Movq = "V128 W64", "f3 0f 7e ew";
