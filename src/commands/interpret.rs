@@ -9,6 +9,7 @@ use limpide_compiler::failure::{self, Failure, Result};
 use limpide_compiler::options::{CompilerOptions, SourceFile};
 use limpide_interp::{Environment, Fault, Limits, RunObserver, Site, SlotVariable, Trace};
 use limpide_ir::{GlobalId, Module};
+use limpide_source::{Loc, Sources};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
@@ -32,16 +33,7 @@ pub fn main(arguments: &RunArguments, options: &CompilerOptions) -> Result<ExitC
             .map(|source| translate(source, options))
             .collect::<Result<_>>()
     })?;
-    let locate = |site: &Site| {
-        let sources = &units[site.module].compilation.sources;
-        let position = sources.position(site.at)?;
-        Some(format!(
-            "{}:{}:{}",
-            sources.name(position.file),
-            position.line,
-            position.column
-        ))
-    };
+    let locate = |site: &Site| place(&units[site.module].compilation.sources, site.at);
     let mut trace = Trace::new(&locate);
     for (index, unit) in units.iter().enumerate() {
         for (function, variable) in slot_variables(&unit.compilation) {
@@ -77,6 +69,13 @@ pub fn main(arguments: &RunArguments, options: &CompilerOptions) -> Result<ExitC
             Err(Failure::REPORTED)
         }
     }
+}
+
+/// As `file:line:column`.
+pub(super) fn place(sources: &Sources, at: Loc) -> Option<String> {
+    let position = sources.position(at)?;
+    let file = sources.name(position.file);
+    Some(format!("{file}:{}:{}", position.line, position.column))
 }
 
 /// The program's `argv`.

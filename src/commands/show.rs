@@ -24,6 +24,7 @@ pub(super) const WASI: &[&str] = &[
   limpide show tac -e 'x = (2 + 3) * (y - 4)'
   limpide show liveness --steps loop.tac
   limpide show cfg --format svg --function main prog.c > main.svg
+  limpide show regalloc --as-written --registers 3 --steps loop.tac
   limpide show remarks -O2 prog.c
   limpide show regalloc -O2 --registers 4 --steps prog.c")]
 pub struct ShowArguments {
@@ -35,9 +36,12 @@ pub struct ShowArguments {
     /// dot and svg are for trees and graphs, term for trees
     #[arg(long, default_value = "text")]
     format: Format,
-    /// Replay the algorithm: dataflow, SSA construction or colouring
+    /// Replay the algorithm: dominators, dataflow, SSA construction or colouring
     #[arg(long)]
     steps: bool,
+    /// Work on the program's own variables and labels, as a textbook's exercise does
+    #[arg(long)]
+    as_written: bool,
     /// Colour with only K registers of each class
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u16).range(1..))]
     registers: Option<u16>,
@@ -68,6 +72,9 @@ impl ShowArguments {
         self.require(&format, |stage| stage.has_format(self.format))?;
         if self.steps {
             self.require("--steps", Stage::has_steps)?;
+        }
+        if self.as_written {
+            self.require("--as-written", Stage::has_form_as_written)?;
         }
         if self.per == GraphNodeUnit::Statement {
             self.require("--per statement", Stage::follows_edges)?;
@@ -104,7 +111,13 @@ pub fn main(arguments: &ShowArguments, mut options: CompilerOptions) -> Result<E
     options.native.registers = arguments.registers.map(usize::from);
     let stage = arguments.stage;
     let source = only_source("show", &options)?;
-    if let Some(reason) = obstacle(stage, source, &options) {
+    let request = Request {
+        function: arguments.function.clone(),
+        steps: arguments.steps,
+        per_statement: arguments.per == GraphNodeUnit::Statement,
+        as_written: arguments.as_written,
+    };
+    if let Some(reason) = obstacle(stage, source, &options, &request) {
         return Err(Failure::misuse(format_args!(
             "`{stage}` does not apply to '{}'",
             source.name().display()
@@ -115,12 +128,6 @@ pub fn main(arguments: &ShowArguments, mut options: CompilerOptions) -> Result<E
         files::check_not_an_input(output, &options)?;
     }
 
-    let per_statement = arguments.per == GraphNodeUnit::Statement;
-    let request = Request {
-        function: arguments.function.clone(),
-        steps: arguments.steps,
-        per_statement,
-    };
     let mut compilation = Compilation::new(source, &options, &Process);
     let mut inspection = Inspection::new(source, vec![stage], request);
     let place = format!("while showing '{}'", source.name().display());

@@ -31,7 +31,11 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn read_standard_input() -> io::Result<Vec<u8>> {
-    disk::read_stream(io::stdin(), ReadLimit::whole(MOST_BYTES))
+    read_source_stream(io::stdin())
+}
+
+pub fn read_source_stream(stream: impl io::Read) -> io::Result<Vec<u8>> {
+    disk::read_stream(stream, ReadLimit::whole(MOST_BYTES))
 }
 
 /// Replaces the file at `path` in one step. The path `-` is standard output.

@@ -1,6 +1,7 @@
 //! This process as the compiler's host.
 
 mod allocator;
+mod filter;
 mod memory;
 pub mod threads;
 
@@ -49,6 +50,15 @@ impl Host for Process {
 
     fn has_threads(&self) -> bool {
         threads::are_several()
+    }
+
+    fn filter(
+        &self,
+        line: &str,
+        variables: &[(&str, &str)],
+        input: &[u8],
+    ) -> Result<Vec<u8>, Failure> {
+        filter::run(line, variables, input)
     }
 
     fn missing_library(&self, options: &CompilerOptions) -> Failure {

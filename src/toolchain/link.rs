@@ -95,6 +95,12 @@ impl Toolchain<'_> {
 /// The failure of a link, with advice where the linker's `messages` show a usual cause.
 fn explain(messages: &str) -> Failure {
     let failure = Failure::new("the link failed");
+    if messages.contains("multiple definition of `main'")
+        || messages.contains("duplicate symbol: main\n")
+    {
+        return failure
+            .help("several inputs are each a whole program, with a 'main': build one at a time");
+    }
     for line in messages.lines().filter(|line| line.contains("undefined")) {
         // Linkers differ in their quotes, but all end the line with the name.
         let name = line

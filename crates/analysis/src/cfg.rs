@@ -28,6 +28,13 @@ struct BlockEdges {
     last_source: u32,
 }
 
+const NO_EDGES: BlockEdges = BlockEdges {
+    first_edge: 0,
+    edge_end: 0,
+    rank: UNREACHED,
+    last_source: u32::MAX,
+};
+
 /// A block as the depth-first search first met it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Discovery {
@@ -65,14 +72,32 @@ impl Cfg {
         cfg
     }
 
+    /// The graph with every edge turned round, whose dominators are the *post-dominators*. Its entry is a new block,
+    /// numbered [`Cfg::block_bound`], that leads to each of `exits`.
+    pub fn reversed(&self, exits: &[Block]) -> Cfg {
+        let exit = Block::new(self.block_bound());
+        let mut reversed = Cfg::default();
+        for block in self.nodes.indices().chain([exit]) {
+            let targets = if block == exit {
+                exits
+            } else {
+                self.predecessors(block)
+            };
+            let first_edge = reversed.targets.len() as u32;
+            reversed.targets.extend(targets);
+            reversed.sources.resize(reversed.targets.len(), block);
+            reversed.nodes.push(BlockEdges {
+                first_edge,
+                edge_end: reversed.targets.len() as u32,
+                ..NO_EDGES
+            });
+        }
+        reversed.finish(exit);
+        reversed
+    }
+
     pub fn compute(&mut self, func: &Function) {
-        let no_edges = BlockEdges {
-            first_edge: 0,
-            edge_end: 0,
-            rank: UNREACHED,
-            last_source: u32::MAX,
-        };
-        refill(&mut self.nodes, func.blocks.len(), no_edges);
+        refill(&mut self.nodes, func.blocks.len(), NO_EDGES);
         self.sources.clear();
         self.targets.clear();
         for &block in &func.layout {
@@ -87,13 +112,18 @@ impl Cfg {
             });
             self.nodes[block].edge_end = self.targets.len() as u32;
         }
+        self.finish(func.entry());
+    }
+
+    /// Derives the predecessors and the orders from the edges.
+    fn finish(&mut self, entry: Block) {
         let reversed_edges = self
             .targets
             .iter()
             .copied()
             .zip(self.sources.iter().copied());
-        self.predecessors.fill(func.blocks.len(), reversed_edges);
-        self.search(func.entry());
+        self.predecessors.fill(self.nodes.len(), reversed_edges);
+        self.search(entry);
     }
 
     /// Follows each block's last edge first, so that the reverse postorder resembles the source's order.

@@ -36,6 +36,18 @@ pub trait Host: Sync {
         false
     }
 
+    /// Pipes `input` through a command for the shell, which gets `variables` in its environment.
+    fn filter(
+        &self,
+        line: &str,
+        _variables: &[(&str, &str)],
+        _input: &[u8],
+    ) -> Result<Vec<u8>, Failure> {
+        Err(Failure::new(format_args!(
+            "cannot run '{line}': there are no commands here"
+        )))
+    }
+
     /// What to add to the diagnostics when a header is missing, and so is the whole C library.
     fn missing_library(&self, _options: &CompilerOptions) -> Failure {
         Failure::REPORTED

@@ -95,7 +95,7 @@ fn each_language_has_its_views() {
         let options = CompilerOptions::parse(flags.split(' ')).unwrap();
         let source = options.sources().next().unwrap();
         let stages: Vec<_> = Stage::all()
-            .filter(|&stage| obstacle(stage, source, &options).is_none())
+            .filter(|&stage| obstacle(stage, source, &options, &Request::default()).is_none())
             .collect();
         let mut views = Inspection::new(source, stages.clone(), Request::default());
         Compilation::new(source, &options, &host)

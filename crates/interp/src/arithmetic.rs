@@ -2,7 +2,7 @@
 
 use crate::machine::Interpreter;
 use crate::value::RuntimeValue;
-use crate::{Bits, RunResult, fault};
+use crate::{Bits, RunResult, undefined};
 use limpide_ir::text::Spelled;
 use limpide_ir::{BinaryOp, Conversion, Operand, Test, Type, UnaryOp, fold};
 
@@ -37,7 +37,7 @@ pub(crate) fn check_overflow(
     if exact == ty.signed(exact as i64).into() {
         return Ok(());
     }
-    fault(format!(
+    undefined(format!(
         "signed overflow: {left} {} {right} does not fit in {} bits",
         op.spelling(),
         ty.bits()
@@ -76,8 +76,8 @@ impl Interpreter<'_> {
         }
         let right = constant(ty, right);
         match fold::binary(op, ty, constant(ty, left), right) {
-            None if right == Operand::Int(0) => fault("division by zero"),
-            None if op.is_division() => fault("the least integer is divided by -1"),
+            None if right == Operand::Int(0) => undefined("division by zero"),
+            None if op.is_division() => undefined("the least integer is divided by -1"),
             result => Ok(bits_of(result)),
         }
     }

@@ -63,6 +63,8 @@ pub struct Environment<'a> {
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub message: String,
+    /// The program is surely at fault: it has not just met a limit of the interpreter.
+    pub is_undefined_behaviour: bool,
     /// The calls in progress, innermost first.
     pub stack: Vec<Site>,
 }
@@ -83,6 +85,7 @@ type Bits = u128;
 enum Halt {
     Exit(i32),
     Fault(String),
+    Undefined(String),
     Access(memory::AttemptedAccess),
     Io(io::Error),
 }
@@ -105,6 +108,10 @@ fn fault<T>(message: impl Into<String>) -> RunResult<T> {
     Err(Halt::Fault(message.into()))
 }
 
+fn undefined<T>(message: impl Into<String>) -> RunResult<T> {
+    Err(Halt::Undefined(message.into()))
+}
+
 /// The status of a process that a closed pipe has ended.
 const BROKEN_PIPE: i32 = 128 + 13;
 
@@ -118,14 +125,22 @@ pub fn run<'a>(modules: &'a [&'a Module], environment: Environment<'a>) -> Resul
         Err(Halt::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(BROKEN_PIPE),
         Err(Halt::Io(error)) => Err(Fault {
             message: format!("input or output failed: {error}"),
+            is_undefined_behaviour: false,
             stack: Vec::new(),
         }),
         Err(Halt::Access(access)) => Err(Fault {
             message: machine.explain(access),
+            is_undefined_behaviour: true,
+            stack: machine.stack(),
+        }),
+        Err(Halt::Undefined(message)) => Err(Fault {
+            message,
+            is_undefined_behaviour: true,
             stack: machine.stack(),
         }),
         Err(Halt::Fault(message)) => Err(Fault {
             message,
+            is_undefined_behaviour: false,
             stack: machine.stack(),
         }),
     }

@@ -77,6 +77,10 @@ impl Function {
                 self.append(Block::new(index), inst, old.loc(id));
             }
         }
+        self.pinned_names = old.pinned_names;
+        if let Some(names) = &mut self.pinned_names {
+            names.renumber(&vars.numbers, vars.new.len());
+        }
         self.vars = vars.new;
         self.slots = slots.new;
     }

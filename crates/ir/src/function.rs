@@ -104,6 +104,8 @@ pub struct Function {
     pub settings: Settings,
     pub scopes: Scopes,
     pub vars: IndexVec<Var, VarData>,
+    /// Only while views watch: see [`crate::text::pin_names`].
+    pub pinned_names: Option<Box<crate::text::VarNames>>,
     pub slots: IndexVec<Slot, SlotData>,
     pub blocks: IndexVec<Block, BlockData>,
     /// The blocks that exist, in order. The first is the entry, which has no predecessor.
@@ -130,6 +132,7 @@ impl Function {
             settings: Settings::default(),
             scopes: Scopes::default(),
             vars: IndexVec::new(),
+            pinned_names: None,
             slots: IndexVec::new(),
             blocks: IndexVec::new(),
             layout: Vec::new(),
@@ -149,6 +152,7 @@ impl Function {
         self.results.clear();
         self.scopes.clear();
         self.vars.clear();
+        self.pinned_names = None;
         self.slots.clear();
         self.blocks.clear();
         self.layout.clear();

@@ -38,6 +38,7 @@ mod scope;
 mod settings;
 mod target;
 pub mod text;
+mod textbook_array;
 mod types;
 mod vector;
 mod verify;
@@ -68,6 +69,7 @@ pub use settings::{
 };
 pub use target::Target;
 pub use target::x86_64::instructions as x86;
+pub use textbook_array::{ArrayOutput, TextbookArray};
 pub use types::Type;
 pub use vector::{
     LaneOp, VectorAccess, VectorBytes, VectorOp, VectorWidth, ZERO_BYTE, shuffled_lanes,

@@ -1,9 +1,10 @@
 //! A translation unit: its symbols, data and functions.
 
-use crate::{Fragment, Function, Settings, Signature, Target};
+use crate::{Fragment, Function, Settings, Signature, Target, TextbookArray};
 use index_vec::{IndexVec, define_index_type};
 use limpide_source::{Loc, Names, Symbol};
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 define_index_type! {
     /// Anything with a link-time address, defined here or not.
@@ -32,6 +33,9 @@ pub struct Module {
     pub fragment: Option<Fragment>,
     /// Addresses are a textbook's: 32-bit numbers of cells in an imaginary memory. No back end takes such code.
     pub textbook_memory: bool,
+    pub textbook_arrays: Vec<TextbookArray>,
+    /// The label, such as `L3`, of the statement at each position that a textbook's line number precedes.
+    pub numbered_lines: BTreeMap<Loc, Symbol>,
     /// Present if the front end was asked to describe the source for a debugger.
     pub debug: Option<Box<crate::debug::DebugInfo>>,
 }
@@ -282,6 +286,8 @@ impl Module {
             assembly: Vec::new(),
             fragment: None,
             textbook_memory: false,
+            textbook_arrays: Vec::new(),
+            numbered_lines: BTreeMap::new(),
             debug: None,
         }
     }
@@ -292,6 +298,14 @@ impl Module {
             || format!(".L{}", id.index()).into(),
             |name| self.names.text(name),
         )
+    }
+
+    /// The names of a fragment's outputs, unless it returns a value.
+    pub fn output_names(&self) -> Option<Vec<String>> {
+        let outputs = self.fragment.as_ref()?.outputs.iter();
+        outputs
+            .map(|output| Some(self.names.text(output.name?).into_owned()))
+            .collect()
     }
 
     /// Whether the program may end up with another definition than this unit's, so that a pass cannot rely on it.

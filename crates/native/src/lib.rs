@@ -152,6 +152,18 @@ pub fn finish(
     .write()
 }
 
+/// Whether a function can return values of these types, each in a register.
+pub fn results_fit_registers(target: Target, types: &[limpide_ir::Type]) -> bool {
+    let convention = match target {
+        Target::X86_64 => &x86_64::regs::SYSTEM_V,
+        Target::AArch64 => &aarch64::regs::AAPCS64,
+        Target::Wasm32 => return true,
+    };
+    let integers = types.iter().filter(|ty| ty.is_int()).count();
+    integers <= convention.results[reg::RegClass::Int as usize].len()
+        && types.len() - integers <= convention.results[reg::RegClass::Float as usize].len()
+}
+
 fn unsupported_target(module: &Module, at: Loc) -> Diagnostic {
     Diagnostic::error(
         Stage::Semantic,

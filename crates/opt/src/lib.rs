@@ -23,6 +23,7 @@ mod inline;
 mod layout;
 mod loops;
 mod manager;
+mod many_results;
 mod merge_bytes;
 mod merge_tails;
 mod merge_tests;
@@ -53,7 +54,10 @@ mod vectors;
 pub use context::Context;
 pub use erase::erase_provenance;
 pub use limpide_ir::Level;
-pub use manager::{OptimizerOptions, OptimizerRun, PassFailure, Report, optimize};
+pub use manager::{
+    OptimizerOptions, OptimizerRun, PassFailure, Report, VariableNames, optimize, run_listed,
+};
+pub use many_results::return_through_memory;
 pub use observer::{Notes, Observer, SsaStep};
 pub use pass::{Form, Pass, Work};
 pub use pass_list::{UnknownPass, parse_passes};

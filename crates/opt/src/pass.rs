@@ -63,7 +63,7 @@ impl Pass {
         }
     }
 
-    pub(crate) const fn module(
+    pub const fn module(
         name: &'static str,
         run: fn(&mut Module, &mut Notes),
         summary: &'static str,

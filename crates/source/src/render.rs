@@ -247,7 +247,10 @@ fn to_json(sources: &Sources, diagnostic: &Diagnostic) -> Value {
         let position = sources.position(at);
         position.map_or(
             Value::Null,
-            |at| json!({"file": sources.name(at.file), "line": at.line, "column": at.column}),
+            |at| {
+                let file = sources.name(at.file);
+                json!({"file": file, "line": at.line, "column": at.column, "byte_column": at.byte_column})
+            },
         )
     };
     let notes = |notes: &[Note]| -> Value {

@@ -27,12 +27,14 @@ const FIRST_EXPANSION: u32 = 1 << 31;
 /// Past this many, expansions are no longer recorded, which bounds their memory.
 const MAX_EXPANSIONS: usize = 1 << 22;
 
-/// A place as the user should read it, after `#line`. Lines and columns count from 1; columns count bytes.
+/// A place as the user should read it, after `#line`. Lines and columns count from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     pub file: FileId,
     pub line: u32,
+    /// Counts characters, as an editor does.
     pub column: u32,
+    pub byte_column: u32,
 }
 
 /// One step of a macro back-trace.
@@ -49,6 +51,8 @@ struct LoadedFile {
     text: Text,
     /// The line in which each block of the text starts.
     blocks: OnceLock<Vec<LineStart>>,
+    /// How many bytes before each block continue a character of UTF-8. Empty if the text is ASCII.
+    continuations: OnceLock<Vec<u32>>,
 }
 
 #[derive(Clone, Copy)]
@@ -105,6 +109,7 @@ impl Sources {
             name: name.into(),
             text,
             blocks: OnceLock::new(),
+            continuations: OnceLock::new(),
         })
     }
 
@@ -226,12 +231,15 @@ impl Sources {
         let offset = at.0 - inclusion.start.0;
         let start = file.line_at(offset);
         let line = start.number;
-        let column = offset - start.offset + 1;
+        let byte_column = offset - start.offset + 1;
+        let column = byte_column
+            - (file.continuations_before(offset) - file.continuations_before(start.offset));
         let Some(mark) = inclusion.mark(at) else {
             return Some(Position {
                 file: inclusion.file,
                 line,
                 column,
+                byte_column,
             });
         };
         let marked_line = file.line_at(mark.at.0 - inclusion.start.0).number;
@@ -239,6 +247,7 @@ impl Sources {
             file: mark.file,
             line: mark.line.wrapping_add(line - marked_line),
             column,
+            byte_column,
         })
     }
 
@@ -324,6 +333,26 @@ impl LoadedFile {
         let end = self.text.len().min(offset as usize);
         let block = end / BLOCK;
         self.line_after(blocks[block], block * BLOCK..end)
+    }
+
+    fn continuations_before(&self, offset: u32) -> u32 {
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 == 0x80).count() as u32;
+        let totals = self.continuations.get_or_init(|| {
+            if self.text.is_ascii() {
+                return Vec::new();
+            }
+            let mut totals = vec![0];
+            for (index, block) in self.text.chunks(BLOCK).enumerate() {
+                totals.push(totals[index] + count(block));
+            }
+            totals
+        });
+        let end = self.text.len().min(offset as usize);
+        let block = end / BLOCK;
+        match totals.get(block) {
+            Some(total) => total + count(&self.text[block * BLOCK..end]),
+            None => 0,
+        }
     }
 
     fn first_lines_of_blocks(&self) -> Vec<LineStart> {

@@ -1,8 +1,8 @@
 //! A finished stage, and the formats that it can be written in.
 
-use crate::{At, Stage};
-use limpide_draw::Graph;
-use limpide_draw::text::{FAINT, HEADING, paint};
+use crate::{At, Printout, Stage};
+use limpide_draw::text::{FAINT, paint};
+use limpide_draw::{Graph, markup};
 use limpide_ir::Fragment;
 use serde::Serialize;
 
@@ -13,12 +13,13 @@ pub enum Format {
     Dot,
     Svg,
     Term,
+    Markdown,
+    Latex,
 }
 
 /// The data of a stage, or of one function in it.
 pub trait View: Serialize + Send {
-    /// Whole lines, with a terminal's colours.
-    fn text(&self) -> String;
+    fn printout(&self) -> Printout;
 
     fn graphs(&self) -> Vec<Graph> {
         Vec::new()
@@ -56,8 +57,11 @@ trait AnyView: Send {
 
 impl<T: View> AnyView for T {
     fn render(&self, head: &Head, format: Format) -> String {
+        let printout = || Printout::paragraphs([Printout::note(head.note), self.printout()]);
         match format {
-            Format::Text => paragraphs([head.note.map_or(String::new(), aside), self.text()]),
+            Format::Text => printout().into_text(),
+            Format::Markdown => printout().into_markup(markup::markdown),
+            Format::Latex => printout().into_markup(markup::latex),
             Format::Json => {
                 serde_json::to_string(&Json { head, view: self }).expect("a view has named fields")
                     + "\n"
@@ -139,11 +143,12 @@ impl<T> Named<T> {
 }
 
 impl<T: View> View for Functions<T> {
-    fn text(&self) -> String {
-        let part = |it: &Named<T>| {
-            it.title().map_or(String::new(), |title| heading(&title)) + &it.view.text()
+    fn printout(&self) -> Printout {
+        let part = |it: &Named<T>| match it.title() {
+            Some(title) => Printout::default().heading(&title).then(it.view.printout()),
+            None => it.view.printout(),
         };
-        paragraphs(self.functions.iter().map(part))
+        Printout::paragraphs(self.functions.iter().map(part))
     }
 
     fn graphs(&self) -> Vec<Graph> {
@@ -162,10 +167,6 @@ impl<T: View> View for Functions<T> {
         }
         all
     }
-}
-
-pub fn heading(text: &str) -> String {
-    paint(HEADING, text) + "\n"
 }
 
 /// A line that is about the view, and not part of it.

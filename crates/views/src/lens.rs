@@ -15,9 +15,11 @@ pub struct Request {
     pub steps: bool,
     /// Each statement is a block of its own.
     pub per_statement: bool,
+    /// The program's own variables and blocks, as a textbook's exercise has them.
+    pub as_written: bool,
 }
 
-/// A place in the source. Lines and columns count from 1, and columns count bytes.
+/// A place in the source. Lines and columns count from 1, and columns count characters.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct At {
     /// The main file has none.

@@ -12,10 +12,12 @@ mod lens;
 pub mod machine;
 pub mod page;
 pub mod passes;
+mod printout;
 mod stage;
 mod tree;
 pub mod workbench;
 
 pub use document::{Document, Format, View};
 pub use lens::{At, Chosen, Lens, Request};
+pub use printout::Printout;
 pub use stage::Stage;

@@ -29,6 +29,9 @@ pub enum Stage {
     Cfg,
     /// The dominator tree and frontiers
     Dominators,
+    /// The post-dominator tree and control dependences
+    #[value(alias = "post-dominators")]
+    Postdominators,
     /// The loop nest
     Loops,
     /// Live variables
@@ -69,7 +72,7 @@ impl Stage {
     pub fn has_format(self, format: Format) -> bool {
         use Stage::*;
         match format {
-            Format::Text | Format::Json => true,
+            Format::Text | Format::Json | Format::Markdown | Format::Latex => true,
             Format::Term => matches!(self, Cst | Ast),
             Format::Dot | Format::Svg => {
                 self.analyzes_code()
@@ -82,8 +85,20 @@ impl Stage {
         use Stage::*;
         matches!(
             self,
-            Liveness | Reaching | Available | Ssa | Interference | Regalloc
+            Dominators
+                | Postdominators
+                | Liveness
+                | Reaching
+                | Available
+                | Ssa
+                | Interference
+                | Regalloc
         )
+    }
+
+    /// Whether `--as-written` applies.
+    pub fn has_form_as_written(self) -> bool {
+        self.analyzes_code() || matches!(self, Stage::Ssa | Stage::Interference | Stage::Regalloc)
     }
 
     /// Whether it is about the blocks of the code after the passes, if there are any.

@@ -1,7 +1,7 @@
 //! Trees of labels, stored flat in preorder so that no depth needs recursion.
 
 use crate::lens::place;
-use crate::{At, View};
+use crate::{At, Printout, View};
 use limpide_draw::text::{FAINT, LABEL, paint, printable};
 use limpide_draw::{Graph, Node, Shape};
 use serde::Serialize;
@@ -81,7 +81,7 @@ impl Tree {
 }
 
 impl View for Tree {
-    fn text(&self) -> String {
+    fn printout(&self) -> Printout {
         let line = |(branch, node): (String, &TreeNode)| {
             let ty = node
                 .ty
@@ -96,7 +96,7 @@ impl View for Tree {
                 printable(&node.label)
             )
         };
-        self.branches().zip(&self.nodes).map(line).collect()
+        Printout::default().listing(self.branches().zip(&self.nodes).map(line).collect())
     }
 
     fn graphs(&self) -> Vec<Graph> {

@@ -14,7 +14,7 @@ use limpide_compiler::Compilation;
 use limpide_compiler::failure::Result;
 use limpide_compiler::options::{CommandInput, CompilerOptions, SourceFile};
 use limpide_draw::text::{HEADING, paint};
-use limpide_opt::OptimizerRun;
+use limpide_opt::{Observer, OptimizerRun, Report};
 use limpide_views::passes::{Change, History};
 use limpide_views::{Lens, Request, View};
 
@@ -129,6 +129,16 @@ fn build(
     })
 }
 
+fn optimize_anew(
+    source: &SourceFile,
+    options: &CompilerOptions,
+    observer: Option<&mut dyn Observer>,
+) -> Result<Report> {
+    let mut compilation = Compilation::new(source, options, &Process);
+    let mut module = compilation.translate()?;
+    compilation.optimize(&mut module, observer)
+}
+
 /// Names the last run that `budget` pays for, and shows what it does.
 fn culprit(
     source: &SourceFile,
@@ -140,7 +150,7 @@ fn culprit(
     let after = with_budget(options, Some(budget));
     let mut compilation = Compilation::new(source, &after, &Process);
     let mut module = compilation.translate()?;
-    let last = compilation.optimize(&mut module.clone(), None)?.last_run;
+    let last = optimize_anew(source, &after, None)?.last_run;
     let OptimizerRun { pass, function } = last.expect("the budget pays for a run");
 
     let file = source.name().to_string_lossy();
@@ -149,8 +159,7 @@ fn culprit(
         limpide_views::Chosen::new(&module, |id| function.is_none_or(|function| function == id));
     let mut earlier = History::new(chosen.clone(), true);
     let mut later = History::new(chosen, true);
-    Compilation::new(source, &before, &Process)
-        .optimize(&mut module.clone(), Some(&mut earlier))?;
+    optimize_anew(source, &before, Some(&mut earlier))?;
     compilation.optimize(&mut module, Some(&mut later))?;
     // A run includes the change of form that its pass needs.
     let is_culprit = |id, change: &Change| {
@@ -171,6 +180,10 @@ fn culprit(
     Ok(format!(
         "{}\n\n{}",
         paint(HEADING, &finding),
-        later.view(lens, &module, is_culprit).only_changed().text()
+        later
+            .view(lens, &module, is_culprit)
+            .only_changed()
+            .printout()
+            .into_text()
     ))
 }

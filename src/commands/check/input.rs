@@ -31,6 +31,11 @@ impl SharedInput {
         lock(&self.recorded).len()
     }
 
+    /// What the runs have taken so far.
+    pub fn recorded(&self) -> Vec<u8> {
+        lock(&self.recorded).clone()
+    }
+
     /// Ends with the input, or when the program stops reading.
     pub fn feed(&self, mut pipe: impl Write) -> io::Result<()> {
         let mut fed = 0;

@@ -7,13 +7,18 @@ mod input;
 mod runs;
 #[cfg(test)]
 mod tests;
+mod undefined;
 
 use crate::cc;
+use crate::system::Process;
+use crate::system::threads::with_deep_stack;
 use behaviour::{Behaviour, RunEnding};
 use input::SharedInput;
+use limpide_compiler::Compilation;
 use limpide_compiler::failure::{Failure, Result};
 use limpide_compiler::options::CompilerOptions;
 use limpide_draw::text::{BAD, GOOD, NOTABLE, paint};
+use limpide_ir::{Function, Linkage};
 use limpide_opt::Level;
 use runs::Runner;
 use std::ffi::OsString;
@@ -55,10 +60,11 @@ pub fn main(arguments: &CheckArguments, options: &CompilerOptions) -> Result<Exi
                 .help("leave out -c, -S, -o and their like"),
         );
     }
-    if options.opt.passes.is_empty() {
+    if !options.has_passes() {
         return Err(Failure::misuse("there is no pass to check")
-            .help("give -O1, -O2, -O3, -Os or -fpasses=LIST"));
+            .help("give -O1, -O2, -O3, -Os, -fpasses=LIST or --pass-command CMD"));
     }
+    refuse_several_programs(options)?;
     let runner = Runner::new(
         options,
         &arguments.arguments,
@@ -76,7 +82,8 @@ pub fn main(arguments: &CheckArguments, options: &CompilerOptions) -> Result<Exi
 
 fn compare(options: &CompilerOptions, mut runner: Runner) -> Result<CheckVerdict> {
     let optimized = runner.link(&cc::compile_for_link(options)?)?;
-    let unoptimized = runner.link(&cc::compile_for_link(&unoptimized(options))?)?;
+    let plain_options = unoptimized(options);
+    let unoptimized = runner.link(&cc::compile_for_link(&plain_options)?)?;
     let start = Instant::now();
     let expected = runner.run(&unoptimized)?;
     if !matches!(expected.ending, RunEnding::Status(_) | RunEnding::Signal(_)) {
@@ -128,12 +135,57 @@ fn compare(options: &CompilerOptions, mut runner: Runner) -> Result<CheckVerdict
         text += &format!("  {}\n", expected.summary());
     } else {
         text += &expected.differences(&found, ["-O0", &level]);
+    }
+    let has_trapped = undefined::has_trapped(&expected);
+    let mut undefined = None;
+    if has_trapped || !is_alike {
+        undefined = runner.find_undefined_behaviour(&plain_options);
+    }
+    if has_trapped && undefined.is_none() {
+        undefined =
+            Some("that signal comes from a division by zero, or of the least integer by -1".into());
+    }
+    if let Some(undefined) = undefined {
+        text += &format!("\n{}: {undefined}\n", paint(NOTABLE, "undefined behaviour"));
+        text +=
+            "A program that does this has no meaning for a pass to keep, so none is at fault.\n";
+    } else if !is_alike {
         text += &format!("\n{}\n", bisect::explain(options, &runner, &expected)?);
         text += "The other possible cause is undefined behaviour in the program, which a correct pass may expose: an\n\
                  uninitialized variable, a signed overflow, an access out of bounds or through a pointer of the wrong type.\n\
                  `limpide run --interpret` finds bad accesses; -fwrapv and -fno-strict-aliasing define the overflow and the types.\n";
     }
     Ok(CheckVerdict { is_alike, text })
+}
+
+/// The files make one program, which a user who wants two programs compared, or each checked, does not expect.
+fn refuse_several_programs(options: &CompilerOptions) -> Result {
+    if options.sources().count() < 2 {
+        return Ok(());
+    }
+    let plain = unoptimized(options);
+    let mut programs = Vec::new();
+    for source in plain.sources().filter(|it| !it.language.is_assembly()) {
+        let mut compilation = Compilation::new(source, &plain, &Process);
+        // The real build will report the errors.
+        let Ok(module) = with_deep_stack(|| compilation.translate()) else {
+            continue;
+        };
+        let is_main = |func: &Function| {
+            module.name_of(func.global) == "main"
+                && module.globals[func.global].linkage == Linkage::External
+        };
+        if module.functions.iter().any(is_main) {
+            programs.push(source.name().display());
+        }
+    }
+    if let [first, second, ..] = &programs[..] {
+        let message = format!("'{first}' and '{second}' are two programs: each has a main");
+        return Err(Failure::new(message).help(
+            "`limpide check` links its files into one program, and compares that optimized and not; check each by itself",
+        ));
+    }
+    Ok(())
 }
 
 /// The first build has said all that there is to say about the source.
@@ -147,6 +199,7 @@ fn unoptimized(options: &CompilerOptions) -> CompilerOptions {
     let mut plain = without_warnings(options);
     plain.settings.level = Level::O0;
     plain.opt.passes.clear();
+    plain.pass_commands.clear();
     plain.lower.optimize = false;
     plain.lower.fold_constants = true;
     plain.ignores_own_levels = true;
@@ -160,11 +213,15 @@ fn name_of_level(options: &CompilerOptions) -> String {
         |passes: &[limpide_opt::Pass]| passes.iter().map(|pass| pass.name).collect::<Vec<_>>();
     let level = options.settings.level;
     let chosen = names(&options.opt.passes);
-    if chosen == names(&limpide_opt::passes_of(level)) {
+    let mut name = if chosen == names(&limpide_opt::passes_of(level)) {
         format!("-{level:?}")
     } else {
         format!("-fpasses={}", chosen.join(","))
+    };
+    if !options.pass_commands.is_empty() {
+        name += " with --pass-command";
     }
+    name
 }
 
 fn varies(first: &Behaviour, second: &Behaviour) -> String {

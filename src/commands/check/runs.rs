@@ -63,6 +63,11 @@ impl<'a> Runner<'a> {
         }
     }
 
+    /// Runs the program in the interpreter instead. `options` must optimize nothing.
+    pub fn find_undefined_behaviour(&self, options: &CompilerOptions) -> Option<String> {
+        super::undefined::find(options, self.arguments, &self.input.recorded())
+    }
+
     pub fn link(&self, objects: &[LinkInput]) -> Result<Executable> {
         cc::link_for_running(objects, self.options)
     }

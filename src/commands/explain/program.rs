@@ -32,7 +32,7 @@ pub fn explain(
     options: &CompilerOptions,
     words: &[CommandWord],
 ) -> Result<Explanation> {
-    if let Some(reason) = obstacle(Stage::Tac, source, options) {
+    if let Some(reason) = obstacle(Stage::Tac, source, options, &Request::default()) {
         return Err(Failure::misuse(format_args!(
             "'{}' has no stages to explain",
             source.name().display()
@@ -49,11 +49,11 @@ pub fn explain(
     let request = Request {
         function: arguments.function.clone(),
         steps: true,
-        per_statement: false,
+        ..Request::default()
     };
     let inspector = Inspector { source, request };
     let stages: Vec<_> = Stage::all()
-        .filter(|&stage| obstacle(stage, source, options).is_none())
+        .filter(|&stage| obstacle(stage, source, options, &Request::default()).is_none())
         .collect();
     let Inspected {
         compilation,

@@ -1,5 +1,6 @@
 //! The command line, tested from a shell in an empty folder. After each command, no temporary file may be left.
 
+mod classroom;
 mod compiling;
 mod conventions;
 mod linking;
@@ -31,6 +32,7 @@ use tests;
 
 pub fn trials() -> Vec<Trial> {
     let all = [
+        classroom::TESTS,
         compiling::TESTS,
         conventions::TESTS,
         linking::TESTS,

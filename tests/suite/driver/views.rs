@@ -20,7 +20,7 @@ tests![
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-const STAGES: &str = "tokens cst ast symbols tac quads triples dag deps cfg dominators loops liveness reaching \
+const STAGES: &str = "tokens cst ast symbols tac quads triples dag deps cfg dominators postdominators loops liveness reaching \
                       available ssa passes remarks ir isel interference regalloc frames memory stack asm";
 
 /// The lines of a command's output, with single spaces.

@@ -93,7 +93,7 @@ impl Printer {
                 self.mark(sources, at, "");
             }
         }
-        position.column
+        position.byte_column
     }
 
     fn directive(&mut self, sources: &Sources, at: Loc, parts: &[&[u8]]) {

@@ -68,14 +68,17 @@ impl Compilation<'_> {
         views.offer(Stage::Isel, &self.sources, |lens| {
             machine::selection(lens, module, &compiled)
         });
-        views.offer(Stage::Interference, &self.sources, |lens| {
-            machine::interference(lens, module, &compiled)
-        });
-        views.offer(Stage::Regalloc, &self.sources, |lens| {
-            machine::allocation(lens, module, &compiled)
-        });
+        for (stage, subject) in super::COLOURINGS {
+            views.offer(stage, &self.sources, |lens| {
+                machine::colouring(lens, module, &compiled, subject)
+            });
+        }
         if is_one_pass {
-            views.note(Stage::needs_registers, ONE_PASS);
+            let as_written = views.request.as_written;
+            let is_selected = |stage: Stage| {
+                stage.needs_registers() && !(as_written && stage.has_form_as_written())
+            };
+            views.note(is_selected, ONE_PASS);
         }
         Ok(spills)
     }

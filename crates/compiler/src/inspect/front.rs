@@ -57,7 +57,11 @@ impl Compilation<'_> {
         if self.source.language == Language::Tac {
             translation.records = Records::of_code(views.lens(&self.sources), &module);
         }
-        if needs_written {
+        if needs_written && views.request.as_written && self.source.language == Language::Tac {
+            let mut options = self.options.fragment.clone();
+            options.as_written = true;
+            translation.written = Some(self.translate_small_language_with(&options)?);
+        } else if needs_written {
             translation.written = Some(module.clone());
         }
         if needs_real {

@@ -8,15 +8,20 @@ use crate::Compilation;
 use crate::failure::{Failure, Result};
 use crate::options::{CompilerOptions, Language, SourceFile};
 use limpide_ir::Module;
-use limpide_opt::Observer;
+use limpide_opt::{Observer, VariableNames};
 use limpide_source::Sources;
 use limpide_views::front::Records;
 use limpide_views::passes::{History, Remarks, SsaWatcher};
-use limpide_views::{Document, Lens, Request, Stage, View, code, flow};
+use limpide_views::{Document, Lens, Request, Stage, View, code, flow, machine};
 
 const NOT_LOWERED: &str = "has no code: it is not defined here, or is static and nothing uses it";
 const NOT_KEPT: &str =
     "has no code after the passes: it is inlined wherever it is needed; see `remarks`";
+
+const COLOURINGS: [(Stage, machine::Subject); 2] = [
+    (Stage::Interference, machine::Subject::Edges),
+    (Stage::Regalloc, machine::Subject::Colours),
+];
 
 /// What a stage is a view of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,17 +34,19 @@ enum StageSubject {
     BackEnd,
 }
 
-fn subject(stage: Stage, options: &CompilerOptions) -> StageSubject {
+fn subject(stage: Stage, options: &CompilerOptions, request: &Request) -> StageSubject {
     use Stage::*;
     match stage {
+        _ if request.as_written && stage.has_form_as_written() => StageSubject::WrittenCode,
         Tokens | Cst | Ast | Symbols => StageSubject::FrontEnd,
         Tac | Quads | Triples | Ssa => StageSubject::WrittenCode,
         // The command line decides which code is analysed, since the source has not been read yet.
-        Dag | Deps | Cfg | Dominators | Loops | Liveness | Reaching | Available => {
-            if options.opt.passes.is_empty() {
-                StageSubject::WrittenCode
-            } else {
+        Dag | Deps | Cfg | Dominators | Postdominators | Loops | Liveness | Reaching
+        | Available => {
+            if options.has_passes() {
                 StageSubject::OptimizedCode
+            } else {
+                StageSubject::WrittenCode
             }
         }
         Passes | Remarks | Ir => StageSubject::OptimizedCode,
@@ -52,16 +59,18 @@ pub fn obstacle(
     stage: Stage,
     source: &SourceFile,
     options: &CompilerOptions,
+    request: &Request,
 ) -> Option<&'static str> {
     let language = source.language;
     let is_native = options.target().is_native();
+    let subject = subject(stage, options, request);
     if language.is_assembly() {
         Some("assembly goes straight to the assembler")
-    } else if language == Language::Tac && subject(stage, options) == StageSubject::FrontEnd {
+    } else if language == Language::Tac && subject == StageSubject::FrontEnd {
         Some("three-address code has no front end; its first stage is `tac`")
     } else if stage == Stage::Cst && language != Language::Mini {
         Some("the C parser builds its tree without a derivation; see `ast`")
-    } else if stage.needs_registers() && !is_native {
+    } else if stage.needs_registers() && subject == StageSubject::BackEnd && !is_native {
         Some("WebAssembly has no registers; see `stack`")
     } else if stage == Stage::Stack && is_native {
         Some("stack code is for --target=wasm32-wasi")
@@ -112,7 +121,12 @@ impl Inspection {
         sources: &Sources,
         make_view: impl FnOnce(Lens) -> V,
     ) {
-        if self.wants(stage) {
+        // A stage that has been shown as written is not shown again by the passes or the back end.
+        let is_made = self
+            .documents
+            .iter()
+            .any(|document| document.stage == stage);
+        if self.wants(stage) && !is_made {
             let view = make_view(self.lens(sources));
             self.documents.push(Document::new(stage, &self.file, view));
         }
@@ -151,6 +165,9 @@ impl Inspection {
         self.offer(Stage::Dominators, sources, |lens| {
             flow::dominators(lens, module)
         });
+        self.offer(Stage::Postdominators, sources, |lens| {
+            flow::postdominators(lens, module)
+        });
         self.offer(Stage::Loops, sources, |lens| flow::loops(lens, module));
         self.offer(Stage::Liveness, sources, |lens| {
             flow::liveness(lens, module)
@@ -166,6 +183,13 @@ impl Inspection {
 
 impl Compilation<'_> {
     pub fn inspect(&mut self, views: &mut Inspection) -> Result {
+        let most = limpide_native::regalloc::TextbookProblem::MAX_REGISTERS;
+        if views.request.as_written && self.options.native.registers > Some(most) {
+            return Err(Failure::misuse(format_args!(
+                "--as-written takes at most {most} registers"
+            )));
+        }
+        self.variable_names = VariableNames::Pinned;
         let translation = self.inspect_front(views)?;
         if let Some(module) = translation.written {
             views.require_code(&self.sources, &module, NOT_LOWERED)?;
@@ -174,13 +198,13 @@ impl Compilation<'_> {
         if let Some(module) = translation.real {
             views.require_code(&self.sources, &module, NOT_LOWERED)?;
             self.inspect_optimized(views, module, &translation.records)?;
-            views.documents.sort_by_key(|document| document.stage);
         }
+        views.documents.sort_by_key(|document| document.stage);
         Ok(())
     }
 
     fn is_shown(&self, views: &Inspection, wanted: StageSubject) -> bool {
-        views.wants_any(|stage| subject(stage, self.options) == wanted)
+        views.wants_any(|stage| subject(stage, self.options, &views.request) == wanted)
     }
 
     fn inspect_written(&mut self, views: &mut Inspection, mut module: Module) -> Result {
@@ -193,12 +217,26 @@ impl Compilation<'_> {
         views.offer(Stage::Triples, &self.sources, |lens| {
             code::triples(lens, &module)
         });
-        if self.options.opt.passes.is_empty() {
+        let as_written = views.request.as_written;
+        if as_written {
+            code::join_blocks(&mut module);
+            let registers = self.options.native.registers;
+            for (stage, subject) in COLOURINGS {
+                views.offer(stage, &self.sources, |lens| {
+                    machine::colouring_as_written(lens, &module, registers, subject)
+                });
+            }
+        }
+        if as_written || !self.options.has_passes() {
             views.offer_analyses(&self.sources, &module);
         }
         if views.wants(Stage::Ssa) {
-            let mut watcher = SsaWatcher::new(views.lens(&self.sources).chosen(&module));
+            let mut watcher = SsaWatcher::new(views.lens(&self.sources), &module);
+            if as_written {
+                self.variable_names = VariableNames::AsWritten;
+            }
             self.run_passes("ssa", &mut module, Some(&mut watcher))?;
+            self.variable_names = VariableNames::Pinned;
             views.offer(Stage::Ssa, &self.sources, |lens| {
                 watcher.view(lens, &module)
             });
@@ -230,7 +268,7 @@ impl Compilation<'_> {
             self.optimize(&mut module, None)?;
             views.require_code(&self.sources, &module, NOT_KEPT)?;
         }
-        if !self.options.opt.passes.is_empty() {
+        if self.options.has_passes() {
             views.offer_analyses(&self.sources, &module);
         }
         views.offer(Stage::Passes, &self.sources, |lens| {

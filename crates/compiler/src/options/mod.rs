@@ -3,6 +3,7 @@
 //! [`words`] cuts the arguments into flags and files, by the [`table`]; each flag then edits an [`CompilerOptions`].
 //! No file and no variable of the environment is read here: a caller that has those adds what they say.
 
+mod pass_commands;
 mod settings;
 mod source;
 pub mod table;
@@ -11,6 +12,7 @@ mod tools;
 mod values;
 pub mod words;
 
+pub use pass_commands::PassCommand;
 pub use source::{Language, SourceFile, SourceOrigin};
 pub use tools::{DependencyOptions, LinkOptions, ListedHeaders, RuleTarget, ToolOptions};
 
@@ -109,7 +111,7 @@ pub struct CompilerOptions {
     pub ignores_own_levels: bool,
     pub fragment: limpide_ir::text::TacOptions,
     /// The values of a fragment's inputs.
-    pub fragment_inputs: Vec<(String, i32)>,
+    pub fragment_inputs: Vec<limpide_mini::program::GivenInput>,
     /// `-Wp,` and `-Xpreprocessor`, until the other flags have been applied.
     preprocessor_flags: Vec<OsString>,
     pub print: PrintOptions,
@@ -125,8 +127,10 @@ pub struct CompilerOptions {
 
     pub lower: limpide_c::lower::Options,
     pub opt: limpide_opt::OptimizerOptions,
-    /// `-fpasses=`, which replaces the level's list in `opt`.
-    chosen_passes: Option<Vec<Pass>>,
+    /// `-fpasses=`, which replaces the level's list in `opt`. It is in parts, between which commands run.
+    chosen_passes: Option<Vec<Vec<Pass>>>,
+    /// They run before the passes of `opt`.
+    pub pass_commands: Vec<PassCommand>,
     pub native: limpide_native::NativeOptions,
     /// `-gz`: how debugging information is compressed.
     compression: Option<&'static str>,
@@ -195,6 +199,7 @@ impl CompilerOptions {
             lower: limpide_c::lower::Options::default(),
             opt: limpide_opt::OptimizerOptions::new(Level::O0),
             chosen_passes: None,
+            pass_commands: Vec::new(),
             native: limpide_native::NativeOptions::default(),
             compression: None,
             tools: ToolOptions::default(),
@@ -229,13 +234,8 @@ impl CompilerOptions {
 
     /// Adds what follows from the flags together.
     fn complete(&mut self) -> Result {
-        self.lower.fold_constants = self.chosen_passes.is_none();
-        self.opt.are_chosen = self.chosen_passes.is_some();
-        self.opt.passes = self
-            .chosen_passes
-            .take()
-            .unwrap_or_else(|| limpide_opt::passes_of(self.settings.level));
-        self.lower.optimize = self.settings.level != Level::O0 || !self.opt.passes.is_empty();
+        pass_commands::complete(self)?;
+        self.lower.optimize = self.settings.level != Level::O0 || self.has_passes();
         self.c.settings = self.settings;
         self.fragment.settings = self.settings;
         self.settings.check(self.target()).map_err(Failure::new)?;
@@ -278,6 +278,11 @@ impl CompilerOptions {
         }
         self.native.assembly = self.goal == Goal::Assembly || significant.is_some();
         Ok(())
+    }
+
+    /// Whether the command line asks for any pass.
+    pub fn has_passes(&self) -> bool {
+        !self.opt.passes.is_empty() || !self.pass_commands.is_empty()
     }
 
     pub fn target(&self) -> Target {

@@ -1,11 +1,10 @@
 //! The flags whose values need reading, or that set several options.
 
 use super::words::split;
-use super::{CompilerOptions, Goal, ListedHeaders, Query, not_one_of, tolerated};
+use super::{CompilerOptions, Goal, ListedHeaders, not_one_of, tolerated};
 use crate::failure::{Failure, Result};
 use limpide_c::preprocess::Dialect;
 use limpide_ir::{Target, Visibility};
-use limpide_opt::{UnknownPass, parse_passes};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -59,20 +58,6 @@ pub fn parameter(options: &mut CompilerOptions, setting: &str) -> Result {
             "'--param {setting}' is not supported"
         ))),
     }
-}
-
-pub fn passes(options: &mut CompilerOptions, list: &str) -> Result {
-    match list {
-        "help" => options.query = Some(Query::Passes),
-        _ => {
-            let passes = parse_passes(list).map_err(|UnknownPass(name)| {
-                Failure::new(format_args!("unknown pass '{name}'"))
-                    .help("-fpasses=help lists the passes")
-            })?;
-            options.chosen_passes = Some(passes);
-        }
-    }
-    Ok(())
 }
 
 /// `-g`, with what follows it. Every level gives the same description.
@@ -275,15 +260,12 @@ pub fn thread_count(text: &str) -> Result<Option<usize>> {
 }
 
 pub fn fragment_inputs(options: &mut CompilerOptions, value: &str) -> Result {
-    for setting in value.split(',') {
-        let malformed = || {
-            Failure::new(format_args!(
-                "--set takes a name and a 32-bit integer, as in n=200, not '{setting}'"
-            ))
-        };
-        let (name, number) = setting.split_once('=').ok_or_else(malformed)?;
-        let number = number.trim().parse().map_err(|_| malformed())?;
-        options.fragment_inputs.push((name.trim().into(), number));
-    }
+    let inputs = limpide_mini::program::GivenInput::parse_list(value).map_err(|item| {
+        Failure::new(format_args!(
+            "--set takes a name and a 32-bit integer, as in n=200, not '{item}'"
+        ))
+        .help("it also takes x=2.5, and for an array a=[3,1,2], a:4=[3,1,2] or a[8]=2")
+    })?;
+    options.fragment_inputs.extend(inputs);
     Ok(())
 }

@@ -6,6 +6,7 @@ use crate::failure::{self, Failure, Result};
 use crate::options::{Language, SourceOrigin};
 use limpide_c::preprocess::InputKind;
 use limpide_c::tree::Unit;
+use limpide_ir::text::TacOptions;
 use limpide_ir::{Module, text, verify_module};
 use limpide_source::{Diagnostic, Loc, Names, Sources, Stage, Text};
 use std::mem::take;
@@ -138,6 +139,13 @@ impl Compilation<'_> {
 
     /// Mini or three-address code, as it was written. It needs [`Self::complete`] before it can run.
     pub(crate) fn translate_small_language(&mut self) -> Result<Module> {
+        self.translate_small_language_with(&self.options.fragment)
+    }
+
+    pub(crate) fn translate_small_language_with(
+        &mut self,
+        tac_options: &TacOptions,
+    ) -> Result<Module> {
         let text = Text::new(self.read_source()?);
         let start = self.add_main_file(&text)?;
         let mut module = if self.source.language == Language::Mini {
@@ -149,7 +157,7 @@ impl Compilation<'_> {
                 start,
                 options.target(),
                 options.linking(),
-                &options.fragment,
+                tac_options,
             )
             .map_err(|errors| self.reject(errors))?
         };
@@ -193,7 +201,7 @@ impl Compilation<'_> {
     }
 
     /// Three-address code may give a function the settings of another target.
-    fn check_settings(&mut self, module: &Module) -> Result {
+    pub(super) fn check_settings(&mut self, module: &Module) -> Result {
         for func in &module.functions {
             if let Err(message) = func.settings.check(module.target) {
                 let at = func
@@ -207,26 +215,40 @@ impl Compilation<'_> {
         Ok(())
     }
 
-    /// Adds a fragment's `main`, the stack checks and the run-time support.
+    /// Makes a program of Mini or three-address code. With pass commands, that waits for [`Self::optimize`].
     pub(crate) fn complete(&mut self, mut module: Module) -> Result<Module> {
-        let written = module.functions.len();
-        limpide_mini::program::complete(&mut module, &self.options.fragment_inputs)
-            .map_err(|errors| self.reject(errors))?;
-        for func in &mut module.functions[written..] {
-            func.settings = module.settings;
+        if self.options.pass_commands.is_empty() {
+            self.add_support(&mut module)?;
+        } else {
+            self.awaits_completion = true;
         }
         self.verified(module)
     }
 
+    /// Adds a fragment's `main`, the stack checks and the run-time support.
+    pub(super) fn add_support(&mut self, module: &mut Module) -> Result {
+        let written = module.functions.len();
+        limpide_mini::program::complete(module, &self.options.fragment_inputs)
+            .map_err(|errors| self.reject(errors))?;
+        for func in &mut module.functions[written..] {
+            func.settings = module.settings;
+        }
+        spill_results(module);
+        Ok(())
+    }
+
     pub(crate) fn add_main_file(&mut self, text: &Text) -> Result<Loc> {
-        let name = self.source.name().to_string_lossy();
+        self.add_file(&self.source.name().to_string_lossy(), text)
+    }
+
+    pub(super) fn add_file(&mut self, name: &str, text: &Text) -> Result<Loc> {
         let too_large = || {
             Failure::new(format_args!(
                 "'{name}' is larger than {} bytes",
                 Sources::MAX_BYTES
             ))
         };
-        self.sources.add(&name, text.clone()).ok_or_else(too_large)
+        self.sources.add(name, text.clone()).ok_or_else(too_large)
     }
 
     pub(super) fn new_module(&self, names: Names) -> Module {
@@ -242,4 +264,12 @@ impl Compilation<'_> {
         }
         Ok(module)
     }
+}
+
+/// Text may give a function more results than the target has registers for.
+pub(super) fn spill_results(module: &mut Module) {
+    let target = module.target;
+    limpide_opt::return_through_memory(module, |types| {
+        limpide_native::results_fit_registers(target, types)
+    });
 }

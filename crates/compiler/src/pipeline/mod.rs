@@ -3,6 +3,7 @@
 //! Each stage is a method, so that a view can call the same ones, stop where it likes and look in between.
 
 pub(crate) mod back;
+mod commands;
 mod flow_checks;
 mod front;
 mod line_markers;
@@ -16,6 +17,7 @@ use crate::failure::{Failure, Result};
 use crate::options::{CompilerOptions, Goal, Language, SourceFile};
 use limpide_c::preprocess::Dependency;
 use limpide_ir::{Function, Level, Module};
+use limpide_opt::VariableNames;
 use limpide_source::{Diagnostic, Diagnostics, Sources};
 use line_markers::OriginalNames;
 use stopwatch::Stopwatch;
@@ -48,6 +50,10 @@ pub struct Compilation<'a> {
     /// A level that some function asks for, if its list of passes is longer than the command line's.
     raised_level: Option<Level>,
     original_names: OriginalNames,
+    /// A view may need more of the names than the compiler does.
+    pub(crate) variable_names: VariableNames,
+    /// The code is to be made a program once the pass commands have seen it.
+    awaits_completion: bool,
 }
 
 impl<'a> Compilation<'a> {
@@ -68,6 +74,8 @@ impl<'a> Compilation<'a> {
             stopwatch: Stopwatch::new(clock),
             raised_level: None,
             original_names: OriginalNames::default(),
+            variable_names: VariableNames::Unneeded,
+            awaits_completion: false,
         }
     }
 

@@ -6,7 +6,7 @@
 use super::Compilation;
 use crate::failure::{Failure, Result};
 use limpide_ir::{Level, Module, Settings};
-use limpide_opt::{Observer, Report};
+use limpide_opt::{Observer, PassFailure, Report};
 
 /// Levels of the same rank have the same list of passes.
 fn rank(level: Level) -> u8 {
@@ -17,18 +17,34 @@ fn rank(level: Level) -> u8 {
     }
 }
 
+pub(super) fn internal_failure(failure: PassFailure) -> Failure {
+    let mut place = format!("in pass '{}'", failure.pass);
+    if let Some(function) = failure.function {
+        place += &format!(" on function '{function}'");
+    }
+    Failure::internal(place, failure.message)
+}
+
 impl Compilation<'_> {
     pub fn optimize(
         &mut self,
         module: &mut Module,
-        observer: Option<&mut dyn Observer>,
+        mut observer: Option<&mut dyn Observer>,
     ) -> Result<Report> {
+        let mut report = self.run_commands(module, observer.as_deref_mut())?;
+        if std::mem::take(&mut self.awaits_completion) {
+            self.add_support(module)?;
+        } else if report.runs > 0 && !self.source.language.is_small() {
+            super::front::spill_results(module);
+        }
         let mut options = self.options.opt.clone();
+        options.budget = options.budget.map(|budget| budget - report.runs);
         options.parallel = self.host.has_threads();
         if let Some(level) = self.raised_level {
             options.passes = limpide_opt::passes_of(level);
         }
-        self.optimize_with(module, options, observer)
+        report.append(self.optimize_with(module, options, observer)?);
+        Ok(report)
     }
 
     /// Runs the passes that are named, in place of the command line's.
@@ -53,13 +69,8 @@ impl Compilation<'_> {
         observer: Option<&mut dyn Observer>,
     ) -> Result<Report> {
         options.clock = self.stopwatch.clock();
-        let report = limpide_opt::optimize(module, &options, observer).map_err(|failure| {
-            let mut place = format!("in pass '{}'", failure.pass);
-            if let Some(function) = failure.function {
-                place += &format!(" on function '{function}'");
-            }
-            Failure::internal(place, failure.message)
-        })?;
+        options.names = self.variable_names;
+        let report = limpide_opt::optimize(module, &options, observer).map_err(internal_failure)?;
         self.stopwatch.lap("optimize");
         self.stopwatch.itemize(&report.times);
         Ok(report)
@@ -76,7 +87,7 @@ impl Compilation<'_> {
     }
 
     pub(crate) fn has_passes(&self) -> bool {
-        self.raised_level.is_some() || !self.options.opt.passes.is_empty()
+        self.raised_level.is_some() || self.options.has_passes()
     }
 
     pub(crate) fn lower_options(&self) -> limpide_c::lower::Options {

@@ -9,7 +9,8 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 
-pub use parse::{TEXTBOOK_CELLS, TacOptions, parse, parse_into};
+pub use naming::{VarNames, pin_names, pin_versions};
+pub use parse::{TacOptions, parse, parse_again, parse_into};
 pub use print::Printer;
 pub use print_module::{print_function, print_global, print_module, print_module_with};
 pub use spelling::{Spelled, quoted};

@@ -1,6 +1,6 @@
 //! Operands, instructions and blocks as text.
 
-use super::naming::Naming;
+use super::naming::{Naming, outputs_of};
 use super::print_module::{global_address, global_name};
 use super::spelling::{Spelled, intrinsic_name, is_name, is_reserved, quoted};
 use crate::{
@@ -62,8 +62,7 @@ impl<'a> Printer<'a> {
             .fragment
             .as_ref()
             .filter(|fragment| fragment.function == func.global);
-        let outputs: Option<Vec<_>> =
-            fragment.and_then(|it| it.outputs.iter().map(|output| output.name).collect());
+        let outputs = outputs_of(func, module);
         let promises = func
             .all_insts()
             .filter_map(|id| overflow_promise(&func[id]));
@@ -152,6 +151,20 @@ impl<'a> Printer<'a> {
             ..0 => format!("{} - {}", self.operand(base), offset.unsigned_abs()),
             _ => format!("{} + {offset}", self.operand(base)),
         }
+    }
+
+    /// `a[i + 4]`, for an address in an array that lies at a constant place.
+    fn element(&self, address: Address) -> Option<String> {
+        let array = self.module.textbook_arrays.iter().find(|array| {
+            let distance = address.offset.abs_diff(array.cell);
+            array.is_constant && distance < crate::TextbookArray::CELLS as u32 / 2
+        })?;
+        let offset = address.offset - array.cell;
+        let index = match address.base {
+            Operand::Int(0) => offset.to_string(),
+            base => self.address(Address { base, offset }),
+        };
+        Some(format!("{}[{index}]", self.module.names.text(array.name)))
     }
 
     pub fn test(
@@ -244,6 +257,10 @@ impl<'a> Printer<'a> {
         let mark = |volatile: bool| if volatile { " !volatile" } else { "" };
         match inst {
             Inst::Copy { value, .. } => show(value),
+            Inst::Load { address, .. } if let Some(element) = self.element(*address) => element,
+            Inst::Store { address, value, .. } if let Some(element) = self.element(*address) => {
+                format!("{element} = {}", show(value))
+            }
             Inst::Unary {
                 op: UnaryOp::Neg | UnaryOp::FNeg,
                 value: Operand::Var(var),

@@ -159,16 +159,26 @@ impl Checker<'_> {
         match (live_out, last) {
             (None, Some(last)) => Ending::Value(self.symbols.types[last], Some(last)),
             (None, None) => {
-                let mut left: FxHashSet<_> = top_level
-                    .filter(|it| !Fragment::is_temporary(&it.0))
-                    .map(|it| it.1)
-                    .collect();
-                Ending::Outputs(
-                    self.assigned
-                        .iter()
-                        .filter_map(|id| left.take(id))
-                        .collect(),
-                )
+                let mut left = FxHashSet::default();
+                let mut temporaries = FxHashSet::default();
+                for (name, id) in top_level {
+                    if Fragment::is_temporary(&name) {
+                        temporaries.insert(id);
+                    } else {
+                        left.insert(id);
+                    }
+                }
+                let assigned = self.assigned.iter();
+                let mut outputs: Vec<_> = assigned.filter_map(|id| left.take(id)).collect();
+                // The last assignment would otherwise be for nothing.
+                let ends_by_assigning = main.body.last().is_some_and(|&last| {
+                    let kind = &self.tree.stmts[last].kind;
+                    matches!(kind, StmtKind::Assign(..) | StmtKind::Declare(_, Some(_)))
+                });
+                if outputs.is_empty() && ends_by_assigning {
+                    outputs.extend(self.assigned.last().filter(|id| temporaries.contains(id)));
+                }
+                Ending::Outputs(outputs)
             }
             (Some(names), _) => {
                 let known: FxHashMap<_, _> = top_level.collect();

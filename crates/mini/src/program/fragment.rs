@@ -1,18 +1,19 @@
 //! Running a fragment: `main` passes it its inputs, and it prints its outputs where it would return them.
 
-use super::{call, support};
+use super::arrays::Arrays;
+use super::inputs::{self, GivenInput, GivenValue};
+use super::{call, memory, support};
 use limpide_ir::{
     Arg, Attributes, Builder, Definition, Fragment, Function, Global, GlobalKind, Inst, Linkage,
-    Module, Operand, Type, ValueKind, fold,
+    Module, Operand, Type, ValueKind,
 };
-use limpide_source::{Diagnostic, Loc, Stage};
+use limpide_source::{Diagnostic, Loc, Symbol};
 
-pub(super) fn add_main(
-    module: &mut Module,
-    given: &[(String, i32)],
-) -> Result<(), Vec<Diagnostic>> {
-    let values = input_values(module, given)?;
-    let Some(fragment) = module.fragment.take() else {
+/// It places a textbook's memory too, since `main` fills that.
+pub(super) fn add_main(module: &mut Module, given: &[GivenInput]) -> Result<(), Vec<Diagnostic>> {
+    let has_memory = std::mem::take(&mut module.textbook_memory);
+    let memory = has_memory.then(|| memory::place(module));
+    let Some(mut fragment) = module.fragment.take() else {
         return Ok(());
     };
     let index = module
@@ -21,6 +22,24 @@ pub(super) fn add_main(
         .position(|func| func.global == fragment.function)
         .expect("it has a body");
     let mut func = module.functions.remove(index);
+    let mut arrays = None;
+    if let Some(memory) = memory {
+        let filled = Arrays::new(module, memory, &func, &mut fragment, given)
+            .map_err(|error| vec![error])?;
+        filled.redirect_prints(module, &mut func);
+        arrays = Some(filled);
+    } else if let Some(array) = given
+        .iter()
+        .find(|it| !matches!(it.value, GivenValue::Number(_)))
+    {
+        let message = format!(
+            "--set gives elements to '{}', which is no textbook's array",
+            array.name
+        );
+        return Err(vec![inputs::error(func.at, message)]);
+    }
+    let types: Vec<Type> = func.params.iter().map(|it| func.type_of(it.var)).collect();
+    let values = inputs::arguments(module, &fragment, &types, given)?;
     print_outputs(module, &fragment, &mut func);
     // Otherwise the inputs would be folded in, and the code that runs would not be the code that is shown.
     module.globals[fragment.function].attributes |= Attributes::NEVER_INLINE;
@@ -34,71 +53,21 @@ pub(super) fn add_main(
     ));
     let mut builder = Builder::new(Function::new(main, Loc::NONE));
     builder.func.results.push(Type::I32);
-    let argument = |(ty, value): (Type, i32)| {
-        Arg::scalar(
-            ty,
-            if ty.is_float() {
-                fold::float(ty, value.into())
-            } else {
-                Operand::Int(value.into())
-            },
-        )
-    };
-    let args: Vec<_> = func
-        .params
-        .iter()
-        .map(|param| func.type_of(param.var))
-        .zip(values)
-        .map(argument)
-        .collect();
+    if let Some(arrays) = &arrays {
+        arrays.fill(&mut builder);
+    }
+    let argument = |(ty, value)| Arg::scalar(ty, value);
+    let args: Vec<Arg> = types.into_iter().zip(values).map(argument).collect();
     builder.push(call(fragment.function, &args, &[]));
+    let returns_value = fragment.outputs.iter().any(|output| output.name.is_none());
+    if let Some(arrays) = &arrays
+        && !returns_value
+    {
+        arrays.print_outputs(module, &mut builder);
+    }
     builder.ret(&[Operand::Int(0)]);
     module.functions.extend([func, builder.finish()]);
     Ok(())
-}
-
-fn input_values(module: &Module, given: &[(String, i32)]) -> Result<Vec<i32>, Vec<Diagnostic>> {
-    let inputs = module
-        .fragment
-        .as_ref()
-        .map_or(&[][..], |fragment| &fragment.inputs);
-    let error = |at, message: String| Diagnostic::error(Stage::Semantic, at, message);
-    let mut values = Vec::new();
-    let mut errors = Vec::new();
-    for input in inputs {
-        let name = module.names.text(input.name);
-        match given.iter().rfind(|it| it.0 == name).map(|it| it.1).or(input.default) {
-            Some(value) => values.push(value),
-            None => errors.push(
-                error(
-                    input.at,
-                    format!("'{name}' is read before it is assigned, so it is an input, and it has no value"),
-                )
-                .help(format!("run with --set {name}=VALUE")),
-            ),
-        }
-    }
-    // Setting a name that the code assigns first is harmless; one that it never mentions is a slip.
-    let is_used = |name: &str| {
-        let mut variables = module
-            .functions
-            .iter()
-            .flat_map(|func| &func.vars)
-            .filter_map(|var| var.name);
-        module.fragment.is_some() && variables.any(|it| module.names.bytes(it) == name.as_bytes())
-    };
-    for (name, _) in given.iter().filter(|(name, _)| !is_used(name)) {
-        let at = module.functions.last().map_or(Loc::NONE, |func| func.at);
-        errors.push(error(
-            at,
-            format!("--set names '{name}', which is no input of a fragment"),
-        ));
-    }
-    if errors.is_empty() {
-        Ok(values)
-    } else {
-        Err(errors)
-    }
 }
 
 fn print_outputs(module: &mut Module, fragment: &Fragment, func: &mut Function) {
@@ -125,22 +94,24 @@ fn print_outputs(module: &mut Module, fragment: &Fragment, func: &mut Function) 
                 ),
                 _ => ("print_int", Arg::scalar(ty, value)),
             };
-            let label = output
-                .name
-                .map(|name| format!("{} =", module.names.text(name)));
-            let label = label.map(|label| {
-                (
-                    "print_string",
-                    Arg::scalar(pointer, text(module, &label)),
-                    b' ',
-                )
-            });
-            for (printer, value, end) in label.into_iter().chain([(printer, value, b'\n')]) {
-                let end = Arg::scalar(Type::I32, Operand::Int(end.into()));
-                func.insert_before(id, call(support(module, printer), &[value, end], &[]));
+            if let Some(name) = output.name {
+                func.insert_before(id, print_label(module, name));
             }
+            func.insert_before(id, print(module, printer, value, b'\n'));
         }
     }
+}
+
+/// Prints `name = `.
+pub(super) fn print_label(module: &mut Module, name: Symbol) -> Inst {
+    let label = format!("{} =", module.names.text(name));
+    let label = Arg::scalar(module.target.pointer(), text(module, &label));
+    print(module, "print_string", label, b' ')
+}
+
+fn print(module: &mut Module, printer: &str, value: Arg, end: u8) -> Inst {
+    let end = Arg::scalar(Type::I32, Operand::Int(end.into()));
+    call(support(module, printer), &[value, end], &[])
 }
 
 fn text(module: &mut Module, text: &str) -> Operand {

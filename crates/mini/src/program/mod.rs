@@ -4,13 +4,18 @@
 //! gets a real place, calls get their stack checks, and the `mini.*` functions that are used get their bodies. Those
 //! are written in three-address code, over a few C functions that are not variadic, so they suit every target.
 
+mod arrays;
 mod fragment;
+mod inputs;
+mod memory;
 mod stack;
 
-use limpide_ir::text::{TEXTBOOK_CELLS, parse_into};
+pub use inputs::GivenInput;
+
+use limpide_ir::text::parse_into;
 use limpide_ir::{
-    Arg, BinaryOp, Call, CallFlags, Conversion, Data, Definition, Global, GlobalId, GlobalKind,
-    Inst, Linkage, Module, Operand, Type, Var,
+    Arg, Call, CallFlags, Definition, Global, GlobalId, GlobalKind, Inst, Linkage, Module, Operand,
+    Var,
 };
 use limpide_source::Diagnostic;
 
@@ -24,10 +29,8 @@ pub(crate) const LIBRARY_NAMES: [&str; 11] = [
 ];
 
 /// `inputs` are the values of a fragment's inputs, by name. A module that needs nothing is left as it is.
-pub fn complete(module: &mut Module, inputs: &[(String, i32)]) -> Result<(), Vec<Diagnostic>> {
-    if std::mem::take(&mut module.textbook_memory) {
-        place_textbook_memory(module);
-    }
+pub fn complete(module: &mut Module, inputs: &[GivenInput]) -> Result<(), Vec<Diagnostic>> {
+    inputs::check_names(module, inputs)?;
     fragment::add_main(module, inputs)?;
     stack::add_checks(module);
     add_runtime(module)
@@ -94,75 +97,4 @@ fn add_runtime(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
         parse_into(module, group)?;
     }
     Ok(())
-}
-
-/// Turns each cell number into an address, after a check that the cell exists.
-fn place_textbook_memory(module: &mut Module) {
-    const CELL_BYTES: u32 = 8;
-    let check = support(module, "cell");
-    let pointer = module.target.pointer();
-    let data = Definition::Data(Data {
-        size: TEXTBOOK_CELLS as u64 * u64::from(CELL_BYTES),
-        ..Data::default()
-    });
-    let memory = Global::new(
-        Some(module.names.intern("mini.memory")),
-        GlobalKind::Data,
-        Linkage::Internal,
-        data,
-    );
-    let memory = Operand::Global(
-        module.globals.push(Global {
-            align: CELL_BYTES,
-            ..memory
-        }),
-        0,
-    );
-    for func in &mut module.functions {
-        for id in func.all_insts().collect::<Vec<_>>() {
-            let (cell, real) = match func[id] {
-                Inst::Load { .. } | Inst::Store { .. } => {
-                    (func.new_temp(Type::I32), func.new_temp(pointer))
-                }
-                _ => continue,
-            };
-            let (Inst::Load { address, .. } | Inst::Store { address, .. }) = &mut func[id] else {
-                continue;
-            };
-            let written = std::mem::replace(address, Operand::Var(real).into());
-            let args = [
-                written.base,
-                Operand::Int(written.offset.into()),
-                Operand::Int(TEXTBOOK_CELLS.into()),
-            ];
-            let widened = match pointer {
-                Type::I32 => Inst::Copy {
-                    dst: real,
-                    value: cell.into(),
-                },
-                to => Inst::Convert {
-                    dst: real,
-                    op: Conversion::ZeroExtend,
-                    from: Type::I32,
-                    to,
-                    value: cell.into(),
-                },
-            };
-            let steps = [
-                call(check, &args.map(|arg| Arg::scalar(Type::I32, arg)), &[cell]),
-                widened,
-                Inst::binary(
-                    real,
-                    BinaryOp::Mul,
-                    pointer,
-                    real.into(),
-                    Operand::Int(CELL_BYTES.into()),
-                ),
-                Inst::binary(real, BinaryOp::Add, pointer, real.into(), memory),
-            ];
-            for step in steps {
-                func.insert_before(id, step);
-            }
-        }
-    }
 }

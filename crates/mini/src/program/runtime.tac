@@ -65,6 +65,63 @@ function mini.print_float(f32 value, last) internal {
     mini.print_real(wide, last)
 }
 
+// A cell of a textbook's memory, whose size is 8.
+function mini.print_cell(ptr cell, is_real, last) internal {
+    if is_real goto real
+    value = load cell
+    mini.print_int(value, last)
+    return
+real:
+    f64 number = load cell
+    mini.print_real(number, last)
+}
+
+// As `[3, 1, 2]`, from cells that are `width` apart.
+function mini.print_list(ptr cell, length, width, is_real, last) internal never_inline {
+    ignored = putchar(91)
+next:
+    length = length - 1
+    ifFalse length goto final
+    mini.print_cell(cell, is_real, 44)
+    ignored = putchar(32)
+    left = width
+skip:
+    cell = cell + 8
+    left = left - 1
+    if left goto skip
+    goto next
+final:
+    mini.print_cell(cell, is_real, 93)
+    ignored = putchar(last)
+}
+
+// As `{0: 3, 4: 1}`, of the cells that are not zero. Each is printed once it is known whether another follows.
+function mini.print_cells(ptr cell, count, is_real, last) internal never_inline {
+    ignored = putchar(123)
+    ptr waiting = 0
+    index = 0
+next:
+    i64 bits = load cell
+    ifFalse bits goto skip
+    ifFalse waiting goto first
+    mini.print_cell(waiting, is_real, 44)
+    ignored = putchar(32)
+first:
+    mini.print_int(index, 58)
+    ignored = putchar(32)
+    waiting = cell
+skip:
+    cell = cell + 8
+    index = index + 1
+    if index < count goto next
+    if waiting goto final
+    mini.print_string("}", last)
+    return
+final:
+    mini.print_cell(waiting, is_real, 125)
+    ignored = putchar(last)
+}
+
 function mini.compare(ptr left, ptr right) -> i32 internal {
     left = left ? left : ""
     right = right ? right : ""

@@ -18,7 +18,7 @@ mod op;
 mod peephole;
 mod print;
 mod protect;
-mod regs;
+pub mod regs;
 mod rewrite;
 mod select;
 mod sequences;

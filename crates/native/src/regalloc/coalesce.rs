@@ -20,7 +20,7 @@
 //! A merge looks up each range of the web that has fewer among those of the other. The work has a
 //! budget. Copies that are left, for that or any reason, still give the colouring its hints.
 
-use super::events::{AllocationEvent, EventLog};
+use super::events::{AllocationEvent, CoalescingTest, EventLog};
 use super::ranges::{LiveRanges, insert, overlaps};
 use super::webs::Webs;
 use crate::machine::{InstKind, MachineBody};
@@ -90,13 +90,12 @@ impl Coalescer {
                 log.record(|| AllocationEvent::KeepCopy {
                     dst: copy.dst,
                     src: copy.src,
-                    frequency: copy.frequency,
                 });
             } else {
                 log.record(|| AllocationEvent::Coalesce {
                     kept,
                     merged,
-                    frequency: copy.frequency,
+                    test: CoalescingTest::Aggressive,
                 });
                 web_ranges.merge(ranges, kept, merged);
                 webs.union(kept, merged);

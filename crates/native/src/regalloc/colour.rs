@@ -9,9 +9,6 @@
 //! - **Select** pops the nodes, and gives each a colour that none of its neighbours has. Only a
 //!   potential spill can find none, and then it is an *actual spill*.
 //!
-//! The cost that simplify compares is [`Web::weighted_spill_cost`]. `show regalloc` prints that one
-//! in its steps, and the plain [`Web::spill_cost`] in its table.
-//!
 //! Chaitin (1982) spills as soon as simplify is stuck. Putting that off until select is the
 //! *optimistic colouring* of Briggs, Cooper and Torczon (1994). It pays when neighbours happen to
 //! share a colour, as here with K = 2:
@@ -75,6 +72,35 @@ enum Round {
     All,
 }
 
+/// How simplify compares the potential spills.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum SpillMeasure {
+    #[default]
+    Weighted,
+    /// Chaitin's, just as the books give it.
+    Textbook,
+}
+
+impl SpillMeasure {
+    #[inline]
+    pub fn cost(self, web: &Web) -> f32 {
+        match self {
+            SpillMeasure::Weighted => web.weighted_spill_cost(),
+            SpillMeasure::Textbook => web.spill_cost(),
+        }
+    }
+
+    /// A good web to spill costs little, and makes room for many neighbours.
+    #[inline]
+    fn priority(self, cost: f32, degree: u32) -> f32 {
+        match self {
+            // A web that is forbidden every register may be a candidate without any neighbour.
+            SpillMeasure::Weighted => cost / (degree + 1) as f32,
+            SpillMeasure::Textbook => cost / degree as f32,
+        }
+    }
+}
+
 /// The colour that a web would gain most by having.
 #[derive(Clone, Copy)]
 struct RegisterHint {
@@ -125,6 +151,7 @@ struct ColouringProblem<'a> {
     graph: &'a InterferenceGraph,
     registers: RegisterFile,
     round: Round,
+    measure: SpillMeasure,
     /// What the first use of a callee-saved register costs this function.
     save_cost: f32,
 }
@@ -152,13 +179,14 @@ impl ColouringProblem<'_> {
     fn spill_cost(&self, web: &Web) -> f32 {
         match self.round {
             Round::CalleeSaved => web.caller_save_cost(),
-            Round::All => web.weighted_spill_cost(),
+            Round::All => self.measure.cost(web),
         }
     }
 }
 
 #[derive(Default)]
 pub(super) struct Colourer {
+    pub measure: SpillMeasure,
     nodes: IndexVec<Reg, WebNode>,
     /// The webs that take part in this round.
     members: Vec<Reg>,
@@ -186,6 +214,7 @@ impl Colourer {
             graph,
             registers,
             round: Round::CalleeSaved,
+            measure: self.measure,
             save_cost: SAVE_COST * body.prologue_frequency,
         };
         // Only the outcome of the first round is logged, not its steps.
@@ -257,10 +286,9 @@ impl Colourer {
         }
     }
 
-    /// Chaitin's measure: a good web to spill costs little, and makes room for many neighbours.
     fn spill_candidate(&self, problem: &ColouringProblem, webs: &Webs, web: Reg) -> SpillCandidate {
         let cost = problem.spill_cost(&webs.all[web]);
-        let priority = cost / (self.nodes[web].degree + 1) as f32;
+        let priority = problem.measure.priority(cost, self.nodes[web].degree);
         SpillCandidate {
             priority: priority.to_bits(),
             web,

@@ -1,5 +1,6 @@
 //! What the allocator did, for whoever is watching. Without a watcher nothing is computed or kept.
 
+use super::colour::SpillMeasure;
 use super::graph::InterferenceGraph;
 use super::webs::Webs;
 use crate::machine::{BlockId, MachineBody};
@@ -12,10 +13,12 @@ pub enum AllocationEvent {
     Coalesce {
         kept: Reg,
         merged: Reg,
-        frequency: f32,
+        test: CoalescingTest,
     },
     /// They did not, because they interfere.
-    KeepCopy { dst: Reg, src: Reg, frequency: f32 },
+    KeepCopy { dst: Reg, src: Reg },
+    /// They did not, because the merged web might be harder to colour.
+    RiskyCopy { dst: Reg, src: Reg },
     /// The web lives across calls, and will have this callee-saved register if it can.
     Reserve { web: Reg, colour: Reg },
     /// The web left the graph with fewer neighbours than colours, so it is sure to get one.
@@ -42,6 +45,15 @@ pub enum AllocationEvent {
         header: BlockId,
         colour: Option<Reg>,
     },
+}
+
+/// What allowed two webs that do not interfere to be merged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CoalescingTest {
+    /// Nothing more was asked.
+    Aggressive,
+    Briggs,
+    George,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +94,7 @@ impl EventLog {
         body: &MachineBody,
         graph: &InterferenceGraph,
         webs: &Webs,
+        measure: SpillMeasure,
     ) {
         let Some(events) = &mut self.events else {
             return;
@@ -99,7 +112,7 @@ impl EventLog {
                 members: std::mem::take(&mut members[web.index()]),
                 neighbours: graph.neighbours[web].to_vec(),
                 conflicts: data.forbidden.intersection(data.class_registers()),
-                cost: data.spill_cost(),
+                cost: measure.cost(data),
                 colour: data.colour,
             });
         }

@@ -50,6 +50,10 @@ pub(super) struct InterferenceGraph {
     pub neighbours: Groups<Reg, Reg>,
     pub affinities: Groups<Reg, Affinity>,
 
+    /// Chaitin's exception: a copy does not make its two sides interfere, as they hold one value. The compiler does
+    /// without it, since placement keeps one web in a register.
+    pub exempts_copies: bool,
+
     // The rest serves only to build those two.
     live: LiveWebs,
     /// The most webs of each bank that may be live at once.
@@ -191,7 +195,10 @@ impl InterferenceGraph {
                 let web = &mut webs.all[reg];
                 web.forbidden = web.forbidden.union(physical.all);
                 if role == OperandRole::Def {
-                    self.define(reg, webs);
+                    match copy_source.filter(|_| self.exempts_copies) {
+                        Some(source) => self.define_by_copy(reg, source, webs),
+                        None => self.define(reg, webs),
+                    }
                 }
             } else if inst.kind != InstKind::Call {
                 self.forbid_to_live_webs(reg, copy_source, physical, webs);
@@ -259,6 +266,19 @@ impl InterferenceGraph {
         let others = self.live.of_bank(bank).iter();
         self.edges
             .extend(others.map(|&other| (web.max(other), web.min(other))));
+    }
+
+    #[cold]
+    fn define_by_copy(&mut self, web: Reg, source: Reg, webs: &Webs) {
+        let first_new = self.edges.len();
+        self.define(web, webs);
+        let exempt = (web.max(source), web.min(source));
+        if let Some(index) = self.edges[first_new..]
+            .iter()
+            .position(|&edge| edge == exempt)
+        {
+            self.edges.swap_remove(first_new + index);
+        }
     }
 
     /// The code writes the physical register `written`, so no web that is live may have it.

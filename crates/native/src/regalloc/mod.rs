@@ -49,6 +49,7 @@
 //! that `p` should have `rax`, and then that copy costs nothing.
 //!
 //! `limpide show regalloc --steps --registers 2 -O1 FILE` prints these decisions for any function.
+//! With `--as-written`, `textbook` runs steps 1, 3 and 4 on the program's own variables.
 //!
 //! # Sources
 //!
@@ -68,6 +69,7 @@
 mod check;
 mod coalesce;
 mod colour;
+mod conservative;
 mod events;
 mod graph;
 mod liveness;
@@ -77,9 +79,11 @@ mod redundant_moves;
 mod slots;
 #[cfg(test)]
 mod tests;
+mod textbook;
 mod webs;
 
-pub use events::{AllocationEvent, SpillCause};
+pub use events::{AllocationEvent, CoalescingTest, SpillCause};
+pub use textbook::{TextbookColouring, TextbookProblem};
 
 use crate::machine::{BlockId, EdgeId, FrameSlot, MachineBody};
 use crate::options::NativeOptions;
@@ -271,7 +275,7 @@ impl RegisterAllocator {
 
         graph.build(body, liveness, registers, webs, log);
         colourer.run(body, graph, registers, webs, log);
-        log.record_graph(body, graph, webs);
+        log.record_graph(body, graph, webs, colourer.measure);
 
         placer.run(body, liveness, registers, webs, log, out);
         slots.share(body, webs, out);

@@ -38,6 +38,17 @@ pub struct OptimizerOptions {
     pub clock: Option<fn() -> Duration>,
     /// Uses the current `rayon` pool, unless there is an observer or a budget. Needs the `threads` feature.
     pub parallel: bool,
+    pub names: VariableNames,
+}
+
+/// What a view needs of the variables' names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VariableNames {
+    Unneeded,
+    /// From SSA construction on, a variable keeps one name through all the passes.
+    Pinned,
+    /// Besides, SSA construction keeps each copy, and renames each of the user's variables, as a student would.
+    AsWritten,
 }
 
 impl OptimizerOptions {
@@ -49,6 +60,7 @@ impl OptimizerOptions {
             budget: None,
             clock: None,
             parallel: false,
+            names: VariableNames::Unneeded,
         }
     }
 }
@@ -71,6 +83,15 @@ pub struct Report {
 }
 
 impl Report {
+    /// Adds what was done afterwards, or by another thread.
+    pub fn append(&mut self, other: Report) {
+        self.runs += other.runs;
+        self.last_run = other.last_run.or(self.last_run);
+        for (pass, time) in other.times {
+            self.add_time(pass, time);
+        }
+    }
+
     fn add_time(&mut self, pass: &'static str, time: Duration) {
         match self.times.iter_mut().find(|(name, _)| *name == pass) {
             Some((_, total)) => *total += time,
@@ -103,6 +124,24 @@ pub fn optimize(
     options: &OptimizerOptions,
     observer: Option<&mut dyn Observer>,
 ) -> Result<Report, PassFailure> {
+    manage(module, options, observer, required_passes)
+}
+
+/// Runs `options.passes` alone, on code that more passes will see.
+pub fn run_listed(
+    module: &mut Module,
+    options: &OptimizerOptions,
+    observer: Option<&mut dyn Observer>,
+) -> Result<Report, PassFailure> {
+    manage(module, options, observer, |_| Vec::new())
+}
+
+fn manage(
+    module: &mut Module,
+    options: &OptimizerOptions,
+    observer: Option<&mut dyn Observer>,
+    required_passes: fn(&Module) -> Vec<Pass>,
+) -> Result<Report, PassFailure> {
     let needs_fixed_order = observer.is_some() || options.budget.is_some();
     let worker_count = match options.parallel && !needs_fixed_order {
         #[cfg(feature = "threads")]
@@ -124,13 +163,9 @@ pub fn optimize(
     manager.run(module, &options.passes, FormNeeded::Optional)?;
     manager.run(module, &required_passes(module), FormNeeded::Required)?;
 
-    let mut reports = manager.workers.into_iter().map(|worker| worker.report);
-    let mut total = reports.next().expect("there is a worker");
-    for report in reports {
-        total.runs += report.runs;
-        for (pass, time) in report.times {
-            total.add_time(pass, time);
-        }
+    let mut total = Report::default();
+    for worker in manager.workers {
+        total.append(worker.report);
     }
     Ok(total)
 }

@@ -210,6 +210,9 @@ fn apply(
         observer.before_pass(pass, func, cx.module);
     }
     let changed = report.timing(cx.options, pass, || run(func, cx));
+    if func.pinned_names.is_some() {
+        limpide_ir::text::pin_names(func, cx.module);
+    }
     if let Some(observer) = &mut cx.notes.observer {
         observer.after_pass(pass, func, cx.module);
     }

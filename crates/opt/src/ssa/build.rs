@@ -76,6 +76,12 @@ pub fn rename(func: &mut Function, cx: &mut Context) {
     rename_variables(func, cx, renaming);
 }
 
+/// The same as a student would do it: copies stay, and every variable of the source is renamed.
+pub fn rename_as_written(func: &mut Function, cx: &mut Context) {
+    let renaming = Renaming::as_written(func, &cx.cfg(func), &cx.dominators(func));
+    rename_variables(func, cx, renaming);
+}
+
 /// Restores SSA form after a pass has assigned some variables more than once. Every block must be reachable.
 ///
 /// Every path to a read must pass an assignment of its variable, unless that is one of those `introduced`.
@@ -150,7 +156,9 @@ impl Renamer<'_, '_> {
         let mut cursor = Cursor::new(self.func, block);
         while let Some(id) = cursor.next(self.func) {
             let inst = &self.func[id];
-            if let Inst::Copy { dst, value } = *inst {
+            if let Inst::Copy { dst, value } = *inst
+                && !self.renaming.keeps_copies
+            {
                 self.fold_copy(block, dst, value);
                 self.func.remove(id);
                 continue;
@@ -378,6 +386,10 @@ impl Renamer<'_, '_> {
 
     /// Replaces the trivial phis where they are read, and adds the others to their blocks.
     fn finish(&mut self) {
+        if self.renaming.keeps_copies {
+            // A student writes them in the order of the variables.
+            self.phis.sort_by_key(|phi| phi.variable);
+        }
         let replacements = &mut self.replacements;
         for &id in &self.readers {
             self.func[id]

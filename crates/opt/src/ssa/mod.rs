@@ -9,8 +9,9 @@ mod demote;
 mod renaming;
 
 use crate::edit::Cursor;
-use crate::{Context, Level, Notes, OptimizerOptions, edit};
+use crate::{Context, Level, Notes, OptimizerOptions, VariableNames, edit};
 pub(crate) use build::{rename, repair};
+use limpide_ir::text::{pin_names, pin_versions};
 use limpide_ir::{Attributes, Function, Inst, Module};
 
 /// A function with more blocks does not fit the cache, so it is first stored in the order in which passes walk it.
@@ -26,7 +27,17 @@ pub fn enter(func: &mut Function, cx: &mut Context) -> bool {
         func.layout = cx.cfg(func).reverse_postorder().to_vec();
         edit::renumber(func, cx);
     }
-    rename(func, cx);
+    match cx.options.names {
+        VariableNames::Unneeded => rename(func, cx),
+        VariableNames::Pinned => {
+            rename(func, cx);
+            pin_names(func, cx.module);
+        }
+        VariableNames::AsWritten => {
+            build::rename_as_written(func, cx);
+            pin_versions(func, cx.module);
+        }
+    }
     true
 }
 

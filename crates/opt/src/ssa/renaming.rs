@@ -9,6 +9,7 @@ pub(super) struct Renaming {
     pub needs_renaming: IndexVec<Var, bool>,
     /// Whether a block may mention such a variable, or the result of a copy. The others are not looked into.
     pub is_affected: IndexVec<Block, bool>,
+    pub keeps_copies: bool,
     /// The last block in reverse postorder that assigns each variable.
     last_homes: IndexVec<Var, Option<Block>>,
 }
@@ -23,6 +24,7 @@ impl Renaming {
         Renaming {
             needs_renaming: index_vec![false; func.vars.len()],
             is_affected: index_vec![false; func.blocks.len()],
+            keeps_copies: false,
             last_homes,
         }
     }
@@ -52,6 +54,19 @@ impl Renaming {
                         renaming.check_read(var, source, dominators);
                     }
                 }
+            }
+        }
+        renaming
+    }
+
+    /// Takes no shortcut for a variable of the source, so that every trivial phi is placed and then removed.
+    pub fn as_written(func: &Function, cfg: &Cfg, dominators: &Dominators) -> Renaming {
+        let mut renaming = Renaming::for_construction(func, cfg, dominators);
+        renaming.keeps_copies = true;
+        for (var, data) in func.vars.iter_enumerated() {
+            if data.name.is_some() {
+                renaming.needs_renaming[var] = true;
+                renaming.last_homes[var] = cfg.reverse_postorder().last().copied();
             }
         }
         renaming

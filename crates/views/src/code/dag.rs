@@ -3,8 +3,8 @@
 //! Two expressions are equal if `local-cse` takes them to be, once each variable is replaced by the node that it holds.
 
 use super::operation::{operands, operator, results};
-use crate::document::{Functions, paragraphs};
-use crate::{At, Lens, View};
+use crate::document::Functions;
+use crate::{At, Lens, Printout, View};
 use limpide_analysis::Expression;
 use limpide_draw::text::{LABEL, NOTABLE, paint};
 use limpide_draw::{Arrangement, Cell, Graph, Shape, Table};
@@ -144,8 +144,8 @@ fn add(nodes: &mut Vec<DagNode>, node: DagNode) -> usize {
 }
 
 impl View for Dags {
-    fn text(&self) -> String {
-        paragraphs(self.blocks.iter().map(|dag| {
+    fn printout(&self) -> Printout {
+        Printout::paragraphs(self.blocks.iter().map(|dag| {
             let mut table = Table::new(["node", "value", "held by"]).indent(2);
             for (index, node) in dag.nodes.iter().enumerate() {
                 let operands: String = node
@@ -170,7 +170,9 @@ impl View for Dags {
                         .chain([Cell::styled(NOTABLE, shared)]),
                 );
             }
-            format!("{}:\n{table}", paint(LABEL, &dag.label))
+            Printout::default()
+                .caption(paint(LABEL, &dag.label) + ":")
+                .table(table)
         }))
     }
 

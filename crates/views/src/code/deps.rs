@@ -4,8 +4,8 @@
 
 use super::BlockCode;
 use super::operation::{operands, results};
-use crate::document::{Functions, paragraphs};
-use crate::{Lens, View};
+use crate::document::Functions;
+use crate::{Lens, Printout, View};
 use limpide_analysis::effects_of;
 use limpide_draw::text::{LABEL, paint};
 use limpide_draw::{Arrangement, Graph, Node, Shape, Stroke, Table};
@@ -131,8 +131,8 @@ impl Dependence {
 }
 
 impl View for DependenceGraph {
-    fn text(&self) -> String {
-        paragraphs(self.blocks.iter().map(|BlockDependences { code, edges }| {
+    fn printout(&self) -> Printout {
+        Printout::paragraphs(self.blocks.iter().map(|BlockDependences { code, edges }| {
             let mut reasons = vec![Vec::new(); code.instructions.len()];
             for edge in edges.iter() {
                 reasons[edge.to].push(format!("{} ({})", edge.from + 1, edge.reason()))
@@ -143,7 +143,9 @@ impl View for DependenceGraph {
             for ((number, text), reasons) in (1_usize..).zip(&code.instructions).zip(reasons) {
                 table.row([&number.to_string(), text, &reasons.join(", ")]);
             }
-            format!("{}:\n{table}", paint(LABEL, &code.label))
+            Printout::default()
+                .caption(paint(LABEL, &code.label) + ":")
+                .table(table)
         }))
     }
 

@@ -1,7 +1,7 @@
 //! `tac`, `ssa` and `ir`: the IR's own text, which compiles again when it is that of a whole file.
 
 use crate::document::{Functions, paragraphs};
-use crate::{At, Lens, View};
+use crate::{At, Lens, Printout, View};
 use limpide_draw::text::{HEADING, LABEL, paint};
 use limpide_ir::text::{Printer, print_function, print_module_with};
 use limpide_ir::{Attributes, Definition, Function, InstId, Linkage, Module};
@@ -93,7 +93,7 @@ fn whole_file(lens: Lens, mut module: Module) -> String {
 }
 
 impl View for Listing {
-    fn text(&self) -> String {
+    fn printout(&self) -> Printout {
         let coloured = |line: &str| match line.split_once(':') {
             _ if line.starts_with("function ") => paint(HEADING, line) + "\n",
             Some((label, rest)) if !label.contains(' ') => {
@@ -101,6 +101,6 @@ impl View for Listing {
             }
             _ => format!("{line}\n"),
         };
-        self.text.lines().map(coloured).collect()
+        Printout::default().listing(self.text.lines().map(coloured).collect())
     }
 }

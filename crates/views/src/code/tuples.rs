@@ -4,7 +4,7 @@
 
 use super::operation::{operands, operator, results};
 use crate::document::Functions;
-use crate::{At, Lens, View};
+use crate::{At, Lens, Printout, View};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Cfg;
 use limpide_draw::text::LABEL;
@@ -274,7 +274,17 @@ pub fn triples(lens: Lens, module: &Module) -> Functions<Tuples> {
 }
 
 impl View for Tuples {
-    fn text(&self) -> String {
+    fn printout(&self) -> Printout {
+        let mut header = vec!["", "operator", "left", "right", "result"];
+        header.truncate(
+            1 + self
+                .tuples
+                .iter()
+                .map(|it| it.fields.len())
+                .max()
+                .unwrap_or(0),
+        );
+        let mut columns = Table::new(header);
         let mut table = Table::default();
         for Tuple { label, fields, .. } in &self.tuples {
             let tuple = if fields.is_empty() {
@@ -283,7 +293,8 @@ impl View for Tuples {
                 format!("({})", fields.join(", "))
             };
             table.row([Cell::styled(LABEL, label), tuple.into()]);
+            columns.row([label].into_iter().chain(fields));
         }
-        table.to_string()
+        Printout::default().recast_table(columns, table.to_string())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Flow, FlowBlock, draw, each_flow};
 use crate::document::{Functions, listed, paragraphs};
-use crate::{Lens, View};
+use crate::{Lens, Printout, View};
 use limpide_analysis::Dominators;
 use limpide_draw::text::{BAD, FAINT, LABEL, paint, printable};
 use limpide_draw::{Graph, Node, Shape, Stroke};
@@ -116,8 +116,8 @@ impl FlowEdge {
 }
 
 impl View for ControlFlow {
-    fn text(&self) -> String {
-        paragraphs(self.blocks.iter().map(|block| {
+    fn printout(&self) -> Printout {
+        let blocks = self.blocks.iter().map(|block| {
             let mut text = paint(LABEL, &block.flow.code.label) + ":";
             if !block.leader.is_empty() {
                 text += &paint(FAINT, &format!("  leader: {}", block.leader.join(", ")));
@@ -146,7 +146,8 @@ impl View for ControlFlow {
                 .chain(block.exits.then(|| "exit".into()))
                 .collect();
             text + &format!("    {} {}\n", paint(FAINT, "->"), listed(&targets))
-        }))
+        });
+        Printout::default().listing(paragraphs(blocks))
     }
 
     fn graphs(&self) -> Vec<Graph> {

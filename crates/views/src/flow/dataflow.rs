@@ -3,14 +3,15 @@
 //! The tables grow with the product of blocks and facts, so a large function lists only the facts that matter in each
 //! place, and a huge one none. The view says when that happens.
 
+use super::steps::SolverSteps;
 use super::{Flow, FlowBlock, draw, each_flow};
-use crate::document::{Functions, aside, braced, counted, listed, paragraphs};
+use crate::document::{Functions, braced};
 use crate::lens::place;
-use crate::{At, Lens, View};
+use crate::{At, Lens, Printout, View};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::dataflow::{Problem, Solution, Step};
 use limpide_analysis::{Assignments, Available, BitRow, Expressions, Liveness, Reaching};
-use limpide_draw::text::{FAINT, LABEL, NOTABLE, PLAIN};
+use limpide_draw::text::{FAINT, LABEL};
 use limpide_draw::{Cell, Graph, Table};
 use limpide_ir::{Block, Function, GlobalId, Module};
 use serde::Serialize;
@@ -18,7 +19,6 @@ use serde::Serialize;
 /// For one function: how many members its sets may list before they are abridged, and at most.
 const FULL_MEMBERS: usize = 200_000;
 const MOST_MEMBERS: usize = 8_000_000;
-const MOST_MEMBERS_IN_STEPS: usize = 200_000;
 const MOST_TABLE_BITS: usize = 1 << 30;
 /// Longer sets go on lines of their own.
 const WIDEST_SET: usize = 40;
@@ -30,11 +30,8 @@ pub struct Dataflow {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     definitions: Vec<ShownDefinition>,
     blocks: Vec<BlockSets>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    steps: Vec<SolverStep>,
-    /// How many steps follow those that are listed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    more_steps: Option<usize>,
+    #[serde(flatten)]
+    steps: SolverSteps,
 }
 
 #[derive(Serialize)]
@@ -53,22 +50,20 @@ struct BlockSets {
     #[serde(rename = "gen")]
     generated: Vec<String>,
     kill: Vec<String>,
+    #[serde(flatten)]
+    live_names: Option<UseAndDef>,
     #[serde(rename = "in")]
     ins: Vec<String>,
     #[serde(rename = "out")]
     outs: Vec<String>,
 }
 
+/// What books call the gen and kill of liveness.
 #[derive(Serialize)]
-struct SolverStep {
-    block: String,
-    #[serde(rename = "in")]
-    ins: Vec<String>,
-    #[serde(rename = "out")]
-    outs: Vec<String>,
-    changed: bool,
-    /// What is left afterwards.
-    worklist: Vec<String>,
+struct UseAndDef {
+    #[serde(rename = "use")]
+    used: Vec<String>,
+    def: Vec<String>,
 }
 
 /// Turns the solver's bits into names.
@@ -78,7 +73,6 @@ struct SetNamer<'a> {
     /// Whether sets are in alphabetical order, and not in that of their bits.
     sorts: bool,
     wants_steps: bool,
-    members_in_steps: usize,
     view: Dataflow,
 }
 
@@ -101,7 +95,6 @@ impl<'a> SetNamer<'a> {
             facts,
             sorts,
             wants_steps: lens.request.steps,
-            members_in_steps: 0,
             view: Dataflow::default(),
         })
     }
@@ -115,24 +108,11 @@ impl<'a> SetNamer<'a> {
     }
 
     fn step(&mut self, step: Step) {
-        let Some(block) = self.flow.label(step.block).filter(|_| self.wants_steps) else {
-            return;
-        };
-        if self.members_in_steps > MOST_MEMBERS_IN_STEPS {
-            *self.view.more_steps.get_or_insert(0) += 1;
-            return;
+        if self.wants_steps {
+            let mut steps = std::mem::take(&mut self.view.steps);
+            steps.record(self.flow, step, |row| self.set(row.ones()));
+            self.view.steps = steps;
         }
-        let ins = self.set(step.ins.ones());
-        let outs = self.set(step.outs.ones());
-        let worklist = self.flow.labels(step.worklist.iter().copied());
-        self.members_in_steps += 1 + ins.len() + outs.len() + worklist.len();
-        self.view.steps.push(SolverStep {
-            block,
-            ins,
-            outs,
-            changed: step.changed,
-            worklist,
-        });
     }
 
     /// `abridgement` describes `matters`, which says whether a fact is worth listing at the top and at the bottom of a
@@ -179,6 +159,7 @@ impl<'a> SetNamer<'a> {
                 flow: self.flow.describe(block, code),
                 generated: self.set(generated.ones()),
                 kill: self.set(killed.ones().filter(has_effect)),
+                live_names: None,
                 ins: self.set(ins.ones().filter(|&bit| is_listed(bit, 0))),
                 outs: self.set(outs.ones().filter(|&bit| is_listed(bit, 1))),
             };
@@ -207,7 +188,14 @@ pub fn liveness(lens: Lens, module: &Module) -> Functions<Dataflow> {
             let it = Liveness::in_steps(&flow.func, &flow.cfg, |step| builder.step(step));
             let note =
                 "This function is large: kill lists only what is live at one end of the block.";
-            builder.finish((&it.problem, &it.solution), note, |_, _| [true; 2])
+            let mut view = builder.finish((&it.problem, &it.solution), note, |_, _| [true; 2]);
+            for block in &mut view.blocks {
+                block.live_names = Some(UseAndDef {
+                    used: block.generated.clone(),
+                    def: block.kill.clone(),
+                });
+            }
+            view
         };
         SetNamer::new(lens, flow, names, true).map_or_else(|refusal| refusal, solve)
     })
@@ -283,8 +271,8 @@ pub fn reaching(lens: Lens, module: &Module) -> Functions<Dataflow> {
 }
 
 impl Dataflow {
-    fn definitions_text(&self) -> String {
-        let mut table = Table::default();
+    fn definitions_printout(&self) -> Printout {
+        let mut table = Table::new(["definition", "block", "instruction", "at"]);
         for ShownDefinition {
             name,
             instruction,
@@ -301,78 +289,43 @@ impl Dataflow {
                 Cell::styled(FAINT, place(at)),
             ]);
         }
-        table.to_string()
+        Printout::default().bare_table(table)
     }
 
-    fn steps_text(&self) -> String {
-        let mut table = Table::new(["step", "block", "in", "out", "", "worklist"]).numeric([0]);
-        for (number, step) in (1_usize..).zip(&self.steps) {
-            let change = if step.changed {
-                Cell::styled(NOTABLE, "changed")
-            } else {
-                Cell::styled(PLAIN, "same")
-            };
-            let block = Cell::styled(LABEL, &step.block);
-            let ins = braced(&step.ins);
-            let outs = braced(&step.outs);
-            table.row([
-                number.into(),
-                block,
-                ins.into(),
-                outs.into(),
-                change,
-                listed(&step.worklist).into(),
-            ]);
-        }
-        let rest = self.more_steps.map_or(String::new(), |count| {
-            aside(&format!("and {}", counted(count, "more step")))
-        });
-        if self.steps.is_empty() {
-            rest
+    fn sets_printout(&self) -> Printout {
+        let names = if self.blocks.iter().any(|block| block.live_names.is_some()) {
+            ["gen (use)", "kill (def)", "in", "out"]
         } else {
-            table.to_string() + &rest
-        }
-    }
-
-    fn sets_text(&self) -> String {
-        const NAMES: [&str; 4] = ["gen", "kill", "in", "out"];
-        let sets = |it: &BlockSets| [&it.generated, &it.kill, &it.ins, &it.outs].map(braced);
-        let rows: Vec<_> = self
-            .blocks
-            .iter()
-            .map(|block| (&block.flow.code.label, sets(block)))
-            .collect();
-        let is_wide = rows
-            .iter()
-            .flat_map(|row| &row.1)
-            .any(|set| set.len() > WIDEST_SET);
-        let mut table = if is_wide {
-            Table::default()
-        } else {
-            Table::new(["block"].into_iter().chain(NAMES))
+            ["gen", "kill", "in", "out"]
         };
-        for (label, sets) in rows {
-            let mut label = Cell::styled(LABEL, label);
-            if is_wide {
-                let named = NAMES.into_iter().zip(sets);
-                for (name, set) in named {
-                    table.row([std::mem::take(&mut label), name.into(), set.into()])
-                }
-            } else {
-                table.row([label].into_iter().chain(sets.map(Cell::from)));
+        let mut table = Table::new(["block"].into_iter().chain(names));
+        for block in &self.blocks {
+            let label = Cell::styled(LABEL, &block.flow.code.label);
+            let sets = [&block.generated, &block.kill, &block.ins, &block.outs].map(braced);
+            table.row([label].into_iter().chain(sets.map(Cell::from)));
+        }
+        let mut sets = table.rows.iter().flat_map(|row| &row[1..]);
+        if !sets.any(|set| set.text.len() > WIDEST_SET) {
+            return Printout::default().table(table);
+        }
+        let mut tall = Table::default();
+        for row in &table.rows {
+            let mut label = row[0].clone();
+            for (name, set) in names.into_iter().zip(&row[1..]) {
+                tall.row([std::mem::take(&mut label), name.into(), set.clone()]);
             }
         }
-        table.to_string()
+        Printout::default().recast_table(table, tall.to_string())
     }
 }
 
 impl View for Dataflow {
-    fn text(&self) -> String {
-        paragraphs([
-            self.note.map_or(String::new(), aside),
-            self.definitions_text(),
-            self.steps_text(),
-            self.sets_text(),
+    fn printout(&self) -> Printout {
+        Printout::paragraphs([
+            Printout::note(self.note),
+            self.definitions_printout(),
+            self.steps.printout(),
+            self.sets_printout(),
         ])
     }
 

@@ -2,11 +2,14 @@
 
 mod cfg;
 mod dataflow;
+mod dominators;
 mod nesting;
+mod steps;
 
 pub use cfg::cfg;
 pub use dataflow::{available, liveness, reaching};
-pub use nesting::{dominators, loops};
+pub use dominators::{dominators, postdominators};
+pub use nesting::loops;
 
 use crate::Lens;
 use crate::code::BlockCode;
@@ -16,6 +19,7 @@ use limpide_analysis::Cfg;
 use limpide_draw::{Graph, Node};
 use limpide_ir::text::Printer;
 use limpide_ir::{Block, Function, Inst, InstId, Module};
+use limpide_source::Loc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -35,6 +39,36 @@ struct FlowBlock {
     #[serde(flatten)]
     code: BlockCode,
     successors: Vec<String>,
+}
+
+/// Labels the statements of one block: `L1`, `L1+1`... A numbered line starts anew, from its own number.
+struct StatementLabels {
+    stem: String,
+    count: usize,
+}
+
+impl StatementLabels {
+    fn new(block: &str) -> StatementLabels {
+        StatementLabels {
+            stem: block.into(),
+            count: 0,
+        }
+    }
+
+    fn next(&mut self, module: &Module, at: Option<Loc>) -> String {
+        let line = at.and_then(|at| module.numbered_lines.get(&at));
+        if let Some(line) = line.map(|&line| module.names.text(line))
+            && self.count > 0
+            && line != self.stem
+        {
+            *self = StatementLabels::new(&line);
+        }
+        self.count += 1;
+        match self.count {
+            1 => self.stem.clone(),
+            count => format!("{}+{}", self.stem, count - 1),
+        }
+    }
 }
 
 fn each_flow<T>(lens: Lens, module: &Module, mut view: impl FnMut(&Flow) -> T) -> Functions<T> {
@@ -86,20 +120,14 @@ impl<'a> Flow<'a> {
             func.layout.extend(&pieces);
 
             code.resize(func.blocks.len(), None);
-            for (index, (&piece, part)) in
-                pieces.iter().zip(parts).enumerate().filter(|_| !is_virtual)
-            {
-                let suffix = if index == 0 {
-                    String::new()
-                } else {
-                    format!("+{index}")
-                };
-                code[piece] = Some(BlockCode::new(
-                    lens,
-                    original,
-                    &format!("{}{suffix}", printer.label(block)),
-                    part,
-                ));
+            if is_virtual {
+                continue;
+            }
+            let mut labels = StatementLabels::new(printer.label(block));
+            for (&piece, part) in pieces.iter().zip(parts) {
+                let at = part.first().map(|&(id, _)| original.loc(id));
+                let label = labels.next(module, at);
+                code[piece] = Some(BlockCode::new(lens, original, &label, part));
             }
         }
         Flow {
@@ -118,7 +146,7 @@ impl<'a> Flow<'a> {
     }
 
     fn label(&self, block: Block) -> Option<String> {
-        self.code[block].as_ref().map(|code| code.label.clone())
+        Some(self.code.get(block)?.as_ref()?.label.clone())
     }
 
     fn labels(&self, blocks: impl IntoIterator<Item = Block>) -> Vec<String> {

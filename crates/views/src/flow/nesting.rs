@@ -1,31 +1,15 @@
-//! `dominators` and `loops`: the two trees over a function's blocks.
+//! `loops`: the nest of natural loops. It is a tree over the blocks, which is drawn as the dominators' is.
 
 use super::{Flow, each_flow};
-use crate::document::{Functions, aside, listed};
+use crate::document::{Functions, listed};
 use crate::lens::place;
 use crate::tree::{Tree, TreeNode};
-use crate::{At, Lens, View};
+use crate::{At, Lens, Printout, View};
 use limpide_analysis::{Dominators, Loop, Loops};
 use limpide_draw::{Graph, Table};
 use limpide_ir::{Block, Module};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-
-#[derive(Serialize)]
-pub struct DominatorTree {
-    /// The reachable ones, in a preorder of the tree.
-    blocks: Vec<Dominated>,
-    unreachable: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Dominated {
-    label: String,
-    at: Option<At>,
-    /// The immediate dominator.
-    idom: Option<String>,
-    frontier: Vec<String>,
-}
 
 #[derive(Serialize)]
 pub struct LoopNest {
@@ -48,7 +32,7 @@ struct NaturalLoop {
     exits: Vec<[String; 2]>,
 }
 
-fn start(flow: &Flow, block: Block) -> Option<At> {
+pub(super) fn start(flow: &Flow, block: Block) -> Option<At> {
     flow.code[block]
         .as_ref()?
         .positions
@@ -60,34 +44,6 @@ fn start(flow: &Flow, block: Block) -> Option<At> {
 
 fn edge(flow: &Flow, (from, to): (Block, Block)) -> [String; 2] {
     [from, to].map(|block| flow.label(block).unwrap_or_else(|| "exit".into()))
-}
-
-pub fn dominators(lens: Lens, module: &Module) -> Functions<DominatorTree> {
-    each_flow(lens, module, |flow| {
-        let tree = Dominators::new(&flow.cfg);
-        let frontiers = tree.frontiers(&flow.cfg);
-        let dominated = |&block: &Block| {
-            let idom = tree.parent(block).and_then(|it| flow.label(it));
-            let frontier = frontiers[block].iter().copied();
-            Some(Dominated {
-                label: flow.label(block)?,
-                at: start(flow, block),
-                idom,
-                frontier: flow.labels(frontier),
-            })
-        };
-        let unreachable = flow.labels(
-            flow.func
-                .layout
-                .iter()
-                .copied()
-                .filter(|&it| !flow.cfg.is_reachable(it)),
-        );
-        DominatorTree {
-            blocks: tree.preorder().iter().filter_map(dominated).collect(),
-            unreachable,
-        }
-    })
 }
 
 pub fn loops(lens: Lens, module: &Module) -> Functions<LoopNest> {
@@ -137,7 +93,9 @@ pub fn loops(lens: Lens, module: &Module) -> Functions<LoopNest> {
 }
 
 /// The tree of labels that are listed in preorder, each with its parent.
-fn tree_of<'a>(preorder: impl Iterator<Item = (&'a String, &'a Option<String>)>) -> Tree {
+pub(super) fn tree_of<'a>(
+    preorder: impl Iterator<Item = (&'a String, &'a Option<String>)>,
+) -> Tree {
     let mut children: FxHashMap<Option<&String>, Vec<&String>> = FxHashMap::default();
     for (label, parent) in preorder {
         children.entry(parent.as_ref()).or_default().push(label);
@@ -152,7 +110,7 @@ fn tree_of<'a>(preorder: impl Iterator<Item = (&'a String, &'a Option<String>)>)
 }
 
 /// The drawing of such a tree, with further lines in each node.
-fn draw(tree: &Tree, details: impl Iterator<Item = Vec<String>>) -> Vec<Graph> {
+pub(super) fn draw(tree: &Tree, details: impl Iterator<Item = Vec<String>>) -> Vec<Graph> {
     let mut graphs = tree.graphs();
     for (node, details) in graphs[0].nodes.iter_mut().zip(details) {
         node.id = node.lines[0].clone();
@@ -171,40 +129,6 @@ fn arrows(edges: &[[String; 2]]) -> String {
     )
 }
 
-impl DominatorTree {
-    fn tree(&self) -> Tree {
-        tree_of(self.blocks.iter().map(|block| (&block.label, &block.idom)))
-    }
-}
-
-impl View for DominatorTree {
-    fn text(&self) -> String {
-        let mut table = Table::new(["block", "immediate dominator", "frontier"]);
-        for (branch, block) in self.tree().branches().zip(&self.blocks) {
-            table.row([
-                branch + &block.label,
-                listed(block.idom.as_slice()),
-                listed(&block.frontier),
-            ]);
-        }
-        let unreachable = (!self.unreachable.is_empty())
-            .then(|| format!("unreachable: {}\n", listed(&self.unreachable)));
-        table.to_string() + &unreachable.unwrap_or_default()
-    }
-
-    fn graphs(&self) -> Vec<Graph> {
-        let frontier = |it: &Dominated| {
-            (!it.frontier.is_empty()).then(|| format!("frontier: {}", listed(&it.frontier)))
-        };
-        draw(
-            &self.tree(),
-            self.blocks
-                .iter()
-                .map(|block| Vec::from_iter(frontier(block))),
-        )
-    }
-}
-
 impl LoopNest {
     fn tree(&self) -> Tree {
         tree_of(self.loops.iter().map(|it| (&it.header, &it.parent)))
@@ -212,7 +136,7 @@ impl LoopNest {
 }
 
 impl View for LoopNest {
-    fn text(&self) -> String {
+    fn printout(&self) -> Printout {
         let mut table = Table::new([
             "header",
             "at",
@@ -235,18 +159,15 @@ impl View for LoopNest {
                 blocks,
             ]);
         }
-        let mut text = if self.loops.is_empty() {
-            aside("no loops")
-        } else {
-            table.to_string()
-        };
-        if !self.irreducible.is_empty() {
-            text += &format!(
-                "irreducible, so in no natural loop: {}\n",
-                arrows(&self.irreducible)
-            );
+        let mut printout = Printout::default().table(table);
+        if self.loops.is_empty() {
+            printout = printout.aside("no loops");
         }
-        text
+        if !self.irreducible.is_empty() {
+            let edges = arrows(&self.irreducible);
+            printout = printout.line(format!("irreducible, so in no natural loop: {edges}"));
+        }
+        printout
     }
 
     fn graphs(&self) -> Vec<Graph> {

@@ -42,7 +42,7 @@ impl Record {
         self.fields.push(Field { offset, ..field });
     }
 
-    pub fn text(&self) -> String {
+    pub fn printout(&self) -> crate::Printout {
         let mut table = Table::new(["name", "offset", "size", "type", "kind"])
             .indent(4)
             .numeric([1, 2]);
@@ -62,15 +62,11 @@ impl Record {
             .iter()
             .map(|outer| format!(", and a static link to the frame of {outer}"));
         let title = format!(
-            "  activation record: {}{}\n",
+            "  activation record: {}{}",
             crate::document::counted(self.size, "byte"),
             link.collect::<String>()
         );
-        if self.fields.is_empty() {
-            title
-        } else {
-            title + &table.to_string()
-        }
+        crate::Printout::default().line(title).table(table)
     }
 }
 

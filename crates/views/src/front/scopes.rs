@@ -1,9 +1,8 @@
 //! `symbols`: nested scopes, and what each name in them means.
 
-use crate::document::heading;
 use crate::lens::place;
-use crate::{At, View};
-use limpide_draw::text::{FAINT, NOTABLE};
+use crate::{At, Printout, View};
+use limpide_draw::text::{FAINT, HEADING, NOTABLE, paint};
 use limpide_draw::{Cell, Graph, Node, Table};
 use serde::Serialize;
 
@@ -77,13 +76,14 @@ impl Scope {
 }
 
 impl View for Scopes {
-    fn text(&self) -> String {
-        let mut text = String::new();
+    fn printout(&self) -> Printout {
+        let mut printout = Printout::default();
         let mut depths = Vec::new();
         for scope in &self.scopes {
             depths.push(scope.parent.map_or(0, |parent| depths[parent] + 1));
             let indent = 2 * DEEPEST_INDENT.min(depths[depths.len() - 1]);
-            let mut table = Table::default().indent(indent + 2);
+            let mut table =
+                Table::new(["name", "kind", "type", "storage", "at", ""]).indent(indent + 2);
             for Symbol {
                 name,
                 kind,
@@ -102,9 +102,10 @@ impl View for Scopes {
                     Cell::styled(NOTABLE, hidden),
                 ]));
             }
-            text += &format!("{:indent$}{}{table}", "", heading(&scope.caption()));
+            let caption = " ".repeat(indent) + &paint(HEADING, &scope.caption());
+            printout = printout.caption(caption).bare_table(table);
         }
-        text
+        printout
     }
 
     fn graphs(&self) -> Vec<Graph> {

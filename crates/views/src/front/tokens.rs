@@ -1,6 +1,6 @@
 //! `tokens`: what the lexer, or for C the preprocessor, hands to the parser.
 
-use crate::{At, View};
+use crate::{At, Printout, View};
 use limpide_draw::text::FAINT;
 use limpide_draw::{Cell, Table};
 use serde::Serialize;
@@ -48,8 +48,8 @@ impl Tokens {
 }
 
 impl View for Tokens {
-    fn text(&self) -> String {
-        let mut table = Table::default();
+    fn printout(&self) -> Printout {
+        let mut table = Table::new(["at", "token"]);
         for Token {
             kind,
             text,
@@ -72,6 +72,6 @@ impl View for Tokens {
                 (token + &origin).into(),
             ]);
         }
-        table.to_string()
+        Printout::default().bare_table(table)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Compiled;
 use crate::document::{Functions, aside};
-use crate::{At, Lens, View};
+use crate::{At, Lens, Printout, View};
 use limpide_draw::text::{FAINT, LABEL, paint, printable};
 use limpide_draw::{Cell, Table};
 use limpide_ir::Module;
@@ -176,7 +176,7 @@ pub fn stack(lens: Lens, module: &Module, listings: &[FunctionListing]) -> Funct
 }
 
 impl View for Assembly {
-    fn text(&self) -> String {
+    fn printout(&self) -> Printout {
         let line = |AssemblyLine { text, at, source }: &AssemblyLine| {
             let quote = |(at, source): (&At, &String)| {
                 aside(&format!("  {} {}: {source}", self.comment, at.line_name()))
@@ -192,13 +192,13 @@ impl View for Assembly {
                 + &code
                 + "\n"
         };
-        self.lines.iter().map(line).collect()
+        Printout::default().listing(self.lines.iter().map(line).collect())
     }
 }
 
 impl View for StackCode {
-    fn text(&self) -> String {
-        let mut table = Table::default();
+    fn printout(&self) -> Printout {
+        let mut table = Table::new(["instruction", "three-address code"]);
         for StackLine { text, ir, .. } in &self.lines {
             table.row(
                 [text.into()]
@@ -206,6 +206,6 @@ impl View for StackCode {
                     .chain(ir.iter().map(|ir| Cell::styled(FAINT, format!(";; {ir}")))),
             );
         }
-        table.to_string()
+        Printout::default().bare_table(table)
     }
 }

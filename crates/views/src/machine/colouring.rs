@@ -3,59 +3,137 @@
 //! A web is the virtual registers that were coalesced into one. It goes by the name of a source variable among them.
 
 use super::{Compiled, Selected, each_selected};
-use crate::document::{Functions, counted, listed, paragraphs};
-use crate::{At, Lens, View};
-use limpide_draw::text::{BAD, FAINT, GOOD, PLAIN};
-use limpide_draw::{Arrangement, Cell, Graph, Node, Shape, Stroke, Table};
+use crate::document::{Functions, counted};
+use crate::{At, Lens};
 use limpide_ir::{GlobalId, Module, Remark, RemarkKind};
+use limpide_native::machine::BlockId;
 use limpide_native::reg::{Reg, RegClass, RegSet};
-use limpide_native::regalloc::{AllocationEvent, SpillCause};
+use limpide_native::regalloc::{AllocationEvent, CoalescingTest, SpillCause};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct Colouring {
+    /// Each of `webs` is one of the program's variables, before coalescing.
+    pub(super) as_written: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) note: Option<&'static str>,
     /// The registers that may be colours.
-    integer_colours: Vec<String>,
-    float_colours: Vec<String>,
-    webs: Vec<ShownWeb>,
+    pub(super) integer_colours: Vec<String>,
+    pub(super) float_colours: Vec<String>,
+    pub(super) webs: Vec<ShownWeb>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    steps: Vec<ColouringStep>,
-    /// Whether the text and the drawing are about the colours, and not the edges.
+    pub(super) steps: Vec<ColouringStep>,
     #[serde(skip)]
-    is_coloured: bool,
+    pub(super) subject: Subject,
+}
+
+/// What the text and the drawing are about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    Edges,
+    Colours,
 }
 
 #[derive(Serialize)]
 pub(super) struct ShownWeb {
     pub name: String,
-    members: Vec<String>,
-    at: Option<At>,
-    neighbours: Vec<String>,
+    pub members: Vec<String>,
+    pub at: Option<At>,
+    pub neighbours: Vec<String>,
+    /// As written, the variables that it is copied to or from.
+    pub moves: Vec<String>,
     /// The physical registers that are in use while it lives.
-    excluded: Vec<String>,
-    /// What spilling it would cost: its uses, weighted by how often they run.
-    cost: f32,
+    pub excluded: Vec<String>,
+    /// What spilling it would cost, as simplify compares it: its uses, weighted by how often they run.
+    pub cost: f32,
     pub register: Option<String>,
     /// Without a register, a constant is made again where it is needed, and anything else is spilled.
-    constant: bool,
+    pub constant: bool,
     #[serde(skip)]
     pub is_in_source: bool,
 }
 
 #[derive(Serialize)]
-struct ColouringStep {
-    action: &'static str,
-    web: String,
-    detail: String,
+pub(super) struct ColouringStep {
+    pub action: &'static str,
+    pub web: String,
+    /// The other side of a copy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    with: Option<String>,
+    /// As written, the variables that coalescing has made this web of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<String>,
+    pub detail: String,
 }
 
-pub fn interference(lens: Lens, module: &Module, compiled: &[Compiled]) -> Functions<Colouring> {
-    each_selected(lens, module, compiled, |it| colouring(lens, it, false))
+/// What the allocator's events are told in.
+pub(super) trait WebNames {
+    /// A physical register, or a virtual one.
+    fn register(&self, reg: Reg) -> String;
+
+    fn web(&self, web: Reg) -> String;
+
+    /// The variables that a step should list for a web.
+    fn members(&self, _web: Reg) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn is_constant(&self, _web: Reg) -> bool {
+        false
+    }
+
+    fn block(&self, block: BlockId) -> String {
+        format!("B{}", block.index())
+    }
 }
 
-pub fn allocation(lens: Lens, module: &Module, compiled: &[Compiled]) -> Functions<Colouring> {
-    each_selected(lens, module, compiled, |it| colouring(lens, it, true))
+struct MachineNames<'a> {
+    selected: &'a Selected<'a>,
+    namesakes: Namesakes,
+}
+
+impl WebNames for MachineNames<'_> {
+    fn register(&self, reg: Reg) -> String {
+        self.selected.name(reg)
+    }
+
+    fn web(&self, web: Reg) -> String {
+        self.selected.name(self.namesakes.of(web))
+    }
+
+    fn is_constant(&self, web: Reg) -> bool {
+        self.selected.selection.body.regs[web].constant.is_some()
+    }
+
+    fn block(&self, block: BlockId) -> String {
+        self.selected.label(block)
+    }
+}
+
+pub fn colouring(
+    lens: Lens,
+    module: &Module,
+    compiled: &[Compiled],
+    subject: Subject,
+) -> Functions<Colouring> {
+    each_selected(lens, module, compiled, |it| {
+        let colours = |class| it.names(it.selection.colours.intersection(RegSet::of_class(class)));
+        let names = MachineNames {
+            selected: it,
+            namesakes: Namesakes::new(it),
+        };
+        let events = it.selection.events.iter().filter(|_| lens.request.steps);
+        Colouring {
+            as_written: false,
+            note: None,
+            integer_colours: colours(RegClass::Int),
+            float_colours: colours(RegClass::Float),
+            webs: webs(lens, it),
+            steps: events.filter_map(|event| step(&names, event)).collect(),
+            subject,
+        }
+    })
 }
 
 /// For each web, the member that names it.
@@ -109,6 +187,7 @@ pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<ShownWeb> {
                 .into_iter()
                 .map(|other| it.name(namesakes.of(other)))
                 .collect(),
+            moves: Vec::new(),
             excluded: it.names(conflicts.intersection(it.selection.colours)),
             cost: *cost,
             register: colour.map(|colour| it.name(colour)),
@@ -119,22 +198,6 @@ pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<ShownWeb> {
     it.selection.events.iter().filter_map(web).collect()
 }
 
-fn colouring(lens: Lens, it: &Selected, is_coloured: bool) -> Colouring {
-    let colours = |class| it.names(it.selection.colours.intersection(RegSet::of_class(class)));
-    let namesakes = Namesakes::new(it);
-    let events = it.selection.events.iter().filter(|_| lens.request.steps);
-    let steps = events
-        .filter_map(|event| step(it, &namesakes, event))
-        .collect();
-    Colouring {
-        integer_colours: colours(RegClass::Int),
-        float_colours: colours(RegClass::Float),
-        webs: webs(lens, it),
-        steps,
-        is_coloured,
-    }
-}
-
 fn reason(cause: SpillCause) -> &'static str {
     match cause {
         SpillCause::Crowded => "far more values are live than there are registers",
@@ -143,65 +206,70 @@ fn reason(cause: SpillCause) -> &'static str {
     }
 }
 
-fn step(it: &Selected, namesakes: &Namesakes, event: &AllocationEvent) -> Option<ColouringStep> {
-    let (action, subject, detail) = match *event {
-        AllocationEvent::Coalesce { kept, merged, .. } => {
-            ("coalesce", kept, format!("with {}", it.name(merged)))
+pub(super) fn step(names: &impl WebNames, event: &AllocationEvent) -> Option<ColouringStep> {
+    let of_copy = |action, one, other, detail: &dyn Fn(&str) -> String| {
+        let other = names.register(other);
+        ColouringStep {
+            action,
+            web: names.register(one),
+            members: Vec::new(),
+            detail: detail(&other),
+            with: Some(other),
         }
-        AllocationEvent::KeepCopy { dst, src, .. } => (
-            "keep copy",
-            dst,
-            format!("it interferes with {}", it.name(src)),
-        ),
-        AllocationEvent::Reserve { web, colour } => (
-            "reserve",
-            namesakes.of(web),
-            format!("{}, since it lives across calls", it.name(colour)),
-        ),
-        AllocationEvent::Simplify { web, degree } => (
+    };
+    let of_web = |action, web, detail| ColouringStep {
+        action,
+        web: names.web(web),
+        with: None,
+        members: names.members(web),
+        detail,
+    };
+    Some(match *event {
+        AllocationEvent::Coalesce { kept, merged, test } => {
+            let reason = match test {
+                CoalescingTest::Aggressive => "",
+                CoalescingTest::Briggs => ", by Briggs's test",
+                CoalescingTest::George => ", by George's test",
+            };
+            of_copy("coalesce", kept, merged, &|other| {
+                format!("with {other}{reason}")
+            })
+        }
+        AllocationEvent::KeepCopy { dst, src } => of_copy("keep copy", dst, src, &|other| {
+            format!("it interferes with {other}")
+        }),
+        AllocationEvent::RiskyCopy { dst, src } => of_copy("keep copy", dst, src, &|other| {
+            format!("merging it with {other} passes neither Briggs's test nor George's")
+        }),
+        AllocationEvent::Reserve { web, colour } => {
+            let detail = format!("{}, since it lives across calls", names.register(colour));
+            of_web("reserve", web, detail)
+        }
+        AllocationEvent::Simplify { web, degree } => of_web(
             "simplify",
-            namesakes.of(web),
+            web,
             format!("{} left", counted(degree, "neighbour")),
         ),
-        AllocationEvent::Optimistic { web, degree, cost } => (
-            "potential spill",
-            namesakes.of(web),
-            format!(
-                "the cheapest: cost {cost:.1}, {}",
-                counted(degree, "neighbour")
-            ),
-        ),
-        AllocationEvent::Select { web, colour } => ("select", namesakes.of(web), it.name(colour)),
-        AllocationEvent::Spill { web, cause } => {
-            let is_constant = it.selection.body.regs[web].constant.is_some();
-            (
-                if is_constant {
-                    "rematerialize"
-                } else {
-                    "spill"
-                },
-                namesakes.of(web),
-                reason(cause).into(),
-            )
+        AllocationEvent::Optimistic { web, degree, cost } => {
+            let neighbours = counted(degree, "neighbour");
+            let detail = format!("the cheapest for its degree: cost {cost:.1}, {neighbours}");
+            of_web("potential spill", web, detail)
         }
+        AllocationEvent::Select { web, colour } => of_web("select", web, names.register(colour)),
+        AllocationEvent::Spill { web, cause } if names.is_constant(web) => {
+            of_web("rematerialize", web, reason(cause).into())
+        }
+        AllocationEvent::Spill { web, cause } => of_web("spill", web, reason(cause).into()),
         AllocationEvent::Split {
             web,
             header,
             colour,
         } => {
-            let place = colour.map_or("memory".into(), |colour| it.name(colour));
-            (
-                "split",
-                namesakes.of(web),
-                format!("in {place} within the loop at {}", it.label(header)),
-            )
+            let place = colour.map_or("memory".into(), |colour| names.register(colour));
+            let detail = format!("in {place} within the loop at {}", names.block(header));
+            of_web("split", web, detail)
         }
         AllocationEvent::Node { .. } => return None,
-    };
-    Some(ColouringStep {
-        action,
-        web: it.name(subject),
-        detail,
     })
 }
 
@@ -244,152 +312,5 @@ impl ShownWeb {
         } else {
             "spilled"
         })
-    }
-}
-
-impl Colouring {
-    fn summary(&self) -> String {
-        let edges = self
-            .webs
-            .iter()
-            .map(|web| web.neighbours.len())
-            .sum::<usize>()
-            / 2;
-        let mut text = format!(
-            "{}, {}",
-            counted(self.webs.len(), "web"),
-            counted(edges, "edge")
-        );
-        if self.is_coloured {
-            text += &format!(
-                "; {} and {} float",
-                counted(self.integer_colours.len(), "integer colour"),
-                self.float_colours.len()
-            );
-            let spilled = self
-                .webs
-                .iter()
-                .filter(|web| web.register.is_none() && !web.constant)
-                .count();
-            text += &if spilled > 0 {
-                format!("; {spilled} spilled")
-            } else {
-                "; nothing goes to memory".into()
-            };
-        }
-        text + "\n"
-    }
-
-    fn steps_text(&self) -> String {
-        let mut table = Table::new(["step", "action", "web"]).numeric([0]);
-        for (
-            number,
-            ColouringStep {
-                action,
-                web,
-                detail,
-            },
-        ) in (1_usize..).zip(&self.steps)
-        {
-            let style = if action.contains("spill") { BAD } else { PLAIN };
-            table.row([
-                number.into(),
-                Cell::styled(style, action),
-                web.into(),
-                detail.into(),
-            ]);
-        }
-        if self.steps.is_empty() {
-            String::new()
-        } else {
-            table.to_string()
-        }
-    }
-
-    fn webs_text(&self) -> String {
-        let mut table = match self.is_coloured {
-            true => {
-                Table::new(["web", "place", "degree", "cost", "coalesced with"]).numeric([2, 3])
-            }
-            false => Table::new(["web", "degree", "interferes with"]).numeric([1]),
-        };
-        for web in &self.webs {
-            let name = Cell::from(&web.name);
-            let degree = Cell::from(web.neighbours.len());
-            if self.is_coloured {
-                let others: Vec<_> = web
-                    .members
-                    .iter()
-                    .filter(|&member| *member != web.name)
-                    .cloned()
-                    .collect();
-                let place =
-                    Cell::styled(if web.register.is_some() { GOOD } else { BAD }, web.place());
-                table.row([
-                    name,
-                    place,
-                    degree,
-                    format!("{:.1}", web.cost).into(),
-                    others.join(", ").into(),
-                ]);
-            } else {
-                let excluded = if web.excluded.is_empty() {
-                    String::new()
-                } else {
-                    format!("not in {}", listed(&web.excluded))
-                };
-                table.row([
-                    name,
-                    degree,
-                    listed(&web.neighbours).into(),
-                    Cell::styled(FAINT, excluded),
-                ]);
-            }
-        }
-        if self.webs.is_empty() {
-            String::new()
-        } else {
-            table.to_string()
-        }
-    }
-}
-
-impl View for Colouring {
-    fn text(&self) -> String {
-        paragraphs([self.steps_text(), self.summary() + &self.webs_text()])
-    }
-
-    fn graphs(&self) -> Vec<Graph> {
-        let mut graph = Graph::new("", Arrangement::Ring);
-        let numbers: FxHashMap<_, _> = self.webs.iter().map(|web| &web.name).zip(0..).collect();
-        for (index, web) in self.webs.iter().enumerate() {
-            let mut node = Node {
-                id: web.name.clone(),
-                ..Node::new(Shape::Oval, &web.name)
-            };
-            if self.is_coloured {
-                node.lines.push(web.place().into());
-                node.colour = self
-                    .integer_colours
-                    .iter()
-                    .chain(&self.float_colours)
-                    .position(|it| it == web.place());
-                node.stroke = if web.register.is_some() {
-                    Stroke::Solid
-                } else {
-                    Stroke::Dashed
-                };
-            }
-            graph.node(node);
-            let later = web
-                .neighbours
-                .iter()
-                .filter_map(|name| numbers.get(name).copied())
-                .filter(|&other| other > index);
-            for other in later {
-                graph.edge(index, other);
-            }
-        }
-        vec![graph]
     }
 }

@@ -4,7 +4,7 @@ use super::colouring::webs;
 use super::{Compiled, Selected};
 use crate::document::{Functions, counted};
 use crate::front::{Record, Records};
-use crate::{Lens, View};
+use crate::{Lens, Printout, View};
 use limpide_draw::Table;
 use limpide_ir::text::Printer;
 use limpide_ir::{Function, Module, Var};
@@ -121,8 +121,9 @@ fn machine_frame(lens: Lens, module: &Module, compiled: &Compiled) -> Option<Mac
 }
 
 impl MachineFrame {
-    fn text(&self) -> String {
-        let mut text = format!("  machine frame: {}\n", counted(self.size, "byte"));
+    fn printout(&self) -> Printout {
+        let title = format!("  machine frame: {}", counted(self.size, "byte"));
+        let mut printout = Printout::default().line(title);
         for (title, list) in [
             ("arguments", &self.arguments),
             ("variables", &self.variables),
@@ -132,7 +133,7 @@ impl MachineFrame {
                 .map(|it| format!("{} in {}", it.name, it.register))
                 .collect();
             if !list.is_empty() {
-                text += &format!("    {title}: {}\n", places.join(", "));
+                printout = printout.line(format!("    {title}: {}", places.join(", ")));
             }
         }
         let mut table = Table::new(["address", "size", "holds"])
@@ -147,20 +148,14 @@ impl MachineFrame {
         {
             table.row([format!("{base}{offset:+}"), size.to_string(), holds.clone()]);
         }
-        if self.cells.is_empty() {
-            text
-        } else {
-            text + &table.to_string()
-        }
+        printout.table(table)
     }
 }
 
 impl View for Frames {
-    fn text(&self) -> String {
-        self.record
-            .iter()
-            .map(Record::text)
-            .chain(self.machine.iter().map(MachineFrame::text))
-            .collect()
+    fn printout(&self) -> Printout {
+        let record = self.record.as_ref().map(Record::printout);
+        let machine = self.machine.as_ref().map(MachineFrame::printout);
+        record.unwrap_or_default().then(machine.unwrap_or_default())
     }
 }

@@ -1,9 +1,9 @@
 //! `memory`: what a unit puts in each part of the program's address space.
 
 use super::Compiled;
-use crate::document::{aside, counted, heading, paragraphs};
+use crate::document::counted;
 use crate::lens::place;
-use crate::{At, Lens, View};
+use crate::{At, Lens, Printout, View};
 use limpide_draw::text::FAINT;
 use limpide_draw::{Cell, Table};
 use limpide_ir::text::quoted;
@@ -164,9 +164,11 @@ fn preview(module: &Module, data: &Data, is_text: bool) -> String {
 }
 
 impl View for Memory {
-    fn text(&self) -> String {
-        paragraphs(self.regions.iter().map(|MemoryRegion { name, objects }| {
-            let mut table = Table::default().indent(2).numeric([1]);
+    fn printout(&self) -> Printout {
+        Printout::paragraphs(self.regions.iter().map(|MemoryRegion { name, objects }| {
+            let mut table = Table::new(["name", "size", "contents", "", "at"])
+                .indent(2)
+                .numeric([1]);
             for ShownObject {
                 name,
                 size,
@@ -190,15 +192,15 @@ impl View for Memory {
             let total = objects
                 .iter()
                 .try_fold(0_u64, |total, object| total.checked_add(object.size?));
-            let title = heading(&total.map_or(name.to_string(), |total| {
+            let title = total.map_or(name.to_string(), |total| {
                 format!("{name}: {}", counted(total, "byte"))
-            }));
-            title
-                + &if objects.is_empty() {
-                    aside("  nothing")
-                } else {
-                    table.to_string()
-                }
+            });
+            let title = Printout::default().heading(&title);
+            if objects.is_empty() {
+                title.aside("  nothing")
+            } else {
+                title.bare_table(table)
+            }
         }))
     }
 }

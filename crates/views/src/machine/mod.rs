@@ -2,16 +2,19 @@
 
 mod assembly;
 mod colouring;
+mod colouring_text;
 mod frames;
 mod memory;
 mod names;
 mod selection;
+mod textbook;
 
 pub use assembly::{native_assembly, stack, wasm_assembly};
-pub use colouring::{allocation, interference, spills};
+pub use colouring::{Subject, colouring, spills};
 pub use frames::frames;
 pub use memory::memory;
 pub use selection::selection;
+pub use textbook::colouring_as_written;
 
 use crate::Lens;
 use crate::document::Functions;

@@ -2,7 +2,7 @@
 
 use super::{Compiled, Selected, each_selected};
 use crate::document::Functions;
-use crate::{At, Lens, View};
+use crate::{At, Lens, Printout, View};
 use limpide_draw::text::{FAINT, LABEL};
 use limpide_draw::{Cell, Table};
 use limpide_ir::{InstId, Module, Operand};
@@ -137,7 +137,7 @@ fn value(it: &Selected, reg: Reg) -> String {
 }
 
 impl View for SelectedCode {
-    fn text(&self) -> String {
+    fn printout(&self) -> Printout {
         let mut table = Table::default();
         for ShownBlock {
             label,
@@ -183,6 +183,6 @@ impl View for SelectedCode {
                 }
             }
         }
-        table.to_string()
+        Printout::default().listing(table.to_string())
     }
 }

@@ -5,7 +5,7 @@ use super::ledger::Ledger;
 use super::remarks::Decision;
 use crate::code::Line;
 use crate::document::{Functions, aside, paragraphs};
-use crate::{At, Chosen, Lens, View};
+use crate::{At, Chosen, Lens, Printout, View};
 use limpide_draw::text::{BAD, FAINT, GOOD, NOTABLE, PLAIN, paint};
 use limpide_ir::text::Printer;
 use limpide_ir::{Fragment, Function, GlobalId, Module, Remark, RemarkKind};
@@ -153,7 +153,7 @@ fn has_same_code(one: &Function, other: &Function) -> bool {
 
 /// Whether the numbers of variables or blocks have another meaning than before.
 fn is_renumbered(pass: &Pass, before: &Function, after: &Function) -> bool {
-    pass.name == "renumber"
+    matches!(pass.name, "renumber" | "command")
         || after.vars.len() < before.vars.len()
         || after.blocks.len() < before.blocks.len()
 }
@@ -367,11 +367,11 @@ impl ChangeView {
 }
 
 impl View for Changes {
-    fn text(&self) -> String {
+    fn printout(&self) -> Printout {
         if self.passes.is_empty() {
-            aside("no pass changed it")
+            Printout::default().aside("no pass changed it")
         } else {
-            paragraphs(self.passes.iter().map(ChangeView::text))
+            Printout::default().listing(paragraphs(self.passes.iter().map(ChangeView::text)))
         }
     }
 }

@@ -25,7 +25,10 @@ impl Ledger {
     pub fn printer<'a>(&mut self, module: &'a Module, func: &'a Function) -> Printer<'a> {
         let mut printer = Printer::new(module, func);
         let [vars, slots, labels] = printer.names_mut();
-        self.0[0].keep(vars, func.vars.iter().map(|var| var.name));
+        // From SSA construction on, the function itself holds the names of its variables, for every view.
+        if func.pinned_names.is_none() {
+            self.0[0].keep(vars, func.vars.iter().map(|var| var.name));
+        }
         self.0[1].keep(slots, func.slots.iter().map(|slot| slot.name));
         self.0[2].keep(labels, func.blocks.iter().map(|block| block.name));
         printer

@@ -1,5 +1,6 @@
 //! The optimizer at work, as its observer sees it.
 
+mod dead_phis;
 mod diff;
 mod history;
 mod ledger;

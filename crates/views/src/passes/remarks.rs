@@ -1,8 +1,7 @@
 //! `remarks`: the decisions of the optimizer and the register allocator, under the source lines that they are about.
 
 use super::History;
-use crate::document::{aside, paragraphs};
-use crate::{At, Lens, View};
+use crate::{At, Lens, Printout, View};
 use limpide_draw::text::{FAINT, GOOD, HEADING, NOTABLE, paint, printable};
 use limpide_draw::{Cell, Table};
 use limpide_ir::{GlobalId, Module, Remark, RemarkKind};
@@ -89,14 +88,14 @@ impl Remarks {
 }
 
 impl View for Remarks {
-    fn text(&self) -> String {
+    fn printout(&self) -> Printout {
         let same_line =
             |one: &ShownRemark, next: &ShownRemark| match (&one.decision.at, &next.decision.at) {
                 (Some(one), Some(next)) => one.is_on_line_of(next),
                 (one, next) => one == next,
             };
         let paragraph = |entries: &[ShownRemark]| {
-            let mut table = Table::default().indent(2);
+            let mut table = Table::new(["outcome", "pass", "remark", ""]).indent(2);
             for ShownRemark {
                 function,
                 decision,
@@ -130,16 +129,14 @@ impl View for Remarks {
                 .at
                 .as_ref()
                 .map_or("elsewhere".into(), At::line_name);
-            format!(
-                "{}: {}\n{table}",
-                paint(HEADING, &line),
-                printable(&entries[0].source)
-            )
+            let source = printable(&entries[0].source);
+            let caption = format!("{}: {source}", paint(HEADING, &line));
+            Printout::default().caption(caption).bare_table(table)
         };
         if self.remarks.is_empty() {
-            aside("no remarks")
+            Printout::default().aside("no remarks")
         } else {
-            paragraphs(self.remarks.chunk_by(same_line).map(paragraph))
+            Printout::paragraphs(self.remarks.chunk_by(same_line).map(paragraph))
         }
     }
 }

@@ -1,12 +1,13 @@
 //! `ssa`: the code just after SSA construction, and the steps that led there.
 
+use super::dead_phis;
 use crate::code::{Listing, listing};
-use crate::document::{Functions, paragraphs};
-use crate::{Chosen, Lens, View};
+use crate::document::Functions;
+use crate::{Chosen, Lens, Printout, View};
 use limpide_draw::text::{FAINT, LABEL};
 use limpide_draw::{Cell, Table};
 use limpide_ir::text::Printer;
-use limpide_ir::{Function, GlobalId, Module};
+use limpide_ir::{Fragment, Function, GlobalId, Module};
 use limpide_opt::{Observer, Pass, SsaStep};
 use serde::Serialize;
 
@@ -15,6 +16,16 @@ pub struct SsaWatcher {
     chosen: Chosen,
     pending: Vec<SsaStep>,
     finished: Vec<(GlobalId, SsaConstruction)>,
+    /// `None` unless they are wanted.
+    dead_phis: Option<Vec<DeadPhi>>,
+}
+
+/// A phi that the dominance frontiers call for, and that nothing would read.
+#[derive(Serialize)]
+struct DeadPhi {
+    function: String,
+    variable: String,
+    block: String,
 }
 
 #[derive(Serialize)]
@@ -23,6 +34,8 @@ pub struct Ssa {
     code: Listing,
     #[serde(skip_serializing_if = "Option::is_none")]
     construction: Option<Functions<SsaConstruction>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    dead_phis: Vec<DeadPhi>,
 }
 
 #[derive(Serialize)]
@@ -41,9 +54,10 @@ struct ShownStep {
 }
 
 impl SsaWatcher {
-    pub fn new(chosen: Chosen) -> SsaWatcher {
+    pub fn new(lens: Lens, module: &Module) -> SsaWatcher {
         SsaWatcher {
-            chosen,
+            chosen: lens.chosen(module),
+            dead_phis: lens.request.as_written.then(Vec::new),
             pending: Vec::new(),
             finished: Vec::new(),
         }
@@ -58,11 +72,29 @@ impl SsaWatcher {
         Ssa {
             code: listing(lens, module),
             construction: lens.request.steps.then(|| construction.collect()),
+            dead_phis: self.dead_phis.unwrap_or_default(),
         }
     }
 }
 
 impl Observer for SsaWatcher {
+    fn before_pass(&mut self, pass: &Pass, func: &Function, module: &Module) {
+        let Some(all) = &mut self.dead_phis else {
+            return;
+        };
+        if pass.name != "ssa" || !self.chosen.contains(func.global) {
+            return;
+        }
+        let printer = Printer::new(module, func);
+        for (variable, block) in dead_phis::find(func) {
+            all.push(DeadPhi {
+                function: module.name_of(func.global).into(),
+                variable: printer.var(variable).into(),
+                block: printer.label(block).into(),
+            });
+        }
+    }
+
     fn ssa_step(&mut self, step: SsaStep, func: &Function, _: &Module) {
         if self.chosen.contains(func.global) {
             self.pending.push(step);
@@ -129,7 +161,7 @@ impl Observer for SsaWatcher {
 }
 
 impl View for SsaConstruction {
-    fn text(&self) -> String {
+    fn printout(&self) -> Printout {
         let mut table = Table::new(["step", "block", "event"]).numeric([0]);
         for (
             number,
@@ -153,17 +185,44 @@ impl View for SsaConstruction {
                 Cell::styled(style, detail),
             ]);
         }
-        table.to_string()
+        Printout::default().table(table)
+    }
+}
+
+impl Ssa {
+    /// As comments, so that the text still compiles.
+    fn dead_phis_printout(&self) -> Printout {
+        let mut printout = Printout::default();
+        if !self.dead_phis.is_empty() {
+            printout = printout.aside(
+                "// The dominance frontiers also call for these phis, which nothing would read:",
+            );
+        }
+        let in_one_block = |one: &DeadPhi, next: &DeadPhi| {
+            one.function == next.function && one.block == next.block
+        };
+        for phis in self.dead_phis.chunk_by(in_one_block) {
+            let DeadPhi {
+                function, block, ..
+            } = &phis[0];
+            let variables: Vec<&str> = phis.iter().map(|phi| &*phi.variable).collect();
+            let mut line = format!("//   for {} at {block}", variables.join(", "));
+            if function != Fragment::NAME {
+                line += &format!(" in {function}");
+            }
+            printout = printout.aside(&line);
+        }
+        printout
     }
 }
 
 impl View for Ssa {
-    fn text(&self) -> String {
-        paragraphs(
-            self.construction
-                .iter()
-                .map(View::text)
-                .chain([self.code.text()]),
-        )
+    fn printout(&self) -> Printout {
+        let steps = self.construction.as_ref().map(View::printout);
+        Printout::paragraphs([
+            steps.unwrap_or_default(),
+            self.code.printout(),
+            self.dead_phis_printout(),
+        ])
     }
 }

@@ -1,6 +1,7 @@
 //! The variables and labels of the function being read, and what must wait for its end.
 
 use super::asm::{NumberedExit, give_edges};
+use super::reals::{self, Holder};
 use super::{Parsed, TacParser, semantic};
 use crate::text::lex::{TacToken, TokenKind};
 use crate::{Arg, Block, Builder, Function, GlobalId, Inst, InstId, Operand, Slot, Type, Var};
@@ -26,6 +27,13 @@ pub(super) struct OpenFunction<'a> {
     jumped_to: FxHashSet<&'a str>,
     /// Names that are indexed.
     pub arrays: FxHashSet<&'a str>,
+    pub assigned_arrays: FxHashSet<&'a str>,
+    /// Names that are assigned or computed with, and so hold a value.
+    pub scalars: FxHashSet<&'a str>,
+    pub reals: FxHashSet<Holder<'a>>,
+    /// The names after `live-out`.
+    pub live_out: Option<Vec<String>>,
+    pub prints: bool,
     /// Variables that follow a `&`, and their cells.
     pub in_memory: Vec<(Var, i32)>,
     /// What `input` has given to a fragment's inputs.
@@ -48,6 +56,11 @@ impl OpenFunction<'_> {
             labels: FxHashMap::default(),
             jumped_to: FxHashSet::default(),
             arrays: FxHashSet::default(),
+            assigned_arrays: FxHashSet::default(),
+            scalars: FxHashSet::default(),
+            reals: FxHashSet::default(),
+            live_out: None,
+            prints: false,
             in_memory: Vec::new(),
             defaults: FxHashMap::default(),
             arguments: Vec::new(),
@@ -87,7 +100,8 @@ impl<'a> TacParser<'a, '_> {
 
     pub(super) fn variable(&mut self, name: TacToken<'a>) -> Var {
         self.body.vars.get(name.text).copied().unwrap_or_else(|| {
-            let var = self.typed_variable(name, Type::I32);
+            let is_real = self.body.reals.contains(&Holder::Variable(name.text));
+            let var = self.typed_variable(name, if is_real { Type::F64 } else { Type::I32 });
             self.body.untyped.push((var, name));
             var
         })
@@ -186,8 +200,29 @@ impl<'a> TacParser<'a, '_> {
             return Err(Box::new(error.note(label.first.at, "first defined here")));
         }
         label.first = name;
+        // Nobody wrote the jump that falls into the label, so it has no position.
+        let at = std::mem::replace(&mut self.body.builder.at, Loc::NONE);
         self.body.builder.start(block);
+        self.body.builder.at = at;
         Ok(())
+    }
+
+    /// A block that starts at a numbered line is named after it, even if nothing jumps there.
+    fn name_block_after(&mut self, line: TacToken) {
+        if self.peek().ends_statement() {
+            return;
+        }
+        let name = self.module.names.intern(format!("L{}", line.text));
+        self.module.numbered_lines.insert(self.peek().at, name);
+        let builder = &mut self.body.builder;
+        let block = builder.current().unwrap_or_else(|| {
+            let unreachable = builder.new_block();
+            builder.start(unreachable);
+            unreachable
+        });
+        if builder.func.first(block).is_none() && builder.func.blocks[block].name.is_none() {
+            builder.func.blocks[block].name = Some(name);
+        }
     }
 
     /// A type may be written at any one assignment, and a jump may go back, so both are looked for beforehand.
@@ -217,9 +252,38 @@ impl<'a> TacParser<'a, '_> {
         }
     }
 
+    /// Finds what each name holds, in code that people wrote.
+    fn survey_names(&mut self, ranges: &[Range<usize>]) {
+        let statements: Vec<&[TacToken]> = ranges
+            .iter()
+            .flat_map(|range| self.tokens[range.clone()].split(TacToken::ends_statement))
+            .collect();
+        let body = &mut self.body;
+        let is_declared_real =
+            |name: &&str| body.builder.func.type_of(body.vars[name]) == Type::F64;
+        let declared = body.vars.keys().copied().filter(is_declared_real).collect();
+        body.reals = reals::find(&statements, &declared, self.module.textbook_memory);
+
+        body.scalars.extend(body.vars.keys());
+        for tokens in statements {
+            let only_lists = |token: &TacToken| token.is_keyword("live") || token.is("print");
+            if tokens.iter().any(only_lists) {
+                continue;
+            }
+            for (index, token) in tokens.iter().enumerate() {
+                if !tokens.get(index + 1).is_some_and(|next| next.is("[")) {
+                    body.scalars.insert(token.text);
+                }
+            }
+        }
+    }
+
     pub(super) fn statements(&mut self, ranges: &[Range<usize>]) {
         for range in ranges.iter() {
             self.survey(range.clone());
+        }
+        if !self.exact {
+            self.survey_names(ranges);
         }
         for range in ranges {
             self.position = range.start;
@@ -227,11 +291,11 @@ impl<'a> TacParser<'a, '_> {
                 self.recovering(|parser| {
                     if let Some((label, length)) = parser.label_ahead() {
                         parser.position += length;
-                        return if parser.starts_block(label) {
-                            parser.place_label(label)
-                        } else {
-                            Ok(())
-                        };
+                        if parser.starts_block(label) {
+                            return parser.place_label(label);
+                        }
+                        parser.name_block_after(label);
+                        return Ok(());
                     }
                     parser.body.builder.at = parser.peek().at;
                     parser.statement()?;
@@ -309,7 +373,7 @@ impl<'a> TacParser<'a, '_> {
                     error.help("make it a parameter, or assign it first"),
                 ));
             }
-            let value = Operand::Int(self.cell_of(name)?.into());
+            let value = Operand::Int(self.array(name)?.cell.into());
             func.prepend(func.entry(), Inst::Copy { dst: var, value }, name.at);
         }
         if !self.body.in_memory.is_empty() {
@@ -371,7 +435,7 @@ fn drop_implied_entry(func: &mut Function) {
         func[func.terminator(block)]
             .for_each_successor(|&target| edges += usize::from(target == second));
     }
-    let implied = |id| func[id] == Inst::Jump(second) && func.loc(id) == func.at;
+    let implied = |id| func[id] == Inst::Jump(second) && func.loc(id) == Loc::NONE;
     if edges == 1 && func.first(func.entry()).is_some_and(implied) {
         func.layout.remove(0);
     }

@@ -31,6 +31,14 @@ impl TacToken<'_> {
         matches!(self.kind, TokenKind::Word | TokenKind::Number) || self.is("(")
     }
 
+    /// Whether it is a constant of type `f64`.
+    pub(super) fn is_real(&self) -> bool {
+        self.kind == TokenKind::Number
+            && !self.text.starts_with("0x")
+            && self.text.contains(['.', 'e', 'E'])
+            && !self.text.ends_with('f')
+    }
+
     pub(super) fn is_operator(&self) -> bool {
         BinaryOp::from_spelling(self.text).is_some()
             || Cond::from_spelling(self.text).is_some()

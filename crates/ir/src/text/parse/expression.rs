@@ -2,13 +2,14 @@
 
 use super::cursor::USE_A_TEMPORARY;
 use super::operand::{EqualsSign, WrittenOperand};
+use super::reals::CONVERSIONS;
 use super::{Parsed, TacParser, semantic};
 use crate::text::Spelled;
 use crate::text::lex::TokenKind;
 use crate::text::spelling::{is_reserved, named_intrinsic, x87_operator};
 use crate::{
-    Access, Address, AliasTag, Arg, BinaryOp, Call, CallFlags, Conversion, Inst, Intrinsic,
-    IntrinsicCall, Operand, Select, Test, Type, UnaryOp, Var,
+    Access, AliasTag, Arg, BinaryOp, Call, CallFlags, Conversion, Inst, Intrinsic, IntrinsicCall,
+    Operand, Select, Test, Type, UnaryOp, Var,
 };
 
 impl TacParser<'_, '_> {
@@ -112,6 +113,9 @@ impl TacParser<'_, '_> {
     }
 
     pub(super) fn expression(&mut self, dst: Var) -> Parsed<Inst> {
+        if let Some(conversion) = self.conversion_to_real(dst)? {
+            return Ok(conversion);
+        }
         let inst = match self.prefixed(dst)? {
             Some(inst) => inst,
             None => match self.any_call(&[dst])? {
@@ -125,6 +129,39 @@ impl TacParser<'_, '_> {
             return Err(Box::new(error.help(USE_A_TEMPORARY)));
         }
         Ok(inst)
+    }
+
+    /// `inttofloat(i)` or `(float) i`, if one comes next.
+    fn conversion_to_real(&mut self, dst: Var) -> Parsed<Option<Inst>> {
+        let value;
+        if self.is_predefined(self.peek(), &CONVERSIONS) && self.ahead(1).is("(") {
+            self.position += 2;
+            value = self.operand(Type::I32)?;
+            self.expect(")")?;
+        } else if self.peek().is("(") && self.ahead(1).is("float") && self.ahead(2).is(")") {
+            self.position += 3;
+            value = self.operand(Type::I32)?;
+        } else {
+            return Ok(None);
+        }
+        Ok(Some(Inst::Convert {
+            dst,
+            op: Conversion::SignedToFloat,
+            from: Type::I32,
+            to: self.body.builder.func.type_of(dst),
+            value,
+        }))
+    }
+
+    /// `x = a[i]`.
+    fn load_element(&mut self, dst: Var) -> Parsed<Inst> {
+        let address = self.element()?.address;
+        let access = Access::plain(self.body.builder.func.type_of(dst));
+        Ok(Inst::Load {
+            dst,
+            address,
+            access,
+        })
     }
 
     /// An operation that starts with its operator, if one comes next.
@@ -235,16 +272,11 @@ impl TacParser<'_, '_> {
     }
 
     fn infix(&mut self, dst: Var) -> Parsed<Inst> {
-        let left = self.value()?;
         let ty = self.body.builder.func.type_of(dst);
-        if self.peek().is("[") {
-            let address: Address = self.element(left)?;
-            return Ok(Inst::Load {
-                dst,
-                address,
-                access: Access::plain(ty),
-            });
+        if self.is_at_element() {
+            return self.load_element(dst);
         }
+        let left = self.value()?;
         let test = self.comparison(left, EqualsSign::Assigns)?;
         if self.eat("?") {
             return self.select(
@@ -267,7 +299,7 @@ impl TacParser<'_, '_> {
         if BinaryOp::from_spelling(text).is_none() {
             return Ok(Inst::Copy {
                 dst,
-                value: left.at_type(ty)?,
+                value: self.promoted(left, ty)?,
             });
         }
         let op = BinaryOp::all_spelled(text).find(|op| op.is_float() == ty.is_float());
@@ -275,8 +307,14 @@ impl TacParser<'_, '_> {
             semantic(sign.at, format!("'{text}' does not apply to {}", ty.name()))
         })?;
         self.advance();
-        let left = left.at_type(ty)?;
-        let right = self.operand(ty)?;
+        let right = self.value()?;
+        // Two integers are not converted, since a reader may expect the division of integers.
+        let is_mixed = left.ty == Some(Type::F64) || right.ty == Some(Type::F64);
+        let (left, right) = if is_mixed {
+            (self.promoted(left, ty)?, self.promoted(right, ty)?)
+        } else {
+            (left.at_type(ty)?, right.at_type(ty)?)
+        };
         let may_overflow = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
         let mut no_overflow = self.body.no_overflow && may_overflow;
         let mut is_address = false;

@@ -3,16 +3,20 @@
 //! One pass reads the statements, and skips to the next after an error. Words are keywords only where a variable
 //! could not stand. Phis are replaced by copies, so the result is never in SSA form, and it has been verified.
 
+mod again;
+mod arrays;
 mod asm;
 mod body;
 mod cursor;
 mod expression;
 mod items;
 mod operand;
+mod outputs;
+mod reals;
 mod statement;
 mod textbook;
 
-pub use textbook::TEXTBOOK_CELLS;
+pub use again::parse_again;
 
 use super::lex::{self, TacToken, TokenKind};
 use crate::{GlobalId, Linking, Module, Settings, Target, verify};
@@ -26,6 +30,8 @@ pub struct TacOptions {
     pub live_out: Option<Vec<String>>,
     /// Those of a function that names no others.
     pub settings: Settings,
+    /// An array is no variable, so that `x = a[i]` is one instruction. Such code is for views, and is never run.
+    pub as_written: bool,
 }
 
 const MAX_ERRORS: usize = 50;
@@ -51,8 +57,6 @@ struct TacParser<'a, 'm> {
     /// Globals named after `@`, which must be declared somewhere.
     mentioned: Vec<(GlobalId, TacToken<'a>)>,
     literals: FxHashMap<Vec<u8>, GlobalId>,
-    /// Where each of a textbook's arrays lies in its imaginary memory.
-    cells: FxHashMap<&'a str, i32>,
     /// The names that follow `function`.
     function_names: FxHashSet<&'a str>,
     body: OpenFunction<'a>,
@@ -68,15 +72,19 @@ pub fn parse(
 ) -> Result<Module, Vec<Diagnostic>> {
     let mut module = Module::new(target, linking, Names::default());
     module.settings = options.settings;
-    // Each stray byte is replaced by one, so that positions hold and Latin-1 in a comment is harmless.
-    let chunks = source
-        .utf8_chunks()
-        .flat_map(|chunk| [chunk.valid(), &"\x1a\x1a\x1a\x1a"[..chunk.invalid().len()]]);
-    let source: String = chunks.collect();
+    let source = decode(source);
     let tokens = lex::tokens(&source, start).map_err(|error| vec![error])?;
     module.textbook_memory = textbook::uses_imaginary_memory(&tokens);
     TacParser::new(tokens, &mut module, options).run()?;
     Ok(module)
+}
+
+/// Each stray byte is replaced by one, so that positions hold and Latin-1 in a comment is harmless.
+fn decode(source: &[u8]) -> String {
+    source
+        .utf8_chunks()
+        .flat_map(|chunk| [chunk.valid(), &"\x1a\x1a\x1a\x1a"[..chunk.invalid().len()]])
+        .collect()
 }
 
 /// Adds functions and data to a module. They may use its globals, and define those that it leaves undefined.
@@ -114,7 +122,6 @@ impl<'a, 'm> TacParser<'a, 'm> {
             exact: false,
             mentioned: Vec::new(),
             literals: FxHashMap::default(),
-            cells: FxHashMap::default(),
             body: OpenFunction::new(GlobalId::new(0), Loc::NONE),
         }
     }

@@ -4,7 +4,9 @@ use super::{Parsed, TacParser, semantic};
 use crate::text::Spelled;
 use crate::text::lex::{TacToken, TokenKind};
 use crate::verify::own_type;
-use crate::{Address, Arg, BinaryOp, Cond, Global, GlobalId, Operand, PassMode, Test, Type, fold};
+use crate::{
+    Address, Arg, Cond, Conversion, Global, GlobalId, Operand, PassMode, Test, Type, fold,
+};
 use limpide_source::{Diagnostic, Loc, Stage};
 
 /// An operand as it was written, before its use gives a constant its type.
@@ -48,7 +50,7 @@ impl WrittenOperand {
                     ),
                 );
                 Err(Box::new(error.help(
-                    "a name is an i32 unless an assignment gives its type, as in `f64 x = 2.5`",
+                    "an assignment may give a name its type, as in `f64 x = 2.5`, and `itof` or `ftoi` converts",
                 )))
             }
             operand => Ok(operand),
@@ -225,25 +227,14 @@ impl<'a> TacParser<'a, '_> {
         Ok(Address { base, offset })
     }
 
-    /// The `[i]` after an array's name. An index that varies is added in a temporary.
-    pub(super) fn element(&mut self, array: WrittenOperand) -> Parsed<Address> {
-        let ty = self.address_type();
-        self.expect("[")?;
-        let base = array.at_type(ty)?;
-        let index = self.operand(ty)?;
-        if !self.eat("]") {
-            return Err(self.expected_no_expression("']'"));
+    /// Converts an integer variable that stands where a real is wanted, as books leave to the reader.
+    pub(super) fn promoted(&mut self, value: WrittenOperand, ty: Type) -> Parsed<Operand> {
+        let is_integer = value.operand.as_var().is_some() && value.ty == Some(Type::I32);
+        if self.exact || ty != Type::F64 || !is_integer {
+            return value.at_type(ty);
         }
-        Ok(
-            match index.as_int().and_then(|offset| offset.try_into().ok()) {
-                Some(offset) => Address { base, offset },
-                None => self
-                    .body
-                    .builder
-                    .binary(BinaryOp::Add, ty, base, index)
-                    .into(),
-            },
-        )
+        let builder = &mut self.body.builder;
+        Ok(builder.convert(Conversion::SignedToFloat, Type::I32, ty, value.operand))
     }
 
     /// The comparison that continues after `left`, if one does.
@@ -263,7 +254,10 @@ impl<'a> TacParser<'a, '_> {
         }
         self.advance();
         let right = self.value()?;
-        let ty = left.ty.or(right.ty).unwrap_or(Type::I32);
+        let ty = match right.ty {
+            Some(Type::F64) if left.ty == Some(Type::I32) => Type::F64,
+            _ => left.ty.or(right.ty).unwrap_or(Type::I32),
+        };
         let cond = Cond::all_spelled(text).find(|cond| cond.is_float() == ty.is_float());
         let cond = cond.ok_or_else(|| {
             semantic(sign.at, format!("'{text}' does not apply to {}", ty.name()))
@@ -271,8 +265,8 @@ impl<'a> TacParser<'a, '_> {
         Ok(Some(Test {
             cond,
             ty,
-            left: left.at_type(ty)?,
-            right: right.at_type(ty)?,
+            left: self.promoted(left, ty)?,
+            right: self.promoted(right, ty)?,
         }))
     }
 

@@ -1,5 +1,6 @@
 //! One instruction.
 
+use super::arrays::Element;
 use super::items::MAX_SIZE;
 use super::operand::{EqualsSign, WrittenOperand};
 use super::{Parsed, TacParser, semantic};
@@ -7,8 +8,8 @@ use crate::text::Spelled;
 use crate::text::lex::TokenKind;
 use crate::text::spelling::is_reserved;
 use crate::{
-    Access, Address, Block, Hint, IndirectJump, Inst, Scope, SlotContents, Switch, SwitchCase,
-    Test, Type, Var,
+    Access, Block, Hint, IndirectJump, Inst, Scope, SlotContents, Switch, SwitchCase, Test, Type,
+    Var,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +27,10 @@ impl TacParser<'_, '_> {
         {
             return self.assignment();
         }
-        if first.is("*") || first.kind == TokenKind::Word && next.is("[") {
+        if self.is_at_live_list() {
+            return self.live_list();
+        }
+        if first.is("*") || self.is_at_element() {
             return self.indirect_assignment();
         }
         let (stem, suffix) = first.text.split_once('.').unwrap_or((first.text, ""));
@@ -145,18 +149,24 @@ impl TacParser<'_, '_> {
 
     /// `*p = x` or `a[i] = x`.
     fn indirect_assignment(&mut self) -> Parsed<()> {
-        let address: Address = if self.eat("*") {
-            self.operand(self.address_type())?.into()
+        let element = if self.eat("*") {
+            Element {
+                address: self.operand(self.address_type())?.into(),
+                is_real: false,
+            }
         } else {
-            self.value().and_then(|array| self.element(array))?
+            self.assigned_element()?
         };
         self.assignment_sign()?;
         let value = self.value()?;
-        self.body.builder.store(
-            address,
-            value.at_type(value.natural_type())?,
-            Access::plain(value.natural_type()),
-        );
+        let ty = if element.is_real {
+            Type::F64
+        } else {
+            value.natural_type()
+        };
+        let value = self.promoted(value, ty)?;
+        let builder = &mut self.body.builder;
+        builder.store(element.address, value, Access::plain(ty));
         Ok(())
     }
 

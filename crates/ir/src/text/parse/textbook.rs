@@ -1,6 +1,5 @@
-//! What textbooks leave unsaid: a fragment's inputs and outputs, where arrays lie, how to print, what a call returns.
+//! What textbooks leave unsaid: a fragment's inputs, how to print, what a call returns.
 
-use super::body::assigned_variables;
 use super::{GlobalKey, Parsed, TacParser, semantic};
 use crate::text::lex::{TacToken, TokenKind};
 use crate::{
@@ -8,12 +7,8 @@ use crate::{
     Operand, Output, Signature, Type, ValueKind, Var, fold,
 };
 use limpide_source::Loc;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::ops::Range;
-
-/// The size of the imaginary memory. Each address holds a whole value, so an index may count bytes or elements.
-pub const TEXTBOOK_CELLS: i32 = 1 << 24;
-const CELLS_PER_ARRAY: i32 = 1 << 18;
 
 /// Whether the text reaches memory, yet has nothing that could give it a real address.
 pub(super) fn uses_imaginary_memory(tokens: &[TacToken]) -> bool {
@@ -36,27 +31,13 @@ pub(super) fn uses_imaginary_memory(tokens: &[TacToken]) -> bool {
 }
 
 impl<'a> TacParser<'a, '_> {
-    pub(super) fn cell_of(&mut self, name: TacToken<'a>) -> Parsed<i32> {
-        let next = (self.cells.len() as i32 + 1).saturating_mul(CELLS_PER_ARRAY);
-        let most = TEXTBOOK_CELLS / CELLS_PER_ARRAY - 1;
-        let cell = *self.cells.entry(name.text).or_insert(next);
-        if cell < TEXTBOOK_CELLS {
-            Ok(cell)
-        } else {
-            Err(semantic(
-                name.at,
-                format!("at most {most} names can have an address"),
-            ))
-        }
-    }
-
     /// `&x`. An array's name already is its address.
     pub(super) fn textbook_address(&mut self, name: TacToken<'a>) -> Parsed<Operand> {
         let var = self.variable(name);
         if self.body.arrays.contains(name.text) {
             return Ok(var.into());
         }
-        let cell = self.cell_of(name)?;
+        let cell = self.array(name)?.cell;
         if !self.body.in_memory.contains(&(var, cell)) {
             self.body.in_memory.push((var, cell));
         }
@@ -101,6 +82,7 @@ impl<'a> TacParser<'a, '_> {
     }
 
     pub(super) fn print(&mut self) -> Parsed<()> {
+        self.body.prints = true;
         let values = if self.eat("(") {
             self.closed_list(Self::value)?
         } else {
@@ -167,7 +149,7 @@ impl<'a> TacParser<'a, '_> {
             for &id in returns.iter() {
                 func[id] = Inst::Return(vars.iter().map(|&var| var.into()).collect())
             }
-        } else if self.options.live_out.is_some() {
+        } else if self.listed_outputs().is_some() {
             return Err(semantic(
                 func.loc(returns[0]),
                 "--live-out applies to a fragment that returns no value",
@@ -184,53 +166,16 @@ impl<'a> TacParser<'a, '_> {
                 Some(&name)
                     if self.module.textbook_memory && self.body.arrays.contains(name.text) =>
                 {
-                    input.default = Some(self.cell_of(name)?);
+                    input.default = Some(self.array(name)?.cell);
                 }
                 Some(_) if !self.body.in_memory.iter().any(|&(var, _)| var == param.var) => {}
                 _ => input.default = Some(0),
             }
         }
+        self.mark_assigned_arrays();
         self.module.fragment = Some(fragment);
         self.module.functions.push(func);
         Ok(())
-    }
-
-    fn outputs(&self, func: &Function) -> Parsed<Vec<Var>> {
-        if let Some(names) = &self.options.live_out {
-            let unknown = |name| {
-                semantic(
-                    func.at,
-                    format!("--live-out names '{name}', which the fragment does not use"),
-                )
-            };
-            return names
-                .iter()
-                .map(|name| {
-                    self.body
-                        .vars
-                        .get(&**name)
-                        .copied()
-                        .ok_or_else(|| unknown(name))
-                })
-                .collect();
-        }
-        let named = self
-            .body
-            .vars
-            .iter()
-            .filter(|(name, _)| !name.contains('.') && !Fragment::is_temporary(name));
-        let mut candidates: FxHashSet<Var> = named.map(|(_, &var)| var).collect();
-        let mut vars = Vec::new();
-        for id in func.all_insts() {
-            func[id].for_each_result(|var| vars.extend(candidates.take(var)));
-        }
-        let assigned = assigned_variables(func);
-        for &(var, _) in &self.body.in_memory {
-            if !assigned[var] {
-                vars.push(var);
-            }
-        }
-        Ok(vars)
     }
 
     /// Checks each call against its callee, and adds what the back ends need to know and people do not write.

@@ -102,7 +102,7 @@ impl LineTable {
                     offset,
                     file: self.index(unit, position.file),
                     line: position.line,
-                    column: position.column,
+                    column: position.byte_column,
                     ends_prologue: rows.len() == 1 && entry != Some(at),
                 };
                 if entry.is_none() {
