@@ -9,7 +9,7 @@ use limpide_ir::{GlobalId, Module, Remark, RemarkKind};
 use limpide_native::machine::BlockId;
 use limpide_native::reg::{Reg, RegClass, RegSet};
 use limpide_native::regalloc::{AllocationEvent, CoalescingTest, SpillCause};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -99,7 +99,7 @@ impl WebNames for MachineNames<'_> {
     }
 
     fn web(&self, web: Reg) -> String {
-        self.selected.name(self.namesakes.of(web))
+        self.namesakes.name(self.selected, web)
     }
 
     fn is_constant(&self, web: Reg) -> bool {
@@ -137,7 +137,16 @@ pub fn colouring(
 }
 
 /// For each web, the member that names it.
-struct Namesakes(FxHashMap<Reg, Reg>);
+struct Namesakes {
+    members: FxHashMap<Reg, Reg>,
+    /// How many webs hold a version of each variable.
+    web_counts: FxHashMap<String, usize>,
+}
+
+/// The `x` of `x.2`.
+fn stem(name: &str) -> &str {
+    name.split('.').next().unwrap_or(name)
+}
 
 impl Namesakes {
     fn new(it: &Selected) -> Namesakes {
@@ -154,11 +163,33 @@ impl Namesakes {
             };
             Some((*web, members.iter().copied().min_by_key(rank)?))
         };
-        Namesakes(it.selection.events.iter().filter_map(namesake).collect())
+        let mut web_counts = FxHashMap::default();
+        for event in &it.selection.events {
+            if let AllocationEvent::Node { members, .. } = event {
+                let names: Vec<String> = members.iter().map(|&reg| it.name(reg)).collect();
+                let stems: FxHashSet<&str> = names.iter().map(|name| stem(name)).collect();
+                for stem in stems {
+                    *web_counts.entry(stem.to_owned()).or_default() += 1;
+                }
+            }
+        }
+        Namesakes {
+            members: it.selection.events.iter().filter_map(namesake).collect(),
+            web_counts,
+        }
+    }
+
+    /// A web that holds all of a variable needs no version.
+    fn name(&self, it: &Selected, web: Reg) -> String {
+        let name = it.name(self.of(web));
+        match self.web_counts.get(stem(&name)) {
+            Some(1) => stem(&name).into(),
+            _ => name,
+        }
     }
 
     fn of(&self, web: Reg) -> Reg {
-        self.0.get(&web).copied().unwrap_or(web)
+        self.members.get(&web).copied().unwrap_or(web)
     }
 }
 
@@ -180,12 +211,12 @@ pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<ShownWeb> {
         neighbours.sort_unstable();
         neighbours.dedup();
         Some(ShownWeb {
-            name: it.name(namesakes.of(*web)),
+            name: namesakes.name(it, *web),
             members: members.iter().map(|&member| it.name(member)).collect(),
             at: lens.at(it.first_mention(namesakes.of(*web))),
             neighbours: neighbours
                 .into_iter()
-                .map(|other| it.name(namesakes.of(other)))
+                .map(|other| namesakes.name(it, other))
                 .collect(),
             moves: Vec::new(),
             excluded: it.names(conflicts.intersection(it.selection.colours)),
