@@ -2,6 +2,7 @@
 
 mod intrinsics;
 mod loops;
+mod machine;
 mod operations;
 
 use crate::programs::machine;
@@ -49,6 +50,7 @@ pub fn trials() -> Vec<Trial> {
             )
         }));
     }
+    trials.extend(self::machine::trials());
     trials
 }
 

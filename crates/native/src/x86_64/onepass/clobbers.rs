@@ -63,6 +63,7 @@ impl TargetClobbers for Clobbers<'_> {
                     CALLER_SAVED
                 }
                 (Intrinsic::Vector(..), _) => RCX_AND_RDX.union(XMM_REGS),
+                (Intrinsic::Machine(op), _) => super::machine::clobbered_by_operation(op),
                 _ => RCX_AND_RDX,
             },
             // A faulty statement is reported when it is translated.

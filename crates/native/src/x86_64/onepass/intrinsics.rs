@@ -49,7 +49,8 @@ impl Translator<'_, '_> {
             // lower.
             (ObjectSize { kind, .. }, _) => Some(OperandValue::Int(if kind < 2 { -1 } else { 0 })),
             (Vector(op, width), args) => Some(OperandValue::Reg(self.vector(op, width, args)?)),
-            (VectorMemory(..) | MultiplyAdd(_) | Machine(_), _) => {
+            (Machine(op), args) => self.machine_operation(op, args)?.map(OperandValue::Reg),
+            (VectorMemory(..) | MultiplyAdd(_), _) => {
                 return Err("the target has no such operation".to_owned());
             }
             _ => {

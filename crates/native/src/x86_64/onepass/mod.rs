@@ -22,6 +22,7 @@ mod control;
 mod frame;
 mod inline_asm;
 mod intrinsics;
+mod machine;
 mod memory;
 mod parallel_move;
 mod switch;

@@ -8,6 +8,7 @@
 mod avx;
 mod float;
 mod integer;
+mod masks;
 mod memory;
 mod rows;
 mod stack;
@@ -17,6 +18,7 @@ mod x87;
 pub use avx::*;
 pub use float::*;
 pub use integer::*;
+pub use masks::*;
 pub use memory::*;
 pub use rows::*;
 pub use stack::*;

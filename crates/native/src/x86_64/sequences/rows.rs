@@ -6,7 +6,7 @@
 //! ```
 
 use super::{Emit, load};
-use crate::reg::Reg;
+use crate::reg::{Reg, RegSet};
 use crate::x86_64::inst::{AluOp, Inst, ShiftOp};
 use crate::x86_64::operand::{Mem, RegImm, RegMem, Size};
 use crate::x86_64::regs::{RAX, RDX, xmm};
@@ -62,6 +62,37 @@ pub fn store_result(out: &mut impl Emit, result: OperandForm, dst: Reg, to: Mem)
         _ => Size::S64,
     };
     out.emit_store(size, to, src);
+}
+
+/// The memory of a gather or a scatter, which is still to get its [indices](add_indices).
+pub fn scattered_memory(instruction: Instruction, base: Reg) -> Mem {
+    Mem {
+        scale: instruction.immediates[0],
+        ..Mem::at(base, 0)
+    }
+}
+
+/// Completes the last of the sources so far.
+pub fn add_indices(sources: &mut [RegMem], indices: Reg) {
+    let Some(RegMem::Mem(mem)) = sources.last_mut() else {
+        unreachable!("indices follow their base")
+    };
+    mem.index = Some(indices);
+}
+
+/// The registers that some form of an instruction uses without naming them.
+pub fn implied_registers(instruction: Instruction) -> RegSet {
+    let mut implied = RegSet::EMPTY;
+    for form in instruction.row().operands() {
+        match form.field {
+            OperandField::Fixed(fixed) => {
+                implied = implied.union(RegSet::of(&fixed_registers(fixed)))
+            }
+            OperandField::Fourth => implied.insert(xmm(0)),
+            OperandField::Reg | OperandField::Rm | OperandField::Extra => {}
+        }
+    }
+    implied
 }
 
 fn emit_row(out: &mut impl Emit, instruction: Instruction, dst: Option<Reg>, sources: &[RegMem]) {

@@ -2,7 +2,7 @@
 
 use super::row::{
     FeaturePair, InMemory, Opcode, OpcodeRow, OperandAccess, OperandClass, OperandField,
-    OperandForm, RowFlags,
+    OperandForm, OperandSize, RowFlags,
 };
 use crate::target::x86_64::{FEATURES, bit};
 use crate::{Features, Type, VectorWidth};
@@ -250,7 +250,7 @@ impl Instruction {
     }
 
     /// At most how many bits of a mask count.
-    pub fn lanes(self) -> usize {
+    pub fn lanes(self) -> u32 {
         let row = self.row();
         if !row.has(RowFlags::SCALABLE) {
             return 1;
@@ -258,23 +258,39 @@ impl Instruction {
         // Only bytes and words make more than sixteen lanes. Where a row has them, its first vector does.
         let has_small_elements = row.flags.intersects(RowFlags::I8 | RowFlags::I16);
         if !has_small_elements {
-            return self.width.bytes() / 4;
+            return (self.width.bytes() / row.element_bytes()) as u32;
         }
         let mut operands = row.operands().iter();
         let vector = operands.find(|operand| operand.class == OperandClass::Vector);
-        vector
-            .expect("elements are those of a vector")
-            .bytes(self.width)
-            / row.element_bytes()
+        let vector = vector.expect("elements are those of a vector");
+        (vector.bytes(self.width) / row.element_bytes()) as u32
     }
 
     /// How many bits count in an operand that is a mask.
-    pub fn mask_bits(self, operand: OperandForm) -> usize {
-        if self.row().has(RowFlags::SCALABLE) {
-            self.lanes()
-        } else {
-            8 * operand.bytes(self.width)
+    pub fn mask_bits(self, operand: OperandForm) -> u32 {
+        match operand.size {
+            OperandSize::Bytes(bytes) => 8 * u32::from(bytes),
+            OperandSize::Fraction(_) | OperandSize::Duplicated => self.lanes(),
         }
+    }
+
+    /// Whether the r/m operand must be aligned to its size, if it is memory.
+    pub fn needs_alignment(self, features: Features) -> bool {
+        let row = self.row();
+        let rm = row.operand_in(OperandField::Rm);
+        let has_sixteen_bytes = rm.is_some_and(|rm| rm.bytes(self.width) == 16);
+        let is_legacy = self.scheme(features) == Scheme::Legacy;
+        row.has(RowFlags::ALIGNED)
+            || (is_legacy && has_sixteen_bytes && !row.has(RowFlags::UNALIGNED))
+    }
+
+    /// Whether the r/m operand is a source that may as well be memory as a register.
+    pub fn can_read_memory(self, features: Features) -> bool {
+        let row = self.row();
+        let rm = row.operand_in(OperandField::Rm);
+        rm.is_some_and(|rm| rm.is_flexible() && !rm.is_written())
+            && !self.embedded.suppresses_exceptions()
+            && (!row.shifts_by_immediate() || self.has_evex(features))
     }
 
     /// The type of a variable that holds a register operand.
@@ -282,7 +298,7 @@ impl Instruction {
         let bytes = operand.bytes(self.width);
         match operand.class {
             OperandClass::Vector => VectorWidth::holding(bytes).ty(),
-            OperandClass::General => integer_holding(8 * bytes),
+            OperandClass::General => integer_holding(8 * bytes as u32),
             OperandClass::Mask => integer_holding(self.mask_bits(operand)),
         }
     }
@@ -304,6 +320,6 @@ impl Instruction {
     }
 }
 
-fn integer_holding(bits: usize) -> Type {
+fn integer_holding(bits: u32) -> Type {
     if bits > 32 { Type::I64 } else { Type::I32 }
 }

@@ -120,6 +120,9 @@ impl Selector<'_> {
     }
 
     fn compare_integers(&mut self, test: Test) -> Cc {
+        if let Some(cc) = self.try_machine_test(test) {
+            return cc;
+        }
         let is_loaded = |operand| self.build.foldable_load(operand).is_some();
         // A constant can only be the second operand, and memory is compared with one as the first.
         let swaps =

@@ -9,6 +9,7 @@ use crate::x86_64::operand::{Mem, Size};
 use crate::x86_64::optimized::op::slot_memory;
 use crate::x86_64::regs::{RAX, RSP};
 use crate::x86_64::sequences::{self, Emit, REGISTER_SAVE_BYTES};
+use limpide_ir::x86::Operation;
 use limpide_ir::{GlobalId, Intrinsic, Operand, Type, VectorOp, VectorWidth};
 use smallvec::SmallVec;
 
@@ -105,7 +106,7 @@ impl IntrinsicPatterns for Selector<'_> {
                 sequences::compare_exchange(self, ty, dst, mem, expected, new);
             }
             Intrinsic::Fence(order) => sequences::fence(self, order),
-            Intrinsic::Machine(op) => self.build.fail(format!("`{op}` cannot be selected")),
+            Intrinsic::Machine(op) => self.machine_operation(dst, Operation::of(op), args),
             Intrinsic::X87(op) => _ = sequences::x87(self, op, args, |_, _| dst),
             Intrinsic::Vector(op, width) => self.vector(op, width, dst, args),
             _ => unreachable!("{op:?} is selected alike for every processor"),

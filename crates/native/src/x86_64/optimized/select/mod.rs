@@ -9,13 +9,17 @@ mod arithmetic;
 mod asm;
 mod bmi;
 mod calls;
+mod carries;
 mod compare;
 mod convert;
 mod intrinsics;
 
+mod machine;
+mod masks;
 mod memory;
 mod multiply;
 mod switch;
+mod vector_sources;
 mod wide;
 
 use super::op::{Op, slot_memory};
