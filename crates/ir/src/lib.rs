@@ -68,6 +68,7 @@ pub use settings::{
     SignedOverflow, StackProtector, Thunk, ZeroRegisters,
 };
 pub use target::Target;
+pub use target::aarch64 as arm;
 pub use target::x86_64::instructions as x86;
 pub use textbook_array::{ArrayOutput, TextbookArray};
 pub use types::Type;

@@ -24,6 +24,8 @@ pub fn apply(options: &mut CompilerOptions, flag: &str) -> Result {
 
 /// When a flag takes effect, wherever it is written.
 enum Timing {
+    /// A processor gives way to an architecture.
+    Earliest,
     /// A level, a processor and their like only give the defaults of other flags.
     First,
     AsWritten,
@@ -33,6 +35,7 @@ enum Timing {
 
 fn timing(word: &CommandWord) -> Timing {
     match word {
+        CommandWord::Other(flag) if flag.starts_with("-mcpu=") => Timing::Earliest,
         CommandWord::Flag(flag, _) if flag.name == "-O" => Timing::First,
         CommandWord::Other(flag)
             if flag.starts_with("-march=") || flag == "-mno-omit-leaf-frame-pointer" =>
@@ -77,9 +80,10 @@ pub fn in_order_of_effect(words: Vec<CommandWord>) -> Vec<CommandWord> {
     }
     kept.reverse();
     kept.sort_by_key(|word| match timing(word) {
-        Timing::First => 0,
-        Timing::AsWritten => 1,
-        Timing::Last => 2,
+        Timing::Earliest => 0,
+        Timing::First => 1,
+        Timing::AsWritten => 2,
+        Timing::Last => 3,
     });
     kept
 }

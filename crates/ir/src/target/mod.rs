@@ -4,7 +4,7 @@
 //! tests which target it has, but asks a question that the description answers. What only C and the
 //! interpreter need, such as sizes and calling conventions, is described in the `abi` crate.
 
-mod aarch64;
+pub mod aarch64;
 mod wasm32;
 pub(crate) mod x86_64;
 

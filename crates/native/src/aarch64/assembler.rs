@@ -88,6 +88,8 @@ pub struct Assembler<'a> {
     items: &'a mut Vec<CodeItem>,
     relaxation: &'a mut Relaxation<ConditionalBranch>,
     uses_peephole: bool,
+    /// Those that the function's text has enabled so far.
+    extensions: Vec<&'static str>,
     /// For each call with a landing pad, where the pad goes on.
     pub(super) landing_pads: Vec<Label>,
     /// The registers to clear before each return.
@@ -117,6 +119,7 @@ impl<'a> Assembler<'a> {
             items,
             relaxation,
             uses_peephole: options.optimize,
+            extensions: Vec::new(),
             landing_pads: Vec::new(),
             zeroed: RegSet::EMPTY,
         }
@@ -268,6 +271,15 @@ impl<'a> Assembler<'a> {
     fn write(&mut self, inst: &Inst) {
         self.relocate(inst);
         if self.buffer.is_text {
+            if let Inst::Simd(simd) = inst
+                && let Some(extension) = simd.assembler_extension()
+                && !self.extensions.contains(&extension)
+            {
+                self.extensions.push(extension);
+                self.buffer
+                    .body
+                    .line(format_args!("\t.arch_extension {extension}"));
+            }
             let printed = Printed {
                 inst: *inst,
                 module: self.module,

@@ -10,7 +10,7 @@ use super::protect::FunctionExit;
 use super::regs::LR;
 use crate::code::{CodeSymbol, Label, Mark};
 use crate::machine::cpu::{Emission, FrameState};
-use crate::machine::{Constant, Pin};
+use crate::machine::{Constant, Pin, VectorConstant};
 use crate::reg::{Reg, RegSet};
 use crate::settings::is_for_size;
 use limpide_ir::{self as ir, InstId, Operand, Type};
@@ -133,7 +133,11 @@ impl AArch64<'_> {
         match constant {
             Constant::Table(label) => out.emit(Inst::Adr { dst, label }),
             Constant::Argument(_) => unreachable!("it has been rewritten as a load"),
-            Constant::Vector(_) => unreachable!("no pattern makes such a constant"),
+            Constant::Vector(VectorConstant::Zeros) => out.move_float(ty, dst, 0),
+            Constant::Vector(VectorConstant::Ones) => out.move_float(ty, dst, u64::MAX),
+            Constant::Vector(VectorConstant::Pooled(label)) => {
+                out.emit(Inst::Literal { ty, dst, label })
+            }
             Constant::Operand(Operand::Global(global, offset)) => {
                 out.address_of(dst, CodeSymbol::Global(global), offset)
             }

@@ -102,6 +102,8 @@ pub fn encode(inst: &Inst, distance: i64) -> u32 {
             ref regs,
             number,
         } => shaped(form, ty, number.into()) | fields(regs),
+        Inst::Simd(ref simd) => simd.bits() | fields(&simd.regs),
+        Inst::VectorNumber { dst, number } => number.bits() | field(dst, 0),
         Inst::Memory {
             op, ty, reg, mem, ..
         } => access(op, ty, mem.offset) | base(mem) | field(reg, 0),
@@ -159,19 +161,16 @@ fn shaped(form: Form, ty: Type, number: u32) -> u32 {
     let row = form.row();
     let placed = number << row.number_at;
     // The lowest bit that is set gives the size of a lane, and those above it give its number.
-    let lane = (2 * number + 1) << log_size(ty) << 16;
+    let lane = (2 * (number % 16) + 1) << log_size(ty) << 16;
     row.bits
         | match row.shape {
             FormShape::Fixed => placed,
             FormShape::Int => wide(ty) << 31 | placed,
             FormShape::IntTwice => wide(ty) << 31 | wide(ty) << 22 | placed,
             FormShape::Float => wide(ty) << 22 | placed,
-            FormShape::Lanes | FormShape::Narrow => log_size(ty) << 22,
             FormShape::Element => lane,
             FormShape::ElementOut => wide(ty) << 30 | lane,
-            FormShape::Left | FormShape::Widen => (ty.bits() + number) << 16,
-            FormShape::Right => (2 * ty.bits() - number) << 16,
-            FormShape::Byte => (number >> 5) << 16 | (number & 31) << 5,
+            FormShape::TwoElements => lane | (number / 16) << log_size(ty) << 11,
             FormShape::Access => log_size(ty) << 30,
         }
 }

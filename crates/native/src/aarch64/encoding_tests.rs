@@ -10,13 +10,15 @@ use super::inst::{
 };
 use super::print::Printed;
 use super::regs::{SP, ZR, v, x};
+use super::vector_number::VectorNumber;
 use crate::code::{CodeSymbol, Label, Runtime};
 use crate::options::NativeOptions;
 use crate::reg::Reg;
 use crate::syntax::LabelName;
 use fastrand::Rng;
 use limpide_ir::Type::{self, *};
-use limpide_ir::{Global, GlobalId, Linking, Module, Target};
+use limpide_ir::arm::{A64Instruction, A64Opcode, Arrangement, OperandView};
+use limpide_ir::{Global, GlobalId, Linking, MachineOp, Module, Target};
 use std::process::Command;
 
 const LABEL: Label = Label::from_raw_unchecked(0);
@@ -28,6 +30,7 @@ fn assembled(text: &[u8]) -> Vec<u8> {
     let object = folder.path().join("all.o");
     std::fs::write(&source, text).unwrap();
     let run = Command::new("aarch64-linux-gnu-as")
+        .arg("-march=armv8.6-a+crypto+sha3+sm4")
         .arg(&source)
         .arg("-o")
         .arg(&object)
@@ -84,18 +87,9 @@ fn registers(random: &mut Rng) -> [Reg; 4] {
 
 fn types_of(form: Form) -> &'static [Type] {
     match form.row().shape {
-        FormShape::Fixed
-            if matches!(
-                form,
-                Form::VFcvtl | Form::VFcvtl2 | Form::VFcvtn | Form::VFcvtn2
-            ) =>
-        {
-            &[F32]
-        }
-        FormShape::Fixed | FormShape::Byte => &[I8],
+        FormShape::Fixed => &[I8],
         FormShape::Int | FormShape::IntTwice => &WORDS,
         FormShape::Float => &[F32, F64],
-        FormShape::Narrow | FormShape::Widen => &[I8, I16, I32],
         _ => &[I8, I16, I32, I64],
     }
 }
@@ -103,15 +97,13 @@ fn types_of(form: Form) -> &'static [Type] {
 fn number_for(form: Form, ty: Type, random: &mut Rng) -> u8 {
     let row = form.row();
     let bits = ty.bits() as u8;
+    let lanes = 128 / bits;
     match row.shape {
         _ if row.syntax.contains("<c>") || row.syntax.contains("<k>") => random.u8(0..14),
-        _ if row.syntax.contains("<E") => {
-            random.u8(0..limpide_ir::VectorWidth::V128.lanes(ty) as u8)
-        }
+        FormShape::TwoElements => random.u8(..lanes) << 4 | random.u8(..lanes),
+        _ if row.syntax.contains("<E") => random.u8(..lanes),
         _ if row.syntax.contains("<f>") => random.u8(..),
         _ if !row.syntax.contains("<i>") => 0,
-        FormShape::Byte => random.u8(..),
-        FormShape::Right => random.u8(1..=bits),
         FormShape::Fixed => random.u8(0..16),
         _ => random.u8(0..bits),
     }
@@ -156,6 +148,84 @@ fn every_row() {
         }
     }
     agree_with_binutils(&insts);
+}
+
+/// Every row of the IR's table, in every arrangement and with every number.
+fn machine_operations() -> Vec<A64Instruction> {
+    let mut all = Vec::new();
+    for &opcode in A64Opcode::ALL {
+        for arrangement in Arrangement::all().filter(|&arrangement| opcode.takes(arrangement)) {
+            let instruction = opcode.on(arrangement);
+            let numbers = instruction.numbers().unwrap_or(0..1);
+            all.extend(numbers.map(|number| instruction.with(number)));
+        }
+    }
+    all
+}
+
+#[test]
+fn every_machine_operation() {
+    let mut random = Rng::with_seed(4);
+    let mut insts = Vec::new();
+    for instruction in machine_operations().repeat(2) {
+        let mut regs = Vec::new();
+        for &view in instruction.row().operands.views {
+            regs.push(match view {
+                _ if view.ty(instruction.arrangement).is_int() => x(random.u8(..31)),
+                OperandView::Element if instruction.arrangement.lane() == I16 => v(random.u8(..16)),
+                _ => v(random.u8(..=32 - view.register_count())),
+            });
+        }
+        let inst = Inst::simd(instruction, &regs);
+        insts.push(inst);
+        if let (Inst::Simd(access), Some(size)) = (inst, instruction.accessed_bytes()) {
+            insts.push(Inst::Simd(access.advancing(regs[1], size.into()).unwrap()));
+        }
+    }
+    agree_with_binutils(&insts);
+}
+
+#[test]
+fn a_machine_operation_is_found_by_its_name() {
+    for instruction in machine_operations() {
+        let op = MachineOp::from(instruction.with(0));
+        let text = op.to_string();
+        let name = text.trim_start_matches("arm.").trim_end_matches(".0");
+        assert_eq!(MachineOp::named(Target::AArch64, name), Some(op));
+    }
+}
+
+#[test]
+fn vector_numbers() {
+    let mut halves = Vec::new();
+    for byte in 0..=u8::MAX {
+        let float = immediate::float_value(byte);
+        let mut words = vec![(float as f32).to_bits(), u32::from(byte) * 0x0101_0101];
+        for shift in [0, 8, 16] {
+            let shifted = u32::from(byte) << shift;
+            words.extend([shifted << 8, shifted | ((1 << shift) - 1)]);
+        }
+        words.extend([0, 8].map(|shift| (u32::from(byte) << shift) * 0x0001_0001));
+        words.extend_from_within(1..);
+        for word in &mut words[10..] {
+            *word = !*word;
+        }
+        halves.extend(
+            words
+                .into_iter()
+                .map(|word| u64::from(word) * 0x1_0000_0001),
+        );
+        halves.push(float.to_bits());
+        halves.push(u64::from_le_bytes(std::array::from_fn(|bit| {
+            (byte >> bit & 1) * 0xff
+        })));
+    }
+    let made = |half| Inst::VectorNumber {
+        dst: v(21),
+        number: VectorNumber::of(half).unwrap(),
+    };
+    agree_with_binutils(&halves.into_iter().map(made).collect::<Vec<_>>());
+    assert_eq!(VectorNumber::of(0x0102_0102_0102_0102), None);
 }
 
 #[test]

@@ -6,10 +6,8 @@
 //! | View | Shows | View | Shows |
 //! |---|---|---|---|
 //! | `R` | `w` or `x`, by the type | `V` | a vector with lanes of the type |
-//! | `W` `X` `S` `D` `Q` | that name | `H` | its lower half |
-//! | `F` | `b`, `h`, `s` or `d`, by the type | `L` | a vector with lanes twice as wide |
-//! | `E` | the lane that the number picks | `B` | a vector of bytes |
-//! | `Z` | lane 0 | | |
+//! | `W` `X` `S` `D` `Q` | that name | `E` | the lane that the number picks |
+//! | `F` | `b`, `h`, `s` or `d`, by the type | `Z` | the second lane that it picks |
 //!
 //! The number is shown by `<i>`, as a condition by `<c>`, as the opposite one by `<k>`, and as a float by `<f>`.
 //! `<b>` is the suffix of a narrow access.
@@ -27,21 +25,12 @@ pub enum FormShape {
     IntTwice,
     /// Four or eight bytes, in bit 22.
     Float,
-    /// Any lane, in bits 22 and 23.
-    Lanes,
-    /// The same, for lanes of at most four bytes.
-    Narrow,
     /// The number is that of a lane.
     Element,
     /// The same, for a lane that an integer register receives.
     ElementOut,
-    /// The number is a shift count, within the lane's width.
-    Left,
-    Right,
-    /// Extends lanes of at most four bytes.
-    Widen,
-    /// The number is a byte, in two parts.
-    Byte,
+    /// The lower four bits of the number pick the lane that is written, and the upper four the one that is read.
+    TwoElements,
     /// The size of an access, in bits 30 and 31.
     Access,
 }
@@ -67,8 +56,6 @@ macro_rules! forms {
 }
 
 forms! {
-    Rbit = 0x5ac0_0000, Int, "rbit <Rd>, <Rn>";
-    Clz = 0x5ac0_1000, Int, "clz <Rd>, <Rn>";
     RevWord = 0x5ac0_0800, Fixed, "rev <Wd>, <Wn>";
     Rev = 0xdac0_0c00, Fixed, "rev <Xd>, <Xn>";
     Udiv = 0x1ac0_0800, Int, "udiv <Rd>, <Rn>, <Rm>";
@@ -107,6 +94,10 @@ forms! {
     Fdiv = 0x1e20_1800, Float, "fdiv <Fd>, <Fn>, <Fm>";
     Fadd = 0x1e20_2800, Float, "fadd <Fd>, <Fn>, <Fm>";
     Fsub = 0x1e20_3800, Float, "fsub <Fd>, <Fn>, <Fm>";
+    Fmadd = 0x1f00_0000, Float, "fmadd <Fd>, <Fn>, <Fm>, <Fa>";
+    Fmsub = 0x1f00_8000, Float, "fmsub <Fd>, <Fn>, <Fm>, <Fa>";
+    Fnmadd = 0x1f20_0000, Float, "fnmadd <Fd>, <Fn>, <Fm>, <Fa>";
+    Fnmsub = 0x1f20_8000, Float, "fnmsub <Fd>, <Fn>, <Fm>, <Fa>";
     Fcmp = 0x1e20_2000, Float, "fcmp <Fn>, <Fm>";
     FcmpZero = 0x1e20_2008, Float, "fcmp <Fn>, #0.0";
     Fcmpe = 0x1e20_2010, Float, "fcmpe <Fn>, <Fm>";
@@ -123,84 +114,13 @@ forms! {
     FcvtzuSingle = 0x1e39_0000, Int, "fcvtzu <Rd>, <Sn>";
     FcvtzuDouble = 0x1e79_0000, Int, "fcvtzu <Rd>, <Dn>";
 
-    VMovi = 0x4f00_e400, Byte, "movi <Bd>, <i>";
-    VAnd = 0x4e20_1c00, Fixed, "and <Bd>, <Bn>, <Bm>";
-    VBic = 0x4e60_1c00, Fixed, "bic <Bd>, <Bn>, <Bm>";
-    VOrr = 0x4ea0_1c00, Fixed, "orr <Bd>, <Bn>, <Bm>";
-    VEor = 0x6e20_1c00, Fixed, "eor <Bd>, <Bn>, <Bm>";
-    VBsl = 0x6e60_1c00, Fixed, "bsl <Bd>, <Bn>, <Bm>";
-    VNot = 0x6e20_5800, Fixed, "mvn <Bd>, <Bn>";
-    VCnt = 0x0e20_5800, Fixed, "cnt <Hd>, <Hn>";
-    VAddv = 0x0e31_b800, Fixed, "addv <Fd>, <Hn>";
-    VNeg = 0x6e20_b800, Lanes, "neg <Vd>, <Vn>";
-    VAbs = 0x4e20_b800, Lanes, "abs <Vd>, <Vn>";
-    VAdd = 0x4e20_8400, Lanes, "add <Vd>, <Vn>, <Vm>";
-    VSub = 0x6e20_8400, Lanes, "sub <Vd>, <Vn>, <Vm>";
-    VAddp = 0x4e20_bc00, Lanes, "addp <Vd>, <Vn>, <Vm>";
-    VMul = 0x4e20_9c00, Narrow, "mul <Vd>, <Vn>, <Vm>";
-    VMla = 0x4e20_9400, Narrow, "mla <Vd>, <Vn>, <Vm>";
-    VSmax = 0x4e20_6400, Narrow, "smax <Vd>, <Vn>, <Vm>";
-    VSmin = 0x4e20_6c00, Narrow, "smin <Vd>, <Vn>, <Vm>";
-    VUmax = 0x6e20_6400, Narrow, "umax <Vd>, <Vn>, <Vm>";
-    VUmin = 0x6e20_6c00, Narrow, "umin <Vd>, <Vn>, <Vm>";
-    VUrhadd = 0x6e20_1400, Narrow, "urhadd <Vd>, <Vn>, <Vm>";
-    VSqadd = 0x4e20_0c00, Lanes, "sqadd <Vd>, <Vn>, <Vm>";
-    VUqadd = 0x6e20_0c00, Lanes, "uqadd <Vd>, <Vn>, <Vm>";
-    VSqsub = 0x4e20_2c00, Lanes, "sqsub <Vd>, <Vn>, <Vm>";
-    VUqsub = 0x6e20_2c00, Lanes, "uqsub <Vd>, <Vn>, <Vm>";
-    VCmeq = 0x6e20_8c00, Lanes, "cmeq <Vd>, <Vn>, <Vm>";
-    VCmgt = 0x4e20_3400, Lanes, "cmgt <Vd>, <Vn>, <Vm>";
-    VCmge = 0x4e20_3c00, Lanes, "cmge <Vd>, <Vn>, <Vm>";
-    VCmhi = 0x6e20_3400, Lanes, "cmhi <Vd>, <Vn>, <Vm>";
-    VCmhs = 0x6e20_3c00, Lanes, "cmhs <Vd>, <Vn>, <Vm>";
-    VSshl = 0x4e20_4400, Lanes, "sshl <Vd>, <Vn>, <Vm>";
-    VUshl = 0x6e20_4400, Lanes, "ushl <Vd>, <Vn>, <Vm>";
-    VShl = 0x4f00_5400, Left, "shl <Vd>, <Vn>, <i>";
-    VSshr = 0x4f00_0400, Right, "sshr <Vd>, <Vn>, <i>";
-    VUshr = 0x6f00_0400, Right, "ushr <Vd>, <Vn>, <i>";
-    VSxtl = 0x0f00_a400, Widen, "sxtl <Ld>, <Hn>";
-    VSxtl2 = 0x4f00_a400, Widen, "sxtl2 <Ld>, <Vn>";
-    VUxtl = 0x2f00_a400, Widen, "uxtl <Ld>, <Hn>";
-    VUxtl2 = 0x6f00_a400, Widen, "uxtl2 <Ld>, <Vn>";
-    VSqxtn = 0x0e21_4800, Narrow, "sqxtn <Hd>, <Ln>";
-    VSqxtn2 = 0x4e21_4800, Narrow, "sqxtn2 <Vd>, <Ln>";
-    VSqxtun = 0x2e21_2800, Narrow, "sqxtun <Hd>, <Ln>";
-    VSqxtun2 = 0x6e21_2800, Narrow, "sqxtun2 <Vd>, <Ln>";
-    VSmull = 0x0e20_c000, Narrow, "smull <Ld>, <Hn>, <Hm>";
-    VSmull2 = 0x4e20_c000, Narrow, "smull2 <Ld>, <Vn>, <Vm>";
-    VUmull = 0x2e20_c000, Narrow, "umull <Ld>, <Hn>, <Hm>";
-    VUmull2 = 0x6e20_c000, Narrow, "umull2 <Ld>, <Vn>, <Vm>";
-    VUzp1 = 0x4e00_1800, Lanes, "uzp1 <Vd>, <Vn>, <Vm>";
-    VUzp2 = 0x4e00_5800, Lanes, "uzp2 <Vd>, <Vn>, <Vm>";
-    VTrn1 = 0x4e00_2800, Lanes, "trn1 <Vd>, <Vn>, <Vm>";
-    VTrn2 = 0x4e00_6800, Lanes, "trn2 <Vd>, <Vn>, <Vm>";
-    VZip1 = 0x4e00_3800, Lanes, "zip1 <Vd>, <Vn>, <Vm>";
-    VZip2 = 0x4e00_7800, Lanes, "zip2 <Vd>, <Vn>, <Vm>";
-    VExt = 0x6e00_0000, Fixed @ 11, "ext <Bd>, <Bn>, <Bm>, <i>";
-    VTbl = 0x4e00_0000, Fixed, "tbl <Bd>, {<Bn>}, <Bm>";
-    VTbx = 0x4e00_1000, Fixed, "tbx <Bd>, {<Bn>}, <Bm>";
+    // The moves of lanes. All other vector instructions are machine operations of the IR.
     VDupInt = 0x4e00_0c00, Element, "dup <Vd>, <Rn>";
     VDupLane = 0x4e00_0400, Element, "dup <Vd>, <En>";
     VLaneToFloat = 0x5e00_0400, Element, "mov <Fd>, <En>";
     VLaneToInt = 0x0e00_3c00, ElementOut, "umov <Rd>, <En>";
     VInsInt = 0x4e00_1c00, Element, "mov <Ed>, <Rn>";
-    VInsFloat = 0x6e00_0400, Element, "mov <Ed>, <Zn>";
-    VFneg = 0x6ea0_f800, Float, "fneg <Vd>, <Vn>";
-    VFabs = 0x4ea0_f800, Float, "fabs <Vd>, <Vn>";
-    VFsqrt = 0x6ea1_f800, Float, "fsqrt <Vd>, <Vn>";
-    VFadd = 0x4e20_d400, Float, "fadd <Vd>, <Vn>, <Vm>";
-    VFsub = 0x4ea0_d400, Float, "fsub <Vd>, <Vn>, <Vm>";
-    VFmul = 0x6e20_dc00, Float, "fmul <Vd>, <Vn>, <Vm>";
-    VFdiv = 0x6e20_fc00, Float, "fdiv <Vd>, <Vn>, <Vm>";
-    VFcmeq = 0x4e20_e400, Float, "fcmeq <Vd>, <Vn>, <Vm>";
-    VFcmge = 0x6e20_e400, Float, "fcmge <Vd>, <Vn>, <Vm>";
-    VFcmgt = 0x6ea0_e400, Float, "fcmgt <Vd>, <Vn>, <Vm>";
-    VScvtf = 0x4e21_d800, Float, "scvtf <Vd>, <Vn>";
-    VFcvtzs = 0x4ea1_b800, Float, "fcvtzs <Vd>, <Vn>";
-    VFcvtl = 0x0e61_7800, Fixed, "fcvtl <Ld>, <Hn>";
-    VFcvtl2 = 0x4e61_7800, Fixed, "fcvtl2 <Ld>, <Vn>";
-    VFcvtn = 0x0e61_6800, Fixed, "fcvtn <Hd>, <Ln>";
-    VFcvtn2 = 0x4e61_6800, Fixed, "fcvtn2 <Vd>, <Ln>";
+    VInsLane = 0x6e00_0400, TwoElements, "mov <Ed>, <Zn>";
 
     // Nothing may be moved past these, so `is_pure` lists them.
     Ldar = 0x08df_fc00, Access, "ldar<b> <Rd>, [<Xn>]";
@@ -248,9 +168,7 @@ impl Form {
     pub fn first_role(self) -> OperandRole {
         use Form::*;
         match self {
-            VBsl | VMla | VTbx | VSqxtn2 | VSqxtun2 | VFcvtn2 | VInsInt | VInsFloat => {
-                OperandRole::Update
-            }
+            VInsInt | VInsLane => OperandRole::Update,
             Stlr | Stxr | Stlxr => OperandRole::Use,
             _ => OperandRole::Def,
         }

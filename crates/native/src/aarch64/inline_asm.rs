@@ -5,7 +5,7 @@ use super::forms::Form;
 use super::immediate;
 use super::inst::{Inst, Mem};
 use super::print::register;
-use super::regs::{ALLOCATABLE, CALLER_SAVED, FP, IP0, IP1, LR, SP, ZR, v, x};
+use super::regs::{ALLOCATABLE, CALLER_SAVED, FP, IP0, IP1, LOWER_VECTORS, LR, SP, ZR, v, x};
 use crate::asm::{AsmDialect, Braces, Letter};
 use crate::buffer::Buffer;
 use crate::code::{CodeSymbol, Label};
@@ -46,7 +46,7 @@ fn letter(letter: u8) -> Option<Letter> {
     Some(match letter {
         b'r' => Letter::Registers(RegSet::of_class(RegClass::Int)),
         b'w' => Letter::Registers(RegSet::of_class(RegClass::Float)),
-        b'x' => Letter::Registers(RegSet(0xffff << 32)),
+        b'x' => Letter::Registers(LOWER_VECTORS),
         b'y' => Letter::Registers(RegSet(0xff << 32)),
         b'I' => Letter::NumberSuchThat(|value| immediate::arithmetic(value as u64).is_some()),
         b'J' => Letter::NumberSuchThat(|value| {

@@ -4,9 +4,12 @@
 use super::elf::Link;
 use super::forms::Form;
 use super::regs::ZR;
+use super::simd::SimdInst;
+use super::vector_number::VectorNumber;
 use crate::code::{CodeSymbol, Label};
 use crate::machine::OperandRole;
 use crate::reg::Reg;
+use limpide_ir::arm::{A64Instruction, A64Opcode, Arrangement};
 use limpide_ir::{Cond, GlobalId, Slot, Type};
 
 /// A condition on the flags, numbered as instructions encode it.
@@ -257,6 +260,11 @@ pub enum Inst {
         regs: [Option<Reg>; 4],
         number: u8,
     },
+    Simd(SimdInst),
+    VectorNumber {
+        dst: Reg,
+        number: VectorNumber,
+    },
     Memory {
         op: MemOp,
         ty: Type,
@@ -325,6 +333,15 @@ impl Inst {
         }
     }
 
+    /// The registers are its operands in order. That of a list is the first of the list.
+    pub fn simd(instruction: A64Instruction, regs: &[Reg]) -> Inst {
+        Inst::Simd(SimdInst {
+            instruction,
+            regs: std::array::from_fn(|index| regs.get(index).copied()),
+            advances: false,
+        })
+    }
+
     /// A form that has no type and no result.
     pub fn plain(form: Form, sources: &[Reg]) -> Inst {
         Inst::form(form, Type::I64, None, sources, 0)
@@ -353,7 +370,10 @@ impl Inst {
     /// Not to or from the stack pointer.
     pub fn copy(ty: Type, dst: Reg, src: Reg) -> Inst {
         match ty {
-            Type::F128 | Type::V128 => Inst::form(Form::VOrr, ty, dst, &[src, src], 0),
+            Type::F128 | Type::V128 => Inst::simd(
+                A64Opcode::Orr.on(Arrangement::whole(Type::I8)),
+                &[dst, src, src],
+            ),
             Type::F32 | Type::F64 => Inst::form(Form::Fmov, ty, dst, &[src], 0),
             _ => Inst::alu(AluOp::Orr, ty, dst, ZR, src),
         }
@@ -427,6 +447,7 @@ impl Inst {
                     visit(reg, form.first_role());
                 }
             }
+            Inst::Simd(simd) => simd.visit_registers(visit),
             Inst::Linked { dst, src, .. } => {
                 if let Some(src) = src {
                     visit(src, OperandRole::Use);
@@ -440,9 +461,10 @@ impl Inst {
                 dst,
                 ..
             } => visit(dst, OperandRole::Update),
-            Inst::MoveWide { dst, .. } | Inst::Literal { dst, .. } | Inst::Adr { dst, .. } => {
-                visit(dst, OperandRole::Def)
-            }
+            Inst::MoveWide { dst, .. }
+            | Inst::VectorNumber { dst, .. }
+            | Inst::Literal { dst, .. }
+            | Inst::Adr { dst, .. } => visit(dst, OperandRole::Def),
             _ => {}
         }
     }

@@ -22,6 +22,8 @@ pub mod regs;
 mod rewrite;
 mod select;
 mod sequences;
+mod simd;
+mod vector_number;
 
 use crate::buffer::Buffer;
 use crate::code::FunctionCode;

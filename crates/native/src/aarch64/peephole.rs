@@ -84,7 +84,7 @@ fn merge_backwards(
     merge: impl Fn(Inst) -> Option<Inst>,
 ) -> bool {
     let registers = RegisterUse::of(inst);
-    // AluOperand positions must not change the code.
+    // Source positions must not change the code.
     let code = items
         .iter_mut()
         .rev()
@@ -109,7 +109,14 @@ fn merge_backwards(
 /// Whether the two may change places, as far as memory and control are concerned.
 fn may_pass(later: Inst, earlier: Inst) -> bool {
     match earlier {
-        Inst::Alu { .. } | Inst::MoveWide { .. } | Inst::BitField { .. } => true,
+        Inst::Alu { .. }
+        | Inst::MoveWide { .. }
+        | Inst::BitField { .. }
+        | Inst::VectorNumber { .. } => true,
+        Inst::Simd(simd) if simd.instruction.accessed_bytes().is_some() => {
+            !matches!(later, Inst::Memory { .. })
+        }
+        Inst::Simd(simd) => !simd.instruction.is_barrier(),
         Inst::Linked { link, .. } => link.is_pure(),
         Inst::Form { form, .. } => form.is_pure(),
         Inst::Memory {
@@ -194,6 +201,7 @@ fn paired(earlier: Inst, later: Inst) -> Option<Inst> {
 /// An access through `pointer` that also adds `step` to it: post-indexed or pre-indexed.
 fn stepping(mut earlier: Inst, pointer: Reg, step: i16) -> Option<Inst> {
     let mem = match &mut earlier {
+        Inst::Simd(simd) => return simd.advancing(pointer, step).map(Inst::Simd),
         Inst::Memory { reg, mem, .. } if *reg != pointer && is_byte_offset(step.into()) => mem,
         Inst::Pair { ty, regs, mem, .. }
             if !regs.contains(&pointer) && is_pair_offset(step.into(), *ty) =>

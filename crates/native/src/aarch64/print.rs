@@ -8,6 +8,7 @@ use super::regs::{SP, ZR};
 use crate::code::CodeSymbol;
 use crate::reg::Reg;
 use crate::syntax::{LabelName, SymbolName};
+use limpide_ir::arm::Arrangement;
 use limpide_ir::{GlobalId, Module, Type};
 use std::fmt::{self, Debug, Display, Formatter};
 
@@ -34,7 +35,7 @@ pub fn register(reg: Reg, ty: Type) -> String {
     }
 }
 
-fn register_or_stack(reg: Reg, ty: Type) -> String {
+pub fn register_or_stack(reg: Reg, ty: Type) -> String {
     if reg == SP {
         "sp".into()
     } else {
@@ -118,6 +119,8 @@ impl Display for Printed<'_> {
                 regs,
                 number,
             } => out.write_str(&fill(form.row().syntax, ty, &regs, number)),
+            Inst::Simd(simd) => write!(out, "{simd}"),
+            Inst::VectorNumber { dst, number } => number.write(out, &vector_register(dst)),
             Inst::Memory {
                 op, ty, reg, mem, ..
             } => self.access(out, op, ty, reg, mem),
@@ -321,14 +324,17 @@ fn spell_part(part: &str, ty: Type, regs: &[Option<Reg>], number: u8) -> String 
     }
 }
 
-fn viewed(view: u8, reg: Reg, ty: Type, lane: u8) -> String {
-    let number = if reg.is_virtual() {
-        reg.index() - Reg::PHYSICAL
+/// A vector register, before the dot.
+pub fn vector_register(reg: Reg) -> String {
+    if reg.is_virtual() {
+        format!("v{}", reg.index() - Reg::PHYSICAL)
     } else {
-        reg.number().into()
-    };
+        format!("v{}", reg.number())
+    }
+}
+
+fn viewed(view: u8, reg: Reg, ty: Type, number: u8) -> String {
     let letter = size_letter(ty);
-    let lanes = limpide_ir::VectorWidth::V128.lanes(ty);
     match view {
         b'R' => register(reg, ty),
         b'W' => register(reg, Type::I32),
@@ -337,17 +343,10 @@ fn viewed(view: u8, reg: Reg, ty: Type, lane: u8) -> String {
         b'D' => register(reg, Type::F64),
         b'Q' => register(reg, Type::V128),
         b'F' if reg.is_virtual() => register(reg, ty),
-        b'F' => format!("{letter}{number}"),
-        b'V' => format!("v{number}.{lanes}{letter}"),
-        b'H' => format!("v{number}.{}{letter}", lanes / 2),
-        b'L' => format!(
-            "v{number}.{}{}",
-            lanes / 2,
-            ['h', 's', 'd'][ty.bytes().ilog2() as usize]
-        ),
-        b'B' => format!("v{number}.16b"),
-        b'E' => format!("v{number}.{letter}[{lane}]"),
-        b'Z' => format!("v{number}.{letter}[0]"),
+        b'F' => format!("{letter}{}", reg.number()),
+        b'V' => format!("{}.{}", vector_register(reg), Arrangement::whole(ty)),
+        b'E' => format!("{}.{letter}[{}]", vector_register(reg), number % 16),
+        b'Z' => format!("{}.{letter}[{}]", vector_register(reg), number / 16),
         _ => unreachable!("there is no view {}", char::from(view)),
     }
 }

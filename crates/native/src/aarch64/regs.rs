@@ -21,6 +21,8 @@ pub const LR: Reg = x(30);
 pub const SP: Reg = x(31);
 pub const ZR: Reg = x(31);
 
+/// `v0` to `v15`, which are all that some instructions can name.
+pub const LOWER_VECTORS: RegSet = RegSet(0xffff << 32);
 /// `v8` to `v15`, of which a call preserves only the lower halves.
 pub const HALF_SAVED: RegSet = RegSet(0xff00 << 32);
 pub const CALLEE_SAVED: RegSet = RegSet(0x3ff8_0000).union(HALF_SAVED);

@@ -9,6 +9,7 @@ use super::immediate;
 use super::inst::{AluOp, AluOperand, Cc, Condition, Extend, Inst, MoveOp};
 use super::op::{Atomic, AtomicKind, TlsModel};
 use super::regs::{IP0, IP1, ZR, x};
+use super::vector_number::VectorNumber;
 use crate::code::CodeSymbol;
 use crate::reg::Reg;
 use limpide_ir::{GlobalId, MemoryOrder, Type};
@@ -57,18 +58,26 @@ impl Assembler<'_> {
         }
     }
 
+    /// A vector gets the bits in both of its halves.
     pub fn move_float(&mut self, ty: Type, dst: Reg, bits: u64) {
-        let inst = match immediate::float(bits, ty).filter(|_| ty.is_float()) {
-            Some(code) => Inst::form(Form::FmovNumber, ty, dst, &[], code),
-            None if bits == 0 => Inst::form(Form::VMovi, ty, dst, &[], 0),
-            None => {
-                let label = self
-                    .buffer
-                    .constant(&u128::from(bits).to_le_bytes()[..ty.bytes() as usize]);
-                Inst::Literal { ty, dst, label }
-            }
+        let half = if ty == Type::F32 {
+            bits << 32 | bits
+        } else {
+            bits
         };
-        self.emit(inst);
+        if ty.is_float()
+            && let Some(code) = immediate::float(bits, ty)
+        {
+            self.emit(Inst::form(Form::FmovNumber, ty, dst, &[], code));
+        } else if let Some(number) = VectorNumber::of(half) {
+            self.emit(Inst::VectorNumber { dst, number });
+        } else {
+            let bytes = [half.to_le_bytes(); 2];
+            let label = self
+                .buffer
+                .constant(&bytes.as_flattened()[..ty.bytes() as usize]);
+            self.emit(Inst::Literal { ty, dst, label });
+        }
     }
 
     /// Either register may be the stack pointer, but `src` may not be `IP0`.

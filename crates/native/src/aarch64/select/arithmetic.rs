@@ -1,4 +1,4 @@
-//! Operators. Floats are never fused into a multiply-add, which would round differently.
+//! Operators. Floats are fused into a multiply-add only where the IR says so, since that rounds differently.
 
 use super::Selector;
 use super::operands::as_shift;
@@ -7,6 +7,7 @@ use crate::aarch64::inst::{AluOp, AluOperand, Inst, Shift};
 use crate::aarch64::regs::ZR;
 use crate::machine::patterns::ArithmeticPatterns;
 use crate::reg::Reg;
+use limpide_ir::arm::{A64Opcode, Arrangement, Extent};
 use limpide_ir::{BinaryOp, Conversion, Operand, Type, UnaryOp};
 
 impl ArithmeticPatterns for Selector<'_> {
@@ -23,10 +24,12 @@ impl ArithmeticPatterns for Selector<'_> {
                 return self.count_ones_by_sums(dst, ty, src);
             }
             UnaryOp::CountOnes => return self.count_ones(dst, ty, src),
-            UnaryOp::LeadingZeros => Form::Clz,
-            UnaryOp::TrailingZeros => {
-                src = self.computed(Form::Rbit, ty, &[src]);
-                Form::Clz
+            UnaryOp::LeadingZeros | UnaryOp::TrailingZeros => {
+                let size = Arrangement::new(Extent::Scalar, ty);
+                if op == UnaryOp::TrailingZeros {
+                    src = self.simd(A64Opcode::RbitGeneral.on(size), &[src]);
+                }
+                return self.emit(Inst::simd(A64Opcode::ClzGeneral.on(size), &[dst, src]));
             }
             UnaryOp::ByteSwap if ty == Type::I32 => Form::RevWord,
             UnaryOp::ByteSwap => Form::Rev,
@@ -93,6 +96,25 @@ impl ArithmeticPatterns for Selector<'_> {
 }
 
 impl Selector<'_> {
+    /// `a * b + c`, rounded once. The instruction can negate the product and the addend.
+    pub(super) fn multiply_add(&mut self, dst: Reg, ty: Type, args: &[Operand]) {
+        let mut is_negated = [false; 3];
+        let mut sources = [dst; 3];
+        for (index, &arg) in args.iter().enumerate() {
+            let positive = self.build.sole_unary(arg, UnaryOp::FNeg);
+            is_negated[index] = positive.is_some();
+            sources[index] = self.reg(positive.unwrap_or(arg), ty);
+        }
+        let negates_product = is_negated[0] != is_negated[1];
+        let form = match (negates_product, is_negated[2]) {
+            (false, false) => Form::Fmadd,
+            (true, false) => Form::Fmsub,
+            (false, true) => Form::Fnmsub,
+            (true, true) => Form::Fnmadd,
+        };
+        self.form(form, ty, dst, &sources);
+    }
+
     /// Sums of 2, 4 and 8 bits side by side; the multiplication then adds all bytes into the top one.
     fn count_ones_by_sums(&mut self, dst: Reg, ty: Type, src: Reg) {
         let repeated = |byte| Operand::int(ty, i64::from_le_bytes([byte; 8]));
@@ -118,8 +140,10 @@ impl Selector<'_> {
     fn count_ones(&mut self, dst: Reg, ty: Type, src: Reg) {
         let bytes = self.build.temp(Type::F64);
         self.form(Form::FmovToFloat, ty, bytes, &[src]);
-        self.form(Form::VCnt, Type::I8, bytes, &[bytes]);
-        self.form(Form::VAddv, Type::I8, bytes, &[bytes]);
+        for opcode in [A64Opcode::Cnt, A64Opcode::Addv] {
+            let instruction = opcode.on(Arrangement::half(Type::I8));
+            self.emit(Inst::simd(instruction, &[bytes, bytes]));
+        }
         self.form(Form::FmovToInt, Type::I32, dst, &[bytes]);
     }
 

@@ -8,6 +8,7 @@ use crate::aarch64::op::Op;
 use crate::aarch64::regs::ZR;
 use crate::machine::patterns::ComparePatterns;
 use crate::reg::Reg;
+use limpide_ir::arm::{A64Opcode, Arrangement};
 use limpide_ir::{BinaryOp, Cond, Operand, Select, Test, Type, UnaryOp};
 
 fn is_zero_test(test: Test) -> bool {
@@ -227,8 +228,10 @@ impl Selector<'_> {
             &[ZR, ZR],
             cc.negated() as u8,
         ));
-        let sources = [self.reg(then, Type::V128), self.reg(otherwise, Type::V128)];
+        let then = self.reg(then, Type::V128);
+        let otherwise = self.reg(otherwise, Type::V128);
         self.form(Form::VDupInt, Type::I32, dst, &[mask]);
-        self.form(Form::VBsl, Type::I8, dst, &sources);
+        let select = A64Opcode::Bsl.on(Arrangement::whole(Type::I8));
+        self.emit(Inst::simd(select, &[dst, then, otherwise]));
     }
 }

@@ -111,6 +111,8 @@ impl IntrinsicPatterns for Selector<'_> {
             Intrinsic::Fence(_) => self.emit(Inst::plain(Form::Dmb, &[])),
             Intrinsic::X87(_) => self.build.fail("AArch64 has no 80-bit floats"),
             Intrinsic::Vector(op, _) => self.vector(op, dst, args),
+            Intrinsic::Machine(op) => self.machine_operation(op.into(), dst, args),
+            Intrinsic::MultiplyAdd(ty) => self.multiply_add(dst, ty, args),
             _ => unreachable!("{op:?} is selected alike for every processor"),
         }
     }

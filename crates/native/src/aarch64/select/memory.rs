@@ -6,10 +6,10 @@
 use super::Selector;
 use super::operands::as_shift;
 use crate::aarch64::elf::Link;
-use crate::aarch64::forms::Form;
 use crate::aarch64::immediate::{is_byte_offset, is_scaled_offset};
 use crate::aarch64::inst::{Base, Extend, Inst, Mem, MemOp, Offset, Shift};
 use crate::aarch64::regs::v;
+use crate::aarch64::vector_number::VectorNumber;
 use crate::chunks::{chunks, vectors_from};
 use crate::code::CodeSymbol;
 use crate::machine::patterns::MemoryPatterns;
@@ -92,7 +92,10 @@ impl MemoryPatterns for Selector<'_> {
         let to = self.block(to, size);
         let mut word = None;
         if size >= self.vectors_from() {
-            self.emit(Inst::form(Form::VMovi, Type::I8, CARRIERS[0], &[], byte));
+            self.emit(Inst::VectorNumber {
+                dst: CARRIERS[0],
+                number: VectorNumber::bytes(byte),
+            });
         }
         for (ty, offset) in chunks(size, self.vectors_from()) {
             let pattern = Operand::Int(i64::from_le_bytes([byte; 8]));
@@ -227,6 +230,15 @@ impl Selector<'_> {
             Operand::F64(0) => {
                 value = Operand::Int(0);
                 ty = Type::I64;
+            }
+            _ if let Some(vector) = self.as_lowest_lane(value, ty) => {
+                let ty = if ty.bytes() == 4 {
+                    Type::F32
+                } else {
+                    Type::F64
+                };
+                let reg = self.vector_reg(vector);
+                return StoredValue { ty, reg };
             }
             _ if ty.is_int() => value = self.build.low_bits(value, ty.bits()),
             _ => {}

@@ -11,7 +11,6 @@ mod memory;
 mod multiply;
 mod operands;
 mod shift;
-mod shuffle;
 mod switch;
 mod vector;
 
@@ -27,6 +26,7 @@ pub struct Selector<'a> {
     build: MachineBuilder<'a, Op>,
     /// Where a variadic function keeps its argument registers.
     register_save_slot: Option<Slot>,
+    lists: vector::RegisterLists,
 }
 
 impl<'a> Patterns<'a> for Selector<'a> {}
@@ -47,6 +47,7 @@ impl<'a> Selector<'a> {
         Selector {
             build,
             register_save_slot: None,
+            lists: Default::default(),
         }
     }
 

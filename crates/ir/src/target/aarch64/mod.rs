@@ -1,0 +1,115 @@
+//! AArch64, under Linux.
+
+mod features;
+mod generic;
+mod instructions;
+mod permutations;
+
+pub use generic::Equivalent;
+pub use instructions::{
+    A64Instruction, A64Opcode, A64Row, Arrangement, Extent, Fields, FirstOperand, LastOperand,
+    OperandList, OperandView,
+};
+pub use permutations::{FixedPermutation, ShuffledByte, fixed_permutation};
+
+use super::{Abilities, LINUX, TargetDescription};
+use crate::settings::flags::{SIGN_RETURNS, value_of};
+use crate::settings::macros::SettingMacros;
+use crate::{Settings, SignReturn, Type, VectorWidth};
+
+pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
+    triple: "aarch64-linux-gnu",
+    architectures: &["aarch64", "arm64"],
+    systems: LINUX,
+    pointer: Type::I64,
+    is_native: true,
+    has_one_pass_translation: false,
+    assembly_comment: "//",
+    declares_signatures: false,
+    unwinds: true,
+    wants_unwind_tables: true,
+    has_float_exceptions: true,
+    abilities: Abilities {
+        stack_protector: true,
+        probe_stack: true,
+        track_branches: true,
+        shadow_stack: false,
+        sign_return: true,
+        thunks: false,
+        patchable_entry: true,
+        general_registers_only: true,
+        saves_all_registers: false,
+    },
+    has_vectors: true,
+    joins_vector_registers: false,
+    widest_vector: |_| Some(VectorWidth::V128),
+    preferred_vector: |_| Some(VectorWidth::V128),
+    vector_cost: generic::vector_cost,
+    vector_access_cost: |_, _, _| None,
+    machine_operations: Some(&instructions::MACHINE_TABLE),
+    features: features::FEATURES,
+    processors: features::PROCESSORS,
+    detect_features: features::detect_features,
+    apply_option,
+    apply_attribute_option: features::apply_attribute_option,
+    promises_intrinsics: features::promises_intrinsics,
+    advice: ADVICE,
+    define_macros,
+};
+
+const ADVICE: &str = "\
+    little-endian abi=lp64 cmodel=small no-strict-align outline-atomics no-outline-atomics \
+    no-fix-cortex-a53-835769 fix-cortex-a53-843419 no-fix-cortex-a53-843419 tune=* omit-leaf-frame-pointer";
+
+fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
+    match option.split_once('=') {
+        Some(("arch", value)) => features::apply_architecture(settings, value)?,
+        Some(("cpu", value)) => features::apply_processor(settings, value)?,
+        Some(("branch-protection", kinds)) => apply_branch_protection(settings, kinds)?,
+        Some(("sign-return-address", scope)) => {
+            settings.protections.sign_return = value_of(SIGN_RETURNS, scope)?
+        }
+        None if option == "general-regs-only" => settings.general_registers_only = true,
+        // There gcc keeps a frame pointer by default, so this flag alone asks for one in every function.
+        None if option == "no-omit-leaf-frame-pointer" => settings.keep_frame_pointer = true,
+        _ => return None,
+    }
+    Some(())
+}
+
+fn apply_branch_protection(settings: &mut Settings, kinds: &str) -> Option<()> {
+    let protections = &mut settings.protections;
+    protections.track_branches = false;
+    protections.sign_return = SignReturn::Never;
+    let kinds = match kinds {
+        "none" => return Some(()),
+        "standard" => "pac-ret+bti",
+        _ => kinds,
+    };
+    for kind in kinds.split('+') {
+        match kind {
+            "bti" => protections.track_branches = true,
+            "pac-ret" => protections.sign_return = SignReturn::WhenSaved,
+            "leaf" if protections.sign_return != SignReturn::Never => {
+                protections.sign_return = SignReturn::Always
+            }
+            _ => return None,
+        }
+    }
+    Some(())
+}
+
+fn define_macros(settings: &Settings, macros: &mut SettingMacros) {
+    features::define_macros(settings, macros);
+    macros.define("__BIGGEST_ALIGNMENT__", "16");
+    macros.define_if(
+        settings.protections.track_branches,
+        "__ARM_FEATURE_BTI_DEFAULT",
+    );
+    // Bit 0 says that key A signs, and bit 2 that leaves do too.
+    match settings.protections.sign_return {
+        SignReturn::Never => {}
+        SignReturn::WhenSaved => macros.define("__ARM_FEATURE_PAC_DEFAULT", "1"),
+        SignReturn::Always => macros.define("__ARM_FEATURE_PAC_DEFAULT", "5"),
+    }
+}
