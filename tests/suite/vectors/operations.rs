@@ -113,6 +113,9 @@ fn operand(random: &mut Rng, op: VectorOp) -> u128 {
         let number = match (op, random.u8(0..6)) {
             (VectorOp::Compare(..) | VectorOp::Lanes(LaneOp::Min | LaneOp::Max, _), 0) => f64::NAN,
             (VectorOp::Lanes(LaneOp::Sqrt, _), _) | (_, 1 | 2) => f64::from(random.u8(1..6)) / 2.0,
+            (VectorOp::Convert(limpide_ir::Conversion::FloatToUnsigned, ..), _) => {
+                f64::from(random.u32(..)) / 64.0
+            }
             _ => (f64::from(random.i32(..)) + 0.5) / 64.0,
         };
         let sign = 1u64 << (lane.bits() - 1);
