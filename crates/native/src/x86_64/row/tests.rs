@@ -135,7 +135,14 @@ struct Sample {
     bytes: Vec<u8>,
 }
 
-fn samples(features: Features) -> Vec<Sample> {
+fn all_instructions() -> Vec<Instruction> {
+    // These two are only ever the shorter encodings of other rows, and have no text of their own.
+    let unspelled = [Opcode::MovssMergeStore, Opcode::MovsdMergeStore];
+    let opcodes = Opcode::ALL.iter().filter(|it| !unspelled.contains(it));
+    opcodes.flat_map(|&opcode| instructions(opcode)).collect()
+}
+
+fn samples(instructions: &[Instruction], features: Features) -> Vec<Sample> {
     let module = test_module();
     let func = Function::new(FUNCTION, limpide_source::Loc::NONE);
     let mut buffer = Buffer::default();
@@ -146,11 +153,7 @@ fn samples(features: Features) -> Vec<Sample> {
         free_vectors: Vec::new(),
     };
     let mut samples = Vec::new();
-    // These two are only ever the shorter encodings of other rows, and have no text of their own.
-    let unspelled = [Opcode::MovssMergeStore, Opcode::MovsdMergeStore];
-    let opcodes = Opcode::ALL.iter().filter(|it| !unspelled.contains(it));
-    let forms = opcodes.flat_map(|&opcode| instructions(opcode));
-    for instruction in forms.filter(|it| it.is_available(features)) {
+    for &instruction in instructions {
         for sample in 0..SAMPLES {
             let inst = sampler.inst(instruction, sample);
             inst.encode(&mut buffer, features);
@@ -171,15 +174,10 @@ fn samples(features: Features) -> Vec<Sample> {
     samples
 }
 
-/// The code of each sample, after a byte that gives its length.
-fn assemble(samples: &[Sample]) -> Vec<u8> {
+/// Gives the code.
+fn assemble(source: &str) -> Vec<u8> {
     let directory = tempfile::tempdir().unwrap();
     let folder = directory.path();
-    let mut source = String::new();
-    for (number, sample) in samples.iter().enumerate() {
-        let text = &sample.text;
-        source += &format!(".byte .L{number} - . - 1; {text}; .L{number}:\n");
-    }
     std::fs::write(folder.join("rows.s"), source).unwrap();
     run(
         "as",
@@ -192,9 +190,16 @@ fn assemble(samples: &[Sample]) -> Vec<u8> {
 }
 
 fn check_against_assembler(features: Features) {
-    let samples = samples(features);
+    let mut instructions = all_instructions();
+    instructions.retain(|it| it.is_available(features));
+    let samples = samples(&instructions, features);
     assert!(samples.len() > 1000);
-    let assembled = assemble(&samples);
+    // A byte before each gives its length.
+    let mut source = String::new();
+    for (number, Sample { text, .. }) in samples.iter().enumerate() {
+        source += &format!(".byte .L{number} - . - 1; {text}; .L{number}:\n");
+    }
+    let assembled = assemble(&source);
     let mut rest = &assembled[..];
     let mut differences = Vec::new();
     for Sample { text, bytes } in &samples {
@@ -229,5 +234,77 @@ fn those_features_reach_every_form() {
         let forms = instructions(opcode);
         assert!(!forms.is_empty(), "{opcode}");
         assert!(forms.iter().all(|it| it.is_available(all)), "{opcode}");
+    }
+}
+
+/// A row that asked for too few features would let a program die of an illegal instruction. So each form is assembled
+/// for the poorest processor that we say has it.
+#[test]
+fn the_features_of_every_form_suffice() {
+    let mut lists = Vec::new();
+    let old = "sse3 ssse3 sse4.1 xsave";
+    for base in [
+        "",
+        "avx",
+        "avx2",
+        "avx512f",
+        "avx512vl",
+        "avx512bw",
+        "avx512bw avx512vl",
+    ] {
+        lists.push(base.to_owned());
+        for name in [old, LEGACY, VEX, EVEX]
+            .iter()
+            .flat_map(|list| list.split_whitespace())
+        {
+            lists.push(format!("{base} {name}"));
+        }
+    }
+    // No list comes before one that it includes.
+    let sets: Vec<Features> = lists.iter().map(|list| features(&[list])).collect();
+    lists.sort_by_cached_key(|list| {
+        let own = features(&[list]);
+        sets.iter().filter(|&&other| own.includes(other)).count()
+    });
+
+    let richest = features(&[LEGACY, VEX, EVEX]);
+    let mut untried = Vec::new();
+    for instruction in all_instructions() {
+        let schemes = [Scheme::Legacy, Scheme::Vex, Scheme::Evex];
+        untried.extend(
+            schemes
+                .into_iter()
+                .filter(|&it| instruction.has_form(it, richest))
+                .map(|it| (instruction, it)),
+        );
+    }
+    let mut source = String::new();
+    for list in lists {
+        let features = features(&[&list]);
+        let reached = untried.extract_if(.., |(instruction, scheme)| {
+            instruction.has_form(*scheme, features)
+        });
+        let reached: Vec<Instruction> = reached.map(|(instruction, _)| instruction).collect();
+        source += ".arch generic64; .arch .rdtscp; .arch .fxsr\n";
+        for name in list.split_whitespace() {
+            source += &format!(".arch .{}\n", assembler_name(name));
+        }
+        for sample in samples(&reached, features) {
+            source += &(sample.text + "\n");
+        }
+    }
+    assert_eq!(untried, []);
+    assemble(&source);
+}
+
+fn assembler_name(feature: &str) -> &str {
+    match feature {
+        "pku" => "ospke",
+        "avxvnni" => "avx_vnni",
+        "avx512vnni" => "avx512_vnni",
+        "avx512vbmi2" => "avx512_vbmi2",
+        "avx512bitalg" => "avx512_bitalg",
+        "avx512vpopcntdq" => "avx512_vpopcntdq",
+        _ => feature,
     }
 }
