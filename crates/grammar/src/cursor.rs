@@ -88,7 +88,7 @@ impl<'a> TextCursor<'a> {
     }
 
     /// What follows a backslash, as in C.
-    fn take_escape(&mut self) -> Option<char> {
+    pub fn take_escape(&mut self) -> Option<char> {
         let (skip, radix, most) = if self.peek() == Some('x') {
             (1, 16, 2)
         } else {

@@ -4,6 +4,7 @@
 //! uses stays in [`Grammar::rules`] but not in [`Grammar::rules_of`], so the tables leave it out, as Bison's do.
 
 use crate::shortest::Shortest;
+use crate::typography::is_prime;
 use index_vec::IndexVec;
 use limpide_source::Loc;
 
@@ -198,11 +199,13 @@ impl Grammar {
 
 /// `A'`, `A''`, `A'''`, `A'4` and so on: the first that is not taken. Classic BNF's `<a>` gives `<a'>`.
 pub(crate) fn primed(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let (stem, close) = name
-        .strip_suffix('>')
-        .filter(|_| name.starts_with('<'))
-        .map_or((name, ""), |it| (it, ">"));
-    let stem = stem.split('\'').next().unwrap_or(stem);
+    let is_angled = name.starts_with(['<', '⟨']);
+    let stem = name
+        .strip_suffix(['>', '⟩'])
+        .filter(|_| is_angled)
+        .unwrap_or(name);
+    let close = &name[stem.len()..];
+    let stem = stem.split(is_prime).next().unwrap_or(stem);
     let marks = (1..).map(|count| {
         if count <= 3 {
             "'".repeat(count)

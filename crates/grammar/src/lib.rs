@@ -6,6 +6,7 @@
 //! Whatever can grow faster than its input draws on a budget, and gives up with one of the [`limits`].
 
 pub mod attribute;
+mod c_code;
 pub mod compare;
 pub mod conflict;
 mod cursor;
@@ -22,7 +23,9 @@ pub mod rewrite;
 mod sets;
 mod shortest;
 mod tree;
+mod typography;
 
+pub use c_code::FOREIGN_BYTE;
 pub use defects::Defects;
 pub use grammar::{Associativity, Grammar, Precedence, Rule, RuleId, Sym, Symbol};
 pub use sets::{SetGrowth, SetKind, Sets, Terminals, members};

@@ -4,6 +4,7 @@ use crate::defects::left_corners;
 use crate::digraph::{components, cycles, postorder};
 use crate::grammar::primed;
 use crate::limits::{Budget, Limit, REWRITE_WORK};
+use crate::typography::plain;
 use crate::{Grammar, Rule, RuleId, Sym, Symbol};
 use index_vec::IndexVec;
 use limpide_source::Loc;
@@ -161,7 +162,8 @@ impl GrammarDraft {
             // The added start symbol is never printed, so its name is free.
             names: grammar
                 .names(grammar.terminals().chain(grammar.nonterminals()))
-                .into_iter()
+                .iter()
+                .map(|name| plain(name))
                 .collect(),
             budget: REWRITE_WORK.budget(),
         }
@@ -171,10 +173,10 @@ impl GrammarDraft {
         let tries = std::cell::Cell::new(0);
         let name = primed(&self.symbols[origin].name, |name| {
             tries.update(|count| count + 1);
-            self.names.contains(name)
+            self.names.contains(&plain(name))
         });
         self.budget.spend(tries.get())?;
-        self.names.insert(name.clone());
+        self.names.insert(plain(&name));
         self.origins.push(self.origins[origin]);
         self.alternatives.push(Vec::new());
         Ok(self.symbols.push(Symbol {

@@ -30,6 +30,9 @@ pub struct GrammarArguments {
     /// ll1, ll2 and so on, lr0, slr, lalr, lr1, or for parsing, backtrack and earley
     #[arg(long)]
     method: Option<Method>,
+    /// The start symbol, in place of the file's own
+    #[arg(long, value_name = "SYMBOL")]
+    start: Option<String>,
     /// Print this in place of the verdict
     #[arg(long, conflicts_with = "rewrite")]
     show: Option<GrammarView>,
@@ -53,7 +56,7 @@ pub struct GrammarArguments {
         conflicts_with = "show"
     )]
     derivation: Option<DerivationOrder>,
-    /// Token rules for the input, as for `limpide scan`
+    /// Token rules or a flex file for the input, as for `limpide scan`
     #[arg(long, value_name = "RULES")]
     tokens: Option<PathBuf>,
     /// Print an equivalent grammar; several are applied in turn
@@ -118,7 +121,7 @@ enum Cycles {
 
 pub fn main(arguments: GrammarArguments) -> Result {
     let mut session = Session::default();
-    let definition = session.load_grammar(&arguments.file)?;
+    let definition = session.load_grammar_from(&arguments.file, arguments.start.as_deref())?;
     let bench = Workbench::new(&definition);
     if arguments.parse.is_some() || arguments.input.is_some() {
         arguments.parse(&mut session, &bench)

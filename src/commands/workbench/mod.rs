@@ -6,9 +6,9 @@ pub mod scan;
 
 use crate::files;
 use limpide_compiler::failure::{Failure, Result};
-use limpide_grammar::Outcome;
-use limpide_grammar::read::{GrammarFile, Notation, read};
-use limpide_grammar::regular::{Pattern, TokenRule, read_token_rules};
+use limpide_grammar::read::{GrammarFile, Notation, read_from};
+use limpide_grammar::regular::{Pattern, Scanner, TokenRule, read_token_rules};
+use limpide_grammar::{FOREIGN_BYTE, Outcome};
 use limpide_source::{Diagnostic, Diagnostics, Loc, Sources, Stage, Text};
 use limpide_views::workbench::{Format, Sheet};
 use std::cell::RefCell;
@@ -49,19 +49,58 @@ impl Session {
         }
     }
 
+    /// Reads a file whose comments and C may be in any encoding.
+    fn read_among_c(&mut self, path: &Path) -> Result<(String, Loc)> {
+        if path.to_str() == Some("-") {
+            return self.read(path);
+        }
+        let mut text = String::new();
+        for chunk in files::read(path)?.utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().map(|_| FOREIGN_BYTE));
+        }
+        self.add(&path.to_string_lossy(), text)
+    }
+
     /// Reads a grammar in the notation that its name suggests, and reports its warnings.
     pub fn load_grammar(&mut self, path: &Path) -> Result<GrammarFile> {
-        let (text, start) = self.read(path)?;
+        self.load_grammar_from(path, None)
+    }
+
+    fn load_grammar_from(
+        &mut self,
+        path: &Path,
+        start_symbol: Option<&str>,
+    ) -> Result<GrammarFile> {
         let notation = Notation::of_file(&path.to_string_lossy()).unwrap_or(Notation::Bnf);
-        let definition = self.check(read(&text, start, notation))?;
+        let (text, start) = match notation {
+            Notation::Bison => self.read_among_c(path)?,
+            Notation::Bnf | Notation::Ebnf => self.read(path)?,
+        };
+        let definition = self.check(read_from(&text, start, notation, start_symbol))?;
         self.report(definition.warnings.iter().cloned());
         Ok(definition)
+    }
+
+    /// Reads token rules or a flex file, and reports the warnings.
+    pub fn load_scanner(&mut self, path: &Path) -> Result<Scanner> {
+        let rules = self.load_rules(path)?;
+        let scanner = self.check(Scanner::new(rules))?;
+        self.report(scanner.warnings());
+        Ok(scanner)
+    }
+
+    fn load_rules(&mut self, path: &Path) -> Result<Vec<TokenRule>> {
+        let (text, start) = self.read_among_c(path)?;
+        self.check(read_token_rules(&text, start))
     }
 
     /// A pattern from the command line.
     pub fn load_pattern(&mut self, text: &str) -> Result<Pattern> {
         let (_, start) = self.add("<pattern>", text)?;
-        self.check(Pattern::parse(text, start))
+        let pattern = self.check(Pattern::parse(text, start))?;
+        self.report(Pattern::doubt(text, start));
+        Ok(pattern)
     }
 
     /// A grammar's own, and then those of a file.
@@ -72,8 +111,9 @@ impl Session {
     ) -> Result<Vec<TokenRule>> {
         let mut rules = definition.token_rules.clone();
         if let Some(path) = file {
-            let (text, start) = self.read(path)?;
-            rules.extend(self.check(read_token_rules(&text, start))?);
+            let more = self.load_rules(path)?;
+            self.report(more.iter().filter_map(|rule| rule.warning.clone()));
+            rules.extend(more);
         }
         Ok(rules)
     }

@@ -8,6 +8,9 @@ tests![
     symbols_stay_text_in_exports,
     grammar_errors_are_located,
     scanning_gives_positions,
+    advice_names_only_a_method_that_works,
+    a_rejection_says_who_is_to_blame,
+    long_lists_say_where_they_are_cut,
     a_method_past_its_limit_spares_the_others,
     attribute_rules_emit_code_that_runs,
     deep_trees_need_no_deep_stack,
@@ -21,7 +24,9 @@ fn among_examples(script: &str) -> String {
 }
 
 fn worked_automata_and_grammars(shell: &Shell) -> Check {
-    shell.succeeds(&format!("'{ROOT}/tools/accept' $L automata grammar"))
+    shell.succeeds(&format!(
+        "'{ROOT}/tools/accept' $L automata grammar workbench"
+    ))
 }
 
 fn every_grammar_view_in_every_format(shell: &Shell) -> Check {
@@ -33,7 +38,11 @@ fn every_grammar_view_in_every_format(shell: &Shell) -> Check {
             each grammar calc.y --method lr1 --show automaton
             each grammar ast.bnf --method ll1 --evaluator parser --parse 'a - 1'
             each grammar binary.bnf --parse 1.1 --show dependencies
+            each grammar dangling-else.bnf --method earley --parse 'if c then if c then other else other'
             case $format in dot | svg) continue; esac
+            each grammar ast.bnf --method backtrack --parse 1 --derivation leftmost
+            each grammar expr.bnf --equals expr.bnf
+            each scan calc.l -e '1 /* 2 */ + 3' --steps
             each grammar types.bnf
             each grammar json.ebnf --show sets --steps
             each grammar json.ebnf --method ll2 --show table
@@ -86,6 +95,69 @@ fn grammar_errors_are_located(shell: &Shell) -> Check {
         "limpide regex 'a(b'",
         1,
         "<pattern>:1:2: error: this '(' is never closed",
+    )
+}
+
+fn advice_names_only_a_method_that_works(shell: &Shell) -> Check {
+    let advice =
+        "limpide grammar g.bnf --method ll1 | grep ^fix | grep -o 'use L[^,]*' || echo none";
+    for (grammar, method) in [
+        ("S -> A a b | a a c\nA -> a", "use LL(3)"),
+        ("S -> S a | a", "use LALR(1)"),
+        ("S -> a S a | b S b | ε", "none"),
+    ] {
+        shell.write("g.bnf", grammar);
+        shell.prints(advice, method)?;
+    }
+    shell.write("g.bnf", "E -> E + E | x");
+    shell.prints(
+        "limpide grammar g.bnf | grep -o '^.*conflict in'",
+        "LALR(1): shift/reduce conflict in\nLL(1): FIRST/FIRST conflict in",
+    )?;
+    shell.fails(
+        "limpide grammar g.bnf --method ll1 --parse x",
+        1,
+        "use --method earley",
+    )
+}
+
+fn a_rejection_says_who_is_to_blame(shell: &Shell) -> Check {
+    shell.write(
+        "g.bnf",
+        "S -> a A d | b B d | a B e | b A e\nA -> c\nB -> c",
+    );
+    let parse = |text| format!("limpide grammar g.bnf --method lalr --parse '{text}'");
+    shell.fails(&parse("a c e"), 1, "at a conflict; --method lr1 accepts it")?;
+    shell.fails(
+        &parse("a c e e"),
+        1,
+        "1:7: note: a conflict stopped LALR(1) early",
+    )?;
+    let chained = "limpide grammar calc.y --tokens calc.l --parse '1 < 2 < 3;'";
+    shell.fails(
+        &among_examples(chained),
+        1,
+        "precedence settled a conflict; --method earley accepts it",
+    )?;
+    shell.write("g.tokens", "NUMBER [0-9]+");
+    shell.fails(
+        "limpide grammar calc.y --tokens g.tokens --parse 1",
+        1,
+        "the token NUMBER, which is no terminal",
+    )
+}
+
+fn long_lists_say_where_they_are_cut(shell: &Shell) -> Check {
+    shell.write("cycle.bnf", "S -> S | a");
+    shell.prints(
+        "limpide grammar cycle.bnf --method earley --parse a | grep ambiguous",
+        "The input is ambiguous: by the rules alone, it has infinitely many trees. Only 10 are shown.",
+    )?;
+    shell.write("a.tokens", "A a");
+    shell.fails(
+        &format!("limpide scan a.tokens -e {}", "ab".repeat(30)),
+        1,
+        "scanning stops here, after 20 lexical errors",
     )
 }
 

@@ -4,6 +4,7 @@ use super::Value;
 use super::operations::{FUNCTIONS, Operator};
 use crate::Outcome;
 use crate::cursor::TextCursor;
+use crate::typography::{is_prime, plain};
 use limpide_source::Loc;
 
 pub(super) enum AttributeExpression {
@@ -66,7 +67,7 @@ const LEVELS: [&[(&str, Operator)]; 7] = {
 const COMPARISON: usize = 2;
 
 fn is_name_part(character: char) -> bool {
-    character.is_alphanumeric() || "_'".contains(character)
+    character.is_alphanumeric() || character == '_' || is_prime(character)
 }
 
 /// Whether a `{` opens attribute rules and is no terminal: `NAME.NAME` or `print(` follows it.
@@ -100,9 +101,7 @@ pub(crate) fn read_block(cursor: &mut TextCursor) -> Outcome<Vec<Statement>> {
 fn reference(cursor: &mut TextCursor) -> Option<AttributeReference> {
     let mut after = *cursor;
     let is_name = |it: &&str| it.starts_with(|it: char| it.is_alphabetic() || it == '_');
-    let label = Some(after.take_while(is_name_part))
-        .filter(is_name)?
-        .to_owned();
+    let label = plain(Some(after.take_while(is_name_part)).filter(is_name)?);
     let attribute = after
         .eat(".")
         .then(|| after.take_while(is_name_part))

@@ -1,10 +1,12 @@
 //! The input as terminals. A terminal that has no token rule is matched by its own spelling, so a list of terminals
 //! and a text with token rules go through the same scanner.
 
-use crate::regular::{Pattern, Scanner, TokenRule};
+use crate::regular::{Pattern, Scanner, Token, TokenRule};
+use crate::typography::plain;
 use crate::{Grammar, Sym};
-use limpide_source::{Diagnostic, Loc};
-use rustc_hash::FxHashMap;
+use limpide_source::{Diagnostic, Loc, Note};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lexeme<'a> {
@@ -17,6 +19,8 @@ pub struct Lexeme<'a> {
 pub struct ParserInput<'a> {
     /// The last is `$`.
     pub lexemes: Vec<Lexeme<'a>>,
+    /// The rule behind the first token that the grammar does not know. No parser gets past that one.
+    pub stray_rule: Option<Note>,
 }
 
 impl<'a> ParserInput<'a> {
@@ -41,33 +45,49 @@ impl<'a> ParserInput<'a> {
         let text = marks.fold(text, |text, mark| {
             text.trim_end().strip_suffix(mark).unwrap_or(text)
         });
-        let named: Vec<_> = rules
-            .iter()
-            .map(|rule| by_name.get(&*rule.name).copied())
-            .collect();
-        let unnamed = |pattern, is_skipped| TokenRule {
-            name: String::new(),
-            pattern,
-            is_skipped,
-            at: Loc::NONE,
+        let mut all = Vec::new();
+        let mut literals = Vec::new();
+        // A flex file is the whole scanner.
+        if rules.iter().all(|rule| rule.flex.is_none()) {
+            let named: FxHashSet<Sym> = rules
+                .iter()
+                .filter_map(|rule| by_name.get(&*rule.name).copied())
+                .collect();
+            let unnamed = grammar.terminals().filter(|it| !named.contains(it));
+            literals.extend(
+                unnamed
+                    .flat_map(spellings)
+                    .map(|(text, terminal)| (text.to_owned(), terminal)),
+            );
+        }
+        if rules.is_empty() {
+            literals.extend(printed_spellings(&by_name, text));
+        }
+        for (text, _) in &literals {
+            all.push(TokenRule::new("", Pattern::literal(text), Loc::NONE));
+        }
+        // A rule that the grammar does not know, and that others are made of, is only a definition.
+        let parts: FxHashSet<&String> = rules.iter().flat_map(|rule| &rule.uses).collect();
+        let is_token = |rule: &&TokenRule| {
+            rule.is_skipped || by_name.contains_key(&*rule.name) || !parts.contains(&rule.name)
         };
-        let literals = grammar
-            .terminals()
-            .filter(|it| !named.contains(&Some(*it)))
-            .flat_map(spellings);
-        let (mut all, mut terminals): (Vec<_>, Vec<_>) = literals
-            .map(|(text, terminal)| (unnamed(Pattern::literal(text), false), Some(terminal)))
-            .unzip();
-        all.extend_from_slice(rules);
-        terminals.extend(named);
-        all.push(unnamed(
-            Pattern::parse(r"\s", Loc::NONE).expect("the pattern is well formed"),
-            true,
-        ));
+        all.extend(rules.iter().filter(is_token).cloned());
+        let space = Pattern::parse(r"\s", Loc::NONE).expect("the pattern is well formed");
+        all.push(TokenRule::new("skip", space, Loc::NONE));
 
-        let (tokens, errors) = Scanner::new(all)
-            .map_err(|error| vec![*error])?
-            .scan(text, start);
+        let scanner = Scanner::new(all).map_err(|error| vec![*error])?;
+        let terminal_of = |token: &Token| match literals.get(token.rule) {
+            Some(&(_, terminal)) => Some(terminal),
+            None => {
+                let name = scanner.rules[token.rule].token_name(token.text);
+                let unquoted = name.strip_prefix('\'').and_then(|it| it.strip_suffix('\''));
+                by_name
+                    .get(&*name)
+                    .or_else(|| by_name.get(unquoted?))
+                    .copied()
+            }
+        };
+        let (tokens, errors) = scanner.scan(text, start);
         if !errors.is_empty() {
             let advice =
                 "write terminals of the grammar, or give token rules with %token or --tokens";
@@ -86,11 +106,23 @@ impl<'a> ParserInput<'a> {
             .last()
             .map_or(start, |last| last.at.plus(last.text.len()));
         let lexemes = tokens.iter().map(|it| Lexeme {
-            terminal: terminals[it.rule],
+            terminal: terminal_of(it),
             text: it.text,
             at: it.at,
         });
+        let stray_rule = tokens
+            .iter()
+            .find(|it| terminal_of(it).is_none())
+            .map(|token| {
+                let rule = &scanner.rules[token.rule];
+                let name = rule.token_name(token.text);
+                Note {
+                    at: rule.at,
+                    message: format!("it is the token {name}, which is no terminal of the grammar"),
+                }
+            });
         Ok(ParserInput {
+            stray_rule,
             lexemes: lexemes
                 .chain([Lexeme {
                     terminal: Some(Sym::END),
@@ -109,4 +141,15 @@ impl<'a> ParserInput<'a> {
     pub(super) fn holds(&self, position: usize, terminal: Sym) -> bool {
         self.lexeme(position).terminal == Some(terminal)
     }
+}
+
+/// The characters of an input that are a book's way to print a terminal, as `∗` is for `*`.
+fn printed_spellings(by_name: &FxHashMap<&str, Sym>, text: &str) -> Vec<(String, Sym)> {
+    let unusual: BTreeSet<char> = text.chars().filter(|it| !it.is_ascii()).collect();
+    let spelled = |character: char| {
+        let printed = character.to_string();
+        let terminal = *by_name.get(&*plain(&printed))?;
+        Some((printed, terminal))
+    };
+    unusual.into_iter().filter_map(spelled).collect()
 }

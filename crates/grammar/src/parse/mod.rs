@@ -97,11 +97,14 @@ impl Rejection {
         } else {
             format!("'{}'", found.text)
         };
-        let error = error(
+        let mut error = error(
             Stage::Syntax,
             found.at,
             format!("expected {expected}, found {text}"),
         );
+        if found.terminal.is_none() {
+            error.notes.extend(input.stray_rule.clone());
+        }
         error.until(found.at.plus(found.text.len()))
     }
 }

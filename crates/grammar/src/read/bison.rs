@@ -1,10 +1,48 @@
 //! Bison and Yacc files. What shapes the grammar is read; C code, types and the other directives are skipped.
 
+use super::TableType;
 use super::builder::{GrammarBuilder, Name, Production, associativity};
+use crate::c_code::{require_utf8, skip_braces, skip_prologue};
 use crate::cursor::TextCursor;
-use crate::{Outcome, error};
+use crate::{Outcome, error, warning};
 use limpide_source::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The directives that shape only the code that Bison writes.
+const SKIPPED: [&str; 32] = [
+    "%code",
+    "%debug",
+    "%defines",
+    "%destructor",
+    "%error-verbose",
+    "%file-prefix",
+    "%fixed-output-files",
+    "%glr-parser",
+    "%header",
+    "%ident",
+    "%initial-action",
+    "%language",
+    "%lex-param",
+    "%locations",
+    "%name-prefix",
+    "%no-lines",
+    "%nondeterministic-parser",
+    "%nterm",
+    "%output",
+    "%param",
+    "%parse-param",
+    "%printer",
+    "%pure-parser",
+    "%require",
+    "%skeleton",
+    "%token-table",
+    "%type",
+    "%union",
+    "%verbose",
+    "%yacc",
+    "%no-parser",
+    "%raw",
+];
 
 #[derive(Clone, PartialEq, Eq)]
 enum BisonToken<'a> {
@@ -31,6 +69,8 @@ struct BisonReader<'a, 'b> {
     /// How each character was first written, since `'A'` and `'\101'` are one token.
     characters: FxHashMap<String, &'a str>,
     actions: usize,
+    /// What the scanner's names of the tokens start with.
+    token_prefix: &'a str,
 }
 
 pub(super) fn read(cursor: TextCursor, builder: &mut GrammarBuilder) -> Outcome<()> {
@@ -46,6 +86,7 @@ pub(super) fn read(cursor: TextCursor, builder: &mut GrammarBuilder) -> Outcome<
         aliases,
         characters,
         actions: 0,
+        token_prefix: "",
     };
     reader.advance()?;
     while reader.token != BisonToken::Separator {
@@ -66,61 +107,13 @@ fn is_name_part(character: char) -> bool {
     character.is_alphanumeric() || "_.-".contains(character)
 }
 
-/// Skips `{ ... }`, minding the strings, characters and comments of C.
-fn skip_code(cursor: &mut TextCursor) -> Outcome<()> {
-    let start = *cursor;
-    let mut depth = 0;
-    loop {
-        cursor.take(
-            cursor
-                .rest
-                .bytes()
-                .position(|it| b"{}'\"/".contains(&it))
-                .unwrap_or(cursor.rest.len()),
-        );
-        let before = *cursor;
-        cursor.skip_space()?;
-        match cursor.peek() {
-            None => return Err(start.error("this '{' is never closed")),
-            _ if cursor.at != before.at => continue,
-            Some('\'' | '"') if cursor.take_quoted().is_ok() => continue,
-            Some('{') => depth += 1,
-            Some('}') => depth -= 1,
-            _ => {}
-        }
-        *cursor = before;
-        cursor.take(1);
-        if depth == 0 {
-            return Ok(());
-        }
-    }
-}
-
-/// Skips `%{ ... %}`, if it is next. A `%}` in a string or a comment does not end it.
-fn skip_prologue(cursor: &mut TextCursor) -> Outcome<bool> {
-    let start = *cursor;
-    if !cursor.eat("%{") {
-        return Ok(false);
-    }
-    loop {
-        cursor.skip_space()?;
-        if cursor.eat("%}") {
-            return Ok(true);
-        }
-        let mut after = *cursor;
-        match cursor.peek() {
-            None => return Err(start.error("this '%{' is never closed")),
-            Some('\'' | '"') if after.take_quoted().is_ok() => *cursor = after,
-            Some(_) => _ = cursor.take_char(),
-        }
-    }
-}
-
-/// Skips what says nothing of the grammar: space, prologues, `<types>` and `[names]`.
+/// Skips what says nothing of the grammar: space, prologues, `#line`, `<types>` and `[names]`.
 fn skip_trivia(cursor: &mut TextCursor) -> Outcome<()> {
     loop {
         cursor.skip_space()?;
-        if cursor.peek() == Some('<') {
+        if cursor.rest.starts_with("#line") {
+            cursor.take_line();
+        } else if cursor.peek() == Some('<') {
             let start = *cursor;
             let mut depth = 0;
             while depth > 0 || cursor.at == start.at {
@@ -148,7 +141,7 @@ impl<'a> BisonReader<'a, '_> {
             None => BisonToken::End,
             Some('%') if cursor.eat("%%") => BisonToken::Separator,
             Some('{' | '%') if cursor.eat("%?") || cursor.peek() == Some('{') => {
-                skip_code(cursor).map(|()| BisonToken::Code)?
+                skip_braces(cursor).map(|()| BisonToken::Code)?
             }
             Some('%') => {
                 cursor.take(1);
@@ -177,6 +170,10 @@ impl<'a> BisonReader<'a, '_> {
         let text = match &self.token {
             BisonToken::Name(text) if !self.starts_rule()? => *text,
             BisonToken::Literal(written, meant) => {
+                require_utf8(TextCursor {
+                    rest: written,
+                    ..self.start
+                })?;
                 if self.terminals.insert(written) {
                     self.builder
                         .spellings
@@ -199,18 +196,26 @@ impl<'a> BisonReader<'a, '_> {
     fn declaration(&mut self, expected: &str) -> Outcome<()> {
         let start = self.start;
         let directive = match self.advance()? {
-            BisonToken::Directive(directive) => directive,
+            BisonToken::Directive(directive) => directive.replace('_', "-"),
             BisonToken::Sign(';') => return Ok(()),
             _ => return Err(start.expected(expected)),
         };
-        match directive {
+        match directive.as_str() {
             "%token" | "%term" => _ = self.terminal_list(true)?,
             "%start" => {
-                self.builder.start = Some(
-                    self.symbol()?
-                        .ok_or_else(|| self.start.expected("a symbol"))?,
-                )
+                let first = self
+                    .symbol()?
+                    .ok_or_else(|| self.start.expected("a symbol"))?;
+                self.builder.declared_starts.push(first);
+                while let Some(other) = self.symbol()? {
+                    self.builder.declared_starts.push(other);
+                }
             }
+            "%define" if matches!(self.token, BisonToken::Name("lr.type")) => self.table_type()?,
+            "%define" if matches!(self.token, BisonToken::Name("api.token.prefix")) => {
+                self.token_prefix = self.defined_value()?
+            }
+            "%define" => {}
             "%no-default-prec" | "%default-prec" => {
                 self.builder.needs_explicit_precedence = directive != "%default-prec"
             }
@@ -229,12 +234,17 @@ impl<'a> BisonReader<'a, '_> {
                     &mut it.reduce_reduce
                 }) = count;
             }
-            _ => {
-                if let Some(associativity) = associativity(directive) {
+            _ if SKIPPED.contains(&directive.as_str()) => {}
+            _ => match associativity(&directive) {
+                Some(associativity) => {
                     let names = self.terminal_list(false)?;
                     self.builder.add_level(associativity, names);
                 }
-            }
+                None => {
+                    let message = format!("{directive} is no directive of Bison, and is skipped");
+                    self.builder.warnings.push(warning(start.at, message));
+                }
+            },
         }
         while !matches!(
             self.token,
@@ -246,6 +256,32 @@ impl<'a> BisonReader<'a, '_> {
         {
             self.advance()?;
         }
+        Ok(())
+    }
+
+    /// At the variable of a `%define`.
+    fn defined_value(&mut self) -> Outcome<&'a str> {
+        self.advance()?;
+        Ok(self
+            .cursor
+            .since(self.start)
+            .trim_matches(['"', '{', '}', ' ']))
+    }
+
+    fn table_type(&mut self) -> Outcome<()> {
+        self.builder.table_type = match self.defined_value()? {
+            "lalr" => TableType::Lalr,
+            "canonical-lr" => TableType::Canonical,
+            "ielr" => {
+                let message = "lr.type ielr is analysed as canonical-lr, which parses alike";
+                let advice = "it has more states, and so may count one conflict several times";
+                self.builder
+                    .warnings
+                    .push(warning(self.start.at, message).help(advice));
+                TableType::Ielr
+            }
+            _ => return Err(self.start.expected("lalr, ielr or canonical-lr")),
+        };
         Ok(())
     }
 
@@ -279,7 +315,9 @@ impl<'a> BisonReader<'a, '_> {
 
     fn rule(&mut self) -> Outcome<()> {
         let left = Name::new(self.cursor.since(self.start), self.start.at);
-        self.builder.start.get_or_insert_with(|| left.clone());
+        self.builder
+            .default_start
+            .get_or_insert_with(|| left.clone());
         self.advance()?;
         while matches!(self.token, BisonToken::Sign(':' | '|')) {
             self.advance()?;
@@ -334,6 +372,17 @@ impl<'a> BisonReader<'a, '_> {
 
     /// Replaces aliases, and checks that every symbol is either declared as a token or has rules.
     fn resolve(self) -> Outcome<()> {
+        if !self.token_prefix.is_empty() {
+            for name in self
+                .terminals
+                .iter()
+                .filter(|it| it.starts_with(is_name_part))
+            {
+                self.builder
+                    .spellings
+                    .push((name.to_string(), format!("{}{name}", self.token_prefix)));
+            }
+        }
         let GrammarBuilder {
             productions,
             precedences,

@@ -1,10 +1,12 @@
 //! From rules that name their symbols to a [`Grammar`]: a symbol is a non-terminal if it has a rule.
 
-use super::{EMPTY, Expectation, GrammarFile, TableType};
+use super::{Expectation, GrammarFile, TableType, is_empty_word};
 use crate::attribute::{Annotation, Attributes, Statement};
+use crate::cursor::TextCursor;
 use crate::grammar::primed;
 use crate::limits::{RULES, TERMINALS};
-use crate::regular::TokenRule;
+use crate::regular::read_rule_lines;
+use crate::typography::plain;
 use crate::{Associativity, Grammar, Outcome, Precedence, Rule, Sym, Symbol, error, warning};
 use index_vec::IndexVec;
 use limpide_source::{Diagnostic, Loc, Stage};
@@ -16,12 +18,15 @@ pub(super) struct Name {
     /// It was in quotes, so it is a terminal whatever it looks like.
     pub is_quoted: bool,
     pub at: Loc,
+    pub end: Loc,
 }
 
 impl Name {
     pub fn new(text: impl Into<String>, at: Loc) -> Name {
+        let text = text.into();
         Name {
-            text: text.into(),
+            end: at.plus(text.len()),
+            text,
             is_quoted: false,
             at,
         }
@@ -49,13 +54,24 @@ impl Production {
     }
 }
 
+/// The name and the pattern of a `%token` line, which may use those of others.
+pub(super) struct TokenLine {
+    pub text: String,
+    pub at: Loc,
+}
+
 #[derive(Default)]
 pub(super) struct GrammarBuilder {
     pub productions: Vec<Production>,
-    pub start: Option<Name>,
+    /// `%start`.
+    pub declared_starts: Vec<Name>,
+    /// The start where none is declared, if that is not the left side of the first production.
+    pub default_start: Option<Name>,
+    /// The `S'` of a grammar that came augmented.
+    pub added_start: Option<Name>,
     /// How terminals may be written in the input, besides by their names.
     pub spellings: Vec<(String, String)>,
-    pub token_rules: Vec<TokenRule>,
+    pub token_lines: Vec<TokenLine>,
     pub expected_conflicts: Option<Expectation>,
     pub table_type: TableType,
     /// `%no-default-prec`.
@@ -76,7 +92,7 @@ pub(super) fn associativity(directive: &str) -> Option<Associativity> {
 }
 
 /// `E` for `E1`, `E_1` and `E₁`, and `E'` for `E'1` and `E1'`.
-fn without_index(name: &str) -> String {
+pub(super) fn without_index(name: &str) -> String {
     let (stem, primes) = name.split_at(name.trim_end_matches('\'').len());
     format!(
         "{}{primes}",
@@ -96,8 +112,50 @@ impl GrammarBuilder {
             .extend(names.into_iter().map(|name| (name, precedence)));
     }
 
-    pub fn finish(mut self, file: Loc) -> Outcome<GrammarFile> {
-        let Some(first) = self.productions.first() else {
+    pub fn start(&self) -> Option<&Name> {
+        let first_left = self.productions.first().map(|it| &it.left);
+        self.declared_starts
+            .first()
+            .or(self.default_start.as_ref())
+            .or(first_left)
+    }
+
+    /// The start symbol that the user chose, or else the file's own.
+    fn choose_start(&mut self, own: Name, chosen: Option<&str>) -> Name {
+        let other = self.declared_starts.iter().find(|it| it.text != own.text);
+        if let (Some(other), None) = (other, chosen) {
+            let message = format!("of several start symbols, only {} is analysed", own.text);
+            let advice = format!("for another, use limpide grammar --start {}", other.text);
+            self.warnings.push(warning(other.at, message).help(advice));
+        }
+        let mut lefts = self.productions.iter().map(|it| &it.left);
+        let start = match chosen {
+            Some(text) => lefts
+                .find(|it| plain(&it.text) == plain(text))
+                .cloned()
+                .unwrap_or(Name::new(text, Loc::NONE)),
+            None => own.clone(),
+        };
+        // `%expect` counts the conflicts of the whole file.
+        if other.is_some() || start.text != own.text {
+            self.expected_conflicts = None;
+        }
+        start
+    }
+
+    pub fn finish(mut self, file: Loc, chosen_start: Option<&str>) -> Outcome<GrammarFile> {
+        let lines = self.token_lines.iter().map(|line| TextCursor {
+            rest: &line.text,
+            at: line.at,
+        });
+        let token_rules = read_rule_lines(&lines.collect::<Vec<_>>())?;
+        self.warnings
+            .extend(token_rules.iter().filter_map(|rule| rule.warning.clone()));
+        let Some(own_start) = self
+            .start()
+            .filter(|_| !self.productions.is_empty())
+            .cloned()
+        else {
             return Err(error(Stage::Syntax, file, "the grammar has no rule")
                 .help("write one as 'S -> a S | ε'")
                 .into());
@@ -105,7 +163,7 @@ impl GrammarBuilder {
         RULES
             .check(self.productions.len())
             .map_err(|limit| limit.at(file))?;
-        let start = self.start.take().unwrap_or_else(|| first.left.clone());
+        let start = self.choose_start(own_start, chosen_start);
         let grammar = self.grammar(&start)?;
         if grammar.rules_of(grammar.start()).is_empty() {
             let message = format!("the start symbol {} derives no sentence", start.text);
@@ -139,7 +197,7 @@ impl GrammarBuilder {
             labels: [it.left]
                 .into_iter()
                 .chain(it.right)
-                .map(|name| name.text)
+                .map(|name| plain(&name.text))
                 .collect(),
             statements: it.statements,
         };
@@ -148,7 +206,6 @@ impl GrammarBuilder {
             .then(|| Attributes::new(&grammar, annotations.collect()))
             .transpose()?;
         let GrammarBuilder {
-            token_rules,
             expected_conflicts,
             table_type,
             warnings,
@@ -164,7 +221,7 @@ impl GrammarBuilder {
         })
     }
 
-    fn has_attributes(&self) -> bool {
+    pub fn has_attributes(&self) -> bool {
         self.productions
             .iter()
             .any(|production| !production.statements.is_empty())
@@ -184,7 +241,7 @@ impl GrammarBuilder {
             ));
         }
         let has_labels = self.has_attributes();
-        let is_mark = |text: &str| text == "$" || !text.is_ascii() && EMPTY.contains(&text);
+        let is_mark = |text: &str| text == "$" || !text.is_ascii() && is_empty_word(text);
         let key = |name: &Name| match name.text.as_str() {
             text if name.is_quoted && (lefts.contains(text) || is_mark(text)) => {
                 format!("'{text}'")
@@ -218,12 +275,17 @@ impl GrammarBuilder {
             }
         }
         let terminal_count = table.list.len();
-        let top = table.add(
-            primed(&start.text, |it| {
-                lefts.contains(it) || table.numbers.contains_key(it)
-            }),
-            start.at,
-        );
+        let taken: FxHashSet<String> = lefts
+            .iter()
+            .copied()
+            .chain(table.numbers.keys().map(String::as_str))
+            .map(plain)
+            .collect();
+        let top = match &self.added_start {
+            Some(name) => name.text.clone(),
+            None => primed(&start.text, |it| taken.contains(&plain(it))),
+        };
+        let top = table.add(top, start.at);
         for it in &self.productions {
             table.add(it.left.text.clone(), it.left.at);
         }

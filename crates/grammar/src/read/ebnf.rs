@@ -3,9 +3,11 @@
 
 use super::builder::{GrammarBuilder, Name, Production};
 use super::words::{Lexer, angled};
-use super::{ARROWS, EMPTY, bnf};
+use super::{ARROWS, bnf, is_empty_word};
 use crate::Outcome;
 use crate::cursor::TextCursor;
+use crate::typography::{BARS, Quotation, STARS, closing_quotes, is_prime, plain};
+use limpide_source::Diagnostic;
 use rustc_hash::FxHashSet;
 
 type Alternatives = Vec<Vec<Name>>;
@@ -16,6 +18,8 @@ struct EbnfReader<'a> {
     cursor: TextCursor<'a>,
     /// Every word of the file, which no new name may equal.
     words: FxHashSet<&'a str>,
+    /// The left sides, as a keyboard types them. They tell where a name with a prime or with spaces ends.
+    lefts: FxHashSet<String>,
     /// The rule being read, and how many names it has given out.
     left: Name,
     count: usize,
@@ -24,6 +28,26 @@ struct EbnfReader<'a> {
 
 fn is_name_part(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
+}
+
+/// What stands before the `=` or arrow of each line. ISO's names have spaces, but its rules have terminators.
+fn left_sides(text: &str) -> FxHashSet<String> {
+    let mut lefts = FxHashSet::default();
+    let mut follows_terminator = true;
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let after = line.trim_start_matches(|it| is_name_part(it) || is_prime(it) || it == ' ');
+        let left = line[..line.len() - after.len()].trim_end();
+        let is_head =
+            after.starts_with(['=', ':']) || ARROWS.iter().any(|arrow| after.starts_with(arrow));
+        if is_head
+            && left.starts_with(char::is_alphabetic)
+            && (follows_terminator || !left.contains(' '))
+        {
+            lefts.insert(plain(left));
+        }
+        follows_terminator = line.ends_with([';', '.']) || line.ends_with("*)");
+    }
+    lefts
 }
 
 /// Refuses the W3C's `[a-z]` and ISO's `3 * x`, which would read as an option and as a repetition.
@@ -44,12 +68,31 @@ fn refuse_class_or_count(mut cursor: TextCursor) -> Outcome<()> {
             ));
         }
     } else if !cursor.take_while(|it| it.is_ascii_digit()).is_empty() && cursor.eat(" *") {
-        return Err(start.advise(
-            "a counted repetition is not supported",
-            "write the symbol that many times",
-        ));
+        return Err(counted_repetition(start));
     }
     Ok(())
+}
+
+/// Refuses the `{3}` or `{1,3}` that touches a term, which would read as a repetition of digits.
+fn refuse_braced_count(mut cursor: TextCursor) -> Outcome<()> {
+    let start = cursor;
+    let is_count = cursor.eat("{")
+        && !cursor
+            .take_while(|it| it.is_ascii_digit() || it == ',')
+            .is_empty()
+        && cursor.eat("}");
+    if is_count {
+        Err(counted_repetition(start))
+    } else {
+        Ok(())
+    }
+}
+
+fn counted_repetition(at: TextCursor) -> Box<Diagnostic> {
+    at.advise(
+        "a counted repetition is not supported",
+        "write the symbol that many times",
+    )
 }
 
 pub(super) fn read(cursor: TextCursor, builder: &mut GrammarBuilder) -> Outcome<()> {
@@ -57,6 +100,7 @@ pub(super) fn read(cursor: TextCursor, builder: &mut GrammarBuilder) -> Outcome<
     let mut reader = EbnfReader {
         cursor,
         words,
+        lefts: left_sides(cursor.rest),
         left: Name::new("", cursor.at),
         count: 0,
         helpers: Vec::new(),
@@ -86,7 +130,7 @@ pub(super) fn read(cursor: TextCursor, builder: &mut GrammarBuilder) -> Outcome<
     }
 }
 
-impl EbnfReader<'_> {
+impl<'a> EbnfReader<'a> {
     fn skip_space(&mut self) -> Outcome<()> {
         loop {
             self.cursor.skip_space()?;
@@ -113,7 +157,36 @@ impl EbnfReader<'_> {
                 self.cursor.take(1);
             }
         }
-        Some(Name::new(self.cursor.since(start), start.at)).filter(|name| !name.text.is_empty())
+        if self.cursor.at == start.at {
+            return None;
+        }
+        self.extend_to_left_side(start);
+        let text = self.cursor.since(start);
+        let is_angled = angled(text).is_some();
+        Some(Name::new(
+            if is_angled {
+                text.to_owned()
+            } else {
+                text.replace(' ', "_")
+            },
+            start.at,
+        ))
+    }
+
+    /// Goes on over primes and words, as far as they make the name of a rule: `E'`, `natural number`.
+    fn extend_to_left_side(&mut self, start: TextCursor<'a>) {
+        const MOST_PIECES: usize = 8;
+        let mut ahead = self.cursor;
+        for _ in 0..MOST_PIECES {
+            if ahead.peek().is_some_and(is_prime) {
+                ahead.take_char();
+            } else if !ahead.eat(" ") || ahead.take_while(is_name_part).is_empty() {
+                return;
+            }
+            if self.lefts.contains(&plain(ahead.since(start))) {
+                self.cursor = ahead;
+            }
+        }
     }
 
     /// Reads `name =`, or nothing.
@@ -152,7 +225,8 @@ impl EbnfReader<'_> {
                 self.cursor = start;
                 all.push(current);
                 return Ok(all);
-            } else if self.cursor.eat("|") {
+            } else if start.rest.starts_with(BARS) {
+                self.cursor.take_char();
                 all.push(std::mem::take(&mut current));
             } else if !self.cursor.eat(",") {
                 current.extend(self.term(depth)?);
@@ -182,35 +256,30 @@ impl EbnfReader<'_> {
                     self.optional(inside, open == '{')
                 }
             }
-            Some(quote @ ('\'' | '"')) => {
-                let text = self.cursor.rest[1..]
-                    .split([quote, '\n'])
-                    .next()
-                    .unwrap_or_default();
-                self.cursor.take(1 + text.len());
-                if self.cursor.take_char() != Some(quote) {
-                    return Err(start.error("this quote is not closed on its line"));
-                }
-                vec![Vec::from_iter((!text.is_empty()).then(|| Name {
-                    text: text.into(),
+            Some(quote) if closing_quotes(quote).is_some() => {
+                let quotation = Quotation::at_start(start.rest)
+                    .ok_or_else(|| start.error("this quote is not closed on its line"))?;
+                self.cursor.take(quotation.length);
+                let name = Name {
                     is_quoted: true,
-                    at: start.at,
-                }))]
+                    ..Name::new(quotation.inside, start.at)
+                };
+                vec![Vec::from_iter((!name.text.is_empty()).then_some(name))]
             }
             _ => {
                 let advice = "put a terminal in quotes; for a class of characters, write '%token NAME PATTERN'";
                 let name = self
                     .name()
                     .ok_or_else(|| start.expected("a symbol").help(advice))?;
-                vec![Vec::from_iter(
-                    (!EMPTY.contains(&&*name.text)).then_some(name),
-                )]
+                vec![Vec::from_iter((!is_empty_word(&name.text)).then_some(name))]
             }
         };
+        refuse_braced_count(self.cursor)?;
         loop {
             self.skip_space()?;
             match self.cursor.peek() {
-                Some(sign @ ('?' | '*')) => term = self.optional(term, sign == '*'),
+                Some('?') => term = self.optional(term, false),
+                Some(star) if STARS.contains(&star) => term = self.optional(term, true),
                 Some('+') => {
                     let once = self.sequence(term);
                     term = self.optional(vec![once.clone()], true);
@@ -219,7 +288,7 @@ impl EbnfReader<'_> {
                 }
                 _ => return Ok(self.sequence(term)),
             }
-            self.cursor.take(1);
+            self.cursor.take_char();
         }
     }
 
@@ -243,7 +312,8 @@ impl EbnfReader<'_> {
         let stem = self
             .left
             .text
-            .trim_matches(['<', '>'])
+            .trim_matches(['<', '>', '⟨', '⟩'])
+            .replace(is_prime, "")
             .replace([' ', '-'], "_");
         let text = loop {
             self.count += 1;

@@ -3,19 +3,28 @@
 mod bison;
 mod bnf;
 mod builder;
+mod conventions;
+mod doubts;
 mod ebnf;
+mod endings;
+mod letters;
 mod words;
 mod write;
 
 use crate::attribute::Attributes;
 use crate::cursor::TextCursor;
 use crate::regular::TokenRule;
+use crate::typography::EPSILONS;
 use crate::{Grammar, Outcome};
 use builder::GrammarBuilder;
 use limpide_source::{Diagnostic, Loc};
 
 const ARROWS: [&str; 5] = ["::=", "-->", "->", "→", "⟶"];
-const EMPTY: [&str; 7] = ["ε", "ϵ", "ɛ", "𝜀", "𝜖", "epsilon", "%empty"];
+
+/// Whether a word stands for the empty alternative.
+fn is_empty_word(text: &str) -> bool {
+    matches!(text, "epsilon" | "%empty") || text.parse().is_ok_and(|it| EPSILONS.contains(&it))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Notation {
@@ -66,15 +75,36 @@ pub struct Expectation {
 
 /// `text` has no byte-order mark, its lines end with `\n`, and its first byte is at `start`.
 pub fn read(text: &str, start: Loc, notation: Notation) -> Outcome<GrammarFile> {
+    read_from(text, start, notation, None)
+}
+
+/// Likewise, with a start symbol that takes the place of the file's own.
+pub fn read_from(
+    text: &str,
+    start: Loc,
+    notation: Notation,
+    start_symbol: Option<&str>,
+) -> Outcome<GrammarFile> {
     let cursor = TextCursor {
         rest: text,
         at: start,
     };
     let mut builder = GrammarBuilder::default();
     match notation {
-        Notation::Bnf => bnf::read(cursor, &mut builder)?,
-        Notation::Ebnf => ebnf::read(cursor, &mut builder)?,
+        Notation::Bnf => {
+            bnf::read(cursor, &mut builder)?;
+            letters::take_words_apart(&mut builder.productions);
+            conventions::apply(&mut builder)?;
+            let doubts = doubts::of_bnf(&builder)?;
+            builder.warnings.extend(doubts);
+        }
+        Notation::Ebnf => {
+            ebnf::read(cursor, &mut builder)?;
+            conventions::apply(&mut builder)?;
+            let doubts = doubts::of_ebnf(&builder);
+            builder.warnings.extend(doubts);
+        }
         Notation::Bison => bison::read(cursor, &mut builder)?,
     }
-    builder.finish(start)
+    builder.finish(start, start_symbol)
 }

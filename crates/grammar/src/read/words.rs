@@ -4,11 +4,13 @@
 //! and a comment after a rule by the space before it or by holding words that the grammar does not use.
 
 use super::builder::Name;
-use super::{ARROWS, EMPTY};
+use super::endings::{END_MARKS, Ending};
+use super::{ARROWS, is_empty_word};
+use crate::Outcome;
 use crate::attribute::{Statement, read_block, starts_block};
 use crate::cursor::TextCursor;
-use crate::{Outcome, error};
-use limpide_source::{Loc, Stage};
+use crate::typography::{Quotation, is_blank, is_prime, plain};
+use limpide_source::Loc;
 use rustc_hash::FxHashSet;
 
 pub(super) enum Word {
@@ -38,10 +40,12 @@ impl<'a> Lexer<'a> {
             line.split_whitespace()
                 .take_while(|word| !is_comment_mark(word))
         };
-        let has_angles = cursor
-            .rest
-            .lines()
-            .any(|line| angled(line.trim_start()).is_some());
+        let has_angles = cursor.rest.lines().any(|line| {
+            angled(line.trim_start_matches(|it: char| {
+                it.is_whitespace() || it.is_ascii_digit() || "().".contains(it)
+            }))
+            .is_some()
+        });
         Lexer {
             cursor,
             vocabulary: cursor.rest.lines().flat_map(words).collect(),
@@ -53,9 +57,7 @@ impl<'a> Lexer<'a> {
     pub fn line(&mut self) -> Outcome<Vec<(Word, Loc)>> {
         let mut words: Vec<(Word, Loc)> = Vec::new();
         loop {
-            let gap = self
-                .cursor
-                .take_while(|it| it.is_whitespace() && it != '\n');
+            let gap = self.cursor.take_while(|it| is_blank(it) && it != '\n');
             let rest = self.cursor.rest;
             let at = self.cursor.at;
             if matches!(self.cursor.peek(), None | Some('\n')) {
@@ -64,14 +66,13 @@ impl<'a> Lexer<'a> {
                 self.cursor.take_line();
             } else if rest.starts_with("/*") && rest[2..].contains("*/") {
                 self.cursor.skip_between("/*", "*/")?;
+            } else if gap.len() > 1 && words.len() > 2 && is_number_in_margin(rest) {
+                self.cursor.take_line();
             } else if starts_block(rest) {
                 words.push((Word::Block(read_block(&mut self.cursor)?), at));
             } else {
-                let may_start_rule = matches!(words[..], [] | [(Word::Symbol(_), _)]);
-                words.push((
-                    self.word(may_start_rule, words.is_empty(), gap.is_empty())?,
-                    at,
-                ));
+                let place = WordPlace::after(&words);
+                words.push((self.word(place, gap.is_empty()), at));
             }
         }
     }
@@ -87,16 +88,18 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn word(&mut self, may_start_rule: bool, is_first: bool, touches_last: bool) -> Outcome<Word> {
+    fn word(&mut self, place: WordPlace, touches_last: bool) -> Word {
         let TextCursor { rest, at } = self.cursor;
+        let is_first = place == WordPlace::LeftSide;
+        let may_start_rule = place != WordPlace::RightSide;
         let mut length = rest.find(char::is_whitespace).unwrap_or(rest.len());
-        if let Some(end) = quoted(rest) {
-            let text = self.cursor.take(end)[1..end - 1].to_owned();
-            return Ok(Word::Symbol(Name {
-                text,
+        if let Some(quotation) = quoted(rest) {
+            self.cursor.take(quotation.length);
+            return Word::Symbol(Name {
                 is_quoted: true,
-                at,
-            }));
+                end: self.cursor.at,
+                ..Name::new(quotation.inside, at)
+            });
         }
         // `E->E + T`, `E ->E + T` and a line that starts `|T` have no space where they should.
         let arrow = ARROWS
@@ -125,56 +128,86 @@ impl<'a> Lexer<'a> {
             }
             _ => {}
         }
-        Ok(match self.cursor.take(length) {
-            "|" => Word::Bar,
-            "%prec" => Word::Prec,
-            "$" => {
-                let advice =
-                    "the grammar is augmented for you; for a terminal, write '$' in quotes";
-                return Err(
-                    error(Stage::Syntax, at, "$ is reserved for the end of the input")
-                        .help(advice)
-                        .into(),
-                );
-            }
-            text if ARROWS.contains(&text) => Word::Arrow,
-            text if EMPTY.contains(&text) || text == "\"\"" => Word::Empty,
-            text => Word::Symbol(Name::new(text, at)),
-        })
+        classify(self.cursor.take(length), at)
     }
 }
 
-/// The length of a quoted terminal, if the text starts with one. A lone quote is a symbol like any other.
-fn quoted(text: &str) -> Option<usize> {
-    let quote = text.chars().next().filter(|it| matches!(it, '\'' | '"'))?;
-    let end = text[1..]
-        .find([quote, '\n'])
-        .map(|it| it + 2)
-        .filter(|&end| text[..end].ends_with(quote))?;
-    let inside = &text[1..end - 1];
-    let after = &text[end..];
-    let stands_apart = after
-        .chars()
-        .next()
-        .is_none_or(|it| it.is_whitespace() || it == '|')
-        || angled(after).is_some();
-    (stands_apart && !inside.is_empty() && (inside.trim() == inside || inside.trim().is_empty()))
-        .then_some(end)
+/// What a word may be, by the words before it on its line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum WordPlace {
+    LeftSide,
+    Arrow,
+    RightSide,
 }
 
-/// The length of `<a name>`, if the text starts with one.
+impl WordPlace {
+    fn after(words: &[(Word, Loc)]) -> WordPlace {
+        // Another rule may follow one that ends as `T,` does.
+        let may_end_rule = |word| Ending::of(word).is_some_and(|it| it.is_attached);
+        match words {
+            [] => WordPlace::LeftSide,
+            [.., (last, _)] if may_end_rule(last) => WordPlace::LeftSide,
+            [(Word::Symbol(_), _)] => WordPlace::Arrow,
+            [.., (before, _), (Word::Symbol(_), _)] if may_end_rule(before) => WordPlace::Arrow,
+            _ => WordPlace::RightSide,
+        }
+    }
+}
+
+/// A word that is not in quotes.
+pub(super) fn classify(text: &str, at: Loc) -> Word {
+    match &*plain(text) {
+        "|" => Word::Bar,
+        "%prec" => Word::Prec,
+        _ if ARROWS.contains(&text.trim_matches(is_blank)) => Word::Arrow,
+        typed if is_empty_word(typed) || typed == "\"\"" || typed == "“”" => Word::Empty,
+        _ => Word::Symbol(Name::new(text, at)),
+    }
+}
+
+/// Whether the rest of the line is a rule's number, as `(3)` or `(4.1)`.
+fn is_number_in_margin(rest: &str) -> bool {
+    let Some(inside) = rest
+        .strip_prefix('(')
+        .filter(|it| it.starts_with(|it: char| it.is_ascii_digit()))
+    else {
+        return false;
+    };
+    let after = inside
+        .trim_start_matches(|it: char| it.is_ascii_digit() || it == '.')
+        .strip_prefix(')');
+    after.is_some_and(|it| it.lines().next().unwrap_or_default().trim().is_empty())
+}
+
+/// A quoted terminal, if the text starts with one. A lone quote is a symbol like any other.
+fn quoted(text: &str) -> Option<Quotation<'_>> {
+    let quotation = Quotation::at_start(text)?;
+    let inside = quotation.inside;
+    let after = &text[quotation.length..];
+    let next = after
+        .strip_prefix(END_MARKS)
+        .unwrap_or(after)
+        .chars()
+        .next();
+    let stands_apart = next.is_none_or(|it| is_blank(it) || it == '|') || angled(after).is_some();
+    (stands_apart && !inside.is_empty() && (inside.trim() == inside || inside.trim().is_empty()))
+        .then_some(quotation)
+}
+
+/// The length of `<a name>` or `⟨a name⟩`, if the text starts with one.
 pub(super) fn angled(text: &str) -> Option<usize> {
     let inside = text
-        .strip_prefix('<')
+        .strip_prefix(['<', '⟨'])
         .filter(|it| it.starts_with(char::is_alphabetic))?;
-    let end = inside.find(|it: char| !it.is_alphanumeric() && !" -_'".contains(it))?;
-    inside[end..].starts_with('>').then_some(end + 2)
+    let after = inside
+        .trim_start_matches(|it: char| it.is_alphanumeric() || " -_".contains(it) || is_prime(it));
+    Some(text.len() - after.strip_prefix(['>', '⟩'])?.len())
 }
 
 /// Where the first `<a name>` starts, if within `length` bytes.
 pub(super) fn first_angled(text: &str, length: usize) -> Option<usize> {
     text[..length]
-        .match_indices('<')
+        .match_indices(['<', '⟨'])
         .map(|it| it.0)
         .find(|&start| angled(&text[start..]).is_some())
 }

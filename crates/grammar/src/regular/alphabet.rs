@@ -32,6 +32,27 @@ impl CharSet {
         )
     }
 
+    pub(super) fn single(character: char) -> CharSet {
+        CharSet::of(&[(character, character)])
+    }
+
+    /// With the other case of each ASCII letter.
+    pub(super) fn in_either_case(&self) -> CharSet {
+        let has = |letter: u8| {
+            self.0
+                .iter()
+                .any(|range| (range.0..range.1).contains(&letter.into()))
+        };
+        let mut ranges = self.0.clone();
+        for small in b'a'..=b'z' {
+            let cases = [small, small.to_ascii_uppercase()];
+            if cases.into_iter().any(has) {
+                ranges.extend(cases.map(|letter| (u32::from(letter), u32::from(letter) + 1)));
+            }
+        }
+        CharSet::merged(ranges)
+    }
+
     pub(super) fn matching(test: fn(char) -> bool) -> CharSet {
         CharSet::merged(
             ('\0'..=char::MAX)

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 /// State 0 is the start. The minimal automaton of the empty language has no state at all.
 pub struct Dfa {
     pub alphabet: Alphabet,
-    /// For each state, the first of the patterns that match there.
+    /// For each state, the pattern that wins there.
     pub accepts: Vec<Option<usize>>,
     /// A row of classes for each state.
     pub(super) targets: Vec<Option<u32>>,
@@ -45,12 +45,7 @@ impl Subsets {
         };
         while let Some(subset) = members.get(dfa.accepts.len()) {
             let state = dfa.accepts.len();
-            dfa.accepts.push(
-                subset
-                    .iter()
-                    .filter_map(|&member| nfa.states[member].accepts)
-                    .min(),
-            );
+            dfa.accepts.push(nfa.winner(subset));
             for (set, target) in subset
                 .iter()
                 .filter_map(|&member| nfa.states[member].on_set)
@@ -85,11 +80,8 @@ impl Subsets {
     }
 
     /// The numbers of all the patterns that match in a state, in order.
-    pub(super) fn matches(&self, nfa: &Nfa, state: usize) -> Vec<usize> {
-        self.members[state]
-            .iter()
-            .filter_map(|&member| nfa.states[member].accepts)
-            .collect()
+    pub fn matches(&self, nfa: &Nfa, state: usize) -> Vec<usize> {
+        nfa.matches(&self.members[state])
     }
 }
 

@@ -29,15 +29,22 @@ pub struct Nfa {
     pub states: Vec<NfaState>,
     pub sets: Vec<CharSet>,
     pub fragments: Vec<NfaFragment>,
+    /// For the number of a pattern, those that have it as a named part.
+    pub(super) users: FxHashMap<usize, Vec<usize>>,
     set_numbers: FxHashMap<CharSet, usize>,
 }
 
 impl Nfa {
     /// The union of the patterns, each with an accepting state of its own.
     pub fn new(patterns: &[&Pattern]) -> Result<Nfa, Limit> {
+        Nfa::numbered(&patterns.iter().copied().enumerate().collect::<Vec<_>>())
+    }
+
+    /// Likewise, for patterns that have numbers of their own, in rising order.
+    pub(super) fn numbered(patterns: &[(usize, &Pattern)]) -> Result<Nfa, Limit> {
         let mut nfa = Nfa::default();
         nfa.state()?;
-        for (number, pattern) in patterns.iter().enumerate() {
+        for &(number, pattern) in patterns {
             let entry = if patterns.len() == 1 {
                 0
             } else {
@@ -47,6 +54,23 @@ impl Nfa {
             nfa.states[exit].accepts = Some(number);
         }
         Ok(nfa)
+    }
+
+    /// The patterns that end in a sorted set of states, in order.
+    pub(super) fn matches(&self, states: &[usize]) -> Vec<usize> {
+        states
+            .iter()
+            .filter_map(|&state| self.states[state].accepts)
+            .collect()
+    }
+
+    /// The first of those, except that a part such as `letter` gives way to the `id` that is made of it.
+    pub(super) fn winner(&self, states: &[usize]) -> Option<usize> {
+        let matches = self.matches(states);
+        matches.iter().copied().find(|pattern| {
+            let mut users = self.users.get(pattern).into_iter().flatten();
+            !users.any(|user| matches.binary_search(user).is_ok())
+        })
     }
 
     fn state(&mut self) -> Result<usize, Limit> {
@@ -94,6 +118,7 @@ impl Nfa {
                 }
                 ("union", exit)
             }
+            PatternKind::Named(inner, _) => ("definition", self.add(inner, entry)?),
             PatternKind::Repeat(inner, least, most) => {
                 ("repetition", self.repeat(inner, *least, *most, entry)?)
             }

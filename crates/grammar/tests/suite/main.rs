@@ -2,9 +2,11 @@
 
 mod attributes;
 mod bison;
+mod flex;
 mod general;
 mod languages;
 mod mini;
+mod notations;
 mod reading;
 mod regular;
 mod support;

@@ -118,6 +118,7 @@ fn the_grammar_accepts_exactly_what_minis_parser_accepts() {
                 at: it.at,
             });
             let input = ParserInput {
+                stray_rule: None,
                 lexemes: lexemes
                     .chain([Lexeme {
                         terminal: Some(Sym::END),

@@ -37,7 +37,7 @@ fn signs_are_terminals_and_read_back() {
 #[test]
 fn symbols_that_run_together_get_a_warning() {
     assert_eq!(
-        define("S -> aSb | ε", Notation::Bnf).warnings[0].message,
+        define("S -> aSb | Sum", Notation::Bnf).warnings[0].message,
         "aSb is read as one terminal"
     );
 }
@@ -80,7 +80,7 @@ fn mistakes_are_named_and_located() {
     for (notation, text, offset, message) in [
         (Notation::Bnf, "\n", 0, "has no rule"),
         (Notation::Bnf, "S -> a\nT = b\n", 7, "expected a rule"),
-        (Notation::Bnf, "S -> a $\n", 7, "reserved"),
+        (Notation::Bnf, "S -> a $ b\n", 7, "reserved"),
         (Notation::Bnf, "S -> a S\n", 0, "derives no sentence"),
         (
             Notation::Bnf,
@@ -137,8 +137,8 @@ fn a_damaged_file_is_read_or_refused_but_never_panics() {
 #[test]
 fn another_notation_gets_a_warning() {
     assert_eq!(
-        define("S -> a S | λ", Notation::Bnf).warnings[0].message,
-        "λ is read as a terminal"
+        define("S -> a S | eps", Notation::Bnf).warnings[0].message,
+        "eps is read as a terminal"
     );
     assert_eq!(
         define("S -> a { $$ = $1 }", Notation::Bnf).warnings[0].message,

@@ -161,7 +161,7 @@ fn other_notations_are_read_or_refused() {
         ["<=", "|", "\"a\"", "<"]
     );
     for (text, message) in [
-        ("{digit}+", "name another"),
+        ("{digit}+", "no pattern is named digit"),
         ("^a$", "no anchors"),
         ("a{,2}", "malformed count"),
     ] {

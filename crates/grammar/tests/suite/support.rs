@@ -4,6 +4,7 @@ use fastrand::Rng;
 use limpide_grammar::lr::{Automaton, Counts, Method, Table};
 use limpide_grammar::parse::{ParserInput, by_lr};
 use limpide_grammar::read::{GrammarFile, Notation, read};
+use limpide_grammar::regular::{Scanner, Token, read_token_rules};
 use limpide_grammar::{Grammar, Sets, Tree};
 use limpide_source::Loc;
 use std::collections::BTreeSet;
@@ -31,6 +32,25 @@ pub fn define(text: &str, notation: Notation) -> GrammarFile {
 
 pub fn bnf(text: &str) -> Grammar {
     define(text, Notation::Bnf).grammar
+}
+
+/// The tokens of a text as `NAME(text)`, and then the messages of the errors.
+pub fn scan(rules: &str, text: &str) -> String {
+    let scanner = Scanner::new(read_token_rules(rules, START).unwrap()).unwrap();
+    let (tokens, errors) = scanner.scan(text, START);
+    let shown = |token: &Token| {
+        format!(
+            "{}({})",
+            scanner.rules[token.rule].token_name(token.text),
+            token.text
+        )
+    };
+    let words: Vec<String> = tokens
+        .iter()
+        .map(shown)
+        .chain(errors.into_iter().map(|it| it.message))
+        .collect();
+    words.join(" ")
 }
 
 pub fn with_table<T>(grammar: &Grammar, method: Method, work: impl FnOnce(&Table) -> T) -> T {

@@ -4,7 +4,7 @@ use super::{Block, Sheet};
 use crate::document::{braced, counted};
 use limpide_draw::{Arrangement, Graph, Node, Shape, Table};
 use limpide_grammar::limits::{Limit, TABLE_CELLS};
-use limpide_grammar::regular::{CharSet, Dfa, Nfa, Subsets};
+use limpide_grammar::regular::{CharSet, Dfa, Nfa, Scanner, Subsets};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -89,6 +89,16 @@ impl ShownAutomaton {
         };
         this.steps.truncate(if with_steps { MOST_STEPS } else { 0 });
         Ok(this)
+    }
+
+    /// The automaton that a scanner starts with.
+    pub fn of_scanner(scanner: &Scanner, kind: Phase) -> Result<ShownAutomaton, Limit> {
+        let names: Vec<&str> = scanner
+            .rules
+            .iter()
+            .map(|rule| rule.name.as_str())
+            .collect();
+        ShownAutomaton::new(&scanner.automata[0].nfa, "", &names, kind, false)
     }
 
     fn thompson(nfa: &Nfa, pattern: &str, names: &[&str]) -> Result<ShownAutomaton, Limit> {

@@ -30,7 +30,7 @@ pub use equivalence::GrammarComparison;
 pub use items::ItemAutomaton;
 pub use matching::{Comparison, Matching};
 pub use parsing::{Evaluating, ParserRun, ShownNode};
-pub use scanning::ScannedTokens;
+pub use scanning::{ScanDetail, ScannedTokens};
 pub use sets::SetTable;
 pub use sheet::{Block, Format, Sheet};
 pub use tables::{GrammarListing, ParseTable};
