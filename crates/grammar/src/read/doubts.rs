@@ -188,12 +188,14 @@ impl<'a> Suspicion<'a> {
         let is_joined = |text: &str| {
             let has_word = text.contains(is_name_part);
             let has_bar = text.trim_matches('|').contains('|') && !text.contains("||");
+            let [opened, closed] =
+                [['(', '[', '{'], [')', ']', '}']].map(|it| text.matches(it).count());
+            let has_loose_bracket = opened != closed || text.starts_with(['(', '[', '{']);
             let mut words = text.split(|it| !is_name_part(it) && it != '-');
             let is_angled = text.starts_with(['<', '⟨']) && text.ends_with(['>', '⟩']);
             has_bar
                 || has_word
-                    && (text.contains(['|', '(', ')', '[', ']', '{', '}', '→'])
-                        || text.contains("->"))
+                    && (has_loose_bracket || text.contains(['|', '→']) || text.contains("->"))
                 || has_word
                     && (text.ends_with(END_MARKS)
                         || text.trim_end_matches('+').contains(['+', '*', '=', ',']))

@@ -8,7 +8,7 @@
 //! A file is read so only if some word joins a non-terminal to other symbols, and every word can be taken apart with
 //! no doubt. Otherwise the words stay whole, and get a warning.
 
-use super::builder::{Name, Production};
+use super::builder::Production;
 use super::words::{Word, classify};
 use crate::typography::{is_prime, plain};
 use rustc_hash::FxHashSet;

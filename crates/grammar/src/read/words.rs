@@ -66,7 +66,7 @@ impl<'a> Lexer<'a> {
                 self.cursor.take_line();
             } else if rest.starts_with("/*") && rest[2..].contains("*/") {
                 self.cursor.skip_between("/*", "*/")?;
-            } else if gap.len() > 1 && words.len() > 2 && is_number_in_margin(rest) {
+            } else if gap.len() > 1 && !words.is_empty() && is_number_in_margin(rest) {
                 self.cursor.take_line();
             } else if starts_block(rest) {
                 words.push((Word::Block(read_block(&mut self.cursor)?), at));
@@ -161,7 +161,7 @@ pub(super) fn classify(text: &str, at: Loc) -> Word {
         "%prec" => Word::Prec,
         _ if ARROWS.contains(&text.trim_matches(is_blank)) => Word::Arrow,
         typed if is_empty_word(typed) || typed == "\"\"" || typed == "“”" => Word::Empty,
-        _ => Word::Symbol(Name::new(text, at)),
+        _ => Word::Symbol(Name::new(text.trim_matches(is_blank), at)),
     }
 }
 

@@ -6,7 +6,7 @@ use super::endings::END_MARKS;
 use super::words::first_angled;
 use super::{ARROWS, is_empty_word};
 use crate::typography::{ELLIPSES, plain};
-use crate::{Grammar, Sym};
+use crate::{Grammar, RuleId, Sym};
 
 impl Grammar {
     /// The useful rules, a line for each non-terminal, the start first.
@@ -16,16 +16,7 @@ impl Grammar {
             .filter(|&it| !self.rules_of(it).is_empty())
             .collect();
         lefts.sort_by_key(|&it| (it != self.start(), self.rules_of(it)[0]));
-        // A mark that ended every line would read as the end of a rule.
-        let last_symbol = |left: Sym| {
-            self.rules[*self.rules_of(left).last()?]
-                .right
-                .last()
-                .copied()
-        };
-        let ends_with_mark =
-            |&left: &Sym| last_symbol(left).is_some_and(|it| self.name(it).ends_with(END_MARKS));
-        let quotes_marks = lefts.iter().all(ends_with_mark);
+        let quotes_marks = self.seems_terminated(&lefts);
         let word = |&symbol: &Sym| match self.name(symbol) {
             mark @ ("." | ";" | ",") if quotes_marks && self.is_terminal(symbol) => {
                 format!("'{mark}'")
@@ -45,6 +36,19 @@ impl Grammar {
             format!("{} -> {}\n", self.name(left), rights.join(" | "))
         };
         lefts.iter().copied().map(line).collect()
+    }
+
+    /// Whether one mark would end every line, and so read as the end of a rule. That of `S -> a ; | b ;` does not.
+    fn seems_terminated(&self, lefts: &[Sym]) -> bool {
+        let ending = |&rule: &RuleId| self.rules[rule].right.last();
+        let line_ending = |&left: &Sym| ending(self.rules_of(left).last()?);
+        let mark = line_ending(&self.start());
+        let own = self.rules_of(self.start());
+        let ends_alternatives =
+            lefts.len() == 1 && own.len() > 1 && own.iter().all(|rule| ending(rule) == mark);
+        mark.is_some_and(|&it| self.name(it).ends_with(END_MARKS))
+            && lefts.iter().all(|left| line_ending(left) == mark)
+            && !ends_alternatives
     }
 
     fn written(&self, symbol: Sym) -> String {

@@ -136,8 +136,9 @@ pub(super) fn quoted_parts<'a>(text: &'a str, quotes: &[char]) -> Option<Vec<Exc
 
 /// Whether a text between quotes is more likely a pattern than meant as it stands.
 pub(super) fn looks_like_pattern(text: &str) -> bool {
-    const MARKS: [&str; 14] = [
-        "[^", ".*", ".+", ")*", ")+", ")?", r"\\.", r"\d", r"\w", r"\s", r"\D", r"\W", r"\S", r"\p",
+    const MARKS: [&str; 15] = [
+        "[^", ".*", ".+", ")*", ")+", ")?", r"\\.", r"\\?", r"\d", r"\w", r"\s", r"\D", r"\W",
+        r"\S", r"\p",
     ];
     let encloses = |open, close| {
         let after = text.split_once(open).map(|it| it.1);

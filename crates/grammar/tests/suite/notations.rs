@@ -36,9 +36,9 @@ fn what_has_one_meaning_is_read_without_a_word() {
             "P -> begin L end .\nL -> L x ; | ε",
             "P -> begin L end .\nL -> L x ; | ε\n",
         ),
-        ("S -> x ; | y ;", "S -> x ';' | y ';'\n"),
+        ("S -> x ; | y ;", "S -> x ; | y ;\n"),
         (
-            "R -> ( R ) | R * | { R } | [ ] | ∈ | ⊆",
+            "R -> ( R ) | R * | { R } | [ ] | '∈' | ⊆",
             "R -> ( R ) | R * | { R } | [ ] | '∈' | ⊆\n",
         ),
         (

@@ -139,6 +139,10 @@ impl Verdict {
             }
         }
         this.conflicts.retain(|conflicts| conflicts.cells > 0);
+        // More conflicts may be explained than were searched at first.
+        let mut explained = this.conflicts.iter().flat_map(|it| &it.explained);
+        let proof = explained.find_map(|conflict| conflict.ambiguity.as_ref());
+        this.ambiguous = this.ambiguous.or(proof.map(|it| it.sentence.clone()));
         this
     }
 
