@@ -117,8 +117,10 @@ fn translate<'a>(
         if source.language.is_assembly() {
             return Err(needs_linker(source.name()));
         }
+        compilation.runner = limpide_ir::vendor::Runner::Interpreter;
         let mut module = compilation.translate()?;
         let report = compilation.optimize(&mut module, None)?;
+        compilation.reject_postponed_intrinsics(&module)?;
         if report.runs > 0 {
             // A pass may have renumbered the slots.
             compilation.slot_places.clear();

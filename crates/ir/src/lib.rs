@@ -41,6 +41,7 @@ pub mod text;
 mod textbook_array;
 mod types;
 mod vector;
+pub mod vendor;
 mod verify;
 
 pub use asm::{Asm, AsmExits, AsmOperand, AsmPlace};

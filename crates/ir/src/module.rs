@@ -26,6 +26,8 @@ pub struct Module {
     pub constructors: Vec<Initializer>,
     pub destructors: Vec<Initializer>,
     pub call_diagnostics: Vec<CallDiagnostic>,
+    /// Some global has [`Attributes::INTRINSIC`].
+    pub has_postponed_intrinsics: bool,
     pub host_names: Vec<(GlobalId, HostNames)>,
     /// Assembly written outside any function.
     pub assembly: Vec<u8>,
@@ -163,6 +165,8 @@ bitflags::bitflags! {
         const NEVER_INLINE = 1 << 11;
         /// The C library's function of this name, so passes may use what the standard says of it.
         const LIBRARY = 1 << 12;
+        /// The target's intrinsic of this name. It has no symbol: a call waits for its immediates to become constants.
+        const INTRINSIC = 1 << 13;
         /// Changes no memory that its caller can read. Unlike a `PURE` function, it may never return.
         const WRITES_NOTHING = 1 << 14;
         /// On x86-64, a caller may leave the stack less aligned than the convention says.
@@ -282,6 +286,7 @@ impl Module {
             constructors: Vec::new(),
             destructors: Vec::new(),
             call_diagnostics: Vec::new(),
+            has_postponed_intrinsics: false,
             host_names: Vec::new(),
             assembly: Vec::new(),
             fragment: None,
@@ -330,5 +335,16 @@ impl Module {
         } else {
             !exported && global.linkage != Linkage::Weak
         }
+    }
+
+    /// The intrinsic that an instruction calls, if it is such a call.
+    pub fn postponed_intrinsic(&self, inst: &crate::Inst) -> Option<GlobalId> {
+        let crate::Inst::Call(call) = inst else {
+            return None;
+        };
+        let callee = call.direct_callee()?;
+        self.globals[callee]
+            .has(Attributes::INTRINSIC)
+            .then_some(callee)
     }
 }

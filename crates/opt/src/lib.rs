@@ -20,6 +20,7 @@ mod if_convert;
 mod increments;
 mod infer;
 mod inline;
+mod intrinsics;
 mod layout;
 mod loops;
 mod manager;

@@ -43,6 +43,8 @@ const O2: &[PassListEntry] = &[
     // Folded branches leave chains of blocks, and `gvn` follows memory best within one block.
     Run(CLEAN_CFG),
     Run(GVN),
+    // Inlining and `gvn` have made constant what they can.
+    IfChanged(INTRINSICS, &[Run(SIMPLIFY), Run(FOLD_VECTORS)]),
     // Forwarding a stored address to its load may have freed another local.
     IfChanged(SPLIT_SLOTS, &[Run(GVN)]),
     // The loads that `gvn` removed were what kept these stores alive.
@@ -73,6 +75,8 @@ const O2: &[PassListEntry] = &[
 
     // Nothing more will be inlined, so an open question about a size or a constant stays open.
     IfChanged(RESOLVE, &[Run(SIMPLIFY)]),
+    // `parameters` may have supplied an immediate.
+    Run(INTRINSICS),
     IfChanged(PREHEADERS, &[
         // The other loop passes want the test at the end. Its copy before the loop often folds.
         Run(ROTATE),
@@ -136,6 +140,7 @@ const O1: &[PassListEntry] = &[
     Run(FOLD_VECTORS),
     Run(CLEAN_CFG),
     Run(GVN),
+    Run(INTRINSICS),
     Run(DCE),
     Run(CLEAN_CFG),
     Run(RENUMBER),

@@ -5,9 +5,9 @@ use crate::loops::{self, addresses, hoist, rotate, unroll, widen};
 use crate::textbook::{constants, copies, dead_code, subexpressions};
 use crate::{
     Pass, carry_loads, clean_cfg, dce, dead_stores, drop_checks, edit, if_convert, increments,
-    infer, inline, layout, merge_bytes, merge_tails, merge_tests, parameters, prune, queries,
-    read_only, sccp, simplify, sink, split_slots, ssa, switch_tables, tail_calls, tail_recursion,
-    thread, vectorize, vectors,
+    infer, inline, intrinsics, layout, merge_bytes, merge_tails, merge_tests, parameters, prune,
+    queries, read_only, sccp, simplify, sink, split_slots, ssa, switch_tables, tail_calls,
+    tail_recursion, thread, vectorize, vectors,
 };
 
 /// Defines each constant, and lists them all in [`PASSES`].
@@ -79,6 +79,8 @@ passes! {
         "Forget the sizes of members that no __builtin_object_size needs");
     RESOLVE = Pass::new("resolve", Either, queries::run,
         "Answer __builtin_constant_p and __builtin_object_size");
+    INTRINSICS = Pass::new("intrinsics", Ssa, intrinsics::run,
+        "Expand the intrinsics whose immediates have become constants");
     RENUMBER = Pass::new("renumber", Either, edit::renumber,
         "Number variables and blocks afresh, to keep tables small");
     LANES = Pass::new("lanes", Ssa, vectors::lanes::run,

@@ -214,6 +214,7 @@ impl<'a> Inspector<'a> {
     fn add_run(&self, page: &mut Page, options: &CompilerOptions, arguments: &[OsString]) {
         let mut compilation = Compilation::new(self.source, options, &Process);
         let recording = failure::guard("in the interpreter", || {
+            compilation.runner = limpide_ir::vendor::Runner::Interpreter;
             let module = compilation.translate()?;
             let file = self.source.name().to_string_lossy();
             let lens = Lens {

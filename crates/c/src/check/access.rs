@@ -37,6 +37,9 @@ impl Checker<'_> {
         if let Some(function) = self.library_builtin(name) {
             return self.global(function, at);
         }
+        if let Some(function) = self.intrinsic_as_value(name, at) {
+            return function;
+        }
         if super::has_builtin(self.pp.names.bytes(name)) {
             return self.reject(
                 at,

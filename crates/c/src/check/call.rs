@@ -49,6 +49,9 @@ impl Checker<'_> {
             {
                 self.body.flags |= FunctionFlags::CALLS_SETJMP;
             }
+            if self.unit[function].flags.contains(GlobalFlags::INTRINSIC) {
+                self.note_intrinsic_call(function);
+            }
             if self.warns(Warning::Format) {
                 self.check_format(function, arguments);
             }
@@ -126,7 +129,7 @@ impl Checker<'_> {
         if let Some(result) = self.call_builtin(name, arguments, at) {
             return result;
         }
-        let function = match self.library_builtin(name) {
+        let function = match self.library_builtin(name).or_else(|| self.intrinsic(name)) {
             Some(function) => function,
             None if [&b"__builtin_"[..], b"__sync_", b"__atomic_"]
                 .iter()

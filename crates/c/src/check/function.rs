@@ -21,6 +21,9 @@ pub(crate) struct FunctionBody {
     pub(super) jumps: JumpChecks,
     /// `FENV_ACCESS` is on somewhere in it.
     pub(super) has_fenv_access: bool,
+    /// It calls an intrinsic that sets the direction of rounding, and one whose result depends on that.
+    pub(super) sets_rounding: bool,
+    pub(super) reads_rounding: bool,
 }
 
 /// A definition whose body is being read.
@@ -248,10 +251,13 @@ impl Checker<'_> {
             parameters,
             flags,
             has_fenv_access,
+            sets_rounding,
+            reads_rounding,
             ..
         } = std::mem::take(&mut self.body);
         let mut settings = *self.unit.settings_of(open.global);
         settings.float.environment |= has_fenv_access;
+        settings.float.rounding |= sets_rounding && reads_rounding;
         let locals = List::between(open.first_local, self.unit.locals.len());
         let function = Function {
             global: open.global,

@@ -415,6 +415,7 @@ impl Checker<'_> {
             }
         }
         self.resolve_aliases();
+        self.define_addressed_intrinsics();
         for id in self.unit.globals.indices() {
             if self.unit[id].definition == Definition::Zero {
                 self.settle_tentative(id);

@@ -72,6 +72,7 @@ pub(crate) struct Checker<'a> {
     va_list: Type,
     /// The library functions that `__builtin_` names have stood for.
     library: FxHashMap<Symbol, GlobalId>,
+    intrinsics: builtins::intrinsic::IntrinsicNames,
     /// The deprecated declarations, by position.
     deprecations: FxHashMap<Loc, Deprecation>,
     /// The attributes inside declarators.
@@ -115,6 +116,7 @@ impl<'a> Checker<'a> {
             max_member_align: None,
             va_list: Type::ERROR,
             library: Default::default(),
+            intrinsics: Default::default(),
             deprecations: Default::default(),
             embedded: Vec::new(),
             function_typedefs: Default::default(),
@@ -148,6 +150,7 @@ impl<'a> Checker<'a> {
                 );
             }
             Some(Pragma::FenvAccess(is_on)) => self.set_fenv_access(is_on),
+            Some(Pragma::Intrinsics) => _ = self.intrinsics.declared_at.get_or_insert(at),
             Some(Pragma::Ident(text)) => self.identify(text),
             Some(Pragma::Weak { name, target }) => self.linker.weak_names.push((name, target, at)),
             Some(Pragma::RedefineExtname { name, external }) => {

@@ -256,6 +256,18 @@ impl Checker<'_> {
         }
     }
 
+    /// As [`Self::typedef`], whatever an inner scope has made of the name.
+    pub(super) fn file_scope_typedef(&self, name: Symbol) -> Option<Type> {
+        let mut binding = self.lookup(name)?;
+        while let Some(outer) = binding.shadows {
+            binding = &self.unit[outer];
+        }
+        match binding.entity {
+            Entity::Typedef(ty) if binding.scope == ScopeId::FILE => Some(ty),
+            _ => None,
+        }
+    }
+
     /// As [`Self::typedef`], for a name that is about to be taken as a type.
     #[inline]
     pub fn use_typedef(&mut self, name: Symbol, at: Loc) -> Option<Type> {

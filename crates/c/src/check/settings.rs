@@ -185,6 +185,7 @@ impl Checker<'_> {
         if let Definition::Function(body) = global.definition {
             let defined = &mut self.unit.functions[body].settings;
             settings.float.environment |= defined.float.environment;
+            settings.float.rounding |= defined.float.rounding;
             *defined = settings;
         }
         if let Some(message) = fault {

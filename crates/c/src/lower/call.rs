@@ -67,6 +67,9 @@ impl Lowering<'_> {
         let mut convention = self.frame.convention.of_unknown_callee();
         let address = match unit[callee].kind {
             ExprKind::Global(global) if self.types.is_function(unit[callee].ty) => {
+                if unit[global].flags.contains(GlobalFlags::INTRINSIC) {
+                    return self.intrinsic_call(expr, global, arguments);
+                }
                 if let Some(body) = self.body_to_expand(global, arguments) {
                     return self.expand(expr, body, arguments);
                 }

@@ -44,6 +44,7 @@ mod function;
 mod guard;
 mod in_place;
 mod initialize;
+mod intrinsic;
 mod jump;
 mod layout;
 mod library;

@@ -1,6 +1,7 @@
 //! The choices of the command line that change what code a tree becomes.
 
 use limpide_ir::Visibility;
+use limpide_ir::vendor::Runner;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -13,6 +14,7 @@ pub struct Options {
     pub debug_info: bool,
     /// `-fvisibility=`
     pub visibility: Visibility,
+    pub runner: Runner,
 }
 
 impl Default for Options {
@@ -22,6 +24,7 @@ impl Default for Options {
             fold_constants: true,
             debug_info: false,
             visibility: Visibility::Default,
+            runner: Runner::Processor,
         }
     }
 }

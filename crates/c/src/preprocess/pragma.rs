@@ -32,6 +32,8 @@ pub enum Pragma {
     /// `#pragma GCC optimize` or `#pragma GCC target`, which the preprocessor has obeyed.
     Options,
     FenvAccess(bool),
+    /// `#pragma limpide intrinsics`, by which a header declares all of the target's intrinsics.
+    Intrinsics,
     /// The string literal of an `#ident`.
     Ident(Symbol),
 }
@@ -222,6 +224,7 @@ impl Preprocessor {
             [IDENT, _] if tokens[1].kind == TokenKind::String => {
                 return Some(Pragma::Ident(tokens[1].text));
             }
+            ["limpide", "intrinsics"] => return Some(Pragma::Intrinsics),
             ["GCC", "diagnostic", "push"] => self.diagnostics.push_levels(),
             ["GCC", "diagnostic", "pop"] => self.diagnostics.pop_levels(at),
             ["GCC", "diagnostic", "ignored", _] => {

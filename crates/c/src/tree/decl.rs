@@ -134,6 +134,8 @@ bitflags::bitflags! {
         const SAVES_ALL_REGISTERS = 1 << 40;
         /// The `optnone` attribute.
         const UNOPTIMIZED = 1 << 41;
+        /// One of [`super::Unit::intrinsics`].
+        const INTRINSIC = 1 << 50;
         /// The attributes whose whole effect is on [`Function::settings`].
         const OF_SETTINGS = Self::NO_STACK_PROTECTOR.bits()
             | Self::STACK_PROTECT.bits()

@@ -89,6 +89,8 @@ macro_rules! unit {
             pub settings: Settings,
             /// The `const` locals whose initializers are constant.
             pub(crate) local_constants: FxHashMap<LocalId, ConstantValue>,
+            /// The target's intrinsics that the program names.
+            pub(crate) intrinsics: FxHashMap<GlobalId, limpide_ir::vendor::Definition>,
             pub(crate) allocators: AllocatorPointers,
             $(pub $arena: IndexVec<$id, $node>,)*
             $(pub(crate) $pool: Vec<$item>,)*
@@ -101,6 +103,7 @@ macro_rules! unit {
                     file_asm: Vec::new(),
                     settings: Settings::default(),
                     local_constants: FxHashMap::default(),
+                    intrinsics: FxHashMap::default(),
                     allocators: AllocatorPointers::default(),
                     $($arena: IndexVec::new(),)* $($pool: Vec::new(),)*
                 }

@@ -66,6 +66,7 @@ impl NativeBackEnd {
 
 impl Compilation<'_> {
     pub fn generate(&mut self, mut module: Module) -> Result<Product> {
+        self.reject_postponed_intrinsics(&module)?;
         if !module.call_diagnostics.is_empty() {
             for func in &module.functions {
                 self.diagnose_calls(&module, func);

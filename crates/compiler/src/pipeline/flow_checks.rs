@@ -1,9 +1,22 @@
 //! The diagnostics about C that come from its three-address code, and so after lowering.
 
 use super::Compilation;
+use crate::failure::Result;
 use limpide_analysis::{UninitializedRead, uninitialized_reads};
-use limpide_ir::{Function, Inst, Module};
+use limpide_ir::{Call, Function, Inst, Module, Operand, Target, vendor};
 use limpide_source::{Diagnostic, Stage, Warning};
+use std::collections::HashSet;
+
+fn why_unexpanded(name: &str, call: &Call, target: Target) -> String {
+    let Some(definition) = vendor::find(target, name) else {
+        return format!("'{name}' is not an intrinsic of {}", target.triple());
+    };
+    let arguments: Vec<Operand> = call.args.iter().map(|arg| arg.value).collect();
+    match definition.unsettled_immediate(&arguments) {
+        Some(immediate) => immediate.to_string(),
+        None => format!("this call of '{name}' needs the right types, and the pass 'intrinsics'"),
+    }
+}
 
 impl Compilation<'_> {
     pub(super) fn warn_of_uninitialized(&mut self, module: &Module, func: &Function) {
@@ -30,6 +43,32 @@ impl Compilation<'_> {
                 ),
             };
             self.diagnostics.report(&self.sources, diagnostic);
+        }
+    }
+
+    /// Reports the calls of intrinsics that the passes could not expand.
+    pub fn reject_postponed_intrinsics(&mut self, module: &Module) -> Result {
+        if !module.has_postponed_intrinsics {
+            return Ok(());
+        }
+        let mut errors = Vec::new();
+        // Inlining and unrolling make many copies of one call.
+        let mut reported = HashSet::new();
+        for func in &module.functions {
+            for id in func.all_insts() {
+                if let Some(callee) = module.postponed_intrinsic(&func[id])
+                    && let Inst::Call(call) = &func[id]
+                    && reported.insert(func.loc(id))
+                {
+                    let message = why_unexpanded(&module.name_of(callee), call, module.target);
+                    errors.push(Diagnostic::error(Stage::Semantic, func.loc(id), message));
+                }
+            }
+        }
+        if errors.is_empty() {
+            Ok(())
+        } else {
+            Err(self.reject(errors))
         }
     }
 

@@ -16,6 +16,7 @@ use crate::Host;
 use crate::failure::{Failure, Result};
 use crate::options::{CompilerOptions, Goal, Language, SourceFile};
 use limpide_c::preprocess::Dependency;
+use limpide_ir::vendor::Runner;
 use limpide_ir::{Function, Level, Module};
 use limpide_opt::VariableNames;
 use limpide_source::{Diagnostic, Diagnostics, Sources};
@@ -47,6 +48,8 @@ pub struct Compilation<'a> {
     pub slot_places: Vec<limpide_mini::SlotPlace>,
     pub headers: Vec<Dependency>,
     pub stopwatch: Stopwatch,
+    /// Whoever means to interpret the code says so before it is made.
+    pub runner: Runner,
     /// A level that some function asks for, if its list of passes is longer than the command line's.
     raised_level: Option<Level>,
     original_names: OriginalNames,
@@ -72,6 +75,7 @@ impl<'a> Compilation<'a> {
             slot_places: Vec::new(),
             headers: Vec::new(),
             stopwatch: Stopwatch::new(clock),
+            runner: Runner::Processor,
             raised_level: None,
             original_names: OriginalNames::default(),
             variable_names: VariableNames::Unneeded,

@@ -68,6 +68,7 @@ impl Compilation<'_> {
         mut options: limpide_opt::OptimizerOptions,
         observer: Option<&mut dyn Observer>,
     ) -> Result<Report> {
+        options.runner = self.runner;
         options.clock = self.stopwatch.clock();
         options.names = self.variable_names;
         let report = limpide_opt::optimize(module, &options, observer).map_err(internal_failure)?;
@@ -92,6 +93,7 @@ impl Compilation<'_> {
 
     pub(crate) fn lower_options(&self) -> limpide_c::lower::Options {
         let mut options = self.options.lower;
+        options.runner = self.runner;
         options.optimize |= self.raised_level.is_some();
         options
     }

@@ -52,6 +52,11 @@ impl Features {
         self.bits & bits == bits
     }
 
+    /// Whether it has a feature that the target is known to have.
+    pub(crate) fn has_named(self, name: &str, target: Target) -> bool {
+        self.has_all(Features::bit(target, name))
+    }
+
     /// Whether code that was written for `other` can run wherever this can.
     pub fn includes(self, other: Features) -> bool {
         self.has_all(other.bits)

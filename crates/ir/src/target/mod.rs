@@ -50,6 +50,8 @@ pub(crate) struct TargetDescription {
 
     pub machine_operations: Option<&'static MachineTable>,
 
+    pub intrinsics: Option<&'static crate::vendor::Catalog>,
+
     pub features: &'static [Feature],
     /// The first is the baseline.
     pub processors: &'static [Processor],

@@ -39,6 +39,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     detect_features: Vec::new,
     apply_option: |_, _| None,
     apply_attribute_option,
+    intrinsics: None,
     promises_intrinsics: |_| false,
     advice: "tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer",
     define_macros,

@@ -8,7 +8,7 @@ use super::callees::{FinishedFunction, frame_bytes, size_of};
 use super::settings;
 use super::splice::signatures_match;
 use crate::{Context, Level};
-use limpide_ir::{Attributes, Call, Function, Global, Inst, InstId, Operand};
+use limpide_ir::{Attributes, Call, Function, Global, Inst, InstId, Module, Operand};
 
 /// The growth allowed for an ordinary call, and for one to a function declared `inline`.
 const PLAIN_GROWTH: f32 = 10.0;
@@ -126,6 +126,9 @@ fn judge(func: &Function, site: &InlineSite, cx: &mut Context) -> InlineVerdict 
     if global.has(Attributes::ALWAYS_INLINE) {
         return InlineVerdict::Always("it is marked always_inline");
     }
+    if passes_on_immediate(&callee.func, cx.module) {
+        return InlineVerdict::Always("an intrinsic in it needs a constant");
+    }
     if cx.module.globals[func.global].has(Attributes::FLATTEN) {
         return InlineVerdict::Always("its caller is marked flatten");
     }
@@ -184,6 +187,12 @@ fn judge(func: &Function, site: &InlineSite, cx: &mut Context) -> InlineVerdict 
         reason,
         cost: growth / frequency,
     }
+}
+
+/// Whether a function calls an intrinsic with an immediate that only its own callers can make a constant.
+fn passes_on_immediate(func: &Function, module: &Module) -> bool {
+    let is_postponed = |id| module.postponed_intrinsic(&func[id]).is_some();
+    module.has_postponed_intrinsics && func.all_insts().any(is_postponed)
 }
 
 /// By how many instructions the caller is likely to grow.

@@ -24,6 +24,8 @@ use limpide_ir::{Block, Function, Inst, Var};
 use rustc_hash::FxHashMap;
 
 const MAX_TRIP_COUNT: u32 = 16;
+/// The same for a loop that another pass needs unrolled.
+const MAX_CHOSEN_TRIP_COUNT: u32 = 256;
 /// The most that all the iterations of a loop may add up to.
 const MAX_SIZE: u32 = 56;
 /// The same where small code matters more than fast code.
@@ -71,12 +73,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             cx.done(at, || {
                 format!("unrolled all {count} iterations of the loop")
             });
-            // The original blocks take the last iteration.
-            let mut entry = induction.entry;
-            for _ in 1..count {
-                entry = peel_iteration(func, blocks, entry, exit.latch);
-            }
-            remove_back_edge(func, &exit);
+            write_out(func, blocks, induction.entry, &exit, count);
             changed = true;
         }
     }
@@ -84,6 +81,45 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         duplicate::repair(func, cx);
     }
     changed
+}
+
+/// Unrolls the innermost loops that `is_chosen` accepts, whatever their size, if their trip counts are known.
+pub fn unroll_chosen(
+    func: &mut Function,
+    cx: &mut Context,
+    is_chosen: impl Fn(&Function, &[Block]) -> bool,
+) -> bool {
+    if !add_preheaders(func, cx) {
+        return false;
+    }
+    let cfg = cx.cfg(func);
+    let loops = cx.loops(func);
+    let definitions = Definitions::new(func);
+    let mut changed = false;
+    for id in loops.all().filter(|&id| loops.is_innermost(id)) {
+        let blocks = loops.blocks(id);
+        if is_chosen(func, blocks)
+            && let Some(exit) = ExitTest::new(func, &cfg, &loops, id)
+            && let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id)
+            && let Some(test) = CounterTest::new(func, &definitions, &induction, &exit)
+            && let Some(count) = test.trip_count(MAX_CHOSEN_TRIP_COUNT)
+        {
+            write_out(func, blocks, induction.entry, &exit, count);
+            changed = true;
+        }
+    }
+    if changed {
+        duplicate::repair(func, cx);
+    }
+    changed
+}
+
+fn write_out(func: &mut Function, blocks: &[Block], mut entry: Block, exit: &ExitTest, count: u32) {
+    // The original blocks take the last iteration.
+    for _ in 1..count {
+        entry = peel_iteration(func, blocks, entry, exit.latch);
+    }
+    remove_back_edge(func, exit);
 }
 
 fn size_limit(cx: &Context) -> u32 {

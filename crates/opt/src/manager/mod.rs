@@ -38,6 +38,7 @@ pub struct OptimizerOptions {
     pub clock: Option<fn() -> Duration>,
     /// Uses the current `rayon` pool, unless there is an observer or a budget. Needs the `threads` feature.
     pub parallel: bool,
+    pub runner: limpide_ir::vendor::Runner,
     pub names: VariableNames,
 }
 
@@ -60,6 +61,7 @@ impl OptimizerOptions {
             budget: None,
             clock: None,
             parallel: false,
+            runner: Default::default(),
             names: VariableNames::Unneeded,
         }
     }

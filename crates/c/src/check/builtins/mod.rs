@@ -2,6 +2,7 @@
 //! until it is used.
 
 mod atomic;
+pub(super) mod intrinsic;
 pub(crate) mod library;
 mod math;
 mod overflow;

@@ -52,6 +52,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     detect_features: features::detect_features,
     apply_option,
     apply_attribute_option: features::apply_attribute_option,
+    intrinsics: None,
     promises_intrinsics: features::promises_intrinsics,
     advice: ADVICE,
     define_macros,

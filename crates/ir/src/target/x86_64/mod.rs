@@ -2,6 +2,7 @@
 
 mod catalog;
 pub mod instructions;
+mod intrinsics;
 
 use super::{Abilities, LINUX, TargetDescription};
 use crate::settings::catalog::Support;
@@ -45,6 +46,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     detect_features,
     apply_option,
     apply_attribute_option,
+    intrinsics: Some(&intrinsics::INTRINSICS),
     promises_intrinsics,
     advice: ADVICE,
     define_macros,
@@ -163,6 +165,16 @@ fn detect_features() -> Vec<&'static str> {
         ("fma", has!("fma")),
         ("f16c", has!("f16c")),
         ("avx512f", has!("avx512f")),
+        ("avx512vl", has!("avx512vl")),
+        ("avx512bw", has!("avx512bw")),
+        ("avx512dq", has!("avx512dq")),
+        ("avx512cd", has!("avx512cd")),
+        ("avx512vbmi", has!("avx512vbmi")),
+        ("avx512vbmi2", has!("avx512vbmi2")),
+        ("avx512ifma", has!("avx512ifma")),
+        ("avx512vpopcntdq", has!("avx512vpopcntdq")),
+        ("avx512vnni", has!("avx512vnni")),
+        ("avx512bitalg", has!("avx512bitalg")),
         ("cx16", has!("cmpxchg16b")),
         ("sse4a", has!("sse4a")),
         ("gfni", has!("gfni")),

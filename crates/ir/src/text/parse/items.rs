@@ -162,6 +162,7 @@ impl TacParser<'_, '_> {
                 global.visibility = visibility;
             } else if let Some(attribute) = Attributes::from_name(&word.text.to_uppercase()) {
                 global.attributes |= attribute;
+                self.module.has_postponed_intrinsics |= attribute == Attributes::INTRINSIC;
             } else if word.is("thread_local") && global.kind == GlobalKind::Data {
                 global.kind = GlobalKind::ThreadLocal;
             } else {
