@@ -155,6 +155,7 @@ impl Piece {
         let ty = match (kind, size) {
             (LeafKind::Float(FloatFormat::Single), _) => Type::F32,
             (LeafKind::Float(_) | LeafKind::Vector, 8) => Type::F64,
+            (LeafKind::Float(_), 16) => Type::F128,
             (_, 16) => Type::V128,
             _ => Piece::word(0, size.into()).ty,
         };

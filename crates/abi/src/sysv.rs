@@ -197,7 +197,15 @@ fn pieces(layout: &Layout, vectors: VectorRegisters) -> Option<Pieces> {
     }
     let classes = classify(layout);
     if classes == [EightbyteClass::Sse, EightbyteClass::SseUpper] {
-        return Some(Pieces::from_slice(&[vector]));
+        let is_float = matches!(
+            layout.leaves[..],
+            [Leaf {
+                kind: LeafKind::Float(_),
+                ..
+            }]
+        );
+        let ty = if is_float { Type::F128 } else { Type::V128 };
+        return Some(Pieces::from_slice(&[Piece::new(0, 16, ty)]));
     }
     let mut pieces = Pieces::new();
     for (class, offset) in classes.into_iter().zip([0, 8]) {

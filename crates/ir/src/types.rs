@@ -82,6 +82,12 @@ impl Type {
         matches!(self, Type::V128 | Type::V256 | Type::V512)
     }
 
+    /// The integer type with the size of this scalar.
+    #[inline]
+    pub fn as_int(self) -> Type {
+        Type::int_of_size(self.bytes().into()).expect("the type is a scalar")
+    }
+
     /// The narrowest variable type that holds a value of this type.
     #[inline]
     pub fn widened(self) -> Type {

@@ -65,3 +65,4 @@ pub use pass_list::{UnknownPass, parse_passes};
 pub use pipeline::passes_of;
 pub use ssa::enter_ssa;
 pub use table::PASSES;
+pub use vectors::legalize::legalize_vectors;

@@ -13,6 +13,17 @@ use std::sync::LazyLock;
 /// and `lanes` removes the accesses that would cut a vector into pieces.
 const PROMOTE_LOCALS: &[PassListEntry] = &[Run(SIMPLIFY), Run(LANES), Run(SPLIT_SLOTS)];
 
+/// Cleans up the halves and the lanes that `legalize` leaves, and moves its constants out of loops.
+#[rustfmt::skip]
+const AFTER_LEGALIZING: &[PassListEntry] = &[
+    Run(SIMPLIFY),
+    Run(SPLIT_SLOTS),
+    Run(FOLD_VECTORS),
+    Run(GVN),
+    Run(DCE),
+    IfChanged(PREHEADERS, &[Run(HOIST)]),
+];
+
 #[rustfmt::skip]
 const O2: &[PassListEntry] = &[
     // First, so that every function can fold its loads from variables that nothing writes.
@@ -95,6 +106,10 @@ const O2: &[PassListEntry] = &[
         // Last, when the loops have their final shape and no dead code competes for registers.
         Run(HOIST),
     ]),
+    // Unrolling may have made counts and indices constant.
+    IfChanged(FOLD_VECTORS, &[Run(GVN), Run(DCE)]),
+    // Not before inlining, which lets a helper use the features of its caller.
+    IfChanged(LEGALIZE, AFTER_LEGALIZING),
     // After `hoist`, which has taken the loads that never change.
     Run(CARRY_LOADS),
     // After `thread`, which needs the branches, and before `vectorize`, which needs them gone.
@@ -149,6 +164,7 @@ const O1: &[PassListEntry] = &[
     Run(PRUNE),
     Run(RESOLVE),
     IfChanged(PREHEADERS, &[Run(ROTATE), Run(HOIST)]),
+    IfChanged(LEGALIZE, AFTER_LEGALIZING),
     Run(LOWER),
     Run(DCE),
     Run(CLEAN_CFG),
@@ -180,8 +196,8 @@ pub(crate) fn required_passes(module: &Module) -> Vec<Pass> {
         .iter()
         .any(|func| module.globals[func.global].linkage == Linkage::InlineOnly);
     if has_inline_only {
-        vec![INLINE_REQUIRED, RESOLVE, DROP_INLINE_BODIES]
+        vec![INLINE_REQUIRED, RESOLVE, DROP_INLINE_BODIES, LEGALIZE]
     } else {
-        vec![RESOLVE]
+        vec![RESOLVE, LEGALIZE]
     }
 }

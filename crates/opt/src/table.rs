@@ -84,9 +84,11 @@ passes! {
     RENUMBER = Pass::new("renumber", Either, edit::renumber,
         "Number variables and blocks afresh, to keep tables small");
     LANES = Pass::new("lanes", Ssa, vectors::lanes::run,
-        "Turn accesses to the lanes of local vectors into vector operations");
+        "Turn the vectors in locals into variables, and accesses to their lanes into operations");
     FOLD_VECTORS = Pass::new("fold-vectors", Ssa, vectors::fold::run,
-        "Fold vector operations on constants and on known lanes");
+        "Fold vector operations on constants and on known lanes, and combine shuffles");
+    LEGALIZE = Pass::new("legalize", Either, vectors::legalize::run,
+        "Split or rewrite the vector operations that the function's features lack");
     VECTORIZE = Pass::new("vectorize", Ssa, vectorize::run,
         "Run several iterations of a counted loop at once, in vectors");
     LOCAL_CONST = Pass::new("local-const", Plain, constants::local,

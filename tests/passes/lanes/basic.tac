@@ -15,3 +15,12 @@ function any_lane(v128 v, i64 offset) -> f32 {
     return x
     // keeps: load lane
 }
+
+function with_second(v128 v, f32 x) -> v128 {
+    slot local size 16 align 16
+    store &local, v
+    store &local[4], x
+    v128 w = load &local
+    return w
+    // has: vector.insert.f32.1
+}

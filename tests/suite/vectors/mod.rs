@@ -30,6 +30,7 @@ pub fn trials() -> Vec<Trial> {
         )
     };
     let mut trials: Vec<Trial> = intrinsics::FAMILIES.iter().map(of_family).collect();
+    trials.extend(operations::trials());
     for (name, target) in [("x86_64", Target::X86_64), ("aarch64", Target::AArch64)] {
         let on_target = |title: String, check: Box<dyn FnOnce() -> Check + Send>| {
             Trial::ignorable_test(format!("vectors/{title}::{name}"), move || {
@@ -39,10 +40,6 @@ pub fn trials() -> Vec<Trial> {
                 }
             })
         };
-        trials.push(on_target(
-            "operations".into(),
-            Box::new(move || operations::match_the_reference(target)),
-        ));
         trials.extend((0..seeds).map(|seed| {
             on_target(
                 format!("loops-{seed}"),

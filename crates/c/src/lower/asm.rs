@@ -112,7 +112,11 @@ impl Lowering<'_> {
         let repr = self.repr(ty);
         match (repr.class, self.types.size_of(ty)) {
             _ if repr.is_scalar() => Some(repr.memory),
-            (ValueClass::Vector | ValueClass::Quad, 16) => Some(ir::Type::V128),
+            (ValueClass::Quad, _) => Some(ir::Type::F128),
+            (ValueClass::Vector, size) if let Some(width) = ir::VectorWidth::of_bytes(size) => {
+                let widest = self.target.widest_vector(self.code.func.settings.features);
+                (Some(width) <= widest).then_some(width.ty())
+            }
             (_, size) => ir::Type::int_of_size(size),
         }
     }

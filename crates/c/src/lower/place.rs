@@ -336,6 +336,10 @@ impl Lowering<'_> {
                     self.copy_x87(address, from, ty);
                 }
             }
+            Rvalue::Memory(from) if let Some(width) = self.width_of_copy(ty) => {
+                let vector = self.code.load(from, Access::plain(width.ty()));
+                self.code.store(address, vector, Access::plain(width.ty()));
+            }
             Rvalue::Memory(from) if !ty.is_atomic() => {
                 self.copy_memory(address, from, self.types.size_of(ty), ty.is_volatile());
             }

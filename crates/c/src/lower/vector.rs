@@ -39,7 +39,7 @@ impl Lowering<'_> {
         self.code.resume(done);
     }
 
-    fn lane_count(&self, ty: Type) -> u64 {
+    pub(super) fn lane_count(&self, ty: Type) -> u64 {
         self.types.size_of(ty) / self.types.size_of(self.element_type(ty))
     }
 
@@ -162,6 +162,9 @@ impl Lowering<'_> {
 
     /// `__builtin_shuffle`
     pub(super) fn shuffle(&mut self, vectors: &[ExprId], mask: ExprId, ty: Type) -> Rvalue {
+        if let Some(packed) = self.packed_permutation(vectors, mask, ty) {
+            return packed;
+        }
         let (all, lanes) = self.concatenated(vectors);
         let mask_ty = self.type_of(mask);
         let mask = self.value(mask).address();

@@ -117,6 +117,10 @@ impl Compilation<'_> {
         {
             self.warn_of_uninitialized(module, func);
             self.diagnose_calls(module, func);
+            failure::guard("in legalization", || {
+                limpide_opt::legalize_vectors(func, module.target);
+                Ok(())
+            })?;
             self.stopwatch.lap("lower");
             if self.options.opt.verify {
                 limpide_ir::verify(module, func).map_err(|error| {

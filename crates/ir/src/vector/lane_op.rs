@@ -115,6 +115,13 @@ impl LaneOp {
         })
     }
 
+    /// The inverse of [`LaneOp::of`].
+    pub fn on_scalars(self, lane: Type) -> Option<BinaryOp> {
+        BinaryOp::ALL
+            .into_iter()
+            .find(|&op| LaneOp::of(op) == Some(self) && op.is_float() == lane.is_float())
+    }
+
     /// Whether the second argument is one `I32` count for all lanes.
     pub fn takes_count(self) -> bool {
         use LaneOp::*;

@@ -1,6 +1,6 @@
 //! Which vectors and vector operations a function may use, and about how many instructions each takes.
 
-use super::{VectorAccess, VectorOp, VectorWidth};
+use super::{LaneOp, VectorAccess, VectorOp, VectorWidth};
 use crate::{Features, Settings, Target};
 
 impl Target {
@@ -23,6 +23,14 @@ impl Target {
 }
 
 impl VectorOp {
+    /// Whether it can be written by other operations where the target lacks it. The IR has no scalars for the rest.
+    pub fn has_other_form(self) -> bool {
+        let VectorOp::Lanes(op, _) = self else {
+            return true;
+        };
+        !op.is_rounding() && !matches!(op, LaneOp::MultiplyAdd | LaneOp::RoundToInt)
+    }
+
     /// There is none for an operation that the target's back end does not implement with these features.
     pub fn cost(self, width: VectorWidth, target: Target, features: Features) -> Option<u32> {
         if !self.is_valid(width) || width > target.widest_vector(features)? {

@@ -4,7 +4,7 @@ use crate::call_graph::{Reference, recursive_functions};
 use crate::prune;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
-    Attributes, Conversion, Function, GlobalId, Inst, Intrinsic, Linkage, Module, Operand,
+    Attributes, Conversion, Function, GlobalId, Inst, Intrinsic, Linkage, Module, Operand, VectorOp,
 };
 use rustc_hash::FxHashMap;
 
@@ -55,6 +55,15 @@ pub fn size_of(inst: &Inst) -> u32 {
             if matches!(
                 call.op,
                 Intrinsic::EnterScope(_) | Intrinsic::Member | Intrinsic::Object
+            ) =>
+        {
+            0
+        }
+        // These mostly name a register, or become an operand of another instruction.
+        Inst::Intrinsic(call)
+            if matches!(
+                call.op,
+                Intrinsic::Vector(VectorOp::Part(_, 0) | VectorOp::FromScalar(_), _)
             ) =>
         {
             0

@@ -7,6 +7,7 @@ use limpide_ir::Conversion::{Bitcast, SignExtend, Truncate, ZeroExtend};
 use limpide_ir::Operand::{self, Int};
 use limpide_ir::{
     Access, Address, Attributes, BinaryOp, Data, DataRefKind, Definition, Inst, Module, Type, Var,
+    VectorBytes, VectorWidth,
 };
 
 /// The contents of a global that nothing can change, and the offset of an address in it.
@@ -69,6 +70,21 @@ pub(crate) fn constant_at(
         bits = access.ty.signed(bits as i64) as u64;
     }
     Some(Operand::from_bits(ty, bits))
+}
+
+/// What a load of a vector finds in read-only data.
+pub(crate) fn constant_vector_at(
+    module: &Module,
+    address: Address,
+    width: VectorWidth,
+) -> Option<VectorBytes> {
+    let mut bytes = VectorBytes::zero(width);
+    for index in 0..width.lanes(Type::I64) {
+        let address = address.displaced(8 * index as i64)?;
+        let word = constant_at(module, address, Access::plain(Type::I64), Type::I64)?;
+        bytes.set_lane(Type::I64, index, word.bits()?);
+    }
+    Some(bytes)
 }
 
 impl Rewriter<'_> {

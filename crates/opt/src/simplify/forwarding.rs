@@ -13,8 +13,12 @@
 //! changed them, that load gives the value. If it finds one that is sure to have written them all, that write does.
 
 use crate::rewrite::{Fired, Rewrite, Rewriter};
+use crate::vectors::operation;
 use limpide_analysis::{Dominators, LastWrite, MemoryLocation, MemorySsa, Version};
-use limpide_ir::{Access, Address, BinaryOp, Block, Conversion, Inst, InstId, Operand, Type, Var};
+use limpide_ir::{
+    Access, Address, BinaryOp, Block, Conversion, Inst, InstId, Operand, Type, Var, VectorBytes,
+    VectorOp, VectorWidth,
+};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -181,6 +185,13 @@ impl<'a> Forwarder<'a> {
                 Some(("forward-store", extract(stored, load, rules)?))
             }
             Inst::FillMemory { byte, .. } => {
+                if let Some(width) = load.access.ty.vector_width() {
+                    let filled = VectorOp::Constant(VectorBytes::from_fn(width, |_| byte));
+                    return Some((
+                        "forward-fill",
+                        Rewrite::Become(operation(load.dst, filled, width, &[])),
+                    ));
+                }
                 let stored = StoredValue {
                     value: Operand::Int(i64::from_le_bytes([byte; 8])),
                     ty: Type::I64,
@@ -269,6 +280,9 @@ fn extract(stored: StoredValue, load: WantedLoad, rules: &mut Rewriter) -> Optio
     if ty == load.access.ty && ty == result_type {
         return Some(Rewrite::Use(value));
     }
+    if let Some(width) = ty.vector_width() {
+        return extract_from_vector(stored, width, load, rules);
+    }
     if !ty.is_scalar() || !result_type.is_scalar() {
         return None;
     }
@@ -294,6 +308,36 @@ fn extract(stored: StoredValue, load: WantedLoad, rules: &mut Rewriter) -> Optio
     } else {
         Rewrite::Convert(Conversion::ZeroExtend, load.access.ty, value)
     })
+}
+
+/// Takes a lane or a part, if that is what the load reads.
+fn extract_from_vector(
+    stored: StoredValue,
+    width: VectorWidth,
+    load: WantedLoad,
+    rules: &mut Rewriter,
+) -> Option<Rewrite> {
+    let Access { ty, signed, .. } = load.access;
+    let size = i64::from(ty.bytes());
+    if stored.start % size != 0 || ty == Type::F128 {
+        return None;
+    }
+    let index = (stored.start / size) as u8;
+    let op = match ty.vector_width() {
+        Some(narrow) => VectorOp::Part(narrow, index),
+        None => VectorOp::Extract(ty, index),
+    };
+    let take = |dst| operation(dst, op, width, &[stored.value]);
+    if rules.func.type_of(load.dst) == ty {
+        return Some(Rewrite::Become(take(load.dst)));
+    }
+    let lane = rules.emit_inst(ty.widened(), take);
+    let extension = if signed {
+        Conversion::SignExtend
+    } else {
+        Conversion::ZeroExtend
+    };
+    Some(Rewrite::Convert(extension, ty, lane))
 }
 
 fn convert(rules: &mut Rewriter, op: Conversion, from: Type, to: Type, value: Operand) -> Operand {

@@ -74,11 +74,7 @@ fn cut(usage: &SlotUsage) -> Result<Chunks, &'static str> {
         pieces.push(Chunk { offset, ty });
         rest &= !byte_range(offset, ty.bytes());
     }
-    let other_types = [Type::F128, Type::V256, Type::V512];
-    if other_types.iter().any(|&ty| usage.starts_of(ty) != 0) {
-        return Err(MIXED);
-    }
-    if usage.starts_of(Type::V128) != 0 && !has_only_whole_vectors(usage, &pieces) {
+    if usage.large_starts() != 0 && !has_only_whole_vectors(usage, &pieces) {
         Err(MIXED)
     } else if usage.is_argument && !usage.is_loaded {
         Err("it is only built to be passed on")
@@ -94,6 +90,7 @@ fn type_of_piece(usage: &SlotUsage, offset: u32, int: Type) -> Type {
     let is_accessed_as = |ty: Type| usage.starts_of(ty) & byte_range(offset, 1) != 0;
     match int {
         _ if is_accessed_as(Type::V128) => Type::V128,
+        _ if is_accessed_as(Type::F128) => Type::F128,
         _ if is_accessed_as(int) => int,
         Type::I32 if is_accessed_as(Type::F32) => Type::F32,
         Type::I64 if is_accessed_as(Type::F64) => Type::F64,
@@ -101,13 +98,16 @@ fn type_of_piece(usage: &SlotUsage, offset: u32, int: Type) -> Type {
     }
 }
 
-/// Shifts and masks cannot take a vector apart, so every access must match a piece.
+/// Shifts and masks cannot take sixteen bytes apart, so every access must match a piece. The `lanes` pass has
+/// dealt with the vectors that are wider, or are accessed in parts.
 fn has_only_whole_vectors(usage: &SlotUsage, pieces: &[Chunk]) -> bool {
-    let vectors = usage.starts_of(Type::V128);
+    let vectors = usage.large_starts();
+    let is_of_type =
+        |ty| usage.starts_of(ty) == vectors && pieces.iter().all(|piece| piece.ty == ty);
     !usage.is_filled
-        && !usage.has_scalar_access()
+        && usage.access_types().count() == 1
         && usage.cuts & usage.touched == vectors
-        && pieces.iter().all(|piece| piece.ty == Type::V128)
+        && (is_of_type(Type::V128) || is_of_type(Type::F128))
         && pieces.len() as u32 == vectors.count_ones()
 }
 
@@ -115,7 +115,7 @@ impl SlotPieces {
     /// Makes a variable for each piece of the slots that can be split.
     pub fn choose(func: &mut Function, cx: &mut Context) -> SlotPieces {
         let names = &cx.module.names;
-        let has_vectors = cx.module.target.has_vectors() && !cx.settings.general_registers_only;
+        let has_vectors = cx.module.target.preferred_vector(&cx.settings).is_some();
         let mut usages = usage::scan(func);
         let mut of_slot = index_vec![Vec::new(); usages.len()];
         for (slot, usage) in usages.iter_mut_enumerated() {

@@ -65,9 +65,14 @@ impl SlotUsage {
         self.starts[ty as usize]
     }
 
-    pub fn has_scalar_access(&self) -> bool {
-        let mut types = Type::ALL.into_iter();
-        types.any(|ty| ty != Type::V128 && self.starts_of(ty) != 0)
+    pub fn access_types(&self) -> impl Iterator<Item = Type> {
+        Type::ALL.into_iter().filter(|&ty| self.starts_of(ty) != 0)
+    }
+
+    /// Where the loads and stores start that are too large for shifts and masks.
+    pub fn large_starts(&self) -> ByteMask {
+        let large = self.access_types().filter(|ty| !ty.is_scalar());
+        large.fold(0, |starts, ty| starts | self.starts_of(ty))
     }
 
     /// Sixteen bytes that are only copied in and out travel in a vector register. A struct of words does not, since
@@ -258,7 +263,7 @@ impl UsageScanner<'_> {
             }
         }
         for &SlotCopy { to, from } in &copies {
-            let vectors = |end: SlotBytes| end.select(self.usages[end.slot].starts_of(Type::V128));
+            let vectors = |end: SlotBytes| end.select(self.usages[end.slot].large_starts());
             let may_split = |end: SlotBytes| self.usages[end.slot].obstacle.is_none();
             if vectors(to) != vectors(from) {
                 self.usages[to.slot].obstacle = Some(MIXED);

@@ -88,9 +88,6 @@ impl Checker<'_> {
                 "the name of a vector operation, as a string literal",
             );
         };
-        if let Err(message) = op.require(width, self.options.target, self.unit.settings.features) {
-            return Some(self.reject(call.at, message));
-        }
         self.arity(call, 1 + op.arity(), 1 + op.arity())?;
         for index in 1..call.arguments.len() {
             let given = self.ty(call.arguments[index]);
