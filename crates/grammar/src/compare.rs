@@ -244,8 +244,8 @@ impl Tries {
         let mut word = Vec::new();
         while !sets.contains(&WordSet::EMPTY_WORD) {
             let mut branches: BTreeMap<usize, [WordSet; 2]> = BTreeMap::new();
-            for side in 0..2 {
-                for &(letter, rest) in &self.nodes[sets[side]] {
+            for (side, set) in sets.into_iter().enumerate() {
+                for &(letter, rest) in &self.nodes[set] {
                     branches.entry(letter).or_insert([WordSet::NONE; 2])[side] = rest;
                 }
             }

@@ -1,7 +1,7 @@
 //! Earley's parser, which takes any grammar.
 //!
-//! Set `j` of the chart holds `A -> α • β` with the origin `i` if α derives the tokens from `i` up to `j`, and an A
-//! can stand after the first `i` tokens. For `S -> a S | b` and the input `a b`:
+//! Set `j` of the chart holds `A -> α • β` with the origin `i` if α derives the tokens from `i` up to `j`,
+//! and an A can stand after the first `i` tokens. For `S -> a S | b` and the input `a b`:
 //!
 //! ```text
 //! 0: S' -> • S   0        1: S -> a • S  0  scan         2: S -> b •    1  scan

@@ -1,7 +1,7 @@
 //! Parsing an input: by an LL table, by an LR table, by backtracking descent, or by Earley's [`Chart`].
 //!
-//! A parser tells its [`ParseObserver`] each step, and how far it has come in each node of the tree. Where a table has a
-//! conflict, the parser takes the first action and says so.
+//! A parser tells its [`ParseObserver`] each step, and how far it has come in each node of the tree.
+//! Where a table has a conflict, the parser takes the first action and says so.
 
 mod backtrack;
 mod bottom_up;

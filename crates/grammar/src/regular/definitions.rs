@@ -29,7 +29,7 @@ pub(super) struct ParsedPattern<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Definitions<'a> {
+pub(super) struct RegularDefinitions<'a> {
     /// Several rules may have one name, which then stands for any of them.
     texts: FxHashMap<&'a str, Vec<PatternText<'a>>>,
     /// By the notation at the place of use, since the flags of flex reach into a definition.
@@ -38,7 +38,7 @@ pub(super) struct Definitions<'a> {
     open: Vec<&'a str>,
 }
 
-impl<'a> Definitions<'a> {
+impl<'a> RegularDefinitions<'a> {
     pub fn define(&mut self, name: &'a str, text: PatternText<'a>) {
         self.texts.entry(name).or_default().push(text);
     }

@@ -1,7 +1,7 @@
 //! Regular expressions, and their recursive-descent parser. Classes and escapes are in `class.rs`.
 
 use super::CharSet;
-use super::definitions::Definitions;
+use super::definitions::RegularDefinitions;
 use super::doubts::doubt;
 use super::notation::{Dialect, PatternNotation, is_name_part};
 use crate::cursor::TextCursor;
@@ -41,7 +41,7 @@ impl Pattern {
         PatternParser::new(
             cursor,
             PatternNotation::default(),
-            &mut Definitions::default(),
+            &mut RegularDefinitions::default(),
         )
         .whole(0)
     }
@@ -97,7 +97,7 @@ pub(super) struct PatternParser<'a, 'b> {
     pub cursor: TextCursor<'a>,
     start: TextCursor<'a>,
     pub notation: PatternNotation,
-    definitions: &'b mut Definitions<'a>,
+    definitions: &'b mut RegularDefinitions<'a>,
     /// The definitions that the pattern names.
     pub uses: Vec<&'a str>,
     /// The deepest that it has nested.
@@ -108,7 +108,7 @@ impl<'a, 'b> PatternParser<'a, 'b> {
     pub fn new(
         cursor: TextCursor<'a>,
         notation: PatternNotation,
-        definitions: &'b mut Definitions<'a>,
+        definitions: &'b mut RegularDefinitions<'a>,
     ) -> Self {
         PatternParser {
             cursor,

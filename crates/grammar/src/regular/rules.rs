@@ -1,7 +1,7 @@
 //! Token rules, a line each: a name and a pattern. A pattern may use another by its name, as `{digit}`.
 
 use super::Pattern;
-use super::definitions::{Definitions, PatternText};
+use super::definitions::{PatternText, RegularDefinitions};
 use super::doubts::doubt;
 use super::flex::{self, FlexRule};
 use super::notation::{Excerpt, PatternNotation, bare_words, literal_choices, repeats_word_before};
@@ -122,7 +122,7 @@ impl<'a> RuleLine<'a> {
     }
 
     /// The words of the pattern that are names of earlier rules.
-    fn bare_names(&self, definitions: &Definitions) -> Vec<Excerpt<'a>> {
+    fn bare_names(&self, definitions: &RegularDefinitions) -> Vec<Excerpt<'a>> {
         let TextCursor { rest, at } = self.text.cursor;
         if literal_choices(rest).is_some() {
             return Vec::new();
@@ -133,14 +133,14 @@ impl<'a> RuleLine<'a> {
     }
 
     /// `digit+` would otherwise be "digi" and some t's, which nobody means.
-    fn repeats_a_bare_name(&self, definitions: &Definitions) -> bool {
+    fn repeats_a_bare_name(&self, definitions: &RegularDefinitions) -> bool {
         self.bare_names(definitions).iter().any(|name| {
             let rest = &self.text.cursor.rest[name.offset + name.text.len()..];
             name.text.chars().count() > 1 && repeats_word_before(rest)
         })
     }
 
-    fn doubt(&self, definitions: &Definitions) -> Option<Diagnostic> {
+    fn doubt(&self, definitions: &RegularDefinitions) -> Option<Diagnostic> {
         let PatternText { cursor, notation } = self.text;
         match self.bare_names(definitions).first() {
             Some(&Excerpt { offset, text }) if !notation.has_bare_names => {
@@ -155,8 +155,8 @@ impl<'a> RuleLine<'a> {
     }
 }
 
-fn definitions_of<'a>(lines: &[RuleLine<'a>]) -> Definitions<'a> {
-    let mut definitions = Definitions::default();
+fn definitions_of<'a>(lines: &[RuleLine<'a>]) -> RegularDefinitions<'a> {
+    let mut definitions = RegularDefinitions::default();
     for line in lines {
         definitions.define(line.name, line.text);
     }

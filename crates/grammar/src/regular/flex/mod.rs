@@ -5,7 +5,7 @@
 mod action;
 mod pattern;
 
-use super::definitions::{Definitions, PatternText};
+use super::definitions::{PatternText, RegularDefinitions};
 use super::notation::{Dialect, PatternNotation, is_name_part};
 use super::pattern::PatternParser;
 use super::{Pattern, TokenRule};
@@ -61,7 +61,7 @@ struct WrittenFlexRule<'a> {
 struct FlexReader<'a> {
     cursor: TextCursor<'a>,
     notation: PatternNotation,
-    definitions: Definitions<'a>,
+    definitions: RegularDefinitions<'a>,
     conditions: Vec<StartCondition<'a>>,
     /// The C outside the actions.
     code: Vec<TextCursor<'a>>,
@@ -77,7 +77,7 @@ pub(super) fn read(cursor: TextCursor) -> Outcome<Vec<TokenRule>> {
             has_quoted_text: true,
             ..PatternNotation::default()
         },
-        definitions: Definitions::default(),
+        definitions: RegularDefinitions::default(),
         conditions: vec![StartCondition {
             name: INITIAL,
             is_exclusive: false,
