@@ -27,6 +27,10 @@ pub fn main(arguments: &RunArguments, options: &CompilerOptions) -> Result<ExitC
     if let Some(path) = options.linker_files().next() {
         return Err(needs_linker(path));
     }
+    let mut options = options.clone();
+    // A trace reads C's variables as a debugger does.
+    options.lower.debug_info |= arguments.trace;
+    let options = &options;
     let units: Vec<TranslatedSource> = with_deep_stack(|| {
         options
             .sources()

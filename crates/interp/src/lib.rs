@@ -7,6 +7,7 @@
 mod access;
 mod arithmetic;
 mod calls;
+mod described;
 mod explain;
 mod float;
 mod intrinsics;
@@ -118,7 +119,9 @@ const BROKEN_PIPE: i32 = 128 + 13;
 /// Links the modules, runs `main` and returns the exit status.
 pub fn run<'a>(modules: &'a [&'a Module], environment: Environment<'a>) -> Result<i32, Fault> {
     let mut machine = machine::Interpreter::new(modules, environment);
+    machine.index_descriptions();
     let outcome = machine.link().and_then(|()| machine.run_program());
+    machine.observe_end();
     let flushed = machine.environment.output.flush();
     match outcome.and_then(|status| Ok(flushed.map(|()| status)?)) {
         Ok(status) | Err(Halt::Exit(status)) => Ok(status),

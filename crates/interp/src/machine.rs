@@ -49,6 +49,8 @@ pub(crate) struct Interpreter<'a> {
     pub stack_objects: Vec<u64>,
     /// By module and function, for those that have entered a scope.
     pub scoped_slots: FxHashMap<(usize, GlobalId), ScopedSlots>,
+    /// By module and function, an index into the module's descriptions for a debugger.
+    pub descriptions: FxHashMap<(usize, GlobalId), usize>,
     pub restrictions: Restrictions,
     pub floats: FloatEnvironment,
     /// The depth of the stack under each call that the library has made and is waiting for.
@@ -71,6 +73,7 @@ impl<'a> Interpreter<'a> {
             wide: WideVectors::default(),
             stack_objects: Vec::new(),
             scoped_slots: FxHashMap::default(),
+            descriptions: FxHashMap::default(),
             restrictions: Restrictions::default(),
             floats: FloatEnvironment::default(),
             callbacks: Vec::new(),
@@ -204,7 +207,7 @@ impl<'a> Interpreter<'a> {
     }
 
     #[inline]
-    fn execute(&mut self, inst: &Inst) -> RunResult {
+    pub fn execute(&mut self, inst: &Inst) -> RunResult {
         match *inst {
             Inst::Copy { dst, value } => self.assign(dst, self.value(value)),
             Inst::Unary { dst, op, ty, value } => {

@@ -1,5 +1,6 @@
 //! The machine's state in the source's terms: activation records for an observer.
 
+use crate::described::locals_in_scope;
 use crate::machine::Interpreter;
 use crate::memory::{ObjectLife, ObjectOrigin, object_index, object_offset};
 use crate::value::{RuntimeValue, held};
@@ -12,7 +13,7 @@ use std::io::{self, Write};
 const STATIC_LINK: &str = "static_link";
 /// Functions whose names start so are run-time support, and are not reported.
 const SUPPORT: &str = "mini.";
-const SHOWN_ELEMENTS: u64 = 8;
+pub(crate) const SHOWN_ELEMENTS: u64 = 8;
 
 /// Told of each call and return of the program's own functions.
 pub trait RunObserver {
@@ -26,6 +27,9 @@ pub trait RunObserver {
 
     /// Before each event, the records under the innermost one as they are now, outermost first.
     fn callers(&mut self, _records: Vec<Activation>) {}
+
+    /// The calls still in progress when the run ends, outermost first, if callers are wanted.
+    fn unfinished(&mut self, _records: Vec<Activation>) {}
 
     /// What a front end knows of a function's slots. A slot that none of these lies in is shown as integers.
     fn slot_variables(&self, _module: usize, _function: GlobalId) -> &[SlotVariable] {
@@ -56,6 +60,8 @@ pub enum Event {
 pub struct Activation {
     pub number: usize,
     pub function: String,
+    /// Where it has got to.
+    pub site: Site,
     pub parameters: Vec<RecordCell>,
     pub locals: Vec<RecordCell>,
     pub return_point: Option<ReturnPoint>,
@@ -74,6 +80,12 @@ pub struct RecordCell {
 /// The call after which the caller goes on.
 pub type ReturnPoint = Site;
 
+struct FrameVariables {
+    parameters: Vec<RecordCell>,
+    locals: Vec<RecordCell>,
+    static_link: Option<(usize, String)>,
+}
+
 impl Interpreter<'_> {
     /// Reports the innermost frame, just entered or about to return `results`.
     pub(crate) fn observe(&mut self, results: Option<&[RuntimeValue]>) -> RunResult {
@@ -82,41 +94,54 @@ impl Interpreter<'_> {
         {
             return Ok(());
         }
-        let innermost = self.frames.len() - 1;
-        if self
-            .environment
-            .observer
-            .as_ref()
-            .is_some_and(|it| it.wants_callers())
+        if results.is_none()
+            && let Some(described) = self.description(self.frame())
         {
-            let records = (0..innermost).map(|number| self.activation(number));
-            let records = records
-                .filter(|record| !record.function.starts_with(SUPPORT))
-                .collect();
-            self.environment
-                .observer
-                .as_mut()
-                .expect("it has just answered")
-                .callers(records);
+            self.receive_arguments(described)?;
+        }
+        let innermost = self.frames.len() - 1;
+        if let Some(records) = self.wanted_records(innermost)
+            && let Some(observer) = &mut self.environment.observer
+        {
+            observer.callers(records);
         }
         let record = self.activation(innermost);
-        let types = &self.frame().func.results;
         let event = match results {
             None => Event::Call(record),
-            Some(results) => Event::Return(
-                record,
-                types
-                    .iter()
-                    .zip(results)
-                    .map(|(&ty, &it)| self.show(ty, it.bits))
-                    .collect(),
-            ),
+            Some(results) => Event::Return(record, self.show_results(results)),
         };
         let environment = &mut self.environment;
         Ok(environment
             .observer
             .iter_mut()
             .try_for_each(|it| it.event(event.clone(), environment.output))?)
+    }
+
+    /// Reports the calls that a fault or `exit` has cut short.
+    pub(crate) fn observe_end(&mut self) {
+        if let Some(records) = self.wanted_records(self.frames.len())
+            && let Some(observer) = &mut self.environment.observer
+        {
+            observer.unfinished(records);
+        }
+    }
+
+    /// The records of the outermost `count` calls, if the observer wants callers.
+    fn wanted_records(&self, count: usize) -> Option<Vec<Activation>> {
+        if !self.environment.observer.as_ref()?.wants_callers() {
+            return None;
+        }
+        let records = (0..count).map(|number| self.activation(number));
+        let own = records.filter(|record| !record.function.starts_with(SUPPORT));
+        Some(own.collect())
+    }
+
+    fn show_results(&self, results: &[RuntimeValue]) -> Vec<String> {
+        if let Some(described) = self.description(self.frame()) {
+            return Vec::from_iter(self.described_result(described, results));
+        }
+        let typed = self.frame().func.results.iter().zip(results);
+        typed.map(|(&ty, it)| self.show(ty, it.bits)).collect()
     }
 
     fn slot_variables(&self, depth: usize) -> &[SlotVariable] {
@@ -127,11 +152,40 @@ impl Interpreter<'_> {
             .map_or(&[], |it| it.slot_variables(frame.module, frame.func.global))
     }
 
+    /// The number and function of a record.
+    fn link_to(&self, depth: usize) -> (usize, String) {
+        (depth, self.site(&self.frames[depth]).function)
+    }
+
     fn activation(&self, number: usize) -> Activation {
+        let frame = &self.frames[number];
+        let variables = match self.description(frame) {
+            Some(described) => FrameVariables {
+                parameters: self.described_cells(frame, &described.parameters),
+                locals: self.described_cells(frame, locals_in_scope(described, frame)),
+                static_link: None,
+            },
+            None => self.variables_by_name(number),
+        };
+        let caller = number.checked_sub(1);
+        let site = self.site(frame);
+        Activation {
+            number,
+            function: site.function.clone(),
+            site,
+            parameters: variables.parameters,
+            locals: variables.locals,
+            return_point: caller.map(|depth| self.site(&self.frames[depth])),
+            dynamic_link: caller.map(|depth| self.link_to(depth)),
+            static_link: variables.static_link,
+        }
+    }
+
+    /// Without a description, whatever has a name in the IR is a variable.
+    fn variables_by_name(&self, number: usize) -> FrameVariables {
         let frame = &self.frames[number];
         let func = frame.func;
         let names = &self.modules[frame.module].names;
-        let link = |depth: usize| (depth, self.site(&self.frames[depth]).function);
         let mut parameters = Vec::<RecordCell>::new();
         let mut locals = Vec::new();
         let mut static_link = None;
@@ -144,7 +198,7 @@ impl Interpreter<'_> {
                 Some(ObjectOrigin::Stack { depth, .. })
                     if name == STATIC_LINK && depth < number =>
                 {
-                    static_link = Some(link(depth))
+                    static_link = Some(self.link_to(depth))
                 }
                 _ => {
                     let is_parameter = func.params.iter().any(|param| param.var == var);
@@ -207,16 +261,9 @@ impl Interpreter<'_> {
                 }),
             }
         }
-        let caller = number.checked_sub(1);
-        let return_point = caller.map(|depth| self.site(&self.frames[depth]));
-        let dynamic_link = caller.map(link);
-        Activation {
-            number,
-            function: link(number).1,
+        FrameVariables {
             parameters,
             locals,
-            return_point,
-            dynamic_link,
             static_link,
         }
     }
@@ -260,7 +307,7 @@ impl Interpreter<'_> {
     }
 
     /// An integer is taken for a pointer if it lies in a live object.
-    fn show_pointer(&self, address: u64) -> Option<String> {
+    pub(crate) fn show_pointer(&self, address: u64) -> Option<String> {
         let offset = object_offset(address);
         let object = self
             .memory
