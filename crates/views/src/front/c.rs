@@ -224,7 +224,10 @@ pub fn records(lens: Lens, unit: &Unit, names: &Names) -> Records {
         for id in function.parameters.iter().copied().chain(locals) {
             let local = &unit[id];
             let types = &unit.types;
-            let Some(name) = local.name else { continue };
+            // A system header's macro may declare variables of its own.
+            let Some(name) = local.name.filter(|_| !lens.sources.is_system(local.at)) else {
+                continue;
+            };
             let (size, align, kind) = match types.is_vla(local.ty) {
                 true => (0, 1, "variable, sized at run time"),
                 false => (

@@ -31,6 +31,10 @@ pub(super) struct Field {
 }
 
 impl Record {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(|field| field.name.as_str())
+    }
+
     /// Adds a field at the first offset from its own that is free and aligned.
     pub(super) fn add(&mut self, field: Field, align: u32) {
         let offset = field.offset.max(

@@ -50,8 +50,6 @@ pub(super) struct ShownWeb {
     pub register: Option<String>,
     /// Without a register, a constant is made again where it is needed, and anything else is spilled.
     pub constant: bool,
-    #[serde(skip)]
-    pub is_in_source: bool,
 }
 
 #[derive(Serialize)]
@@ -193,7 +191,7 @@ impl Namesakes {
     }
 }
 
-pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<ShownWeb> {
+fn webs(lens: Lens, it: &Selected) -> Vec<ShownWeb> {
     let namesakes = Namesakes::new(it);
     let web = |event: &AllocationEvent| {
         let AllocationEvent::Node {
@@ -223,7 +221,6 @@ pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<ShownWeb> {
             cost: *cost,
             register: colour.map(|colour| it.name(colour)),
             constant: it.selection.body.regs[*web].constant.is_some(),
-            is_in_source: it.is_in_source(namesakes.of(*web)),
         })
     };
     it.selection.events.iter().filter_map(web).collect()

@@ -1,15 +1,16 @@
 //! `frames`: each function's activation record as the source describes it, and the frame that it really gets.
 
-use super::colouring::webs;
-use super::{Compiled, Selected};
+use super::Compiled;
+use super::source_names::SourceNames;
 use crate::document::{Functions, counted};
 use crate::front::{Record, Records};
 use crate::{Lens, Printout, View};
 use limpide_draw::Table;
-use limpide_ir::text::Printer;
 use limpide_ir::{Function, Module, Var};
 use limpide_native::reg::Reg;
+use limpide_native::regalloc::AllocationEvent;
 use limpide_native::report::CellContents;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use std::cmp::Reverse;
 
@@ -51,55 +52,74 @@ pub fn frames(
     records: &Records,
     compiled: &[Compiled],
 ) -> Functions<Frames> {
+    let all_names: FxHashSet<_> = records.0.values().flat_map(Record::names).collect();
     let mut compiled = compiled.iter();
-    lens.each(module, |func: &Function| Frames {
-        record: records.find(&Records::key(lens, module, func)).cloned(),
-        machine: compiled
-            .next()
-            .and_then(|it| machine_frame(lens, module, it)),
+    lens.each(module, |func: &Function| {
+        let record = records.find(&Records::key(lens, module, func));
+        let machine = compiled.next().and_then(|it| {
+            let names = SourceNames::new(module, &it.func, record, &all_names);
+            machine_frame(it, &names)
+        });
+        Frames {
+            record: record.cloned(),
+            machine,
+        }
     })
 }
 
-fn machine_frame(lens: Lens, module: &Module, compiled: &Compiled) -> Option<MachineFrame> {
+/// Each variable of the IR that has a register, whether by the one-pass translation or by colouring.
+fn registers_of(compiled: &Compiled) -> Option<Vec<(Var, Reg)>> {
+    let report = compiled.code.report()?;
+    let mut registers = report.frame.variables.clone();
+    let Some(selection) = &report.selection else {
+        return Some(registers);
+    };
+    for event in &selection.events {
+        if let AllocationEvent::Node {
+            members,
+            colour: Some(colour),
+            ..
+        } = event
+        {
+            let vars = members.iter().filter_map(|&it| selection.body.regs[it].var);
+            registers.extend(vars.map(|var| (var, *colour)));
+        }
+    }
+    Some(registers)
+}
+
+fn machine_frame(compiled: &Compiled, names: &SourceNames) -> Option<MachineFrame> {
     let frame = &compiled.code.report()?.frame;
-    let func = &compiled.func;
-    let printer = Printer::new(module, func);
     let register = |reg: Reg| {
         frame.register_names[reg.index()]
             .trim_start_matches('%')
             .to_owned()
     };
-    let in_register = |&(var, reg): &(Var, Reg)| InRegister {
-        name: printer.var(var).into(),
-        register: register(reg),
-    };
-    let mut variables: Vec<_> = frame
-        .variables
-        .iter()
-        .filter(|it| func.vars[it.0].name.is_some())
-        .map(in_register)
-        .collect();
-    let coloured = Selected::new(module, compiled).map_or(Vec::new(), |it| webs(lens, &it));
-    let coloured = coloured.into_iter().filter(|web| web.is_in_source);
-    variables.extend(coloured.filter_map(|web| {
-        Some(InRegister {
-            register: web.register?,
-            name: web.name,
-        })
-    }));
+    let mut variables = Vec::new();
+    let mut listed = FxHashSet::default();
+    for (var, reg) in registers_of(compiled)? {
+        if let Some(name) = names.own_variable(var)
+            && listed.insert((name.clone(), reg))
+        {
+            variables.push(InRegister {
+                name,
+                register: register(reg),
+            });
+        }
+    }
 
     let mut cells = frame.cells.clone();
     let top = cells.first().map(|cell| cell.base);
     cells.sort_by_key(|cell| (Some(cell.base) != top, cell.base, Reverse(cell.offset)));
     let cell = |cell: limpide_native::report::FrameCell| {
         let holds = match cell.holds {
-            CellContents::Argument(var) => format!("argument {}", printer.var(var)),
+            CellContents::Argument(var) => format!("argument {}", names.argument(var)),
             CellContents::ReturnAddress => "return address".into(),
             CellContents::DynamicLink => "dynamic link: the caller's frame pointer".into(),
             CellContents::Saved(reg) => format!("saved {}", register(reg)),
             CellContents::Canary => "canary".into(),
-            CellContents::Variable(var) => printer.var(var).into(),
-            CellContents::Slot(slot) => printer.slot(slot).into(),
+            CellContents::Variable(var) => names.variable(var),
+            CellContents::Slot(slot) => names.slot(slot),
             CellContents::Scratch => "scratch".into(),
             CellContents::Spill => "spill slot".into(),
             CellContents::Outgoing => "arguments of calls".into(),
@@ -111,7 +131,11 @@ fn machine_frame(lens: Lens, module: &Module, compiled: &Compiled) -> Option<Mac
             holds,
         }
     };
-    let arguments = frame.arguments.iter().map(in_register).collect();
+    let argument = |&(var, reg): &(Var, Reg)| InRegister {
+        name: names.argument(var),
+        register: register(reg),
+    };
+    let arguments = frame.arguments.iter().map(argument).collect();
     Some(MachineFrame {
         size: frame.size,
         arguments,

@@ -7,6 +7,7 @@ mod frames;
 mod memory;
 mod names;
 mod selection;
+mod source_names;
 mod textbook;
 
 pub use assembly::{native_assembly, stack, wasm_assembly};

@@ -152,7 +152,6 @@ fn describe(
             cost,
             register: colour.map(|colour| names.register(colour)),
             constant: false,
-            is_in_source: true,
         });
     }
     webs.sort_by(|one, other| one.name.cmp(&other.name));
