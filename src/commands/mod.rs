@@ -124,7 +124,8 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode> {
             return Ok(ExitCode::SUCCESS);
         }
     };
-    if needs_inputs && options.inputs.is_empty() {
+    let has_pattern = matches!(&subcommand, Subcommand::Explain(it) if it.has_pattern());
+    if needs_inputs && !has_pattern && options.inputs.is_empty() {
         return Err(
             Failure::misuse("no input files").help("name a file, or give a program with -e TEXT")
         );

@@ -116,6 +116,7 @@ pub fn main(arguments: &ShowArguments, mut options: CompilerOptions) -> Result<E
         steps: arguments.steps,
         per_statement: arguments.per == GraphNodeUnit::Statement,
         as_written: arguments.as_written,
+        physical_lines: false,
     };
     if let Some(reason) = obstacle(stage, source, &options, &request) {
         return Err(Failure::misuse(format_args!(

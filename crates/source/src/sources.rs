@@ -251,6 +251,18 @@ impl Sources {
         })
     }
 
+    /// Like [`Self::position`], but in the file that was read, whatever `#line` says.
+    pub fn physical_position(&self, at: Loc) -> Option<Position> {
+        let at = self.expansion_point(at);
+        let inclusion = self.inclusion(at)?;
+        let start = self.files[inclusion.file].line_at(at.0 - inclusion.start.0);
+        Some(Position {
+            file: inclusion.file,
+            line: start.number,
+            ..self.position(at)?
+        })
+    }
+
     /// The text in which `at` is spelled, and its offset there.
     pub fn locate(&self, at: Loc) -> Option<(&Text, usize)> {
         let at = self.spelling(at);

@@ -11,6 +11,8 @@ use std::fmt;
 pub struct Request {
     /// Only this function. Without one, all that does not come from a system header.
     pub function: Option<String>,
+    /// Places disregard `#line`, so that they can be found in the text of the file.
+    pub physical_lines: bool,
     /// Also each step of the algorithm.
     pub steps: bool,
     /// Each statement is a block of its own.
@@ -70,7 +72,11 @@ const LONGEST_QUOTE: usize = 200;
 
 impl Lens<'_> {
     pub(crate) fn at(&self, at: Loc) -> Option<At> {
-        let position = self.sources.position(at)?;
+        let position = if self.request.physical_lines {
+            self.sources.physical_position(at)?
+        } else {
+            self.sources.position(at)?
+        };
         let file = Some(self.sources.name(position.file)).filter(|&name| name != self.file);
         Some(At {
             file: file.map(String::from),

@@ -1,19 +1,19 @@
 //! The page of a grammar, for each parsing method in turn.
 
-use super::{ExplainArguments, Explanation};
+use super::{ExplainArguments, Explanation, own_lens};
 use crate::commands::workbench::Session;
 use crate::files;
 use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::attribute::{Evaluator, Strategy};
 use limpide_grammar::lr;
 use limpide_grammar::parse::ParserInput;
-use limpide_views::page::Page;
+use limpide_views::page::{Page, rendered};
 use limpide_views::workbench::{Evaluating, Method, ParserRun, Workbench};
-use limpide_views::{Lens, Request};
 use std::path::Path;
 
 /// With more rules, the tables of all methods would make the page slow to write.
 const MOST_RULES_FOR_ALL_METHODS: usize = 200;
+const DEFAULT_CONFLICTS: usize = 100;
 const EVALUATING: Evaluating = Evaluating::OnTheTree(Strategy {
     evaluator: Evaluator::Dependency,
     iterates_cycles: false,
@@ -30,10 +30,12 @@ pub fn explain(arguments: &ExplainArguments, path: &Path) -> Result<Explanation>
     page.add_file(&path.to_string_lossy(), files::read(path)?);
     page.excuse("verdict", "The grammar has errors.");
     let outcome = add_stages(&mut page, &mut session, arguments, path);
-    page.set_diagnostics(&session.reported.borrow(), &session.sources);
+    let file = path.to_string_lossy();
+    page.set_diagnostics(own_lens(&session, &file), &session.reported.borrow());
     Ok(Explanation {
         page,
         headers: Vec::from_iter(arguments.tokens.clone()),
+        missing: Vec::new(),
         outcome,
     })
 }
@@ -46,23 +48,14 @@ fn add_stages(
 ) -> Result {
     let definition = session.load_grammar(path)?;
     let bench = Workbench::new(&definition);
-    let file = path.to_string_lossy();
-    let request = Request::default();
-    page.add_grammar(
-        Lens {
-            sources: &session.sources,
-            file: &file,
-            request: &request,
-        },
-        &bench,
-    );
+    page.add_grammar(own_lens(session, &path.to_string_lossy()), &bench);
 
     let is_small = bench.grammar.rules.len() <= MOST_RULES_FOR_ALL_METHODS;
     let first = arguments.method.unwrap_or_else(|| {
         if is_small {
             bench.default_parser()
         } else {
-            Method::LALR
+            bench.default_table()
         }
     });
     let mut methods = vec![first];
@@ -72,31 +65,62 @@ fn add_stages(
             .chain(lr::Method::ALL.map(Method::Lr));
         methods.extend(all.filter(|&method| method != first));
     }
+    if first != Method::Earley {
+        methods.push(Method::Earley);
+    }
+    let most_conflicts = arguments.explain.unwrap_or(DEFAULT_CONFLICTS);
     for &method in &methods {
-        page.add_method(&bench, method);
-        page.add_parse(
-            method,
-            Err("No input was parsed. Write the page with --parse TEXT to get one."),
-        );
+        page.add_method(&bench, method, most_conflicts);
     }
 
     let Some(text) = &arguments.parse else {
+        for method in methods {
+            let reason = "No input was parsed. Write the page with --parse TEXT to get one.";
+            page.excuse_parse(method, reason);
+        }
         return Ok(());
     };
-    let rules = session.token_rules(&definition, arguments.tokens.as_deref())?;
-    let (text, start) = session.add("<input>", text.clone())?;
+    let known = session.reported.borrow().list().len();
+    let outcome = add_parses(page, session, &bench, &methods, arguments, text);
+    // This shows only where a method has no run, since the input could not be cut into tokens.
+    let errors = rendered(
+        session.reported.borrow().list()[known..].to_vec(),
+        &session.sources,
+    );
+    for method in methods {
+        let reason = format!("The input did not reach the parser.\n\n{errors}");
+        page.excuse_parse(method, &reason);
+    }
+    outcome
+}
+
+/// The outcome is that of the first method. That a weaker one fails is a lesson, and not an error.
+fn add_parses(
+    page: &mut Page,
+    session: &mut Session,
+    bench: &Workbench,
+    methods: &[Method],
+    arguments: &ExplainArguments,
+    text: &str,
+) -> Result {
+    let rules = session.token_rules(bench.definition, arguments.tokens.as_deref())?;
+    let (text, start) = session.add("<input>", text)?;
     let input = ParserInput::scan(bench.grammar, &rules, &text, start)
         .map_err(|errors| session.fail(errors))?;
     let mut outcome = Ok(());
-    for method in methods {
-        let run = ParserRun::new(&bench, method, &input, EVALUATING);
-        page.add_parse(method, run.as_ref().map_err(|error| &*error.message));
-        // That a weaker method fails is a lesson, and not an error.
-        if method == first {
-            outcome = match session.check(run) {
-                Ok(run) => session.fail_on(run.error),
-                Err(failure) => Err(failure),
-            };
+    for &method in methods {
+        let error = match ParserRun::new(bench, method, &input, EVALUATING) {
+            Ok(run) => {
+                page.add_parse(method, &run, &session.sources);
+                run.error
+            }
+            Err(error) => {
+                page.excuse_parse(method, &error.message);
+                Some(*error)
+            }
+        };
+        if method == methods[0] {
+            outcome = session.fail_on(error);
         }
     }
     outcome

@@ -29,6 +29,12 @@ impl Stamps {
         stamps
     }
 
+    /// For files that were looked for in vain. One that has appeared since counts as changed.
+    pub fn add_missing(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.paths.extend(paths);
+        self.times.resize(self.paths.len(), None);
+    }
+
     /// Looks at the files again, and says whether any has changed.
     pub fn renew(&mut self) -> bool {
         let times = modified(&self.paths);

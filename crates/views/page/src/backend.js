@@ -1,22 +1,16 @@
-// The back end: selection, colouring, frames, memory and the finished code.
+// The back end: selection, frames, memory and the finished code.
 
-import { Canvas } from "#canvas";
-import { about, chosen, drawings, has, load, NoCode } from "#data";
-import { counted, fill, listed, make, note, scroller, split, table } from "#dom";
-import { set } from "#flow";
-import { lineName, locate } from "#link";
-import { stepper } from "#stepper";
+import { about, chosen, has, load, NoCode, stageNote } from "#data";
+import { counted, listed, make, note, scroller, table } from "#dom";
+import { lineName } from "#link";
 
 const TARGETS = [
   ["x86_64-linux-gnu", "x86-64"],
   ["aarch64-linux-gnu", "AArch64"],
   ["wasm32-wasi", "WebAssembly"],
 ];
-/** How much of a long stack is shown. */
-const SHOWN_WEBS = 60;
-
-/** What the whole stage wants a reader to know first. @param {Pane} pane */
-const stageNote = async (pane) => note(/** @type {{ note?: string }} */ (await load(pane.part)).note);
+/** WebAssembly nests a block for each case of a switch. Deeper code is indented no further. */
+const DEEPEST_INDENT = { alone: 24, inColumn: 6 };
 
 /** @param {Pane} pane */
 export async function selection(pane) {
@@ -30,82 +24,10 @@ export async function selection(pane) {
     ...tiles.map(({ ir, at, instructions }) => ({ at, cells: [`    ${ir}`, instructions.join("\n")] })),
     ...edges.map(({ to, moves }) => ({ cells: ["", [`→ ${to}`, ...moves.map((it) => `    with ${it}`)].join("\n")] })),
   ]);
-  return [await stageNote(pane), scroller(table("code paired", ["three-address code", "machine instructions"], rows))];
-}
-
-/** @param {Pane} pane @param {Web[]} webs @param {string} legend */
-async function webGraph(pane, webs, legend) {
-  const canvas = new Canvas((await drawings(pane))[0], legend);
-  for (const { name, at } of webs) canvas.locate(name, at);
-  return canvas;
-}
-
-const NO_WEBS = "This function keeps no value in a virtual register, so there is nothing to colour.";
-
-/** @param {Pane} pane */
-export async function interference(pane) {
-  /** @type {Colouring} */
-  const { webs } = await chosen(pane);
-  if (webs.length === 0) return [note(NO_WEBS)];
-  const canvas = await webGraph(pane, webs, "Point at a web to see its edges.");
-  canvas.frame.onpointerover = ({ target }) => {
-    const id = target instanceof Element ? target.closest(".node")?.getAttribute("data-id") : undefined;
-    canvas.markEdges("strong", (from, to) => from === id || to === id);
-  };
-  const rows = webs.map(({ name, at, neighbours, excluded }) => {
-    return { at, cells: () => [name, String(neighbours.length), set(neighbours), listed(excluded)] };
-  });
-  const list = table("", ["web", "degree", "interferes with", "cannot be in"], rows);
-  return [await stageNote(pane), split(canvas.element, scroller(list))];
-}
-
-/** @param {Web} web */
-const placeOf = (web) => web.register ?? (web.constant ? "rematerialized" : "spilled");
-
-/** @param {Pane} pane */
-export async function allocation(pane) {
-  /** @type {Colouring} */
-  const { webs, steps = [], integer_colours: colours } = await chosen(pane);
-  if (webs.length === 0) return [note(NO_WEBS)];
-  const canvas = await webGraph(pane, webs, "Faded: on the stack. Dashed: no register.");
-  const [side, byName] = [scroller(), new Map(webs.map((web) => [web.name, web]))];
-  /** @param {string} title @param {string[]} names */
-  const shelf = (title, names) => {
-    const chips = names.slice(0, SHOWN_WEBS).map((name) => locate(make("span", "token", name), byName.get(name)?.at));
-    const rest = names.length > SHOWN_WEBS && `and ${names.length - SHOWN_WEBS} more`;
-    return make("div", "", make("h3", "", title), make("div", "tokens", ...chips, rest, names.length === 0 && "none"));
-  };
-  const controls = stepper(pane, steps.length + 1, steps.length + 1, (count) => {
-    const current = steps[count - 1];
-    const [stack, decided] = [new Set(), new Set(count > steps.length ? byName.keys() : [])];
-    for (const { action, web } of count > steps.length ? [] : steps.slice(0, count)) {
-      if (["simplify", "potential spill"].includes(action)) stack.add(web);
-      if (!["select", "reserve", "spill", "rematerialize"].includes(action)) continue;
-      stack.delete(web);
-      decided.add(web);
-    }
-    for (const [name, node] of canvas.nodes) {
-      const [web, text] = [byName.get(name), node.querySelector("text:last-of-type")];
-      if (web && text) text.textContent = decided.has(name) ? placeOf(web) : "?";
-    }
-    canvas.mark("blank", (name) => !decided.has(name));
-    canvas.mark("faded", (name) => stack.has(name));
-    canvas.markEdges("faded", (from, to) => stack.has(from) || stack.has(to));
-    canvas.markEdges("strong", (from, to) => from === current?.web || to === current?.web);
-    canvas.focus(current?.web);
-    const spilled = webs.filter((web) => decided.has(web.name) && placeOf(web) === "spilled").map((web) => web.name);
-    const rows = webs.map((web) => ({
-      at: web.at,
-      class: web.name === current?.web ? "current" : "",
-      cells: [web.name, decided.has(web.name) ? placeOf(web) : "?", String(web.neighbours.length), web.cost.toFixed(1)],
-    }));
-    const list = table("", ["web", "place", "degree", "spill cost"], rows);
-    fill(side, shelf("Stack, top first", [...stack].reverse()), shelf("Spilled", spilled), list);
-    if (current) return `${current.action} ${current.web}: ${current.detail}.`;
-    if (count === 0) return `${counted(webs.length, "web")}, and the integer registers ${listed(colours)}.`;
-    return `${counted(webs.length, "web")}, ${spilled.length} spilled. Press Start to replay the colouring.`;
-  });
-  return [await stageNote(pane), controls.element, split(canvas.element, side)];
+  return [
+    note(await stageNote(pane)),
+    scroller(table("code paired", ["three-address code", "machine instructions"], rows)),
+  ];
 }
 
 /** @param {Pane} pane */
@@ -148,27 +70,30 @@ export async function memory(pane) {
   return [scroller(table("nested", ["name", "bytes", "contents"], rows))];
 }
 
+/** Indents by one space for two, and at most by `most`. @param {string} text @param {number} most */
+const lessIndented = (text, most) => text.replace(/^ +/, (spaces) => " ".repeat(Math.min(spaces.length / 2, most)));
+
 /** @param {Pane} pane */
 export async function stackCode(pane) {
   /** @type {Lines} */
   const { lines } = await chosen(pane);
-  const rows = lines.map(({ text, at, ir }) => ({ at, cells: [text, ir] }));
+  const rows = lines.map(({ text, at, ir }) => ({ at, cells: [lessIndented(text, DEEPEST_INDENT.alone), ir] }));
   return [scroller(table("code paired", ["WebAssembly", "three-address code"], rows))];
 }
 
-/** @param {Lines} code @param {boolean} quotes Whether the source lines come between. */
-function assemblyTable({ lines }, quotes) {
+/** @param {Lines} code @param {"alone" | "inColumn"} room Alone, it has room for the source lines between. */
+function assemblyTable({ lines }, room) {
   const rows = lines.flatMap(({ text, at, source }) => [
-    ...(quotes && source && at
+    ...(room === "alone" && source && at
       ? [{ at: { ...at, column: 0 }, class: "quote", cells: [`${lineName(at)}: ${source}`] }]
       : []),
-    { at, class: text.endsWith(":") ? "label" : "", cells: [text] },
+    { at, class: text.endsWith(":") ? "label" : "", cells: [lessIndented(text, DEEPEST_INDENT[room])] },
   ]);
   return table("code", [], rows);
 }
 
 /** @param {Pane} pane */
-export const assembly = async (pane) => [scroller(assemblyTable(await chosen(pane), true))];
+export const assembly = async (pane) => [scroller(assemblyTable(await chosen(pane), "alone"))];
 
 /** @param {Pane} pane */
 export async function targets(pane) {
@@ -177,7 +102,7 @@ export async function targets(pane) {
     const part = `asm.${triple}`;
     const body = async () => {
       if (part in about.absent) return make("pre", "note", about.absent[part]);
-      return assemblyTable(await chosen(pane, has(part) ? part : "asm"), false);
+      return assemblyTable(await chosen(pane, has(part) ? part : "asm"), "inColumn");
     };
     const shown = await body().catch((error) => {
       if (error instanceof NoCode) return note("On this target the function has no code of its own.");
@@ -185,5 +110,5 @@ export async function targets(pane) {
     });
     return make("div", "column", make("h3", "", title), scroller(shown));
   });
-  return [make("div", "columns", ...(await Promise.all(columns)))];
+  return [make("div", "columns targets", ...(await Promise.all(columns)))];
 }

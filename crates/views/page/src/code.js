@@ -1,7 +1,7 @@
 // Three-address code: listings, tuples, the graphs of one block, and SSA construction.
 
 import { Canvas } from "#canvas";
-import { chosen, drawings, functions, load } from "#data";
+import { chosen, drawings, load } from "#data";
 import { counted, fill, make, menu, note, scroller, split, table } from "#dom";
 import { flowGraph } from "#flow";
 import { reveal } from "#link";
@@ -40,7 +40,7 @@ async function blockGraph(pane, blocks, legend) {
   const largest = blocks.reduce((best, it) => (it.places.length > best.places.length ? it : best));
   const block = blocks.find((it) => it.label === pane.get("block")) ?? largest;
   const canvas = new Canvas((await drawings(pane))[blocks.indexOf(block)], legend);
-  for (const [index, at] of block.places.entries()) canvas.locate(`${block.label}:${index}`, at);
+  canvas.locate((id) => block.places[Number(id.slice(block.label.length + 1))]);
   const options = blocks.map((it) => [it.label, `${it.label} (${counted(it.places.length, "node")})`]);
   const chooser = menu("Block", options, block.label, (label) => pane.choose("block", label));
   return [make("div", "bar", chooser), canvas.element];
@@ -94,13 +94,16 @@ function partlyBuilt(block, written, steps, current) {
 /** @param {Pane} pane */
 export async function ssa(pane) {
   /** @type {[Named<Code>, Ssa]} */
-  const [code, { construction }] = await Promise.all([chosen(pane), load(pane.part)]);
+  const [code, { construction, dead_phis: allDead = [] }] = await Promise.all([chosen(pane), load(pane.part)]);
   const steps = construction.functions.find((it) => it.name === pane.function)?.steps ?? [];
   if (steps.length === 0) return listing(pane);
-  const before = functions.find((it) => it.name === pane.function)?.blocks ?? [];
+  /** @type {{ blocks: Block[] }} */
+  const { blocks: before } = await chosen(pane, pane.sibling("cfg"));
+  const dead = allDead.filter((it) => it.function === pane.function).map((it) => `${it.variable} at ${it.block}`);
+  const deadNote = `The dominance frontiers also call for phis that nothing would read: for ${dead.join(", ")}.`;
   // Where unreachable blocks were dropped, a label may no longer name the same block.
   const written = before.length === code.blocks.length ? before : [];
-  const [canvas, body] = [written.length > 0 ? await flowGraph(pane, "cfg") : null, scroller()];
+  const [canvas, body] = [written.length > 0 ? await flowGraph(pane, pane.sibling("cfg")) : null, scroller()];
   const controls = stepper(pane, steps.length + 1, steps.length + 1, (count) => {
     const current = steps[count - 1];
     /** @type {Map<string, SsaStep[]>} */
@@ -111,7 +114,7 @@ export async function ssa(pane) {
         ? [{ class: "label", cells: [`${block.label}:`] }, ...instructionRows(block)]
         : partlyBuilt(block, written[index], done.get(block.label) ?? [], current),
     );
-    fill(body, table("code", [], rows));
+    fill(body, table("code", [], rows), count > steps.length && dead.length > 0 && note(deadNote));
     reveal(body.querySelector(".current"));
     canvas?.focus(current?.block);
     if (current) return `${current.block}, ${current.event}: ${current.detail}.`;

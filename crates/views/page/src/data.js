@@ -38,6 +38,9 @@ export async function chosen(pane, part = pane.part) {
   return found;
 }
 
+/** What the whole stage wants a reader to know first. @param {Pane} pane */
+export const stageNote = async (pane) => /** @type {{ note?: string }} */ (await load(pane.part)).note;
+
 /** The drawings of the chosen function. @param {Pane} pane */
 export async function drawings(pane, part = pane.part) {
   /** @type {Drawing[]} */

@@ -1,6 +1,7 @@
 // Building elements. Every string becomes a text node, never markup.
 
-import { defer, locate, refresh } from "#link";
+import { complete, defer, locate, refresh } from "#link";
+import * as state from "#state";
 
 /** A long table makes its rows in groups of this many, as they come into view. */
 const GROUP = 100;
@@ -20,6 +21,14 @@ export function make(tag, classes, ...children) {
   return element;
 }
 
+/** @param {string} tag @param {Record<string, string | number>} attributes @param {Child[]} children */
+export function svgElement(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...present(children));
+  return element;
+}
+
 /** @param {Element} element @param {Child[]} children */
 export function fill(element, ...children) {
   element.replaceChildren(...present(children));
@@ -29,6 +38,17 @@ export function fill(element, ...children) {
 /** @param {string} label @param {string} title @param {() => void} action */
 export function button(label, title, action) {
   return Object.assign(make("button", "", label), { type: "button", title, onclick: action });
+}
+
+/** A link to another view. @param {Child} label @param {Settings} changes */
+export function link(label, changes) {
+  const element = Object.assign(make("a", "", label), { href: state.address(changes) });
+  element.onclick = (event) => {
+    if (event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    state.go(changes);
+  };
+  return element;
 }
 
 /**
@@ -93,13 +113,20 @@ export function table(classes, headings, rows) {
   for (let first = 0; first < rows.length; first += GROUP) {
     const group = rows.slice(first, first + GROUP);
     const body = element.appendChild(make("tbody", ""));
-    const complete = () => fill(body, ...group.map(makeRow));
-    if (first < EAGER_GROUPS * GROUP) complete();
+    const makeRows = () => fill(body, ...group.map(makeRow));
+    if (first < EAGER_GROUPS * GROUP) makeRows();
     else {
       const space = body.appendChild(make("tr", "", make("td", "")));
       space.style.height = `${1.5 * group.length}em`;
-      defer(body, group, complete);
+      defer(body, group, makeRows);
     }
   }
   return element;
+}
+
+/** A row of such a table, which is made now if it was not yet. @param {HTMLTableElement} element @param {number} index */
+export function rowAt(element, index) {
+  const body = element.tBodies[Math.floor(index / GROUP)];
+  if (body) complete(body);
+  return body?.rows[index % GROUP];
 }

@@ -3,7 +3,7 @@
 import { Canvas } from "#canvas";
 import { functions, load } from "#data";
 import { choice, counted, make, note, scroller, table } from "#dom";
-import { lineName, lineOf, locate, refresh } from "#link";
+import { lineName, lineOf, locate, nearest, refresh, reveal } from "#link";
 
 /** An outline opens until about this many nodes show. */
 const OPEN_NODES = 400;
@@ -36,30 +36,60 @@ export async function tokens(pane) {
   return [scroller(table("code numbered", [], rows))];
 }
 
-/** A tree as a nested list. A closed node's children are made when it opens. @param {TreeNode[]} nodes @param {number} root */
-function outline(nodes, root) {
+/** The nodes from `root` down to a node under it. They are numbered in preorder. @param {TreeNode[]} nodes @param {number} root @param {number} wanted */
+function pathTo(nodes, root, wanted) {
+  const path = [];
+  /** @type {number | undefined} */
+  let node = root;
+  for (; node !== undefined; node = nodes[node].children.findLast((child) => child <= wanted)) path.push(node);
+  return path;
+}
+
+/** A tree as a nested list. A closed node's children are made when it opens. @param {Pane} pane @param {TreeNode[]} nodes @param {number} root */
+function outline(pane, nodes, root) {
   let budget = OPEN_NODES;
+  /** Those that have been made. @type {Map<number, HTMLElement>} */
+  const elements = new Map();
+
+  /** @param {number} index */
+  function open(index) {
+    const element = elements.get(index);
+    if (!(element instanceof HTMLDetailsElement)) return;
+    element.open = true;
+    if (element.childElementCount > 1) return;
+    budget -= nodes[index].children.length;
+    for (const child of nodes[index].children) element.append(branch(child));
+  }
+
+  /** @param {number[]} path */
+  function openLater(path) {
+    for (const index of path) {
+      budget = index === path.at(-1) ? OPEN_NODES / 10 : 0;
+      open(index);
+    }
+    refresh();
+  }
+
   /** @param {number} index @returns {HTMLElement} */
   function branch(index) {
     const { label, type, at, children } = nodes[index];
     const text = locate(make("span", "label", label, type && make("span", "faint", ` : ${type}`)), at);
-    if (children.length === 0) return make("div", "leaf", text);
-    const element = make("details", "", make("summary", "", text));
-    const grow = () => {
-      budget -= children.length;
-      for (const child of children) element.append(branch(child));
-    };
-    element.open = budget > 0;
-    if (element.open) grow();
-    element.ontoggle = () => {
-      if (element.childElementCount > 1) return;
-      budget = OPEN_NODES / 10;
-      grow();
-      refresh();
-    };
+    const element = children.length === 0 ? make("div", "leaf", text) : make("details", "", make("summary", "", text));
+    elements.set(index, element);
+    if (budget > 0) open(index);
+    element.ontoggle = () => element.childElementCount > 1 || openLater([index]);
     return element;
   }
-  return make("div", "outline-tree", branch(root));
+
+  const element = make("div", "outline-tree", branch(root));
+  const below = [...nodes.keys()].slice(root, (pathTo(nodes, root, nodes.length).at(-1) ?? root) + 1);
+  pane.followLine((line) => {
+    const node = nearest(below, (it) => [nodes[it].at], line);
+    if (node === undefined || element.querySelector(".label:hover")) return;
+    openLater(pathTo(nodes, root, node));
+    reveal(elements.get(node)?.querySelector(".label"));
+  });
+  return element;
 }
 
 /** The branch of the root that holds a place. @param {TreeNode[]} nodes @param {Place} place */
@@ -78,8 +108,8 @@ export async function tree(pane) {
   if (nodes.length === 0) return [note("The tree is empty.")];
   const own = branchAt(nodes, functions.find((it) => it.name === pane.function)?.at);
   const root = own === undefined || pane.get("extent") === "file" ? 0 : own;
-  const drawing = drawings.find((it) => it.root === String(root)) ?? drawings[0];
-  const mode = pane.get("mode") ?? "drawing";
+  const drawing = drawings.find((it) => it.pieces[0].ids[0] === String(root)) ?? drawings[0];
+  const mode = pane.get("mode") === "outline" ? "outline" : "drawing";
   const modes = [
     ["drawing", "Drawing"],
     ["outline", "Outline"],
@@ -94,9 +124,10 @@ export async function tree(pane) {
     choice(modes, mode, (it) => pane.choose("mode", it)),
     own !== undefined && choice(extents, root === 0 ? "file" : "function", (it) => pane.choose("extent", it)),
   );
-  if (mode === "outline") return [bar, scroller(outline(nodes, root))];
-  const canvas = new Canvas({ ...drawing, note: drawing.note && `${drawing.note} The outline has them all.` });
-  for (const id of canvas.nodes.keys()) canvas.locate(id, nodes[Number(id)].at);
+  if (mode === "outline") return [bar, scroller(outline(pane, nodes, root))];
+  const pieces = drawing.pieces.map((it) => ({ ...it, note: it.note && `${it.note} The outline has them all.` }));
+  const canvas = new Canvas({ ...drawing, pieces });
+  canvas.locate((id) => nodes[Number(id)].at);
   return [bar, canvas.element];
 }
 

@@ -5,6 +5,8 @@
 
 import { functions, inlinedBy, remarks } from "#data";
 
+/** The room that the headings of a table take, in pixels. */
+const HEADINGS = 26;
 const MARKS = ["on-line", "exact", "through"];
 
 /** @typedef {{ line: string, column?: string }} Spot */
@@ -39,11 +41,40 @@ function withNested(direct) {
 /** @param {string} name */
 const callsIn = (name) => withNested(inlined.filter((call) => call.caller === name));
 
-/** The function to show for a line: `current`, if it has that line's code. @param {string} line @param {string} current */
-export function functionFor(line, current) {
-  const owners = [current, ...callsIn(current).map((call) => call.callee)];
-  if (owners.some((name) => linesOf.get(name)?.has(line))) return current;
-  return functions.find((it) => linesOf.get(it.name)?.has(line))?.name ?? current;
+/** Whether a function has a line's code from a call that it inlined. @param {string} name @param {string} line */
+export const holdsInlined = (name, line) =>
+  callsIn(name).some(({ callee }) => callee === functionAt(line, callee) && spans(callee, line));
+
+/** @param {string} line */
+const fileOf = (line) => line.replace(/:?\d+$/, "");
+/** @param {string} line */
+const numberOf = (line) => Number(line.match(/\d+$/));
+
+/** Whether a line lies between the first and the last of a function. @param {string} name @param {string} line */
+function spans(name, line) {
+  const numbers = [...(linesOf.get(name) ?? [])].filter((it) => fileOf(it) === fileOf(line)).map(numberOf);
+  return numbers.some((it) => it <= numberOf(line)) && numbers.some((it) => it >= numberOf(line));
+}
+
+/** The function that a line is written in; `current` if it is one of several, or there is none. @param {string} line @param {string} current */
+export function functionAt(line, current) {
+  const names = [current, ...linesOf.keys()];
+  // A nested function comes after the one around it.
+  return names.find((it) => linesOf.get(it)?.has(line)) ?? names.findLast((it) => spans(it, line)) ?? current;
+}
+
+/** Of some things with places, the one at a line, or else the nearest before it. @template T @param {T[]} all @param {(it: T) => Place[]} placesOf @param {string} line */
+export function nearest(all, placesOf, line) {
+  let best;
+  let bestNumber = 0;
+  for (const it of all) {
+    for (const at of placesOf(it)) {
+      if (!at || (at.file ?? "") !== fileOf(line) || at.line <= bestNumber || at.line > numberOf(line)) continue;
+      best = it;
+      bestNumber = at.line;
+    }
+  }
+  return best;
 }
 
 /** The lines that inlining joins to a line of a function. @param {string} line @param {string} name */
@@ -105,8 +136,8 @@ const watcher = new IntersectionObserver((entries) => {
   for (const entry of entries) if (entry.isIntersecting) complete(entry.target);
 });
 
-/** @param {Element} group */
-function complete(group) {
+/** Makes the rows of a group, if they were put off. @param {Element} group */
+export function complete(group) {
   watcher.unobserve(group);
   group.classList.remove("deferred");
   deferred.get(group)?.complete();
@@ -126,9 +157,16 @@ export function reveal(element) {
   if (element instanceof SVGElement) return void element.dispatchEvent(new Event("reveal", { bubbles: true }));
   const frame = element.closest(".scroller");
   if (!frame) return;
-  const [inner, outer] = [element.getBoundingClientRect(), frame.getBoundingClientRect()];
-  if (inner.top < outer.top + inner.height || inner.bottom > outer.bottom) {
-    frame.scrollTop += inner.top - outer.top - outer.height / 4;
+  const inner = element.getBoundingClientRect();
+  const outer = frame.getBoundingClientRect();
+  // A table's headings may lie over the first row.
+  if (inner.top < outer.top + HEADINGS || inner.bottom > outer.top + frame.clientHeight) {
+    frame.scrollTop +=
+      inner.top - outer.top - Math.max(HEADINGS, Math.min(outer.height / 4, outer.height - inner.height));
+  }
+  const isAside = inner.left < outer.left + HEADINGS || inner.right > outer.left + frame.clientWidth;
+  if (isAside && inner.width < frame.clientWidth) {
+    frame.scrollLeft += inner.left - outer.left - (frame.clientWidth - inner.width) / 2;
   }
 }
 
@@ -146,7 +184,7 @@ export function revealLine(root, line, origin) {
       if (group) complete(group);
       return frame.querySelector(`[data-line="${CSS.escape(wanted)}"]`);
     };
-    const nearest = (/** @type {Element | null} */ found, /** @type {string} */ other) => found ?? first(other);
-    reveal(first(line) ?? [...joined(line, litFunction)].reduce(nearest, null));
+    const orElse = (/** @type {Element | null} */ found, /** @type {string} */ other) => found ?? first(other);
+    reveal(first(line) ?? [...joined(line, litFunction)].reduce(orElse, null));
   }
 }

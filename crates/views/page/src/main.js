@@ -1,22 +1,24 @@
 // The frame of the page: the pipeline, the source, and one or two panes that each show a stage.
 
 import { about, functions, functionTitle, has, inlinedBy, NoCode, remarks } from "#data";
-import { button, choice, fill, make, menu, note } from "#dom";
-import { functionFor, light, lineOf, reveal, revealLine, spotOf } from "#link";
+import { button, choice, fill, link, make, menu, note } from "#dom";
+import { functionAt, holdsInlined, light, lineOf, revealLine, spotOf } from "#link";
 import { firstError, SourcePane } from "#source";
-import { method, partOf, phases, stages } from "#stages";
+import { isPerFunction, method, partOf, phases, showsOptimized, stages, versionOf, versionsOf } from "#stages";
 import * as state from "#state";
-import { pressKey } from "#stepper";
+import { pressKey, STEP_KEYS } from "#stepper";
 
 const HINT = "Point at anything to light what belongs to it; click to keep it lit. [ and ] change stage, ← and → step.";
 /** The settings of a pane that mean nothing in another stage or function. */
 const PASSING = ["step", "block"];
 const BESIDE = "beside-";
+const CONTROLS = "a, button, select";
 
-const source = new SourcePane();
-const [toolbar, pipeline, panes] = [make("header", "top"), make("nav", "pipeline"), make("div", "panes")];
+const source = new SourcePane({ point: (line) => point({ line }), pin: (line) => pin({ line }, source.element) });
+const toolbar = make("header", "top");
+const pipeline = make("nav", "pipeline");
+const panes = make("div", "panes");
 const status = make("footer", "", HINT);
-let drawings = 0;
 
 const currentStage = () => stages.find((it) => it.id === state.get("stage")) ?? stages[0];
 const currentFunction = () =>
@@ -29,6 +31,13 @@ const pinned = () => {
   return line ? { line, column: state.get("column") ?? undefined } : null;
 };
 
+/** The stages in view, each with the prefix of its settings in the address. */
+function shown() {
+  const first = { stage: currentStage(), prefix: "" };
+  const second = stages.find((it) => it.id === state.get("beside"));
+  return second ? [first, { stage: second, prefix: BESIDE }] : [first];
+}
+
 /** Where a stepper has led the reader. @type {import("#link").Spot | null} */
 let visited = null;
 /** What is lit while the pointer is on nothing. */
@@ -36,48 +45,47 @@ const resting = () => visited ?? pinned();
 
 /** @param {string[]} prefixes */
 const reset = (...prefixes) => Object.fromEntries(prefixes.flatMap((it) => PASSING.map((key) => [it + key, null])));
-/** @param {string} name */
-const toFunction = (name) => ({ ...reset("", BESIDE), function: name });
 /** @param {Stage} stage */
 const toStage = (stage) => ({ ...reset(""), stage: stage.id });
+/** A stage that is about the whole file keeps its step. @param {string} name */
+function toFunction(name) {
+  const affected = shown().filter((it) => isPerFunction(it.stage));
+  return { ...reset(...affected.map((it) => it.prefix)), function: name };
+}
+/** The step stays, so that two parsers can be compared. The states of another method have other numbers. @param {string} key */
+const toMethod = (key) => ({ method: key, state: null, on: null, block: null, [`${BESIDE}block`]: null });
 
 function drawToolbar() {
   const isDark = (state.get("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "")) === "dark";
   document.documentElement.style.colorScheme = isDark ? "dark" : "light";
+  const isHidden = state.get("source") === "hidden";
+  source.element.hidden = isHidden;
   const names = functions.map((it) => [it.name, functionTitle(it.name)]);
   const others = [["", "nothing"], ...stages.filter((it) => has(partOf(it))).map((it) => [it.id, it.title])];
-  const errors = about.diagnostics.some((it) => it.severity === "error");
   fill(
     toolbar,
     make("h1", "", about.files[0].name),
-    make("span", "faint grow", about.subtitle, errors && make("b", "badge error", "has errors")),
+    make("span", "faint grow", about.subtitle, firstError && make("b", "badge error", "has errors")),
     names.length > 1 &&
       menu("Function", names, functionName(), (name) => state.go({ ...toFunction(name), line: null, column: null })),
-    about.methods.length > 0 &&
-      menu("Method", about.methods, method(), (key) => state.go({ ...reset("", BESIDE), method: key })),
+    about.methods.length > 0 && menu("Method", about.methods, method(), (key) => state.go(toMethod(key))),
     menu("Show beside", others, state.get("beside") ?? "", (id) => state.go({ ...reset(BESIDE), beside: id || null })),
+    button(isHidden ? "Show source" : "Hide source", "", () => state.go({ source: isHidden ? null : "hidden" })),
     button(isDark ? "Light" : "Dark", "Change the theme", () => state.go({ theme: isDark ? "light" : "dark" })),
   );
 }
 
 function drawPipeline() {
   /** @param {Stage} stage */
-  const link = (stage) => {
-    const element = make("a", has(partOf(stage)) ? "" : "absent", stage.title);
-    Object.assign(element, {
-      href: state.address(toStage(stage)),
-      ariaCurrent: stage === currentStage() ? "page" : null,
-    });
+  const entry = (stage) => {
+    const element = link(stage.title, toStage(stage));
+    element.classList.toggle("absent", !has(partOf(stage)));
+    element.ariaCurrent = stage === currentStage() ? "page" : null;
     element.dataset.stage = stage.id;
-    element.onclick = (event) => {
-      if (event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      state.go(toStage(stage));
-    };
     return element;
   };
   const groups = phases.map((it) =>
-    make("div", "phase", make("h2", "", it.title), make("div", "", ...it.stages.map(link))),
+    make("div", "phase", make("h2", "", it.title), make("div", "", ...it.stages.map(entry))),
   );
   for (const [index, group] of groups.entries()) group.style.flexGrow = String(phases[index].stages.length + 1);
   fill(pipeline, ...groups);
@@ -92,63 +100,89 @@ function noCode(name) {
   return [note(`${functionTitle(name)} has no code of its own at this stage: ${why}.`), make("div", "bar", ...links)];
 }
 
-/** @param {Stage} stage @param {string} prefix Of its settings in the address. */
+/**
+ * A pane that has been made, and what its view wants to be told.
+ * @typedef {{ element: HTMLElement, starts: (() => void)[], followers: ((line: string) => void)[] }} DrawnPane
+ */
+
+/** @param {Stage} stage @param {string} prefix Of its settings in the address. @returns {Promise<DrawnPane>} */
 async function drawPane(stage, prefix) {
-  const [written, optimized] = [partOf(stage), `${partOf(stage)}.optimized`];
-  const version = state.get(`${prefix}code`) === "optimized" && has(optimized) ? "optimized" : "written";
+  const version = versionOf(stage, prefix);
+  /** @type {DrawnPane} */
+  const drawn = { element: make("section", "pane"), starts: [], followers: [] };
+  const isShown = (/** @type {string} */ id) => shown().some((it) => it.stage.id === id);
   /** @type {Pane} */
   const pane = {
     function: functionName(),
-    part: version === "optimized" ? optimized : written,
+    part: partOf(stage) + version.suffix,
+    sibling: (id) => (has(id + version.suffix) ? id + version.suffix : id),
     get: (key) => state.get(prefix + key),
     set: (key, value) => state.set({ [prefix + key]: value }),
+    choose: (key, value) => state.go({ ...reset(prefix), [prefix + key]: value }),
     visit(at) {
       visited = at ? { line: lineOf(at) } : null;
       point(resting());
       if (visited) source.reveal(visited.line);
     },
-    choose: (key, value) => state.go({ ...reset(prefix), [prefix + key]: value }),
+    isShown,
+    toStage: (id) => (isShown(id) ? {} : { ...reset(prefix), [prefix ? "beside" : "stage"]: id }),
+    whenShown: (start) => drawn.starts.push(start),
+    followLine: (follower) => drawn.followers.push(follower),
   };
-  const versions = [
-    ["written", "As written"],
-    ["optimized", "After the passes"],
-  ];
-  const body = !has(written)
-    ? [make("pre", "note", about.absent[written])]
+  const body = !has(pane.part)
+    ? [make("pre", "note", about.absent[pane.part])]
     : await stage.view(pane).catch((error) => {
         if (error instanceof NoCode) return noCode(pane.function);
         throw error;
       });
-  const chooser = has(optimized) && choice(versions, version, (it) => pane.choose("code", it));
+  const versions = versionsOf(stage).map((it) => [it.key, it.title]);
+  const chooser = versions.length > 1 && choice(versions, version.key, (it) => pane.choose("code", it));
   const header = make("header", "", make("h2", "", stage.title), chooser);
-  return make("section", "pane", header, make("p", "explanation", stage.text), ...body);
+  fill(drawn.element, header, make("p", "explanation", stage.text), ...body);
+  return drawn;
 }
 
+/** @type {DrawnPane[]} */
+let drawnPanes = [];
+let drawCount = 0;
 let revealed = "";
+/** Whether the last thing that the reader did was to walk through a drop-down list with the keyboard. */
+let isInMenu = false;
+
+/** Brings a pane to a line. @param {DrawnPane} pane @param {string} line @param {Element} [origin] What was clicked. */
+function follow({ element, followers }, line, origin) {
+  for (const follower of followers) follower(line);
+  revealLine(element, line, origin);
+}
 
 async function draw() {
-  const drawing = ++drawings;
-  visited = null;
+  const count = ++drawCount;
   document.body.ariaBusy = "true";
-  const focused = [...document.querySelectorAll("a, button, select")].indexOf(document.activeElement ?? document.body);
-  const shown = [currentStage(), stages.find((it) => it.id === state.get("beside"))].filter((it) => it !== undefined);
-  const drawn = await Promise.all(shown.map((stage, index) => drawPane(stage, index === 0 ? "" : BESIDE)));
-  if (drawing !== drawings) return;
+  const focused = [...document.querySelectorAll(CONTROLS)].indexOf(document.activeElement ?? document.body);
+  const ids = shown().map((it) => it.stage.id);
+  const drawn = await Promise.all(shown().map((it) => drawPane(it.stage, it.prefix)));
+  if (count !== drawCount) return;
+  drawnPanes = drawn;
+  visited = null;
   drawToolbar();
   drawPipeline();
-  source.draw(shown.some((it) => it.id === "remarks"));
-  fill(panes, ...drawn);
-  panes.dataset.stages = shown.map((it) => it.id).join(" ");
+  source.draw(ids.includes("remarks"));
+  fill(panes, ...drawn.map((it) => it.element));
+  panes.dataset.stages = ids.join(" ");
+  for (const start of drawn.flatMap((it) => it.starts)) start();
   point(resting());
-  const start = firstError ?? currentFunction()?.at;
+  const start = firstError?.at ?? currentFunction()?.at;
   const line = resting()?.line ?? (start ? lineOf(start) : "");
   if (line && line !== revealed) source.reveal(line);
-  for (const [index, stage] of shown.entries()) {
-    if (line && (pinned() || ["tokens", "symbols", "remarks"].includes(stage.id))) revealLine(drawn[index], line);
+  for (const [index, id] of ids.entries()) {
+    if (line && (pinned() || ["tokens", "symbols", "remarks"].includes(id))) follow(drawn[index], line);
   }
   revealed = line;
-  for (const element of panes.querySelectorAll(".scroller .current")) reveal(element);
-  /** @type {HTMLElement | undefined} */ (document.querySelectorAll("a, button, select")[focused])?.focus();
+  // A list that kept the focus would take the arrow keys.
+  const control = document.querySelectorAll(CONTROLS)[focused];
+  if (control instanceof HTMLElement && (isInMenu || !(control instanceof HTMLSelectElement))) {
+    control.focus({ preventScroll: true });
+  }
   document.body.ariaBusy = "false";
 }
 
@@ -161,36 +195,69 @@ function point(spot) {
   status.textContent = place ? `${place}. ${key}` : HINT;
 }
 
-/** Keeps a place lit, and brings the other views to it. @param {MouseEvent} event */
-function pin({ target }) {
-  const spot = spotOf(target);
-  if (!spot || !(target instanceof Element)) return;
-  if (spot.line === state.get("line") && spot.column === state.get("column"))
-    return state.set({ line: null, column: null });
+/** The function to show for a line of the source. Only optimized code holds the lines of what it inlined. @param {string} line */
+function functionFor(line) {
+  const current = functionName();
+  const first = shown().find((it) => isPerFunction(it.stage));
+  if (first && showsOptimized(first.stage, first.prefix) && holdsInlined(current, line)) return current;
+  return functionAt(line, current);
+}
+
+/** Keeps a place lit, and brings the other views to it. @param {import("#link").Spot} spot @param {Element} origin */
+function pin(spot, origin) {
   visited = null;
   const place = { line: spot.line, column: spot.column ?? null };
-  const name = source.element.contains(target) ? functionFor(spot.line, functionName()) : functionName();
-  if (name !== functionName()) return state.go({ ...toFunction(name), ...place });
+  const name = source.element.contains(origin) ? functionFor(spot.line) : functionName();
+  if (name !== functionName()) {
+    if (shown().some((it) => isPerFunction(it.stage))) return state.go({ ...toFunction(name), ...place });
+    state.set({ function: name });
+    drawToolbar();
+  }
   state.set(place);
+  point(spot);
   revealed = spot.line;
   source.reveal(spot.line);
-  revealLine(panes, spot.line, target);
+  for (const pane of drawnPanes) follow(pane, spot.line, origin);
+}
+
+/** @param {MouseEvent} event */
+function click({ target }) {
+  const spot = spotOf(target);
+  if (!spot || !(target instanceof Element) || target.closest("a")) return;
+  const isPinned = spot.line === state.get("line") && spot.column === state.get("column");
+  if (isPinned && !target.closest(".elsewhere")) state.set({ line: null, column: null });
+  else pin(spot, target);
 }
 
 /** @param {KeyboardEvent} event */
 function press(event) {
+  const { key, target } = event;
   if (event.metaKey || event.ctrlKey !== event.altKey) return;
-  if (event.key === "Escape") {
-    state.set({ line: null, column: null });
-    return point(null);
+  if (target instanceof HTMLInputElement && target.type !== "range") {
+    if (key === "Escape") target.blur();
+    return;
   }
-  const next = stages[stages.indexOf(currentStage()) + ({ "[": -1, "]": 1 }[event.key] ?? Number.NaN)];
-  if (next) state.go(toStage(next));
-  else if (!event.altKey && !(event.target instanceof HTMLSelectElement)) pressKey(event);
+  const next = stages[stages.indexOf(currentStage()) + ({ "[": -1, "]": 1 }[key] ?? Number.NaN)];
+  isInMenu = target instanceof HTMLSelectElement && !next && !STEP_KEYS.includes(key);
+  if (next) {
+    state.go(toStage(next));
+  } else if (key === "Escape") {
+    state.set({ line: null, column: null });
+    point(null);
+  } else if (key === "/") {
+    event.preventDefault();
+    source.search.focus();
+  } else if (STEP_KEYS.includes(key) && !event.altKey) {
+    if (target instanceof HTMLSelectElement) event.preventDefault();
+    pressKey(event);
+  }
 }
 
 document.body.append(toolbar, pipeline, make("main", "", source.element, panes), status);
 document.body.onpointerover = ({ target }) => point(spotOf(target) ?? resting());
-document.body.onclick = pin;
+document.body.onpointerdown = () => {
+  isInMenu = false;
+};
+document.body.onclick = click;
 document.onkeydown = press;
 state.start(draw);

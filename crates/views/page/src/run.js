@@ -5,11 +5,17 @@ import { fill, make, scroller, split } from "#dom";
 import { lineName, locate, reveal } from "#link";
 import { stepper } from "#stepper";
 
+/** A card gives each variable of a longer list a line of its own. */
+const SHORT_LIST = 48;
+
 /** @param {Activation} record */
 const title = (record) => `#${record.number} ${functionTitle(record.function)}`;
 
 /** @param {string[][]} cells */
-const values = (cells) => cells.map(([name, value]) => `${name} = ${value}`).join(", ");
+function values(cells, longSeparator = ", ") {
+  const texts = cells.map(([name, value]) => `${name} = ${value}`);
+  return texts.join(texts.join(", ").length > SHORT_LIST ? longSeparator : ", ");
+}
 
 /** @param {Activation} record */
 const definition = (record) => functions.find((it) => it.name === record.function)?.at;
@@ -22,8 +28,8 @@ function card(record, stack, top) {
   };
   /** @type {[string, string, Place?][]} */
   const fields = [
-    ["parameters", values(record.parameters)],
-    ["locals", values(record.locals)],
+    ["parameters", values(record.parameters, "\n")],
+    ["locals", values(record.locals, "\n")],
     ["returns to", lineName(record.return_point), record.return_point],
     ["dynamic link", link(record.dynamic_link)],
     ["static link", link(record.static_link)],
@@ -50,20 +56,26 @@ export async function run(pane) {
     const current = steps[count - 1];
     /** @type {Map<number, Activation>} */
     const stack = new Map();
-    for (const step of steps.slice(0, count)) for (const record of step.changed) stack.set(record.number, record);
+    const isEnd = count > steps.length;
+    const known = isEnd ? recording.stack : steps.slice(0, count).flatMap((step) => step.changed);
+    for (const record of known) stack.set(record.number, record);
     const written = steps.slice(0, count).map((step) => step.output);
-    output.textContent = written.join("") + (count > steps.length ? recording.output : "");
+    output.textContent = written.join("") + (isEnd ? recording.output : "");
     output.parentElement?.scrollTo(0, output.scrollHeight);
-    const top = current && stack.get(current.number);
+    const top = isEnd ? recording.stack.at(-1) : stack.get(current?.number);
     const live = top ? [...stack.values()].filter((it) => it.number <= top.number) : [];
     fill(records, ...live.sort((one, other) => one.number - other.number).map((it) => card(it, stack, top ?? it)));
     reveal(records.lastElementChild);
-    const at = top ? (current.results ? top.return_point : definition(top)) : count > 0 && recording.at;
-    pane.visit(at || null);
-    if (!top) return count === 0 ? "The program has not started." : `${recording.end} ${lineName(recording.at)}`;
+    if (isEnd) {
+      pane.visit(recording.at);
+      return recording.at ? `${recording.end} This is at ${lineName(recording.at)}.` : recording.end;
+    }
+    pane.visit(top && (current.results ? top.return_point : definition(top)));
+    if (!top) return "The program has not started.";
     const call = `${functionTitle(top.function)}(${values(top.parameters)})`;
     return current.results ? `${call} returns ${current.results.join(", ") || "nothing"}.` : `${call} is called.`;
   });
   const stack = scroller(make("h3", "", "Call stack, oldest first"), records);
+  stack.classList.add("roomy");
   return [controls.element, split(stack, scroller(make("h3", "", "Output"), output))];
 }

@@ -3,11 +3,14 @@
 import { about, remarks } from "#data";
 import { fill, make, menu, scroller, table } from "#dom";
 import { lineOf, locate, revealLine } from "#link";
+import { searchBox } from "#search";
 
 /** Enough of every language here to point at a word, and to tell comments and strings from code. */
 const WORDS =
   /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\p{L}\w$]+|->|[-+*/%<>=!&|^]=|([-+<>&|])\1|\s+|./gu;
-const encoder = new TextEncoder();
+/** The room that the line numbers and the margins take, in characters. */
+const MARGIN = 8;
+const REMARK_WIDTH = 24;
 
 /** @param {string} text */
 function linesOf(text) {
@@ -23,25 +26,8 @@ function linesOf(text) {
   return lines.slice(0, -1);
 }
 
-/** @param {At} at */
-const inFile = (at) => ({ ...at, file: at.file === about.files[0].name ? undefined : at.file });
-
-/** @typedef {{ at: At | null, kind: string, text: string }} Annotation */
-
-/** @param {Diagnostic} it @returns {Annotation[]} */
-function annotationsOf(it) {
-  const at = it.location && inFile(it.location);
-  const fix = it.fix ? [{ at, kind: "help", text: it.fix.message }] : [];
-  const notes = it.notes.map((note) => ({
-    at: note.location && inFile(note.location),
-    kind: "note",
-    text: note.message,
-  }));
-  return [{ at, kind: it.severity, text: `${it.message} (${it.stage})` }, ...fix, ...notes];
-}
-
-const diagnostics = about.diagnostics.flatMap(annotationsOf);
-export const firstError = diagnostics.find((it) => it.kind === "error")?.at;
+const { diagnostics } = about;
+export const firstError = diagnostics.find((it) => it.kind === "error");
 
 /** @param {Annotation} it */
 const annotation = ({ kind, text }) => make("div", `annotation ${kind}`, make("b", "", `${kind}: `), text);
@@ -55,7 +41,10 @@ function listing(index, withRemarks) {
   for (const it of withRemarks ? [...diagnostics, ...decisions] : diagnostics) {
     if (it.at) below.set(lineOf(it.at), (below.get(lineOf(it.at)) ?? new Map()).set(it.text, it));
   }
-  const rows = linesOf(about.files[index].text).map((words, number) => {
+  const lines = linesOf(about.files[index].text);
+  // An error may lie at the very end, after the last line.
+  if (below.has(lineOf({ file, line: lines.length + 1, column: 0 }))) lines.push([]);
+  const rows = lines.map((words, number) => {
     const at = { file, line: number + 1, column: 0 };
     const cells = () => {
       const notes = [...(below.get(lineOf(at))?.values() ?? [])];
@@ -65,7 +54,7 @@ function listing(index, withRemarks) {
         const isFaulty = notes.some((it) => ["error", "warning"].includes(it.kind) && it.at?.column === column);
         const span = make("span", isFaulty ? `${kind} faulty` : kind, text);
         code.append(kind ? locate(span, { ...at, column }) : text);
-        column += encoder.encode(text).length;
+        column += [...text].length;
       }
       return [String(at.line), make("div", "", code, ...notes.map(annotation))];
     };
@@ -74,24 +63,59 @@ function listing(index, withRemarks) {
   return table("code numbered", [], rows);
 }
 
+/** The diagnostics that have no line in a file's listing. Those of another file lead there. @param {number} index */
+function elsewhere(index) {
+  const list = make("div", "elsewhere");
+  for (const it of diagnostics) {
+    const { at, kind, text } = it;
+    const file = at?.file ?? about.files[0].name;
+    if (at && file === about.files[index].name) continue;
+    const isOnPage = at && about.files.some(({ name }) => name === file);
+    if (isOnPage && !["error", "warning"].includes(kind)) continue;
+    const element = annotation(at ? { ...it, text: `${file}:${at.line}: ${text}` } : it);
+    list.append(isOnPage ? locate(element, at) : element);
+  }
+  return list;
+}
+
+/** A grammar or an exercise has short lines, and its drawings need the room. Comments may wrap. */
+function neededWidth() {
+  const lines = about.files[0].text.split("\n").filter((line) => !/^\s*(#|\/[/*])/.test(line));
+  const least = remarks.length > 0 ? REMARK_WIDTH : 0;
+  return `${lines.reduce((widest, line) => Math.max(widest, line.length), least) + MARGIN}ch`;
+}
+
 export class SourcePane {
   element = Object.assign(make("section", "source"), { ariaLabel: "Source" });
+  #files = make("span", "");
+  #body = make("div", "column");
   #file = -1;
   #withRemarks = false;
+
+  /** @param {{ point(line: string): void, pin(line: string): void }} actions What a search does with the lines that it finds. */
+  constructor(actions) {
+    const { input, element } = searchBox((line) => {
+      this.reveal(line);
+      actions.point(line);
+    }, actions.pin);
+    this.search = input;
+    this.element.append(make("header", "", make("h2", "", "Source"), this.#files, element), this.#body);
+    const isPlain = about.files.length === 1 && diagnostics.every(({ at }) => !at || at.file);
+    if (isPlain) this.element.style.setProperty("--needed", neededWidth());
+  }
 
   /** @param {boolean} withRemarks */
   draw(withRemarks, file = Math.max(this.#file, 0)) {
     if (file === this.#file && withRemarks === this.#withRemarks) return;
     const top = file === this.#file ? (this.element.querySelector(".scroller")?.scrollTop ?? 0) : 0;
-    [this.#file, this.#withRemarks] = [file, withRemarks];
+    this.#file = file;
+    this.#withRemarks = withRemarks;
     const names = about.files.map((it, index) => [String(index), it.name]);
     const chooser = menu("", names, String(file), (index) => this.draw(this.#withRemarks, Number(index)));
-    const isShown = (/** @type {At} */ at) => !at.file || about.files.some((it) => it.name === at.file);
-    const elsewhere = diagnostics.filter(({ at }) => !at || !isShown(at));
-    const located = elsewhere.map((it) => (it.at ? { ...it, text: `${lineOf(it.at)}: ${it.text}` } : it));
-    const body = scroller(...located.map(annotation), listing(file, withRemarks));
-    fill(this.element, make("header", "", make("h2", "", "Source"), names.length > 1 && chooser), body);
-    body.scrollTop = top;
+    fill(this.#files, names.length > 1 && chooser);
+    const lines = scroller(listing(file, withRemarks));
+    fill(this.#body, elsewhere(file), lines);
+    lines.scrollTop = top;
   }
 
   /** Shows a line, in whichever file it is. @param {string} line */

@@ -1,12 +1,19 @@
 // The pipeline: every stage, what it is, and what to look for in it.
 
+import { automaton } from "#automaton";
 import * as backend from "#backend";
 import * as code from "#code";
+import * as colouring from "#colouring";
+import { conflicts } from "#conflicts";
 import { about, has } from "#data";
+import { trees } from "#earley";
 import * as flow from "#flow";
 import * as front from "#front";
 import * as grammar from "#grammar";
+import { parseTable } from "#grid";
 import * as optimizer from "#optimizer";
+import { derivation, parse } from "#parse";
+import * as regular from "#regular";
 import { run } from "#run";
 import * as state from "#state";
 
@@ -93,9 +100,16 @@ const PHASES = {
     stage(
       "dominators",
       "Dominators",
-      flow.dominators,
+      flow.dominators("dominator"),
       `A block dominates another if every path from the entry to the other goes
       through it. Its frontier is where that stops being so, and is where its assignments need a phi.`,
+    ),
+    stage(
+      "postdominators",
+      "Post-dominators",
+      flow.dominators("post-dominator"),
+      `A block post-dominates another if every path from the other to the exit
+      goes through it. Its frontier is the branches that decide whether it runs.`,
     ),
     stage(
       "loops",
@@ -109,7 +123,7 @@ const PHASES = {
       "Liveness",
       flow.dataflow,
       `A variable is live where its value may still be read. The facts flow backwards:
-      in = gen ∪ (out − kill), and out is the union of the successors' in. What is live around a loop needs a register throughout.`,
+      in = use ∪ (out − def), and out is the union of the successors' in. What is live around a loop needs a register throughout.`,
     ),
     stage(
       "reaching",
@@ -167,14 +181,14 @@ const PHASES = {
     stage(
       "interference",
       "Interference",
-      backend.interference,
+      colouring.interference,
       `A web is a value, with the copies that were merged into it. Two
       webs interfere if they are live together, and then cannot share a register. Look for the dense clusters.`,
     ),
     stage(
       "regalloc",
       "Registers",
-      backend.allocation,
+      colouring.allocation,
       `Webs with fewer neighbours than there are registers go on a stack, then
       come off it and take a colour that no neighbour has. One that finds none is spilled to memory; --registers 4 provokes that.`,
     ),
@@ -243,21 +257,21 @@ const PHASES = {
     stage(
       "automaton",
       "Automaton",
-      grammar.automaton,
+      automaton,
       `A state is the rules that the parser may be inside, with a dot where it has
       got to. An edge moves the dots over a symbol. Look for states where one dot is at the end and another is not.`,
     ),
     stage(
       "table",
       "Table",
-      grammar.parseTable,
+      parseTable,
       `For a state and the next symbol, an LR table says s to shift to a state, r to reduce
       by a rule, or a state to go to. An LL table says which rule to expand. Two entries in a cell are a conflict.`,
     ),
     stage(
       "conflicts",
       "Conflicts",
-      grammar.conflicts,
+      conflicts,
       `Each conflict comes with a shortest input that reaches it, and the likely
       fix. Two trees for one sentence prove that the grammar is ambiguous, so that no method can help.`,
     ),
@@ -266,20 +280,104 @@ const PHASES = {
     stage(
       "parse",
       "Parse",
-      grammar.parse,
+      parse,
       `The parser looks at the top of its stack and the next token, and does what the table
-      says. Watch LR build the tree from its leaves, and LL from its root.`,
+      says. Watch LR build the tree from its leaves, and LL from its root. Earley needs no table: it follows all rules at once.`,
+    ),
+    stage(
+      "derivation",
+      "Derivation",
+      derivation,
+      `Each step replaces one non-terminal by the right side of a rule. LL finds the
+      leftmost derivation, and LR the rightmost one backwards; both give the same tree.`,
+    ),
+    stage(
+      "trees",
+      "All trees",
+      trees,
+      `Earley's parser takes any grammar, and finds every tree of the input. If there
+      are two, the grammar is ambiguous.`,
+    ),
+  ],
+  Automata: [
+    stage(
+      "nfa",
+      "NFA",
+      regular.thompson,
+      `Thompson's construction gives each part of the pattern an automaton with one entry
+      and one exit, and joins them by ε-edges, which read nothing.`,
+    ),
+    stage(
+      "dfa",
+      "DFA",
+      regular.subsets,
+      `A state of the DFA is the set of states that the NFA could be in. For each character,
+      follow its edges from that set, and then all ε-edges.`,
+    ),
+    stage(
+      "min",
+      "Minimal DFA",
+      regular.minimal,
+      `States that no word tells apart become one. They start in as few groups as
+      possible, and groups split until every character treats the states of each alike.`,
+    ),
+  ],
+  Reading: [
+    stage(
+      "match",
+      "Match",
+      regular.matching,
+      `The automaton reads the word a character at a time, and it matches if the end finds
+      it in a state with a double rim. The NFA is in several states at once.`,
+    ),
+    stage(
+      "scan",
+      "Scan",
+      regular.scanning,
+      `The scanner reads as far as its DFA can go, and then backs up to the last state that
+      accepted. So the longest match wins, and among equally long ones the first rule.`,
     ),
   ],
 };
 
-const PER_METHOD = ["automaton", "table", "conflicts", "parse"];
+const PER_METHOD = ["automaton", "table", "conflicts", "parse", "derivation"];
+/** Stages that show the part of another. @type {Record<string, string>} */
+const BORROWED = { targets: "asm", trees: "parse.earley" };
+const WHOLE_FILE = ["tokens", "symbols", "remarks", "memory", "run"];
 
 /** The key of the chosen parsing method. */
 export const method = () => (about.methods.find(([key]) => key === state.get("method")) ?? about.methods[0])?.[0];
 
 /** The part that holds a stage. @param {Stage} it */
-export const partOf = ({ id }) => (id === "targets" ? "asm" : PER_METHOD.includes(id) ? `${id}.${method()}` : id);
+export const partOf = ({ id }) => BORROWED[id] ?? (PER_METHOD.includes(id) ? `${id}.${method()}` : id);
+
+/** Whether a stage depends on the chosen function. @param {Stage} it */
+export const isPerFunction = ({ id }) => !WHOLE_FILE.includes(id);
+
+/** The versions of the code that a stage can describe. The `key` is for the address, and the `suffix` for the part. @param {Stage} it */
+export function versionsOf(it) {
+  const isAnalysis = has(`${partOf(it)}.optimized`);
+  const versions = [
+    { key: "as-written", suffix: ".as-written", title: "As written" },
+    { key: "written", suffix: "", title: isAnalysis ? "Before the passes" : "As compiled" },
+    { key: "optimized", suffix: ".optimized", title: "After the passes" },
+  ];
+  return versions.filter(({ suffix }) => suffix === "" || has(partOf(it) + suffix));
+}
+
+/** The version that a pane shows. @param {Stage} it @param {string} prefix Of the pane's settings in the address. */
+export function versionOf(it, prefix) {
+  const wanted = state.get(`${prefix}code`) ?? (about.opens_as_written ? "as-written" : "written");
+  const versions = versionsOf(it);
+  return versions.find(({ key }) => key === wanted) ?? versions.find(({ key }) => key === "written") ?? versions[0];
+}
+
+/** Whether a pane shows code that calls may have been inlined into. @param {Stage} it @param {string} prefix */
+export function showsOptimized(it, prefix) {
+  const { key } = versionOf(it, prefix);
+  const isLate = stages.indexOf(it) >= stages.findIndex(({ id }) => id === "passes");
+  return key === "optimized" || (isLate && key !== "as-written");
+}
 
 /** The stages that apply to this input, whether or not it got that far. */
 export const phases = Object.entries(PHASES)

@@ -10,7 +10,7 @@ let redraw = () => {};
 /** @param {string} key */
 export const get = (key) => settings.get(key);
 
-/** The fragment after some changes; null removes a setting. @param {Record<string, string | null>} changes */
+/** The fragment after some changes; null removes a setting. @param {Settings} changes */
 export function address(changes) {
   const next = new URLSearchParams(settings);
   for (const [key, value] of Object.entries(changes)) {
@@ -20,14 +20,14 @@ export function address(changes) {
   return `#${next}`;
 }
 
-/** Records a change that the page already shows. @param {Record<string, string | null>} changes */
+/** Records a change that the page already shows. @param {Settings} changes */
 export function set(changes) {
   settings = new URLSearchParams(address(changes).slice(1));
   clearTimeout(pendingWrite);
   pendingWrite = setTimeout(() => history.replaceState(null, "", address({})), WRITE_DELAY);
 }
 
-/** Shows another view, as a new entry in the history. @param {Record<string, string | null>} changes */
+/** Shows another view, as a new entry in the history. @param {Settings} changes */
 export function go(changes) {
   history.replaceState(null, "", address({}));
   history.pushState(null, "", address(changes));

@@ -3,7 +3,7 @@
 import { button, fill, make } from "#dom";
 
 /** The button that each key presses. */
-const KEYS = ["Home", "ArrowLeft", "ArrowRight", "End"];
+export const STEP_KEYS = ["Home", "ArrowLeft", "ArrowRight", "End"];
 
 /**
  * @param {Pane} pane
@@ -37,14 +37,14 @@ export function stepper(pane, last, first, show) {
   }
 
   slider.oninput = () => go(slider.valueAsNumber);
-  draw(Number(pane.get("step") ?? first));
+  pane.whenShown(() => draw(Number(pane.get("step") ?? first)));
   return { element: make("div", "stepper", make("div", "controls", ...buttons, slider, count), caption), go };
 }
 
 /** Works the stepper of the pane that has the focus, or else the first. @param {KeyboardEvent} event */
 export function pressKey(event) {
   const own = document.activeElement?.closest(".pane")?.querySelector(".stepper");
-  const target = (own ?? document.querySelector(".stepper"))?.querySelectorAll("button")[KEYS.indexOf(event.key)];
+  const target = (own ?? document.querySelector(".stepper"))?.querySelectorAll("button")[STEP_KEYS.indexOf(event.key)];
   if (!target) return;
   event.preventDefault();
   target.click();

@@ -4,12 +4,17 @@ type At = { file?: string; line: number; column: number };
 type Place = At | null | undefined;
 type Child = Node | string | null | undefined | false;
 
+/** Changes to the address; null removes a setting. */
+type Settings = Record<string, string | null>;
+
 /** What a view may ask of its pane. */
 interface Pane {
   /** The chosen function. */
   function: string;
   /** The part that holds the stage, in the chosen version of the code. */
   part: string;
+  /** The part that holds another stage, in the same version if it has that. */
+  sibling(stage: string): string;
   /** A setting of this pane that the address keeps. */
   get(key: string): string | null;
   /** Changes one without drawing the pane again. */
@@ -18,6 +23,14 @@ interface Pane {
   choose(key: string, value: string): void;
   /** Lights a place in the source, and goes there. */
   visit(at: Place): void;
+  /** Whether either pane shows a stage. */
+  isShown(stage: string): boolean;
+  /** The settings that bring a stage into this pane, unless it is in view already. */
+  toStage(stage: string): Settings;
+  /** Calls back once the pane is in the document, where things can be measured and scrolled. */
+  whenShown(start: () => void): void;
+  /** Calls back with the pinned line: once the pane is shown, and whenever another is pinned. */
+  followLine(follower: (line: string) => void): void;
 }
 
 interface Stage {
@@ -33,24 +46,19 @@ interface Row {
   cells: Child[] | (() => Child[]);
 }
 
-interface Diagnostic {
-  severity: string;
-  stage: string;
-  message: string;
-  location: At | null;
-  fix: { message: string } | null;
-  notes: { message: string; location: At | null }[];
-}
+type Annotation = { at: At | null; kind: string; text: string };
 
 interface About {
   subtitle: string;
   files: { name: string; text: string }[];
-  diagnostics: Diagnostic[];
+  diagnostics: Annotation[];
+  opens_as_written: boolean;
   methods: string[][];
   absent: Record<string, string>;
 }
 
-type Drawing = { title: string; root: string; svg: string; note: string | null };
+type Piece = { ids: string[]; svg: string; note: string | null };
+type Drawing = { title: string; pieces: Piece[] };
 type Named<T> = T & { name: string; at: Place };
 type Functions<T> = { note?: string; functions: Named<T>[] };
 
@@ -64,7 +72,10 @@ type Code = { header: string; blocks: Block[] };
 type Tuples = { tuples: { label: string; fields: string[]; at: Place }[] };
 type Dags = { blocks: { label: string; nodes: { at: Place }[] }[] };
 type SsaStep = { block: string; event: string; detail: string; phi?: string };
-type Ssa = Functions<Code> & { construction: Functions<{ steps: SsaStep[] }> };
+type Ssa = Functions<Code> & {
+  construction: Functions<{ steps: SsaStep[] }>;
+  dead_phis?: { function: string; variable: string; block: string }[];
+};
 
 type BasicBlock = Block & {
   leader: string[];
@@ -72,16 +83,20 @@ type BasicBlock = Block & {
   reachable: boolean;
   exits: boolean;
 };
-type Dominators = { blocks: { label: string; at: Place; idom: string | null; frontier: string[] }[] };
+type Dominators = {
+  blocks: { label: string; at: Place; idom: string | null; frontier: string[] }[];
+  unreachable: string[];
+  note?: string;
+} & Visits;
 type Loop = { header: string; at: Place; depth: number; blocks: string[]; latches: string[]; exits: string[][] };
 type Loops = { loops: Loop[]; irreducible: string[][] };
 type Sets = { in: string[]; out: string[] };
-type Dataflow = {
+type Visit = Sets & { block: string; changed: boolean; worklist: string[] };
+type Visits = { steps?: Visit[]; more_steps?: number };
+type Dataflow = Visits & {
   note?: string;
   definitions?: { name: string; instruction: string; block: string | null; at: Place }[];
   blocks: (Block & Sets & { gen: string[]; kill: string[] })[];
-  steps?: (Sets & { block: string; changed: boolean; worklist: string[] })[];
-  more_steps?: number;
 };
 
 type Decision = { at: Place; pass: string; kind: string; message: string };
@@ -106,12 +121,21 @@ type Web = {
   members: string[];
   at: Place;
   neighbours: string[];
+  moves: string[];
   excluded: string[];
   cost: number;
   register: string | null;
   constant: boolean;
 };
-type Colouring = { integer_colours: string[]; webs: Web[]; steps?: { action: string; web: string; detail: string }[] };
+type ColouringStep = { action: string; web: string; with?: string; members?: string[]; detail: string };
+type Colouring = {
+  as_written: boolean;
+  note?: string;
+  integer_colours: string[];
+  float_colours: string[];
+  webs: Web[];
+  steps?: ColouringStep[];
+};
 type InRegister = { name: string; register: string };
 type Frames = {
   record: {
@@ -143,6 +167,7 @@ type Recording = {
   output: string;
   end: string;
   at: Place;
+  stack: Activation[];
 };
 
 type Cell = { text: string; bad: boolean };
@@ -166,9 +191,54 @@ type ParseTable = {
   columns: string[];
   rows: { name: string; cells: { column: number; actions: string[] }[] }[];
 };
-type ParserRun = {
-  step_count: number;
-  steps: { stack: string[]; input: string[]; action: string; is_guess: boolean }[];
-  tree: { symbol: string; children: number[] }[];
-  error: string | null;
+type Conflict = {
+  kind: string;
+  row: number;
+  lookahead: string;
+  rules: string[];
+  input: string[];
+  ambiguity: { sentence: string } | null;
+  fix: string;
 };
+type Conflicts = { method: string; explained: Conflict[] };
+type ParseStep = { stack: string[]; row: number | null; input: string[]; action: string; is_guess: boolean };
+type ParseNode = { symbol: string; children: number[] };
+type ChartItem = { text: string; origin: number; operation: string };
+type Chart = { item_count: number; sets: { token: string | null; items: ChartItem[] }[] };
+type ParserRun = {
+  method: string;
+  accepted: boolean;
+  is_sentence: boolean | null;
+  step_count: number;
+  steps: ParseStep[];
+  chart?: Chart;
+  tree: ParseNode[];
+  other_trees?: ParseNode[][];
+  tree_count?: string;
+  error: string | null;
+  complaint: string | null;
+};
+type SententialForm = { symbols: string[]; rule: string | null; next: number | null };
+type Derivations = Record<"leftmost" | "rightmost", { step_count: number; forms: SententialForm[] }>;
+
+type FiniteAutomaton<Step> = {
+  states: number;
+  columns: string[];
+  rows: { accepting: boolean; token?: string; members: number[]; targets: number[][] }[];
+  steps?: Step[];
+};
+type Fragment = { construction: string; pattern: string; entry: number; exit: number };
+type Move = { from: number; on: string; moved: number[]; closure: number[]; to: number; is_new: boolean };
+type Partition = { round: number; groups: number[][] };
+type Matching = { word: string; matches: boolean; trace: number[][] };
+type ScanStep = {
+  line: number;
+  column: number;
+  condition: string | null;
+  moves: { character: string; state: number; accepts: string | null }[];
+  rules: string[];
+  token: string | null;
+  text: string;
+  is_skipped: boolean;
+};
+type Scan = { step_count: number; steps?: ScanStep[] };

@@ -1,16 +1,19 @@
 //! Graphs as the page draws them: each by itself, and none too large to read.
+//!
+//! A large graph is cut into pieces of consecutive nodes, and the page shows the piece that holds the node of
+//! interest. Blocks are in the order of the code, so a piece of a CFG is the code around a line. An edge that leaves
+//! a piece ends at a stub, which has only the name of its node.
 
-use limpide_draw::{Arrangement, Edge, Graph, svg};
+use limpide_draw::{Arrangement, Edge, Graph, Node, Stroke, svg};
 use serde::Serialize;
-use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::ops::Range;
 
 const MOST_NODES: usize = 120;
+const MOST_NODES_IN_PIECE: usize = 40;
 const MOST_NODES_IN_TREE: usize = 400;
-const MOST_NODES_IN_RING: usize = 40;
 const MOST_EDGES: usize = 600;
-/// With more text than this, nodes keep only their first line.
-const MOST_LINES: usize = 1_200;
+const MOST_EDGES_IN_PIECE: usize = 200;
 /// One long instruction would push the whole drawing apart.
 const WIDEST_ROW: usize = 40;
 /// A tree with more nodes grows to the right, where long labels do not crowd each other.
@@ -19,42 +22,39 @@ const MOST_NODES_DOWNWARDS: usize = 24;
 #[derive(Serialize)]
 pub struct Drawing {
     title: String,
-    /// The `data-id` of the first node.
-    root: String,
+    pieces: Vec<DrawnPiece>,
+}
+
+#[derive(Serialize)]
+struct DrawnPiece {
+    /// The `data-id` of each node that is no stub.
+    ids: Vec<String>,
     svg: String,
     /// What was left out.
     note: Option<String>,
 }
 
+pub fn graphs(graphs: Vec<Graph>) -> Vec<Drawing> {
+    graphs.into_iter().map(in_pieces).collect()
+}
+
+pub fn trees(trees: Vec<Graph>) -> Vec<Drawing> {
+    trees.into_iter().map(from_the_root).collect()
+}
+
 /// A tree is drawn whole, and so is each branch of its root.
-pub fn draw(graphs: Vec<Graph>, are_trees: bool) -> Vec<Drawing> {
-    if !are_trees {
-        let most = |graph: &Graph| {
-            if graph.arrangement == Arrangement::Ring {
-                MOST_NODES_IN_RING
-            } else {
-                MOST_NODES
+pub fn syntax_trees(trees: Vec<Graph>) -> Vec<Drawing> {
+    let mut drawings = Vec::new();
+    for whole in trees {
+        let branches = branches(&whole);
+        for mut tree in [whole].into_iter().chain(branches) {
+            if tree.nodes.len() > MOST_NODES_DOWNWARDS {
+                tree.arrangement = Arrangement::Right;
             }
-        };
-        return graphs
-            .into_iter()
-            .map(|graph| drawing(most(&graph), graph))
-            .collect();
+            drawings.push(from_the_root(tree));
+        }
     }
-    let turned = |tree: Graph| match tree.nodes.len() > MOST_NODES_DOWNWARDS {
-        true => Graph {
-            arrangement: Arrangement::Right,
-            ..tree
-        },
-        false => tree,
-    };
-    let trees = graphs.into_iter().flat_map(|tree| {
-        let branches = branches(&tree);
-        [tree].into_iter().chain(branches)
-    });
-    trees
-        .map(|tree| drawing(MOST_NODES_IN_TREE, turned(tree)))
-        .collect()
+    drawings
 }
 
 /// Nodes are in preorder and edges in the order of their sources, so a branch is a range of each.
@@ -87,41 +87,87 @@ fn branches(tree: &Graph) -> Vec<Graph> {
         .collect()
 }
 
-fn drawing(most: usize, mut graph: Graph) -> Drawing {
+fn in_pieces(mut graph: Graph) -> Drawing {
     let title = std::mem::take(&mut graph.title);
-    let all = (graph.nodes.len(), graph.edges.len());
-    let root = graph
-        .nodes
-        .first()
-        .map_or(String::new(), |node| node.id.clone());
-    let mut omissions = Vec::new();
-    if all.0 > most {
-        let (order, which) = match graph.arrangement {
-            Arrangement::Ring => (by_degree(&graph), "with the most edges"),
-            _ => (by_distance(&graph), "nearest the start"),
-        };
-        graph = part(graph, &order[..most]);
-        omissions.push(format!(
-            "of {} nodes, only the {most} {which} are drawn",
-            all.0
-        ));
+    let count = graph.nodes.len();
+    if count <= MOST_NODES && graph.edges.len() <= MOST_EDGES {
+        let pieces = vec![drawn(graph, None)];
+        return Drawing { title, pieces };
     }
-    if graph.edges.len() > MOST_EDGES {
-        graph.edges.truncate(MOST_EDGES);
-        omissions.push(format!("of {} edges, only {MOST_EDGES} are drawn", all.1));
-    }
-    if graph
-        .nodes
-        .iter()
-        .map(|node| node.lines.len())
-        .sum::<usize>()
-        > MOST_LINES
-    {
-        for node in &mut graph.nodes {
-            node.lines.truncate(1);
+    let mut edges_of_piece = vec![Vec::new(); count.div_ceil(MOST_NODES_IN_PIECE)];
+    for edge in &graph.edges {
+        let [from, to] = [edge.from, edge.to].map(|node| node / MOST_NODES_IN_PIECE);
+        edges_of_piece[from].push(edge);
+        if to != from {
+            edges_of_piece[to].push(edge);
         }
-        omissions.push("nodes show only their names".into());
     }
+    let mut pieces = Vec::new();
+    for (index, edges) in edges_of_piece.into_iter().enumerate() {
+        let first = index * MOST_NODES_IN_PIECE;
+        let nodes = first..count.min(first + MOST_NODES_IN_PIECE);
+        pieces.push(piece(&graph, nodes, edges));
+    }
+    Drawing { title, pieces }
+}
+
+/// `edges` are those with an end among the `own` nodes.
+fn piece(graph: &Graph, own: Range<usize>, mut edges: Vec<&Edge>) -> DrawnPiece {
+    let mut note = format!(
+        "Too large to read whole: these are {} of {} nodes",
+        own.len(),
+        graph.nodes.len()
+    );
+    if edges.len() > MOST_EDGES_IN_PIECE {
+        note += &format!(
+            ", with {MOST_EDGES_IN_PIECE} of their {} edges",
+            edges.len()
+        );
+        edges.sort_by_key(|edge| !own.contains(&edge.from) || !own.contains(&edge.to));
+        edges.truncate(MOST_EDGES_IN_PIECE);
+    }
+    let ends = edges.iter().flat_map(|edge| [edge.from, edge.to]);
+    let mut kept: Vec<_> = own.clone().chain(ends).collect();
+    kept.sort_unstable();
+    kept.dedup();
+    let mut part = subgraph(graph, &kept, edges);
+    for (node, old) in part.nodes.iter_mut().zip(kept) {
+        if !own.contains(&old) {
+            make_stub(node);
+        }
+    }
+    drawn(part, Some(note + ". A dotted node leads to another part."))
+}
+
+const STUB: &str = "stub";
+
+fn make_stub(node: &mut Node) {
+    node.lines.truncate(1);
+    node.stroke = Stroke::Dotted;
+    node.class = STUB.into();
+}
+
+fn from_the_root(mut tree: Graph) -> Drawing {
+    let title = std::mem::take(&mut tree.title);
+    let count = tree.nodes.len();
+    let piece = if count > MOST_NODES_IN_TREE {
+        let mut kept = by_depth(&tree);
+        kept.truncate(MOST_NODES_IN_TREE);
+        kept.sort_unstable();
+        let note = format!(
+            "Too large to read whole: these are the {MOST_NODES_IN_TREE} of {count} nodes nearest the root."
+        );
+        drawn(subgraph(&tree, &kept, &tree.edges), Some(note))
+    } else {
+        drawn(tree, None)
+    };
+    Drawing {
+        title,
+        pieces: vec![piece],
+    }
+}
+
+fn drawn(mut graph: Graph, note: Option<String>) -> DrawnPiece {
     if graph.arrangement == Arrangement::Down {
         for node in &mut graph.nodes {
             for line in node.lines.iter_mut().skip(1) {
@@ -129,15 +175,9 @@ fn drawing(most: usize, mut graph: Graph) -> Drawing {
             }
         }
     }
-    let note = (!omissions.is_empty()).then(|| {
-        format!(
-            "Too large to read, so summarized: {}.",
-            omissions.join("; ")
-        )
-    });
-    Drawing {
-        title,
-        root,
+    let own = graph.nodes.iter().filter(|node| node.class != STUB);
+    DrawnPiece {
+        ids: own.map(|node| node.id.clone()).collect(),
         svg: svg(&[graph]),
         note,
     }
@@ -149,53 +189,34 @@ fn shorten(row: &mut String) {
     }
 }
 
-fn by_degree(graph: &Graph) -> Vec<usize> {
-    let mut degrees = vec![0; graph.nodes.len()];
-    for node in graph.edges.iter().flat_map(|edge| [edge.from, edge.to]) {
-        degrees[node] += 1;
+/// Breadth first from the root.
+fn by_depth(tree: &Graph) -> Vec<usize> {
+    let mut children = vec![Vec::new(); tree.nodes.len()];
+    for edge in &tree.edges {
+        children[edge.from].push(edge.to);
     }
-    let mut order: Vec<_> = (0..degrees.len()).collect();
-    order.sort_by_key(|&node| Reverse(degrees[node]));
-    order
-}
-
-/// Breadth first from the first node, and then from each that was not reached.
-fn by_distance(graph: &Graph) -> Vec<usize> {
-    let mut successors = vec![Vec::new(); graph.nodes.len()];
-    for edge in &graph.edges {
-        successors[edge.from].push(edge.to);
-    }
-    let mut is_seen = vec![false; successors.len()];
     let mut order = Vec::new();
-    let mut queue = VecDeque::new();
-    for start in 0..successors.len() {
-        queue.push_back(start);
-        while let Some(node) = queue.pop_front() {
-            if !std::mem::replace(&mut is_seen[node], true) {
-                order.push(node);
-                queue.extend(&successors[node]);
-            }
-        }
+    let mut queue = VecDeque::from([0]);
+    while let Some(node) = queue.pop_front() {
+        order.push(node);
+        queue.extend(&children[node]);
     }
     order
 }
 
-/// The nodes that are `kept`, in their old order, and the edges among them.
-fn part(graph: Graph, kept: &[usize]) -> Graph {
-    let mut kept = kept.to_vec();
-    kept.sort_unstable();
+/// The nodes that are `kept`, which are sorted, and those of `edges` that join two of them.
+fn subgraph<'g>(graph: &Graph, kept: &[usize], edges: impl IntoIterator<Item = &'g Edge>) -> Graph {
     let number = |old: usize| kept.binary_search(&old).ok();
-    let edge = |edge: Edge| {
+    let edge = |edge: &Edge| {
         Some(Edge {
             from: number(edge.from)?,
             to: number(edge.to)?,
-            ..edge
+            ..edge.clone()
         })
     };
-    let nodes = kept.iter().map(|&old| graph.nodes[old].clone()).collect();
     Graph {
-        nodes,
-        edges: graph.edges.into_iter().filter_map(edge).collect(),
-        ..graph
+        nodes: kept.iter().map(|&old| graph.nodes[old].clone()).collect(),
+        edges: edges.into_iter().filter_map(edge).collect(),
+        ..Graph::new("", graph.arrangement)
     }
 }

@@ -2,20 +2,36 @@
 //!
 //! What depends on the parsing method is named `STAGE.METHOD`.
 
-use super::Page;
+use super::{Page, drawings};
 use crate::workbench::{
-    Block, Conflicts, ItemAutomaton, Method, ParseTable, ParserRun, SetTable, Sheet, Verdict,
-    Workbench,
+    Block, Conflicts, Derivation, DerivationOrder, ItemAutomaton, Method, ParseTable, ParserRun,
+    SetTable, Sheet, Verdict, Workbench,
 };
 use crate::{At, Lens};
 use limpide_draw::Cell;
 use limpide_draw::text::BAD;
-use limpide_grammar::limits::Limit;
+use limpide_source::{Diagnostic, Diagnostics, Sources};
+use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-/// How many conflicts of a method are explained.
-const MOST_CONFLICTS: usize = 20;
+/// A larger automaton is a tangle when drawn, so the page shows it a state at a time.
+const MOST_DRAWN_STATES: usize = 60;
+
+#[derive(Serialize)]
+struct ShownParse<'a> {
+    #[serde(flatten)]
+    run: &'a ParserRun,
+    /// The error as a terminal shows it, with a caret under the input.
+    complaint: Option<String>,
+}
+
+/// Of one tree.
+#[derive(Serialize)]
+struct Derivations {
+    leftmost: Derivation,
+    rightmost: Derivation,
+}
 
 impl Page {
     /// What holds for every method.
@@ -41,7 +57,7 @@ impl Page {
     }
 
     /// The page offers the methods in the order in which they are added.
-    pub fn add_method(&mut self, bench: &Workbench, method: Method) {
+    pub fn add_method(&mut self, bench: &Workbench, method: Method, most_conflicts: usize) {
         self.about.methods.push([method.key(), method.to_string()]);
         let part = |stage: &str| format!("{stage}.{}", method.key());
         let built = match method {
@@ -52,50 +68,86 @@ impl Page {
                 );
                 (
                     ParseTable::of_ll(bench, &table),
-                    Conflicts::of_ll(bench, &table, MOST_CONFLICTS),
+                    Conflicts::of_ll(bench, &table, most_conflicts),
                 )
             }),
             Method::Lr(method) => bench.lr(method).map(|table| {
-                self.add_sheet(&part("automaton"), &ItemAutomaton::new(bench, &table));
+                self.add_automaton(&part("automaton"), &ItemAutomaton::new(bench, &table));
                 (
                     ParseTable::of_lr(bench, &table),
-                    Conflicts::of_lr(bench, &table, MOST_CONFLICTS),
+                    Conflicts::of_lr(bench, &table, most_conflicts),
                 )
             }),
-            Method::Backtrack | Method::Earley => return,
+            Method::Backtrack | Method::Earley => {
+                let reason =
+                    format!("{method} needs no table, and so has no conflicts. See Parse.");
+                return self.excuse_method(method, &reason);
+            }
         };
         match built {
             Ok((table, conflicts)) => {
                 self.add(&part("table"), &table);
-                self.add(&part("conflicts"), &prose(&conflicts));
-                self.add_drawings(&part("conflicts"), conflicts.graphs(), false);
+                self.add(&part("conflicts"), &conflicts);
+                self.add_drawings(&part("conflicts"), &drawings::trees(conflicts.graphs()));
             }
-            Err(limit) => self.excuse_method(method, limit),
+            Err(limit) => {
+                self.excuse_method(method, &format!("{method} was not computed: {limit}."))
+            }
         }
     }
 
-    fn excuse_method(&mut self, method: Method, limit: Limit) {
+    fn excuse_method(&mut self, method: Method, reason: &str) {
         for stage in ["automaton", "table", "conflicts"] {
-            self.excuse(
-                &format!("{stage}.{}", method.key()),
-                &format!("{method} was not computed: {limit}."),
-            );
+            self.excuse(&format!("{stage}.{}", method.key()), reason);
         }
     }
 
-    /// `run` may be the reason why there is none.
-    pub fn add_parse(&mut self, method: Method, run: Result<&ParserRun, &str>) {
+    fn add_automaton(&mut self, part: &str, automaton: &ItemAutomaton) {
+        self.add(part, automaton);
+        if automaton.states.len() <= MOST_DRAWN_STATES {
+            let mut graphs = automaton.graphs();
+            for node in graphs.iter_mut().flat_map(|graph| &mut graph.nodes) {
+                node.lines = node.lines.iter().flat_map(|line| folded(line)).collect();
+            }
+            self.add_drawings(part, &drawings::graphs(graphs));
+        }
+    }
+
+    pub fn add_parse(&mut self, method: Method, run: &ParserRun, sources: &Sources) {
         let part = format!("parse.{}", method.key());
-        match run {
-            Ok(run) => self.add_sheet(&part, run),
-            Err(reason) => self.excuse(&part, reason),
-        }
+        let complaint = run.error.clone().map(|error| rendered([error], sources));
+        self.add(&part, &ShownParse { run, complaint });
+        self.add_drawings(&part, &drawings::trees(run.graphs()));
+        let derivations = run.trees().map(|tree| Derivations {
+            leftmost: Derivation::new(tree, DerivationOrder::Leftmost),
+            rightmost: Derivation::new(tree, DerivationOrder::Rightmost),
+        });
+        let part = format!("derivation.{}", method.key());
+        self.add(&part, &derivations.collect::<Vec<_>>());
     }
 
-    fn add_sheet(&mut self, part: &str, sheet: &impl Sheet) {
-        self.add(part, sheet);
-        self.add_drawings(part, sheet.graphs(), false);
+    pub fn excuse_parse(&mut self, method: Method, reason: &str) {
+        for stage in ["parse", "derivation"] {
+            self.excuse(&format!("{stage}.{}", method.key()), reason);
+        }
     }
+}
+
+/// Puts a reduction's look-aheads under its item: a screen lacks width sooner than height.
+fn folded(line: &str) -> Vec<String> {
+    match line.split_once("•  {") {
+        Some((item, rest)) => vec![format!("{item}•"), format!("  {{{rest}")],
+        None => vec![line.into()],
+    }
+}
+
+/// As a terminal without colours shows them.
+pub fn rendered(errors: impl IntoIterator<Item = Diagnostic>, sources: &Sources) -> String {
+    let mut diagnostics = Diagnostics::default();
+    for error in errors {
+        diagnostics.report(sources, error);
+    }
+    diagnostics.render(sources, limpide_source::Format::Plain)
 }
 
 /// A sheet that is read from top to bottom.

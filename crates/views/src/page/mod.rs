@@ -3,31 +3,38 @@
 //! The data is cut into named parts. Each is JSON, deflated and in base 64: the page unpacks only what is being looked
 //! at, and no text of the user's is ever markup. The code is in `page/src`, and reaches the browser as it is written.
 
+mod diagnostics;
 mod drawings;
 mod grammar;
 mod recording;
+mod regular;
 
+pub use grammar::rendered;
 pub use recording::Recording;
 
-use crate::{Document, Format};
+use crate::{Document, Format, Lens, Stage};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use limpide_draw::Graph;
+use diagnostics::Annotation;
 use limpide_draw::text::markup;
-use limpide_source::{Diagnostics, Sources, Text};
+use limpide_native::regalloc::TextbookProblem;
+use limpide_source::{Diagnostics, Text};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
+
+pub const MOST_REGISTERS_AS_WRITTEN: usize = TextbookProblem::MAX_REGISTERS;
 
 macro_rules! modules {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../page/src/", $name, ".js")))),*] };
 }
 
 const MODULES: &[(&str, &str)] = &modules!(
-    "backend" "canvas" "code" "data" "dom" "flow" "front" "grammar" "link" "main" "optimizer" "run" "source" "stages"
-    "state" "stepper"
+    "automaton" "backend" "canvas" "code" "colouring" "conflicts" "data" "dom" "earley" "flow" "front" "grammar"
+    "grid" "link" "main" "optimizer" "parse" "regular" "ring" "run" "search" "source" "stages" "state" "stepper"
 );
 const STYLE: &str = concat!(
     include_str!("../../page/src/style.css"),
-    include_str!("../../page/src/drawings.css")
+    include_str!("../../page/src/drawings.css"),
+    include_str!("../../page/src/grammar.css")
 );
 /// The browser itself keeps the page off the network.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:";
@@ -47,8 +54,9 @@ struct About {
     subtitle: String,
     /// The main file comes first.
     files: Vec<PageFile>,
-    /// As `-fdiagnostics-format=json` gives them.
-    diagnostics: Value,
+    diagnostics: Vec<Annotation>,
+    /// Whether the stages open in the form that `--as-written` gives them.
+    opens_as_written: bool,
     /// For a grammar, the key and the name of each parsing method.
     methods: Vec<[String; 2]>,
     /// For the name of a part, why there is none.
@@ -66,11 +74,14 @@ impl Page {
         Page {
             about: About {
                 subtitle,
-                diagnostics: json!([]),
                 ..About::default()
             },
             parts: String::new(),
         }
+    }
+
+    pub fn add_to_subtitle(&mut self, text: &str) {
+        self.about.subtitle += text;
     }
 
     pub fn add_file(&mut self, name: &str, bytes: Vec<u8>) {
@@ -80,13 +91,20 @@ impl Page {
         });
     }
 
-    pub fn set_diagnostics(&mut self, diagnostics: &Diagnostics, sources: &Sources) {
-        let json = diagnostics.render(sources, limpide_source::Format::Json);
-        self.about.diagnostics = serde_json::from_str(&json).expect("diagnostics render as JSON");
+    pub fn set_diagnostics(&mut self, lens: Lens, diagnostics: &Diagnostics) {
+        self.about.diagnostics = diagnostics::annotations(lens, diagnostics);
     }
 
+    pub fn open_as_written(&mut self) {
+        self.about.opens_as_written = true;
+    }
+
+    /// Says why a part is missing, in case it is. The first reason stands.
     pub fn excuse(&mut self, part: &str, reason: &str) {
-        self.about.absent.insert(part.into(), reason.trim().into());
+        self.about
+            .absent
+            .entry(part)
+            .or_insert(reason.trim().into());
     }
 
     pub fn add(&mut self, part: &str, data: &impl Serialize) {
@@ -99,18 +117,31 @@ impl Page {
     /// Adds the JSON that `limpide show` prints, and the drawings.
     pub fn add_document(&mut self, part: &str, document: &Document) {
         self.parts += &element(part, &document.render(Format::Json));
-        if document.stage.has_format(Format::Svg) {
-            self.add_drawings(
-                part,
-                document.graphs(),
-                document.stage.has_format(Format::Term),
-            );
+        match document.stage {
+            Stage::Cst | Stage::Ast => {
+                self.add_drawings(part, &drawings::syntax_trees(document.graphs()));
+            }
+            Stage::Cfg => {
+                let mut graphs = document.graphs();
+                self.add_drawings(part, &drawings::graphs(graphs.clone()));
+                // The steps of the dominators need all the edges in view, and none of the code.
+                for node in graphs.iter_mut().flat_map(|graph| &mut graph.nodes) {
+                    node.lines.truncate(1);
+                }
+                self.add_drawings(&format!("{part}.names"), &drawings::graphs(graphs));
+            }
+            // The page has a table of the scopes, and draws the webs anew for each step.
+            Stage::Symbols | Stage::Interference | Stage::Regalloc => {}
+            stage if stage.has_format(Format::Svg) => {
+                self.add_drawings(part, &drawings::graphs(document.graphs()));
+            }
+            _ => {}
         }
     }
 
     /// They become the part `PART.svg`.
-    fn add_drawings(&mut self, part: &str, graphs: Vec<Graph>, are_trees: bool) {
-        self.add(&format!("{part}.svg"), &drawings::draw(graphs, are_trees));
+    fn add_drawings(&mut self, part: &str, drawings: &[drawings::Drawing]) {
+        self.add(&format!("{part}.svg"), &drawings);
     }
 
     pub fn html(mut self) -> String {

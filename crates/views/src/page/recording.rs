@@ -25,6 +25,8 @@ pub struct Recording {
     /// How the run ended, and where.
     end: String,
     at: Option<At>,
+    /// The calls that were then in progress, outermost first.
+    stack: Vec<RecordedCall>,
 }
 
 #[derive(Serialize)]
@@ -63,8 +65,14 @@ impl Shared {
         Err(io::ErrorKind::Other.into())
     }
 
+    /// The start of a character stays until its other bytes are written.
     fn take_output(&mut self) -> String {
-        String::from_utf8_lossy(&std::mem::take(&mut self.output)).into()
+        let last_chunk = self.output.utf8_chunks().last();
+        let tail = last_chunk.map_or(&[][..], |chunk| chunk.invalid());
+        let is_unfinished = str::from_utf8(tail).is_err_and(|error| error.error_len().is_none());
+        let kept = if is_unfinished { tail.len() } else { 0 };
+        let whole: Vec<u8> = self.output.drain(..self.output.len() - kept).collect();
+        String::from_utf8_lossy(&whole).into()
     }
 }
 
@@ -92,6 +100,7 @@ struct Watcher<'a> {
     shared: &'a RefCell<Shared>,
     slot_variables: FxHashMap<GlobalId, Vec<SlotVariable>>,
     callers: Vec<Activation>,
+    unfinished: Vec<Activation>,
     stack: Vec<RecordedCall>,
     steps: Vec<RecordedStep>,
 }
@@ -106,14 +115,14 @@ impl Recording {
         input: &mut dyn BufRead,
     ) -> Recording {
         let shared = RefCell::default();
-        let (slot_variables, callers, stack, steps) = Default::default();
         let mut watcher = Watcher {
             lens,
             shared: &shared,
-            slot_variables,
-            callers,
-            stack,
-            steps,
+            slot_variables: FxHashMap::default(),
+            callers: Vec::new(),
+            unfinished: Vec::new(),
+            stack: Vec::new(),
+            steps: Vec::new(),
         };
         for (function, it) in variables {
             watcher.slot_variables.entry(function).or_default().push(it)
@@ -130,11 +139,13 @@ impl Recording {
             observer: Some(&mut watcher),
         };
         let outcome = limpide_interp::run(&[module], environment);
-        let at = outcome
-            .as_ref()
-            .err()
-            .and_then(|fault| fault.stack.iter().find_map(|site| lens.at(site.at)));
-        let mut shared = shared.borrow_mut();
+        let unfinished = std::mem::take(&mut watcher.unfinished);
+        let at = unfinished.iter().rev().find_map(|it| lens.at(it.site.at));
+        let stack = unfinished
+            .into_iter()
+            .map(|it| watcher.record(it))
+            .collect();
+        let shared = shared.borrow();
         let end = match (&shared.limit, outcome) {
             (Some(limit), _) => format!("The recording stops here, at its limit of {limit}."),
             (_, Ok(status)) => format!("The program ends with status {status}."),
@@ -142,9 +153,10 @@ impl Recording {
         };
         Recording {
             steps: watcher.steps,
-            output: shared.take_output(),
+            output: String::from_utf8_lossy(&shared.output).into(),
             end,
             at,
+            stack,
         }
     }
 }
@@ -208,6 +220,10 @@ impl RunObserver for Watcher<'_> {
 
     fn callers(&mut self, records: Vec<Activation>) {
         self.callers = records;
+    }
+
+    fn unfinished(&mut self, records: Vec<Activation>) {
+        self.unfinished = records;
     }
 
     fn slot_variables(&self, _: usize, function: GlobalId) -> &[SlotVariable] {
