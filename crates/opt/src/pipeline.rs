@@ -103,8 +103,10 @@ const O2: &[PassListEntry] = &[
         ]),
         Run(DCE),
         IfChanged(THREAD, &[Run(CLEAN_CFG)]),
-        // Last, when the loops have their final shape and no dead code competes for registers.
+        // Late, when no dead code competes for registers.
         Run(HOIST),
+        // `hoist` has brought out what the test compares. In each copy, more code is then sure to run.
+        IfChanged(UNSWITCH, &[Run(SIMPLIFY), Run(DCE), Run(CLEAN_CFG), Run(HOIST)]),
     ]),
     // Unrolling may have made counts and indices constant.
     IfChanged(FOLD_VECTORS, &[Run(GVN), Run(DCE)]),
@@ -118,7 +120,11 @@ const O2: &[PassListEntry] = &[
         // An index as wide as an address makes addresses linear in the counter.
         IfChanged(WIDEN, &[Run(SIMPLIFY)]),
         Run(DCE),
+        // Its new inner loop is one for the vectorizer.
+        IfChanged(INTERCHANGE, &[Run(GVN), Run(DCE), Run(CLEAN_CFG), Run(HOIST)]),
         IfChanged(VECTORIZE, &[Run(SIMPLIFY)]),
+        // For the loops that stay scalar.
+        IfChanged(UNROLL_PARTLY, &[Run(SIMPLIFY)]),
         // After `vectorize`, so that the vector loop's addresses are reduced too.
         IfChanged(REDUCE, &[Run(HOIST)]),
     ]),

@@ -1,7 +1,9 @@
 //! Every pass, with its name, the form of code that it needs, and a line for `-fpasses=help`.
 
 use crate::Form::{Either, Plain, Ssa};
-use crate::loops::{self, addresses, hoist, rotate, unroll, widen};
+use crate::loops::{
+    self, addresses, hoist, interchange, rotate, unroll, unroll_partly, unswitch, widen,
+};
 use crate::textbook::{constants, copies, dead_code, subexpressions};
 use crate::{
     Pass, carry_loads, clean_cfg, dce, dead_stores, drop_checks, edit, if_convert, increments,
@@ -65,6 +67,12 @@ passes! {
         "Simplify the addresses that move with a loop's counter");
     UNROLL = Pass::new("unroll", Ssa, unroll::run,
         "Write out loops of a few iterations, and remove empty ones");
+    UNROLL_PARTLY = Pass::new("unroll-partly", Ssa, unroll_partly::run,
+        "Repeat the body of a small loop, to test and jump less often");
+    UNSWITCH = Pass::new("unswitch", Ssa, unswitch::run,
+        "Copy a loop for each outcome of a test that it does not change");
+    INTERCHANGE = Pass::new("interchange", Ssa, interchange::run,
+        "Exchange two nested loops, so that the inner one walks along rows");
     TAIL_RECURSION = Pass::new("tail-recursion", Ssa, tail_recursion::run,
         "Turn a last call of a function to itself into a loop");
     TAIL_CALLS = Pass::new("tail-calls", Ssa, tail_calls::run,

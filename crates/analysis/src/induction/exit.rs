@@ -139,18 +139,25 @@ pub struct AffineTest {
 
 impl AffineTest {
     pub fn new(forms: &AffineForms, exit: &ExitTest) -> Option<AffineTest> {
-        let mut repeats = exit.repeats;
-        if forms.step(repeats.left) == Some(0) {
+        AffineTest::from_steps(exit.repeats, |value| forms.step(value))
+    }
+
+    /// The same, for a pass that knows by itself which values have a constant step.
+    pub fn from_steps(
+        mut repeats: Test,
+        step_of: impl Fn(Operand) -> Option<i64>,
+    ) -> Option<AffineTest> {
+        if step_of(repeats.left) == Some(0) {
             repeats = repeats.swapped();
         }
-        let step = forms.step(repeats.left)?;
+        let step = step_of(repeats.left)?;
         let approaches = match repeats.cond {
             Cond::Ne => step != 0,
             Cond::SLt | Cond::SLe | Cond::ULt | Cond::ULe => step > 0,
             Cond::SGt | Cond::SGe | Cond::UGt | Cond::UGe => step < 0,
             _ => false,
         };
-        let has_bound = forms.step(repeats.right) == Some(0);
+        let has_bound = step_of(repeats.right) == Some(0);
         (approaches && has_bound).then_some(AffineTest { repeats, step })
     }
 }

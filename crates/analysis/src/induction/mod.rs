@@ -14,6 +14,7 @@
 //! | Which phis are basic induction variables, or *counters*? | [`Induction`] | Every loop pass |
 //! | When does the loop end? | [`ExitTest`], [`CounterTest`], [`AffineTest`] | Unrolling, widening, vectorization |
 //! | Which values are derived from them, and how far apart are two? | [`AffineForms`] | Strength reduction, vectorization |
+//! | Which move by a stride that is no constant, or along two loops? | [`Linear`] | Interchange, vectorization |
 //!
 //! The terms are those of Aho, Lam, Sethi and Ullman, *Compilers*, chapter 9. In SSA form a basic induction variable is
 //! a cycle through a phi of the header, as in Wolfe, "Beyond induction variables" (1992). Needs SSA. Finding the
@@ -21,11 +22,13 @@
 
 mod affine;
 mod exit;
+mod linear;
 #[cfg(test)]
 mod tests;
 
 pub use affine::{Affine, AffineForms, Term};
 pub use exit::{AffineTest, CounterTest, ExitTest};
+pub use linear::{Advance, Linear, Stride};
 
 use crate::{Cfg, Definitions, Loop, Loops};
 use limpide_ir::{BinaryOp, Block, Function, Inst, InstId, Operand, Type, Var};

@@ -6,16 +6,26 @@
 //! | [`rotate`] | Moves the test to the end |
 //! | [`unroll`] | Writes out a short loop, by [`peel`]ing its iterations |
 //! | [`hoist`] | Loop-invariant code motion (LICM) |
+//! | [`unswitch`] | Takes a branch that never changes out of a loop |
 //! | [`widen`] | Counts in the width of an address |
+//! | [`interchange`] | Exchanges two nested loops, so that the inner one walks along rows |
+//! | [`unroll_partly`] | Repeats a small body, so that the loop tests and jumps less often |
 //! | [`addresses`] | Strength reduction |
+//!
+//! Interchange, partial unrolling and the vectorizer, put new code on a [`detour`] before the old loop, and write it with [`emit`].
 
 pub mod addresses;
 mod counters;
+pub mod detour;
+pub mod emit;
 pub mod hoist;
+pub mod interchange;
 mod peel;
 mod preheaders;
 pub mod rotate;
 pub mod unroll;
+pub mod unroll_partly;
+pub mod unswitch;
 pub mod widen;
 
 pub use preheaders::add_preheaders;

@@ -1,0 +1,168 @@
+//! Faster code on the way into a loop. The loop stays, and does what the new code has left undone: the last few
+//! iterations, or all of them if a *guard* finds at run time that the new code would be wrong.
+//!
+//! ```text
+//!                ┌─────────fail─────────┐
+//!                │                      ▼
+//! preheader ─▶ guards ─▶ new code ─▶ resume ─▶ the loop ─▶ exit
+//!                           │                     ↺          ▲
+//!                           └───────────none left────────────┘
+//! ```
+//!
+//! Each phi of the loop gets a *state* variable, which says what the phi starts with. The new code assigns those, and
+//! the loop's variables that later code reads. So a pass that makes a detour ends with [`crate::duplicate::repair`].
+
+use super::emit::Emitter;
+use crate::edit;
+use limpide_analysis::induction::ExitTest;
+use limpide_ir::{Block, Function, Hint, Inst, Operand, Test, Var, fold};
+use std::ops::{Deref, DerefMut};
+
+/// A phi of a loop's header, with what it takes from the way in and from the back edge.
+#[derive(Clone, Copy)]
+pub struct HeaderPhi {
+    pub var: Var,
+    pub initial: Operand,
+    pub next: Operand,
+}
+
+/// The ways into and out of a loop that has one of each.
+#[derive(Clone, Copy)]
+pub struct LoopBorder {
+    pub preheader: Block,
+    pub header: Block,
+    pub exit: ExitTest,
+}
+
+impl LoopBorder {
+    pub fn phis(&self, func: &Function) -> Vec<HeaderPhi> {
+        let describe = |id| HeaderPhi {
+            var: edit::phi_result(func, id),
+            initial: edit::input_from(edit::phi_inputs(func, id), self.preheader),
+            next: edit::input_from(edit::phi_inputs(func, id), self.exit.latch),
+        };
+        func.phis(self.header).map(describe).collect()
+    }
+}
+
+/// An [`Emitter`] that fills the blocks of a detour, one after another.
+pub struct Detour<'f> {
+    out: Emitter<'f>,
+    border: LoopBorder,
+    /// The block that is being written.
+    pub block: Block,
+    /// It jumps to the loop.
+    pub resume: Block,
+    /// In the order of the header's phis.
+    pub states: Vec<Var>,
+}
+
+impl<'f> Detour<'f> {
+    /// Leads the preheader into a new block, which starts with the code that `out` holds.
+    pub fn open(mut out: Emitter<'f>, border: LoopBorder) -> Detour<'f> {
+        let block = edit::add_block(out.func);
+        let resume = edit::add_block(out.func);
+        out.func.append(resume, Inst::Jump(border.header), out.at);
+        edit::redirect(out.func, border.preheader, border.header, block);
+
+        let mut states = Vec::new();
+        for phi in border.phis(out.func) {
+            let state = out.func.vars.push(out.func.vars[phi.var]);
+            out.assign(state, phi.initial);
+            states.push(state);
+        }
+        let mut unused = states.iter();
+        edit::for_each_phi(out.func, border.header, |_, inputs| {
+            let &state = unused.next().expect("each phi has a state");
+            inputs.retain(|&(source, _)| source != border.preheader);
+            inputs.push((resume, state.into()));
+        });
+        Detour {
+            out,
+            border,
+            block,
+            resume,
+            states,
+        }
+    }
+
+    pub fn new_block(&mut self) -> Block {
+        edit::add_block(self.out.func)
+    }
+
+    /// Ends the present block with a jump to `next`, and goes on there.
+    pub fn enter(&mut self, next: Block) {
+        self.out.finish_block(self.block, Inst::Jump(next));
+        self.block = next;
+    }
+
+    /// Ends the present block with a branch, and goes on in a new block where the test fails.
+    pub fn branch(&mut self, test: Test, then: Block) {
+        let next = self.new_block();
+        self.end_with_branch(test, then, next, Hint::None);
+        self.block = next;
+    }
+
+    /// Goes on only where a test holds.
+    pub fn require(&mut self, test: Test, otherwise: Block, hint: Hint) {
+        if fold::test(test) != Some(true) {
+            let next = self.new_block();
+            self.end_with_branch(test, next, otherwise, hint);
+            self.block = next;
+        }
+    }
+
+    /// A test that nearly always holds, and without which the loop must do all that remains.
+    pub fn guard(&mut self, test: Test) {
+        self.require(test, self.resume, Hint::Likely);
+    }
+
+    fn end_with_branch(&mut self, test: Test, then: Block, otherwise: Block, hint: Hint) {
+        let branch = Inst::Branch {
+            test,
+            then,
+            otherwise,
+            hint,
+        };
+        self.out.finish_block(self.block, branch);
+    }
+
+    /// Assigns every state at once.
+    pub fn set_states(&mut self, values: &[Operand]) {
+        for (&state, &value) in self.states.iter().zip(values) {
+            self.out.assign(state, value);
+        }
+    }
+
+    /// Ends the present block as the loop ends an iteration, but with `more` in the place of its header.
+    pub fn leave_unless(&mut self, repeats: Test, more: Block) {
+        self.end_with_branch(repeats, more, self.border.exit.exit, Hint::None);
+        self.join_exit();
+    }
+
+    /// Ends the present block with a jump past the loop.
+    pub fn leave(&mut self) {
+        let jump = Inst::Jump(self.border.exit.exit);
+        self.out.finish_block(self.block, jump);
+        self.join_exit();
+    }
+
+    fn join_exit(&mut self) {
+        let ExitTest { latch, exit, .. } = self.border.exit;
+        edit::share_inputs(self.out.func, exit, latch, self.block);
+    }
+}
+
+impl<'f> Deref for Detour<'f> {
+    type Target = Emitter<'f>;
+
+    fn deref(&self) -> &Emitter<'f> {
+        &self.out
+    }
+}
+
+impl DerefMut for Detour<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.out
+    }
+}

@@ -1,0 +1,203 @@
+//! When the new order is right.
+//!
+//! Each column keeps the order of its own accesses, and only different columns overtake one another. So it is enough
+//! that no column touches what another writes. For a store and another access, or itself, there are two ways to be sure:
+//!
+//! ```text
+//! disjoint:  a a a a . . b b b b        aligned:  0 1 2 3 . .      All their rows start a multiple of one pitch
+//!            a a a a . . b b b b                  0 1 2 3 . .      apart, and no row is longer than the pitch.
+//! ```
+
+use super::Obstacle;
+use super::nest::{MIN_COLUMNS, Nest, NestAccess, Phase};
+use super::positions::{Plane, Positions};
+use crate::loops::detour::Detour;
+use crate::loops::emit::{ByteSpan, ONE, ZERO, test};
+use limpide_analysis::Aliases;
+use limpide_analysis::induction::{AffineTest, Stride};
+use limpide_ir::BinaryOp::{Or, SRem, Sub};
+use limpide_ir::{Access, Cond, Hint, Operand, Test, Type};
+
+const MAX_CONFLICTS: usize = 12;
+/// With fewer rows, the extra loops cost more than the new order saves.
+const MIN_ROWS: i64 = 3;
+
+/// A store and an access that may touch the same memory, by their numbers among the nest's accesses.
+pub struct Conflict {
+    store: usize,
+    other: usize,
+    /// Within a column the two keep their order, so it is enough that they are aligned.
+    keeps_order: bool,
+}
+
+/// The numbers of iterations, as `I64`s.
+#[derive(Clone, Copy)]
+pub struct NestCounts {
+    pub columns: Operand,
+    pub rows: Operand,
+}
+
+pub fn conflicts(nest: &Nest, aliases: &Aliases) -> Result<Vec<Conflict>, Obstacle> {
+    // Stores and loads pass each other both ways, and a store may change the type of memory, so types tell nothing.
+    let reach = |it: &NestAccess| {
+        let location = aliases.of_access(it.address, Access::plain(it.access.ty));
+        location.anywhere_from_base()
+    };
+    let accesses: Vec<NestAccess> = nest.accesses().collect();
+    let mut conflicts = Vec::new();
+    for (store_number, store) in accesses.iter().enumerate() {
+        if !store.is_store {
+            continue;
+        }
+        for (other_number, other) in accesses.iter().enumerate() {
+            let is_seen = other.is_store && other_number < store_number;
+            let location = reach(other);
+            if is_seen || location.is_read_only || !reach(store).may_overlap(&location) {
+                continue;
+            }
+            let Some((strides, other_strides)) = store.strides.zip(other.strides) else {
+                return Err(
+                    "an address does not advance by a fixed step, and a store may change what it reaches",
+                );
+            };
+            let size = store.access.ty.bytes();
+            let is_side_by_side = strides.outer == other_strides.outer
+                && other.access.ty.bytes() == size
+                && strides
+                    .outer
+                    .constant()
+                    .is_some_and(|step| step.abs() >= size.into());
+            let is_itself = other_number == store_number;
+            if is_itself && !is_side_by_side {
+                return Err("different iterations of the outer loop may store to the same place");
+            }
+            if !is_itself || strides.inner != Stride::ZERO {
+                conflicts.push(Conflict {
+                    store: store_number,
+                    other: other_number,
+                    keeps_order: is_side_by_side && keep_order(store, other),
+                });
+            }
+        }
+    }
+    if conflicts.len() > MAX_CONFLICTS {
+        return Err("too many of its arrays may overlap; `restrict` would tell that they do not");
+    }
+    Ok(conflicts)
+}
+
+/// Whether two accesses of one column still run in their old order.
+fn keep_order(one: &NestAccess, other: &NestAccess) -> bool {
+    let moves_past = |one: &NestAccess, other: &NestAccess| {
+        let sinks_past = one.statement.is_sunk && other.statement.phase == Phase::Inside;
+        one.statement.is_repeated || sinks_past
+    };
+    !moves_past(one, other) && !moves_past(other, one)
+}
+
+pub fn write(out: &mut Detour, positions: &mut Positions, conflicts: &[Conflict]) -> NestCounts {
+    let nest = positions.nest;
+    for &condition in &nest.conditions {
+        let condition = positions.first.test(out, nest, condition);
+        out.guard(condition);
+    }
+    let counts = NestCounts {
+        columns: exact_count(out, positions, nest.outer_test, MIN_COLUMNS),
+        rows: exact_count(out, positions, nest.inner_test, MIN_ROWS),
+    };
+    let accesses: Vec<NestAccess> = nest.accesses().collect();
+    for conflict in conflicts {
+        let store = Coverage::new(out, positions, &accesses[conflict.store], counts);
+        let other = Coverage::new(out, positions, &accesses[conflict.other], counts);
+        let are_disjoint = out.are_disjoint(store.whole, other.whole);
+        if conflict.keeps_order {
+            let safe = out.new_block();
+            out.branch(are_disjoint, safe);
+            require_aligned(out, &store, &other);
+            out.enter(safe);
+        } else {
+            out.guard(are_disjoint);
+        }
+    }
+    counts
+}
+
+/// A loop's trip count. The new nest leaves nothing to the old one, so the loop must be sure to end after that.
+fn exact_count(
+    out: &mut Detour,
+    positions: &mut Positions,
+    exit: AffineTest,
+    least: i64,
+) -> Operand {
+    let nest = positions.nest;
+    let count = positions.first.trip_count(out, nest, exit);
+    let is_enough = test(Cond::SGe, Type::I64, count, Operand::Int(least));
+    out.require(is_enough, out.resume, Hint::None);
+
+    let first = positions.first.test(out, nest, exit.repeats);
+    let steps = out.binary(Sub, Type::I64, count, ONE);
+    let distance = out.scale(steps, first.ty, Operand::Int(exit.step));
+    let last = Test {
+        left: out.advance(first.ty, first.left, distance),
+        ..first
+    };
+    out.guard(last.negated().expect("a test of integers has an opposite"));
+    count
+}
+
+/// The memory of one access.
+struct Coverage {
+    plane: Plane,
+    /// That of its first row.
+    row: ByteSpan,
+    whole: ByteSpan,
+}
+
+impl Coverage {
+    fn new(
+        out: &mut Detour,
+        positions: &mut Positions,
+        access: &NestAccess,
+        counts: NestCounts,
+    ) -> Coverage {
+        let ty = out.pointer;
+        let plane = positions.plane(out, ty, access.address.base);
+        let element = ByteSpan {
+            start: out.advance(ty, plane.start, Operand::Int(access.address.offset.into())),
+            length: Operand::Int(access.access.ty.bytes().into()),
+        };
+        let mut sweep = |span, count, stride: Operand| {
+            let steps = out.binary(Sub, Type::I64, count, ONE);
+            let reach = out.scale(steps, ty, stride);
+            out.sweep(span, reach, stride.as_int())
+        };
+        let row = sweep(element, counts.columns, plane.across);
+        let whole = sweep(row, counts.rows, plane.down);
+        Coverage { plane, row, whole }
+    }
+}
+
+/// Requires that the two touch the same memory only in the same column.
+fn require_aligned(out: &mut Detour, one: &Coverage, other: &Coverage) {
+    let ty = out.pointer;
+    let distance = out.binary(Sub, ty, other.row.start, one.row.start);
+    let (pitch, other_pitch) = match one.plane.down {
+        ZERO => (other.plane.down, ZERO),
+        pitch => (pitch, other.plane.down),
+    };
+    if pitch == ZERO {
+        out.guard(test(Cond::Eq, ty, distance, ZERO));
+        return;
+    }
+    let negated = out.binary(Sub, ty, ZERO, pitch);
+    let pitch = out.select(ty, test(Cond::SLt, ty, pitch, ZERO), negated, pitch);
+    out.guard(test(Cond::SGe, ty, pitch, one.row.length));
+    let mut remainders = ZERO;
+    for multiple in [distance, other_pitch] {
+        if multiple != ZERO {
+            let remainder = out.binary(SRem, ty, multiple, pitch);
+            remainders = out.binary(Or, ty, remainders, remainder);
+        }
+    }
+    out.guard(test(Cond::Eq, ty, remainders, ZERO));
+}
