@@ -93,9 +93,11 @@ const O2: &[PassListEntry] = &[
         Run(ROTATE),
         Run(GVN),
         Run(CLEAN_CFG),
-        // Unrolling makes indices constant, so a small array can live in registers.
         IfChanged(UNROLL, &[
             Run(SIMPLIFY),
+            // The loop around may now be a short one too.
+            IfChanged(UNROLL, &[Run(SIMPLIFY)]),
+            // Indices have become constant, so a small array can live in registers.
             Run(LANES),
             Run(SPLIT_SLOTS),
             Run(GVN),
@@ -122,7 +124,15 @@ const O2: &[PassListEntry] = &[
         Run(DCE),
         // Its new inner loop is one for the vectorizer.
         IfChanged(INTERCHANGE, &[Run(GVN), Run(DCE), Run(CLEAN_CFG), Run(HOIST)]),
-        IfChanged(VECTORIZE, &[Run(SIMPLIFY)]),
+        IfChanged(VECTORIZE, &[
+            Run(SIMPLIFY),
+            Run(DCE),
+            Run(CLEAN_CFG),
+            // A vector loop may be short, or be no loop at all, which makes the one around it an innermost.
+            IfChanged(UNROLL, &[Run(SIMPLIFY), Run(CLEAN_CFG), Run(SPLIT_SLOTS), Run(GVN)]),
+            // What the vector loop needs first may be the same for each iteration of the loop around it.
+            Run(HOIST),
+        ]),
         // For the loops that stay scalar.
         IfChanged(UNROLL_PARTLY, &[Run(SIMPLIFY)]),
         // After `vectorize`, so that the vector loop's addresses are reduced too.

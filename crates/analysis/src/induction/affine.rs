@@ -61,7 +61,7 @@ impl Affine {
     }
 
     /// A value of which only the step is known. If it moves, it may wrap.
-    fn stepping(var: Var, step: i64) -> Affine {
+    pub fn stepping(var: Var, step: i64) -> Affine {
         Affine {
             step,
             no_overflow: step == 0,
@@ -153,20 +153,26 @@ impl<'a> AffineForms<'a> {
         }
     }
 
+    /// The form that was found for a variable, or assumed.
+    pub fn derived(&self, var: Var) -> Option<&Affine> {
+        self.forms.get(&var)
+    }
+
     /// The form of a value that is invariant or an induction variable.
     pub fn of(&self, value: Operand) -> Option<Affine> {
-        if self.is_from_outside(value) {
+        let derived = value.as_var().and_then(|var| self.derived(var));
+        if derived.is_none() && self.is_from_outside(value) {
             return Some(self.form_of_invariant(value));
         }
-        self.forms.get(&value.as_var()?).cloned()
+        derived.cloned()
     }
 
     /// The step of that form.
     pub fn step(&self, value: Operand) -> Option<i64> {
-        if self.is_from_outside(value) {
-            return Some(0);
+        match value.as_var().and_then(|var| self.derived(var)) {
+            Some(form) => Some(form.step),
+            None => self.is_from_outside(value).then_some(0),
         }
-        Some(self.forms.get(&value.as_var()?)?.step)
     }
 
     fn is_from_outside(&self, value: Operand) -> bool {

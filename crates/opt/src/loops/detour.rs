@@ -127,6 +127,17 @@ impl<'f> Detour<'f> {
         self.out.finish_block(self.block, branch);
     }
 
+    /// Copies of the states, which stay as they are when those are assigned again.
+    pub fn read_states(&mut self) -> Vec<Operand> {
+        let mut copies = Vec::new();
+        for &state in &self.states {
+            let value = state.into();
+            let ty = self.out.type_of(value);
+            copies.push(self.out.compute(ty, |dst| Inst::Copy { dst, value }));
+        }
+        copies
+    }
+
     /// Assigns every state at once.
     pub fn set_states(&mut self, values: &[Operand]) {
         for (&state, &value) in self.states.iter().zip(values) {

@@ -53,6 +53,13 @@ impl<'f> Emitter<'f> {
         }
     }
 
+    /// That of a variable, or of a constant that may be an address.
+    pub fn type_of(&self, value: Operand) -> Type {
+        value
+            .as_var()
+            .map_or(self.pointer, |var| self.func.type_of(var))
+    }
+
     pub fn push(&mut self, inst: Inst) {
         self.code.push(Pending { inst, at: self.at });
     }

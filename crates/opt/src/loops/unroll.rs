@@ -11,11 +11,13 @@
 //!                                   i = i + 1
 //! ```
 //!
+//! A loop that vectors would do faster is left to the vectorizer.
 //! A loop that is sure to end, and leaves nothing behind, loses its back edge; what remains of it is dead code.
 //! Needs SSA and rotated loops. The code may grow by a bounded amount for each loop.
 
 use super::add_preheaders;
 use super::peel::peel_iteration;
+use crate::vectorize::Vectorizer;
 use crate::{Context, Level, duplicate};
 use index_vec::IndexVec;
 use limpide_analysis::induction::{CounterTest, ExitTest, Induction};
@@ -32,6 +34,8 @@ const MAX_SIZE: u32 = 56;
 const MAX_SIZE_WHEN_SMALL: u32 = 8;
 /// The counter's increment, its scaling and an addition to a base fold away in each iteration.
 const FOLDED_SIZE: u32 = 3;
+/// Fewer iterations fill no vector worth having.
+const MIN_VECTOR_COUNT: u32 = 4;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if !add_preheaders(func, cx) {
@@ -41,7 +45,9 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let loops = cx.loops(func);
     let (definitions, uses) = Definitions::with_use_counts(func);
     let limit = size_limit(cx);
-    let mut changed = false;
+    let vectorizer = Vectorizer::new(cx, &cfg, &loops);
+    // The vectorizer looks at the whole function, so nothing changes until all is decided.
+    let mut chosen = Vec::new();
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let Some(exit) = ExitTest::new(func, &cfg, &loops, id) else {
             continue;
@@ -61,8 +67,12 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             cx.done(at, || {
                 "removed the loop: it has no effect, and nothing reads its values".into()
             });
-            remove_back_edge(func, &exit);
-            changed = true;
+            chosen.push(Unrolling {
+                id,
+                entry: induction.entry,
+                exit,
+                count: 1,
+            });
         } else if let Some(count) = test.trip_count(MAX_TRIP_COUNT) {
             if !fits_unrolled(func, blocks, count, limit) {
                 cx.missed(at, || {
@@ -70,17 +80,44 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
                 });
                 continue;
             }
+            if count >= MIN_VECTOR_COUNT
+                && vectorizer
+                    .as_ref()
+                    .is_some_and(|it| it.beats_unrolling(func, id))
+            {
+                cx.missed(at, || {
+                    format!(
+                        "did not unroll the loop: its {count} iterations are better done in vectors"
+                    )
+                });
+                continue;
+            }
             cx.done(at, || {
                 format!("unrolled all {count} iterations of the loop")
             });
-            write_out(func, blocks, induction.entry, &exit, count);
-            changed = true;
+            chosen.push(Unrolling {
+                id,
+                entry: induction.entry,
+                exit,
+                count,
+            });
         }
     }
-    if changed {
+    for it in &chosen {
+        write_out(func, loops.blocks(it.id), it.entry, &it.exit, it.count);
+    }
+    if !chosen.is_empty() {
         duplicate::repair(func, cx);
     }
-    changed
+    !chosen.is_empty()
+}
+
+/// A loop that is to be replaced by `count` copies of its body.
+struct Unrolling {
+    id: Loop,
+    entry: Block,
+    exit: ExitTest,
+    count: u32,
 }
 
 /// Unrolls the innermost loops that `is_chosen` accepts, whatever their size, if their trip counts are known.

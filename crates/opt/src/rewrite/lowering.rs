@@ -15,14 +15,14 @@ use limpide_ir::Operand::{self, Int};
 use limpide_ir::{Inst, InstId, Type, UnaryOp};
 
 /// `multiplier / 2^shift` is just above the reciprocal of a divisor.
-struct Reciprocal {
-    multiplier: u128,
-    shift: u32,
+pub struct Reciprocal {
+    pub multiplier: u128,
+    pub shift: u32,
 }
 
 /// The reciprocal with the least shift from `least_shift` on, for which `(x * multiplier) >> shift`
 /// is `x / divisor` whenever `x` has at most `bits` bits.
-fn reciprocal(divisor: u64, bits: u32, least_shift: u32) -> Reciprocal {
+pub fn reciprocal(divisor: u64, bits: u32, least_shift: u32) -> Reciprocal {
     let divisor = u128::from(divisor);
     let rounded_up = |shift: u32| (1u128 << shift).div_ceil(divisor);
     // Multiplied by `x`, the error of rounding must stay too small to change the quotient.

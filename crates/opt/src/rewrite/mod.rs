@@ -41,6 +41,7 @@ use limpide_ir::{
     Attributes, BinaryOp, Conversion, Effects, FloatMode, Function, Inst, InstId, Module, Operand,
     Select, Test, Type, UnaryOp, Var,
 };
+pub(crate) use lowering::reciprocal;
 pub(crate) use memory::{constant_at, constant_vector_at};
 
 /// What replaces an instruction. A computation keeps the old result's variable.

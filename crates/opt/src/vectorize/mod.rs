@@ -1,4 +1,4 @@
-//! The loop vectorizer: several iterations of a counted, one-block loop at once.
+//! The loop vectorizer: several iterations of a counted innermost loop at once.
 //!
 //! ```text
 //! for (i = 0; i < n; i++)          for (i = 0; i + 4 <= n; i += 4)
@@ -10,115 +10,190 @@
 //! The original loop stays. It does the iterations that remain, or all of them if a *guard* finds at run time that the
 //! vector loop would be wrong.
 //!
-//! ```text
-//! guards ──fail──────────────┐     enough iterations, no overlap, no index wraps
-//!   │                        ▼
-//! vector loop ──some left──▶ the original loop
-//!   └──none left──▶ exit ◀───┘
-//! ```
-//!
 //! | Step | Does |
 //! |---|---|
-//! | [`shape`] | Refuses the loops that have branches, calls and the like |
-//! | [`scalar_loop`], [`reduction`] | Sort the values into invariants, induction variables, reductions and the rest |
+//! | [`shape`] | Refuses the loops that have calls, several exits and the like |
+//! | [`flatten`] | Copies the [`body`] as one list, with predicates for branches |
+//! | [`prepare`], [`predicates`] | Rewrite that list to suit vectors |
+//! | [`motion`] | Sorts the values into invariants, linear values and the rest, and finds the streams of memory |
+//! | [`carried`] | Explains what one iteration hands to the next: reductions, searches and recurrences |
+//! | [`groups`], [`reroll`] | Find the streams that share vectors of memory |
 //! | [`dependence`] | Finds how many iterations may run together, and what must not overlap |
-//! | [`widths`] | Picks the narrowest lanes that give the same results |
-//! | [`draft`] | Writes the new code aside, and weighs its cost |
-//! | [`splice`] | Puts it in |
+//! | [`ranges`], [`idioms`], [`widths`] | Pick the narrowest lanes that give the same results |
+//! | [`draft`] | Writes a vector loop aside |
+//! | [`cost`], [`plan`] | Weigh drafts, and choose among them |
+//! | [`guards`], [`splice`] | Put the chosen ones in |
 //!
-//! The theory is that of Allen and Kennedy, "Automatic translation of FORTRAN programs to vector form" (1987), for one
-//! loop whose statements stay in order. Needs SSA, and loops that are rotated and if-converted. Linear in the function,
-//! as loops over a size limit are left alone.
+//! [`scalar_loop`] runs the analyses. The theory is that of Allen and Kennedy, "Automatic translation of FORTRAN programs
+//! to vector form" (1987), for one loop whose statements stay in order. Needs SSA and rotated loops. Linear in the
+//! function, as loops over a size limit are left alone.
 
+mod body;
+mod carried;
+mod cost;
 mod dependence;
 mod draft;
-mod reduction;
+mod flatten;
+mod groups;
+mod guards;
+mod idioms;
+mod linear;
+mod motion;
+mod plan;
+mod predicates;
+mod prepare;
+mod ranges;
+mod remark;
+mod reroll;
 mod scalar_loop;
 mod shape;
 mod splice;
 mod widths;
 
-use crate::Context;
-use draft::LoopDraft;
+use crate::loops::add_preheaders;
+use crate::{Context, duplicate};
+use cost::Machine;
 use index_vec::IndexVec;
 use limpide_analysis::{Aliases, Cfg, Definitions, Loop, Loops};
-use limpide_ir::{Function, Module, Var};
+use limpide_ir::{Function, Module, Operand, Var};
+use motion::{UnknownStrides, Walk};
+use plan::Plan;
 use scalar_loop::ScalarLoop;
-use widths::LaneWidths;
+use std::cell::OnceCell;
 
 /// Why a loop stays as it is.
 type Refusal = &'static str;
 
-/// What is known of the code around the loops.
-struct Surroundings<'a> {
-    cfg: &'a Cfg,
-    loops: &'a Loops,
-    definitions: Definitions,
-    uses: IndexVec<Var, u32>,
-}
-
-/// Most loops are refused at a glance, so the analyses wait until one needs them. They then hold for all loops, because
-/// no code changes until every draft is written.
-struct Vectorizer<'a> {
+/// Decides about the loops of a function, which must not change meanwhile.
+///
+/// Most loops are refused at a glance, so the analyses wait until one needs them.
+pub struct Vectorizer<'a> {
     module: &'a Module,
     cfg: &'a Cfg,
     loops: &'a Loops,
-    around: Option<Surroundings<'a>>,
-    aliases: Option<Aliases<'a>>,
+    machine: Machine,
+    definitions: OnceCell<(Definitions, IndexVec<Var, u32>)>,
+    aliases: OnceCell<Aliases<'a>>,
+}
+
+struct Decision {
+    scalar: ScalarLoop,
+    plan: Plan,
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    let has_vectors = cx.module.target.has_vectors() && !cx.settings.general_registers_only;
-    if !has_vectors || cx.prefers_size() || !cx.settings.vectorize {
+    if machine_of(cx).is_none() || !add_preheaders(func, cx) {
         return false;
     }
     let cfg = cx.cfg(func);
     let loops = cx.loops(func);
-    let mut vectorizer = Vectorizer {
-        module: cx.module,
-        cfg: &cfg,
-        loops: &loops,
-        around: None,
-        aliases: None,
-    };
-    let mut drafts = Vec::new();
+    let vectorizer = Vectorizer::new(cx, &cfg, &loops).expect("the function may use vectors");
+    let mut decisions = Vec::new();
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let latch = loops.latches(id, &cfg).next().expect("a loop has a latch");
         let at = func.loc(func.terminator(latch));
-        match vectorizer.draft(func, id) {
-            Ok(draft) => {
-                cx.done(at, || draft.summary());
-                drafts.push(draft);
+        match vectorizer.decide(func, id) {
+            Ok(decision) => {
+                cx.done(at, || remark::summary(&decision.scalar, &decision.plan));
+                decisions.push(decision);
             }
             Err(reason) => cx.missed(at, || format!("loop not vectorized: {reason}")),
         }
     }
-    if drafts.is_empty() {
+    if decisions.is_empty() {
         return false;
     }
-    splice::all(func, drafts);
-    cx.flow_changed();
+    for Decision { scalar, plan } in &decisions {
+        splice::splice(func, scalar, plan, vectorizer.machine);
+    }
+    duplicate::repair(func, cx);
     true
 }
 
-impl Vectorizer<'_> {
-    fn draft(&mut self, func: &mut Function, id: Loop) -> Result<LoopDraft, Refusal> {
-        shape::check(func, self.loops.blocks(id))?;
-        let around = self.around.get_or_insert_with(|| {
-            let (definitions, uses) = Definitions::with_use_counts(func);
-            Surroundings {
-                cfg: self.cfg,
-                loops: self.loops,
-                definitions,
-                uses,
+fn machine_of(cx: &Context) -> Option<Machine> {
+    if cx.prefers_size() || !cx.settings.vectorize {
+        return None;
+    }
+    let target = cx.module.target;
+    Some(Machine {
+        target,
+        features: cx.settings.features,
+        widest: target.preferred_vector(&cx.settings)?,
+    })
+}
+
+impl<'a> Vectorizer<'a> {
+    /// There is none for a function whose loops are not to be vectorized. Each loop must have a preheader.
+    pub fn new<'cx: 'a>(
+        cx: &Context<'cx>,
+        cfg: &'a Cfg,
+        loops: &'a Loops,
+    ) -> Option<Vectorizer<'a>> {
+        Some(Vectorizer {
+            module: cx.module,
+            cfg,
+            loops,
+            machine: machine_of(cx)?,
+            definitions: OnceCell::new(),
+            aliases: OnceCell::new(),
+        })
+    }
+
+    fn definitions(&self, func: &Function) -> &(Definitions, IndexVec<Var, u32>) {
+        self.definitions
+            .get_or_init(|| Definitions::with_use_counts(func))
+    }
+
+    fn aliases(&self, func: &Function) -> &Aliases<'a> {
+        self.aliases
+            .get_or_init(|| Aliases::new(func, self.module, self.cfg))
+    }
+
+    fn decide(&self, func: &mut Function, id: Loop) -> Result<Decision, Refusal> {
+        let border = shape::check(func, self.cfg, self.loops, id)?;
+        let mut has_unknown_stride = false;
+        let mut attempt = |unknown_strides, has_unknown_stride: &mut bool| {
+            let scalar = ScalarLoop::new(func, self, id, border, unknown_strides)?;
+            *has_unknown_stride = scalar
+                .motion
+                .streams
+                .iter()
+                .any(|it| matches!(it.walk, Walk::Strided));
+            let plan = Plan::new(func, &scalar, self.machine)?;
+            Ok(Decision { scalar, plan })
+        };
+        match attempt(UnknownStrides::Any, &mut has_unknown_stride) {
+            Err(reason) if has_unknown_stride => {
+                attempt(UnknownStrides::OneElement, &mut false).or(Err(reason))
             }
-        });
-        let scalar = ScalarLoop::new(func, id, around)?;
-        let aliases = self
-            .aliases
-            .get_or_insert_with(|| Aliases::new(func, self.module, self.cfg));
-        let dependences = dependence::analyse(&scalar, aliases)?;
-        let widths = LaneWidths::new(func, &scalar, &around.definitions);
-        LoopDraft::new(func, &scalar, &dependences, &widths, self.module.target)
+            outcome => outcome,
+        }
+    }
+
+    /// Whether a short loop with a known trip count is better vectorized than written out.
+    pub fn beats_unrolling(&self, func: &mut Function, id: Loop) -> bool {
+        let Ok(Decision { scalar, plan }) = self.decide(func, id) else {
+            return false;
+        };
+        // Once unrolled, such an access has a constant place in a local array, which may then become variables.
+        let frees_array = scalar
+            .motion
+            .streams
+            .iter()
+            .any(|stream| match &stream.walk {
+                Walk::Affine(form) => {
+                    let is_fixed = |value| {
+                        matches!(value, Operand::Slot(..)) || !scalar.motion.is_from_outside(value)
+                    };
+                    matches!(form.base, Some(Operand::Slot(..)))
+                        && form.terms.iter().all(|term| is_fixed(term.value))
+                }
+                Walk::Strided | Walk::Indexed => false,
+            });
+        let is_sure = scalar.motion.assumed_strides.is_empty();
+        let unrolled_time = plan
+            .known_count
+            .map(|count| count * u64::from(scalar.cost.work));
+        is_sure && !frees_array && unrolled_time.is_some_and(|time| 4 * plan.time <= 3 * time)
     }
 }

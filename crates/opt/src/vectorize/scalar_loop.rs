@@ -1,266 +1,200 @@
-//! What each value of a loop does from one iteration to the next.
-//!
-//! An *affine* value grows by a constant step, which is 0 for an invariant. All others *vary*, and become vectors.
-//!
-//! ```text
-//! L1: i = phi(L0: 0, L1: j)       affine, step 1
-//!     s = phi(L0: 0, L1: u)       varies: a reduction
-//!     t = a + i !address          affine, step 1
-//!     x = load.u8 t               varies: it comes from a stream
-//!     u = s + x                   varies
-//!     j = i + 1                   affine, step 1
-//!     if j != n goto L1
-//! ```
-//!
-//! [`AffineForms`] says what is sure. The vectorizer assumes two things more, and has guards check them: that an index
-//! does not wrap before it is extended, and that no store changes what a load from a fixed address gives.
+//! All that is known of a loop that can be vectorized, and the order in which it is found out.
 
-use super::reduction::{self, Reduction};
-use super::shape::{HAS_VECTORS, UNCOUNTED};
-use super::{Refusal, Surroundings};
-use crate::edit;
+use super::body::LoopBody;
+use super::carried::CarriedValues;
+use super::cost::{self, Machine, ScalarCost};
+use super::dependence::Dependences;
+use super::groups::AccessGroups;
+use super::motion::{Motion, Stream, UnknownStrides, Walk};
+use super::ranges::LoopRanges;
+use super::widths::{LaneChooser, LaneWidths};
+use super::{Refusal, Vectorizer, flatten, predicates, prepare, reroll};
+use crate::loops::detour::LoopBorder;
 use limpide_analysis::Loop;
-use limpide_analysis::induction::{Affine, AffineForms, AffineTest, ExitTest, Induction};
-use limpide_ir::{Access, Address, Block, Conversion, Function, Inst, InstId, Operand, Type, Var};
-use rustc_hash::{FxHashMap, FxHashSet};
+use limpide_analysis::induction::Induction;
+use limpide_ir::{Function, Inst, Operand};
 
-/// A phi of the loop, with what it takes from the way in and from the back edge.
-#[derive(Clone, Copy)]
-pub struct HeaderPhi {
-    pub id: InstId,
-    pub var: Var,
-    pub initial: Operand,
-    pub next: Operand,
-}
+/// Each round of [`predicates::relax`] is followed by a new look at the whole body.
+const MAX_RELAXATIONS: usize = 8;
 
-/// A load or store that walks an array one element at a time, or a load that stays in one place.
-pub struct Stream {
-    pub id: InstId,
-    pub address: Address,
-    pub access: Access,
-    pub is_store: bool,
-    /// The form of the whole address, with its offset.
-    pub form: Affine,
-}
-
-/// A loop of one block that can be vectorized, if its accesses allow it.
 pub struct ScalarLoop {
-    pub block: Block,
-    pub phis: Vec<HeaderPhi>,
-    /// The instructions between the phis and the branch.
-    pub body: Vec<InstId>,
-    pub test: AffineTest,
-    pub streams: Vec<Stream>,
-    pub reductions: Vec<Reduction>,
-    /// Extensions that are affine only if their operand does not wrap, which a guard must check.
-    pub may_wrap: Vec<InstId>,
-    /// The loop's variables that later code reads.
-    pub live_out: Vec<Var>,
-    values: FxHashMap<Var, LoopValue>,
-}
-
-/// A variable that the loop assigns.
-struct LoopValue {
-    definition: InstId,
-    /// There is none if it varies.
-    step: Option<i64>,
+    pub border: LoopBorder,
+    pub body: LoopBody,
+    pub motion: Motion,
+    pub ranges: LoopRanges,
+    pub carried: CarriedValues,
+    pub groups: AccessGroups,
+    pub dependences: Dependences,
+    pub widths: LaneWidths,
+    /// The values of which the last is needed after the loop.
+    pub outputs: Vec<Operand>,
+    /// The groups need no shuffles: see [`reroll`].
+    pub is_rerolled: bool,
+    pub cost: ScalarCost,
 }
 
 impl ScalarLoop {
-    pub fn new(func: &Function, id: Loop, around: &Surroundings) -> Result<ScalarLoop, Refusal> {
-        let Surroundings { cfg, loops, .. } = *around;
-        let block = loops.header(id);
-        let exit = ExitTest::new(func, cfg, loops, id).ok_or(UNCOUNTED)?;
-        let induction = Induction::new(func, &around.definitions, cfg, loops, id)
-            .ok_or("it is entered from several places")?;
-        let mut classifier = Classifier {
-            forms: AffineForms::new(func, &around.definitions, &induction),
-            streams: Vec::new(),
-            may_wrap: Vec::new(),
-            provisional: FxHashSet::default(),
+    pub fn new(
+        func: &mut Function,
+        around: &Vectorizer,
+        id: Loop,
+        border: LoopBorder,
+        unknown_strides: UnknownStrides,
+    ) -> Result<ScalarLoop, Refusal> {
+        let Vectorizer { cfg, loops, .. } = *around;
+        let (definitions, uses) = around.definitions(func);
+        let induction =
+            Induction::new(func, definitions, cfg, loops, id).expect("it has a preheader");
+        let mut body = flatten::flatten(func, around.module, loops.blocks(id), &border, uses);
+        let find_motion = |func: &Function, body: &LoopBody| {
+            Motion::new(func, body, definitions, &induction, unknown_strides)
         };
-        let mut phis = Vec::new();
-        let mut body = Vec::new();
-        let mut values = FxHashMap::default();
-        for id in func.insts(block).filter(|&id| !func[id].is_terminator()) {
-            if let Inst::Phi { dst, ref inputs } = func[id] {
-                phis.push(HeaderPhi {
-                    id,
-                    var: dst,
-                    initial: edit::input_from(inputs, induction.entry),
-                    next: edit::input_from(inputs, block),
-                });
-            } else {
-                body.push(id);
-                classifier.visit(id, &func[id])?;
-            }
-            if let Some(var) = func[id].result() {
-                if !func.type_of(var).is_scalar() {
-                    return Err(HAS_VECTORS);
-                }
-                let step = classifier.forms.step(var.into());
-                values.insert(
-                    var,
-                    LoopValue {
-                        definition: id,
-                        step,
-                    },
-                );
-            }
-        }
-        // The trip count is found by a shift, not a division.
-        let test = AffineTest::new(&classifier.forms, &exit)
-            .filter(|test| test.step.unsigned_abs().is_power_of_two())
-            .ok_or(UNCOUNTED)?;
+        let mut motion = find_motion(func, &body)?;
+        let work = cost::scalar_work(&body, &motion);
 
-        let mut scalar = ScalarLoop {
-            block,
-            phis,
+        let mut ranges = LoopRanges::new(func, &body, definitions);
+        let mut changed = prepare::rewrite(func, &mut body, &ranges);
+        if changed {
+            motion = find_motion(func, &body)?;
+        }
+        for _ in 0..MAX_RELAXATIONS {
+            let has_predicates = motion.streams.iter().any(|it| it.predicate.is_some());
+            if !has_predicates {
+                break;
+            }
+            let aliases = around.aliases(func);
+            if !predicates::relax(func, &mut body, &motion, aliases) {
+                break;
+            }
+            motion = find_motion(func, &body)?;
+            changed = true;
+        }
+        if changed {
+            ranges = LoopRanges::new(func, &body, definitions);
+        }
+
+        let mut outputs: Vec<Operand> = body.live_out.iter().map(|&var| var.into()).collect();
+        outputs.extend(
+            motion
+                .streams
+                .iter()
+                .filter(|it| it.is_fixed())
+                .filter_map(|it| it.stored),
+        );
+        let carried = CarriedValues::new(func, &body, &motion, &outputs, &mut ranges)?;
+        check_work(func, &body, &motion, &carried)?;
+        let groups = AccessGroups::new(&motion);
+        let dependences = Dependences::new(&motion, &groups, around.aliases(func))?;
+
+        let machine = around.machine;
+        let chooser = LaneChooser {
+            func,
+            body: &body,
+            motion: &motion,
+            carried: &carried,
+            ranges: &ranges,
+            has_idiom: &|idiom| machine.has_idiom(idiom),
+            demands: Default::default(),
+        };
+        let widths = chooser.choose(&outputs);
+        let has_only_stores = !outputs.iter().any(|&it| motion.varies(it))
+            && !body.phis.iter().any(|phi| motion.varies(phi.var));
+        Ok(ScalarLoop {
+            is_rerolled: has_only_stores && reroll::treats_fields_alike(&body, &motion, &groups),
+            cost: ScalarCost {
+                work,
+                latency: cost::latency(&body, &carried.in_order),
+            },
+            border,
             body,
-            test,
-            streams: classifier.streams,
-            reductions: Vec::new(),
-            may_wrap: classifier.may_wrap,
-            live_out: live_out(func, block, around),
-            values,
-        };
-        scalar.reductions = reduction::find(func, &scalar)?;
-        let has_store = scalar.streams.iter().any(|stream| stream.is_store);
-        if !has_store && scalar.reductions.is_empty() {
-            return Err("it neither stores nor accumulates");
+            motion,
+            ranges,
+            carried,
+            groups,
+            dependences,
+            widths,
+            outputs,
+        })
+    }
+
+    pub fn initial_values(&self) -> Vec<Operand> {
+        self.body.phis.iter().map(|phi| phi.initial).collect()
+    }
+
+    /// Whether lane 0 stands for the last of the iterations that run together. That spares a loop that mostly walks
+    /// backwards the reversal of its vectors.
+    pub fn runs_backwards(&self) -> bool {
+        let balance: i64 = self
+            .groups
+            .all
+            .iter()
+            .map(|group| group.step.signum())
+            .sum();
+        balance < 0 && self.carried.recurrences.is_empty()
+    }
+
+    /// The likeliest reason why vectors would gain nothing.
+    pub fn obstacle(&self, func: &Function, machine: Machine) -> Refusal {
+        if let Some(reason) = self.carried.obstacle(func, &self.body) {
+            return reason;
         }
-        Ok(scalar)
-    }
-
-    /// What a value gains in each iteration. There is no step for one that varies.
-    pub fn step(&self, value: Operand) -> Option<i64> {
-        match self.value(value) {
-            Some(inside) => inside.step,
-            None => Some(0),
-        }
-    }
-
-    pub fn varies(&self, var: Var) -> bool {
-        self.step(var.into()).is_none()
-    }
-
-    pub fn is_invariant(&self, value: Operand) -> bool {
-        self.step(value) == Some(0)
-    }
-
-    /// The instruction of the loop that computes a value.
-    pub fn definition<'a>(&self, func: &'a Function, value: Operand) -> Option<&'a Inst> {
-        Some(&func[self.value(value)?.definition])
-    }
-
-    fn value(&self, value: Operand) -> Option<&LoopValue> {
-        self.values.get(&value.as_var()?)
-    }
-}
-
-/// The variables of a block that have more uses in the function than in the block.
-fn live_out(func: &Function, block: Block, around: &Surroundings) -> Vec<Var> {
-    let mut uses_inside: FxHashMap<Var, u32> = FxHashMap::default();
-    for id in func.insts(block) {
-        func[id].for_each_use(|var| *uses_inside.entry(var).or_default() += 1);
-    }
-    func.insts(block)
-        .filter_map(|id| func[id].result())
-        .filter(|&var| around.uses[var] > uses_inside.get(&var).copied().unwrap_or(0))
-        .collect()
-}
-
-/// Goes through the body once, in order.
-struct Classifier<'a> {
-    forms: AffineForms<'a>,
-    streams: Vec<Stream>,
-    may_wrap: Vec<InstId>,
-    /// What comes from a load that follows a store. Its first value can be computed before the loop, but is right only
-    /// once the guards have passed.
-    provisional: FxHashSet<Operand>,
-}
-
-impl Classifier<'_> {
-    fn visit(&mut self, id: InstId, inst: &Inst) -> Result<(), Refusal> {
-        let mut is_invariant = true;
-        let mut is_provisional = false;
-        inst.for_each_operand(|&operand| {
-            is_invariant &= self.forms.step(operand) == Some(0);
-            is_provisional |= self.provisional.contains(&operand);
-        });
-        if matches!(inst, Inst::Load { .. } | Inst::Store { .. }) {
-            self.add_stream(id, inst)?;
-            // This load would run before the guards, from an address that may be wrong.
-            if is_invariant && is_provisional {
-                return Err("it follows a pointer that one of its stores may have changed");
+        for (number, stream) in self.motion.streams.iter().enumerate() {
+            let is_grouped = self.groups.of(number).is_some();
+            if stream.predicate.is_some() && !(is_grouped && machine.has_masked(stream)) {
+                return if stream.is_store() {
+                    "it stores under a condition, and this processor cannot store only some lanes"
+                } else {
+                    "it loads under a condition, and this processor cannot load only some lanes"
+                };
             }
-            is_provisional = self.streams.iter().any(|stream| stream.is_store);
-        }
-        let Some(dst) = inst.result() else {
-            return Ok(());
-        };
-
-        self.forms.derive(inst);
-        if self.forms.step(dst.into()).is_none() {
-            if is_invariant {
-                self.forms.assume_step(dst, 0);
-            } else if let Some(step) = self.step_unless_wrapping(inst) {
-                self.forms.assume_step(dst, step);
-                self.may_wrap.push(id);
-            } else {
-                return Ok(());
+            if !is_grouped && !stream.is_fixed() {
+                return "its elements lie apart, and to move them one by one costs more than vectors gain";
             }
         }
-        if is_provisional {
-            self.provisional.insert(dst.into());
+        if self
+            .body
+            .statements
+            .iter()
+            .any(|it| cost::is_division(&it.inst))
+        {
+            return "it divides integers, which vectors cannot do";
         }
-        Ok(())
+        "the vector code would be no faster"
     }
+}
 
-    /// The step of an extended index, for as long as the index does not wrap.
-    fn step_unless_wrapping(&self, inst: &Inst) -> Option<i64> {
-        match *inst {
-            Inst::Convert {
-                op: Conversion::SignExtend | Conversion::ZeroExtend,
-                from: Type::I32,
-                value,
-                ..
-            } => self.forms.step(value),
-            _ => None,
-        }
+/// Refuses early what could not gain, before the costly analysis of memory.
+fn check_work(
+    func: &Function,
+    body: &LoopBody,
+    motion: &Motion,
+    carried: &CarriedValues,
+) -> Result<(), Refusal> {
+    let moving = || motion.streams.iter().filter(|stream| !stream.is_fixed());
+    if moving().any(|it| it.is_store() && it.step() == Some(0)) {
+        return Err("it stores to the same place in some iterations");
     }
-
-    fn add_stream(&mut self, id: InstId, inst: &Inst) -> Result<(), Refusal> {
-        let (Inst::Load {
-            address, access, ..
-        }
-        | Inst::Store {
-            address, access, ..
-        }) = *inst
-        else {
-            unreachable!("only loads and stores are streams");
-        };
-        let is_store = matches!(inst, Inst::Store { .. });
-        let base = self
-            .forms
-            .of(address.base)
-            .ok_or("an address does not advance by a constant step")?;
-        if base.step == 0 && is_store {
-            return Err("it stores to the same place in every iteration");
-        }
-        if base.step < 0 {
-            return Err("it walks an array backwards");
-        }
-        if base.step != 0 && base.step != i64::from(access.ty.bytes()) {
-            return Err("it skips elements of an array");
-        }
-        self.streams.push(Stream {
-            id,
-            address,
-            access,
-            is_store,
-            form: base.displaced(address.offset.into()),
-        });
+    if moving().any(Stream::is_store)
+        || !carried.reductions.is_empty()
+        || !carried.searches.is_empty()
+    {
+        return Ok(());
+    }
+    let Some(obstacle) = carried.obstacle(func, body) else {
+        return Err("it neither fills an array nor accumulates");
+    };
+    let is_vector_work = |inst: &Inst| {
+        let is_load = matches!(inst, Inst::Load { .. });
+        !is_load
+            && inst
+                .result()
+                .is_some_and(|var| motion.varies(var) && !carried.in_order.holds(var))
+    };
+    let has_work = body.statements.iter().any(|it| is_vector_work(&it.inst));
+    let has_rows = moving().any(|it| matches!(it.walk, Walk::Affine(_)));
+    if has_work && has_rows {
         Ok(())
+    } else {
+        Err(obstacle)
     }
 }

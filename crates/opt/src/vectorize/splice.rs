@@ -1,184 +1,127 @@
-//! Putting drafts into the function, each before the loop that it was made from.
+//! Putting the vector loops on a detour before the scalar loop.
 //!
 //! ```text
-//!            ┌───────────────fail───────────────────┐
-//!            │                                      ▼
-//! entry ─▶ guards ─▶ before ─▶ vector ─▶ after ─▶ resume ─▶ scalar ─▶ done ─▶ exit
-//!                                ↺         │                  ↺        ▲
-//!                                          └─────────none left─────────┘
+//!              ┌──────too few, or a guard fails───────────────────┐
+//!              │       ┌────too few────┐       ┌────too few────┐  │
+//!              │       │               ▼       │               ▼  ▼
+//! entry ─▶ guards ─▶ test ─▶ main ───▶ ────▶ test ─▶ remainder ─▶ scalar ─▶ exit
+//!                             ↺ │                       ↺ │         ↺        ▲
+//!                               └───────none left─────────┴──────────────────┘
 //! ```
-//!
-//! `resume` has the phis that tell the scalar loop where to start, and `done` those that merge the two loops' results.
 
-use super::draft::{LiveOut, LoopDraft, ResumedPhi};
-use crate::duplicate;
-use crate::edit::{Cursor, redirect};
-use limpide_ir::{Block, Function, Hint, Inst, Operand, Test, Var};
-use limpide_source::Loc;
-use rustc_hash::FxHashMap;
+use super::cost::Machine;
+use super::draft::{Draft, Stage, StageEntry};
+use super::guards::GuardWriter;
+use super::linear::LinearValues;
+use super::plan::Plan;
+use super::scalar_loop::ScalarLoop;
+use crate::loops::detour::Detour;
+use crate::loops::emit::{Emitter, test};
+use limpide_ir::BinaryOp::And;
+use limpide_ir::Type::I64;
+use limpide_ir::{Block, Cond, Function, Hint, Inst, Operand};
 
-pub fn all(func: &mut Function, drafts: Vec<LoopDraft>) {
-    let mut replacements: FxHashMap<Block, Vec<Block>> = FxHashMap::default();
-    for draft in drafts {
-        let scalar = draft.scalar;
-        replacements.insert(scalar, splice(func, draft));
-    }
-    for block in std::mem::take(&mut func.layout) {
-        match replacements.get(&block) {
-            Some(blocks) => func.layout.extend(blocks),
-            None => func.layout.push(block),
-        }
-    }
-}
-
-/// The blocks of the picture above. The entry and the exit are not among them, and are looked up only now: if one loop
-/// leads straight into another, splicing the first changes them for the second.
-struct LoopBlocks {
-    guards: Vec<Block>,
-    before: Block,
-    vector: Block,
-    after: Block,
-    resume: Block,
-    scalar: Block,
-    done: Block,
-    /// The source position of their code.
-    at: Loc,
-}
-
-/// Returns the blocks that take the loop's place in the layout.
-fn splice(func: &mut Function, draft: LoopDraft) -> Vec<Block> {
-    let blocks = LoopBlocks {
-        guards: draft.guards.iter().map(|_| func.new_block()).collect(),
-        before: func.new_block(),
-        vector: func.new_block(),
-        after: func.new_block(),
-        resume: func.new_block(),
-        scalar: draft.scalar,
-        done: func.new_block(),
-        at: func.loc(func.terminator(draft.scalar)),
+pub fn splice(func: &mut Function, scalar: &ScalarLoop, plan: &Plan, machine: Machine) {
+    let at = func.loc(func.terminator(scalar.border.exit.latch));
+    let mut out = Detour::open(
+        Emitter::new(func, machine.target.pointer(), at),
+        scalar.border,
+    );
+    let mut initial = scalar.initial_values();
+    let mut values = LinearValues::new(&mut out, scalar, &initial);
+    let mut left = values.usable_count(&mut out);
+    let resume = out.resume;
+    require_count(&mut out, left, plan.least_count, resume);
+    let guards = GuardWriter {
+        out: &mut out,
+        scalar,
+        values,
+        count: left,
+        lanes: plan.main.lanes,
     };
-    let order = blocks.in_order();
-    blocks.fill_done(func, &draft.live_out);
-    let entry = blocks.fill_resume(func, &draft.resumed);
-    redirect(func, entry, blocks.scalar, order[0]);
+    guards.write();
 
-    for (index, guard) in draft.guards.into_iter().enumerate() {
-        let end = branch(guard.must_hold, order[index + 1], blocks.resume);
-        blocks.fill(func, order[index], guard.code, end);
-    }
-    blocks.fill(func, blocks.before, draft.before, Inst::Jump(blocks.vector));
-
-    for phi in draft.phis {
-        let inputs = vec![(blocks.before, phi.initial), (blocks.vector, phi.next)];
-        func.append(
-            blocks.vector,
-            Inst::Phi {
-                dst: phi.var,
-                inputs,
+    let mut last_stage = plan.main;
+    if let Some(remainder) = plan.remainder {
+        let next = out.new_block();
+        write_stage(
+            &mut out,
+            scalar,
+            machine,
+            plan.main,
+            StageEntry {
+                initial,
+                count: left,
             },
-            blocks.at,
+            next,
         );
+        out.block = next;
+        left = out.binary(
+            And,
+            I64,
+            left,
+            Operand::Int(plan.main.iterations() as i64 - 1),
+        );
+        initial = out.read_states();
+        last_stage = remainder;
     }
-    for (inst, at) in draft.body {
-        func.append(blocks.vector, inst, at);
-    }
-    let repeat = branch(draft.repeats, blocks.vector, blocks.after);
-    func.append(blocks.vector, repeat, blocks.at);
-
-    let end = branch(draft.resumes, blocks.resume, blocks.done);
-    blocks.fill(func, blocks.after, draft.after, end);
-    order
+    write_stage(
+        &mut out,
+        scalar,
+        machine,
+        last_stage,
+        StageEntry {
+            initial,
+            count: left,
+        },
+        resume,
+    );
 }
 
-fn branch(test: Test, then: Block, otherwise: Block) -> Inst {
-    Inst::Branch {
-        test,
-        then,
-        otherwise,
-        hint: Hint::None,
-    }
+/// Goes on only with at least so many iterations.
+fn require_count(out: &mut Detour, count: Operand, least: u64, otherwise: Block) {
+    let is_enough = test(Cond::UGe, I64, count, Operand::Int(least as i64));
+    out.require(is_enough, otherwise, Hint::None);
 }
 
-impl LoopBlocks {
-    fn in_order(&self) -> Vec<Block> {
-        let mut order = self.guards.clone();
-        order.extend([
-            self.before,
-            self.vector,
-            self.after,
-            self.resume,
-            self.scalar,
-            self.done,
-        ]);
-        order
-    }
+/// Writes one vector loop, which does as many of the iterations as it can, and goes to `next` if any are left.
+fn write_stage(
+    out: &mut Detour,
+    scalar: &ScalarLoop,
+    machine: Machine,
+    stage: Stage,
+    mut entry: StageEntry,
+    next: Block,
+) {
+    let iterations = stage.iterations() as i64;
+    require_count(out, entry.count, iterations as u64, next);
+    entry.count = out.binary(And, I64, entry.count, Operand::Int(-iterations));
+    let draft = Draft::new(out.func, scalar, machine, stage, &entry)
+        .expect("its cost came from such a draft");
 
-    fn fill(&self, func: &mut Function, block: Block, code: Vec<Inst>, end: Inst) {
-        for inst in code {
-            func.append(block, inst, self.at);
+    out.code.extend(draft.before);
+    if entry.count == Operand::Int(iterations) {
+        for phi in &draft.phis {
+            out.assign(phi.var, phi.initial);
         }
-        func.append(block, end, self.at);
-    }
-
-    /// Later code keeps its names for the loop's results, which phis now give it.
-    fn fill_done(&self, func: &mut Function, live_out: &[LiveOut]) {
-        let mut successors = duplicate::successors(func, self.scalar).into_iter();
-        let exit = successors
-            .find(|&next| next != self.scalar)
-            .expect("the loop has an exit");
-        redirect(func, self.scalar, exit, self.done);
-        func.rename_predecessor(exit, self.scalar, self.done);
-        let mut phis = Vec::new();
-        for result in live_out {
-            let from_scalar = rename(func, self.scalar, result.var);
-            phis.push(Inst::Phi {
-                dst: result.var,
-                inputs: vec![(self.after, result.last), (self.scalar, from_scalar)],
+        out.code.extend(draft.body);
+    } else {
+        let preheader = out.block;
+        let header = out.new_block();
+        out.enter(header);
+        for phi in &draft.phis {
+            out.push(Inst::Phi {
+                dst: phi.var,
+                inputs: vec![(preheader, phi.initial), (header, phi.next)],
             });
         }
-        self.fill(func, self.done, phis, Inst::Jump(exit));
+        out.code.extend(draft.body);
+        out.branch(draft.repeats, header);
     }
-
-    /// Each phi of the scalar loop starts as it did if a guard fails, and else where the vector loop stopped. Returns
-    /// the block from which the scalar loop was entered.
-    fn fill_resume(&self, func: &mut Function, resumed: &[ResumedPhi]) -> Block {
-        let mut entry = None;
-        let mut phis = Vec::new();
-        for phi in resumed {
-            let var = func[phi.id].result().expect("a phi has a result");
-            let start = func.new_temp(func.type_of(var));
-            let Inst::Phi { inputs, .. } = &mut func[phi.id] else {
-                unreachable!("only phis are resumed");
-            };
-            let way_in = inputs.iter_mut().find(|(source, _)| *source != self.scalar);
-            let way_in = way_in.expect("the loop has an entry");
-            let (source, initial) = std::mem::replace(way_in, (self.resume, start.into()));
-            entry = Some(source);
-
-            let mut inputs: Vec<_> = self.guards.iter().map(|&guard| (guard, initial)).collect();
-            inputs.push((self.after, phi.start));
-            phis.push(Inst::Phi { dst: start, inputs });
-        }
-        self.fill(func, self.resume, phis, Inst::Jump(self.scalar));
-        entry.expect("a counted loop has a phi")
+    out.code.extend(draft.after);
+    for (&var, &last) in scalar.body.live_out.iter().zip(&draft.live_out) {
+        out.assign(var, last);
     }
-}
-
-/// Gives a variable another number throughout one block.
-fn rename(func: &mut Function, block: Block, old: Var) -> Operand {
-    let new = func.new_var(func.type_of(old), func.vars[old].name);
-    let mut cursor = Cursor::new(func, block);
-    while let Some(id) = cursor.next(func) {
-        func[id].for_each_result_mut(|var| {
-            if *var == old {
-                *var = new;
-            }
-        });
-        func[id].for_each_operand_mut(|operand| {
-            if *operand == old.into() {
-                *operand = new.into();
-            }
-        });
-    }
-    new.into()
+    out.set_states(&draft.states);
+    out.leave_unless(draft.resumes, next);
 }

@@ -11,40 +11,16 @@
 //! store.i8 q, z
 //! ```
 
-use super::reduction::min_or_max;
-use super::scalar_loop::ScalarLoop;
-use limpide_analysis::{Definitions, Range};
-use limpide_ir::{BinaryOp, Conversion, Function, Inst, InstId, Operand, Test, Type, UnaryOp, Var};
-use rustc_hash::FxHashMap;
+use super::body::{LoopBody, Statement};
+use super::carried::CarriedValues;
+use super::idioms::{Idiom, IdiomFinder, min_or_max};
+use super::motion::Motion;
+use super::ranges::{INTEGERS, LoopRanges, lane_holding};
+use limpide_ir::{BinaryOp, Conversion, Function, Inst, Operand, Select, Test, Type, UnaryOp, Var};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-const INTEGERS: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];
-
-/// How a lane is extended to give the value that it holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum LaneExtension {
-    Sign,
-    Zero,
-}
-
-impl LaneExtension {
-    fn of(range: Range) -> LaneExtension {
-        if range.is_nonnegative() {
-            LaneExtension::Zero
-        } else {
-            LaneExtension::Sign
-        }
-    }
-}
-
-/// The narrowest lane that holds every value of a range, extended one way or the other.
-fn lane_holding(range: Range) -> Type {
-    let is_signed = LaneExtension::of(range) == LaneExtension::Sign;
-    let holds = |&lane: &Type| range.is_within(Range::extended(lane, is_signed, Type::I64));
-    INTEGERS
-        .into_iter()
-        .find(holds)
-        .expect("64 bits hold any integer")
-}
+/// How many instructions of an irregular address are done lane by lane, where an addressing mode may absorb them.
+pub const ADDRESS_DEPTH: u32 = 3;
 
 fn narrower(one: Type, other: Type) -> Type {
     std::cmp::min_by_key(one, other, |ty| ty.bytes())
@@ -62,183 +38,207 @@ pub fn is_resizing(op: Conversion) -> bool {
     )
 }
 
-/// For each variable, the widest lanes in which a user reads it.
-#[derive(Default)]
-struct Demands(FxHashMap<Var, Type>);
-
-impl Demands {
-    fn add(&mut self, value: Operand, lane: Type) {
-        if let Some(var) = value.as_var() {
-            let widest = self.0.entry(var).or_insert(lane);
-            *widest = wider(lane, *widest);
-        }
-    }
-
-    fn of(&self, var: Var) -> Option<Type> {
-        self.0.get(&var).copied()
+/// Whether an instruction is of the kind that turns an index into an address.
+pub fn is_address_step(inst: &Inst) -> bool {
+    match *inst {
+        Inst::Binary { op, right, .. } => match op {
+            BinaryOp::Add => true,
+            BinaryOp::Shl | BinaryOp::Mul => right.as_int().is_some(),
+            _ => false,
+        },
+        Inst::Convert { op, .. } => is_resizing(op),
+        _ => false,
     }
 }
 
+/// The narrowest lanes that hold both sides of a test.
+pub fn comparison_lane(ranges: &LoopRanges, test: Test) -> Type {
+    if test.ty.is_float() {
+        return test.ty;
+    }
+    let left = ranges.as_type(test.left, test.ty);
+    let right = ranges.as_type(test.right, test.ty);
+    narrower(lane_holding(left.union(right)), test.ty)
+}
+
+#[derive(Default)]
 pub struct LaneWidths {
-    ranges: FxHashMap<Var, Range>,
-    /// The lanes in which each varying value is computed. One that nothing needs has none.
+    /// The lanes in which each varying value is computed. One that no vector needs has none.
     lanes: FxHashMap<Var, Type>,
-    /// The lanes in which an instruction compares.
-    tests: FxHashMap<InstId, Type>,
-    /// One vector of these lanes is the least that an iteration can fill.
-    pub narrowest: Type,
+    idioms: FxHashMap<Var, Idiom>,
+    /// The values of which only the bits that users look at are right, though their lanes have more.
+    inexact: FxHashSet<Var>,
 }
 
 impl LaneWidths {
-    pub fn new(func: &Function, scalar: &ScalarLoop, definitions: &Definitions) -> LaneWidths {
-        let mut widths = LaneWidths {
-            ranges: FxHashMap::default(),
-            lanes: FxHashMap::default(),
-            tests: FxHashMap::default(),
-            narrowest: Type::I64,
-        };
-        widths.find_ranges(func, scalar, definitions);
-        widths.choose_lanes(func, scalar);
-        widths
-    }
-
     pub fn lane(&self, var: Var) -> Option<Type> {
         self.lanes.get(&var).copied()
     }
 
-    pub fn test_lane(&self, id: InstId) -> Type {
-        self.tests[&id]
+    pub fn idiom(&self, var: Var) -> Option<Idiom> {
+        self.idioms.get(&var).copied()
     }
 
-    pub fn extension(&self, func: &Function, value: Operand) -> LaneExtension {
-        LaneExtension::of(self.range(func, value, Type::I64))
+    pub fn is_whole(&self, value: Operand) -> bool {
+        value
+            .as_var()
+            .is_none_or(|var| !self.inexact.contains(&var))
     }
 
-    /// Whether an integer fits a lane as a signed number.
-    pub fn fits_signed(&self, func: &Function, value: Operand, lane: Type) -> bool {
-        self.range(func, value, Type::I64)
-            .is_within(Range::full(lane))
+    pub fn all_lanes(&self) -> impl Iterator<Item = Type> {
+        self.lanes.values().copied()
     }
+}
 
-    /// `ty` is the type that a constant is taken to have.
-    fn range(&self, func: &Function, value: Operand, ty: Type) -> Range {
-        match value {
-            Operand::Int(value) => Range::exactly(ty, value),
-            Operand::Var(var) => match self.ranges.get(&var) {
-                Some(&range) => range,
-                None => Range::full(func.type_of(var)),
-            },
-            _ => Range::full(ty),
+pub struct LaneChooser<'a> {
+    pub func: &'a Function,
+    pub body: &'a LoopBody,
+    pub motion: &'a Motion,
+    pub carried: &'a CarriedValues,
+    pub ranges: &'a LoopRanges,
+    /// Whether the target can compute an idiom.
+    pub has_idiom: &'a dyn Fn(Idiom) -> bool,
+    /// For each variable, the widest lanes in which a user reads it.
+    pub demands: FxHashMap<Var, Type>,
+}
+
+impl LaneChooser<'_> {
+    /// The last values of the `outputs` are needed after the loop.
+    pub fn choose(mut self, outputs: &[Operand]) -> LaneWidths {
+        let mut widths = LaneWidths::default();
+        for &value in outputs {
+            self.demand_whole(value);
         }
-    }
-
-    fn find_ranges(&mut self, func: &Function, scalar: &ScalarLoop, definitions: &Definitions) {
-        for &id in &scalar.body {
-            // One step back from the loop is enough to see that a `short` parameter is one.
-            func[id].for_each_use(|var| {
-                if scalar.definition(func, var.into()).is_none()
-                    && let Some(outside) = definitions.inst(func, var.into())
-                {
-                    self.find_range(func, outside);
-                }
-            });
-            self.find_range(func, &func[id]);
+        for phi in self
+            .body
+            .phis
+            .iter()
+            .filter(|phi| self.motion.varies(phi.var))
+        {
+            let ty = self.func.type_of(phi.var);
+            let lane = match self.carried.reduction_of(phi.var) {
+                Some(reduction) => reduction.lane,
+                None if ty.is_float() || self.is_searched(phi.var) => ty,
+                None => narrower(lane_holding(self.ranges.of(phi.var.into())), ty),
+            };
+            widths.lanes.insert(phi.var, lane);
+            self.demand_whole(phi.next);
         }
+        for search in &self.carried.searches {
+            self.demand_test(search.test);
+        }
+        for statement in self.body.statements.iter().rev() {
+            self.visit(statement, &mut widths);
+        }
+        widths
     }
 
-    fn find_range(&mut self, func: &Function, inst: &Inst) {
-        let Some(dst) = inst.result().filter(|&dst| func.type_of(dst).is_int()) else {
+    fn is_searched(&self, var: Var) -> bool {
+        self.carried
+            .searches
+            .iter()
+            .any(|search| search.chain.holds(var))
+    }
+
+    fn visit(&mut self, statement: &Statement, widths: &mut LaneWidths) {
+        let inst = &statement.inst;
+        if let Some(predicate) = statement.predicate {
+            self.demand_whole(predicate.into());
+        }
+        if let Inst::Store {
+            address,
+            value,
+            access,
+        } = *inst
+        {
+            self.demand(value, access.ty);
+            self.demand_address(address.base, ADDRESS_DEPTH);
+        }
+        let Some(dst) = inst.result().filter(|&dst| self.motion.varies(dst)) else {
             return;
         };
-        let ty = func.type_of(dst);
-        let known = |value, ty| self.range(func, value, ty);
-        // A `Range` knows high bits that are zero. For lanes it matters too that they are copies of the sign.
-        let range = match *inst {
-            Inst::Unary {
-                op: UnaryOp::Not,
-                value,
-                ..
-            } => Range {
-                min: !known(value, ty).max,
-                max: !known(value, ty).min,
-                ..Range::full(ty)
-            },
-            Inst::Binary {
-                op: BinaryOp::And | BinaryOp::Or | BinaryOp::Xor,
-                left,
-                right,
-                ..
-            } if !Range::of_inst(inst, ty, known).is_nonnegative() => {
-                let operands = known(left, ty).union(known(right, ty));
-                Range::extended(lane_holding(operands), !operands.is_nonnegative(), ty)
-            }
-            _ => Range::of_inst(inst, ty, known),
+        if self.carried.in_order.holds(dst) || self.is_searched(dst) {
+            statement.for_each_input(|input| self.demand_whole(input));
+            return;
+        }
+        let Some(&wanted) = self.demands.get(&dst) else {
+            return;
         };
-        self.ranges.insert(dst, range);
-    }
-
-    fn choose_lanes(&mut self, func: &Function, scalar: &ScalarLoop) {
-        let mut demands = Demands::default();
-        let running = scalar
-            .reductions
-            .iter()
-            .flat_map(|reduction| &reduction.chain);
-        for &var in running.chain(&scalar.live_out) {
-            demands.add(var.into(), func.type_of(var));
-        }
-        for &id in scalar.body.iter().rev() {
-            let inst = &func[id];
-            if let Inst::Store { value, access, .. } = *inst {
-                demands.add(value, access.ty);
-                self.note_lane(access.ty);
-            } else if let Some(dst) = inst.result()
-                && scalar.varies(dst)
-                && let Some(wanted) = demands.of(dst)
-            {
-                let is_running = scalar
-                    .reductions
-                    .iter()
-                    .any(|reduction| reduction.holds(dst.into()));
-                let lane = if is_running {
-                    wanted
-                } else {
-                    self.lane_for(func, inst, dst, wanted)
-                };
-                self.lanes.insert(dst, lane);
-                self.note_lane(lane);
-                self.demand_operands(func, id, lane, &mut demands);
+        let finder = IdiomFinder {
+            body: self.body,
+            ranges: self.ranges,
+        };
+        let lane = if let Some(reduction) = self.carried.reduction_of(dst) {
+            reduction.lane
+        } else if let Some(idiom) = finder.find(inst, wanted).filter(|&it| (self.has_idiom)(it)) {
+            widths.lanes.insert(dst, idiom.lane());
+            widths.idioms.insert(dst, idiom);
+            match idiom {
+                Idiom::Abs { value, .. } | Idiom::Saturate { value, .. } => {
+                    self.demand_whole(value)
+                }
+                Idiom::Binary { args, .. } => {
+                    self.demand_whole(args[0]);
+                    self.demand_whole(args[1]);
+                }
             }
+            return;
+        } else {
+            self.lane_for(inst, dst, wanted)
+        };
+        widths.lanes.insert(dst, lane);
+        if let Inst::Binary {
+            op: BinaryOp::UShr | BinaryOp::SShr,
+            ty,
+            left,
+            ..
+        } = *inst
+            && lane < ty
+            && (lane < lane_holding(self.ranges.as_type(left, ty))
+                || !self.ranges.of(left).is_nonnegative())
+            && wanted < lane
+        {
+            widths.inexact.insert(dst);
+        }
+        self.demand_operands(inst, lane);
+    }
+
+    fn demand(&mut self, value: Operand, lane: Type) {
+        if let Some(var) = value.as_var() {
+            let widest = self.demands.entry(var).or_insert(lane);
+            *widest = wider(lane, *widest);
         }
     }
 
-    fn note_lane(&mut self, lane: Type) {
-        self.narrowest = narrower(self.narrowest, lane);
+    fn demand_whole(&mut self, value: Operand) {
+        if let Some(var) = value.as_var() {
+            self.demand(value, self.func.type_of(var));
+        }
     }
 
-    /// The narrowest lanes that hold both sides of a test.
-    fn comparison_lane(&self, func: &Function, test: Test) -> Type {
-        if test.ty.is_float() {
-            return test.ty;
+    fn demand_address(&mut self, value: Operand, depth: u32) {
+        match self.body.inst_of(value) {
+            Some(inst) if depth > 0 && is_address_step(inst) => {
+                inst.for_each_operand(|&operand| self.demand_address(operand, depth - 1));
+            }
+            _ => self.demand_whole(value),
         }
-        let left = self.range(func, test.left, test.ty);
-        let right = self.range(func, test.right, test.ty);
-        narrower(lane_holding(left.union(right)), test.ty)
     }
 
     /// The lanes in which to compute `dst`, of which users look at the bits of `wanted`.
-    fn lane_for(&self, func: &Function, inst: &Inst, dst: Var, wanted: Type) -> Type {
+    fn lane_for(&self, inst: &Inst, dst: Var, wanted: Type) -> Type {
         use BinaryOp::*;
-        let ty = func.type_of(dst);
+        let ty = self.func.type_of(dst);
         if ty.is_float() {
             return ty;
         }
         // This is enough wherever the low bits of the result depend only on the low bits of the operands.
-        let least = narrower(wanted, lane_holding(self.range(func, dst.into(), ty)));
+        let least = narrower(wanted, lane_holding(self.ranges.of(dst.into())));
         let least = narrower(least, ty);
         match *inst {
             Inst::Load { access, .. } => access.ty,
             Inst::Select(ref select) if min_or_max(select).is_some() => {
-                self.comparison_lane(func, select.test)
+                comparison_lane(self.ranges, arms_compared(select))
             }
             Inst::Copy { .. } | Inst::Compare { .. } | Inst::Select(_) => least,
             Inst::Unary {
@@ -249,19 +249,25 @@ impl LaneWidths {
             Inst::Binary {
                 op, left, right, ..
             } => match (op, right) {
-                (Add | Sub | And | Or | Xor | Shl, _) => least,
+                (Add | Sub | And | Or | Xor, _) => least,
+                // Few targets shift narrow lanes by counts of their own.
+                (Shl, _) if self.motion.is_invariant(right) => least,
                 // Not every target multiplies bytes.
                 (Mul, _) => wider(least, Type::I16),
                 // Either the whole operand is in the lane, or all that is wanted of the result is.
-                (UShr | SShr, Operand::Int(count)) => {
-                    let operand = self.range(func, left, ty);
+                (UShr | SShr, _) if self.motion.is_invariant(right) => {
+                    let operand = self.ranges.as_type(left, ty);
                     let whole = if op == SShr || operand.is_nonnegative() {
                         lane_holding(operand)
                     } else {
                         ty
                     };
-                    let bits_read = wanted.bits() + count as u32 % ty.bits();
-                    let covering = INTEGERS.into_iter().find(|lane| lane.bits() >= bits_read);
+                    let count = right
+                        .as_int()
+                        .map_or(ty.bits(), |count| count as u32 % ty.bits());
+                    let covering = INTEGERS
+                        .into_iter()
+                        .find(|lane| lane.bits() >= wanted.bits() + count);
                     narrower(narrower(whole, covering.unwrap_or(ty)), ty)
                 }
                 _ => ty,
@@ -271,34 +277,31 @@ impl LaneWidths {
     }
 
     /// Notes the lanes in which an instruction that is computed in `lane` reads its operands.
-    fn demand_operands(&mut self, func: &Function, id: InstId, lane: Type, demands: &mut Demands) {
-        match func[id] {
-            Inst::Load { .. } => {}
-            Inst::Convert {
-                op, from, value, ..
-            } if !is_resizing(op) => {
-                // Such an integer is converted from 32 bits, which more targets can do.
-                let is_small = from == Type::I64
-                    && matches!(op, Conversion::SignedToFloat | Conversion::UnsignedToFloat)
-                    && self.fits_signed(func, value, Type::I32);
-                self.note_lane(if is_small { Type::I32 } else { from });
-                demands.add(value, from);
-            }
-            Inst::Compare { test, .. } => self.demand_test(func, id, test, demands),
+    fn demand_operands(&mut self, inst: &Inst, lane: Type) {
+        match *inst {
+            Inst::Load { address, .. } => self.demand_address(address.base, ADDRESS_DEPTH),
+            Inst::Convert { op, value, .. } if !is_resizing(op) => self.demand_whole(value),
+            Inst::Compare { test, .. } => self.demand_test(test),
             Inst::Select(ref select) => {
-                demands.add(select.then, lane);
-                demands.add(select.otherwise, lane);
-                self.demand_test(func, id, select.test, demands);
+                self.demand(select.then, lane);
+                self.demand(select.otherwise, lane);
+                self.demand_test(select.test);
             }
-            ref inst => inst.for_each_operand(|&value| demands.add(value, lane)),
+            _ => inst.for_each_operand(|&value| self.demand(value, lane)),
         }
     }
 
-    fn demand_test(&mut self, func: &Function, id: InstId, test: Test, demands: &mut Demands) {
-        let lane = self.comparison_lane(func, test);
-        self.tests.insert(id, lane);
-        self.note_lane(lane);
-        demands.add(test.left, lane);
-        demands.add(test.right, lane);
+    fn demand_test(&mut self, test: Test) {
+        self.demand_whole(test.left);
+        self.demand_whole(test.right);
+    }
+}
+
+/// The comparison of its two arms that a minimum or maximum amounts to.
+fn arms_compared(select: &Select) -> Test {
+    Test {
+        left: select.then,
+        right: select.otherwise,
+        ..select.test
     }
 }

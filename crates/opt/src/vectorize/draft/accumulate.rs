@@ -1,8 +1,22 @@
 //! Reductions: a partial result in each lane, combined after the loop.
+//!
+//! In a plain sum of integers any lane may take any term. So narrow terms can be added up on the way, by operations that
+//! leave fewer and wider lanes:
+//!
+//! | Term | Operation |
+//! |---|---|
+//! | A product of bytes | Dot products of four |
+//! | A product of shorts, or a short | Dot products of two |
+//! | The distance between two bytes, or a byte | Sums of eight absolute differences |
 
-use super::{DraftWriter, Parts, VectorLoopPhi};
-use crate::vectorize::reduction::Reduction;
-use limpide_ir::{BinaryOp, Inst, LaneOp, Operand, Type, Var, VectorOp, VectorWidth, fold};
+use super::{DraftWriter, PartName, Subject};
+use crate::loops::emit::{ONE, ZERO};
+use crate::vectorize::carried::{Reduction, SumTerm};
+use crate::vectorize::idioms::{Idiom, operands_of};
+use crate::vectorize::ranges::LaneExtension::{Sign, Zero};
+use limpide_ir::Type::{I8, I16, I32, I64};
+use limpide_ir::VectorWidth::{self, V128};
+use limpide_ir::{BinaryOp, LaneOp, Operand, Type, Var, VectorBytes, VectorOp, ZERO_BYTE, fold};
 
 /// A scalar operator, and the value that changes nothing under it.
 struct Monoid {
@@ -18,151 +32,261 @@ impl Monoid {
         match op {
             LaneOp::Add if ty.is_float() => monoid(BinaryOp::FAdd, fold::float(ty, -0.0)),
             LaneOp::Mul if ty.is_float() => monoid(BinaryOp::FMul, fold::float(ty, 1.0)),
-            LaneOp::Add => monoid(BinaryOp::Add, Operand::Int(0)),
-            LaneOp::Mul => monoid(BinaryOp::Mul, Operand::Int(1)),
-            LaneOp::Xor => monoid(BinaryOp::Xor, Operand::Int(0)),
+            LaneOp::Add => monoid(BinaryOp::Add, ZERO),
+            LaneOp::Mul => monoid(BinaryOp::Mul, ONE),
+            LaneOp::Xor => monoid(BinaryOp::Xor, ZERO),
             _ => None,
         }
     }
 }
 
-/// The vectors of partial results of one reduction, while the body is written.
-pub(super) struct Accumulator {
-    vars: Vec<Var>,
-    initial: Operand,
+/// A vector, and how wide it is.
+#[derive(Clone, Copy)]
+pub(super) struct SizedVector {
+    pub vector: Operand,
+    pub width: VectorWidth,
 }
 
-/// `sum + product` in a reduction of 32 bits, where the factors have 16. Dot products have this form.
-pub(super) struct SumOfProducts {
-    sum: Operand,
-    product: Operand,
-    factors: [Operand; 2],
+/// The vectors of partial results at the end of an iteration, each with the phi of its reduction.
+#[derive(Default)]
+pub(super) struct Partials(Vec<(Var, SizedVector)>);
+
+/// A vector of partial sums, while a copy is written.
+struct Accumulator {
+    var: Var,
+    sums: SizedVector,
 }
 
-impl DraftWriter<'_> {
-    /// Gives each reduction its variables.
-    pub(super) fn start_reductions(&mut self) -> Vec<Accumulator> {
-        let mut accumulators = Vec::new();
-        for &Reduction { phi, op, .. } in &self.scalar.reductions {
-            let ty = self.func.type_of(phi.var);
-            let start = Monoid::of(op, ty).map_or(phi.initial, |monoid| monoid.identity);
-            let initial = self.splat(start, ty);
-            let vars: Vec<Var> = (0..self.part_count(ty))
-                .map(|_| self.func.new_temp(Type::V128))
-                .collect();
-            let parts = vars.iter().map(|&var| var.into()).collect();
-            self.vectors.insert((phi.var.into(), ty), parts);
-            accumulators.push(Accumulator { vars, initial });
+/// An operation that adds up narrow terms, and its scalar operands.
+#[derive(Clone, Copy)]
+struct Condenser {
+    op: LaneOp,
+    lane: Type,
+    args: [Operand; 2],
+}
+
+impl DraftWriter<'_, '_> {
+    /// Writes this copy's share of each reduction.
+    pub(super) fn accumulate(&mut self, partials: &mut Partials) {
+        for reduction in &self.scalar.carried.reductions {
+            let results = match &reduction.terms {
+                Some(terms) => self.add_terms(terms, reduction.lane),
+                None => self.follow_chain(reduction),
+            };
+            partials
+                .0
+                .extend(results.into_iter().map(|it| (reduction.phi.var, it)));
         }
-        accumulators
     }
 
-    /// Makes phis of those variables, now that their next values are known.
-    pub(super) fn close_reductions(&mut self, accumulators: Vec<Accumulator>) {
-        for (reduction, accumulator) in self.scalar.reductions.iter().zip(accumulators) {
-            let Accumulator { vars, initial } = accumulator;
-            let ty = self.func.type_of(reduction.phi.var);
-            let nexts = self.vector(reduction.phi.next, ty);
-            for (var, next) in vars.into_iter().zip(nexts) {
-                self.draft.phis.push(VectorLoopPhi { var, initial, next });
+    /// Each part of the running value is a phi, and the statements that combine it are vectorized like any others.
+    fn follow_chain(&mut self, reduction: &Reduction) -> Vec<SizedVector> {
+        let Reduction { phi, op, lane, .. } = *reduction;
+        let start = Monoid::of(op, lane).map_or(self.initial(phi.var), |it| it.identity);
+        let initial = self.splat(start, lane);
+        let layout = self.stage.layout(lane);
+        let mut results = Vec::new();
+        for part in 0..layout.parts {
+            let var = self.out.func.new_temp(layout.width.ty());
+            let subject = Subject::Value(phi.var.into());
+            self.vectors.insert(
+                PartName {
+                    subject,
+                    lane,
+                    part,
+                },
+                var.into(),
+            );
+            let vector = self.part(phi.next, lane, part);
+            self.add_phi(var, initial, vector);
+            results.push(SizedVector {
+                vector,
+                width: layout.width,
+            });
+        }
+        results
+    }
+
+    fn add_terms(&mut self, terms: &[SumTerm], lane: Type) -> Vec<SizedVector> {
+        let mut accumulators: Vec<Accumulator> = Vec::new();
+        for &term in terms {
+            let condenser = self.condenser_for(term, lane);
+            let layout = self.stage.layout(condenser.map_or(lane, |it| it.lane));
+            let width = layout.width;
+            let known = accumulators.iter().position(|it| it.sums.width == width);
+            let index = known.unwrap_or_else(|| {
+                let var = self.out.func.new_temp(width.ty());
+                let sums = SizedVector {
+                    vector: var.into(),
+                    width,
+                };
+                accumulators.push(Accumulator { var, sums });
+                accumulators.len() - 1
+            });
+            let sums = &mut accumulators[index].sums.vector;
+            for part in 0..layout.parts {
+                *sums = self.add_term(*sums, term, condenser, lane, part);
             }
         }
+        for &Accumulator { var, sums } in &accumulators {
+            let zeros = self.constant(sums.width, lane, 0);
+            self.add_phi(var, zeros, sums.vector);
+        }
+        accumulators.iter().map(|it| it.sums).collect()
     }
 
-    /// The scalar result of a reduction.
-    pub(super) fn total(&mut self, reduction: &Reduction) -> Operand {
-        let Reduction { phi, op, .. } = *reduction;
-        let ty = self.func.type_of(phi.var);
-        let combine = VectorOp::Lanes(op, ty);
-        let mut parts = self.vector(phi.next, ty);
-        while parts.len() > 1 {
-            parts = self.op_on_pairs(combine, &parts);
+    fn add_term(
+        &mut self,
+        sums: Operand,
+        term: SumTerm,
+        condenser: Option<Condenser>,
+        lane: Type,
+        part: usize,
+    ) -> Operand {
+        let Some(condenser) = condenser else {
+            let terms = self.part(term.value, lane, part);
+            return self.in_lanes(term.op, lane, &[sums, terms]);
+        };
+        let layout = self.stage.layout(condenser.lane);
+        let [a, b] = condenser
+            .args
+            .map(|arg| self.part(arg, condenser.lane, part));
+        if matches!(
+            condenser.op,
+            LaneOp::DotQuads | LaneOp::UDotQuads | LaneOp::MixedDotQuads
+        ) {
+            return self.in_lanes(condenser.op, I8, &[sums, a, b]);
         }
-        // Combine each lane with the one half a vector away, then a quarter, until all hold the total.
-        let mut vector = parts[0];
-        let mut distance = VectorWidth::V128.lanes(ty) / 2;
-        while distance > 0 {
-            let exchange = VectorOp::shuffle(VectorWidth::V128, ty, |index| index ^ distance);
-            let partners = self.op(exchange, &[vector, vector]);
-            vector = self.op(combine, &[vector, partners]);
+        let mut terms = self.in_lanes(condenser.op, condenser.lane, &[a, b]);
+        if !layout.is_full(condenser.lane) {
+            let low_half =
+                VectorOp::constant(V128, I64, |index| if index == 0 { u64::MAX } else { 0 });
+            let low_half = self.op(low_half, V128, &[]);
+            terms = self.op(VectorOp::Lanes(LaneOp::And, I64), V128, &[terms, low_half]);
+        }
+        self.op(VectorOp::Lanes(term.op, lane), layout.width, &[sums, terms])
+    }
+
+    fn condenser_for(&self, term: SumTerm, sum_lane: Type) -> Option<Condenser> {
+        let scalar = self.scalar;
+        let var = term
+            .value
+            .as_var()
+            .filter(|&var| scalar.motion.varies(var))?;
+        let fits = |value, lane, extension| scalar.ranges.fits(value, lane, extension);
+        let mut candidates = Vec::new();
+        let mut offer = |op, lane, args| candidates.push(Condenser { op, lane, args });
+        if let Some(Idiom::Binary {
+            op: LaneOp::UAbsDifference,
+            lane: I8,
+            args,
+            ..
+        }) = scalar.widths.idiom(var)
+        {
+            offer(LaneOp::SumDifferences, I8, args);
+        }
+        if fits(term.value, I8, Zero) {
+            offer(LaneOp::SumDifferences, I8, [term.value, ZERO]);
+        }
+        if sum_lane == I32 {
+            let product = operands_of(&scalar.body, term.value, BinaryOp::Mul);
+            for [a, b] in product.into_iter().chain([[term.value, ONE]]) {
+                for (op, args, [first, second]) in [
+                    (LaneOp::DotQuads, [a, b], [Sign, Sign]),
+                    (LaneOp::UDotQuads, [a, b], [Zero, Zero]),
+                    (LaneOp::MixedDotQuads, [a, b], [Zero, Sign]),
+                    (LaneOp::MixedDotQuads, [b, a], [Zero, Sign]),
+                ] {
+                    if term.op == LaneOp::Add
+                        && fits(args[0], I8, first)
+                        && fits(args[1], I8, second)
+                    {
+                        offer(op, I8, args);
+                    }
+                }
+                if fits(a, I16, Sign) && fits(b, I16, Sign) {
+                    offer(LaneOp::DotPairs, I16, [a, b]);
+                }
+            }
+        }
+        candidates.into_iter().find(|it| {
+            let layout = self.stage.layout(it.lane);
+            let fills_half = it.op == LaneOp::SumDifferences && layout.count == 8;
+            (layout.is_full(it.lane) || fills_half) && self.has_in_lanes(it.op, it.lane)
+        })
+    }
+
+    pub(super) fn finish_reductions(&mut self, partials: &Partials) {
+        for &Reduction { phi, op, lane, .. } in &self.scalar.carried.reductions {
+            let own = partials.0.iter().filter(|&&(var, _)| var == phi.var);
+            let vectors: Vec<SizedVector> = own.map(|&(_, lanes)| lanes).collect();
+            let folded = self.fold_lanes(op, lane, &vectors);
+            let mut total = self.op(VectorOp::Extract(lane, 0), V128, &[folded]);
+            total = self.extend_element(total, lane, phi.next);
+            if let Some(monoid) = Monoid::of(op, lane) {
+                let ty = self.out.type_of(phi.next);
+                let initial = self.initial(phi.var);
+                total = match monoid.op {
+                    BinaryOp::Add => self.out.advance(ty, initial, total),
+                    op => self.out.binary(op, ty, total, initial),
+                };
+                if lane != ty {
+                    total =
+                        self.out
+                            .convert(self.extension(phi.next).conversion(), lane, ty, total);
+                }
+            }
+            self.lasts.insert(phi.next, total);
+        }
+    }
+
+    /// Combines all lanes of some vectors, into the first lane of a vector of the least width.
+    pub(super) fn fold_lanes(
+        &mut self,
+        op: LaneOp,
+        lane: Type,
+        vectors: &[SizedVector],
+    ) -> Operand {
+        let combine = VectorOp::Lanes(op, lane);
+        let mut total = vectors[0];
+        for &other in &vectors[1..] {
+            let width = total.width.min(other.width);
+            let both = [total, other].map(|it| self.fold_to(combine, it, width));
+            let vector = self.op(combine, width, &both);
+            total = SizedVector { vector, width };
+        }
+        // Combine each lane with the one half a vector away, then a quarter, and so on.
+        let mut vector = self.fold_to(combine, total, V128);
+        let size = lane.bytes() as usize;
+        let mut distance = size * self.stage.lanes.min(V128.lanes(lane)) / 2;
+        while distance >= size {
+            let partner = |byte: usize| match byte + distance {
+                _ if distance >= 4 => (byte ^ distance) as u8,
+                further @ ..16 => further as u8,
+                _ => ZERO_BYTE,
+            };
+            let exchange = VectorOp::Shuffle(VectorBytes::from_fn(V128, partner));
+            let partners = self.op(exchange, V128, &[vector, vector]);
+            vector = self.op(combine, V128, &[vector, partners]);
             distance /= 2;
         }
-        let total = self.op(VectorOp::Extract(ty, 0), &[vector]);
-        match Monoid::of(op, ty) {
-            Some(monoid) => self.binary(monoid.op, ty, total, phi.initial),
-            None => total,
-        }
+        vector
     }
 
-    pub(super) fn as_sum_of_products(&self, inst: &Inst) -> Option<SumOfProducts> {
-        let Inst::Binary {
-            dst,
-            op: BinaryOp::Add,
-            ty: Type::I32,
-            left,
-            right,
-            ..
-        } = *inst
-        else {
-            return None;
-        };
-        let reduction = self
-            .scalar
-            .reductions
-            .iter()
-            .find(|it| it.holds(dst.into()))?;
-        let sum = if reduction.holds(left) { left } else { right };
-        let product = if reduction.holds(left) { right } else { left };
-        let factors = self.factors(product)?;
-        let is_short = |factor| self.widths.fits_signed(self.func, factor, Type::I16);
-        let fills_a_vector = self.draft.lanes >= VectorWidth::V128.lanes(Type::I16);
-        if !reduction.is_unconditional || !fills_a_vector || !factors.into_iter().all(is_short) {
-            return None;
+    /// Combines the halves of a vector until it has this width.
+    fn fold_to(
+        &mut self,
+        combine: VectorOp,
+        mut lanes: SizedVector,
+        width: VectorWidth,
+    ) -> Operand {
+        while let Some(half) = lanes.width.half().filter(|&half| half >= width) {
+            let halves = self.halves(lanes.vector, lanes.width);
+            lanes = SizedVector {
+                vector: self.op(combine, half, &halves),
+                width: half,
+            };
         }
-        Some(SumOfProducts {
-            sum,
-            product,
-            factors,
-        })
-    }
-
-    /// The factors of a product that the loop computes.
-    fn factors(&self, product: Operand) -> Option<[Operand; 2]> {
-        match *self.scalar.definition(self.func, product)? {
-            Inst::Binary {
-                op: BinaryOp::Mul,
-                left,
-                right,
-                ..
-            } => Some([left, right]),
-            _ => None,
-        }
-    }
-
-    /// Whether a variable is a product that need not be computed, because [`Self::add_products`] serves all its users.
-    pub(super) fn is_only_summed(&self, var: Var) -> bool {
-        if self.factors(var.into()).is_none() || self.scalar.live_out.contains(&var) {
-            return false;
-        }
-        self.func.insts(self.scalar.block).all(|id| {
-            let inst = &self.func[id];
-            let mut is_user = false;
-            inst.for_each_use(|used| is_user |= used == var);
-            !is_user
-                || self
-                    .as_sum_of_products(inst)
-                    .is_some_and(|sum| sum.product == var.into())
-        })
-    }
-
-    /// Multiplies and adds neighbours in one operation, which fills only half of the sum's parts.
-    pub(super) fn add_products(&mut self, term: &SumOfProducts) -> Parts {
-        let factors = term.factors.map(|factor| self.vector(factor, Type::I16));
-        let mut sums = self.vector(term.sum, Type::I32);
-        let pair_sums = self.op_on_parts(VectorOp::Lanes(LaneOp::DotPairs, Type::I16), &factors);
-        for (sum, pairs) in sums.iter_mut().zip(pair_sums) {
-            *sum = self.op(VectorOp::Lanes(LaneOp::Add, Type::I32), &[*sum, pairs]);
-        }
-        sums
+        lanes.vector
     }
 }

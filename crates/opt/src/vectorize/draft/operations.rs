@@ -1,52 +1,65 @@
 //! The vector form of each instruction.
 
-use super::vectors::int_lane;
-use super::{DraftWriter, Parts};
-use crate::vectorize::reduction::min_or_max;
-use crate::vectorize::widths::{LaneExtension, is_resizing};
+use super::DraftWriter;
+use crate::vectorize::idioms::{Idiom, min_or_max};
+use crate::vectorize::ranges::LaneExtension::{Sign, Zero};
+use crate::vectorize::ranges::int_lane;
+use crate::vectorize::widths::is_resizing;
+use limpide_ir::Type::{I8, I16, I32, I64};
 use limpide_ir::{
-    Access, Address, BinaryOp, Conversion, Inst, InstId, LaneOp, Operand, Select, Test, Type,
-    UnaryOp, VectorOp, VectorWidth,
+    BinaryOp, Conversion, Inst, LaneOp, Operand, Select, Type, UnaryOp, Var, VectorOp, fold,
 };
 
-impl DraftWriter<'_> {
-    pub(super) fn write_instruction(&mut self, id: InstId) {
-        let inst = self.func[id].clone();
-        if let Inst::Store { value, access, .. } = inst {
-            self.store(id, value, access);
-            return;
-        }
-        let dst = inst.result().expect("all but stores have a result");
-        // What has no lanes is affine, and is made when a user asks for it, or is not needed at all.
-        let Some(lane) = self.widths.lane(dst) else {
-            return;
+/// Which part of a statement's result is being written.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub lane: Type,
+    pub part: usize,
+    pub predicate: Option<Var>,
+}
+
+impl DraftWriter<'_, '_> {
+    /// One part of a varying value, in its own lanes.
+    pub(super) fn compute_part(&mut self, value: Operand, lane: Type, part: usize) -> Operand {
+        let scalar = self.scalar;
+        let var = value.as_var().expect("only variables vary");
+        let Some(&number) = scalar.body.definitions.get(&var) else {
+            return self.recurrence_part(var, lane, part);
         };
-        if self.is_only_summed(dst) {
-            return;
-        }
-        let parts = match self.as_sum_of_products(&inst) {
-            Some(sum) => Some(self.add_products(&sum)),
-            None => self.compute_lanes(id, &inst, lane),
+        let statement = &scalar.body.statements[number];
+        let site = Site {
+            lane,
+            part,
+            predicate: statement.predicate,
         };
-        self.is_unsupported |= parts.is_none();
-        let parts = parts.unwrap_or_else(|| self.repeated(Operand::Undefined, lane));
-        self.vectors.insert((dst.into(), lane), parts);
+        let user_at = std::mem::replace(&mut self.out.at, statement.at);
+        let vector = match scalar.widths.idiom(var) {
+            Some(idiom) => Some(self.idiom(idiom, part)),
+            None if matches!(statement.inst, Inst::Load { .. }) => {
+                Some(self.load(scalar.motion.stream_of(number), part))
+            }
+            None => self.instruction(&statement.inst, site),
+        };
+        let vector = vector.unwrap_or_else(|| self.compute_by_lanes(statement, site));
+        self.out.at = user_at;
+        vector
     }
 
-    /// Gives nothing for an instruction that has no vector form.
-    fn compute_lanes(&mut self, id: InstId, inst: &Inst, lane: Type) -> Option<Parts> {
-        Some(match *inst {
-            Inst::Load { access, .. } => self.load(id, access),
-            Inst::Copy { value, .. } => self.vector(value, lane),
-            Inst::Convert { op, value, .. } if is_resizing(op) => self.vector(value, lane),
+    /// Gives nothing for an instruction that has no vector form on this target.
+    fn instruction(&mut self, inst: &Inst, site: Site) -> Option<Operand> {
+        match *inst {
+            Inst::Copy { value, .. } => Some(self.part(value, site.lane, site.part)),
+            Inst::Convert { op, value, .. } if is_resizing(op) => {
+                Some(self.part(value, site.lane, site.part))
+            }
             Inst::Convert {
                 op,
                 from,
                 to,
                 value,
                 ..
-            } => self.convert_lanes(op, from, to, value)?,
-            Inst::Unary { op, value, .. } => self.apply(unary_in_lanes(op)?, lane, &[value]),
+            } => self.convert_part(op, from, to, value, site),
+            Inst::Unary { op, value, .. } => self.unary(op, value, site),
             Inst::Binary {
                 op,
                 ty,
@@ -54,196 +67,192 @@ impl DraftWriter<'_> {
                 right,
                 ..
             } => match LaneOp::of(op) {
-                Some(op) => self.apply(op, lane, &[left, right]),
-                None => self.shift(op, ty, lane, left, right)?,
+                Some(LaneOp::Mul) if ty.is_int() => Some(self.multiply([left, right], site)),
+                Some(LaneOp::Div) => Some(self.divide(left, right, site)),
+                Some(op) => Some(self.apply(op, &[left, right], site)),
+                None => self.shift(op, ty, left, right, site),
             },
             Inst::Compare { test, .. } => {
                 // A mask is -1 where the comparison gives 1.
-                let mask = self.mask(id, test, lane);
-                self.op_on_parts(VectorOp::Lanes(LaneOp::Neg, lane), &[mask])
+                let mask = self.mask(test, site.predicate, site.lane, site.part);
+                let one = self.splat(Operand::Int(1), site.lane);
+                Some(self.in_lanes(LaneOp::And, site.lane, &[mask, one]))
             }
-            Inst::Select(ref select) => self.select(id, select, lane),
-            _ => return None,
-        })
-    }
-
-    fn load(&mut self, id: InstId, scalar_access: Access) -> Parts {
-        let access = vector_access(scalar_access);
-        let mut parts = Parts::new();
-        for address in self.part_addresses(id) {
-            parts.push(self.compute(Type::V128, |dst| Inst::Load {
-                dst,
-                address,
-                access,
-            }));
+            Inst::Select(ref select) => Some(self.select(select, site)),
+            Inst::Intrinsic(ref call) => {
+                self.apply_if_possible(LaneOp::MultiplyAdd, &call.args, site)
+            }
+            _ => unreachable!("the shape of the loop has been checked"),
         }
-        parts
-    }
-
-    fn store(&mut self, id: InstId, value: Operand, scalar_access: Access) {
-        let access = vector_access(scalar_access);
-        let parts = self.vector(value, scalar_access.ty);
-        for (value, address) in parts.into_iter().zip(self.part_addresses(id)) {
-            self.push(Inst::Store {
-                address,
-                value,
-                access,
-            });
-        }
-    }
-
-    /// Where each part of a load or store goes. The accesses are charged for here.
-    fn part_addresses(&mut self, id: InstId) -> Vec<Address> {
-        let stream = self.scalar.streams.iter().find(|stream| stream.id == id);
-        let stream = stream.expect("every access is a stream");
-        let mut address = self.stream_address(stream);
-        let mut addresses = Vec::new();
-        for _ in 0..self.part_count(stream.access.ty) {
-            self.charge(1);
-            addresses.push(address);
-            address.offset += Type::V128.bytes() as i32;
-        }
-        addresses
     }
 
     /// Applies an operation to the vectors of some scalar values.
-    fn apply(&mut self, op: LaneOp, lane: Type, args: &[Operand]) -> Parts {
-        let args: Vec<_> = args.iter().map(|&arg| self.vector(arg, lane)).collect();
-        self.op_on_parts(VectorOp::Lanes(op, lane), &args)
+    fn apply(&mut self, op: LaneOp, args: &[Operand], site: Site) -> Operand {
+        let vectors = self.harmless_operands(args, site);
+        self.in_lanes(op, site.lane, &vectors)
     }
 
-    /// Shifts or rotates a `ty`, which is possible only by the same count in all lanes.
+    fn apply_if_possible(&mut self, op: LaneOp, args: &[Operand], site: Site) -> Option<Operand> {
+        self.has_in_lanes(op, site.lane)
+            .then(|| self.apply(op, args, site))
+    }
+
+    fn unary(&mut self, op: UnaryOp, value: Operand, site: Site) -> Option<Operand> {
+        let op = match op {
+            UnaryOp::Neg | UnaryOp::FNeg => LaneOp::Neg,
+            UnaryOp::Not => LaneOp::Not,
+            UnaryOp::FAbs => LaneOp::Abs,
+            UnaryOp::FSqrt => LaneOp::Sqrt,
+            UnaryOp::CountOnes => return self.apply_if_possible(LaneOp::PopCount, &[value], site),
+            UnaryOp::LeadingZeros => {
+                return self.apply_if_possible(LaneOp::LeadingZeros, &[value], site);
+            }
+            UnaryOp::TrailingZeros => return None,
+            UnaryOp::ByteSwap => {
+                let width = self.width(site.lane);
+                let swap =
+                    VectorOp::shuffle(width, I8, |byte| byte ^ (site.lane.bytes() as usize - 1));
+                let vector = self.part(value, site.lane, site.part);
+                return Some(self.op(swap, width, &[vector, vector]));
+            }
+        };
+        Some(self.apply(op, &[value], site))
+    }
+
+    /// Factors that fit half a lane may have a cheaper product.
+    fn multiply(&mut self, factors: [Operand; 2], site: Site) -> Operand {
+        let ranges = &self.scalar.ranges;
+        let both_fit = |lane, extension| factors.iter().all(|&it| ranges.fits(it, lane, extension));
+        let narrow = match site.lane {
+            I64 if both_fit(I32, Zero) => Some((LaneOp::MulEven, I32)),
+            I64 if both_fit(I32, Sign) => Some((LaneOp::SMulEven, I32)),
+            // The product of the high halves is added, so one of those must be zero.
+            I32 if both_fit(I16, Sign)
+                && factors.iter().any(|&it| ranges.of(it).is_nonnegative()) =>
+            {
+                Some((LaneOp::DotPairs, I16))
+            }
+            _ => None,
+        };
+        let width = self.width(site.lane);
+        let ops = narrow.into_iter().chain([(LaneOp::Mul, site.lane)]);
+        let ops = ops.map(|(op, lane)| VectorOp::Lanes(op, lane));
+        let op = ops
+            .min_by_key(|&op| self.machine.cost(op, width))
+            .expect("there is the plain product");
+        let vectors = self.harmless_operands(&factors, site);
+        self.op(op, width, &vectors)
+    }
+
+    /// The idle lanes divide zero by one.
+    fn divide(&mut self, dividend: Operand, divisor: Operand, site: Site) -> Operand {
+        let Site {
+            lane,
+            part,
+            predicate,
+        } = site;
+        let dividends = self.harmless(dividend, predicate, lane, part);
+        let mut divisors = self.part(divisor, lane, part);
+        if let Some(predicate) = predicate
+            && !fold::float_value(divisor).is_some_and(f64::is_normal)
+        {
+            let is_active = self.truth(predicate.into(), lane, part);
+            let ones = self.splat(fold::float(lane, 1.0), lane);
+            divisors = self.blend(lane, is_active, divisors, ones);
+        }
+        self.in_lanes(LaneOp::Div, lane, &[dividends, divisors])
+    }
+
+    /// Shifts or rotates a `ty`.
     fn shift(
         &mut self,
         op: BinaryOp,
         ty: Type,
-        lane: Type,
         value: Operand,
         count: Operand,
-    ) -> Option<Parts> {
+        site: Site,
+    ) -> Option<Operand> {
         use BinaryOp::*;
-        let is_shift = matches!(op, Shl | UShr | SShr | RotateLeft | RotateRight);
-        if !is_shift || !self.scalar.is_invariant(count) {
+        // In a narrow lane, the top bit of a value that is never negative is no sign.
+        let has_sign = self.scalar.ranges.extension(value) == Sign;
+        let (direction, opposite) = match op {
+            Shl => (LaneOp::Shl, None),
+            SShr if has_sign => (LaneOp::SShr, None),
+            UShr | SShr => (LaneOp::UShr, None),
+            RotateLeft => (LaneOp::Shl, Some(LaneOp::UShr)),
+            RotateRight => (LaneOp::UShr, Some(LaneOp::Shl)),
+            _ => return None,
+        };
+        let lane = site.lane;
+        let is_uniform = self.scalar.motion.is_invariant(count);
+        let form = |direction| match direction {
+            _ if is_uniform => direction,
+            LaneOp::Shl => LaneOp::ShlByLane,
+            LaneOp::UShr => LaneOp::UShrByLane,
+            _ => LaneOp::SShrByLane,
+        };
+        if !is_uniform
+            && ![direction]
+                .into_iter()
+                .chain(opposite)
+                .all(|it| self.has_in_lanes(form(it), lane))
+        {
             return None;
         }
-        let parts = self.vector(value, lane);
-        let width = i64::from(ty.bits());
-        let count = self.first(count);
-        // A scalar shift takes its count modulo the width, and a vector shift does not.
-        let count = self.before_loop(|this| {
-            let count = this.convert(Conversion::Truncate, ty, Type::I32, count);
-            this.binary(And, Type::I32, count, Operand::Int(width - 1))
-        });
-        // In a narrow lane, the top bit of a value that is never negative is no sign.
-        let has_sign = self.widths.extension(self.func, value) == LaneExtension::Sign;
-        let direction = match op {
-            Shl | RotateLeft => LaneOp::Shl,
-            SShr if has_sign => LaneOp::SShr,
-            _ => LaneOp::UShr,
-        };
-        let shifted = self.shift_parts(direction, lane, &parts, count);
+        let vector = self.part(value, lane, site.part);
+        let [counts, rest] = self.shift_counts(count, ty, site);
+        if opposite.is_some() && is_uniform && self.cost_in_lanes(LaneOp::RotateLeft, lane) < 3 {
+            let leftwards = if op == RotateLeft { counts } else { rest };
+            return Some(self.in_lanes(LaneOp::RotateLeft, lane, &[vector, leftwards]));
+        }
+        let shifted = self.in_lanes(form(direction), lane, &[vector, counts]);
 
         // A rotation also brings back, from the other side, the bits that fell out.
-        let opposite = match op {
-            RotateLeft => LaneOp::UShr,
-            RotateRight => LaneOp::Shl,
-            _ => return Some(shifted),
+        let Some(opposite) = opposite else {
+            return Some(shifted);
         };
-        let rest = self.before_loop(|this| this.binary(Sub, Type::I32, Operand::Int(width), count));
-        let fallen_out = self.shift_parts(opposite, lane, &parts, rest);
-        Some(self.op_on_parts(VectorOp::Lanes(LaneOp::Or, lane), &[shifted, fallen_out]))
+        let fallen_out = self.in_lanes(form(opposite), lane, &[vector, rest]);
+        Some(self.in_lanes(LaneOp::Or, lane, &[shifted, fallen_out]))
     }
 
-    fn shift_parts(&mut self, op: LaneOp, lane: Type, parts: &Parts, count: Operand) -> Parts {
-        let counts = self.repeated(count, lane);
-        self.op_on_parts(VectorOp::Lanes(op, lane), &[parts.clone(), counts])
-    }
-
-    fn convert_lanes(
-        &mut self,
-        op: Conversion,
-        from: Type,
-        to: Type,
-        value: Operand,
-    ) -> Option<Parts> {
-        use {Conversion::*, Type::*};
-        let reads_as_signed = match op {
-            SignedToFloat => true,
-            UnsignedToFloat => self.widths.extension(self.func, value) == LaneExtension::Zero,
-            _ => false,
-        };
-        if reads_as_signed && self.widths.fits_signed(self.func, value, I32) {
-            return Some(self.int32_to_float(value, to));
+    /// A count, and the width less that. A scalar shift takes its count modulo the width, and a vector shift does not.
+    fn shift_counts(&mut self, count: Operand, ty: Type, site: Site) -> [Operand; 2] {
+        let bits = Operand::Int(ty.bits().into());
+        let greatest = i64::from(ty.bits()) - 1;
+        if self.scalar.motion.is_invariant(count) {
+            let count = self.first(count);
+            return self.before_loop(|this| {
+                let count = this.out.convert(Conversion::Truncate, ty, I32, count);
+                let count = this
+                    .out
+                    .binary(BinaryOp::And, I32, count, Operand::Int(greatest));
+                [count, this.out.binary(BinaryOp::Sub, I32, bits, count)]
+            });
         }
-        let parts = self.vector(value, from);
-        Some(match (op, from, to) {
-            (Bitcast | AddressToInteger | IntegerToAddress, ..) => parts,
-            (SignedToFloat, I64, F64) => {
-                self.op_on_parts(VectorOp::Convert(op, from, to), &[parts])
-            }
-            (FloatToSigned, F32, I32) => {
-                self.op_on_parts(VectorOp::Convert(op, from, to), &[parts])
-            }
-            (FloatToSigned, F64, I32) => {
-                // Each result fills the low half of a vector, and two such halves are joined.
-                let halves = self.op_on_parts(VectorOp::Convert(op, from, to), &[parts]);
-                self.op_on_pairs(
-                    VectorOp::shuffle(VectorWidth::V128, I64, |index| 2 * index),
-                    &halves,
-                )
-            }
-            (FloatToFloat, F32, F64) => self.widen(&parts, F32, LaneExtension::Sign),
-            (FloatToFloat, F64, F32) => {
-                self.op_on_pairs(VectorOp::Lanes(LaneOp::Narrow, F64), &parts)
-            }
-            _ => return None,
-        })
-    }
-
-    fn int32_to_float(&mut self, value: Operand, to: Type) -> Parts {
-        let convert = VectorOp::Convert(Conversion::SignedToFloat, Type::I32, to);
-        if to == Type::F32 {
-            let parts = self.vector(value, Type::I32);
-            return self.op_on_parts(convert, &[parts]);
+        let mut counts = self.part(count, ty, site.part);
+        let range = self.scalar.ranges.of(count);
+        if !range.is_nonnegative() || range.max > greatest {
+            let mask = self.splat(Operand::Int(greatest), ty);
+            counts = self.in_lanes(LaneOp::And, ty, &[counts, mask]);
         }
-        // A conversion to doubles reads only the low half of a vector, so the high half is moved down for another.
-        let high_half = VectorOp::shuffle(VectorWidth::V128, Type::I64, |_| 1);
-        let mut halves = Parts::new();
-        for part in self.vector(value, Type::I32) {
-            halves.push(part);
-            halves.push(self.op(high_half, &[part, part]));
-        }
-        self.op_on_parts(convert, &[halves])
+        let widths = self.splat(bits, ty);
+        [counts, self.in_lanes(LaneOp::Sub, ty, &[widths, counts])]
     }
 
     /// Whether two values that fit a lane must be compared in it as unsigned. Neither is then negative.
-    fn need_unsigned(&self, values: [Operand; 2], lane: Type) -> bool {
-        let fits = |value| self.widths.fits_signed(self.func, value, lane);
-        lane.is_int() && !values.into_iter().all(fits)
+    pub(super) fn need_unsigned(&self, values: [Operand; 2], lane: Type) -> bool {
+        lane.is_int()
+            && !values
+                .iter()
+                .all(|&value| self.scalar.ranges.fits(value, lane, Sign))
     }
 
-    /// All ones in the lanes where a test holds.
-    fn mask(&mut self, id: InstId, test: Test, lane: Type) -> Parts {
-        let compared = self.widths.test_lane(id);
-        let cond = if self.need_unsigned([test.left, test.right], compared) {
-            test.cond.unsigned()
-        } else {
-            test.cond
-        };
-        let args = [
-            self.vector(test.left, compared),
-            self.vector(test.right, compared),
-        ];
-        let mask = self.op_on_parts(VectorOp::Compare(cond, compared), &args);
-        self.resize(
-            mask,
-            int_lane(compared.bytes()),
-            int_lane(lane.bytes()),
-            LaneExtension::Sign,
-        )
-    }
-
-    fn select(&mut self, id: InstId, select: &Select, lane: Type) -> Parts {
+    fn select(&mut self, select: &Select, site: Site) -> Operand {
+        let Site {
+            lane,
+            part,
+            predicate,
+        } = site;
         let arms = [select.then, select.otherwise];
         if let Some(op) = min_or_max(select) {
             let op = match op {
@@ -251,34 +260,58 @@ impl DraftWriter<'_> {
                 LaneOp::Max if self.need_unsigned(arms, lane) => LaneOp::UMax,
                 _ => op,
             };
-            return self.apply(op, lane, &arms);
+            return self.apply(op, &arms, site);
         }
-        let mask = self.mask(id, select.test, lane);
-        let then = self.vector(select.then, lane);
-        let otherwise = self.vector(select.otherwise, lane);
-        let in_lanes = |op| VectorOp::Lanes(op, lane);
-        match arms {
-            [_, Operand::Int(0)] => self.op_on_parts(in_lanes(LaneOp::And), &[mask, then]),
-            [Operand::Int(0), _] => self.op_on_parts(in_lanes(LaneOp::AndNot), &[mask, otherwise]),
-            _ => self.op_on_parts(in_lanes(LaneOp::Select), &[mask, then, otherwise]),
+        let mask = self.mask(select.test, predicate, lane, part);
+        let [then, otherwise] = arms.map(|arm| self.part(arm, lane, part));
+        match arms.map(Operand::bits) {
+            [_, Some(0)] => self.in_lanes(LaneOp::And, lane, &[mask, then]),
+            [Some(0), _] => self.in_lanes(LaneOp::AndNot, lane, &[mask, otherwise]),
+            _ => self.blend(lane, mask, then, otherwise),
         }
     }
-}
 
-fn vector_access(scalar_access: Access) -> Access {
-    Access {
-        ty: Type::V128,
-        signed: false,
-        ..scalar_access
-    }
-}
-
-fn unary_in_lanes(op: UnaryOp) -> Option<LaneOp> {
-    match op {
-        UnaryOp::Neg | UnaryOp::FNeg => Some(LaneOp::Neg),
-        UnaryOp::Not => Some(LaneOp::Not),
-        UnaryOp::FAbs => Some(LaneOp::Abs),
-        UnaryOp::FSqrt => Some(LaneOp::Sqrt),
-        _ => None,
+    fn idiom(&mut self, idiom: Idiom, part: usize) -> Operand {
+        match idiom {
+            Idiom::Abs { lane, value } => {
+                let vector = self.part(value, lane, part);
+                self.in_lanes(LaneOp::Abs, lane, &[vector])
+            }
+            Idiom::Binary {
+                op,
+                lane,
+                args,
+                shift,
+            } => {
+                let [a, b] = args.map(|arg| self.part(arg, lane, part));
+                if op == LaneOp::UAbsDifference && !self.has_in_lanes(op, lane) {
+                    // One of the two saturates to zero.
+                    let both = [[a, b], [b, a]]
+                        .map(|args| self.in_lanes(LaneOp::USubSaturated, lane, &args));
+                    return self.in_lanes(LaneOp::Or, lane, &both);
+                }
+                let result = self.in_lanes(op, lane, &[a, b]);
+                let direction = if op == LaneOp::MulHigh {
+                    LaneOp::SShr
+                } else {
+                    LaneOp::UShr
+                };
+                match shift {
+                    0 => result,
+                    _ => self.in_lanes(direction, lane, &[result, Operand::Int(shift)]),
+                }
+            }
+            Idiom::Saturate { op, lane, value } => {
+                let wide = int_lane(2 * lane.bytes());
+                self.narrow(op, wide, part, |this, part| {
+                    if this.scalar.ranges.fits(value, wide, Sign) {
+                        return this.part(value, wide, part);
+                    }
+                    this.narrow(LaneOp::NarrowSaturated, I32, part, |this, part| {
+                        this.part(value, I32, part)
+                    })
+                })
+            }
+        }
     }
 }

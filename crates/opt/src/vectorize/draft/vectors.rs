@@ -3,182 +3,239 @@
 //! | Value | Its vector |
 //! |---|---|
 //! | An invariant `x` | `{x, x, x, x}`, made before the loop |
-//! | An induction variable `i` | `{i, i+1, i+2, i+3}`, a phi of its own that gains `{4, 4, 4, 4}` |
-//! | One that varies | What its instruction computed, with the lanes extended or cut |
+//! | A linear value `i` | `{i, i+1, i+2, i+3}`, a phi of its own that gains `{4, 4, 4, 4}` |
+//! | One that varies | What its instruction computes, with the lanes extended or cut |
 
-use super::{DraftWriter, Parts, VectorLoopPhi};
-use crate::vectorize::widths::LaneExtension;
-use crate::vectors::operation;
-use limpide_ir::{Conversion, LaneOp, Operand, Type, VectorOp, VectorWidth};
+use super::{DraftWriter, PartName, Subject};
+use crate::vectorize::idioms::Idiom;
+use crate::vectorize::ranges::{LaneExtension, int_lane};
+use limpide_ir::{BinaryOp, Conversion, LaneOp, Operand, Type, Var, VectorOp, VectorWidth};
+use smallvec::SmallVec;
 
-pub(super) fn int_lane(bytes: u32) -> Type {
-    Type::int_of_size(bytes.into()).expect("a lane has the size of an integer")
+/// The numbers `first`, `first + stride` and so on, with one for each iteration.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Series {
+    pub ty: Type,
+    pub first: Operand,
+    pub stride: Operand,
 }
 
-impl DraftWriter<'_> {
-    /// Adds one vector operation.
-    pub(super) fn op(&mut self, op: VectorOp, args: &[Operand]) -> Operand {
-        match op.cost(VectorWidth::V128, self.target, self.func.settings.features) {
-            Some(cost) => self.charge(cost),
-            None => self.is_unsupported = true,
+/// The phi that holds the first part of a series, in the first copy.
+pub(super) struct Progression {
+    series: Series,
+    lane: Type,
+    var: Var,
+}
+
+impl DraftWriter<'_, '_> {
+    pub(super) fn own_lane(&self, value: Operand) -> Type {
+        let lane = value.as_var().and_then(|var| self.scalar.widths.lane(var));
+        lane.expect("a value that is wanted has lanes")
+    }
+
+    /// How a value's own lanes are extended.
+    pub(super) fn extension(&self, value: Operand) -> LaneExtension {
+        match value.as_var().and_then(|var| self.scalar.widths.idiom(var)) {
+            // Its range does not show that the greater was taken first.
+            Some(Idiom::Binary {
+                op: LaneOp::UAbsDifference,
+                ..
+            }) => LaneExtension::Zero,
+            _ => self.scalar.ranges.extension(value),
         }
-        self.compute(op.result_type(VectorWidth::V128), |dst| {
-            operation(dst, op, VectorWidth::V128, args)
+    }
+
+    pub(super) fn part(&mut self, value: Operand, lane: Type, part: usize) -> Operand {
+        if self.scalar.motion.is_invariant(value) {
+            let first = self.first(value);
+            return self.splat(first, lane);
+        }
+        let name = PartName {
+            subject: Subject::Value(value),
+            lane,
+            part,
+        };
+        self.cached(name, |this| {
+            if !this.scalar.motion.varies(value) {
+                let series = this.series_of(value);
+                this.series_part(series, lane, part)
+            } else if this.own_lane(value) == lane {
+                this.compute_part(value, lane, part)
+            } else {
+                this.resized(value, lane, part)
+            }
         })
     }
 
-    /// Applies an operation to the corresponding parts of its arguments.
-    pub(super) fn op_on_parts(&mut self, op: VectorOp, args: &[Parts]) -> Parts {
-        let mut results = Parts::new();
-        for index in 0..args[0].len() {
-            let operands: Parts = args.iter().map(|parts| parts[index]).collect();
-            results.push(self.op(op, &operands));
-        }
-        results
-    }
-
-    /// Applies an operation to each part and the next, which halves their number.
-    pub(super) fn op_on_pairs(&mut self, op: VectorOp, parts: &[Operand]) -> Parts {
-        parts.chunks(2).map(|pair| self.op(op, pair)).collect()
-    }
-
-    pub(super) fn part_count(&self, lane: Type) -> usize {
-        self.draft.lanes / VectorWidth::V128.lanes(lane)
-    }
-
-    /// The same vector, or shift count, for every part.
-    pub(super) fn repeated(&self, value: Operand, lane: Type) -> Parts {
-        Parts::from_elem(value, self.part_count(lane))
-    }
-
-    /// A scalar in every lane, made before the loop.
-    pub(super) fn splat(&mut self, value: Operand, lane: Type) -> Operand {
-        let constant = match value {
-            Operand::Undefined => Some(0),
-            _ => value.bits(),
-        };
-        if let Some(bits) = constant {
-            return self.before_loop(|this| {
-                this.op(VectorOp::constant(VectorWidth::V128, lane, |_| bits), &[])
-            });
-        }
-        // What is neither a number nor a variable is an address.
-        let ty = value
-            .as_var()
-            .map_or(Type::I64, |var| self.func.type_of(var));
-        let resize = if ty == Type::I64 {
-            Conversion::Truncate
-        } else {
-            Conversion::SignExtend
-        };
-        self.before_loop(|this| {
-            let scalar = this.convert(resize, ty, lane.widened(), value);
-            this.op(VectorOp::Splat(lane), &[scalar])
-        })
-    }
-
-    /// A value in each of the iterations that run together.
-    pub(super) fn vector(&mut self, value: Operand, lane: Type) -> Parts {
-        if let Some(known) = self.vectors.get(&(value, lane)) {
-            return known.clone();
-        }
-        let parts = match self.scalar.step(value) {
-            Some(step) => self.progression(value, step, lane),
-            None => self.resized(value, lane),
-        };
-        self.vectors.insert((value, lane), parts.clone());
-        parts
+    pub(super) fn all_parts(&mut self, value: Operand, lane: Type) -> SmallVec<[Operand; 4]> {
+        let parts = 0..self.stage.layout(lane).parts;
+        parts.map(|part| self.part(value, lane, part)).collect()
     }
 
     /// A varying value in lanes other than its own. It goes one size at a time, so that users share the sizes between.
-    fn resized(&mut self, value: Operand, lane: Type) -> Parts {
-        let own = value.as_var().and_then(|var| self.widths.lane(var));
-        let own = own.expect("a value that is wanted has lanes");
-        let nearer = if own.bytes() < lane.bytes() {
-            int_lane(lane.bytes() / 2)
-        } else {
-            int_lane(lane.bytes() * 2)
+    fn resized(&mut self, value: Operand, lane: Type, part: usize) -> Operand {
+        let own = self.own_lane(value);
+        if own.bytes() == lane.bytes() {
+            return self.part(value, own, part);
+        }
+        if own.bytes() > lane.bytes() {
+            let wide = int_lane(2 * lane.bytes());
+            let op = self.narrowing_for(value, wide);
+            return self.narrow(op, wide, part, |this, part| this.part(value, wide, part));
+        }
+        let extension = self.extension(value);
+        if let Some(loaded) = self.load_extended(value, extension, lane, part) {
+            return loaded;
+        }
+        let narrow = int_lane(lane.bytes() / 2);
+        self.widen(extension.conversion(), narrow, lane, part, |this, part| {
+            this.part(value, narrow, part)
+        })
+    }
+
+    /// Saturating changes nothing of a value that fits the narrow lanes, and some targets do it more cheaply.
+    fn narrowing_for(&self, value: Operand, wide: Type) -> LaneOp {
+        let fits = |extension| {
+            self.scalar
+                .ranges
+                .fits(value, int_lane(wide.bytes() / 2), extension)
         };
-        let parts = self.vector(value, nearer);
-        let extension = self.widths.extension(self.func, value);
-        self.resize(parts, nearer, lane, extension)
+        // A shift may leave the bits above those that its users want undefined.
+        let is_exact = self.scalar.widths.is_whole(value);
+        let candidates = [
+            (LaneOp::Narrow, true),
+            (
+                LaneOp::NarrowSaturated,
+                is_exact && fits(LaneExtension::Sign),
+            ),
+            (
+                LaneOp::UNarrowSaturated,
+                is_exact && fits(LaneExtension::Zero),
+            ),
+        ];
+        let usable = candidates
+            .into_iter()
+            .filter_map(|(op, is_usable)| is_usable.then_some(op));
+        usable
+            .min_by_key(|&op| self.cost_in_lanes(op, wide))
+            .expect("cutting is always right")
     }
 
-    /// The vector of an affine value.
-    fn progression(&mut self, value: Operand, step: i64, lane: Type) -> Parts {
-        let first = self.first(value);
-        let first = self.splat(first, lane);
-        if step == 0 {
-            return self.repeated(first, lane);
-        }
-        let add = VectorOp::Lanes(LaneOp::Add, lane);
-        let initial = self.before_loop(|this| {
-            let distances = VectorOp::constant(VectorWidth::V128, lane, |index| {
-                (index as i64 * step) as u64
-            });
-            let distances = this.op(distances, &[]);
-            this.op(add, &[first, distances])
-        });
-
-        // Each part is the one before plus a stride, and the part after the last starts the next iteration.
-        let stride = self.splat(
-            Operand::Int(step * VectorWidth::V128.lanes(lane) as i64),
-            lane,
-        );
-        let var = self.func.new_temp(Type::V128);
-        let mut parts = Parts::new();
-        let mut next = var.into();
-        for _ in 0..self.part_count(lane) {
-            parts.push(next);
-            next = self.op(add, &[next, stride]);
-        }
-        self.draft.phis.push(VectorLoopPhi { var, initial, next });
-        parts
+    pub(super) fn constant(&mut self, width: VectorWidth, lane: Type, bits: u64) -> Operand {
+        self.op(VectorOp::constant(width, lane, |_| bits), width, &[])
     }
 
-    /// Extends or cuts integer lanes.
-    pub(super) fn resize(
-        &mut self,
-        mut parts: Parts,
-        mut from: Type,
-        to: Type,
-        extension: LaneExtension,
-    ) -> Parts {
-        while from.bytes() < to.bytes() {
-            parts = self.widen(&parts, from, extension);
-            from = int_lane(from.bytes() * 2);
+    /// A scalar from before the loop, in every lane.
+    pub(super) fn splat(&mut self, value: Operand, lane: Type) -> Operand {
+        let width = self.width(lane);
+        if value == Operand::Undefined {
+            return self.constant(width, lane, 0);
         }
-        while from.bytes() > to.bytes() {
-            parts = self.op_on_pairs(VectorOp::Lanes(LaneOp::Narrow, from), &parts);
-            from = int_lane(from.bytes() / 2);
+        if let Some(bits) = value.bits() {
+            return self.constant(width, lane, bits);
         }
-        parts
+        self.before_loop(|this| {
+            let name = PartName {
+                subject: Subject::Value(value),
+                lane,
+                part: 0,
+            };
+            this.cached(name, |this| {
+                let scalar = this.for_lane(value, lane);
+                this.op(VectorOp::Splat(lane), width, &[scalar])
+            })
+        })
     }
 
-    /// Doubles the width of the lanes, and so the number of parts.
-    pub(super) fn widen(
-        &mut self,
-        parts: &[Operand],
-        from: Type,
-        extension: LaneExtension,
-    ) -> Parts {
-        let to = int_lane(from.bytes() * 2);
-        let low = |op, to| VectorOp::Convert(op, from, to);
-        let high = |op| VectorOp::Lanes(op, from);
-        let halves = match extension {
-            _ if from.is_float() => [
-                low(Conversion::FloatToFloat, Type::F64),
-                high(LaneOp::WidenHigh),
-            ],
-            LaneExtension::Sign => [low(Conversion::SignExtend, to), high(LaneOp::WidenHigh)],
-            LaneExtension::Zero => [low(Conversion::ZeroExtend, to), high(LaneOp::UWidenHigh)],
-        };
-        let mut widened = Parts::new();
-        for &part in parts {
-            for half in halves {
-                widened.push(self.op(half, &[part]));
+    /// A scalar of the type that an operation takes for such a lane.
+    pub(super) fn for_lane(&mut self, value: Operand, lane: Type) -> Operand {
+        match value {
+            Operand::Int(bits) => Operand::int(lane.widened(), bits),
+            _ if lane < Type::I64
+                && self.out.type_of(value) == Type::I64
+                && value != Operand::Undefined =>
+            {
+                self.out
+                    .convert(Conversion::Truncate, Type::I64, Type::I32, value)
             }
+            _ => value,
         }
-        widened
+    }
+
+    pub(super) fn series_of(&mut self, value: Operand) -> Series {
+        self.before_loop(|this| Series {
+            ty: this.out.type_of(value),
+            first: this.linear.first(&mut this.out, value),
+            stride: this.linear.stride(&mut this.out, value),
+        })
+    }
+
+    pub(super) fn series_part(&mut self, series: Series, lane: Type, part: usize) -> Operand {
+        let known = self
+            .progressions
+            .iter()
+            .find(|it| it.series == series && it.lane == lane);
+        let var = match known {
+            Some(progression) => progression.var,
+            None => {
+                let var = self.out.func.new_temp(self.width(lane).ty());
+                self.progressions.push(Progression { series, lane, var });
+                var
+            }
+        };
+        let first_slot = part * self.stage.layout(lane).count;
+        let iteration = self.copy * self.stage.lanes + self.iteration_in(first_slot);
+        self.advanced(
+            var,
+            series,
+            lane,
+            iteration as i64 - self.iteration_in(0) as i64,
+        )
+    }
+
+    /// The vector of a series, so many iterations on.
+    fn advanced(&mut self, var: Var, series: Series, lane: Type, iterations: i64) -> Operand {
+        if iterations == 0 {
+            return var.into();
+        }
+        let distance = self.before_loop(|this| {
+            this.out.binary(
+                BinaryOp::Mul,
+                series.ty,
+                series.stride,
+                Operand::Int(iterations),
+            )
+        });
+        let distance = self.splat(distance, lane);
+        self.in_lanes(LaneOp::Add, lane, &[var.into(), distance])
+    }
+
+    pub(super) fn close_progressions(&mut self) {
+        for Progression { series, lane, var } in std::mem::take(&mut self.progressions) {
+            let initial = self.before_loop(|this| {
+                let width = this.width(lane);
+                let count = this.stage.layout(lane).count;
+                let distances = match series.stride {
+                    Operand::Int(step) => {
+                        let distance =
+                            |slot| (this.iteration_in(slot % count) as i64 * step) as u64;
+                        let distances = VectorOp::constant(width, lane, distance);
+                        this.op(distances, width, &[])
+                    }
+                    stride => this.assemble(lane, 0, |this, iteration| {
+                        this.out.binary(
+                            BinaryOp::Mul,
+                            series.ty,
+                            stride,
+                            Operand::Int(iteration as i64),
+                        )
+                    }),
+                };
+                let first = this.splat(series.first, lane);
+                this.in_lanes(LaneOp::Add, lane, &[first, distances])
+            });
+            let next = self.advanced(var, series, lane, self.stage.iterations() as i64);
+            self.add_phi(var, initial, next);
+        }
     }
 }

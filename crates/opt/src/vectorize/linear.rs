@@ -1,0 +1,88 @@
+//! Scalar code for a loop's linear values: where each starts, its stride, and what it is in a later iteration.
+
+use super::motion::Stream;
+use super::scalar_loop::ScalarLoop;
+use crate::loops::emit::{Emitter, Snapshot};
+use limpide_analysis::induction::Stride;
+use limpide_ir::{BinaryOp, Operand, Type};
+
+pub struct LinearValues<'a> {
+    scalar: &'a ScalarLoop,
+    first: Snapshot,
+    second: Snapshot,
+}
+
+impl<'a> LinearValues<'a> {
+    /// The phis start with the `initial` values.
+    pub fn new(out: &mut Emitter, scalar: &'a ScalarLoop, initial: &[Operand]) -> LinearValues<'a> {
+        let mut first = Snapshot::default();
+        let mut second = Snapshot::default();
+        for (phi, &value) in scalar.body.phis.iter().zip(initial) {
+            first.set(phi.var, value);
+        }
+        for phi in scalar
+            .body
+            .phis
+            .iter()
+            .filter(|phi| !scalar.motion.varies(phi.var))
+        {
+            second.set(phi.var, first.value(out, &scalar.body, phi.next));
+        }
+        LinearValues {
+            scalar,
+            first,
+            second,
+        }
+    }
+
+    pub fn first(&mut self, out: &mut Emitter, value: Operand) -> Operand {
+        self.first.value(out, &self.scalar.body, value)
+    }
+
+    pub fn stride(&mut self, out: &mut Emitter, value: Operand) -> Operand {
+        match self
+            .scalar
+            .motion
+            .stride(value)
+            .expect("the value is linear")
+        {
+            Stride::Constant(step) => Operand::Int(step),
+            Stride::Invariant => {
+                let first = self.first(out, value);
+                let second = self.second.value(out, &self.scalar.body, value);
+                out.binary(BinaryOp::Sub, out.type_of(value), second, first)
+            }
+        }
+    }
+
+    /// The value after so many iterations.
+    pub fn at(&mut self, out: &mut Emitter, value: Operand, iteration: Operand) -> Operand {
+        let first = self.first(out, value);
+        if self.scalar.motion.is_invariant(value) {
+            return first;
+        }
+        let ty = out.type_of(value);
+        let stride = self.stride(out, value);
+        let distance = out.scale(iteration, ty, stride);
+        out.advance(ty, first, distance)
+    }
+
+    /// Where a stream starts.
+    pub fn start(&mut self, out: &mut Emitter, stream: &Stream) -> Operand {
+        let base = self.first(out, stream.address.base);
+        out.advance(
+            out.pointer,
+            base,
+            Operand::Int(stream.address.offset.into()),
+        )
+    }
+
+    /// How many iterations the vector loops may do, as an `I64`.
+    pub fn usable_count(&mut self, out: &mut Emitter) -> Operand {
+        let count = self
+            .first
+            .trip_count(out, &self.scalar.body, self.scalar.motion.test);
+        let spare = self.scalar.groups.need_spare_iteration();
+        out.binary(BinaryOp::Sub, Type::I64, count, Operand::Int(spare.into()))
+    }
+}
