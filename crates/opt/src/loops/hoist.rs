@@ -271,7 +271,7 @@ impl Hoister<'_, '_> {
         let obstacle = if may_change {
             "a store or call in it may change the value"
         } else if !is_safe {
-            "it does not run in every iteration, and its address may be invalid"
+            "the loop may end or branch past it before it runs, and its address may then be invalid"
         } else {
             return true;
         };
@@ -312,8 +312,31 @@ impl Hoister<'_, '_> {
         }
         func.move_before(candidate.inst, func.terminator(preheader));
         self.cx.done(func.loc(candidate.inst), || {
-            "hoisted out of the loop: its operands do not change in it".into()
+            let what = describe(&func[candidate.inst]);
+            format!("hoisted {what} out of the loop: its operands do not change in it")
         });
+    }
+}
+
+/// What a remark calls an instruction.
+fn describe(inst: &Inst) -> &'static str {
+    use BinaryOp::*;
+    match inst {
+        Inst::Load { .. } => "a load",
+        Inst::Call(_) => "a call",
+        Inst::Convert { .. } => "a conversion",
+        Inst::Compare { .. } => "a comparison",
+        Inst::Select(_) => "a choice",
+        Inst::Binary { is_address: true, .. } => "an address",
+        Inst::Binary { op, .. } => match op {
+            Add | FAdd => "an addition",
+            Sub | FSub => "a subtraction",
+            Mul | FMul | SMulHigh | UMulHigh => "a multiplication",
+            SDiv | UDiv | SRem | URem | FDiv => "a division",
+            Shl | UShr | SShr | RotateLeft | RotateRight => "a shift",
+            And | Or | Xor => "a bitwise operation",
+        },
+        _ => "a computation",
     }
 }
 
