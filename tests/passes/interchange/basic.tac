@@ -34,7 +34,7 @@ rows:
     i64 index = start + j
     i64 offset = index << 2
     i64 element = matrix + offset !address
-    f32 x = sitof k
+    f32 x = itof.i64 k
     store element, x
     i64 k = k + 1 !no_overflow
     if k <= j goto rows

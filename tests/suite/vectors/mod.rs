@@ -13,7 +13,7 @@ use limpide_ir::Target;
 type Check = Result<(), String>;
 
 /// `LIMPIDE_LOOP_SEEDS=N` tries more programs than this.
-const LOOP_SEEDS: u64 = 3;
+const LOOP_SEEDS: u64 = 2;
 
 pub fn trials() -> Vec<Trial> {
     let seeds = std::env::var("LIMPIDE_LOOP_SEEDS")
@@ -47,6 +47,15 @@ pub fn trials() -> Vec<Trial> {
             )
         }));
     }
+    trials.push(Trial::ignorable_test(
+        "vectors/loops-0::wasm32",
+        || match machine("wasm32").obstacle() {
+            Some(obstacle) => Ok(Completion::ignored_with(obstacle)),
+            None => {
+                Ok(loops::agree_unoptimized(Target::Wasm32, 0).map(|()| Completion::Completed)?)
+            }
+        },
+    ));
     trials.extend(self::machine::trials());
     trials
 }

@@ -97,6 +97,25 @@ impl Linear {
         }
     }
 
+    /// What an extension of an index is for as long as the index does not wrap, which a pass may check at run time.
+    pub fn unless_wrapping(
+        inst: &Inst,
+        known: impl Fn(Operand) -> Option<Linear>,
+    ) -> Option<Linear> {
+        match *inst {
+            Inst::Convert {
+                op: Conversion::SignExtend | Conversion::ZeroExtend,
+                from: Type::I32,
+                value,
+                ..
+            } => Some(Linear {
+                no_overflow: false,
+                ..known(value)?
+            }),
+            _ => None,
+        }
+    }
+
     /// Whether an instruction's result is linear, and how. `known` answers that for its operands.
     pub fn of_result(
         inst: &Inst,

@@ -20,7 +20,7 @@ const EITHER_WAY: &str = "\
     sched-* sched2-* schedule-* section-anchors sel-sched-* selective-scheduling* semantic-interposition \
     shrink-wrap-separate simd-cost-model* split-ivs-in-unroller split-loops split-paths split-wide-types* ssa-* \
     stdarg-opt strength-reduce strict-enums thread-jumps threadsafe-statics tracer tree-* unroll-* \
-    unsafe-loop-optimizations unswitch-loops var-tracking* variable-expansion-in-unroller vect-cost-model* \
+    unsafe-loop-optimizations unswitch-loops var-tracking* variable-expansion-in-unroller \
     version-loops-for-strides web whole-program wrapv-pointer";
 
 /// After `-f`: what limpide does anyway, and permissions whose denial it could not honour.

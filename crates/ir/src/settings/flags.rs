@@ -58,6 +58,7 @@ pub const SWITCHES: Spellings<SwitchField> = &[
     ("delete-null-pointer-checks", |it| &mut it.null_is_no_object),
     ("inline", |it| &mut it.inline),
     ("tree-vectorize", |it| &mut it.vectorize),
+    ("vect-cost-model", |it| &mut it.weigh_vectors),
     ("optimize-sibling-calls", |it| &mut it.sibling_calls),
     ("jump-tables", |it| &mut it.jump_tables),
     ("store-merging", |it| &mut it.merge_accesses),
@@ -199,6 +200,11 @@ impl Settings {
                 protections.shadow_stack = matches!(value, "full" | "return");
             }
             "cf-protection" if value == "none" => {}
+            "vect-cost-model"
+                if matches!(value, "unlimited" | "dynamic" | "cheap" | "very-cheap") =>
+            {
+                self.weigh_vectors = value != "unlimited"
+            }
             _ => return None,
         }
         Some(())

@@ -41,6 +41,8 @@ pub struct Settings {
     /// Of several blocks that do the same, one may serve for all, so that their calls return to one address.
     pub merge_tails: bool,
     pub vectorize: bool,
+    /// Loops are vectorized only where that is expected to pay, and not wherever it is possible.
+    pub weigh_vectors: bool,
     /// A last call may become a jump, which takes the caller off the stack.
     pub sibling_calls: bool,
     /// A switch may become a table of jumps or of values.
@@ -215,6 +217,7 @@ impl Default for Settings {
             merge_accesses: true,
             merge_tails: true,
             vectorize: true,
+            weigh_vectors: true,
             sibling_calls: true,
             jump_tables: true,
             exceptions: false,

@@ -214,6 +214,14 @@ impl<'f> Emitter<'f> {
         self.select(I64, repeats, count, ONE)
     }
 
+    /// The test that a number of 64 bits is one that an `extension` can give.
+    pub fn is_in_range_of(&mut self, extension: &Inst, value: Operand) -> Test {
+        let Inst::Convert { op, from, to, .. } = *extension else {
+            unreachable!("an extension is a conversion");
+        };
+        test(Cond::Eq, to, self.convert(op, from, to, value), value)
+    }
+
     /// The memory that a span covers on its way, if it moves by `reach` bytes in all, up or down.
     pub fn sweep(&mut self, span: ByteSpan, reach: Operand, direction: Option<i64>) -> ByteSpan {
         let ty = self.pointer;

@@ -327,7 +327,9 @@ fn describe(inst: &Inst) -> &'static str {
         Inst::Convert { .. } => "a conversion",
         Inst::Compare { .. } => "a comparison",
         Inst::Select(_) => "a choice",
-        Inst::Binary { is_address: true, .. } => "an address",
+        Inst::Binary {
+            is_address: true, ..
+        } => "an address",
         Inst::Binary { op, .. } => match op {
             Add | FAdd => "an addition",
             Sub | FSub => "a subtraction",

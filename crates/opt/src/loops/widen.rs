@@ -10,10 +10,11 @@
 //! ```
 //!
 //! That is sound if the narrow counter cannot wrap: a signed one by the language's rule, an unsigned one by its exit
-//! test. The extension is pushed through whatever arithmetic cannot overflow either. Needs SSA; linear.
+//! test. The extension is pushed through whatever arithmetic cannot overflow either. A phi that only trails a counter is first
+//! derived from it. Needs SSA; linear.
 
 use super::add_preheaders;
-use super::counters::NewCounter;
+use super::counters::{NewCounter, derive_trailing_phis};
 use crate::{Context, edit};
 use limpide_analysis::Definitions;
 use limpide_analysis::induction::{CounterTest, ExitTest, Induction, InductionVariable};
@@ -54,7 +55,7 @@ struct Widener<'a> {
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    if cx.pointer() != I64 || !add_preheaders(func, cx) {
+    if !add_preheaders(func, cx) {
         return false;
     }
     let cfg = cx.cfg(func);
@@ -65,7 +66,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id) else {
             continue;
         };
-        if induction.counters.iter().all(|counter| counter.ty != I32) {
+        changed |= derive_trailing_phis(func, &definitions, &induction, loops.header(id));
+        if cx.pointer() != I64 || induction.counters.iter().all(|counter| counter.ty != I32) {
             continue;
         }
         let exit = ExitTest::new(func, &cfg, &loops, id);

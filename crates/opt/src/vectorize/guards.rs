@@ -7,7 +7,7 @@ use crate::loops::detour::Detour;
 use crate::loops::emit::{ByteSpan, ONE, test};
 use limpide_ir::BinaryOp::Sub;
 use limpide_ir::Type::I64;
-use limpide_ir::{Cond, Hint, Inst, Operand, Test, Var};
+use limpide_ir::{Cond, Hint, Operand, Test, Var};
 
 /// No loop lives to do more iterations.
 const ENDLESS: i64 = 1 << 48;
@@ -66,14 +66,15 @@ impl GuardWriter<'_, '_> {
 
     /// The extension's last value, reckoned in 64 bits, must be one that it can give.
     fn require_no_wrap(&mut self, extension: Var) {
-        let Some(&Inst::Convert { op, from, to, .. }) = self.scalar.body.inst_of(extension.into())
-        else {
-            unreachable!("an extension is a conversion");
-        };
+        let inst = self
+            .scalar
+            .body
+            .inst_of(extension.into())
+            .expect("the loop computes it");
         let steps = self.out.binary(Sub, I64, self.count, ONE);
         let last = self.values.at(self.out, extension.into(), steps);
-        let extended = self.out.convert(op, from, to, last);
-        self.out.guard(test(Cond::Eq, I64, extended, last));
+        let is_in_range = self.out.is_in_range_of(inst, last);
+        self.out.guard(is_in_range);
     }
 
     fn are_apart(&mut self, overlap: &Overlap) -> Test {

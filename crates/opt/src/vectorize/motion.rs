@@ -22,7 +22,7 @@ use super::body::{LoopBody, Statement};
 use super::shape::UNCOUNTED;
 use limpide_analysis::Definitions;
 use limpide_analysis::induction::{Affine, AffineForms, AffineTest, Induction, Linear, Stride};
-use limpide_ir::{Access, Address, Conversion, Function, Inst, Operand, Type, Var};
+use limpide_ir::{Access, Address, Function, Inst, Operand, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A load or store, through all iterations.
@@ -263,19 +263,9 @@ impl Classifier<'_> {
 
     /// An extended index is linear for as long as the index does not wrap.
     fn unless_wrapping(&mut self, inst: &Inst) -> Option<Linear> {
-        let Inst::Convert {
-            dst,
-            op: Conversion::SignExtend | Conversion::ZeroExtend,
-            from: Type::I32,
-            value,
-            ..
-        } = *inst
-        else {
-            return None;
-        };
-        let step = self.motion.step(value)?;
-        self.motion.may_wrap.push(dst);
-        Some(linear(Stride::Constant(step), false))
+        let linear = Linear::unless_wrapping(inst, |value| self.motion.linear(value))?;
+        self.motion.may_wrap.extend(inst.result());
+        Some(linear)
     }
 
     fn add_stream(&mut self, number: usize, statement: &Statement) {

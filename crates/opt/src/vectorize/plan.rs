@@ -61,6 +61,8 @@ struct Planner<'a> {
     size_weight: u64,
     /// What a copy of the body takes at least, because its accumulators wait for themselves.
     accumulator_latency: u32,
+    /// `-fno-vect-cost-model` asks for vectors even where they are slower.
+    must_gain: bool,
 }
 
 impl Plan {
@@ -78,6 +80,7 @@ impl Plan {
         let planner = Planner {
             scalar,
             known_count: known_count(func, scalar, machine),
+            must_gain: func.settings.weigh_vectors,
             size_weight: if func.settings.level == Level::O3 {
                 2
             } else {
@@ -103,7 +106,8 @@ impl Plan {
                 }
             }
         }
-        let chosen = best.and_then(|(_, main, remainder)| planner.accept(main, remainder));
+        let usable = best.filter(|&(score, ..)| score < u64::MAX);
+        let chosen = usable.and_then(|(_, main, remainder)| planner.accept(main, remainder));
         chosen.ok_or_else(|| scalar.obstacle(func, machine))
     }
 }
@@ -231,8 +235,12 @@ impl Planner<'_> {
         let size = size(main) + remainder.map_or(0, size);
         let Some(count) = self.known_count else {
             let time = |&count: &u64| {
-                self.time(main, remainder, count)
-                    .min(self.scalar_time(count))
+                let otherwise = if self.must_gain {
+                    self.scalar_time(count)
+                } else {
+                    u64::MAX
+                };
+                self.time(main, remainder, count).min(otherwise)
             };
             return TYPICAL_COUNTS.iter().map(time).sum::<u64>() + self.size_weight * size;
         };
@@ -251,12 +259,14 @@ impl Planner<'_> {
     fn accept(&self, main: Estimate, remainder: Option<Estimate>) -> Option<Plan> {
         let count = weighed(self.known_count.unwrap_or(LONG_COUNT));
         let time = self.time(main, remainder, count);
-        if 4 * time > 3 * self.scalar_time(count) {
+        if self.must_gain && 4 * time > 3 * self.scalar_time(count) {
             return None;
         }
         let smallest = remainder.unwrap_or(main).stage.iterations();
         let mut multiples = (smallest as u64..=count).step_by(smallest);
-        let gains = |&count: &u64| self.time(main, remainder, count) < self.scalar_time(count);
+        let gains = |&count: &u64| {
+            !self.must_gain || self.time(main, remainder, count) < self.scalar_time(count)
+        };
         Some(Plan {
             main: main.stage,
             remainder: remainder.map(|it| it.stage),

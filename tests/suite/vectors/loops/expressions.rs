@@ -69,7 +69,10 @@ impl Array {
             Walk::Column => "m - 1".to_owned(),
             Walk::Window => "m + n - 1".to_owned(),
         };
-        format!("{last} + {}", self.offsets.map_or(0, |(_, greatest)| greatest) + 1)
+        format!(
+            "{last} + {}",
+            self.offsets.map_or(0, |(_, greatest)| greatest) + 1
+        )
     }
 }
 
@@ -102,7 +105,11 @@ impl Expressions<'_> {
     pub fn test(&mut self) -> String {
         let test = format!("{} {} {}", self.element(1), self.relation(), self.any(0));
         match self.random.u8(0..6) {
-            0 => format!("{test} {} {} > 0", self.pick(&["&&", "||"]), self.element(2)),
+            0 => format!(
+                "{test} {} {} > 0",
+                self.pick(&["&&", "||"]),
+                self.element(2)
+            ),
             1 => "k > 30".to_owned(),
             _ => test,
         }
@@ -114,7 +121,9 @@ impl Expressions<'_> {
                 0 => self.element(0),
                 1..4 => self.element(1),
                 4..7 => self.element(2),
-                _ if self.is_float => self.pick(&["0.5f", "(k * 0.01f)", "((int)i * 0.01f)"]).to_owned(),
+                _ if self.is_float => self
+                    .pick(&["0.5f", "(k * 0.01f)", "((int)i * 0.01f)"])
+                    .to_owned(),
                 _ => self.pick(&["77", "k", "i", "(i * s)"]).to_owned(),
             };
         }
@@ -141,7 +150,10 @@ impl Expressions<'_> {
             6 => format!("(fabsf({right}) > 1 ? {left} / {right} : 1)"),
             7 => format!("({left} > 0 ? sqrtf({left}) : {right})"),
             8 => format!("copysignf({left}, {right})"),
-            _ => format!("(float)({})({left} * 0.9f)", self.pick(&["int32_t", "int64_t"])),
+            _ => format!(
+                "(float)({})({left} * 0.9f)",
+                self.pick(&["int32_t", "int64_t"])
+            ),
         }
     }
 
@@ -151,7 +163,10 @@ impl Expressions<'_> {
         let varying = format!("({right} & 31)");
         let count = self.pick(&["1", "3", "7", "9", "16", "(k & 15)", &varying]);
         match self.random.u8(0..12) {
-            0..4 => format!("({wide}{left} {} {right})", self.pick(&["+", "-", "*", "+", "&", "|", "^"])),
+            0..4 => format!(
+                "({wide}{left} {} {right})",
+                self.pick(&["+", "-", "*", "+", "&", "|", "^"])
+            ),
             4 => format!("({left} {relation} {right} ? {left} : {right})"),
             5 => format!("({left} {relation} {right} ? 3 : k)"),
             6 => format!("({}{wide}{left})", self.pick(&["-", "~"])),
@@ -159,7 +174,11 @@ impl Expressions<'_> {
             8 => format!("({wide}{left} << {count})"),
             9 => format!("({left} {relation} {right})"),
             10 => format!("(({}){left})", self.pick(&INTEGERS)),
-            _ => format!("({left} {} {})", self.pick(&["/", "%"]), self.pick(&["3", "8", "10", "255", "3329"])),
+            _ => format!(
+                "({left} {} {})",
+                self.pick(&["/", "%"]),
+                self.pick(&["3", "8", "10", "255", "3329"])
+            ),
         }
     }
 
@@ -169,8 +188,14 @@ impl Expressions<'_> {
         let b = format!("({narrow}){right}");
         match self.random.u8(0..11) {
             0 => format!("(({a} + {b} + 1) >> 1)"),
-            1 => format!("((int32_t)((uint32_t){a} * {b}) >> {})", self.pick(&["16", "20"])),
-            2 => format!("((int16_t){left} * (int16_t){right} >> {})", self.pick(&["15", "16", "18"])),
+            1 => format!(
+                "((int32_t)((uint32_t){a} * {b}) >> {})",
+                self.pick(&["16", "20"])
+            ),
+            2 => format!(
+                "((int16_t){left} * (int16_t){right} >> {})",
+                self.pick(&["15", "16", "18"])
+            ),
             3 => format!("abs({a} - {b})"),
             4 => format!("({a} > {b} ? {a} - {b} : {b} - {a})"),
             5..8 => {
@@ -181,7 +206,10 @@ impl Expressions<'_> {
             }
             8 => format!("({b} ? {a} / {b} : 5)"),
             9 => format!("((uint32_t){left} << 5 | (uint32_t){left} >> 27)"),
-            _ => format!("{}({left})", self.pick(&["__builtin_bswap32", "__builtin_popcount"])),
+            _ => format!(
+                "{}({left})",
+                self.pick(&["__builtin_bswap32", "__builtin_popcount"])
+            ),
         }
     }
 }

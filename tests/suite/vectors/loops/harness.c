@@ -13,6 +13,9 @@ enum placement { AT_END, AT_START, OVERLAPPING };
 struct array { int size, is_float, first, (*end)(int n, int m, int s); };
 typedef uint64_t kernel(void *, void *, void *, int n, int m, int s, int k);
 
+#define BITS(x) _Generic(x, float: bits_of(x), double: bits_of(x), default: (uint64_t)x)
+static uint64_t bits_of(double real) { return (union { double real; uint64_t bits; }){real}.bits; }
+
 static uint64_t state = 1;
 static unsigned next(void) { return (state = state * 6364136223846793005u + 1) >> 33; }
 

@@ -4,7 +4,8 @@
 mod expressions;
 mod kernels;
 
-use super::{Check, output_of, same_lines};
+use super::{Check, same_lines};
+use crate::support::{self, LIMPIDE};
 use fastrand::Rng;
 use limpide_ir::Target;
 use std::fmt::Write;
@@ -48,37 +49,58 @@ fn has_feature(name: &str) -> bool {
 }
 
 pub fn agree_unoptimized(target: Target, seed: u64) -> Check {
-    let program = program(&mut Rng::with_seed(seed));
-    let path = format!("{}/loops-{seed}.c", env!("CARGO_TARGET_TMPDIR"));
-    let mut flags = vec!["-fno-strict-aliasing", "-fno-math-errno", "-ffp-contract=off"];
+    let triple = target.triple();
+    let path = format!("{}/loops-{seed}-{triple}.c", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&path, program(&mut Rng::with_seed(seed))).unwrap();
+    let target_flag = format!("--target={triple}");
+    let mut common = vec![
+        &target_flag,
+        "-fverify",
+        "-w",
+        "-fno-strict-aliasing",
+        "-fno-math-errno",
+        "-ffp-contract=off",
+    ];
     if !is_exact(seed) {
-        flags.push("-fwrapv");
+        common.push("-fwrapv");
     }
-    let run = |command: &[&str], more: &[&str]| output_of(&[command, more, &flags].concat(), target, &program);
-    let check = || {
-        let variants = if target == Target::X86_64 { X86_64 } else { BASELINE };
-        let reference = run(&["run", "-lm"], &["-O0"])?;
-        for variant in variants {
-            let context = variant.flags.join(" ");
-            if (variant.runs_here)() {
-                same_lines(&reference, &run(&["run", "-lm"], variant.flags)?, &context)?;
-            } else {
-                let reference = run(&["run", "-lm", "-DINTERPRETED"], &["-O0"])?;
-                let found = run(&["run", "--interpret", "-DINTERPRETED"], variant.flags)?;
-                same_lines(&reference, &found, &context)?;
-            }
-        }
-        let remarks = run(&["show", "remarks"], variants[0].flags)?;
-        let vectorized = remarks.matches("loop vectorized").count();
-        if vectorized < KERNELS / 3 && target != Target::Wasm32 {
-            return Err(format!("only {vectorized} loops were vectorized\n"));
-        }
-        Ok(())
+    let output_of = |command: &[&str], flags: &[&str]| {
+        let arguments = [command, &[&path], flags, &common].concat();
+        let outcome = support::run(".".as_ref(), LIMPIDE, &arguments, "");
+        outcome.expect_status(0).map(|()| outcome.stdout)
     };
-    check().map_err(|report| {
-        std::fs::write(&path, &program).unwrap();
-        format!("{report}in {path}")
-    })
+    let run = |flags: &[&str]| output_of(&["run"], &[flags, &["-lm"]].concat());
+
+    let variants = if target == Target::X86_64 {
+        X86_64
+    } else {
+        BASELINE
+    };
+    let reference = run(&["-O0"])?;
+    for (number, variant) in variants.iter().enumerate() {
+        // Without the cost model, the methods that seldom pay are tried too.
+        let is_forced = (number as u64 + seed + seed / 2).is_multiple_of(2);
+        let cost_model = if is_forced {
+            "-fno-vect-cost-model"
+        } else {
+            "-fvect-cost-model"
+        };
+        let flags = [variant.flags, &[cost_model]].concat();
+        let context = format!("{path} with {}", flags.join(" "));
+        if (variant.runs_here)() {
+            same_lines(&reference, &run(&flags)?, &context)?;
+        } else {
+            let found = output_of(&["run", "--interpret", "-DINTERPRETED"], &flags)?;
+            same_lines(&run(&["-O0", "-DINTERPRETED"])?, &found, &context)?;
+        }
+    }
+
+    let remarks = output_of(&["show", "remarks"], &["-O2", "-fno-vect-cost-model"])?;
+    let vectorized = remarks.matches("loop vectorized").count();
+    if vectorized < KERNELS / 2 && target != Target::Wasm32 {
+        return Err(format!("only {vectorized} loops of {path} were vectorized"));
+    }
+    Ok(())
 }
 
 /// Half of the programs go without `-fwrapv`, so that indices are known not to wrap. Their arithmetic is unsigned.

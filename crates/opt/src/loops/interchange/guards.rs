@@ -12,7 +12,7 @@ use super::Obstacle;
 use super::nest::{MIN_COLUMNS, Nest, NestAccess, Phase};
 use super::positions::{Plane, Positions};
 use crate::loops::detour::Detour;
-use crate::loops::emit::{ByteSpan, ONE, ZERO, test};
+use crate::loops::emit::{ByteSpan, LoopCode, ONE, ZERO, test};
 use limpide_analysis::Aliases;
 use limpide_analysis::induction::{AffineTest, Stride};
 use limpide_ir::BinaryOp::{Or, SRem, Sub};
@@ -105,6 +105,7 @@ pub fn write(out: &mut Detour, positions: &mut Positions, conflicts: &[Conflict]
         columns: exact_count(out, positions, nest.outer_test, MIN_COLUMNS),
         rows: exact_count(out, positions, nest.inner_test, MIN_ROWS),
     };
+    require_no_wrap(out, positions, counts);
     let accesses: Vec<NestAccess> = nest.accesses().collect();
     for conflict in conflicts {
         let store = Coverage::new(out, positions, &accesses[conflict.store], counts);
@@ -143,6 +144,37 @@ fn exact_count(
     };
     out.guard(last.negated().expect("a test of integers has an opposite"));
     count
+}
+
+/// A linear value is greatest and least in the corners, so an index that is in range there never wraps.
+fn require_no_wrap(out: &mut Detour, positions: &mut Positions, counts: NestCounts) {
+    let nest = positions.nest;
+    if nest.may_wrap.is_empty() {
+        return;
+    }
+    let [last_row, last_column] = [counts.rows, counts.columns].map(|count| {
+        // Then a count times a stride cannot overflow 64 bits.
+        out.guard(test(
+            Cond::ULe,
+            Type::I64,
+            count,
+            Operand::Int(i32::MAX.into()),
+        ));
+        out.binary(Sub, Type::I64, count, ONE)
+    });
+    for &extension in &nest.may_wrap {
+        let plane = positions.plane(out, Type::I64, extension.into());
+        let inst = nest.definition(extension).expect("the nest computes it");
+        for (row, column) in [
+            (last_row, ZERO),
+            (ZERO, last_column),
+            (last_row, last_column),
+        ] {
+            let corner = plane.at(out, row, &[column]);
+            let is_in_range = out.is_in_range_of(inst, corner);
+            out.guard(is_in_range);
+        }
+    }
 }
 
 /// The memory of one access.

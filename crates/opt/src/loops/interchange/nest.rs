@@ -60,6 +60,8 @@ pub struct Nest {
     /// The inner phis that become arrays.
     pub expanded: Vec<HeaderPhi>,
     pub totals: Vec<NestTotal>,
+    /// Extensions that are linear only if their operand does not wrap, which a guard must check.
+    pub may_wrap: Vec<Var>,
     /// Each variable that the nest assigns, with its strides if it is linear.
     values: FxHashMap<Var, Option<Linear>>,
     /// The number of the statement that computes each.
@@ -106,6 +108,7 @@ impl Nest {
             inner_test: unknown,
             expanded: Vec::new(),
             totals: Vec::new(),
+            may_wrap: Vec::new(),
             values: FxHashMap::default(),
             definitions: FxHashMap::default(),
             blocks: loops.blocks(path.outer).to_vec(),
@@ -188,11 +191,13 @@ impl Nest {
             };
             let mut is_invariant = inst.effects(func.settings.float).is_empty();
             inst.for_each_operand(|&operand| is_invariant &= self.is_invariant(operand));
-            let linear = if is_invariant {
-                Some(Linear::INVARIANT)
-            } else {
-                Linear::of_result(inst, func, |value| self.linear(value))
-            };
+            let mut linear = Linear::of_result(inst, func, |value| self.linear(value));
+            if is_invariant {
+                linear = Some(Linear::INVARIANT);
+            } else if linear.is_none() {
+                linear = Linear::unless_wrapping(inst, |value| self.linear(value));
+                self.may_wrap.extend(linear.map(|_| dst));
+            }
             self.values.insert(dst, linear);
             self.definitions.insert(dst, index);
         }
