@@ -25,5 +25,5 @@ again:
     i = i + 1
     if i < 100 goto again
     return y
-    // keeps: i < 100
+    // keeps: < 100 goto again
 }
