@@ -178,7 +178,7 @@ impl<'a> PointsTo<'a> {
                 .unwrap_or(PointerOrigin::Unanalysed),
             Operand::Slot(slot, _) => PointerOrigin::Slot(slot),
             Operand::Global(global, _) => match self.module.globals[global].definition {
-                Definition::Alias(_) => PointerOrigin::Unknown,
+                Definition::Alias(_) | Definition::Indirect(_) => PointerOrigin::Unknown,
                 _ => PointerOrigin::Global(global),
             },
             _ => PointerOrigin::Unknown,

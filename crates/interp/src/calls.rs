@@ -40,6 +40,7 @@ impl<'a> Interpreter<'a> {
             .allocate_copy(&[&argv[..], &[0; 8]].concat(), ObjectOrigin::Library)?;
         let arguments = [count, argv, argv + 8 * count];
 
+        self.resolve_indirect_functions()?;
         self.library.at_exit = self.initializers(|module| &module.destructors);
         let constructors = self.initializers(|module| &module.constructors);
         let mut outcome = Ok(0);
@@ -59,6 +60,31 @@ impl<'a> Interpreter<'a> {
             };
             outcome = self.call_back(handler, &[]).map(|_| status as u64);
         }
+    }
+
+    /// An indirect function keeps an address of its own, as it does in the procedure linkage table.
+    fn resolve_indirect_functions(&mut self) -> RunResult {
+        let modules = self.modules;
+        for (index, module) in modules.iter().enumerate() {
+            for (id, global) in module.globals.iter_enumerated() {
+                let limpide_ir::Definition::Indirect(resolver) = global.definition else {
+                    continue;
+                };
+                let address = self.addresses[index][id];
+                let own = ObjectOrigin::Global { module: index, id };
+                let is_replaced = self
+                    .memory
+                    .object(address)
+                    .is_none_or(|it| it.origin != own);
+                if !is_replaced {
+                    // A loader may pass the processor's capabilities, of which there are none.
+                    let chosen = self.call_back(self.addresses[index][resolver], &[0, 0])?;
+                    let chosen = self.callee(chosen)?;
+                    self.callees.insert(address, chosen);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The addresses of all modules' constructors, or destructors, by priority.

@@ -130,7 +130,7 @@ impl<'a> Interpreter<'a> {
         if let Some(value) = libc::variable(&name) {
             return self
                 .memory
-                .allocate_copy(&value.to_le_bytes(), ObjectOrigin::Global { module, id });
+                .allocate_copy(&value, ObjectOrigin::Global { module, id });
         }
         self.floats.is_watched |= libc::touches_float_environment(&name);
         let function = libc::function(&name);

@@ -70,6 +70,7 @@ pub use settings::{
 };
 pub use target::Target;
 pub use target::aarch64 as arm;
+pub use target::versions::{FunctionVersion, ProcessorProbe};
 pub use target::x86_64::instructions as x86;
 pub use textbook_array::{ArrayOutput, TextbookArray};
 pub use types::Type;

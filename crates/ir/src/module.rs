@@ -118,6 +118,8 @@ pub enum Definition {
     Data(Data),
     /// Another name for a global that is defined here.
     Alias(GlobalId),
+    /// An indirect function. The loader calls this resolver of the unit, which returns the function to stand for it.
+    Indirect(GlobalId),
     /// No longer needed, and not emitted. Ids are never reused.
     Removed,
 }
@@ -330,7 +332,9 @@ impl Module {
         let global = &self.globals[id];
         let exported =
             global.linkage != Linkage::Internal && global.visibility == Visibility::Default;
-        if global.is_defined() {
+        if matches!(global.definition, Definition::Indirect(_)) {
+            false
+        } else if global.is_defined() {
             !exported || self.linking != Linking::SharedLibrary
         } else {
             !exported && global.linkage != Linkage::Weak

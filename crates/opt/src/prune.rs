@@ -31,10 +31,10 @@ fn roots(module: &Module) -> impl Iterator<Item = GlobalId> + '_ {
         .chain(initializers.map(|initializer| initializer.function))
 }
 
-/// Visits what a variable's contents or an alias refer to.
+/// Visits what a variable's contents, an alias or an indirect function refer to.
 fn for_each_reference(definition: &Definition, mut visit: impl FnMut(GlobalId)) {
     match definition {
-        Definition::Alias(target) => visit(*target),
+        Definition::Alias(target) | Definition::Indirect(target) => visit(*target),
         Definition::Data(data) => {
             for reference in &data.refs {
                 visit(reference.target);

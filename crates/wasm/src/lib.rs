@@ -21,7 +21,7 @@ mod trees;
 pub use listing::{FunctionListing, ListedInstruction, listing};
 
 use body::Body;
-use limpide_ir::{Function, Module};
+use limpide_ir::{Definition, Function, Global, Module};
 use limpide_source::{Diagnostic, Loc, Stage};
 #[cfg(feature = "threads")]
 use rayon::prelude::*;
@@ -42,6 +42,10 @@ fn translate(
 ) -> Result<(FunctionSymbols, Vec<Body>), Diagnostic> {
     if !module.assembly.is_empty() {
         return Err(unsupported(Loc::NONE, "assembly outside a function"));
+    }
+    let is_indirect = |global: &&Global| matches!(global.definition, Definition::Indirect(_));
+    if let Some(global) = module.globals.iter().find(is_indirect) {
+        return Err(unsupported(global.at, "an indirect function"));
     }
     startup::add_entry_points(module);
     let module = &*module;

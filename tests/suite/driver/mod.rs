@@ -3,6 +3,7 @@
 mod classroom;
 mod compiling;
 mod conventions;
+mod dispatch;
 mod linking;
 mod objects;
 mod outputs;
@@ -35,6 +36,7 @@ pub fn trials() -> Vec<Trial> {
         classroom::TESTS,
         compiling::TESTS,
         conventions::TESTS,
+        dispatch::TESTS,
         linking::TESTS,
         objects::TESTS,
         outputs::TESTS,

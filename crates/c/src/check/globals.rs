@@ -19,7 +19,15 @@ pub(super) struct Linker {
     /// A later declaration may still make their functions external.
     statics_in_inline: Vec<(GlobalId, Symbol, Loc)>,
     aliases: Vec<(GlobalId, Symbol, Loc)>,
+    /// Each `ifunc`, with the name of its resolver.
+    pub resolvers: Vec<(GlobalId, Symbol, Loc)>,
+    /// Some declaration has `target_clones`.
+    pub has_versions: bool,
     has_late_returns_twice: bool,
+}
+
+fn is_defined(global: &Global) -> bool {
+    global.definition != Definition::None && global.linkage != Linkage::None
 }
 
 impl Checker<'_> {
@@ -369,8 +377,11 @@ impl Checker<'_> {
                 Some(target) => self.linker.aliases.push((id, target, at)),
                 None => {}
             }
+            self.note_dispatch(id, details, at);
         }
-        if attributes.flags.contains(GlobalFlags::WEAK) && global.linkage != Linkage::External {
+        if attributes.flags.contains(GlobalFlags::WEAK)
+            && self.unit[id].linkage != Linkage::External
+        {
             self.error(at, "a 'weak' declaration must have external linkage");
         }
         if self.affects_settings(attributes) && self.types().is_function(declarator.ty) {
@@ -414,7 +425,9 @@ impl Checker<'_> {
                 function.flags |= FunctionFlags::CALLS_SETJMP;
             }
         }
+        self.find_resolvers();
         self.resolve_aliases();
+        self.check_versions();
         self.define_addressed_intrinsics();
         for id in self.unit.globals.indices() {
             if self.unit[id].definition == Definition::Zero {
@@ -426,22 +439,20 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn definitions_by_symbol(&self) -> FxHashMap<Symbol, GlobalId> {
+        let globals = self.unit.globals.iter_enumerated();
+        globals
+            .filter(|(_, global)| is_defined(global))
+            .map(|(id, global)| (global.link_name(), id))
+            .collect()
+    }
+
     fn resolve_aliases(&mut self) {
         let aliases = std::mem::take(&mut self.linker.aliases);
         if aliases.is_empty() {
             return;
         }
-        let is_defined = |global: &Global| {
-            global.definition != Definition::None && global.linkage != Linkage::None
-        };
-        let defined = self
-            .unit
-            .globals
-            .iter_enumerated()
-            .filter(|(_, global)| is_defined(global));
-        let defined: FxHashMap<_, _> = defined
-            .map(|(id, global)| (global.link_name(), id))
-            .collect();
+        let defined = self.definitions_by_symbol();
         let targets: FxHashMap<_, _> = aliases
             .iter()
             .map(|&(id, target, _)| (self.unit[id].link_name(), target))

@@ -12,6 +12,7 @@ mod call;
 mod convert;
 mod declare;
 mod derive;
+mod dispatch;
 mod flow;
 mod format;
 mod function;

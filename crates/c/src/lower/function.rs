@@ -44,7 +44,12 @@ pub(super) enum ResultPlace {
 }
 
 impl Lowering<'_> {
-    pub(super) fn function(&mut self, id: ir::GlobalId, function: FunctionId) {
+    pub(super) fn function(
+        &mut self,
+        id: ir::GlobalId,
+        function: FunctionId,
+        settings: &ir::Settings,
+    ) {
         let unit = self.unit;
         let function = &self.unit[function];
         let global = &unit[function.global];
@@ -52,7 +57,7 @@ impl Lowering<'_> {
         let calls_setjmp = function.flags.contains(FunctionFlags::CALLS_SETJMP);
         self.code.restart(id, global.at);
         self.code.func.calls_setjmp = calls_setjmp;
-        self.code.func.settings = function.settings;
+        self.code.func.settings = *settings;
         self.temporaries.clear();
         self.guards.restart();
         self.lifetimes.restart(function.scope);

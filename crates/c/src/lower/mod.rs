@@ -36,6 +36,7 @@ mod contents;
 mod convention;
 mod convert;
 mod debug;
+mod dispatch;
 mod expand;
 mod expr;
 mod fill;
@@ -160,7 +161,11 @@ impl<'u> Lowering<'u> {
             return None;
         }
         let (global, function) = self.symbols.next_function()?;
-        self.function(global, function);
+        if self.unit[self.unit[function].global].has_versions() {
+            self.version_or_resolver(global, function);
+        } else {
+            self.function(global, function, &self.unit[function].settings);
+        }
         if !self.errors.is_empty() {
             return None;
         }

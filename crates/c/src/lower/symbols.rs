@@ -1,6 +1,7 @@
 //! The module's globals: made on first reference, which also queues their definitions to be lowered.
 
 use super::Options;
+use super::dispatch::DispatchRole;
 use super::library::LibraryFunction;
 use crate::tree::{
     self, AddressBase, Definition, FunctionFlags, FunctionId, GlobalFlags, GlobalId, LabelId,
@@ -25,7 +26,7 @@ pub(super) struct GlobalReference {
 }
 
 pub(super) struct ModuleSymbols<'u> {
-    unit: &'u Unit,
+    pub unit: &'u Unit,
     options: Options,
     pub module: Module,
     pub references: IndexVec<GlobalId, Option<GlobalReference>>,
@@ -39,7 +40,11 @@ pub(super) struct ModuleSymbols<'u> {
     constants: FxHashMap<(Cow<'u, [u8]>, u32), ir::GlobalId>,
     labels: FxHashMap<LabelId, ir::GlobalId>,
     /// The earliest in the source comes first.
-    pending_functions: BinaryHeap<Reverse<(FunctionId, ir::GlobalId)>>,
+    pub pending_functions: BinaryHeap<Reverse<(FunctionId, ir::GlobalId)>>,
+    /// What each function is that was made for a `target_clones`.
+    pub roles: FxHashMap<ir::GlobalId, DispatchRole>,
+    /// The version that is being lowered, and the body that it is a version of.
+    current_version: Option<(ir::GlobalId, FunctionId)>,
     /// Data and aliases.
     pending_others: Vec<(GlobalId, ir::GlobalId)>,
 }
@@ -89,7 +94,7 @@ fn definition_order(unit: &Unit, id: GlobalId) -> usize {
     match unit[id].definition {
         Definition::Function(function) => function.index(),
         Definition::Data(data) => data.index(),
-        Definition::Alias(other) => definition_order(unit, other),
+        Definition::Alias(other) | Definition::Indirect(other) => definition_order(unit, other),
         Definition::None | Definition::Zero => usize::MAX,
     }
 }
@@ -165,6 +170,8 @@ impl<'u> ModuleSymbols<'u> {
             constants: FxHashMap::default(),
             labels: FxHashMap::default(),
             pending_functions: BinaryHeap::new(),
+            roles: FxHashMap::default(),
+            current_version: None,
             pending_others: Vec::new(),
         }
     }
@@ -282,6 +289,7 @@ impl<'u> ModuleSymbols<'u> {
     fn offers_inline_body(&self, global: &tree::Global, body: FunctionId) -> bool {
         self.options.optimize
             && !global.flags.contains(GlobalFlags::ALWAYS_INLINE)
+            && global.rare().versions.is_empty()
             && !self.unit[body]
                 .flags
                 .intersects(FunctionFlags::FORWARDS_VARARGS | FunctionFlags::TAKES_LABEL_ADDRESS)
@@ -293,7 +301,10 @@ impl<'u> ModuleSymbols<'u> {
         let types = &self.unit.types;
         let has = |flag| global.flags.contains(flag);
         let id = self.module.globals.next_idx();
+        let is_indirect = self.is_indirect(source);
         let definition = match global.definition {
+            // Its resolver is declared after it.
+            _ if is_indirect => ir::Definition::Code,
             Definition::None => ir::Definition::Elsewhere(None),
             Definition::Function(body)
                 if has(GlobalFlags::INLINE_ONLY) && !self.offers_inline_body(global, body) =>
@@ -304,7 +315,10 @@ impl<'u> ModuleSymbols<'u> {
                 self.pending_functions.push(Reverse((body, id)));
                 ir::Definition::Code
             }
-            Definition::Zero | Definition::Data(_) | Definition::Alias(_) => {
+            Definition::Zero
+            | Definition::Data(_)
+            | Definition::Alias(_)
+            | Definition::Indirect(_) => {
                 self.pending_others.push((source, id));
                 ir::Definition::Data(Data {
                     size: types.size_of(global.ty),
@@ -411,7 +425,11 @@ impl<'u> ModuleSymbols<'u> {
             section,
             allocation_size,
             ..plain
-        })
+        });
+        if is_indirect {
+            self.define_indirect(source, id);
+        }
+        id
     }
 
     /// A convention may pass the address of a copy or of a buffer, so that even a `const` function reads memory.
@@ -518,6 +536,14 @@ impl<'u> ModuleSymbols<'u> {
             })
     }
 
+    /// Gives the labels of `body` new addresses, in this version of it.
+    pub fn start_version(&mut self, version: ir::GlobalId, body: FunctionId) {
+        self.current_version = Some((version, body));
+        for label in self.unit[body].labels.range() {
+            self.labels.remove(&LabelId::new(label));
+        }
+    }
+
     /// The global that stands for the address of a label.
     pub fn label(&mut self, label: LabelId) -> ir::GlobalId {
         if let Some(&known) = self.labels.get(&label) {
@@ -526,9 +552,11 @@ impl<'u> ModuleSymbols<'u> {
         let functions = &self.unit.functions.raw;
         let owner = &functions
             [functions.partition_point(|function| function.labels.range().end <= label.index())];
-        let kind = GlobalKind::Label {
-            function: self.reference(owner.global).id,
+        let function = match self.current_version {
+            Some((version, body)) if self.unit[body].global == owner.global => version,
+            _ => self.reference(owner.global).id,
         };
+        let kind = GlobalKind::Label { function };
         let id = self.module.globals.push(ir::Global::new(
             None,
             kind,
@@ -541,6 +569,10 @@ impl<'u> ModuleSymbols<'u> {
 
     /// A function of the compiler's support library.
     pub fn runtime(&mut self, name: &str) -> ir::GlobalId {
+        self.support_symbol(name, GlobalKind::Function)
+    }
+
+    pub fn support_symbol(&mut self, name: &str, kind: GlobalKind) -> ir::GlobalId {
         let name = self.module.names.intern(name);
         if let Some(&known) = self.by_name.get(&name) {
             return known;
@@ -548,7 +580,7 @@ impl<'u> ModuleSymbols<'u> {
         let definition = ir::Definition::Elsewhere(None);
         let id = self.module.globals.push(ir::Global::new(
             Some(name),
-            GlobalKind::Function,
+            kind,
             Linkage::External,
             definition,
         ));

@@ -173,6 +173,8 @@ pub enum Definition {
     Function(FunctionId),
     /// Another name for something defined in this unit.
     Alias(GlobalId),
+    /// An `ifunc`, with its resolver.
+    Indirect(GlobalId),
 }
 
 /// A function, or an object with static or thread storage. All its declarations share one.
@@ -239,6 +241,8 @@ pub struct RareAttributes {
     pub settings: Option<Settings>,
     /// A `target` attribute or pragma applies.
     pub has_target: bool,
+    /// Those of `target_clones` other than the default, the most preferred first.
+    pub versions: Vec<limpide_ir::FunctionVersion>,
 }
 
 impl RareAttributes {
@@ -259,6 +263,7 @@ impl RareAttributes {
         sized_pointers: Vec::new(),
         settings: None,
         has_target: false,
+        versions: Vec::new(),
     };
 
     /// These attributes, with those of an `earlier` declaration where they say nothing.
@@ -286,6 +291,13 @@ impl RareAttributes {
             .clone(),
             settings: self.settings.or(earlier.settings),
             has_target: self.has_target || earlier.has_target,
+            versions: if self.versions.is_empty() {
+                earlier
+            } else {
+                self
+            }
+            .versions
+            .clone(),
         }
     }
 }
@@ -320,6 +332,13 @@ impl Global {
     pub fn rare(&self) -> &RareAttributes {
         static NONE: RareAttributes = RareAttributes::NONE;
         self.rare.as_deref().unwrap_or(&NONE)
+    }
+
+    /// Whether its body is compiled several times, and a resolver chooses among the versions.
+    pub fn has_versions(&self) -> bool {
+        !self.rare().versions.is_empty()
+            && matches!(self.definition, Definition::Function(_))
+            && !self.flags.contains(GlobalFlags::INLINE_ONLY)
     }
 
     /// Whether the unit must define it even if nothing refers to it. The rest are lowered only on demand.

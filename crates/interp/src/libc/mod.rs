@@ -6,6 +6,7 @@ mod fenv;
 mod format;
 mod fortified;
 mod math;
+mod processor;
 mod scan;
 mod stdio;
 mod stdlib;
@@ -20,13 +21,14 @@ use std::collections::VecDeque;
 pub(crate) type Function = fn(&mut Interpreter, Args) -> RunResult<u64>;
 type FunctionTable = &'static [(&'static str, Function)];
 
-const TABLES: [FunctionTable; 6] = [
+const TABLES: [FunctionTable; 7] = [
     stdio::FUNCTIONS,
     stdlib::FUNCTIONS,
     string::FUNCTIONS,
     math::FUNCTIONS,
     fenv::FUNCTIONS,
     fortified::FUNCTIONS,
+    processor::FUNCTIONS,
 ];
 const EOF: u64 = u64::MAX;
 
@@ -81,10 +83,13 @@ pub(crate) fn touches_float_environment(name: &str) -> bool {
     fenv::FUNCTIONS.iter().any(|&(known, _)| known == name)
 }
 
-/// The value of one of the library's variables.
-pub(crate) fn variable(name: &str) -> Option<u64> {
+/// The contents of one of the library's variables.
+pub(crate) fn variable(name: &str) -> Option<Vec<u8>> {
+    if processor::VARIABLES.contains(&name) {
+        return Some(processor::NO_FEATURES.to_vec());
+    }
     let descriptor = ["stdin", "stdout", "stderr"]
         .iter()
         .position(|&known| known == name)?;
-    Some(stdio::STDIN + descriptor as u64)
+    Some((stdio::STDIN + descriptor as u64).to_le_bytes().to_vec())
 }

@@ -62,6 +62,14 @@ impl Features {
         self.has_all(other.bits)
     }
 
+    /// These features and those of `other`, for the processor of `other`.
+    pub(crate) fn raised_to(self, other: Features) -> Features {
+        Features {
+            bits: self.bits | other.bits,
+            ..other
+        }
+    }
+
     /// Whether `name` is a feature that another turns on without needing it.
     pub fn is_optional_part(name: &str) -> bool {
         all_features().any(|feature| feature.brings.split_whitespace().any(|part| part == name))

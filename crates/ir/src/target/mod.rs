@@ -5,6 +5,7 @@
 //! interpreter need, such as sizes and calling conventions, is described in the `abi` crate.
 
 pub mod aarch64;
+pub(crate) mod versions;
 mod wasm32;
 pub(crate) mod x86_64;
 
@@ -55,6 +56,8 @@ pub(crate) struct TargetDescription {
     pub features: &'static [Feature],
     /// The first is the baseline.
     pub processors: &'static [Processor],
+    /// What `target_clones` can choose among.
+    dispatch: Option<&'static versions::Dispatch>,
     /// The features of the machine that the compiler runs on, if that is this target.
     pub detect_features: fn() -> Vec<&'static str>,
     /// Follows what comes after `-m`. Gives `None` if that is no setting of this target.
@@ -142,6 +145,11 @@ impl Target {
     #[inline]
     pub fn declares_signatures(self) -> bool {
         self.description().declares_signatures
+    }
+
+    /// Whether the loader can ask a resolver which function a symbol stands for.
+    pub fn has_indirect_functions(self) -> bool {
+        self.is_native()
     }
 
     /// Whether exceptions and cancellations can unwind the stack.

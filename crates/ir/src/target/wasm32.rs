@@ -36,6 +36,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     machine_operations: None,
     features: &[],
     processors: &[],
+    dispatch: None,
     detect_features: Vec::new,
     apply_option: |_, _| None,
     apply_attribute_option,

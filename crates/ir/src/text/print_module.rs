@@ -101,6 +101,10 @@ pub fn print_global(module: &Module, id: GlobalId) -> String {
             "alias {kind} {name}{properties} = @{}",
             global_name(module, *of)
         ),
+        (Definition::Indirect(resolver), _) => format!(
+            "indirect function {name}{properties} by @{}",
+            global_name(module, *resolver)
+        ),
         (Definition::Elsewhere(Some(signature)), _) => {
             let params = list(&signature.params, |ty| ty.name().into());
             format!(
@@ -343,7 +347,7 @@ fn needing_declaration(module: &Module, functions: &[Function]) -> IndexVec<Glob
                     needed[link.target] = true;
                 }
             }
-            Definition::Alias(of) => needed[*of] = true,
+            Definition::Alias(of) | Definition::Indirect(of) => needed[*of] = true,
             Definition::Code if global.kind != GlobalKind::Function => {}
             _ => continue,
         }

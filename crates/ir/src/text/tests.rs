@@ -22,6 +22,7 @@ label @3 in @f
 extern data counter thread_local hidden
 extern function "odd name" weak no_return
 alias function g = @f
+indirect function chosen by @f
 constructor @f 101
 assembly ".text\n"
 

@@ -256,7 +256,11 @@ impl<'a> Image<'a> {
         };
         let is_private = info.binding == SymbolBinding::Local || !info.is_named;
         let has_place = self.symbols.get(symbol).is_some();
-        if is_private && has_place && info.kind != SymbolKind::ThreadLocal {
+        let is_plain_address = !matches!(
+            info.kind,
+            SymbolKind::ThreadLocal | SymbolKind::IndirectFunction
+        );
+        if is_private && has_place && is_plain_address {
             return None;
         }
         Some(LinkTarget::Symbol(symbol))

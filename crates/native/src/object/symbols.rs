@@ -27,6 +27,8 @@ pub enum SymbolBinding {
 pub enum SymbolKind {
     Unknown,
     Function,
+    /// Its address is that of a resolver, which the loader calls.
+    IndirectFunction,
     Object,
     ThreadLocal,
 }
@@ -183,6 +185,14 @@ fn origin_of(
             }
             SymbolOrigin::Alias(target)
         }
+        (_, &Definition::Indirect(resolver)) => {
+            let resolver = aliased(module, resolver);
+            if !is_here(resolver) || module.globals[resolver].kind != GlobalKind::Function {
+                let complaint = "has a resolver that is no function of this unit";
+                return Err(error_about(module, id, complaint));
+            }
+            SymbolOrigin::Alias(resolver)
+        }
         (_, Definition::Data(data)) if global.linkage == Linkage::Common => SymbolOrigin::Common {
             size: data.size,
             align: global.align,
@@ -210,6 +220,7 @@ fn global_info(symbol: CodeSymbol, global: &Global, origin: SymbolOrigin) -> Sym
         _ => SymbolBinding::Global,
     };
     let kind = match global.kind {
+        _ if matches!(global.definition, Definition::Indirect(_)) => SymbolKind::IndirectFunction,
         GlobalKind::ThreadLocal => SymbolKind::ThreadLocal,
         GlobalKind::Function if has_place => SymbolKind::Function,
         GlobalKind::Data if global.is_defined() => SymbolKind::Object,

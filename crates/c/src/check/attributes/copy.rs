@@ -42,6 +42,7 @@ impl Checker<'_> {
                 copied.details().rare = RareAttributes {
                     deprecation: None,
                     settings: None,
+                    versions: Vec::new(),
                     ..global.rare().clone()
                 };
                 copied.details().requests = self.requests_of(id).to_vec();

@@ -53,6 +53,7 @@ pub(crate) struct Details {
     pub rare: RareAttributes,
     pub visibility: Option<Visibility>,
     pub alias: Option<Symbol>,
+    pub resolver: Option<Symbol>,
     pub cleanup: Option<(Symbol, Loc)>,
     pub mode: Option<(Symbol, Loc)>,
     pub vector_size: Option<(u64, Loc)>,
@@ -100,6 +101,7 @@ impl Attributes {
         details.rare = later.rare.or(&details.rare);
         details.visibility = later.visibility.or(details.visibility);
         details.alias = later.alias.or(details.alias);
+        details.resolver = later.resolver.or(details.resolver);
         details.cleanup = later.cleanup.or(details.cleanup);
         details.mode = later.mode.or(details.mode);
         details.vector_size = later.vector_size.or(details.vector_size);
@@ -218,6 +220,10 @@ impl Checker<'_> {
                 to.details().alias = text.or(to.details().alias);
             }
             (Attribute::Alias, _, Some(_), [_]) => to.details().alias = text,
+            (Attribute::Ifunc, _, Some(_), [_]) => to.details().resolver = text,
+            (Attribute::TargetClones, _, _, [_, ..]) => {
+                to.details().rare.versions = self.versions(arguments, at).unwrap_or_default()
+            }
             (Attribute::Section, _, Some(_), [_]) => to.details().rare.section = text,
             (Attribute::ImportModule, _, Some(_), [_]) => to.details().rare.import_module = text,
             (Attribute::ImportName, _, Some(_), [_]) => to.details().rare.import_name = text,

@@ -27,6 +27,7 @@ pub(crate) enum Attribute {
     Error,
     ExportName,
     Format,
+    Ifunc,
     ImportModule,
     ImportName,
     /// Only matters where indirect branches are tracked, and is not supported there.
@@ -38,6 +39,7 @@ pub(crate) enum Attribute {
     Persistent,
     Section,
     Target,
+    TargetClones,
     TlsModel,
     Unavailable,
     VectorSize,
@@ -149,15 +151,13 @@ impl Attribute {
             | b"no_sanitize_undefined"
             | b"no_split_stack"
             | b"no_stack_limit" => Hint,
-            b"ifunc"
-            | b"interrupt"
+            b"interrupt"
             | b"ms_abi"
             | b"ms_struct"
             | b"naked"
             | b"noinit"
             | b"scalar_storage_order"
-            | b"symver"
-            | b"target_clones" => Unsupported,
+            | b"symver" => Unsupported,
             _ => return None,
         })
     }
@@ -165,6 +165,14 @@ impl Attribute {
     /// One that only some targets know.
     fn of_target(name: &[u8], target: Target) -> Option<Attribute> {
         use Attribute::{Flag, Hint, IndirectReturn, Setting, Unsupported};
+        match name {
+            b"ifunc" if target.has_indirect_functions() => return Some(Attribute::Ifunc),
+            b"target_clones" if target.processor_detector().is_some() => {
+                return Some(Attribute::TargetClones);
+            }
+            b"ifunc" | b"target_clones" => return Some(Unsupported),
+            _ => {}
+        }
         Some(match Platform::of(target).attributes.support(name)? {
             AttributeSupport::Ignored => Hint,
             AttributeSupport::Refused => Unsupported,

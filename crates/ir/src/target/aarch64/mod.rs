@@ -49,6 +49,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     machine_operations: Some(&instructions::MACHINE_TABLE),
     features: features::FEATURES,
     processors: features::PROCESSORS,
+    dispatch: None,
     detect_features: features::detect_features,
     apply_option,
     apply_attribute_option: features::apply_attribute_option,

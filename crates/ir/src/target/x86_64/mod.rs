@@ -3,6 +3,7 @@
 mod catalog;
 pub mod instructions;
 mod intrinsics;
+mod versions;
 
 use super::{Abilities, LINUX, TargetDescription};
 use crate::settings::catalog::Support;
@@ -43,6 +44,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     machine_operations: Some(&instructions::MACHINE_OPERATIONS),
     features: FEATURES,
     processors: PROCESSORS,
+    dispatch: Some(&versions::DISPATCH),
     detect_features,
     apply_option,
     apply_attribute_option,

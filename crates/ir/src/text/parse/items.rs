@@ -31,6 +31,7 @@ impl TacParser<'_, '_> {
             "data" if named => Self::data,
             "extern" if named => Self::external,
             "alias" if named => Self::alias,
+            "indirect" if named => Self::indirect,
             "label" if next.is("@") => Self::label_address,
             "constructor" if next.is("@") => |it| {
                 it.initializer()
@@ -213,6 +214,15 @@ impl TacParser<'_, '_> {
         self.properties(id)?;
         self.expect("=")?;
         self.module.globals[id].definition = Definition::Alias(self.mention()?);
+        Ok(())
+    }
+
+    fn indirect(&mut self) -> Parsed<()> {
+        self.expect("function")?;
+        let id = self.declare(GlobalKind::Function, Definition::Elsewhere(None))?;
+        self.properties(id)?;
+        self.expect("by")?;
+        self.module.globals[id].definition = Definition::Indirect(self.mention()?);
         Ok(())
     }
 

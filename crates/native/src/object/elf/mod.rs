@@ -12,6 +12,7 @@ use super::CompiledUnit;
 use super::fragment::ObjectFile;
 use super::image::{Image, SectionImage};
 use super::sections::{Section, SectionId};
+use super::symbols::{SymbolInfo, SymbolKind};
 use index_vec::IndexVec;
 use object::write::StringId;
 use object::write::elf::{FileHeader, Rel, SectionHeader, SectionIndex, Writer};
@@ -155,9 +156,11 @@ fn reserve_tables(writer: &mut Writer) -> SectionIndex {
 }
 
 fn file_header(unit: &CompiledUnit, file: &ObjectFile) -> FileHeader {
-    // GNU ld heeds the flag only in a file that says it uses GNU's extensions.
+    // GNU ld heeds these only in a file that says it uses GNU's extensions.
     let is_retained = |section: &Section| section.flags & elf::SHF_GNU_RETAIN != 0;
-    let os_abi = if file.sections.list.iter().any(is_retained) {
+    let is_indirect = |info: &SymbolInfo| info.kind == SymbolKind::IndirectFunction;
+    let is_gnu = file.sections.list.iter().any(is_retained) || file.symbols.iter().any(is_indirect);
+    let os_abi = if is_gnu {
         elf::ELFOSABI_GNU
     } else {
         elf::ELFOSABI_NONE

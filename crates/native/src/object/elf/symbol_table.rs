@@ -62,6 +62,7 @@ impl<'a> ElfSymbol<'a> {
         let kind = match info.kind {
             SymbolKind::Unknown => elf::STT_NOTYPE,
             SymbolKind::Function => elf::STT_FUNC,
+            SymbolKind::IndirectFunction => elf::STT_GNU_IFUNC,
             SymbolKind::Object => elf::STT_OBJECT,
             SymbolKind::ThreadLocal => elf::STT_TLS,
         };

@@ -204,6 +204,7 @@ impl<'a> ListingWriter<'a> {
             Visibility::Hidden => self.text.line(format_args!("\t.hidden {name}")),
         }
         let kind = match (info.origin, info.kind) {
+            (_, SymbolKind::IndirectFunction) => "gnu_indirect_function",
             (SymbolOrigin::Here, SymbolKind::Function) => "function",
             (SymbolOrigin::Here, _) => "object",
             (SymbolOrigin::Elsewhere, SymbolKind::ThreadLocal) => "tls_object",
