@@ -184,9 +184,13 @@ pub(super) fn is_bare_return(func: &Function, block: Block) -> bool {
 
 /// A guess, which only steers allocation: what a block really needs is known after it.
 fn needs_frame(func: &Function, block: Block) -> bool {
-    func.insts(block).any(|id| {
+    /// So long a block is likely to want every register, and beside it a prologue costs little.
+    const MAX_FRAMELESS_LENGTH: usize = 64;
+    func.insts(block).enumerate().any(|(position, id)| {
         let mut names_slot = false;
         func[id].for_each_operand(|operand| names_slot |= matches!(operand, Operand::Slot(..)));
-        names_slot || matches!(&func[id], Inst::Call(call) if !call.flags.contains(CallFlags::TAIL))
+        position == MAX_FRAMELESS_LENGTH
+            || names_slot
+            || matches!(&func[id], Inst::Call(call) if !call.flags.contains(CallFlags::TAIL))
     })
 }

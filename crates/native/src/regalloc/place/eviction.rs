@@ -29,6 +29,11 @@ impl PlacementWalk<'_> {
     #[inline]
     pub(super) fn make_room_for(&mut self, web: Reg, locked: RegSet) -> Reg {
         let locked = locked.union(self.reserved);
+        if self.is_crowded(web)
+            && let Some(reg) = self.make_room_in_crowd(web, locked)
+        {
+            return reg;
+        }
         if let Some(colour) = self.colour(web)
             && !locked.contains(colour)
         {

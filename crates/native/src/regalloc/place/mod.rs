@@ -18,7 +18,8 @@
 //! The walk decides what is in registers at the start of each block (`entry`, `loops`), and then
 //! places its instructions (`operands`), evicting where it must (`eviction`). Afterwards each edge
 //! gets the moves that make the end of one block agree with the start of the next (`edges`,
-//! `parallel`). So the code is right whatever the colours are.
+//! `parallel`). So the code is right whatever the colours are, and a long block with too few registers
+//! can set them aside (`crowded`).
 //!
 //! # Where to store
 //!
@@ -28,6 +29,7 @@
 //!
 //! The time is linear, since looking ahead (`lookahead`) has a fixed horizon.
 
+mod crowded;
 mod edges;
 mod entry;
 mod eviction;
@@ -76,6 +78,8 @@ struct WebState {
     defined_on: Option<EdgeId>,
     incoming: entry::IncomingState,
     loop_usage: loops::LoopUsage,
+    /// Known only in a crowded block.
+    next_use: crowded::NextUse,
 }
 
 impl WebState {
@@ -146,6 +150,8 @@ pub(super) struct Placer {
     occupants: Vec<Occupant>,
     /// One for each of [`Allocation::steps`].
     keep: Vec<Keep>,
+    /// For each operand in a crowded block, the next use of its web.
+    next_uses: Vec<crowded::NextUse>,
     loops: loops::LoopSplitter,
     parallel: parallel::ParallelMove,
 }
@@ -164,6 +170,8 @@ struct PlacementWalk<'a> {
     block: BlockId,
     /// Those that this block may use.
     usable: RegSet,
+    /// It has too few vector registers.
+    is_block_crowded: bool,
     /// What one more instruction costs here.
     cost: f32,
     /// The instruction after the one that is being placed.
@@ -207,6 +215,7 @@ impl Placer {
             usable_in_function: usable,
             block: MachineBody::ENTRY,
             usable,
+            is_block_crowded: false,
             cost: 0.0,
             next_inst: 0,
             holders: [None; Reg::PHYSICAL],
@@ -305,6 +314,7 @@ impl PlacementWalk<'_> {
         }
         self.in_use = RegSet::EMPTY;
         self.enter_block();
+        self.survey_crowding();
 
         let start = self.out.steps.len();
         for index in data.insts.range() {

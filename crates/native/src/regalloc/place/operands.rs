@@ -13,6 +13,9 @@ impl PlacementWalk<'_> {
         let operands = &self.webs.operands[inst.operands.range()];
         self.next_inst = index + 1;
         self.in_use = RegSet::EMPTY;
+        if self.is_block_crowded {
+            self.pass_uses(index);
+        }
         match inst.kind {
             InstKind::Copy => self.place_copy(index, operands[0], operands[1]),
             InstKind::Constant => self.place_constant(index, operands[0]),
@@ -31,7 +34,7 @@ impl PlacementWalk<'_> {
         if let Some(stale) = self.register_of(result.reg) {
             self.release(stale);
         }
-        if self.colour(result.reg).is_some() && !result.dies {
+        if self.colour(result.reg).is_some() && !result.dies && !self.is_crowded(result.reg) {
             self.reload(result.reg);
         }
     }
@@ -184,6 +187,9 @@ impl PlacementWalk<'_> {
         if operand.dies {
             return true;
         }
+        if self.is_crowded(web) {
+            return self.stays_in_memory_in_crowd(operand);
+        }
         // A reload pays only if the web is likely to be still there at its next use.
         match (self.colour(web), self.next_event_for(web)) {
             (Some(colour), NextEvent::Call) => !self.registers.callee_saved.contains(colour),
@@ -264,13 +270,16 @@ impl PlacementWalk<'_> {
             self.release(stale);
         }
         let can_have_colour = match self.colour(dst) {
+            _ if self.is_crowded(dst) => false,
             Some(colour) => !(self.is_frameless() && self.occupied.contains(colour)),
             None => false,
         };
-        if !can_have_colour && let Some(reg) = freed {
+        let allowed = self.webs.all[dst].class_registers();
+        if !can_have_colour && let Some(reg) = freed.filter(|&reg| allowed.contains(reg)) {
             return Location::Reg(reg);
         }
         let wants_register = self.placer.states[dst].colour.is_some()
+            || self.is_crowded(dst)
             || (self.next_event_for(dst) == NextEvent::Use && self.can_borrow_cheaply(dst));
         if !wants_register && self.is_storable(from) {
             return self.spill_location(dst);
