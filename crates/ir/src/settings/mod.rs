@@ -43,6 +43,10 @@ pub struct Settings {
     pub vectorize: bool,
     /// Loops are vectorized only where that is expected to pay, and not wherever it is possible.
     pub weigh_vectors: bool,
+    /// The widest vectors that the vectorizers should use, if the target is not to choose.
+    pub preferred_width: Option<crate::VectorWidth>,
+    /// The upper halves of vector registers are cleared where other code may follow that is slowed by them.
+    pub clears_upper_halves: bool,
     /// A last call may become a jump, which takes the caller off the stack.
     pub sibling_calls: bool,
     /// A switch may become a table of jumps or of values.
@@ -216,6 +220,8 @@ impl Default for Settings {
             remove_dead_stores: true,
             merge_accesses: true,
             merge_tails: true,
+            preferred_width: None,
+            clears_upper_halves: true,
             vectorize: true,
             weigh_vectors: true,
             sibling_calls: true,

@@ -14,6 +14,7 @@ const OWN_SWITCHES: Spellings<SwitchField> = &[
     ("interprocedural", |it| &mut it.interprocedural),
     ("remove-dead-stores", |it| &mut it.remove_dead_stores),
     ("merge-tails", |it| &mut it.merge_tails),
+    ("clear-upper-halves", |it| &mut it.clears_upper_halves),
     ("general-regs-only", |it| &mut it.general_registers_only),
     ("save-all-registers", |it| &mut it.saves_all_registers),
     ("track-branches", |it| &mut it.protections.track_branches),
@@ -102,6 +103,10 @@ impl Settings {
         let mut flags = vec![
             format!("-{:?}", self.level),
             format!("-mfeatures={}", self.features.to_list()),
+            match self.preferred_width {
+                Some(width) => format!("-mprefer-vector-width={}", 8 * width.bytes()),
+                None => "-mprefer-vector-width=default".to_owned(),
+            },
             switch("fast-math", self.float.fast),
             switch("trapping-math", self.float.trapping),
             switch("math-errno", self.float.errno),

@@ -20,6 +20,8 @@ pub static DIALECT: AsmDialect = AsmDialect {
     register: register_named,
     letter,
     usable: ALLOCATABLE.without(RegSet::of(&[FP])),
+    on_request: |_| RegSet::EMPTY,
+    masks: RegSet::EMPTY,
     caller_saved: CALLER_SAVED,
     stack_pointer: SP,
     is_harmless: |name| name == "cc",

@@ -5,7 +5,7 @@
 
 use super::Placement;
 use crate::reg::{Reg, RegClass, RegSet};
-use limpide_ir::{AsmOperand, AsmPlace, Linking, Module, Operand, Type};
+use limpide_ir::{AsmOperand, AsmPlace, Features, Linking, Module, Operand, Type};
 use std::ops::RangeInclusive;
 
 /// What a target calls its registers, and what its constraint letters mean.
@@ -14,6 +14,10 @@ pub struct AsmDialect {
     pub letter: fn(u8) -> Option<Letter>,
     /// All that an operand may be given.
     pub usable: RegSet,
+    /// More, which only a name or a letter of the target's gives.
+    pub on_request: fn(Features) -> RegSet,
+    /// Those that hold integers, but that no plain copy reaches.
+    pub masks: RegSet,
     /// Those to take first, because they cost nothing to change.
     pub caller_saved: RegSet,
     pub stack_pointer: Reg,
@@ -21,6 +25,17 @@ pub struct AsmDialect {
     pub is_harmless: fn(&str) -> bool,
     /// Whether an instruction can take this constant as an address, without a register.
     pub is_addressable: fn(&Module, Operand) -> bool,
+}
+
+impl AsmDialect {
+    /// Whether a value of this type could live in the register.
+    pub fn is_natural(&self, reg: Reg, ty: Type) -> bool {
+        reg.class() == RegClass::of(ty) && !self.masks.contains(reg)
+    }
+
+    fn of_class(&self, class: RegClass) -> RegSet {
+        self.usable.intersection(RegSet::of_class(class))
+    }
 }
 
 /// What a constraint letter allows.
@@ -34,6 +49,8 @@ pub enum Letter {
     NumberOrSymbol(RangeInclusive<i64>),
     /// The start of a constraint with this many more letters, none of which is supported.
     Prefix(usize),
+    /// The start of a constraint of two letters. Gives the registers for the second, if that is supported.
+    FirstOfTwo(fn(u8) -> Option<RegSet>),
 }
 
 /// What one alternative of a constraint asks for, given the operand that it has.
@@ -57,6 +74,7 @@ enum LetterFit {
     Unsupported {
         more_letters: usize,
     },
+    FirstOfTwo(fn(u8) -> Option<RegSet>),
 }
 
 pub(super) struct ConstraintReader<'a> {
@@ -66,9 +84,14 @@ pub(super) struct ConstraintReader<'a> {
     pub free: RegSet,
 }
 
+/// Only an integer can be moved to a mask register, and `asm goto` cannot store one.
+fn may_be_in_mask(operand: &AsmOperand) -> bool {
+    operand.ty.is_int() && !matches!(operand.place, AsmPlace::Stored { .. })
+}
+
 impl ConstraintReader<'_> {
     pub fn need(&self, operand: &AsmOperand, alternative: usize) -> Result<Need, String> {
-        let general = RegSet::of_class(RegClass::Int);
+        let general = self.dialect.of_class(RegClass::Int);
         let input = match operand.place {
             AsmPlace::Memory(address) if self.is_direct(address) => {
                 return Ok(Need::Placed(Placement::Memory));
@@ -84,7 +107,7 @@ impl ConstraintReader<'_> {
         if let Some(rest) = letters.strip_prefix('{')
             && let Some(name) = rest.strip_suffix('}')
         {
-            return self.named_register(name);
+            return self.named_register(name, operand);
         }
         // A flag is turned into 0 or 1 in a register after the statement.
         if letters.starts_with("@cc") {
@@ -107,14 +130,17 @@ impl ConstraintReader<'_> {
         }
     }
 
-    fn named_register(&self, name: &str) -> Result<Need, String> {
+    fn named_register(&self, name: &str, operand: &AsmOperand) -> Result<Need, String> {
         let Some(reg) = (self.dialect.register)(name) else {
             return Err(format!("unknown register `{name}`"));
         };
         if !self.free.contains(reg) {
             return Err(format!(
-                "`{name}` cannot hold an asm operand: it is clobbered, or it holds the frame"
+                "`{name}` cannot hold an asm operand: it is clobbered, it holds the frame, or the processor lacks it"
             ));
+        }
+        if self.dialect.masks.contains(reg) && !may_be_in_mask(operand) {
+            return Err(format!("the operand does not fit `{name}`"));
         }
         Ok(Need::Registers(RegSet::of(&[reg])))
     }
@@ -133,6 +159,10 @@ impl ConstraintReader<'_> {
                 LetterFit::Constant => return Ok(Need::Placed(Placement::Constant)),
                 LetterFit::Registers(set) => registers = registers.union(set),
                 LetterFit::Nothing => {}
+                LetterFit::FirstOfTwo(second) => match letters.next().and_then(second) {
+                    Some(set) => registers = registers.union(set),
+                    None => unsupported = Some(letter),
+                },
                 LetterFit::Unsupported { more_letters } => {
                     unsupported = Some(letter);
                     for _ in 0..more_letters {
@@ -140,6 +170,9 @@ impl ConstraintReader<'_> {
                     }
                 }
             }
+        }
+        if !may_be_in_mask(operand) {
+            registers = registers.without(self.dialect.masks);
         }
         // A scalar can move to a register of the other class, but its own is better.
         let natural = registers.intersection(RegSet::of_class(RegClass::of(operand.ty)));
@@ -170,7 +203,7 @@ impl ConstraintReader<'_> {
                 LetterFit::Constant
             }
             b'p' if (self.dialect.is_addressable)(self.module, input) => LetterFit::Constant,
-            b'g' | b'X' | b'p' => LetterFit::Registers(RegSet::of_class(RegClass::of(ty))),
+            b'g' | b'X' | b'p' => LetterFit::Registers(self.dialect.of_class(RegClass::of(ty))),
             b'i' | b'n' | b's' => LetterFit::Nothing,
             // An operand that is in memory never comes here.
             b'm' | b'o' | b'V' | b'<' | b'>' => LetterFit::Nothing,
@@ -186,6 +219,7 @@ impl ConstraintReader<'_> {
         let fits = match (self.dialect.letter)(letter) {
             None => return LetterFit::Unsupported { more_letters: 0 },
             Some(Letter::Prefix(more_letters)) => return LetterFit::Unsupported { more_letters },
+            Some(Letter::FirstOfTwo(second)) => return LetterFit::FirstOfTwo(second),
             Some(Letter::Registers(set)) => return LetterFit::Registers(set),
             Some(Letter::Number(range)) => number.is_some_and(|number| range.contains(&number)),
             Some(Letter::NumberSuchThat(fits)) => number.is_some_and(fits),

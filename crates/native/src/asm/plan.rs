@@ -10,7 +10,7 @@
 use super::AsmDialect;
 use super::constraints::{ConstraintReader, Need};
 use crate::reg::{Reg, RegSet};
-use limpide_ir::{Asm, AsmPlace, Module};
+use limpide_ir::{Asm, AsmOperand, AsmPlace, Features, Module};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +43,7 @@ const MAX_OPERANDS: usize = 30;
 pub fn plan(
     asm: &Asm,
     module: &Module,
+    features: Features,
     dialect: &AsmDialect,
     reserved: RegSet,
 ) -> Result<AsmPlan, String> {
@@ -52,7 +53,16 @@ pub fn plan(
         ));
     }
     let clobbered = read_clobbers(asm, dialect, reserved)?;
-    let free = dialect.usable.without(reserved).without(clobbered);
+    let widest = module.target.widest_vector(features);
+    let is_too_wide = |operand: &&AsmOperand| operand.ty.vector_width() > widest;
+    if let Some(operand) = asm.operands.iter().find(is_too_wide) {
+        let bytes = operand.ty.bytes();
+        return Err(format!(
+            "the function's processor has no register for an asm operand of {bytes} bytes"
+        ));
+    }
+    let existing = dialect.usable.union((dialect.on_request)(features));
+    let free = existing.without(reserved).without(clobbered);
     let reader = ConstraintReader {
         module,
         dialect,
@@ -192,7 +202,7 @@ impl AsmPlanner<'_> {
             .dialect
             .usable
             .intersection(RegSet::of_class(reg.class()));
-        if class.without(allowed).is_empty() && !is_tied {
+        if class.contains(reg) && class.without(allowed).is_empty() && !is_tied {
             self.plan.movable |= 1 << index;
         }
         Ok(match operand.place {

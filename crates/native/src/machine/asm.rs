@@ -8,7 +8,7 @@ use super::patterns::AsmPatterns;
 use super::{MachineBuilder, OperandRole, Operation, Pin};
 use crate::asm::{self, Placement};
 use crate::code::Label;
-use crate::reg::{Reg, RegClass, RegSet};
+use crate::reg::{Reg, RegSet};
 use limpide_ir::{Asm, AsmExits, AsmOperand, AsmPlace, InstId, Operand, Type, Var};
 use rustc_hash::FxHashMap;
 
@@ -39,7 +39,14 @@ struct AsmOutput {
 }
 
 pub fn select_asm<'a, S: AsmPatterns<'a>>(selector: &mut S, asm: &Asm) {
-    let plan = match asm::plan(asm, selector.builder().module, S::DIALECT, RegSet::EMPTY) {
+    let features = selector.builder().func.settings.features;
+    let plan = match asm::plan(
+        asm,
+        selector.builder().module,
+        features,
+        S::DIALECT,
+        RegSet::EMPTY,
+    ) {
         Ok(plan) => plan,
         Err(message) => return selector.builder().fail(message),
     };
@@ -64,7 +71,7 @@ pub fn select_asm<'a, S: AsmPatterns<'a>>(selector: &mut S, asm: &Asm) {
         };
         let is_tied = operand.constraint.bytes().any(|byte| byte.is_ascii_digit());
         let is_movable =
-            plan.movable >> index & 1 == 1 && !is_tied && RegClass::of(ty) == physical.class();
+            plan.movable >> index & 1 == 1 && !is_tied && S::DIALECT.is_natural(physical, ty);
         let is_memory = matches!(operand.place, AsmPlace::Memory(_));
 
         let AsmRegister { reg, role } = if may_be_virtual && is_movable && !is_memory {
@@ -123,13 +130,13 @@ pub fn select_asm<'a, S: AsmPatterns<'a>>(selector: &mut S, asm: &Asm) {
     }
 }
 
-fn take_output<'a>(selector: &mut impl AsmPatterns<'a>, output: AsmOutput) {
+fn take_output<'a, S: AsmPatterns<'a>>(selector: &mut S, output: AsmOutput) {
     let build = selector.builder();
     let Some(dst) = build.wanted(output.var) else {
         return;
     };
     let ty = build.func.type_of(output.var);
-    if output.reg.is_virtual() || output.reg.class() == RegClass::of(ty) {
+    if output.reg.is_virtual() || S::DIALECT.is_natural(output.reg, ty) {
         build.copy(dst, output.reg);
     } else {
         selector.change_class(dst, output.reg, other_class(ty));
@@ -181,8 +188,8 @@ fn virtual_operand<'a, S: AsmPatterns<'a>>(
     }
 }
 
-fn put_in_any_class<'a>(selector: &mut impl AsmPatterns<'a>, dst: Reg, value: Operand, ty: Type) {
-    if dst.class() == RegClass::of(ty) {
+fn put_in_any_class<'a, S: AsmPatterns<'a>>(selector: &mut S, dst: Reg, value: Operand, ty: Type) {
+    if S::DIALECT.is_natural(dst, ty) {
         return selector.builder().put(dst, value, ty);
     }
     let src = selector.builder().operand(value, ty);

@@ -219,7 +219,6 @@ fn select_intrinsic<'a>(selector: &mut impl Patterns<'a>, call: &IntrinsicCall) 
         Intrinsic::Machine(op) if let Err(message) = op.require(target, features) => {
             build.fail(message)
         }
-        Intrinsic::MultiplyAdd(_) => build.fail("the target has no fused multiply-add".to_owned()),
         op => {
             build.needs.is_dynamic |= matches!(
                 op,

@@ -264,7 +264,7 @@ fn prefixes(out: &mut ByteWriter, instance: &FormInstance) {
         rex: rex(instance),
     };
     if encoding.scheme == Scheme::Vex {
-        return out.vex_prefix(fields, instance.extra.number(), encoding.length);
+        return out.vex_prefix(fields, instance.extra.number(), 0);
     }
     if encodes_size(instance, Size::S16) {
         out.byte(OPERAND_SIZE_16);

@@ -11,7 +11,7 @@
 //! | `66` `f2` `f3`, before the opcode | The prefix that is part of the opcode |
 //! | `0f` `0f38` `0f3a`, before the opcode | The opcode map |
 //! | `lock` | That prefix |
-//! | `vex128` `vex256` | A VEX prefix holds the prefix, the map, REX's bits and one more register |
+//! | `vex128` | A VEX prefix holds the prefix, the map, REX's bits and one more register |
 //! | `w` | The bit W is set |
 //! | `size` | The operands' size sets W, or adds the prefix `66`; for bytes, the opcode is the one before |
 //! | `rm8` | The r/m operand is a byte, whatever the size |
@@ -28,8 +28,6 @@ use limpide_ir::x86::{OpcodeMap, OpcodePrefix, Scheme};
 #[derive(Clone, Copy)]
 pub struct OpcodeEncoding {
     pub scheme: Scheme,
-    /// VEX's bit L.
-    pub length: u8,
     pub is_locked: bool,
     pub prefix: OpcodePrefix,
     pub map: OpcodeMap,
@@ -70,7 +68,6 @@ impl OpcodeEncoding {
     pub const fn parse(notation: &str) -> OpcodeEncoding {
         let mut encoding = OpcodeEncoding {
             scheme: Scheme::Legacy,
-            length: 0,
             is_locked: false,
             prefix: OpcodePrefix::None,
             map: OpcodeMap::Primary,
@@ -92,10 +89,6 @@ impl OpcodeEncoding {
         match word {
             b"lock" => self.is_locked = true,
             b"vex128" => self.scheme = Scheme::Vex,
-            b"vex256" => {
-                self.scheme = Scheme::Vex;
-                self.length = 1;
-            }
             b"0f" => self.map = OpcodeMap::X0F,
             b"0f38" => self.map = OpcodeMap::X0F38,
             b"0f3a" => self.map = OpcodeMap::X0F3A,

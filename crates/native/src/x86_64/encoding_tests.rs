@@ -4,7 +4,6 @@ use super::assembler::{Assembler, Workspace};
 use super::inst::*;
 use super::operand::*;
 use super::regs::*;
-use super::sse::{self, SseOp};
 use crate::code::{CodeSymbol, Label, Runtime};
 use crate::reg::Reg;
 use crate::{NativeOptions, NativeOutput};
@@ -74,43 +73,6 @@ impl Random {
             self.reg_mem().into()
         } else {
             self.imm().into()
-        }
-    }
-
-    fn sse(&mut self) -> Inst {
-        let op = self.of(SseOp::ALL);
-        let row = op.row();
-        let mut reg = |is_int| {
-            if is_int {
-                self.reg()
-            } else {
-                xmm(self.rng.u8(..16))
-            }
-        };
-        let dst = reg(row.has(sse::INT_DST));
-        let src = reg(row.has(sse::INT_SRC));
-        // The assembler has other encodings of its own for these: a move between registers, and `movq` of memory.
-        let has_twin =
-            |in_memory| row.has(sse::WIDE) && row.syntax.starts_with("movq") && in_memory;
-        let in_memory = !row.has(sse::REG_ONLY) && self.rng.bool();
-        match (in_memory && !has_twin(in_memory), row.has(sse::DST_IN_RM)) {
-            (true, true) => Inst::SseStore {
-                op,
-                dst: self.mem(),
-                src,
-            },
-            (true, false) => Inst::Sse {
-                op,
-                dst,
-                src: self.mem().into(),
-                imm: self.rng.u8(..8),
-            },
-            (false, _) => Inst::Sse {
-                op,
-                dst,
-                src: src.into(),
-                imm: self.rng.u8(..8),
-            },
         }
     }
 
@@ -255,14 +217,6 @@ impl Random {
                 locality: self.rng.u8(..4),
                 mem,
             },
-            22 if signed => {
-                let whole = Reg::float(self.rng.u8(..16));
-                let upper = Reg::float(self.rng.u8(..16));
-                self.of(&[
-                    Inst::JoinHalves { whole, upper },
-                    Inst::SplitHalves { whole, upper },
-                ])
-            }
             22 => Inst::Push { src: self.any() },
             23 => Inst::Pop { dst },
             24 => Inst::Plain(self.of(PlainOp::ALL)),
@@ -295,7 +249,7 @@ impl Random {
                 dst,
                 src: Mem::new(Base::Got(VARIABLE), 0).into(),
             },
-            _ => self.sse(),
+            _ => Inst::Zero { dst },
         }
     }
 }

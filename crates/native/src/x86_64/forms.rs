@@ -1,5 +1,5 @@
-//! The table of x86-64 instructions: one row for each form, which both the encoder and the printer read. Its rows for
-//! SSE are in [`super::sse`].
+//! The table of x86-64 instructions: one row for each form, which both the encoder and the printer read. Vector
+//! instructions have a table of their own: see [`super::row`].
 //!
 //! ```text
 //!     AddImm8 = "size 83 /0 ib", "add<s> <i>, <m>";        addq $8, %rsp  is  48 83 c4 08
@@ -15,20 +15,18 @@
 //! | `<t>` | the target of a jump or a call | | |
 //!
 //! An operand has the instruction's size, unless a second letter gives another: `<mb>`, `<mw>` and `<ml>` have 8, 16 and
-//! 32 bits, and `<ry>` has 256.
+//! 32 bits.
 
 use super::encoding::OpcodeEncoding;
 
 pub struct FormRow {
     pub encoding: OpcodeEncoding,
     pub syntax: &'static str,
-    /// Those of [`super::sse`].
-    pub flags: u16,
 }
 
 /// Declares an enum with a member for each row. Finding a member's row is one indexing.
 macro_rules! forms {
-    ($(#[$doc:meta])* enum $table:ident; $($name:ident = $encoding:literal, $syntax:literal $(, $flags:expr)?;)*) => {
+    ($(#[$doc:meta])* enum $table:ident; $($name:ident = $encoding:literal, $syntax:literal;)*) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $table {
@@ -43,14 +41,13 @@ macro_rules! forms {
             #[inline]
             pub fn row(self) -> &'static FormRow {
                 const ROWS: &[FormRow] = &[
-                    $(FormRow { encoding: OpcodeEncoding::parse($encoding), syntax: $syntax, flags: 0 $(| $flags)? },)*
+                    $(FormRow { encoding: OpcodeEncoding::parse($encoding), syntax: $syntax },)*
                 ];
                 &ROWS[self as usize]
             }
         }
     };
 }
-pub(super) use forms;
 
 forms! {
     /// The forms among which [`super::instance`] chooses by an instruction's operands.
@@ -160,9 +157,6 @@ forms! {
     PrefetchT1 = "0f 18 /2", "prefetcht1 <m>";
     PrefetchT2 = "0f 18 /3", "prefetcht2 <m>";
 
-    Vinsertf128 = "vex256 66 0f3a 18 /r ib", "vinsertf128 <i>, <m>, <vy>, <ry>";
-    Vextractf128 = "vex256 66 0f3a 19 /r ib", "vextractf128 <i>, <ry>, <m>";
-
     // The immediate of a direct jump or call is the distance from its end to the target.
     Call = "e8 id", "call <t>";
     CallRm = "ff /2", "call *<m>";
@@ -185,7 +179,6 @@ forms! {
     Endbr64 = "f3 0f 1e =fa", "endbr64";
     RepMovsb = "f3 a4", "rep movsb";
     RepStosb = "f3 aa", "rep stosb";
-    ZeroUpper = "vex128 0f 77", "vzeroupper";
     Fadd = "de =c1", "faddp";
     Fmul = "de =c9", "fmulp";
     // AT&T syntax has the names of the plain and the reversed forms exchanged.

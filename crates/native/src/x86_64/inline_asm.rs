@@ -3,17 +3,17 @@
 use super::assembler::Assembler;
 use super::inst::{Inst, PlainOp};
 use super::operand::{Mem, Size};
-use super::print::{REGISTER_NAMES, memory, register, suffix};
+use super::print::{REGISTER_NAMES, memory, register, suffix, vector_register};
 use super::regs::*;
 use super::sequences::{is_addressed_directly, store};
 use crate::asm::{AsmDialect, Braces, Letter};
 use crate::buffer::Buffer;
 use crate::code::{CodeSymbol, Label};
 use crate::inline_asm::{AsmWriter, write_statement};
-use crate::reg::{Reg, RegSet};
+use crate::reg::{Reg, RegClass, RegSet};
 use crate::relax::Alignment;
 use crate::syntax::SymbolName;
-use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand, Type};
+use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand, Type, VectorWidth};
 
 const GENERAL: RegSet = RegSet(0xffff);
 const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
@@ -24,6 +24,11 @@ pub static DIALECT: AsmDialect = AsmDialect {
     register: register_named,
     letter,
     usable: GENERAL.union(XMM_REGS).without(RegSet::of(&[RSP, RBP])),
+    on_request: |features| match features.has_avx512() {
+        true => MASK_REGS.union(EVEX_REGS),
+        false => RegSet::EMPTY,
+    },
+    masks: MASK_REGS,
     caller_saved: CALLER_SAVED,
     stack_pointer: RSP,
     is_harmless: |name| {
@@ -42,8 +47,14 @@ pub static DIALECT: AsmDialect = AsmDialect {
 
 fn register_named(name: &str) -> Option<Reg> {
     let name = name.trim_start_matches('%');
-    if let Some(number) = name.strip_prefix("xmm").or(name.strip_prefix("ymm")) {
-        return number.parse().ok().filter(|&number| number < 16).map(xmm);
+    if let Some(number) = ["xmm", "ymm", "zmm"]
+        .iter()
+        .find_map(|prefix| name.strip_prefix(prefix))
+    {
+        return number.parse().ok().filter(|&number| number < 32).map(xmm);
+    }
+    if let Some(number) = name.strip_prefix('k') {
+        return number.parse().ok().filter(|&number| number < 8).map(mask);
     }
     if let Ok(number) = name.parse::<usize>() {
         return NUMBERED.get(number).copied();
@@ -61,7 +72,15 @@ fn letter(letter: u8) -> Option<Letter> {
     Some(match letter {
         b'r' | b'q' | b'l' => Letter::Registers(GENERAL),
         b'R' => Letter::Registers(RegSet(0xff)),
-        b'x' | b'v' => Letter::Registers(XMM_REGS),
+        b'x' => Letter::Registers(XMM_REGS),
+        b'v' => Letter::Registers(XMM_REGS.union(EVEX_REGS)),
+        b'k' => Letter::Registers(MASK_REGS),
+        b'Y' => Letter::FirstOfTwo(|second| match second {
+            b'k' => Some(WRITE_MASKS),
+            b'z' => Some(RegSet::of(&[xmm(0)])),
+            b'v' => Some(XMM_REGS),
+            _ => None,
+        }),
         b'Q' => only(&[RAX, RBX, RCX, RDX]),
         b'A' => only(&[RAX, RDX]),
         b'a' => only(&[RAX]),
@@ -78,7 +97,7 @@ fn letter(letter: u8) -> Option<Letter> {
         b'O' => Letter::Number(0..=127),
         b'e' => Letter::NumberOrSymbol(i32::MIN.into()..=i32::MAX.into()),
         b'L' => Letter::NumberSuchThat(|mask| matches!(mask, 0xff | 0xffff | 0xffff_ffff)),
-        b'B' | b'T' | b'W' | b'Y' => Letter::Prefix(1),
+        b'B' | b'T' | b'W' => Letter::FirstOfTwo(|_| None),
         b'Z' => Letter::NumberOrSymbol(0..=u32::MAX.into()),
         _ => return None,
     })
@@ -107,13 +126,15 @@ impl Assembler<'_> {
     fn spell_register(&self, reg: Reg, ty: Type, modifier: Option<u8>) -> Option<String> {
         let whole = register(reg, Size::S64).to_string();
         Some(match modifier {
-            Some(b'x' | b't') if !XMM_REGS.contains(reg) => return None,
+            Some(b'x' | b't' | b'g') if reg.class() != RegClass::Float => return None,
+            None if let Some(width) = ty.vector_width() => vector_register(reg, width).to_string(),
             None | Some(b'P') => register(reg, Size::of(ty)).to_string(),
             Some(b'h') => format!("%{}", HIGH_BYTES.get(reg.index())?),
             Some(b'a') => self.spell_memory(Mem::at(reg, 0)),
             Some(b'A') => format!("*{whole}"),
             Some(b'V') => whole.replace('%', ""),
-            Some(b't') => whole.replace("xmm", "ymm"),
+            Some(b't') => vector_register(reg, VectorWidth::V256).to_string(),
+            Some(b'g') => vector_register(reg, VectorWidth::V512).to_string(),
             Some(letter) => register(reg, size_named(letter)?).to_string(),
         })
     }
@@ -121,7 +142,7 @@ impl Assembler<'_> {
     fn spell_memory_operand(&self, mem: Mem, modifier: Option<u8>) -> Option<String> {
         let plain = self.spell_memory(mem);
         Some(match modifier {
-            None | Some(b'h') => plain,
+            None | Some(b'h' | b't' | b'g') => plain,
             Some(b'P' | b'p') => plain.replace("(%rip)", ""),
             Some(b'H') => self.spell_memory(mem.plus(8)),
             Some(b'A') => format!("*{plain}"),

@@ -4,7 +4,6 @@ pub use super::forms::{BmiOp, PlainOp, X87MemOp};
 
 use super::operand::{Callee, Cc, Mem, RegImm, RegMem, RegMemImm, Size};
 use super::row::RowInst;
-use super::sse::SseOp;
 use crate::code::{Label, Unwind};
 use crate::reg::Reg;
 use limpide_ir::{self as ir, GlobalId};
@@ -59,13 +58,6 @@ pub enum Inst {
 
     /// A row of the table of vector and system instructions.
     Row(RowInst),
-    /// Any row of the SSE table. `imm` matters only where the row takes one.
-    Sse { op: SseOp, dst: Reg, src: RegMem, imm: u8 },
-    SseStore { op: SseOp, dst: Mem, src: Reg },
-    /// Copies `upper` to the upper half of the AVX register `whole`.
-    JoinHalves { whole: Reg, upper: Reg },
-    /// Copies the upper half of the AVX register `whole` to `upper`.
-    SplitHalves { whole: Reg, upper: Reg },
     X87Mem { op: X87MemOp, mem: Mem },
 
     /// The address of this thread's copy of a global. `GeneralDynamic` is a call, and `dst` must then be `rax`.

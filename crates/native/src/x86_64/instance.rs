@@ -8,7 +8,6 @@ use super::forms::{Form, FormRow};
 use super::inst::{AluOp, AtomicOp, BinaryOp, DoubleShiftOp, Inst, ShiftOp, UnaryOp, WideOp};
 use super::operand::{Callee, Cc, RegImm, RegMem, RegMemImm, Size};
 use super::regs::RAX;
-use super::sse::{self, SseOp};
 use crate::reg::Reg;
 
 /// A row with its operands. A field that the row lacks is zero, which is how the processor wants it.
@@ -143,17 +142,6 @@ impl FormInstance {
             Inst::Pop { dst } => form(Form::Pop, S64).reg(dst),
             Inst::Plain(op) => FormInstance::bare(op.row()),
 
-            Inst::Sse { op, dst, src, imm } => sse_instance(op, dst.into(), src).immediate(imm),
-            Inst::SseStore { op, dst, src } => sse_instance(op, dst.into(), src.into()),
-            Inst::JoinHalves { whole, upper } => form(Form::Vinsertf128, S64)
-                .reg(whole)
-                .extra(whole)
-                .rm(upper)
-                .immediate(1),
-            Inst::SplitHalves { whole, upper } => form(Form::Vextractf128, S64)
-                .reg(whole)
-                .rm(upper)
-                .immediate(1),
             Inst::X87Mem { op, mem } => FormInstance::bare(op.row()).rm(mem),
 
             Inst::Call(Callee::Direct(_)) => form(Form::Call, S64),
@@ -320,22 +308,6 @@ fn double_shift(op: DoubleShiftOp, size: Size, count: RegImm) -> FormInstance {
     match count {
         RegImm::Imm(count) => FormInstance::new(by_immediate, size).immediate(count as i8),
         RegImm::Reg(count) => FormInstance::new(by_cl, size).extra(count),
-    }
-}
-
-fn sse_instance(op: SseOp, dst: RegMem, src: RegMem) -> FormInstance {
-    let row = op.row();
-    let size = if row.has(sse::WIDE) {
-        Size::S64
-    } else {
-        Size::S32
-    };
-    let instance = FormInstance::sized(row, size);
-    match (dst, src) {
-        _ if row.has(sse::NO_SRC) => instance.rm(dst),
-        (_, RegMem::Reg(src)) if row.has(sse::DST_IN_RM) => instance.reg(src).rm(dst),
-        (RegMem::Reg(dst), _) => instance.reg(dst).rm(src),
-        (RegMem::Mem(_), _) => unreachable!("{op:?} cannot store"),
     }
 }
 

@@ -23,7 +23,6 @@ pub mod regs;
 mod report;
 pub mod row;
 pub mod sequences;
-pub mod sse;
 mod thread_local;
 mod transfer;
 

@@ -145,7 +145,6 @@ impl Printed<'_> {
             (RegMem::Reg(reg), "b") => register(reg, Size::S8).fmt(out),
             (RegMem::Reg(reg), "w") => register(reg, Size::S16).fmt(out),
             (RegMem::Reg(reg), "l") => register(reg, Size::S32).fmt(out),
-            (RegMem::Reg(reg), "y") => write!(out, "%ymm{}", reg.number()),
             _ => unreachable!("there is no view {view}"),
         }
     }

@@ -7,10 +7,12 @@
 use super::assembler::Assembler;
 use super::inst::{AluOp, Inst, PlainOp, TlsModel};
 use super::operand::{Base, Callee, Mem, RegImm, RegMem, RegMemImm, Size};
-use super::regs::{R11, RAX, RBP, RSP, SYSTEM_V, XMM_REGS};
-use super::sse::SseOp;
+use super::regs::{EVEX_REGS, MASK_REGS, R11, RAX, RBP, RSP, SYSTEM_V, XMM_REGS, is_mask};
+use super::row::RowInst;
+use super::sequences;
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::settings::registers_to_zero;
+use limpide_ir::x86::Opcode;
 use limpide_ir::{self as ir, Function, Intrinsic, PassMode, Settings, Thunk, ZeroRegisters};
 use object::elf;
 
@@ -151,7 +153,7 @@ impl Assembler<'_> {
             upper_halves,
         } = self.zeroing;
         if upper_halves {
-            self.write(Inst::Plain(PlainOp::ZeroUpper));
+            self.write(sequences::zero_upper_halves());
         }
         for op in [PlainOp::Fldz, PlainOp::Fpop] {
             for _ in 0..x87_registers {
@@ -160,13 +162,9 @@ impl Assembler<'_> {
         }
         for dst in registers.iter() {
             self.write(match dst.class() {
+                _ if is_mask(dst) => Inst::Row(RowInst::new(Opcode::Kxorw, &[dst.into(); 3])),
                 RegClass::Int => Inst::Zero { dst },
-                RegClass::Float => Inst::Sse {
-                    op: SseOp::Xorps,
-                    dst,
-                    src: dst.into(),
-                    imm: 0,
-                },
+                RegClass::Float => sequences::zero_vector(dst, self.buffer.settings.features),
             });
         }
     }
@@ -191,15 +189,20 @@ impl Zeroing {
         }
         // `rax` counts the vector arguments of a variadic call.
         let arguments = SYSTEM_V.argument_registers().union(RegSet::of(&[RAX]));
-        let registers = registers_to_zero(settings, SYSTEM_V.free_on_return(func), arguments, used);
-        let mut upper_halves =
-            settings.features.has_avx() && !registers.intersection(XMM_REGS).is_empty();
+        let mut free = SYSTEM_V.free_on_return(func);
+        // The other choices are of arguments or of general registers, among which masks must not be counted.
+        let has_all_kinds = matches!(choice, ZeroRegisters::Used | ZeroRegisters::All);
+        if has_all_kinds && settings.features.has_avx512() && !settings.general_registers_only {
+            free = free.union(EVEX_REGS).union(MASK_REGS);
+        }
+        let registers = registers_to_zero(settings, free, arguments, used);
+        let upper_halves = settings.features.has_avx()
+            && !registers.intersection(XMM_REGS).is_empty()
+            && !sequences::returns_wide_values(func);
         let mut x87_results = 0;
         for param in &func.params {
-            match param.pass {
-                PassMode::X87Result { count } => x87_results = count,
-                PassMode::JoinedResults => upper_halves = false,
-                _ => {}
+            if let PassMode::X87Result { count } = param.pass {
+                x87_results = count;
             }
         }
         let clears_x87 = match choice {

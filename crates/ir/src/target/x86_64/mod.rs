@@ -3,13 +3,14 @@
 mod catalog;
 pub mod instructions;
 mod intrinsics;
+pub mod recipes;
 mod versions;
 
 use super::{Abilities, LINUX, TargetDescription};
 use crate::settings::catalog::Support;
 use crate::settings::flags::{THUNKS, value_of};
 use crate::settings::macros::SettingMacros;
-use crate::{Cond, Conversion, Features, LaneOp, Settings, Target, Type, VectorOp, VectorWidth};
+use crate::{Features, Settings, Target, Type, VectorWidth};
 use catalog::{ASKED_FEATURES, FEATURES, PROCESSORS};
 
 pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
@@ -37,10 +38,10 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     },
     has_vectors: true,
     joins_vector_registers: true,
-    widest_vector: |_| Some(VectorWidth::V128),
-    preferred_vector: |_| Some(VectorWidth::V128),
-    vector_cost,
-    vector_access_cost: |_, _, _| None,
+    widest_vector: |features| Some(features.widest_vector()),
+    preferred_vector,
+    vector_cost: recipes::operation_cost,
+    vector_access_cost: recipes::access_cost,
     machine_operations: Some(&instructions::MACHINE_OPERATIONS),
     features: FEATURES,
     processors: PROCESSORS,
@@ -59,7 +60,7 @@ const ADVICE: &str = "\
     cmodel=small no-ms-bitfields no-avx* no-cld no-recip recip ieee-fp no-ieee-fp fancy-math-387 \
     no-fancy-math-387 align-stringops no-align-stringops inline-all-stringops no-inline-all-stringops \
     inline-stringops-dynamically no-inline-stringops-dynamically accumulate-outgoing-args \
-    no-accumulate-outgoing-args vzeroupper no-vzeroupper preferred-stack-boundary=4 prefer-vector-width=* \
+    no-accumulate-outgoing-args preferred-stack-boundary=4 \
     relax-cmpxchg-loop no-relax-cmpxchg-loop tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer";
 
 const fn bit(name: &str) -> u128 {
@@ -99,15 +100,24 @@ impl Features {
         self.has_all(const { bit("avx512vl") })
     }
 
+    /// Masks of more than sixteen bits.
+    pub fn has_long_masks(self) -> bool {
+        self.has_all(const { bit("avx512bw") })
+    }
+
+    fn widest_vector(self) -> VectorWidth {
+        if self.has_avx512() {
+            VectorWidth::V512
+        } else if self.has_avx() {
+            VectorWidth::V256
+        } else {
+            VectorWidth::V128
+        }
+    }
+
     /// The size of the widest vector register.
     pub fn vector_bytes(self) -> u32 {
-        if self.has_avx512() {
-            64
-        } else if self.has_avx() {
-            32
-        } else {
-            16
-        }
+        self.widest_vector().bytes() as u32
     }
 
     /// The bit that answers `__builtin_cpu_supports(name)`. Libgcc keeps the first 32 in the last word of
@@ -217,6 +227,14 @@ fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
         Some(("function-return", kind)) => {
             settings.protections.function_return = value_of(THUNKS, kind)?
         }
+        Some(("prefer-vector-width", "none")) => settings.preferred_width = Some(VectorWidth::V512),
+        Some(("prefer-vector-width", "default")) => settings.preferred_width = None,
+        Some(("prefer-vector-width", bits)) => {
+            let bits: u64 = bits.parse().ok().filter(|bits| bits % 8 == 0)?;
+            settings.preferred_width = Some(VectorWidth::of_bytes(bits / 8)?);
+        }
+        None if option == "vzeroupper" => settings.clears_upper_halves = true,
+        None if option == "no-vzeroupper" => settings.clears_upper_halves = false,
         // Floats are computed in SSE2's registers or not at all.
         None if matches!(option, "general-regs-only" | "no-sse" | "no-sse2") => {
             settings.general_registers_only = true
@@ -284,37 +302,8 @@ fn define_macros(settings: &Settings, macros: &mut SettingMacros) {
     }
 }
 
-/// In SSE2.
-fn vector_cost(operation: VectorOp, _: VectorWidth, _: Features) -> Option<u32> {
-    use {Conversion::*, LaneOp::*, Type::*};
-    Some(match operation {
-        VectorOp::Constant(_) => 1,
-        VectorOp::Shuffle(_) | VectorOp::Extract(..) => 2,
-        VectorOp::Splat(_) | VectorOp::Insert(..) => 3,
-        VectorOp::Compare(Cond::Eq | Cond::Ne, I64) => 3,
-        VectorOp::Compare(_, I64) => 8,
-        VectorOp::Compare(Cond::Eq | Cond::SLt | Cond::SGt, _)
-        | VectorOp::Compare(_, F32 | F64) => 1,
-        VectorOp::Compare(..) => 3,
-        VectorOp::Lanes(op, lane) => match (op, lane) {
-            (SignMask, I16) => return None,
-            (Min | Max | UMin | UMax, I64) => 11,
-            (Mul, I64) => 9,
-            (Mul, I8 | I32) | (UMin | UMax, I32) | (SShr, I8 | I64) => 6,
-            (Min | Max, I8 | I32) | (Narrow, I32) => 5,
-            (Abs, I32 | I64) | (Select, _) | (Narrow, I16 | F64) | (Shl | UShr, I8) => 3,
-            (Neg | Abs | WidenHigh, _) | (UMin | UMax, I16) => 2,
-            (AddSaturated | SubSaturated | UAddSaturated | USubSaturated | Average, I8 | I16) => 1,
-            (Not | Sqrt | Add | Sub | Mul | Div | And | Or | Xor | AndNot, _) => 1,
-            (Min | Max | UMin | UMax | Shl | UShr | SShr | Narrow | UWidenHigh, _) => 1,
-            (MulHigh | UMulHigh | UNarrowSaturated, I16) | (NarrowSaturated, I16 | I32) => 1,
-            (RoundToInt | SignMask | DotPairs | MulEven | SumDifferences, _) => 1,
-            _ => return None,
-        },
-        VectorOp::Convert(SignExtend, from, to) if to.bytes() == 2 * from.bytes() => 2,
-        VectorOp::Convert(ZeroExtend, from, to) if to.bytes() == 2 * from.bytes() => 1,
-        VectorOp::Convert(FloatToFloat, F32, _) => 2,
-        VectorOp::Convert(SignedToFloat, I32, _) | VectorOp::Convert(FloatToSigned, _, I32) => 1,
-        _ => return None,
-    })
+/// Many processors slow their clock for vectors of 64 bytes, or do them in two halves, so those must be asked for.
+fn preferred_vector(settings: &Settings) -> Option<VectorWidth> {
+    let preferred = settings.preferred_width.unwrap_or(VectorWidth::V256);
+    Some(preferred.min(settings.features.widest_vector()))
 }

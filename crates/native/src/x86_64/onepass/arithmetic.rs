@@ -7,7 +7,7 @@ use crate::x86_64::inst::{self, AluOp, Inst as X86, ShiftOp, WideOp};
 use crate::x86_64::operand::{Cc, Mem, RegMem, Size};
 use crate::x86_64::regs::{R11, RAX, RCX, RDX};
 use crate::x86_64::sequences::{self, Emit};
-use crate::x86_64::sse::SseOp;
+use limpide_ir::x86::Opcode;
 use limpide_ir::{BinaryOp, Conversion, Operand, Type, UnaryOp, Var};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -294,7 +294,7 @@ impl Translator<'_, '_> {
             UnaryOp::CountOnes => sequences::count_ones(self, features, size, work, operand),
             UnaryOp::ByteSwap => self.emit(X86::ByteSwap { size, dst: work }),
             UnaryOp::FNeg | UnaryOp::FAbs | UnaryOp::FSqrt => {
-                sequences::float_unary(self, op, ty, work)
+                sequences::float_unary(self, op, ty, work, work)
             }
         }
         self.put_reg(ty, dst, work);
@@ -375,7 +375,7 @@ impl Translator<'_, '_> {
                 let work = work_register(dst, to);
                 if op == Conversion::SignedToFloat {
                     // The conversion would wait for the lanes that it keeps.
-                    self.sse(SseOp::Xorps, work, work);
+                    self.sse(Opcode::Xorps, work, work);
                 }
                 sequences::convert_float(self, op, from, to, work, src);
                 self.put_reg(to, dst, work);

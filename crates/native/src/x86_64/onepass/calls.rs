@@ -20,7 +20,14 @@ use limpide_ir::{Arg, Call, CallFlags, PassMode, Type};
 impl Translator<'_, '_> {
     pub(super) fn emit_call(&mut self, callee: Callee) {
         self.frame.is_needed = true;
+        self.clear_upper_halves();
         self.emit(X86::Call(callee));
+    }
+
+    pub(super) fn clear_upper_halves(&mut self) {
+        if self.clears_upper_halves {
+            self.emit(sequences::zero_upper_halves());
+        }
     }
 
     pub(super) fn call(&mut self, call: &Call) -> Result<(), String> {
@@ -61,6 +68,9 @@ impl Translator<'_, '_> {
             self.load(Type::I32, RAX, OperandValue::Int(count.into()));
         }
         sequences::join_arguments(self, &call.args);
+        if !sequences::passes_wide_values(&call.args) {
+            self.clear_upper_halves();
+        }
         self.frame.is_needed = true;
         self.out.call_catching(callee, Catch::of(call));
         sequences::split_results(self, &call.args);

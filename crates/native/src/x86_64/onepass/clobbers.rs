@@ -1,6 +1,7 @@
 //! The registers that the translation of each instruction changes, besides the scratch registers.
 
 use super::arithmetic::is_plain;
+use super::vector::RECIPE_REGISTERS;
 use crate::asm;
 use crate::convention::Convention;
 use crate::onepass::TargetClobbers;
@@ -8,13 +9,14 @@ use crate::options::NativeOptions;
 use crate::reg::RegSet;
 use crate::x86_64::inline_asm::DIALECT;
 use crate::x86_64::inst::{ShiftOp, TlsModel};
-use crate::x86_64::regs::{CALLER_SAVED, RCX, RDX, SYSTEM_V, XMM_REGS};
+use crate::x86_64::regs::{CALLER_SAVED, RCX, RDX, SYSTEM_V};
 use crate::x86_64::sequences::{self, MAX_INLINE_BYTES};
-use limpide_ir::{Conversion, Inst, Intrinsic, Module, Operand, UnaryOp};
+use limpide_ir::{Conversion, Features, Inst, Intrinsic, Module, Operand, UnaryOp};
 
 pub struct Clobbers<'a> {
     pub module: &'a Module,
     pub options: &'a NativeOptions,
+    pub features: Features,
     pub reserved: RegSet,
 }
 
@@ -62,15 +64,20 @@ impl TargetClobbers for Clobbers<'_> {
                 {
                     CALLER_SAVED
                 }
-                (Intrinsic::Vector(..), _) => RCX_AND_RDX.union(XMM_REGS),
+                (
+                    Intrinsic::Vector(..) | Intrinsic::VectorMemory(..) | Intrinsic::MultiplyAdd(_),
+                    _,
+                ) => RECIPE_REGISTERS,
                 (Intrinsic::Machine(op), _) => super::machine::clobbered_by_operation(op),
                 _ => RCX_AND_RDX,
             },
             // A faulty statement is reported when it is translated.
-            Inst::Asm(ref asm) => match asm::plan(asm, self.module, &DIALECT, self.reserved) {
-                Ok(plan) if !plan.touched.is_empty() => plan.touched.union(CALLER_SAVED),
-                _ => RegSet::EMPTY,
-            },
+            Inst::Asm(ref asm) => {
+                match asm::plan(asm, self.module, self.features, &DIALECT, self.reserved) {
+                    Ok(plan) if !plan.touched.is_empty() => plan.touched.union(CALLER_SAVED),
+                    _ => RegSet::EMPTY,
+                }
+            }
             _ => RegSet::EMPTY,
         }
     }

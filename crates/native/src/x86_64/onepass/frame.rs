@@ -264,6 +264,9 @@ impl Translator<'_, '_> {
             sequences::x87_push_results(self, room, count);
         }
         sequences::join_results(self, self.func);
+        if !sequences::returns_wide_values(self.func) {
+            self.clear_upper_halves();
+        }
         for (reg, offset) in self.frame.saved() {
             self.mov(Size::S64, reg, Mem::at(RBP, offset));
         }

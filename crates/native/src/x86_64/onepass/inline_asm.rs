@@ -8,13 +8,20 @@ use crate::asm::{self, Placement};
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inline_asm::{AsmValue, DIALECT};
 use crate::x86_64::operand::{Base, Mem};
-use crate::x86_64::regs::RBP;
+use crate::x86_64::regs::{RAX, RBP, is_mask};
+use crate::x86_64::sequences::{Emit, MaskOpcodes, mask_move, perform};
 use limpide_ir::{Asm, AsmOperand, AsmPlace, Type, Var};
 use smallvec::SmallVec;
 
 impl Translator<'_, '_> {
     pub(super) fn inline_asm(&mut self, asm: &Asm) -> Result<(), String> {
-        let plan = asm::plan(asm, self.module, &DIALECT, reserved_registers(self.func))?;
+        let plan = asm::plan(
+            asm,
+            self.module,
+            self.settings().features,
+            &DIALECT,
+            reserved_registers(self.func),
+        )?;
         let mut inputs = ValueMoves::new();
         let mut outputs = Vec::new();
         let mut values = SmallVec::<[AsmValue; 8]>::new();
@@ -74,6 +81,17 @@ impl Translator<'_, '_> {
                 inputs.push(ValueMove::new(Type::I64, reg, address));
                 AsmValue::Mem(Mem::at(reg, 0))
             }
+            // No other move reads or writes a mask register, so this one need not wait for them.
+            Placement::Reg(reg) if is_mask(reg) => {
+                if let Some(src) = input {
+                    let ty = operand.ty.widened();
+                    let number = self.in_reg(ty, src, RAX);
+                    let instruction =
+                        mask_move(MaskOpcodes::FROM_INT, ty, self.settings().features);
+                    self.sse(instruction, reg, number);
+                }
+                AsmValue::Reg(reg)
+            }
             Placement::Reg(reg) => {
                 if let Some(src) = input {
                     inputs.push(self.move_across_classes(operand.ty.widened(), reg, src));
@@ -86,10 +104,16 @@ impl Translator<'_, '_> {
     /// An output in a register of the other class goes through memory.
     fn take_outputs(&mut self, outputs: &[(Var, Reg)]) {
         let func = self.func;
-        let is_in_own_class = |var, reg: Reg| RegClass::of(func.type_of(var)) == reg.class();
+        let is_in_own_class = |var, reg| DIALECT.is_natural(reg, func.type_of(var));
         let mut stored = Vec::new();
         for &(var, reg) in outputs {
-            if !is_in_own_class(var, reg) {
+            if is_mask(reg) {
+                let place = Mem::at(RBP, self.homes.frame.take(8, 8));
+                let instruction =
+                    mask_move(MaskOpcodes::STORE, Type::I64, self.settings().features);
+                perform(self, instruction, &[place.into(), reg.into()]);
+                stored.push((var, OperandValue::Mem(place)));
+            } else if !is_in_own_class(var, reg) {
                 let value = self.store_temporarily(word_of(reg), OperandValue::Reg(reg));
                 stored.push((var, value));
             }

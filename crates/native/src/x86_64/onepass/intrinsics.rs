@@ -50,9 +50,10 @@ impl Translator<'_, '_> {
             (ObjectSize { kind, .. }, _) => Some(OperandValue::Int(if kind < 2 { -1 } else { 0 })),
             (Vector(op, width), args) => Some(OperandValue::Reg(self.vector(op, width, args)?)),
             (Machine(op), args) => self.machine_operation(op, args)?.map(OperandValue::Reg),
-            (VectorMemory(..) | MultiplyAdd(_), _) => {
-                return Err("the target has no such operation".to_owned());
+            (VectorMemory(access, width), args) => {
+                Some(OperandValue::Reg(self.vector_access(access, width, args)?))
             }
+            (MultiplyAdd(ty), args) => Some(OperandValue::Reg(self.multiply_add(ty, args)?)),
             _ => {
                 self.effect(call);
                 None

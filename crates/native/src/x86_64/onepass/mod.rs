@@ -33,7 +33,7 @@ use super::assembler::Assembler;
 use super::inst::{Inst as X86, PlainOp};
 use super::operand::{Base, Cc, Mem};
 use super::regs::*;
-use super::sequences::Emit;
+use super::sequences::{Emit, is_wide};
 use crate::code::{Label, Mark};
 use crate::onepass::{JumpThreading, LiveIntervals, RankedFlow, RegisterPools, VariableHomes};
 use crate::options::NativeOptions;
@@ -116,6 +116,8 @@ struct Translator<'a, 'out> {
     deferred: Option<(Var, OperandValue)>,
     /// How many registers of each class the current instruction has borrowed.
     borrowed: [u8; 2],
+    /// Some variable is a wide vector, so that the upper halves of the registers may be in use anywhere.
+    clears_upper_halves: bool,
 }
 
 pub fn compile(
@@ -143,6 +145,7 @@ pub fn compile(
     let clobbers = Clobbers {
         module,
         options,
+        features: func.settings.features,
         reserved,
     };
     intervals.compute(func, flow, &clobbers);
@@ -168,6 +171,9 @@ pub fn compile(
         next: None,
         deferred: None,
         borrowed: [0; 2],
+        clears_upper_halves: func.settings.features.has_avx()
+            && func.settings.clears_upper_halves
+            && func.vars.indices().any(|var| is_wide(func.type_of(var))),
     }
     .function()
 }

@@ -8,9 +8,9 @@ use super::values::OperandValue;
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::x86_64::inst::AluOp;
 use crate::x86_64::operand::{RegMem, Size};
-use crate::x86_64::sequences::Emit;
-use crate::x86_64::sse::SseOp;
-use limpide_ir::Type;
+use crate::x86_64::sequences::{Emit, register_width};
+use limpide_ir::x86::Opcode;
+use limpide_ir::{Type, VectorWidth};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
@@ -73,8 +73,9 @@ impl Translator<'_, '_> {
             }
             // Only cycles are left. An exchange makes one move, and leaves in its source the value
             // that the next one wants.
+            let widest = pending.iter().map(|it| register_width(it.ty)).max();
             let RegisterMove { dst, src, .. } = pending.swap_remove(0);
-            self.exchange(dst, src);
+            self.exchange(dst, src, widest.expect("a move is pending"));
             for it in pending.iter_mut() {
                 if it.src == dst {
                     it.src = src;
@@ -85,11 +86,14 @@ impl Translator<'_, '_> {
     }
 
     /// Takes no third register, since inline assembly may want them all.
-    fn exchange(&mut self, one: Reg, other: Reg) {
+    fn exchange(&mut self, one: Reg, other: Reg, width: VectorWidth) {
         for (dst, src) in [(one, other), (other, one), (one, other)] {
             match one.class() {
                 RegClass::Int => self.alu(AluOp::Xor, Size::S64, dst, src),
-                RegClass::Float => self.sse(SseOp::Xorps, dst, src),
+                RegClass::Float if width == VectorWidth::V512 => {
+                    self.sse(Opcode::Pxor.at(width), dst, src)
+                }
+                RegClass::Float => self.sse(Opcode::Xorps.at(width), dst, src),
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::x86_64::inst::Inst as X86;
 use crate::x86_64::operand::{Base, Mem, RegImm, RegMem, RegMemImm, Size};
 use crate::x86_64::regs::{R11, RAX, RBP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit, is_small_offset};
-use crate::x86_64::sse::SseOp;
+use limpide_ir::x86::Opcode;
 use limpide_ir::{GlobalId, Inst, Operand, Slot, Type, Var};
 
 /// An operand, as close to a machine operand as it gets without any instruction.
@@ -169,7 +169,7 @@ impl Translator<'_, '_> {
             OperandValue::Reg(src) if src == dst => {}
             OperandValue::Reg(src) => self.emit(sequences::load(ty.widened(), dst, src.into())),
             OperandValue::Mem(src) => self.emit(sequences::load(ty.widened(), dst, src.into())),
-            OperandValue::Int(_) if !ty.is_int() => self.sse(SseOp::Xorps, dst, dst),
+            OperandValue::Int(_) if !ty.is_int() => self.sse(Opcode::Xorps, dst, dst),
             OperandValue::Int(0) => self.emit(X86::Zero { dst }),
             OperandValue::Int(value) => self.emit(X86::MovImm {
                 dst,

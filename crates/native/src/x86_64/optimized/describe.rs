@@ -36,7 +36,7 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
     let text = match *op {
         Op::Real(inst) => real(inst),
         Op::SetCleared { cc, dst } => real(Inst::Set { cc, dst }),
-        Op::MoveIf { cc, dst, src } => format!("cmov{} {}, {}", cc.name(), reg(src), reg(dst)),
+        Op::MoveIf { cc, dst, src, .. } => format!("cmov{} {}, {}", cc.name(), reg(src), reg(dst)),
         Op::Define(RegSet::EMPTY) => String::new(),
         Op::Define(set) => format!("(define {})", regs(set)),
         Op::Undefined(dst) => format!("(define {})", reg(dst)),
@@ -48,6 +48,7 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
         Op::TailCall {
             callee: to,
             arguments,
+            ..
         } => format!("jmp {} ({})", callee(to), regs(arguments)),
         Op::CheckCanary => "(check the canary)".into(),
         Op::Asm(_) => "(inline assembly)".into(),
@@ -55,7 +56,7 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
         Op::Branch(Condition::FloatEqual) => "je, if ordered".into(),
         Op::Branch(Condition::FloatUnequal) => "jne, or if unordered".into(),
         Op::TableJump(address) | Op::ComputedGoto(address) => format!("jmp {}", indirect(address)),
-        Op::Return { results } => format!("ret ({})", regs(results)),
+        Op::Return { results, .. } => format!("ret ({})", regs(results)),
     };
     text.replace(&format!("slot{ARGUMENTS_SLOT}"), "arguments")
 }

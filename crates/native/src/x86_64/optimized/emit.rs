@@ -3,6 +3,7 @@
 use super::X86_64;
 use super::frame::StackFrame;
 use super::op::{Condition, Op};
+use super::upper_halves::UpperHalves;
 use crate::code::{CodeSymbol, Label, Runtime};
 use crate::machine::cpu::{Emission, FrameState};
 use crate::machine::{AsmOp, Pin};
@@ -11,7 +12,7 @@ use crate::x86_64::inline_asm::AsmValue;
 use crate::x86_64::inst::{AluOp, Inst, PlainOp};
 use crate::x86_64::operand::{Callee, Cc};
 use crate::x86_64::sequences;
-use limpide_ir::{self as ir, InstId, Type};
+use limpide_ir::{self as ir, InstId};
 
 impl Emission for X86_64<'_> {
     const MAX_DUPLICATED_OPS: usize = 14;
@@ -46,11 +47,18 @@ impl Emission for X86_64<'_> {
 
     #[inline]
     fn operation(&mut self, op: &Op, frame: &StackFrame, state: FrameState) -> Result<(), String> {
+        if let Op::Call { upper_halves, .. }
+        | Op::Return { upper_halves, .. }
+        | Op::TailCall { upper_halves, .. } = *op
+            && upper_halves == UpperHalves::Cleared
+        {
+            self.out.emit(sequences::zero_upper_halves());
+        }
         match *op {
             Op::Real(inst) => self.out.emit(inst),
             Op::SetCleared { cc, dst } => self.out.emit(Inst::Set { cc, dst }),
-            Op::MoveIf { cc, dst, src } => {
-                let copy = sequences::load(Type::V128, dst, src.into());
+            Op::MoveIf { cc, ty, dst, src } => {
+                let copy = sequences::load(ty, dst, src.into());
                 self.emit_unless(cc.negated(), copy);
             }
             Op::CheckCanary => {

@@ -8,6 +8,7 @@ mod peephole;
 mod rewrite;
 mod roles;
 mod select;
+mod upper_halves;
 
 pub use op::Op;
 

@@ -1,5 +1,6 @@
 //! The x86-64 operations before and just after allocation.
 
+use super::upper_halves::UpperHalves;
 use crate::machine::AsmOp;
 use crate::reg::{Reg, RegSet};
 use crate::x86_64::inline_asm::AsmValue;
@@ -7,6 +8,7 @@ use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, RegImm, RegMem, RegMemImm};
 use crate::x86_64::row::RowInst;
 use crate::x86_64::transfer::Catch;
+use limpide_ir::Type;
 
 /// The start of a slot, which has no address until the frame is laid out.
 pub fn slot_memory(number: u32) -> Mem {
@@ -43,6 +45,7 @@ pub enum Op {
     /// A conditional move of a float or a vector, by a branch round a move.
     MoveIf {
         cc: Cc,
+        ty: Type,
         dst: Reg,
         src: Reg,
     },
@@ -55,6 +58,7 @@ pub enum Op {
         arguments: RegSet,
         results: RegSet,
         catch: Option<Catch>,
+        upper_halves: UpperHalves,
     },
     /// Stops the program unless the flags say "equal".
     CheckCanary,
@@ -68,10 +72,12 @@ pub enum Op {
     ComputedGoto(RegMem),
     Return {
         results: RegSet,
+        upper_halves: UpperHalves,
     },
     TailCall {
         callee: Callee,
         arguments: RegSet,
+        upper_halves: UpperHalves,
     },
 }
 
@@ -120,7 +126,6 @@ impl Op {
                 | Inst::Wide { src: operand, .. }
                 | Inst::Mulx { src: operand, .. }
                 | Inst::Row(RowInst { rm: operand, .. })
-                | Inst::Sse { src: operand, .. }
                 | Inst::Test { left: operand, .. }
                 | Inst::Unary { dst: operand, .. }
                 | Inst::Shift { dst: operand, .. },
@@ -142,7 +147,6 @@ impl Op {
             Op::Real(
                 Inst::Store { dst: mem, .. }
                 | Inst::AluMem { dst: mem, .. }
-                | Inst::SseStore { dst: mem, .. }
                 | Inst::Lea { src: mem, .. }
                 | Inst::Alu {
                     src: RegMemImm::Mem(mem),

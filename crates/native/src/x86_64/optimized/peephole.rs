@@ -15,7 +15,7 @@ use crate::reg::Reg;
 use crate::x86_64::inst::{AluOp, Inst, ShiftOp, UnaryOp};
 use crate::x86_64::operand::{Base, Cc, Mem, RegImm, RegMem, RegMemImm, Size};
 use crate::x86_64::regs::RSP;
-use crate::x86_64::sse;
+use limpide_ir::x86::Opcode::{MovsdStore, MovssStore, MovupsStore};
 
 /// How far back to look for the operation that already set the flags.
 const MAX_DISTANCE: usize = 4;
@@ -158,7 +158,12 @@ fn flags_describe(ops: &[AllocatedOp<Op>], reg: Reg, width: Size, live: LiveFlag
         };
         match inst {
             // These change neither the flags nor the register.
-            Inst::Store { .. } | Inst::SseStore { .. } => {}
+            Inst::Store { .. } => {}
+            Inst::Row(inst)
+                if matches!(
+                    inst.instruction.opcode,
+                    MovssStore | MovsdStore | MovupsStore
+                ) => {}
             Inst::Mov { dst, .. }
             | Inst::MovImm { dst, .. }
             | Inst::Lea { dst, .. }
@@ -222,7 +227,6 @@ fn live_before(op: &Op, after: LiveFlags) -> LiveFlags {
         ) => LiveFlags::Any,
         Op::Real(Inst::Row(inst)) if inst.reads_carry() => LiveFlags::Any,
         Op::Real(Inst::Row(inst)) if inst.writes_flags() => LiveFlags::None,
-        Op::Real(Inst::Sse { op, .. }) if op.row().has(sse::COMPARE) => LiveFlags::None,
         // Selection never reads a flag across these.
         Op::Real(
             Inst::Alu { .. }

@@ -1,19 +1,19 @@
 //! The x86-64 instructions for what the allocator has decided: memory operands, copies, spills and constants.
 
 use super::op::{Op, slot_memory};
-use super::{X86_64, peephole};
+use super::{X86_64, peephole, upper_halves};
 use crate::code::Label;
 use crate::machine::cpu::Rewriting;
 use crate::machine::frame::ARGUMENTS_SLOT;
-use crate::machine::rewrite::{AllocatedOp, CodeRewriter, Transfer};
-use crate::machine::{Constant, VectorConstant};
+use crate::machine::rewrite::{AllocatedCode, AllocatedOp, CodeRewriter, Transfer};
+use crate::machine::{Constant, MachineBody, VectorConstant};
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
-use crate::x86_64::regs::RSP;
-use crate::x86_64::sequences::{self, Emit};
-use crate::x86_64::sse::SseOp;
-use limpide_ir::{Operand, Settings, Type};
+use crate::x86_64::regs::{RSP, is_mask};
+use crate::x86_64::row::RowInst;
+use crate::x86_64::sequences::{self, Emit, MaskOpcodes};
+use limpide_ir::{Features, Operand, Settings, Type};
 
 impl Rewriting for X86_64<'_> {
     #[inline]
@@ -24,10 +24,8 @@ impl Rewriting for X86_64<'_> {
         match op {
             Op::CheckCanary => code.note_call(),
             // Clearing the destination breaks a false dependence on whatever last wrote it.
-            Op::Real(Inst::Sse { op, dst, src, .. })
-                if keeps_other_lanes(op) && src != RegMem::Reg(dst) =>
-            {
-                code.sse(SseOp::Xorps, dst, dst);
+            Op::Real(Inst::Row(inst)) if waits_for_destination(&inst, code.settings()) => {
+                code.emit(sequences::zero_vector(inst.reg, code.settings().features));
             }
             _ => {}
         }
@@ -39,6 +37,9 @@ impl Rewriting for X86_64<'_> {
     }
 
     fn add_transfer(code: &mut CodeRewriter<Self>, transfer: Transfer, ty: Type) {
+        if let Some(inst) = mask_transfer(transfer, ty, code.settings().features) {
+            return code.emit(inst);
+        }
         let inst = match transfer {
             Transfer::Copy { dst, src } => sequences::load(ty, dst, src.into()),
             Transfer::Spill { slot, src } => sequences::store(ty, slot_memory(slot), src),
@@ -65,6 +66,13 @@ impl Rewriting for X86_64<'_> {
     fn peephole(ops: &mut Vec<AllocatedOp<Op>>, start: usize) {
         peephole::run(ops, start);
     }
+
+    fn review(&self, body: &MachineBody, code: &mut AllocatedCode<Op>) {
+        let settings = &self.func.settings;
+        if settings.features.has_avx() && settings.clears_upper_halves {
+            upper_halves::place_clearings(self.func, body, code);
+        }
+    }
 }
 
 /// Leaves the flags alone, so even zero is made by `mov`. The peephole pass changes that where it can.
@@ -78,12 +86,7 @@ fn rematerialize(code: &mut CodeRewriter<X86_64>, dst: Reg, constant: Constant, 
                 src,
             });
         }
-        Constant::Vector(VectorConstant::Zeros) => code.sse(SseOp::Xorps, dst, dst),
-        Constant::Vector(VectorConstant::Ones) => code.sse(SseOp::Pcmpeqd, dst, dst),
-        Constant::Vector(VectorConstant::Pooled(label)) => {
-            let src = Mem::new(Base::Label(label), 0);
-            code.emit(sequences::load(ty, dst, src.into()));
-        }
+        Constant::Vector(constant) => rematerialize_vector(code, dst, constant, ty),
         Constant::Argument(offset) => {
             let src = slot_memory(ARGUMENTS_SLOT).plus(offset as i32);
             code.emit(sequences::load(ty, dst, src.into()));
@@ -98,7 +101,7 @@ fn rematerialize(code: &mut CodeRewriter<X86_64>, dst: Reg, constant: Constant, 
             code.emit(Inst::MovImm { dst, value })
         }
         Constant::Operand(number) => match number.bits().expect("any other constant is a number") {
-            0 => code.sse(SseOp::Xorps, dst, dst),
+            0 => rematerialize_vector(code, dst, VectorConstant::Zeros, ty),
             bits => {
                 let bytes = u128::from(bits).to_le_bytes();
                 let src = code.constant(&bytes[..ty.bytes() as usize]);
@@ -108,13 +111,54 @@ fn rematerialize(code: &mut CodeRewriter<X86_64>, dst: Reg, constant: Constant, 
     }
 }
 
-/// Whether the instruction writes only the first lane of its destination, though it needs nothing from the others.
-fn keeps_other_lanes(op: SseOp) -> bool {
-    use SseOp::*;
-    matches!(
-        op,
-        Cvtsi2ssl | Cvtsi2ssq | Cvtsi2sdl | Cvtsi2sdq | Cvtss2sd | Cvtsd2ss | Sqrtss | Sqrtsd
-    )
+/// Whether an instruction that writes one lane takes the others from its destination, though nothing needs them.
+#[inline]
+fn waits_for_destination(inst: &RowInst, settings: &Settings) -> bool {
+    if !inst.instruction.ignores_upper_lanes {
+        return false;
+    }
+    match inst.rm {
+        // With AVX, they come from the source.
+        RegMem::Reg(src) if src.class() == RegClass::Float => {
+            src != inst.reg && !settings.features.has_avx()
+        }
+        _ => true,
+    }
+}
+
+/// A copy, a spill or a reload of a mask register.
+fn mask_transfer(transfer: Transfer, ty: Type, features: Features) -> Option<Inst> {
+    let (opcodes, to, from): (_, RegMem, RegMem) = match transfer {
+        Transfer::Copy { dst, src } if is_mask(dst) => (MaskOpcodes::LOAD, dst.into(), src.into()),
+        Transfer::Spill { slot, src } if is_mask(src) => {
+            (MaskOpcodes::STORE, slot_memory(slot).into(), src.into())
+        }
+        Transfer::Reload { dst, slot } if is_mask(dst) => {
+            (MaskOpcodes::LOAD, dst.into(), slot_memory(slot).into())
+        }
+        _ => return None,
+    };
+    let instruction = sequences::mask_move(opcodes, ty, features);
+    Some(Inst::Row(RowInst::two(instruction, to, from)))
+}
+
+fn rematerialize_vector(
+    code: &mut CodeRewriter<X86_64>,
+    dst: Reg,
+    constant: VectorConstant,
+    ty: Type,
+) {
+    let features = code.settings().features;
+    let width = sequences::register_width(ty);
+    let src = match constant {
+        VectorConstant::Zeros => return code.emit(sequences::zero_vector(dst, features)),
+        VectorConstant::Ones => match sequences::ones_in_vector(dst, width, features) {
+            Some(inst) => return code.emit(inst),
+            None => code.constant(&vec![u8::MAX; width.bytes()]),
+        },
+        VectorConstant::Pooled(label) => Mem::new(Base::Label(label), 0),
+    };
+    code.emit(sequences::load(ty, dst, src.into()));
 }
 
 impl Emit for CodeRewriter<'_, X86_64<'_>> {

@@ -8,7 +8,6 @@ use crate::x86_64::inline_asm::AsmValue;
 use crate::x86_64::inst::{AluOp, AtomicOp, BinaryOp, Inst, PlainOp, TlsModel, WideOp};
 use crate::x86_64::operand::{Base, Callee, Mem, RegImm, RegMem, RegMemImm};
 use crate::x86_64::regs::{RAX, RCX, RDI, RDX, RSI, RSP};
-use crate::x86_64::sse::{self, SseOp};
 use limpide_ir::Features;
 
 /// Calls a function for each register, through methods for each kind of operand.
@@ -206,55 +205,9 @@ impl<F: FnMut(&mut Reg, OperandRole, u8)> RegisterVisitor<F> {
                 self.fixed(RegSet::of(&[RCX, RDI]), Update);
             }
             Inst::Row(inst) => inst.visit(|reg, role, bytes| self.operand(reg, role, bytes)),
-            Inst::Sse { op, dst, src, .. } => {
-                let row = op.row();
-                if !row.has(sse::NO_SRC) {
-                    self.reg_mem(src, Use, source_bytes(*op));
-                }
-                let role = if row.has(sse::COMPARE) {
-                    Use
-                } else if row.has(sse::UPDATE) {
-                    Update
-                } else {
-                    Def
-                };
-                self.reg(dst, role);
-            }
-            Inst::SseStore { dst, src, .. } => {
-                self.mem(dst);
-                self.reg(src, Use);
-            }
-            Inst::JoinHalves { whole, upper } => {
-                self.reg(upper, Use);
-                self.reg(whole, Update);
-            }
-            Inst::SplitHalves { whole, upper } => {
-                self.reg(whole, Use);
-                self.reg(upper, Def);
-            }
             Inst::Plain(_) => {}
             _ => unreachable!("{inst:?} is not selected"),
         }
-    }
-}
-
-/// How many bytes an SSE instruction reads if its source is memory; 0 if that cannot be.
-fn source_bytes(op: SseOp) -> u32 {
-    use SseOp::*;
-    let row = op.row();
-    match op {
-        _ if row.has(sse::REG_ONLY | sse::DST_IN_RM) => 0,
-        // From memory these clear the other lanes, and from a register they do not.
-        Movss | Movsd => 0,
-        _ if row.has(sse::INT_SRC) && row.has(sse::WIDE) => 8,
-        _ if row.has(sse::INT_SRC) => 4,
-        Comiss | Cmpss => 4,
-        Comisd | Cmpsd => 8,
-        Addss | Subss | Mulss | Divss | Minss | Maxss | Sqrtss | Ucomiss | Cvtss2sd
-        | Cvttss2sil | Cvttss2siq => 4,
-        Addsd | Subsd | Mulsd | Divsd | Minsd | Maxsd | Sqrtsd | Ucomisd | Cvtsd2ss
-        | Cvttsd2sil | Cvttsd2siq => 8,
-        _ => 16,
     }
 }
 
@@ -263,7 +216,7 @@ impl Op {
     pub fn has_evex_form(&self, features: Features) -> bool {
         match self {
             Op::Real(Inst::Row(inst)) => inst.instruction.has_evex(features),
-            Op::Undefined(_) => true,
+            Op::Undefined(_) | Op::MoveIf { .. } => true,
             _ => false,
         }
     }
@@ -306,8 +259,10 @@ impl Operation for Op {
             Op::TableJump(address) | Op::ComputedGoto(address) => {
                 visitor.reg_mem(address, OperandRole::Use, 8)
             }
-            Op::Return { results } => visitor.fixed(*results, OperandRole::Use),
-            Op::TailCall { callee, arguments } => {
+            Op::Return { results, .. } => visitor.fixed(*results, OperandRole::Use),
+            Op::TailCall {
+                callee, arguments, ..
+            } => {
                 visitor.callee(callee);
                 visitor.fixed(*arguments, OperandRole::Use);
             }

@@ -7,8 +7,10 @@
 use super::Emit;
 use crate::convention::ArgPlace;
 use crate::reg::{Reg, RegClass};
-use crate::x86_64::inst::{Inst, PlainOp};
+use crate::x86_64::inst::Inst;
 use crate::x86_64::regs::SYSTEM_V;
+use crate::x86_64::row::RowInst;
+use limpide_ir::x86::{Instruction, Opcode};
 use limpide_ir::{Arg, Function, PassMode, Type};
 
 /// The register of each argument that has two halves, and where its upper half is kept.
@@ -42,7 +44,7 @@ pub fn join_arguments(out: &mut impl Emit, args: &[Arg]) {
     if args.iter().any(|arg| arg.pass == PassMode::UpperHalf) {
         let pairs = halves(args.iter().map(|arg| (arg.ty, arg.pass)));
         for (whole, upper) in pairs {
-            out.emit(Inst::JoinHalves { whole, upper });
+            out.emit(join_halves(whole, upper));
         }
     }
 }
@@ -56,9 +58,9 @@ pub fn split_parameters(out: &mut impl Emit, func: &Function) {
                 .map(|param| (func.type_of(param.var), param.pass)),
         );
         for (whole, upper) in pairs {
-            out.emit(Inst::SplitHalves { whole, upper });
+            out.emit(split_halves(whole, upper));
         }
-        out.emit(Inst::Plain(PlainOp::ZeroUpper));
+        out.emit(super::zero_upper_halves());
     }
 }
 
@@ -66,7 +68,7 @@ pub fn split_parameters(out: &mut impl Emit, func: &Function) {
 pub fn join_results(out: &mut impl Emit, func: &Function) {
     if has_parameter(func, PassMode::JoinedResults) {
         let (whole, upper) = result_halves();
-        out.emit(Inst::JoinHalves { whole, upper });
+        out.emit(join_halves(whole, upper));
     }
 }
 
@@ -79,8 +81,18 @@ pub fn split_results(out: &mut impl Emit, args: &[Arg]) {
     {
         if args.iter().any(|arg| arg.pass == PassMode::JoinedResults) {
             let (whole, upper) = result_halves();
-            out.emit(Inst::SplitHalves { whole, upper });
+            out.emit(split_halves(whole, upper));
         }
-        out.emit(Inst::Plain(PlainOp::ZeroUpper));
+        out.emit(super::zero_upper_halves());
     }
+}
+
+fn join_halves(whole: Reg, upper: Reg) -> Inst {
+    let instruction = Instruction::from(Opcode::Vinsertf128).imm(1);
+    Inst::Row(RowInst::two(instruction, whole, upper))
+}
+
+fn split_halves(whole: Reg, upper: Reg) -> Inst {
+    let instruction = Instruction::from(Opcode::Vextractf128).imm(1);
+    Inst::Row(RowInst::two(instruction, upper, whole))
 }

@@ -4,17 +4,19 @@ use super::Emit;
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{AluOp, Inst, ShiftOp};
 use crate::x86_64::operand::{Cc, RegMem, Size};
-use crate::x86_64::sse::SseOp::{self, *};
-use limpide_ir::{BinaryOp, Cond, Conversion, Type, UnaryOp};
+use limpide_ir::x86::Instruction;
+use limpide_ir::x86::Opcode::{self, *};
+use limpide_ir::x86_recipes::multiply_add_opcode;
+use limpide_ir::{BinaryOp, Cond, Conversion, Features, Type, UnaryOp};
 
 /// The instruction for a type of 4 bytes, or the one for 8.
 #[inline]
-fn by_width(ty: Type, narrow: SseOp, wide: SseOp) -> SseOp {
+fn by_width(ty: Type, narrow: Opcode, wide: Opcode) -> Opcode {
     if ty.bytes() == 8 { wide } else { narrow }
 }
 
 #[inline]
-pub fn float_operation(op: BinaryOp, ty: Type) -> SseOp {
+pub fn float_operation(op: BinaryOp, ty: Type) -> Opcode {
     match op {
         BinaryOp::FAdd => by_width(ty, Addss, Addsd),
         BinaryOp::FSub => by_width(ty, Subss, Subsd),
@@ -26,7 +28,7 @@ pub fn float_operation(op: BinaryOp, ty: Type) -> SseOp {
 
 /// Sets the flags for [`Cc::of`].
 #[inline]
-pub fn float_comparison(cond: Cond, ty: Type) -> SseOp {
+pub fn float_comparison(cond: Cond, ty: Type) -> Opcode {
     if cond.signals() {
         by_width(ty, Comiss, Comisd)
     } else {
@@ -70,17 +72,30 @@ pub fn float_condition(out: &mut impl Emit, cond: Cond, dst: Reg) {
     }
 }
 
-/// Applies a float operator to `reg` in place.
-pub fn float_unary(out: &mut impl Emit, op: UnaryOp, ty: Type, reg: Reg) {
+/// `dst = op(src)`. The two may be the same.
+pub fn float_unary(out: &mut impl Emit, op: UnaryOp, ty: Type, dst: Reg, src: Reg) {
     let sign = 1u128 << (ty.bits() - 1);
     let (op, mask) = match op {
         UnaryOp::FNeg => (Xorps, sign),
         UnaryOp::FAbs => (Andps, sign - 1),
-        UnaryOp::FSqrt => return out.sse(by_width(ty, Sqrtss, Sqrtsd), reg, reg),
+        UnaryOp::FSqrt => return out.sse(by_width(ty, Sqrtss, Sqrtsd), dst, src),
         _ => unreachable!("{op:?} is for integers"),
     };
     let mask = out.constant(&mask.to_le_bytes());
-    out.sse(op, reg, mask);
+    super::compute(out, op, dst, &[src.into(), mask.into()]);
+}
+
+/// The instruction for `a * b + c`, given which of the three are negated first. The error is a message for the user.
+pub fn multiply_add(
+    ty: Type,
+    is_negated: [bool; 3],
+    features: Features,
+) -> Result<Instruction, String> {
+    let instruction = Instruction::from(multiply_add_opcode(ty, ty, is_negated));
+    if !instruction.is_available(features) {
+        return Err("a fused multiply-add needs `-mfma`".into());
+    }
+    Ok(instruction)
 }
 
 /// Any conversion to or from a float. The source may be in memory only if the conversion is a
@@ -137,7 +152,7 @@ pub fn convert_float(
     }
 }
 
-fn truncation(from: Type, to: Type) -> SseOp {
+fn truncation(from: Type, to: Type) -> Opcode {
     by_width(
         from,
         by_width(to, Cvttss2sil, Cvttss2siq),
@@ -197,12 +212,8 @@ fn to_unsigned_long(out: &mut impl Emit, from: Type, dst: Reg, src: RegMem) {
 
     // The comparison gives a mask: all ones if the value is at least the limit.
     out.emit(super::load(from, reduced, limit.into()));
-    out.emit(Inst::Sse {
-        op: by_width(from, Cmpss, Cmpsd),
-        dst: reduced,
-        src,
-        imm: LESS_OR_EQUAL,
-    });
+    let comparison = Instruction::from(by_width(from, Cmpss, Cmpsd));
+    out.sse(comparison.imm(LESS_OR_EQUAL), reduced, src);
     out.sse(MovdToInt, top_bit, reduced);
     out.sse(Andps, reduced, negated_limit);
     out.sse(float_operation(BinaryOp::FAdd, from), reduced, src);

@@ -8,6 +8,7 @@ pub struct MaskOpcodes([Opcode; 4]);
 
 impl MaskOpcodes {
     pub const LOAD: Self = Self([Kmovb, Kmovw, Kmovd, Kmovq]);
+    pub const STORE: Self = Self([KmovbStore, KmovwStore, KmovdStore, KmovqStore]);
     pub const FROM_INT: Self = Self([KmovbFromInt, KmovwFromInt, KmovdFromInt, KmovqFromInt]);
     pub const TO_INT: Self = Self([KmovbToInt, KmovwToInt, KmovdToInt, KmovqToInt]);
     pub const NOT: Self = Self([Knotb, Knotw, Knotd, Knotq]);

@@ -7,8 +7,11 @@ use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{AtomicOp, Inst, PlainOp, TlsModel};
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
 use crate::x86_64::regs::RAX;
-use crate::x86_64::sse::SseOp;
-use limpide_ir::{self as ir, GlobalId, GlobalKind, Linkage, Linking, MemoryOrder, Module, Type};
+use crate::x86_64::row::RowInst;
+use limpide_ir::x86::Opcode;
+use limpide_ir::{
+    self as ir, GlobalId, GlobalKind, Linkage, Linking, MemoryOrder, Module, Type, VectorWidth,
+};
 
 /// Larger copies and fills call the C library; or take a string instruction, if vector registers
 /// must be left alone.
@@ -41,35 +44,35 @@ pub fn load(ty: Type, dst: Reg, src: RegMem) -> Inst {
                 src,
             };
         }
-        (_, RegMem::Reg(_)) => SseOp::Movaps,
-        (Type::F32, _) => SseOp::Movss,
-        (Type::F64, _) => SseOp::Movsd,
-        (Type::F128 | Type::V128, _) => SseOp::Movups,
-        (Type::V256 | Type::V512, _) => unreachable!("no register is that wide"),
+        (_, RegMem::Reg(_)) => Opcode::Movaps.at(register_width(ty)),
+        (Type::F32, _) => Opcode::Movss.into(),
+        (Type::F64, _) => Opcode::Movsd.into(),
+        _ => Opcode::Movups.at(register_width(ty)),
     };
-    Inst::Sse {
-        op,
-        dst,
-        src,
-        imm: 0,
-    }
+    Inst::Row(RowInst::two(op, dst, src))
 }
 
 #[inline]
 pub fn store(ty: Type, dst: Mem, src: Reg) -> Inst {
     let op = match ty {
-        Type::F32 => SseOp::MovssStore,
-        Type::F64 => SseOp::MovsdStore,
-        Type::F128 | Type::V128 => SseOp::MovupsStore,
-        _ => {
+        Type::I8 | Type::I16 | Type::I32 | Type::I64 => {
             return Inst::Store {
                 size: Size::of(ty),
                 dst,
                 src: src.into(),
             };
         }
+        Type::F32 => Opcode::MovssStore.into(),
+        Type::F64 => Opcode::MovsdStore.into(),
+        _ => Opcode::MovupsStore.at(register_width(ty)),
     };
-    Inst::SseStore { op, dst, src }
+    Inst::Row(RowInst::two(op, dst, src))
+}
+
+/// How much of a vector register a float or a vector is moved with.
+#[inline]
+pub fn register_width(ty: Type) -> VectorWidth {
+    ty.vector_width().unwrap_or(VectorWidth::V128)
 }
 
 /// Whether code may name a global relative to `rip`. An executable may do so for another file's
@@ -152,10 +155,10 @@ pub fn fill_bytes(out: &mut impl Emit, to: Mem, byte: u8, size: u64) {
 fn repeated_byte(out: &mut impl Emit, byte: u8) -> Reg {
     let vector = out.temp(RegClass::Float);
     if byte == 0 {
-        out.sse(SseOp::Xorps, vector, vector);
+        out.sse(Opcode::Xorps, vector, vector);
     } else {
         let bytes = out.constant(&[byte; 16]);
-        out.sse(SseOp::Movaps, vector, bytes);
+        out.sse(Opcode::Movaps, vector, bytes);
     }
     vector
 }

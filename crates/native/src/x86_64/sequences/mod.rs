@@ -10,9 +10,9 @@ mod float;
 mod integer;
 mod masks;
 mod memory;
+mod registers;
 mod rows;
 mod stack;
-mod vector;
 mod x87;
 
 pub use avx::*;
@@ -20,23 +20,24 @@ pub use float::*;
 pub use integer::*;
 pub use masks::*;
 pub use memory::*;
+pub use registers::*;
 pub use rows::*;
 pub use stack::*;
-pub use vector::*;
 pub use x87::*;
 
 use super::inst::{AluOp, Inst, ShiftOp};
 use super::operand::{Mem, RegImm, RegMem, RegMemImm, Size};
-use super::sse::SseOp;
+use super::row::RowInst;
 use crate::reg::{Reg, RegClass};
 use limpide_ir::Settings;
+use limpide_ir::x86::Instruction;
 
 /// Where a sequence goes, and what it may borrow.
 pub trait Emit {
     fn emit(&mut self, inst: Inst);
     /// A register for the rest of this sequence. None takes more than two of a class.
     fn temp(&mut self, class: RegClass) -> Reg;
-    /// A constant of 4, 8 or 16 bytes, aligned to its length.
+    /// A constant of up to 64 bytes, aligned to its length.
     fn constant(&mut self, bytes: &[u8]) -> Mem;
     /// Sixteen bytes of the frame, for the rest of this sequence.
     fn scratch(&mut self) -> Mem;
@@ -89,13 +90,9 @@ pub trait Emit {
         });
     }
 
+    /// `dst = dst op src`, or `dst = op(src)`, in the style of SSE.
     #[inline]
-    fn sse(&mut self, op: SseOp, dst: Reg, src: impl Into<RegMem>) {
-        self.emit(Inst::Sse {
-            op,
-            dst,
-            src: src.into(),
-            imm: 0,
-        });
+    fn sse(&mut self, op: impl Into<Instruction>, dst: Reg, src: impl Into<RegMem>) {
+        self.emit(Inst::Row(RowInst::two(op, dst, src)));
     }
 }

@@ -10,7 +10,7 @@ use crate::x86_64::inst::{self, AluOp, Inst, ShiftOp};
 use crate::x86_64::operand::{RegImm, Size};
 use crate::x86_64::regs::RCX;
 use crate::x86_64::sequences::{self, Emit};
-use crate::x86_64::sse::SseOp;
+use limpide_ir::x86::Opcode;
 use limpide_ir::{self as ir, BinaryOp, Cond, Conversion, Operand, Type, UnaryOp};
 
 /// The ranks of [`Selector::fitness_to_overwrite`]. The higher, the less likely it is that a copy remains.
@@ -56,8 +56,8 @@ impl ArithmeticPatterns for Selector<'_> {
                 self.emit(Inst::ByteSwap { size, dst });
             }
             UnaryOp::FNeg | UnaryOp::FAbs => {
-                self.put(dst, value, ty);
-                sequences::float_unary(self, op, ty, dst);
+                let src = self.reg(value, ty);
+                sequences::float_unary(self, op, ty, dst, src);
             }
             UnaryOp::LeadingZeros => {
                 let src = self.reg_mem(value, ty);
@@ -79,9 +79,9 @@ impl ArithmeticPatterns for Selector<'_> {
             UnaryOp::FSqrt => {
                 let src = self.reg_mem(value, ty);
                 let op = if ty == Type::F32 {
-                    SseOp::Sqrtss
+                    Opcode::Sqrtss
                 } else {
-                    SseOp::Sqrtsd
+                    Opcode::Sqrtsd
                 };
                 self.sse(op, dst, src);
             }
@@ -154,9 +154,7 @@ impl Selector<'_> {
             _ if let Some(op) = AluOp::of(op) => self.operate(op, dst, left, ty, right, ty),
             _ if let Some(op) = ShiftOp::of(op) => self.shift_by(op, dst, ty, left, right),
             _ if op.is_float() => {
-                let src = self.reg_mem(right, ty);
-                self.put(dst, left, ty);
-                self.sse(sequences::float_operation(op, ty), dst, src);
+                self.float_binary(sequences::float_operation(op, ty), dst, ty, left, right)
             }
             _ => self.wide_operation(op, dst, ty, left, right),
         }

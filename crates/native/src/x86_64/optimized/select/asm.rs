@@ -8,7 +8,8 @@ use crate::reg::{Reg, RegSet};
 use crate::x86_64::inline_asm::{AsmValue, DIALECT};
 use crate::x86_64::operand::{Base, Mem};
 use crate::x86_64::optimized::op::Op;
-use crate::x86_64::sequences;
+use crate::x86_64::regs::is_mask;
+use crate::x86_64::sequences::{self, Emit, MaskOpcodes};
 use limpide_ir::{AsmPlace, Conversion, Operand, Type};
 
 impl<'a> AsmPatterns<'a> for Selector<'a> {
@@ -37,6 +38,15 @@ impl<'a> AsmPatterns<'a> for Selector<'a> {
     }
 
     fn change_class(&mut self, dst: Reg, src: Reg, from: Type) {
+        if is_mask(dst) || is_mask(src) {
+            let opcodes = if is_mask(dst) {
+                MaskOpcodes::FROM_INT
+            } else {
+                MaskOpcodes::TO_INT
+            };
+            let instruction = sequences::mask_move(opcodes, from, self.settings().features);
+            return sequences::compute(self, instruction, dst, &[src.into()]);
+        }
         let to = other_class(from);
         sequences::convert_float(self, Conversion::Bitcast, from, to, dst, src.into());
     }

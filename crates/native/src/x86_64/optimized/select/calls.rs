@@ -10,6 +10,7 @@ use crate::reg::{Reg, RegClass, RegSet};
 use crate::x86_64::inst::{Inst, PlainOp};
 use crate::x86_64::operand::{Callee, Mem, Size};
 use crate::x86_64::optimized::op::{Op, slot_memory};
+use crate::x86_64::optimized::upper_halves::UpperHalves;
 use crate::x86_64::regs::{R11, RAX, RCX, RDI, RSI, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
 use crate::x86_64::transfer::Catch;
@@ -64,12 +65,17 @@ impl CallPatterns for Selector<'_> {
             self.put(RAX, Operand::Int(vectors.into()), Type::I32);
             arguments.insert(RAX);
         }
+        let upper_halves = UpperHalves::passed_if(sequences::passes_wide_values(&call.args));
         if is_tail {
             // The epilogue must not restore the register that holds the address.
             if call.direct_callee().is_none() {
                 self.put(R11, call.callee, Type::I64);
             }
-            return self.build.emit(Op::TailCall { callee, arguments });
+            return self.build.emit(Op::TailCall {
+                callee,
+                arguments,
+                upper_halves,
+            });
         }
         let results = self.build.result_registers(call);
         sequences::join_arguments(self, &call.args);
@@ -78,6 +84,7 @@ impl CallPatterns for Selector<'_> {
             arguments,
             results,
             catch: Catch::of(call),
+            upper_halves,
         });
         sequences::split_results(self, &call.args);
         self.build.take_results(call);
@@ -112,6 +119,7 @@ impl CallPatterns for Selector<'_> {
             arguments,
             results: RegSet::EMPTY,
             catch: None,
+            upper_halves: UpperHalves::Ignored,
         });
     }
 
@@ -138,7 +146,10 @@ impl CallPatterns for Selector<'_> {
         }
         let results = results.union(self.build.give_results(values));
         sequences::join_results(self, func);
-        self.build.emit(Op::Return { results });
+        self.build.emit(Op::Return {
+            results,
+            upper_halves: UpperHalves::passed_if(sequences::returns_wide_values(func)),
+        });
     }
 }
 

@@ -8,7 +8,7 @@ use crate::x86_64::inst::{AluOp, Inst};
 use crate::x86_64::operand::{Cc, RegImm, RegMem, Size};
 use crate::x86_64::optimized::op::{Condition, Op};
 use crate::x86_64::sequences::{self, Emit};
-use crate::x86_64::sse::SseOp;
+use limpide_ir::x86::Opcode;
 use limpide_ir::{self as ir, BinaryOp, Cond, Conversion, Operand, Select, Test, Type};
 
 /// The narrow integer that an operand was loaded or extended from.
@@ -47,9 +47,7 @@ impl ComparePatterns for Selector<'_> {
             ..
         } = *select;
         if let Some(op) = min_or_max(select, ty) {
-            let src = self.reg_mem(otherwise, ty);
-            self.put(dst, then, ty);
-            return self.sse(op, dst, src);
+            return self.float_binary(op, dst, ty, then, otherwise);
         }
         // The result starts as `otherwise`, and `then` is moved over it if the condition holds.
         let mut condition = self.compare(test);
@@ -319,7 +317,7 @@ impl Selector<'_> {
 
     fn move_if(&mut self, cc: Cc, ty: Type, dst: Reg, src: RegMem) {
         match src {
-            RegMem::Reg(src) if !ty.is_int() => self.build.emit(Op::MoveIf { cc, dst, src }),
+            RegMem::Reg(src) if !ty.is_int() => self.build.emit(Op::MoveIf { cc, ty, dst, src }),
             _ => self.emit(Inst::Cmov {
                 cc,
                 size: Size::of(ty),
@@ -331,7 +329,7 @@ impl Selector<'_> {
 }
 
 /// `minsd` is exactly `a < b ? a : b`, for NaN and zeros too, and `maxsd` is `a > b ? a : b`.
-fn min_or_max(select: &Select, ty: Type) -> Option<SseOp> {
+fn min_or_max(select: &Select, ty: Type) -> Option<Opcode> {
     let mut test = select.test;
     if test.left != select.then {
         test = test.swapped();
@@ -340,10 +338,10 @@ fn min_or_max(select: &Select, ty: Type) -> Option<SseOp> {
         return None;
     }
     match (test.cond, ty) {
-        (Cond::FLt, Type::F32) => Some(SseOp::Minss),
-        (Cond::FLt, Type::F64) => Some(SseOp::Minsd),
-        (Cond::FGt, Type::F32) => Some(SseOp::Maxss),
-        (Cond::FGt, Type::F64) => Some(SseOp::Maxsd),
+        (Cond::FLt, Type::F32) => Some(Opcode::Minss),
+        (Cond::FLt, Type::F64) => Some(Opcode::Minsd),
+        (Cond::FGt, Type::F32) => Some(Opcode::Maxss),
+        (Cond::FGt, Type::F64) => Some(Opcode::Maxsd),
         _ => None,
     }
 }

@@ -5,7 +5,7 @@ use crate::reg::Reg;
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{RegMem, Size};
 use crate::x86_64::sequences::{self, Emit};
-use crate::x86_64::sse::SseOp;
+use limpide_ir::x86::Opcode;
 use limpide_ir::{Access, Conversion, Operand, Type};
 
 /// What fills the bits above a narrow integer.
@@ -57,9 +57,9 @@ impl Selector<'_> {
             Conversion::FloatToFloat if from != to => {
                 let src = self.reg_mem(value, from);
                 let op = if from == Type::F32 {
-                    SseOp::Cvtss2sd
+                    Opcode::Cvtss2sd
                 } else {
-                    SseOp::Cvtsd2ss
+                    Opcode::Cvtsd2ss
                 };
                 self.sse(op, dst, src);
             }

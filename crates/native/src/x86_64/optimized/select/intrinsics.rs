@@ -10,8 +10,7 @@ use crate::x86_64::optimized::op::slot_memory;
 use crate::x86_64::regs::{RAX, RSP};
 use crate::x86_64::sequences::{self, Emit, REGISTER_SAVE_BYTES};
 use limpide_ir::x86::Operation;
-use limpide_ir::{GlobalId, Intrinsic, Operand, Type, VectorOp, VectorWidth};
-use smallvec::SmallVec;
+use limpide_ir::{GlobalId, Intrinsic, Operand, Type};
 
 impl IntrinsicPatterns for Selector<'_> {
     fn thread_local(&mut self, dst: Reg, global: GlobalId, offset: i32) {
@@ -109,22 +108,10 @@ impl IntrinsicPatterns for Selector<'_> {
             Intrinsic::Machine(op) => self.machine_operation(dst, Operation::of(op), args),
             Intrinsic::X87(op) => _ = sequences::x87(self, op, args, |_, _| dst),
             Intrinsic::Vector(op, width) => self.vector(op, width, dst, args),
+            Intrinsic::VectorMemory(access, width) => self.vector_access(access, width, dst, args),
+            Intrinsic::MultiplyAdd(ty) => self.multiply_add(dst, ty, args),
             _ => unreachable!("{op:?} is selected alike for every processor"),
         }
-    }
-}
-
-impl Selector<'_> {
-    fn vector(&mut self, op: VectorOp, width: VectorWidth, dst: Reg, args: &[Operand]) {
-        let count = sequences::constant_count(op, args);
-        // A constant count is the last argument, and needs no register.
-        let in_registers = args.len() - usize::from(count.is_some());
-        let mut regs = SmallVec::<[Reg; 3]>::new();
-        for (index, &arg) in args[..in_registers].iter().enumerate() {
-            regs.push(self.reg(arg, op.arg_type(width, index)));
-        }
-        let result = sequences::vector(self, op, &regs, count);
-        self.build.copy(dst, result);
     }
 }
 

@@ -22,6 +22,13 @@ use limpide_ir::x86::{
 use limpide_ir::{self as ir, Cond, Intrinsic, Operand, Test, Type};
 use smallvec::SmallVec;
 
+/// What decides the place of a source among those that may be exchanged.
+pub(super) struct SourceTraits {
+    pub is_in_memory: bool,
+    /// How good it is as the one that the result replaces.
+    pub fitness: u8,
+}
+
 /// A machine operation with its arguments.
 #[derive(Clone, Copy)]
 pub(super) struct MachineCall<'a> {
@@ -137,7 +144,12 @@ impl<'a> Selector<'a> {
     ) {
         let mut args = SmallVec::<[Operand; 6]>::from_slice(args);
         if !operation.is_in_memory {
-            self.order_sources(dst, &mut operation.instruction, &mut args);
+            self.order_sources(
+                dst,
+                &mut operation.instruction,
+                &mut args,
+                |instruction, arg| self.source_traits(instruction, arg),
+            );
         }
 
         let mut sources = SmallVec::<[RegMem; 6]>::new();
@@ -183,7 +195,7 @@ impl<'a> Selector<'a> {
         }
     }
 
-    fn value_source(
+    pub(super) fn value_source(
         &mut self,
         instruction: &mut Instruction,
         form: OperandForm,
@@ -232,25 +244,39 @@ impl<'a> Selector<'a> {
         copy
     }
 
+    pub(super) fn source_traits(&self, instruction: Instruction, operand: Operand) -> SourceTraits {
+        SourceTraits {
+            is_in_memory: self.is_in_memory(instruction, operand),
+            fitness: self.fitness_of_vector(operand),
+        }
+    }
+
     /// Takes the instruction among its equals whose destination is best overwritten, and whose last source is memory.
-    fn order_sources(&self, dst: Reg, instruction: &mut Instruction, args: &mut [Operand]) {
+    pub(super) fn order_sources<T: Copy>(
+        &self,
+        dst: Reg,
+        instruction: &mut Instruction,
+        args: &mut [T],
+        traits_of: impl Fn(Instruction, T) -> SourceTraits,
+    ) {
+        let original = *instruction;
+        let traits = |arg| traits_of(original, arg);
         let row = instruction.row();
         // Lanes that are masked, or above a scalar, come from the destination, so that cannot be another argument.
         let keeps_lanes = instruction.masking == Masking::Merge
             || !(row.has(RowFlags::SCALABLE) || self.build.type_of(dst).is_float());
         if row.has(RowFlags::FUSED) {
-            self.order_multiply_add(instruction, args, if keeps_lanes { 1 } else { 3 });
+            Self::order_multiply_add(instruction, args, if keeps_lanes { 1 } else { 3 }, traits);
         } else if let Some(other) = instruction.opcode.other_two_table_form() {
-            if !keeps_lanes && self.fitness_of_vector(args[1]) > self.fitness_of_vector(args[0]) {
+            if !keeps_lanes && traits(args[1]).fitness > traits(args[0]).fitness {
                 instruction.opcode = other;
                 args.swap(0, 1);
             }
         } else if row.has(RowFlags::COMMUTES) {
             let first = usize::from(row.operands()[0].is_read());
-            let is_in_memory = |index: usize| self.is_in_memory(*instruction, args[index]);
+            let is_in_memory = |index: usize| traits(args[index]).is_in_memory;
             let overwrites = instruction.scheme(self.settings().features) == Scheme::Legacy;
-            let second_is_fitter =
-                self.fitness_of_vector(args[first + 1]) > self.fitness_of_vector(args[first]);
+            let second_is_fitter = traits(args[first + 1]).fitness > traits(args[first]).fitness;
             if !is_in_memory(first + 1) && (is_in_memory(first) || (overwrites && second_is_fitter))
             {
                 args.swap(first, first + 1);
@@ -259,11 +285,11 @@ impl<'a> Selector<'a> {
     }
 
     /// Only one of the first `candidates` arguments may become the destination.
-    fn order_multiply_add(
-        &self,
+    fn order_multiply_add<T: Copy>(
         instruction: &mut Instruction,
-        args: &mut [Operand],
+        args: &mut [T],
         candidates: usize,
+        traits: impl Fn(T) -> SourceTraits,
     ) {
         let orders = instruction.opcode.fused_orders().expect("the row is fused");
         // The order 132 adds its second source, 213 its third, and 231 its first.
@@ -271,9 +297,9 @@ impl<'a> Selector<'a> {
         let current = orders.iter().position(|&it| it == instruction.opcode);
         let addend = ADDED[current.expect("a row is one of its own orders")];
 
-        let is_in_memory = |index: usize| self.is_in_memory(*instruction, args[index]);
+        let is_in_memory = |index: usize| traits(args[index]).is_in_memory;
         let preference = |&index: &usize| {
-            let fitness = self.fitness_of_vector(args[index]);
+            let fitness = traits(args[index]).fitness;
             (!is_in_memory(index), fitness, index == addend)
         };
         let first = (0..candidates)

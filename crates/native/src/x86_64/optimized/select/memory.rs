@@ -29,6 +29,9 @@ impl MemoryPatterns for Selector<'_> {
     fn store(&mut self, address: Address, value: Operand, access: Access) {
         let value = self.build.low_bits(value, access.ty.bits());
         let dst = self.address(address);
+        if self.try_store_from_vector(dst, value, access) {
+            return;
+        }
         match self.as_update(address, value, access) {
             Some(update) => self.update_in_place(dst, update, access.ty),
             None => self.store_operand(dst, value, access.ty),

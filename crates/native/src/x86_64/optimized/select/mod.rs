@@ -12,6 +12,7 @@ mod calls;
 mod carries;
 mod compare;
 mod convert;
+mod float;
 mod intrinsics;
 
 mod machine;
@@ -19,6 +20,7 @@ mod masks;
 mod memory;
 mod multiply;
 mod switch;
+mod vector;
 mod vector_sources;
 mod wide;
 
@@ -32,8 +34,9 @@ use crate::x86_64::FORCED_ALIGN;
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Mem, RegImm, RegMem, RegMemImm, Size};
 use crate::x86_64::regs::{RSP, SYSTEM_V};
+use crate::x86_64::row::RowInst;
 use crate::x86_64::sequences::Emit;
-use crate::x86_64::sse::SseOp;
+use limpide_ir::x86::{Masking, Opcode};
 use limpide_ir::{Attributes, Operand, PassMode, Settings, Type};
 use rustc_hash::FxHashMap;
 
@@ -96,23 +99,22 @@ impl Emit for Selector<'_> {
                 size: Size::S64,
                 dst,
                 src: RegMem::Reg(src),
-            }
-            | Inst::Sse {
-                op: SseOp::Movaps,
-                dst,
-                src: RegMem::Reg(src),
+            } if dst != RSP && src != RSP => self.build.copy(dst, src),
+            Inst::Row(RowInst {
+                instruction,
+                reg: dst,
+                rm: RegMem::Reg(src),
                 ..
-            } if dst != RSP && src != RSP => {
-                self.build.copy(dst, src);
+            }) if instruction.opcode == Opcode::Movaps && instruction.masking == Masking::None => {
+                self.build.copy(dst, src)
             }
             // The idiom for zero does not depend on what the register held.
-            Inst::Sse {
-                op: SseOp::Xorps,
-                dst,
-                src,
-                ..
-            } if src == dst.into() => {
-                self.build.emit(Op::Undefined(dst));
+            Inst::Row(row)
+                if row.instruction.opcode == Opcode::Xorps
+                    && row.extra.is_none()
+                    && row.rm == row.reg.into() =>
+            {
+                self.build.emit(Op::Undefined(row.reg));
                 self.build.emit(Op::Real(inst));
             }
             _ => self.build.emit(Op::Real(inst)),

@@ -65,7 +65,7 @@ impl Selector<'_> {
         }
     }
 
-    fn constant_source(&mut self, bytes: &[u8], ty: Type) -> RegMem {
+    pub(super) fn constant_source(&mut self, bytes: &[u8], ty: Type) -> RegMem {
         let constant = self.build.vector_constant(bytes);
         let VectorConstant::Pooled(label) = constant else {
             return self.build.constant(Constant::Vector(constant), ty).into();
