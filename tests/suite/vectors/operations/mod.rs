@@ -5,6 +5,7 @@
 //! of what each gives for a few rounds of operands.
 
 mod chains;
+mod combinations;
 mod function;
 mod operands;
 
@@ -112,6 +113,9 @@ impl Setup {
                 }
             }
             functions.push(streaming_case(width, &pools));
+            for _ in 0..(8 / sampling).max(1) {
+                functions.extend(combinations::combinations(width, &pools, &mut random));
+            }
         }
         for _ in 0..(64 / sampling).max(4) {
             functions.push(chains::chain(&pools, &mut random));
