@@ -113,7 +113,7 @@ impl Setup {
                 }
             }
             functions.push(streaming_case(width, &pools));
-            for _ in 0..(8 / sampling).max(1) {
+            if sampling == 1 || self.target.widest_vector(features) >= Some(width) {
                 functions.extend(combinations::combinations(width, &pools, &mut random));
             }
         }
