@@ -34,6 +34,7 @@ pub(crate) enum HeldValues {
     One {
         lane: Leaf,
         size: u64,
+        is_vector: bool,
     },
     More,
 }
@@ -95,6 +96,7 @@ impl Layout {
         let contents = HeldValues::One {
             lane: leaves[0],
             size,
+            is_vector: false,
         };
         Layout {
             natural_align: align,
@@ -115,6 +117,7 @@ impl Layout {
         let contents = HeldValues::One {
             lane: lane.leaves[0],
             size,
+            is_vector: true,
         };
         Layout {
             contents,

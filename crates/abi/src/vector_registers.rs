@@ -1,5 +1,5 @@
-//! How wide x86-64's vector registers are. That depends on the processor that a function is compiled for, and decides
-//! how it passes vectors.
+//! Which vector registers a function has, on the targets where that depends on its features. It decides how the
+//! function passes vectors.
 
 use limpide_ir::Features;
 
@@ -9,11 +9,13 @@ pub enum VectorRegisters {
     Sse,
     Avx,
     Avx512,
+    Simd128,
 }
 
 impl VectorRegisters {
     pub fn of(features: Features) -> VectorRegisters {
         match features.vector_bytes() {
+            _ if features.has_simd128() => VectorRegisters::Simd128,
             64 => VectorRegisters::Avx512,
             32 => VectorRegisters::Avx,
             _ => VectorRegisters::Sse,

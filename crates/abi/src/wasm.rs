@@ -1,15 +1,16 @@
 //! The basic C convention for WebAssembly: an aggregate travels by reference unless it only wraps one scalar, a
 //! function has at most one result, and variadic arguments lie in a buffer whose address is the last argument.
+//! A vector travels lane by lane, or with SIMD128 as one `v128` for every 16 bytes.
 
 use crate::layout::{HeldValues, Leaf};
 use crate::platform::CallingConvention;
 use crate::variadic::ListMember;
-use crate::{Layout, Passing, Piece, Pieces, Platform, Returning};
+use crate::{Layout, Passing, Piece, Pieces, Platform, Returning, VectorRegisters};
 use limpide_ir::{Access, Builder, Operand, Target, Type};
 
 pub(crate) const CONVENTION: CallingConvention = CallingConvention {
-    result: |layout, _, _| result(layout),
-    argument: |layout, _, _| argument(layout).into(),
+    result: |layout, vectors, _| result(layout, vectors),
+    argument: |layout, vectors, _| argument(layout, vectors).into(),
     lacks_register_for: |_, _| false,
     va_arg,
     save_area: None,
@@ -19,11 +20,23 @@ const WORD: u32 = 4;
 /// Engines allow no function to have the parameters for a longer vector.
 const MOST_SPLIT_LANES: u64 = 512;
 
-fn pieces(layout: &Layout) -> Option<Pieces> {
+fn pieces(layout: &Layout, vectors: VectorRegisters) -> Option<Pieces> {
     let mut pieces = Pieces::new();
     match layout.contents() {
         HeldValues::Nothing => {}
-        HeldValues::One { lane, size }
+        HeldValues::One {
+            lane,
+            size,
+            is_vector: true,
+        } if vectors == VectorRegisters::Simd128
+            && lane.size < 16
+            && size / 16 <= MOST_SPLIT_LANES =>
+        {
+            for offset in (0..size as u32).step_by(16) {
+                pieces.push(Piece::new(offset, size.min(16) as u32, Type::V128));
+            }
+        }
+        HeldValues::One { lane, size, .. }
             if size / u64::from(lane.size.min(8)) <= MOST_SPLIT_LANES =>
         {
             for offset in (0..size as u32).step_by(lane.size as usize) {
@@ -40,15 +53,15 @@ fn pieces(layout: &Layout) -> Option<Pieces> {
     Some(pieces)
 }
 
-fn result(layout: &Layout) -> Returning {
-    match pieces(layout) {
+fn result(layout: &Layout, vectors: VectorRegisters) -> Returning {
+    match pieces(layout, vectors) {
         Some(pieces) if pieces.len() <= 1 => Returning::Pieces(pieces),
         _ => Returning::Pointer,
     }
 }
 
-fn argument(layout: &Layout) -> Passing {
-    pieces(layout).map_or(Passing::Reference, Passing::Pieces)
+fn argument(layout: &Layout, vectors: VectorRegisters) -> Passing {
+    pieces(layout, vectors).map_or(Passing::Reference, Passing::Pieces)
 }
 
 /// Lays out the variadic arguments of one call.

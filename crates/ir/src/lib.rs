@@ -71,6 +71,7 @@ pub use settings::{
 pub use target::Target;
 pub use target::aarch64 as arm;
 pub use target::versions::{FunctionVersion, ProcessorProbe};
+pub use target::wasm32 as wasm;
 pub use target::x86_64::instructions as x86;
 pub use target::x86_64::recipes as x86_recipes;
 pub use textbook_array::{ArrayOutput, TextbookArray};

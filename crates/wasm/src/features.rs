@@ -8,6 +8,7 @@ pub struct Proposals {
     pub multiple_results: bool,
     pub saturating_conversions: bool,
     pub sign_extension: bool,
+    pub simd: bool,
     /// Atomic or thread-local data was made ordinary, which would be wrong in a memory that threads share.
     pub single_thread: bool,
 }
@@ -18,6 +19,7 @@ impl Proposals {
         self.multiple_results |= other.multiple_results;
         self.saturating_conversions |= other.saturating_conversions;
         self.sign_extension |= other.sign_extension;
+        self.simd |= other.simd;
         self.single_thread |= other.single_thread;
     }
 
@@ -28,6 +30,7 @@ impl Proposals {
             (self.multiple_results, b'+', "multivalue"),
             (self.saturating_conversions, b'+', "nontrapping-fptoint"),
             (self.sign_extension, b'+', "sign-ext"),
+            (self.simd, b'+', "simd128"),
             (self.single_thread, b'-', "shared-mem"),
         ];
         entries.retain(|&(applies, ..)| applies);

@@ -20,6 +20,8 @@ const MAX_VARIABLE_LOCALS: usize = MAX_LOCALS - 100;
 /// How many of the variables that count as live everywhere get a local.
 const MAX_PERMANENT_LOCALS: usize = 64;
 
+pub const CELL_BYTES: u32 = 8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Home {
     Local(u32),
@@ -74,7 +76,7 @@ impl Locals {
             .filter_map(|var| Some((classes.extent(var)?, var)))
             .collect();
         extents.sort_unstable();
-        locals.move_permanent_to_cells(&extents, trees);
+        locals.move_permanent_to_cells(func, &extents, trees);
         locals.scan(func, &extents);
         for var in func.vars.indices() {
             locals.of[var] = locals.of[classes.leader(var)];
@@ -83,7 +85,12 @@ impl Locals {
     }
 
     /// Those that are mentioned most keep the right to a local.
-    fn move_permanent_to_cells(&mut self, extents: &[(LiveRange, Var)], trees: &Trees) {
+    fn move_permanent_to_cells(
+        &mut self,
+        func: &Function,
+        extents: &[(LiveRange, Var)],
+        trees: &Trees,
+    ) {
         let mut permanent = Vec::new();
         for &(extent, var) in extents {
             if extent == EVERYWHERE && self.of[var].is_none() {
@@ -92,7 +99,7 @@ impl Locals {
         }
         permanent.sort_by_key(|&var| Reverse(trees.mentions(var)));
         for &var in permanent.iter().skip(MAX_PERMANENT_LOCALS) {
-            self.of[var] = Some(self.add_cell());
+            self.of[var] = Some(self.add_cell(func.type_of(var)));
         }
     }
 
@@ -110,16 +117,18 @@ impl Locals {
                     home
                 }
                 _ if self.types.len() < MAX_VARIABLE_LOCALS => Home::Local(self.add(ty)),
-                _ => self.add_cell(),
+                _ => self.add_cell(ty),
             };
             self.of[var] = Some(home);
             busy.push(Reverse((end, home)));
         }
     }
 
-    fn add_cell(&mut self) -> Home {
-        self.cell_count += 1;
-        Home::Cell(self.cell_count - 1)
+    /// A vector takes two.
+    fn add_cell(&mut self, ty: Type) -> Home {
+        let first = self.cell_count;
+        self.cell_count += ty.bytes().div_ceil(CELL_BYTES);
+        Home::Cell(first)
     }
 
     pub fn add(&mut self, ty: Type) -> u32 {

@@ -515,6 +515,10 @@ impl ObjectWriter<'_> {
             .type_indices
             .keys()
             .any(|signature| signature.results.len() > 1);
+        for signature in self.type_indices.keys() {
+            let mut types = signature.params.iter().chain(&signature.results);
+            features.simd |= types.any(|ty| ty.is_vector());
+        }
         for (id, global) in self.module.globals.iter_enumerated() {
             features.single_thread |=
                 global.kind == GlobalKind::ThreadLocal && self.places[id].symbol.is_some();

@@ -6,6 +6,8 @@ use limpide_ir::{Call, Definition, Function, GlobalId, GlobalKind, Inst, Module,
 pub struct FunctionSymbols {
     /// The positions in the module of the functions to emit.
     pub bodies: Vec<usize>,
+    /// Some function may use SIMD128, so that all may hold and pass vectors.
+    pub has_vectors: bool,
     signatures: IndexVec<GlobalId, Option<Signature>>,
 }
 
@@ -47,7 +49,15 @@ impl FunctionSymbols {
                 }
             }
         }
-        FunctionSymbols { bodies, signatures }
+        let all_settings = module.functions.iter().map(|func| &func.settings);
+        let has_vectors = all_settings
+            .chain([&module.settings])
+            .any(|settings| settings.features.has_simd128());
+        FunctionSymbols {
+            bodies,
+            has_vectors,
+            signatures,
+        }
     }
 
     pub fn signature(&self, function: GlobalId) -> Option<&Signature> {

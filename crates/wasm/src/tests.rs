@@ -165,3 +165,25 @@ fn a_dispatch_is_split_into_tables_that_engines_accept() {
     assert!(sizes.ends_with(&[MAX_TABLE, 10]), "{sizes:?}");
     assert!(sizes.iter().all(|&size| size <= MAX_TABLE), "{sizes:?}");
 }
+
+#[test]
+fn each_vector_instruction_has_the_name_of_its_opcode() {
+    use wasm_encoder::{CodeSection, Encode, FunctionSection, TypeSection};
+    for instruction in limpide_ir::wasm::INSTRUCTIONS {
+        let mut code = vec![0xfd];
+        u32::from(instruction.opcode).encode(&mut code);
+        let mut body = wasm_encoder::Function::new([]);
+        body.raw(code).instructions().end();
+        let mut types = TypeSection::new();
+        types.ty().function([], []);
+        let mut module = wasm_encoder::Module::new();
+        module.section(&types);
+        module.section(FunctionSection::new().function(0));
+        module.section(CodeSection::new().function(&body));
+        let text = wasmprinter::print_bytes(module.finish()).unwrap();
+        assert!(
+            text.lines().any(|line| line.trim() == instruction.name),
+            "{text}"
+        );
+    }
+}

@@ -4,7 +4,7 @@
 //! nothing in between changes what it depends on. One backward walk of each block.
 
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{Block, Effects, Function, Inst, InstId, Var};
+use limpide_ir::{Block, Effects, Function, Inst, InstId, Intrinsic, Var};
 
 /// Emitting a tree recurses, so a taller one is cut.
 const MAX_HEIGHT: u8 = 48;
@@ -13,6 +13,7 @@ const MAX_HEIGHT: u8 = 48;
 struct UseCounts {
     assignments: u32,
     reads: u32,
+    latest_assignment: Option<InstId>,
 }
 
 /// The place where an instruction's operands are really read.
@@ -36,7 +37,10 @@ impl Trees {
         }
         for id in blocks.iter().flat_map(|&block| func.insts(block)) {
             func[id].for_each_use(|var| usage[var].reads += 1);
-            func[id].for_each_result(|&var| usage[var].assignments += 1);
+            func[id].for_each_result(|&var| {
+                usage[var].assignments += 1;
+                usage[var].latest_assignment = Some(id);
+            });
         }
         let mut deferred = index_vec![None; func.vars.len()];
         let mut read_at: IndexVec<Var, Option<Root>> = index_vec![None; func.vars.len()];
@@ -107,6 +111,11 @@ impl Trees {
             .is_some_and(|var| self.deferred[var].is_some())
     }
 
+    pub fn only_assignment(&self, var: Var) -> Option<InstId> {
+        let usage = self.usage[var];
+        usage.latest_assignment.filter(|_| usage.assignments == 1)
+    }
+
     pub fn is_read(&self, var: Var) -> bool {
         self.usage[var].reads > 0
     }
@@ -125,7 +134,11 @@ impl Trees {
 }
 
 fn is_expression(inst: &Inst) -> bool {
-    !matches!(inst, Inst::Intrinsic(_) | Inst::Asm(_))
+    match inst {
+        Inst::Intrinsic(call) => matches!(call.op, Intrinsic::Vector(..) | Intrinsic::Machine(_)),
+        Inst::Asm(_) => false,
+        _ => true,
+    }
 }
 
 /// Whether the instruction's code evaluates each operand exactly once.

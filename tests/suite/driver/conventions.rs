@@ -10,6 +10,7 @@ tests![
     targets_choose_the_registers,
     odd_members_cross_to_gcc,
     wrapped_values_cross_to_clang,
+    simd_vectors_cross_to_clang,
     rare_types_cross_to_clang,
     exports_reach_the_host
 ];
@@ -154,6 +155,36 @@ fn wrapped_values_cross_to_clang(shell: &Shell) -> Check {
         ),
     ];
     cross(shell, "wasm32", "clang-19 --target=wasm32-wasi", "", &types)
+}
+
+/// Vectors that are shorter and longer than a `v128`, and a function that is never called.
+const SIMD_CALLS: &str = r#"
+typedef signed char Tiny __attribute__((vector_size(2)));
+typedef short Short __attribute__((vector_size(8)));
+typedef struct { float __attribute__((vector_size(16))) v; } Wrapped;
+typedef int Long __attribute__((vector_size(64)));
+Tiny tiny(Tiny x);
+Short mixed(int before, Short x, Wrapped y, double after);
+Long twice(Long x);
+#ifdef CALLER
+Long (*volatile pointer)(Long) = twice;
+FEATURE int main(void) {
+    Short sum = mixed(1, (Short){0, 0, 0, 20}, (Wrapped){{0, 0, 0, 300}}, 4000);
+    return tiny((Tiny){1, 2})[1] != -2 || sum[3] != 4321 || pointer((Long){3})[0] != 6;
+}
+#else
+FEATURE Tiny tiny(Tiny x) { return -x; }
+Short mixed(int before, Short x, Wrapped y, double after) { return x + (short)(before + y.v[3] + after); }
+Long twice(Long x) { return x + x; }
+#endif
+"#;
+
+/// The attribute of one function changes the convention of its whole unit.
+fn simd_vectors_cross_to_clang(shell: &Shell) -> Check {
+    let clang = "clang-19 --target=wasm32-wasi";
+    cross_with(shell, "wasm32", clang, "-msimd128 -DFEATURE=", SIMD_CALLS)?;
+    let program = format!("#define FEATURE __attribute__((target(\"simd128\")))\n{SIMD_CALLS}");
+    cross_with(shell, "wasm32", clang, "", &program)
 }
 
 /// Clang's own `va_arg` does not find these, so they cross only as parameters and results.

@@ -4,6 +4,7 @@ mod intrinsics;
 mod loops;
 mod machine;
 mod operations;
+mod simd128;
 
 use crate::programs::machine;
 use crate::support::{self, LIMPIDE};
@@ -31,6 +32,7 @@ pub fn trials() -> Vec<Trial> {
     };
     let mut trials: Vec<Trial> = intrinsics::FAMILIES.iter().map(of_family).collect();
     trials.extend(operations::trials());
+    trials.extend(simd128::trials());
     for (name, target) in [("x86_64", Target::X86_64), ("aarch64", Target::AArch64)] {
         let on_target = |title: String, check: Box<dyn FnOnce() -> Check + Send>| {
             Trial::ignorable_test(format!("vectors/{title}::{name}"), move || {

@@ -8,6 +8,7 @@ use crate::types::{Signature, Type};
 use limpide_abi::{Assigner, Passing, Piece, Returning, VariadicBuffer};
 use limpide_ir::{
     self as ir, Access, Address, Arg, Call, CallFlags, Definition, Inst, Operand, PassMode,
+    VectorOp, VectorWidth,
 };
 use smallvec::SmallVec;
 
@@ -333,6 +334,14 @@ impl Lowering<'_> {
 
     pub(super) fn load_piece(&mut self, whole: Address, piece: Piece) -> Operand {
         let address = self.displaced(whole, piece.offset.into());
+        if let Some(short) = short_vector_in(piece) {
+            let bits = self.code.load(address, Access::plain(short));
+            return self.code.vector(
+                VectorOp::FromScalar(short.widened()),
+                VectorWidth::V128,
+                &[bits],
+            );
+        }
         self.load_bytes(address, piece.size, piece.ty)
     }
 
@@ -347,6 +356,12 @@ impl Lowering<'_> {
 
     pub(super) fn store_piece(&mut self, whole: Address, piece: Piece, value: Operand) {
         let address = self.displaced(whole, piece.offset.into());
+        if let Some(short) = short_vector_in(piece) {
+            let bits = self
+                .code
+                .vector(VectorOp::Extract(short, 0), VectorWidth::V128, &[value]);
+            return self.code.store(address, bits, Access::plain(short));
+        }
         self.store_bytes(address, piece.size, piece.ty, value);
     }
 
@@ -400,11 +415,12 @@ impl Lowering<'_> {
         for (function, ty) in self.symbols.functions_without_signature() {
             self.code.restart(function, self.code.at);
             let signature = self.signature(ty);
-            self.receive_result(signature.result, &mut Assigner::new(self.target));
+            self.receive_result(signature.result, &mut self.assigner_of_declaration());
             let mut params: SmallVec<_> =
                 self.code.func.params.iter().map(|_| self.pointer).collect();
             for &parameter in self.types.parameters(signature) {
-                match Assigner::new(self.target)
+                match self
+                    .assigner_of_declaration()
                     .argument(&self.argument_layout(parameter))
                     .passing
                 {
@@ -423,6 +439,11 @@ impl Lowering<'_> {
                 Definition::Elsewhere(Some(Box::new(signature)));
         }
     }
+}
+
+/// The integer that is as large as a piece which fills only the start of a vector.
+fn short_vector_in(piece: Piece) -> Option<ir::Type> {
+    ir::Type::int_of_size(piece.size.into()).filter(|_| piece.ty.is_vector())
 }
 
 /// How the address for a result that does not travel in pieces is passed.

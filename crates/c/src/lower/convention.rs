@@ -1,9 +1,10 @@
 //! Which vector registers a function's calling convention uses. Flags decide, and `target` attributes and pragmas.
 
 use super::Lowering;
-use crate::tree::{Definition, GlobalId, Linkage};
+use crate::tree::{Definition, GlobalFlags, GlobalId, Linkage, Unit};
 use crate::types::Type;
 use limpide_abi::{Assigner, VectorRegisters};
+use limpide_ir::Target;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct VectorConvention {
@@ -22,11 +23,33 @@ impl VectorConvention {
     }
 }
 
+/// The registers of all functions, on a target where each has those of any. As in Clang, a function that is left out
+/// does not count.
+pub(super) fn shared_vectors(unit: &Unit, target: Target) -> Option<VectorRegisters> {
+    if !target.shares_features_in_a_unit() {
+        return None;
+    }
+    let mut vectors = VectorRegisters::of(unit.settings.features);
+    for function in &unit.functions {
+        let global = &unit[function.global];
+        if global.is_root() || global.flags.contains(GlobalFlags::USED) {
+            vectors = vectors.max(VectorRegisters::of(function.settings.features));
+        }
+    }
+    Some(vectors)
+}
+
 impl Lowering<'_> {
+    /// For a function that is only declared, on a target that states its type.
+    pub(super) fn assigner_of_declaration(&self) -> Assigner {
+        Assigner::new(self.target).with(self.shared_vectors.unwrap_or_default())
+    }
+
     #[inline]
     pub(super) fn convention_of(&self, function: GlobalId) -> VectorConvention {
         let global = &self.unit[function];
-        let vectors = VectorRegisters::of(self.unit.settings_of(function).features);
+        let own = self.unit.settings_of(function).features;
+        let vectors = self.shared_vectors.unwrap_or(VectorRegisters::of(own));
         VectorConvention {
             vectors,
             is_private: global.linkage != Linkage::External,

@@ -96,6 +96,7 @@ pub struct Lowering<'u> {
     /// How the values of each type are held, by its index.
     reprs: Vec<Repr>,
     layouts: layout::Layouts,
+    shared_vectors: Option<limpide_abi::VectorRegisters>,
     arrays: contents::Arrays,
     symbols: symbols::ModuleSymbols<'u>,
     describer: Option<debug::Describer>,
@@ -129,6 +130,7 @@ impl<'u> Lowering<'u> {
             pointer: target.pointer(),
             reprs: Repr::table(&unit.types),
             layouts: layout::Layouts::default(),
+            shared_vectors: convention::shared_vectors(unit, target),
             arrays: contents::Arrays::default(),
             symbols: symbols::ModuleSymbols::new(unit, module, options),
             describer: options.debug_info.then(debug::Describer::default),

@@ -6,7 +6,7 @@
 
 pub mod aarch64;
 pub(crate) mod versions;
-mod wasm32;
+pub mod wasm32;
 pub(crate) mod x86_64;
 
 use crate::machine::MachineTable;
@@ -150,6 +150,12 @@ impl Target {
     /// Whether the loader can ask a resolver which function a symbol stands for.
     pub fn has_indirect_functions(self) -> bool {
         self.is_native()
+    }
+
+    /// Whether a feature of one function decides how all of its unit pass vectors. An engine takes a module or
+    /// refuses it as a whole.
+    pub fn shares_features_in_a_unit(self) -> bool {
+        !self.is_native()
     }
 
     /// Whether exceptions and cancellations can unwind the stack.

@@ -182,6 +182,11 @@ impl Emitter<'_> {
 
     /// Changes the type of the value on the stack, and keeps its low bits.
     pub(super) fn reinterpret(&mut self, from: Type, to: Type) {
+        if from.is_vector() != to.is_vector() {
+            // They would not share a register.
+            self.body.op().drop();
+            return self.constant(to, 0);
+        }
         if from.is_float() && from != to {
             by_width!(self, from, i32_reinterpret_f32, i64_reinterpret_f64);
         }

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::body::{Linked, LinkedItem};
-use crate::locals::Locals;
+use crate::locals::{CELL_BYTES, Locals};
 use crate::unsupported;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Growth, SlotLayout};
@@ -10,7 +10,6 @@ use limpide_ir::{Block, Function, Inst, Intrinsic, Operand, Slot, Type};
 use limpide_source::Diagnostic;
 
 const STACK_ALIGN: u32 = 16;
-const CELL_BYTES: u32 = 8;
 
 pub struct Frame {
     offsets: IndexVec<Slot, u64>,

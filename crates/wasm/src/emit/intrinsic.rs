@@ -46,6 +46,8 @@ impl Emitter<'_> {
     fn intrinsic_value(&mut self, op: Intrinsic, args: &[Operand]) {
         match op {
             Intrinsic::Alloca { align } => self.allocate(args[0], align),
+            Intrinsic::Vector(op, _) => self.vector(op, args),
+            Intrinsic::Machine(op) => self.machine_operation(op, args),
             Intrinsic::StackSave => self.get_stack_pointer(),
             Intrinsic::FrameAddress => self.body.get(self.frame.base()),
             Intrinsic::ThreadLocal => self.push(args[0], Type::I32),

@@ -13,7 +13,7 @@ const UNROLL_UP_TO: u64 = 128;
 
 impl Emitter<'_> {
     /// Pushes a base, and returns the rest of the address of a `ty`.
-    fn locate(&mut self, address: Address, ty: Type) -> MemArg {
+    pub(super) fn locate(&mut self, address: Address, ty: Type) -> MemArg {
         let Address { base, offset } = address.normalized();
         let rest = match (base, base.displaced(offset.into())) {
             (_, Some(Operand::Slot(slot, offset)))
@@ -70,6 +70,7 @@ impl Emitter<'_> {
 
     fn load_from(&mut self, place: MemArg, Access { ty, signed, .. }: Access, result: Type) {
         use Type::*;
+        self.body.features.simd |= ty.is_vector();
         let mut op = self.body.op();
         match (result, ty, signed) {
             (I64, I8, true) => op.i64_load8_s(place),
@@ -91,6 +92,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn store(&mut self, address: Address, value: Operand, ty: Type) {
+        if self.store_lane(address, value, ty) {
+            return;
+        }
         self.store_with(address, ty, self.pushed_type(value, ty), |this| {
             this.push(value, ty)
         });
@@ -134,7 +138,12 @@ impl Emitter<'_> {
             self.body.op().i32_const(size as i32).memory_copy(0, 0);
             return;
         }
-        for (offset, ty) in pieces(size) {
+        let widest = if self.func.settings.features.has_simd128() {
+            Type::V128
+        } else {
+            Type::I64
+        };
+        for (offset, ty) in pieces(size, widest) {
             let load = |this: &mut Self| {
                 this.load(
                     Address { base: from, offset },
@@ -157,7 +166,7 @@ impl Emitter<'_> {
                 .memory_fill(0);
             return;
         }
-        for (offset, ty) in pieces(size) {
+        for (offset, ty) in pieces(size, Type::I64) {
             self.store(
                 Address { base: to, offset },
                 Operand::int(ty, i64::from_le_bytes([byte; 8])),
@@ -177,10 +186,13 @@ fn place_at(offset: i32, ty: Type) -> MemArg {
 }
 
 /// The widest accesses that cover `size` bytes, each with its offset.
-fn pieces(size: u64) -> impl Iterator<Item = (i32, Type)> {
+fn pieces(size: u64, widest: Type) -> impl Iterator<Item = (i32, Type)> {
     let mut done = 0;
     std::iter::from_fn(move || {
-        let ty = Type::int_of_size(1 << (size - done).min(8).checked_ilog2()?)?;
+        let ty = match size - done {
+            left if left >= widest.bytes().into() => widest,
+            left => Type::int_of_size(1 << left.checked_ilog2()?)?,
+        };
         let offset = done as i32;
         done += u64::from(ty.bytes());
         Some((offset, ty))

@@ -8,6 +8,8 @@ mod frame;
 mod intrinsic;
 mod memory;
 mod switch;
+mod vector;
+mod vector_memory;
 
 use crate::body::{Body, Linked, LinkedItem};
 use crate::limits::{MAX_BODY_BYTES, MAX_PARAMETERS, TOO_MANY_PARAMETERS};
@@ -20,8 +22,9 @@ use control::ControlStack;
 use copies::EdgeCopies;
 use frame::Frame;
 use limpide_analysis::Cfg;
+use limpide_ir::wasm::SimdCode;
 use limpide_ir::{
-    Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, PassMode, Type, Var,
+    Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, PassMode, Target, Type, Var,
 };
 use limpide_source::Diagnostic;
 use wasm_encoder::{Ieee32, Ieee64};
@@ -55,9 +58,16 @@ pub fn function(
     let structure = Structure::new(func, &cfg);
     let blocks: Vec<_> = structure.blocks().collect();
     for id in blocks.iter().flat_map(|&block| func.insts(block)) {
-        if let Some(what) = obstacle(func, &func[id]) {
+        if let Some(what) = obstacle(func, &func[id], symbols) {
             return Err(unsupported(func.loc(id), what));
         }
+    }
+    let parameters = func.params.iter().map(|param| func.type_of(param.var));
+    if let Some(what) = parameters
+        .chain(func.results.iter().copied())
+        .find_map(|ty| lacking_type(ty, symbols))
+    {
+        return Err(unsupported(func.at, what));
     }
     if func.params.len() > MAX_PARAMETERS {
         return Err(unsupported(func.at, TOO_MANY_PARAMETERS));
@@ -87,6 +97,7 @@ pub fn function(
     emitter.enter_frame();
     emitter.items();
     emitter.body.locals = emitter.locals.types.split_off(func.params.len());
+    emitter.body.features.simd |= emitter.body.locals.contains(&Type::V128);
     if emitter.body.encoded_size() > MAX_BODY_BYTES {
         return Err(unsupported(
             func.at,
@@ -96,14 +107,33 @@ pub fn function(
     Ok(emitter.body)
 }
 
+fn lacking_type(ty: Type, symbols: &FunctionSymbols) -> Option<&'static str> {
+    match ty {
+        Type::V128 if !symbols.has_vectors => Some("a 128-bit vector without -msimd128"),
+        Type::V256 | Type::V512 => Some("a vector of more than 128 bits"),
+        Type::F128 => Some("a binary128 variable"),
+        _ => None,
+    }
+}
+
 /// What the machine lacks for an instruction.
-fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
-    let mut has_vector = false;
-    inst.for_each_result(|&var| has_vector |= !func.type_of(var).is_scalar());
-    inst.for_each_use(|var| has_vector |= !func.type_of(var).is_scalar());
+fn obstacle(func: &Function, inst: &Inst, symbols: &FunctionSymbols) -> Option<&'static str> {
+    let mut lacking = None;
+    let mut check = |ty| lacking = lacking.or(lacking_type(ty, symbols));
+    inst.for_each_result(|&var| check(func.type_of(var)));
+    inst.for_each_use(|var| check(func.type_of(var)));
+    match inst {
+        Inst::Store { access, .. } => check(access.ty),
+        Inst::Intrinsic(call) if let Intrinsic::Vector(_, width) = call.op => check(width.ty()),
+        Inst::Intrinsic(call) if let Intrinsic::Machine(_) = call.op => check(Type::V128),
+        _ => {}
+    }
     match inst {
         Inst::Asm(asm) if !asm.template.trim_ascii().is_empty() => Some("inline assembly"),
-        _ if has_vector => Some("a 128-bit vector"),
+        Inst::Intrinsic(call) if matches!(call.op, Intrinsic::Machine(op) if op.target != Target::Wasm32) => {
+            Some("another target's instruction")
+        }
+        _ if lacking.is_some() => lacking,
         Inst::Call(call)
             if call
                 .args
@@ -116,9 +146,9 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
             Some(TOO_MANY_PARAMETERS)
         }
         Inst::Intrinsic(call) => match call.op {
-            Intrinsic::Vector(..) | Intrinsic::VectorMemory(..) => Some("a 128-bit vector"),
+            Intrinsic::Vector(op, _) if SimdCode::of(op).is_none() => Some("this vector operation"),
+            Intrinsic::VectorMemory(..) => Some("a masked or streaming access"),
             Intrinsic::MultiplyAdd(_) => Some("fused multiply-add"),
-            Intrinsic::Machine(_) => Some("another target's instruction"),
             Intrinsic::X87(_) => Some("x87 arithmetic"),
             Intrinsic::VaStart => Some("another target's way of reading variadic arguments"),
             Intrinsic::ReturnAddress => Some("`__builtin_return_address`"),
@@ -253,6 +283,7 @@ impl Emitter<'_> {
     }
 
     fn constant(&mut self, ty: Type, bits: i64) {
+        self.body.features.simd |= ty.is_vector();
         let mut op = self.body.op();
         match ty {
             Type::I8 | Type::I16 | Type::I32 => op.i32_const(bits as i32),

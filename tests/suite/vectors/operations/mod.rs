@@ -31,7 +31,7 @@ struct Setup {
 }
 
 #[rustfmt::skip]
-const SETUPS: [Setup; 9] = [
+const SETUPS: [Setup; 10] = [
     Setup { machine: "x86_64", target: Target::X86_64, flag: "", sampling: 2 },
     Setup { machine: "x86_64", target: Target::X86_64, flag: "-march=x86-64-v2", sampling: 16 },
     Setup { machine: "x86_64", target: Target::X86_64, flag: "-mavx", sampling: 8 },
@@ -40,6 +40,7 @@ const SETUPS: [Setup; 9] = [
     Setup { machine: "aarch64", target: Target::AArch64, flag: "", sampling: 8 },
     Setup { machine: "aarch64", target: Target::AArch64, flag: "-march=armv8.6-a", sampling: 32 },
     Setup { machine: "wasm32", target: Target::Wasm32, flag: "", sampling: 16 },
+    Setup { machine: "wasm32", target: Target::Wasm32, flag: "-msimd128", sampling: 8 },
     Setup { machine: "interpret", target: Target::X86_64, flag: "", sampling: 16 },
 ];
 
