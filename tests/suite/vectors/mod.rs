@@ -3,6 +3,7 @@
 mod intrinsics;
 mod loops;
 mod machine;
+mod neon;
 mod operations;
 mod simd128;
 
@@ -59,6 +60,7 @@ pub fn trials() -> Vec<Trial> {
         },
     ));
     trials.extend(self::machine::trials());
+    trials.extend(neon::trials());
     trials
 }
 

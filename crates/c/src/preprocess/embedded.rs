@@ -11,7 +11,8 @@ static HEADERS: &[(&str, &[u8])] = headers! {
     "stddef.h" "stdint.h" "stdnoreturn.h" "tgmath.h" "unwind.h" "varargs.h" "wasm_simd128.h"
     "emmintrin.h" "immintrin.h" "mm_malloc.h" "mmintrin.h" "x86intrin.h" "xmmintrin.h"
     "avxintrin.h" "avx2intrin.h" "fmaintrin.h" "nmmintrin.h" "pmmintrin.h" "shaintrin.h" "smmintrin.h" "tmmintrin.h"
-    "wmmintrin.h" "x86gprintrin.h" "cet.h" "ammintrin.h" "vaesintrin.h" "x86systemintrin.h" "arm_acle.h"
+    "wmmintrin.h" "x86gprintrin.h" "cet.h" "ammintrin.h" "vaesintrin.h" "x86systemintrin.h"
+    "arm_acle.h" "arm_neon.h"
 };
 
 pub fn header(name: &[u8]) -> Option<&'static [u8]> {

@@ -171,6 +171,11 @@ fn shaped(form: Form, ty: Type, number: u32) -> u32 {
             FormShape::Element => lane,
             FormShape::ElementOut => wide(ty) << 30 | lane,
             FormShape::TwoElements => lane | (number / 16) << log_size(ty) << 11,
+            FormShape::ElementInMemory => {
+                let size = [0, 0x4000, 0x8000, 0x8400][log_size(ty) as usize];
+                let offset = number * ty.bytes();
+                (offset / 8) << 30 | size | (offset % 8) << 10
+            }
             FormShape::Access => log_size(ty) << 30,
         }
 }

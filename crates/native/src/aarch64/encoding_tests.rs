@@ -101,7 +101,7 @@ fn number_for(form: Form, ty: Type, random: &mut Rng) -> u8 {
     match row.shape {
         _ if row.syntax.contains("<c>") || row.syntax.contains("<k>") => random.u8(0..14),
         FormShape::TwoElements => random.u8(..lanes) << 4 | random.u8(..lanes),
-        _ if row.syntax.contains("<E") => random.u8(..lanes),
+        _ if row.syntax.contains("<E") || row.syntax.contains("<l>") => random.u8(..lanes),
         _ if row.syntax.contains("<f>") => random.u8(..),
         _ if !row.syntax.contains("<i>") => 0,
         FormShape::Fixed => random.u8(0..16),

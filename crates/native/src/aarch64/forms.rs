@@ -8,6 +8,7 @@
 //! | `R` | `w` or `x`, by the type | `V` | a vector with lanes of the type |
 //! | `W` `X` `S` `D` `Q` | that name | `E` | the lane that the number picks |
 //! | `F` | `b`, `h`, `s` or `d`, by the type | `Z` | the second lane that it picks |
+//! | | | `L` | its lanes, of which `<l>` then picks one |
 //!
 //! The number is shown by `<i>`, as a condition by `<c>`, as the opposite one by `<k>`, and as a float by `<f>`.
 //! `<b>` is the suffix of a narrow access.
@@ -31,6 +32,8 @@ pub enum FormShape {
     ElementOut,
     /// The lower four bits of the number pick the lane that is written, and the upper four the one that is read.
     TwoElements,
+    /// The number is that of a lane that is loaded or stored.
+    ElementInMemory,
     /// The size of an access, in bits 30 and 31.
     Access,
 }
@@ -123,6 +126,8 @@ forms! {
     VInsLane = 0x6e00_0400, TwoElements, "mov <Ed>, <Zn>";
 
     // Nothing may be moved past these, so `is_pure` lists them.
+    VLoadLane = 0x0d40_0000, ElementInMemory, "ld1 {<Ld>}[<l>], [<Xn>]";
+    VStoreLane = 0x0d00_0000, ElementInMemory, "st1 {<Ld>}[<l>], [<Xn>]";
     Ldar = 0x08df_fc00, Access, "ldar<b> <Rd>, [<Xn>]";
     Stlr = 0x089f_fc00, Access, "stlr<b> <Rd>, [<Xn>]";
     Ldxr = 0x085f_7c00, Access, "ldxr<b> <Rd>, [<Xn>]";
@@ -155,7 +160,17 @@ impl Form {
         use Form::*;
         let touches_memory = matches!(
             self,
-            Ldar | Stlr | Ldxr | Ldaxr | Stxr | Stlxr | Prfm | Dmb | DmbLoads
+            VLoadLane
+                | VStoreLane
+                | Ldar
+                | Stlr
+                | Ldxr
+                | Ldaxr
+                | Stxr
+                | Stlxr
+                | Prfm
+                | Dmb
+                | DmbLoads
         );
         let marks_its_place = matches!(self, Nop | BtiCall | BtiJump);
         let changes_link_register = matches!(self, Paciasp | Autiasp | Xpaclri);
@@ -168,8 +183,8 @@ impl Form {
     pub fn first_role(self) -> OperandRole {
         use Form::*;
         match self {
-            VInsInt | VInsLane => OperandRole::Update,
-            Stlr | Stxr | Stlxr => OperandRole::Use,
+            VInsInt | VInsLane | VLoadLane => OperandRole::Update,
+            VStoreLane | Stlr | Stxr | Stlxr => OperandRole::Use,
             _ => OperandRole::Def,
         }
     }

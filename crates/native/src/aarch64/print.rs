@@ -309,6 +309,7 @@ fn fill(syntax: &str, ty: Type, regs: &[Option<Reg>], number: u8) -> String {
 fn spell_part(part: &str, ty: Type, regs: &[Option<Reg>], number: u8) -> String {
     match *part.as_bytes() {
         [b'i'] => format!("#{number}"),
+        [b'l'] => number.to_string(),
         [b'f'] => format!("#{:?}", immediate::float_value(number)),
         [b'c'] => mnemonic(Cc::ALL[usize::from(number)]),
         [b'k'] => mnemonic(Cc::ALL[usize::from(number)].negated()),
@@ -345,6 +346,7 @@ fn viewed(view: u8, reg: Reg, ty: Type, number: u8) -> String {
         b'F' if reg.is_virtual() => register(reg, ty),
         b'F' => format!("{letter}{}", reg.number()),
         b'V' => format!("{}.{}", vector_register(reg), Arrangement::whole(ty)),
+        b'L' => format!("{}.{letter}", vector_register(reg)),
         b'E' => format!("{}.{letter}[{}]", vector_register(reg), number % 16),
         b'Z' => format!("{}.{letter}[{}]", vector_register(reg), number / 16),
         _ => unreachable!("there is no view {}", char::from(view)),

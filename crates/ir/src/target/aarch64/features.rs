@@ -159,11 +159,15 @@ pub(super) fn define_macros(settings: &Settings, macros: &mut SettingMacros) {
     macros.define("__ARM_ARCH", if is_armv9 { "9" } else { "8" });
     let has_vectors = !settings.general_registers_only;
     for feature in features.members() {
-        if matches!(feature.name, "lse" | "crc") {
+        if has_vectors || matches!(feature.name, "lse" | "crc") {
             macros.announce(feature);
         }
     }
     if has_vectors {
+        let crypto =
+            Features::bit(Target::AArch64, "arm-aes") | Features::bit(Target::AArch64, "sha2");
+        macros.define_if(features.has_all(crypto), "__ARM_FEATURE_CRYPTO");
+        macros.define("__ARM_NEON", "1");
         macros.define("__ARM_FEATURE_FMA", "1");
         macros.define("__ARM_FEATURE_NUMERIC_MAXMIN", "1");
         // Single and double precision. The bit for half precision would promise `__fp16`.

@@ -3,6 +3,7 @@
 mod features;
 mod generic;
 mod instructions;
+mod intrinsics;
 mod permutations;
 
 pub use generic::Equivalent;
@@ -53,7 +54,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     detect_features: features::detect_features,
     apply_option,
     apply_attribute_option: features::apply_attribute_option,
-    intrinsics: None,
+    intrinsics: Some(&intrinsics::CATALOG),
     promises_intrinsics: features::promises_intrinsics,
     advice: ADVICE,
     define_macros,

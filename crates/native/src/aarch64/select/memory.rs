@@ -72,6 +72,9 @@ impl MemoryPatterns for Selector<'_> {
     }
 
     fn store(&mut self, address: Address, value: Operand, access: Access) {
+        if self.store_lane(address, value, access) {
+            return;
+        }
         let StoredValue { ty, reg } = self.stored(value, access.ty);
         let mem = self.address(address, access.ty);
         self.emit(Inst::Memory {

@@ -10,7 +10,7 @@ use crate::machine::Constant;
 use crate::machine::patterns::MemoryPatterns;
 use crate::reg::Reg;
 use limpide_ir::arm::{A64Opcode, Arrangement};
-use limpide_ir::{Access, Operand, Type, VectorBytes, VectorWidth};
+use limpide_ir::{Access, Address, Operand, Type, VectorBytes, VectorOp, VectorWidth};
 
 /// Where a scalar is read from.
 enum ScalarSource {
@@ -49,16 +49,58 @@ impl Selector<'_> {
 
     /// A copy of `old` whose lane `to` is lane `from` of `src`.
     pub(super) fn with_lane(&mut self, lane: Type, old: Reg, to: u8, src: Reg, from: u8) -> Reg {
+        self.moved_into(Form::VInsLane, lane, old, src, from << 4 | to)
+    }
+
+    /// Emits a move into a lane of a copy of `old`.
+    fn moved_into(&mut self, form: Form, lane: Type, old: Reg, src: Reg, number: u8) -> Reg {
         let dst = self.build.temp(Type::V128);
         self.build.copy(dst, old);
-        self.emit(Inst::form(
-            Form::VInsLane,
-            lane,
-            dst,
-            &[src],
-            from << 4 | to,
-        ));
+        self.emit(Inst::form(form, lane, dst, &[src], number));
         dst
+    }
+
+    /// The register that an access of one lane names. Such an instruction can add no offset.
+    fn lane_address(&mut self, lane: Type, address: Address, access: Access) -> Option<Reg> {
+        let is_plain = access.ty.bytes() == lane.bytes() && !access.volatile;
+        let is_in_register = address.offset == 0 && address.base.as_var().is_some();
+        (is_plain && is_in_register).then(|| self.reg(address.base, Type::I64))
+    }
+
+    fn address_of_loaded(&mut self, lane: Type, scalar: Operand) -> Option<Reg> {
+        let load = self.build.foldable_load(scalar)?;
+        self.lane_address(lane, load.address, load.access)
+    }
+
+    /// Tells whether the value is a lane that could be stored straight from its vector.
+    pub(in super::super) fn store_lane(
+        &mut self,
+        address: Address,
+        value: Operand,
+        access: Access,
+    ) -> bool {
+        let Some((VectorOp::Extract(lane, _), _)) = self.vector_definition(value) else {
+            return false;
+        };
+        // The lowest word is a scalar register, which any store takes.
+        let Some(place) = self
+            .lane_place(BytePlace::start_of(value), lane)
+            .filter(|place| place.offset > 0 || lane.bytes() < 4)
+        else {
+            return false;
+        };
+        let Some(address) = self.lane_address(lane, address, access) else {
+            return false;
+        };
+        let src = self.vector_reg(place.value);
+        self.emit(Inst::form(
+            Form::VStoreLane,
+            lane,
+            src,
+            &[address],
+            place.index(lane),
+        ));
+        true
     }
 
     /// Does the load of a scalar of four or eight bytes into a vector register, which clears the rest of that.
@@ -118,24 +160,19 @@ impl Selector<'_> {
         } else {
             self.vector_reg(old)
         };
+        if let Some(address) = self.address_of_loaded(lane, scalar) {
+            return self.moved_into(Form::VLoadLane, lane, old, address, to);
+        }
         match self.scalar_source(lane, scalar) {
             ScalarSource::Lane { vector, index } => self.with_lane(lane, old, to, vector, index),
             ScalarSource::General(src) => {
-                let dst = self.build.temp(Type::V128);
-                self.build.copy(dst, old);
-                self.emit(Inst::form(Form::VInsInt, as_integer(lane), dst, &[src], to));
-                dst
+                self.moved_into(Form::VInsInt, as_integer(lane), old, src, to)
             }
         }
     }
 
     pub(super) fn splat(&mut self, lane: Type, scalar: Operand) -> Reg {
-        if let Some(load) = self.build.foldable_load(scalar)
-            && load.access.ty == lane
-            && !load.access.volatile
-            && load.address.offset == 0
-        {
-            let address = self.reg(load.address.base, Type::I64);
+        if let Some(address) = self.address_of_loaded(lane, scalar) {
             return self.lanes(A64Opcode::Ld1r, lane, &[address]);
         }
         match self.scalar_source(lane, scalar) {

@@ -19,7 +19,7 @@ use crate::reg::Reg;
 use limpide_ir::arm::{
     A64Instruction, A64Opcode, Arrangement, Equivalent, Extent, FirstOperand, OperandView,
 };
-use limpide_ir::{Inst, Intrinsic, LaneOp, Operand, Type, VectorOp};
+use limpide_ir::{Inst, Intrinsic, LaneOp, Operand, Type, VectorBytes, VectorOp, VectorWidth};
 use smallvec::SmallVec;
 
 pub(super) struct Tile {
@@ -253,6 +253,7 @@ impl Selector<'_> {
             Self::widened,
             Self::accumulated,
             Self::narrowed,
+            Self::taking_upper_parts,
             Self::with_inverses,
             Self::with_three_inputs,
             Self::compared_with_zero,
@@ -329,9 +330,25 @@ impl Selector<'_> {
                 .filter(|_| u32::from(count) < left.arrangement().lane_bits());
         }
         let opcode = widening(tile.opcode(), left.opcode())?;
-        let right = self.extension(tile.args[1], tile.arrangement())?;
-        left.changed(opcode, &[left.args[0], right.args[0]])
-            .filter(|_| left.instruction == right.instruction)
+        let right = match self.extension(tile.args[1], tile.arrangement()) {
+            Some(right) if right.instruction == left.instruction => right.args[0],
+            _ => self.narrow_constant(tile.args[1], left.instruction)?,
+        };
+        left.changed(opcode, &[left.args[0], right])
+    }
+
+    /// The constant that an extension would turn into this one, if that has one number in all its lanes.
+    fn narrow_constant(&self, wide: Operand, extension: A64Instruction) -> Option<Operand> {
+        let narrow = extension.arrangement.lane();
+        let lane = OperandView::Long.applied_to(extension.arrangement).lane();
+        let bytes = self.constant_bytes(wide)?;
+        let number = bytes.lane(lane, 0) as i64;
+        let extended = match extension.opcode {
+            A64Opcode::Sxtl => narrow.signed(number),
+            _ => narrow.unsigned(number) as i64,
+        };
+        let repeated = |lane| VectorBytes::from_lanes(VectorWidth::V128, lane, |_| extended as u64);
+        (bytes == repeated(lane)).then(|| Operand::F64(repeated(narrow).lane(Type::I64, 0)))
     }
 
     /// `add(s, mul(a, b))` is `mla(s, a, b)`.
@@ -390,6 +407,21 @@ impl Selector<'_> {
             .numbers()?
             .contains(&shift.instruction.number)
             .then_some(larger)
+    }
+
+    /// Shifting lanes down by half their width and taking the even halves is taking the odd ones.
+    fn taking_upper_parts(&self, tile: &Tile) -> Option<Tile> {
+        use A64Opcode::*;
+        let narrow = tile.arrangement();
+        if tile.opcode() != Uzp1 || narrow.lane() == Type::I64 {
+            return None;
+        }
+        let unshifted = |operand| {
+            let shift = self.sole_tile(operand, OperandView::Paired.applied_to(narrow))?;
+            let is_by_half = u32::from(shift.instruction.number) == narrow.lane_bits();
+            (is_by_half && matches!(shift.opcode(), Sshr | Ushr)).then(|| shift.args[0])
+        };
+        tile.changed(Uzp2, &[unshifted(tile.args[0])?, unshifted(tile.args[1])?])
     }
 
     /// `and(a, mvn(b))` is `bic(a, b)`, and `fmla(s, fneg(a), b)` is `fmls(s, a, b)`.
