@@ -14,6 +14,7 @@ use std::path::Path;
 
 const HARNESS: &str = include_str!("neon_harness.c");
 const ARCHITECTURE: &str = "-march=armv8.6-a+crypto+sha3+sm4";
+const TARGET: &str = "--target=aarch64-linux-gnu";
 const GCC: &str = "aarch64-linux-gnu-gcc";
 /// The harness has this many slots for operands.
 const SLOTS: usize = 24;
@@ -45,12 +46,66 @@ pub fn trials() -> Vec<Trial> {
             Ok(check(part).map(|()| Completion::Completed)?)
         })
     };
-    let mut trials = Vec::new();
+    let mut trials = vec![
+        trial("macros", 0, |_| macros_agree_with_gcc()),
+        trial("text", 0, |_| text_enables_its_extensions()),
+    ];
     for part in 0..parts {
         trials.push(trial("intrinsics", part, each_agrees_with_gcc));
         trials.push(trial("expressions", part, expressions_agree_with_gcc));
     }
     trials
+}
+
+fn macros_agree_with_gcc() -> Check {
+    let names = "NEON CRC32 ATOMICS QRDMX DOTPROD COMPLEX JCVT FRINT MATMUL_INT8 CRYPTO AES SHA2 SHA3 SHA512 SM3 SM4 NUMERIC_MAXMIN";
+    let mut source = String::new();
+    for name in names.split(' ') {
+        writeln!(source, "{name} __ARM_{name} __ARM_FEATURE_{name}").unwrap();
+    }
+    source += "__ARM_ARCH\n";
+    for flags in [
+        "-O2",
+        "-march=armv8-a+crypto",
+        "-march=armv8.1-a+nordma+sha3",
+        "-march=armv8.3-a+sm4+aes",
+        "-march=armv8.6-a+sha3+nocrypto",
+        "-march=armv9-a",
+        "-mcpu=cortex-a72+dotprod",
+        "-mcpu=neoverse-n2",
+        "-march=armv8-a -mcpu=neoverse-v1",
+        "-march=armv8.4-a+crypto -mgeneral-regs-only",
+    ] {
+        let expanded = |compiler, own: &[&str]| {
+            let words: Vec<&str> = flags.split(' ').collect();
+            let arguments = [own, &words, &["-w", "-E", "-P", "-xc", "-"]].concat();
+            let outcome = support::run(".".as_ref(), compiler, &arguments, &source);
+            outcome.expect_status(0)?;
+            let lines: Vec<&str> = outcome
+                .stdout
+                .lines()
+                .filter(|line| !line.trim().is_empty())
+                .collect();
+            Ok::<_, String>(lines.join("\n"))
+        };
+        same_lines(&expanded(GCC, &[])?, &expanded(LIMPIDE, &[TARGET])?, flags)?;
+    }
+    Ok(())
+}
+
+/// The system's assembler takes the output of `-S` knowing only the version of the architecture.
+fn text_enables_its_extensions() -> Check {
+    let source = "#include <arm_neon.h>
+        uint32x4_t mix(uint32x4_t a, uint8x16_t b) { return vsha256su0q_u32(a, vdotq_u32(a, b, vaesmcq_u8(b))); }";
+    let text = super::output_of(&["-S", "-o", "-", ARCHITECTURE], Target::AArch64, source)?;
+    let folder = tempfile::tempdir().unwrap();
+    support::run(
+        folder.path(),
+        GCC,
+        &["-march=armv8.2-a", "-c", "-xassembler", "-", "-o", "mix.o"],
+        &text,
+    )
+    .expect_status(0)
 }
 
 /// gcc 12 lacks those for bits, barriers and hints, and the scalar conversions that change the size.
@@ -152,11 +207,7 @@ impl TrialProgram {
         std::fs::write(folder.path().join("trials.c"), source).unwrap();
         let expected = output(folder.path(), GCC, &["-O1"])?;
         for level in ["-O0", "-O2"] {
-            let found = output(
-                folder.path(),
-                LIMPIDE,
-                &["--target=aarch64-linux-gnu", "-fverify", level],
-            )?;
+            let found = output(folder.path(), LIMPIDE, &[TARGET, "-fverify", level])?;
             same_lines(&expected, &found, level)?;
         }
         Ok(())
