@@ -41,6 +41,7 @@ mod sccp;
 mod scopes;
 mod simplify;
 mod sink;
+mod slp;
 mod split_slots;
 mod ssa;
 mod switch_tables;

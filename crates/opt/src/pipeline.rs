@@ -138,6 +138,8 @@ const O2: &[PassListEntry] = &[
         // After `vectorize`, so that the vector loop's addresses are reduced too.
         IfChanged(REDUCE, &[Run(HOIST)]),
     ]),
+    // After `vectorize`, which would refuse a loop that has vectors, and can do more with it.
+    IfChanged(SLP, &[Run(FOLD_VECTORS), Run(GVN), Run(DCE), IfChanged(PREHEADERS, &[Run(HOIST)])]),
     // Late, because a division says more to the other passes than the multiplication it becomes.
     Run(LOWER),
     Run(DCE),

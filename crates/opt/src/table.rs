@@ -8,7 +8,7 @@ use crate::textbook::{constants, copies, dead_code, subexpressions};
 use crate::{
     Pass, carry_loads, clean_cfg, dce, dead_stores, drop_checks, edit, if_convert, increments,
     infer, inline, intrinsics, layout, merge_bytes, merge_tails, merge_tests, parameters, prune,
-    queries, read_only, sccp, simplify, sink, split_slots, ssa, switch_tables, tail_calls,
+    queries, read_only, sccp, simplify, sink, slp, split_slots, ssa, switch_tables, tail_calls,
     tail_recursion, thread, vectorize, vectors,
 };
 
@@ -99,6 +99,8 @@ passes! {
         "Split or rewrite the vector operations that the function's features lack");
     VECTORIZE = Pass::new("vectorize", Ssa, vectorize::run,
         "Run several iterations of a counted loop at once, in vectors");
+    SLP = Pass::new("slp", Ssa, slp::run,
+        "Compute neighbouring values of one block at once, in vectors");
     LOCAL_CONST = Pass::new("local-const", Plain, constants::local,
         "Propagate and fold constants within each block");
     LOCAL_COPY = Pass::new("local-copy", Plain, copies::local,

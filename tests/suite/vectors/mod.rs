@@ -1,5 +1,6 @@
 //! Seeded tests of vector code: each IR operation, each intrinsic, and vectorized loops.
 
+mod blocks;
 mod intrinsics;
 mod loops;
 mod machine;
@@ -34,6 +35,7 @@ pub fn trials() -> Vec<Trial> {
     let mut trials: Vec<Trial> = intrinsics::FAMILIES.iter().map(of_family).collect();
     trials.extend(operations::trials());
     trials.extend(simd128::trials());
+    trials.extend(blocks::trials());
     for (name, target) in [("x86_64", Target::X86_64), ("aarch64", Target::AArch64)] {
         let on_target = |title: String, check: Box<dyn FnOnce() -> Check + Send>| {
             Trial::ignorable_test(format!("vectors/{title}::{name}"), move || {

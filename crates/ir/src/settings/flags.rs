@@ -57,8 +57,9 @@ pub const SWITCHES: Spellings<SwitchField> = &[
     ("builtin", |it| &mut it.builtins),
     ("delete-null-pointer-checks", |it| &mut it.null_is_no_object),
     ("inline", |it| &mut it.inline),
-    ("tree-vectorize", |it| &mut it.vectorize),
     ("vect-cost-model", |it| &mut it.weigh_vectors),
+    ("tree-loop-vectorize", |it| &mut it.vectorize),
+    ("tree-slp-vectorize", |it| &mut it.vectorize_blocks),
     ("optimize-sibling-calls", |it| &mut it.sibling_calls),
     ("jump-tables", |it| &mut it.jump_tables),
     ("store-merging", |it| &mut it.merge_accesses),
@@ -148,7 +149,10 @@ impl Settings {
             "strict-overflow" => self.choose_overflow(SignedOverflow::Wraps, !on),
             "trapv" => self.choose_overflow(SignedOverflow::Traps, on),
             "omit-frame-pointer" => self.keep_frame_pointer = !on,
-            "tree-loop-vectorize" => self.vectorize = on,
+            "tree-vectorize" => {
+                self.vectorize = on;
+                self.vectorize_blocks = on;
+            }
             "align-functions" => self.function_align = if on { 16 } else { 1 },
             "cf-protection" if on => self.apply_value(name, "full", target)?,
             // One setting stands for several of gcc's, so denying any of them denies it.

@@ -40,13 +40,16 @@ pub struct Settings {
     pub merge_accesses: bool,
     /// Of several blocks that do the same, one may serve for all, so that their calls return to one address.
     pub merge_tails: bool,
+    /// Loops may be vectorized.
     pub vectorize: bool,
-    /// Loops are vectorized only where that is expected to pay, and not wherever it is possible.
+    /// Code is vectorized only where that is expected to pay, and not wherever it is possible.
     pub weigh_vectors: bool,
     /// The widest vectors that the vectorizers should use, if the target is not to choose.
     pub preferred_width: Option<crate::VectorWidth>,
     /// The upper halves of vector registers are cleared where other code may follow that is slowed by them.
     pub clears_upper_halves: bool,
+    /// Straight-line code may be vectorized.
+    pub vectorize_blocks: bool,
     /// A last call may become a jump, which takes the caller off the stack.
     pub sibling_calls: bool,
     /// A switch may become a table of jumps or of values.
@@ -224,6 +227,7 @@ impl Default for Settings {
             clears_upper_halves: true,
             vectorize: true,
             weigh_vectors: true,
+            vectorize_blocks: true,
             sibling_calls: true,
             jump_tables: true,
             exceptions: false,

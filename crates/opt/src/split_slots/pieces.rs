@@ -123,7 +123,7 @@ impl SlotPieces {
                 continue;
             };
             if has_vectors {
-                usage.make_vector_if_buffer(func.slots[slot].align);
+                usage.make_vectors_if_buffer(func.slots[slot].align);
             }
             let name = func.slots[slot].name;
             let chunks = cut(usage);

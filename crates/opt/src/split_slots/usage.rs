@@ -10,6 +10,8 @@ pub type ByteMask = u128;
 const MAX_SLOT: u64 = ByteMask::BITS as u64;
 /// Cuts travel through this many copies in a row.
 const SHARING_ROUNDS: usize = 3;
+/// In words, a buffer of this size would take most of the general registers.
+const LARGE_BUFFER: u32 = 64;
 const VOLATILE: &str = "it is volatile";
 pub const MIXED: &str = "it is accessed both as a vector and in parts";
 
@@ -75,14 +77,21 @@ impl SlotUsage {
         large.fold(0, |starts, ty| starts | self.starts_of(ty))
     }
 
-    /// Sixteen bytes that are only copied in and out travel in a vector register. A struct of words does not, since
-    /// one wide load would have to wait for the narrow stores that wrote it.
-    pub fn make_vector_if_buffer(&mut self, align: u32) {
+    /// Bytes that are only copied in and out travel in vector registers. A small struct of words does not, since one
+    /// wide load would have to wait for the narrow stores that wrote it.
+    pub fn make_vectors_if_buffer(&mut self, align: u32) {
+        let size = self.touched.trailing_ones();
         let is_only_copied = self.starts == [0; Type::ALL.len()] && !self.is_filled;
-        let is_one_piece = self.touched == byte_range(0, 16) && self.cuts & self.touched == 1;
-        let is_of_words = matches!(align, 4 | 8);
-        if is_only_copied && is_one_piece && !is_of_words && !self.has_partner {
-            self.starts[Type::V128 as usize] = 1;
+        let is_one_piece = self.touched == byte_range(0, size) && self.cuts & self.touched == 1;
+        let suits_vectors = match size {
+            16 => !matches!(align, 4 | 8),
+            _ => size >= LARGE_BUFFER && size.is_multiple_of(16),
+        };
+        if is_only_copied && is_one_piece && suits_vectors && !self.has_partner {
+            for start in (0..size).step_by(16) {
+                self.starts[Type::V128 as usize] |= byte_range(start, 1);
+                self.cuts |= byte_range(start, 1);
+            }
         }
     }
 }
