@@ -22,7 +22,6 @@ const REGISTERS: usize = 8;
 pub(crate) const CONVENTION: CallingConvention = CallingConvention {
     result: |layout, _, _| result(layout),
     argument: |layout, _, taken| argument(layout, taken),
-    lacks_register_for: |_, _| false,
     va_arg,
     save_area: Some(&SAVE_AREA),
 };

@@ -2,7 +2,7 @@
 
 use crate::layout::Leaf;
 use crate::{FloatFormat, Layout, LeafKind, Platform, VectorRegisters};
-use limpide_ir::{PassMode, Target, Type};
+use limpide_ir::{Target, Type};
 use smallvec::SmallVec;
 
 /// The `size` bytes at `offset` in a value, which travel in the low end of one scalar.
@@ -11,8 +11,6 @@ pub struct Piece {
     pub offset: u32,
     pub size: u32,
     pub ty: Type,
-    /// `Scalar` or `UpperHalf`.
-    pub pass: PassMode,
 }
 
 pub type Pieces = SmallVec<[Piece; 4]>;
@@ -79,12 +77,6 @@ impl Assigner {
         self.vectors = VectorRegisters::Sse;
     }
 
-    /// Whether the convention asks for an AVX-512 register. No back end has those, so memory is assigned instead.
-    pub fn lacks_register_for(&self, layout: &Layout) -> bool {
-        let convention = &Platform::of(self.target).convention;
-        (convention.lacks_register_for)(layout, self.vectors)
-    }
-
     /// A result that is one IR scalar is returned as it is, and need not be asked about.
     pub fn result(&mut self, layout: &Layout) -> Returning {
         let convention = &Platform::of(self.target).convention;
@@ -126,9 +118,7 @@ impl Taken {
     pub fn by(pieces: &[Piece]) -> Taken {
         let mut taken = Taken::default();
         for piece in pieces {
-            if piece.pass == PassMode::Scalar {
-                taken.take(piece.ty);
-            }
+            taken.take(piece.ty);
         }
         taken
     }
@@ -136,12 +126,7 @@ impl Taken {
 
 impl Piece {
     pub(crate) fn new(offset: u32, size: u32, ty: Type) -> Piece {
-        Piece {
-            offset,
-            size,
-            ty,
-            pass: PassMode::Scalar,
-        }
+        Piece { offset, size, ty }
     }
 
     /// The word at `offset` in a value of `total` bytes, or as much of it as exists, as an integer.

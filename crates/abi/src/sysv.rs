@@ -13,7 +13,7 @@
 //!
 //! The whole value goes on the stack if it is larger, if a member is misaligned, if an eightbyte
 //! has the class `Memory`, or if registers are left for only a part of it. With AVX, a vector of 32
-//! bytes travels in a register too.
+//! bytes travels in a register too, and with AVX-512 one of 64.
 
 use crate::layout::Leaf;
 use crate::passing::Taken;
@@ -23,7 +23,7 @@ use crate::{
     FloatFormat, Layout, LeafKind, Passing, Piece, Pieces, Returning, SaveArea, SavedRegisters,
     VectorRegisters,
 };
-use limpide_ir::{BinaryOp, Builder, Cond, Hint, Operand, PassMode, Test, Type};
+use limpide_ir::{BinaryOp, Builder, Cond, Hint, Operand, Test, Type, VectorWidth};
 
 const INTEGER_REGISTERS: usize = 6;
 const FLOAT_REGISTERS: usize = 8;
@@ -31,9 +31,6 @@ const FLOAT_REGISTERS: usize = 8;
 pub(crate) const CONVENTION: CallingConvention = CallingConvention {
     result,
     argument: |layout, vectors, taken| argument(layout, vectors, taken).into(),
-    lacks_register_for: |layout, vectors| {
-        vectors == VectorRegisters::Avx512 && fills_register(layout, 64)
-    },
     va_arg,
     save_area: Some(&SAVE_AREA),
 };
@@ -184,16 +181,16 @@ fn fills_register(layout: &Layout, size: u32) -> bool {
 
 /// How a value is taken apart, if registers can hold it.
 fn pieces(layout: &Layout, vectors: VectorRegisters) -> Option<Pieces> {
-    let vector = Piece::new(0, 16, Type::V128);
-    if vectors != VectorRegisters::Sse && fills_register(layout, 32) {
-        return Some(Pieces::from_slice(&[
-            vector,
-            Piece {
-                offset: 16,
-                pass: PassMode::UpperHalf,
-                ..vector
-            },
-        ]));
+    if let Some(width) = VectorWidth::of_bytes(layout.size)
+        && width > VectorWidth::V128
+        && width <= vectors.widest()
+        && fills_register(layout, width.bytes() as u32)
+    {
+        return Some(Pieces::from_slice(&[Piece::new(
+            0,
+            layout.size as u32,
+            width.ty(),
+        )]));
     }
     let classes = classify(layout);
     if classes == [EightbyteClass::Sse, EightbyteClass::SseUpper] {

@@ -11,7 +11,6 @@ use limpide_ir::{Access, Builder, Operand, Target, Type};
 pub(crate) const CONVENTION: CallingConvention = CallingConvention {
     result: |layout, vectors, _| result(layout, vectors),
     argument: |layout, vectors, _| argument(layout, vectors).into(),
-    lacks_register_for: |_, _| false,
     va_arg,
     save_area: None,
 };

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 /// How an argument travels. For `ByValue` and the two after it the value is an address, on both sides of the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PassMode {
-    /// In the next free argument register of its class, or else in the next stack word (two for `V128`).
+    /// In the next free argument register of its class, or else in the next stack words.
     Scalar,
     /// The bytes at the address are copied among the stack arguments; the callee gets the address of its copy.
     ByValue { size: u32, align: u32 },
@@ -15,10 +15,6 @@ pub enum PassMode {
     /// Like `ResultPointer`, for `count` 16-byte long doubles that travel on the x87 stack. No pointer is passed:
     /// the callee points at room of its own and loads from it on return, and the caller stores after the call.
     X87Result { count: u8 },
-    /// A `V128` that travels above the `V128` before it, in the same AVX register.
-    UpperHalf,
-    /// Nothing is passed, and the value has no meaning. It says that the two `V128` results share one AVX register.
-    JoinedResults,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

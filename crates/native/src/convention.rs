@@ -11,9 +11,6 @@ pub struct Convention {
     pub results: [&'static [Reg]; 2],
     /// The register of the hidden result pointer, unless it is simply the first argument.
     pub result_pointer: Option<Reg>,
-    /// Where the upper half of each vector argument register is kept, except during the call
-    /// itself.
-    pub upper_halves: &'static [Reg],
     /// Where [`Call::exception`] is after the call. It carries no result.
     pub exception: Reg,
     /// What a call may change.
@@ -26,7 +23,7 @@ pub enum ArgPlace {
     /// The value, or the bytes of a `ByValue` argument, at this offset from the stack pointer
     /// before the call.
     Stack(u32),
-    /// Nothing is passed: an `X87Result` or `JoinedResults`.
+    /// Nothing is passed: an `X87Result`.
     Absent,
 }
 
@@ -140,12 +137,7 @@ impl ArgAssigner {
     #[inline]
     pub fn assign(&mut self, ty: Type, pass: PassMode) -> ArgPlace {
         match (pass, self.convention.result_pointer) {
-            (PassMode::X87Result { .. } | PassMode::JoinedResults, _) => ArgPlace::Absent,
-            (PassMode::UpperHalf, _) => {
-                // The lower half was the latest float argument.
-                let lower = usize::from(self.used[RegClass::Float as usize]) - 1;
-                ArgPlace::Reg(self.convention.upper_halves[lower])
-            }
+            (PassMode::X87Result { .. }, _) => ArgPlace::Absent,
             (PassMode::ByValue { size, align }, _) => self.on_stack(size, align),
             (PassMode::ResultPointer, Some(reg)) => ArgPlace::Reg(reg),
             (PassMode::Scalar | PassMode::ResultPointer, _) => {

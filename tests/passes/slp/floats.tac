@@ -1,4 +1,5 @@
 // passes: slp,dce
+// flags: -msse3
 function complex_product(i64 to !restrict, i64 p, i64 q) {
     f64 a = load p
     f64 b = load p + 8

@@ -8,6 +8,8 @@ tests![
     vectors_cross_to_gcc,
     avx_vectors_cross_to_gcc,
     targets_choose_the_registers,
+    narrow_callers_reach_wide_callees,
+    wide_vectors_travel_in_zmm,
     odd_members_cross_to_gcc,
     wrapped_values_cross_to_clang,
     simd_vectors_cross_to_clang,
@@ -139,6 +141,46 @@ fn targets_choose_the_registers(shell: &Shell) -> Check {
             limpide run -fverify $level -DCALLER sums.c callee.o; limpide run -fverify $level sums.c caller.o
         done
         limpide show tac sums.c > sums.tac; limpide run sums.tac caller.o",
+    )
+}
+
+/// A function without AVX calls one that has it.
+const BRIDGED: &str = r#"
+typedef int V __attribute__((vector_size(32)));
+struct Large { long words[5]; };
+__attribute__((target("avx"), noinline)) static V mix(V a, double x, struct Large large, V b) {
+    return a + b * (int)x + (int)large.words[4];
+}
+__attribute__((target("avx"), noinline)) static struct Large spread(V a) { return (struct Large){{0, 0, 0, 0, a[7]}}; }
+__attribute__((target("avx"), noinline)) static long double last(V a) { return a[7]; }
+int main(void) {
+    V v = {1, 2, 3, 4, 5, 6, 7, 8};
+    return last(mix(v, 2.0, spread(v), v + 1)) != 8 + 18 + 8;
+}
+"#;
+
+fn narrow_callers_reach_wide_callees(shell: &Shell) -> Check {
+    if !Features::of_host().has_avx() {
+        return Ok(());
+    }
+    shell.write("bridged.c", BRIDGED);
+    shell.succeeds(
+        "limpide run -fverify bridged.c; limpide run -fverify -O2 -g bridged.c
+        limpide show tac bridged.c > bridged.tac; limpide run bridged.tac",
+    )
+}
+
+/// Few processors could run it, so the registers are read from the code.
+fn wide_vectors_travel_in_zmm(shell: &Shell) -> Check {
+    shell.write(
+        "third.c",
+        "typedef float V __attribute__((vector_size(64)));
+        __attribute__((target(\"avx512f\"))) V third(V a, double x, struct { V v; } b) { return b.v; }",
+    );
+    shell.succeeds(
+        "for cc in x86_64-linux-gnu-gcc 'limpide --target=x86_64-linux-gnu'; do
+            $cc -w -O2 -S third.c -o - | grep -q '%zmm2, %zmm0'
+        done",
     )
 }
 

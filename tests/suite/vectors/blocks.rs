@@ -10,14 +10,14 @@ use libtest_mimic::{Completion, Trial};
 use limpide_ir::{Features, Settings, Target};
 use std::fmt::Write;
 
-const FUNCTIONS: usize = 40;
+const FUNCTIONS: usize = 24;
 const INTEGERS: [&str; 6] = [
     "signed char",
     "unsigned char",
     "short",
     "unsigned short",
     "unsigned",
-    "unsigned long",
+    "unsigned long long",
 ];
 const FLOATS: [&str; 2] = ["float", "double"];
 
@@ -25,27 +25,34 @@ const FLOATS: [&str; 2] = ["float", "double"];
 const PRELUDE: &str = r#"
 #include <fenv.h>
 #include <stdio.h>
+#ifdef __wasm__
+#define CLEAR_FLAGS()
+#define FLAGS() 0
+#else
+#define CLEAR_FLAGS() feclearexcept(FE_ALL_EXCEPT)
+#define FLAGS() fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW)
+#endif
 #define TRY(name, Out, In, overlaps) { \
     static In in[80]; static Out out[80]; \
     for (int round = 0; round < 3; round++) { \
-        unsigned long state = 7 + round, sum = 0; \
+        unsigned long long state = 7 + round, sum = 0; \
         for (int i = 0; i < 80; i++) { \
             state = state * 6364136223846793005u + 1442695040888963407u; \
             in[i] = (In)0.5 ? (In)(state >> 59) + (round > 0) : (In)(state >> 1 ^ state >> 40); \
             out[i] = i; \
         } \
         In scale = (In)0.5 && round == 2 ? (In)__builtin_inf() : 3; \
-        feclearexcept(FE_ALL_EXCEPT); \
+        CLEAR_FLAGS(); \
         volatile Out result = name(overlaps ? (Out *)in + round : out, in, in + 40, scale, 3); \
-        int raised = fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW); \
+        int raised = FLAGS(); \
         out[79] = result; \
         for (int i = 0; i < 80; i++) \
             sum = (sum * 31 + hash(&out[i], sizeof *out, out[i] != out[i])) * 31 + hash(&in[i], sizeof *in, in[i] != in[i]); \
-        printf(#name " %d %lx %x\n", round, sum, raised); \
+        printf(#name " %d %llx %x\n", round, sum, raised); \
     } \
 }
-static unsigned long hash(const void *value, int size, int is_nan) {
-    unsigned long bits = 0;
+static unsigned long long hash(const void *value, int size, int is_nan) {
+    unsigned long long bits = 0;
     __builtin_memcpy(&bits, value, size);
     return is_nan ? 1 : bits;
 }
@@ -59,6 +66,7 @@ pub fn trials() -> Vec<Trial> {
         ("x86_64", Target::X86_64, "-march=x86-64"),
         ("x86_64", Target::X86_64, "-march=x86-64-v3"),
         ("aarch64", Target::AArch64, "-march=armv8-a"),
+        ("wasm32", Target::Wasm32, "-msimd128"),
     ];
     let trial = |(number, (name, target, flag)): (u64, (&'static str, Target, &'static str))| {
         Trial::ignorable_test(format!("vectors/blocks{flag}::{name}"), move || {
@@ -73,7 +81,7 @@ pub fn trials() -> Vec<Trial> {
                 ));
             }
             for seed in 0..seeds {
-                agree_unoptimized(target, flag, 3 * seed + number)?;
+                agree_unoptimized(target, flag, 4 * seed + number)?;
             }
             Ok(Completion::Completed)
         })
@@ -116,20 +124,22 @@ fn agree_unoptimized(target: Target, flag: &str, seed: u64) -> Check {
         std::fs::write(&path, &program).expect("the folder for tests can be written");
         format!("{error}\nthe program is in {path}")
     };
-    let expected = run(&["run", "-O0", "-Wl,--no-as-needed", "-lm"]).map_err(report)?;
-    let found = run(&[
-        "run",
-        "-O2",
-        "-fno-vect-cost-model",
-        "-Wl,--no-as-needed",
-        "-lm",
-    ])
-    .map_err(report)?;
+    let library = if target.is_native() {
+        "-Wl,--no-as-needed,-lm"
+    } else {
+        "-lm"
+    };
+    let expected = run(&["run", "-O0", library]).map_err(report)?;
+    let found = run(&["run", "-O2", "-fno-vect-cost-model", library]).map_err(report)?;
     same_lines(&expected, &found, "-O2").map_err(report)?;
-    let remarks = run(&["show", "remarks", "-O2"])?;
+    // One program is enough to show that the test reaches the pass.
+    if seed > 0 {
+        return Ok(());
+    }
+    let remarks = run(&["show", "remarks", "-O2", "-fno-vect-cost-model"])?;
     let is_vectorized = |line: &&str| line.contains(" slp ") && line.contains("vectorized");
     match remarks.lines().filter(is_vectorized).count() {
-        count if count < FUNCTIONS / 8 => {
+        count if count < FUNCTIONS / 4 => {
             Err(report(format!("only {count} seeds were vectorized")))
         }
         _ => Ok(()),

@@ -70,7 +70,6 @@ fn is_among(names: &[&str], name: &[u8]) -> bool {
 pub(crate) struct CallingConvention {
     pub result: fn(&Layout, VectorRegisters, &mut Taken) -> Returning,
     pub argument: fn(&Layout, VectorRegisters, &mut Taken) -> PassedArgument,
-    pub lacks_register_for: fn(&Layout, VectorRegisters) -> bool,
     pub va_arg: fn(&mut Builder, Operand, &Layout) -> Operand,
     pub save_area: Option<&'static SaveArea>,
 }

@@ -65,7 +65,7 @@ impl Lowering<'_> {
         let node = &self.unit[expr];
         let signature = self.signature(self.type_of(callee));
         let mut returns = true;
-        let mut convention = self.frame.convention.of_unknown_callee();
+        let mut convention = self.frame.convention;
         let address = match unit[callee].kind {
             ExprKind::Global(global) if self.types.is_function(unit[callee].ty) => {
                 if unit[global].flags.contains(GlobalFlags::INTRINSIC) {
@@ -167,11 +167,7 @@ impl Lowering<'_> {
             results: SmallVec::new(),
             flags: CallFlags::empty(),
         });
-        let named = arguments
-            .iter()
-            .map(|&(_, ty)| ty)
-            .take(callee.variadic_after.unwrap_or(usize::MAX));
-        let mut assigner = self.assigner(callee.convention, named.chain([callee.result]));
+        let mut assigner = self.assigner(callee.convention);
         let repr = self.repr(callee.result);
         let compound = match repr.is_scalar() || repr.class == ValueClass::Void {
             true => None,
@@ -206,12 +202,17 @@ impl Lowering<'_> {
         if repr.is_scalar() {
             let result = self.code.func.new_temp(repr.register);
             call.results.push(result);
+            self.bridge(&mut call, callee.convention);
             let inst = self.push_call(call, callee);
             self.code.note_result(result, inst);
             return Rvalue::Scalar(self.received(result.into(), repr));
         }
         let results = call.results.clone();
+        let bridged = self.bridge(&mut call, callee.convention);
         self.push_call(call, callee);
+        if let Some(result) = bridged {
+            self.fetch_bridged(result);
+        }
         let Some((address, returning)) = compound else {
             return Rvalue::Void;
         };
@@ -265,13 +266,6 @@ impl Lowering<'_> {
             Returning::Pieces(pieces) => {
                 call.results
                     .extend(pieces.iter().map(|piece| self.code.func.new_temp(piece.ty)));
-                if are_joined(pieces) {
-                    call.args.push(Arg {
-                        value: Operand::Undefined,
-                        ty: self.pointer,
-                        pass: PassMode::JoinedResults,
-                    });
-                }
             }
             _ => {
                 if let (Returning::Pointer, Operand::Slot(slot, _)) = (&returning, address.base) {
@@ -299,11 +293,7 @@ impl Lowering<'_> {
         let (address, pass) = match argument.passing {
             Passing::Pieces(pieces) => {
                 let address = self.spilled(value, ty);
-                let arg = |&piece: &Piece| Arg {
-                    value: self.load_piece(address, piece),
-                    ty: piece.ty,
-                    pass: piece.pass,
-                };
+                let arg = |&piece: &Piece| Arg::scalar(piece.ty, self.load_piece(address, piece));
                 return call.args.extend(pieces.iter().map(arg));
             }
             Passing::Stack { align } => (self.spilled(value, ty), self.by_value(ty, align)),
@@ -452,9 +442,4 @@ pub(super) fn result_pass(returning: &Returning) -> PassMode {
         Returning::X87(count) => PassMode::X87Result { count },
         _ => PassMode::ResultPointer,
     }
-}
-
-/// Whether the pieces of a result share one register.
-pub(super) fn are_joined(pieces: &[Piece]) -> bool {
-    pieces.iter().any(|piece| piece.pass == PassMode::UpperHalf)
 }

@@ -1,7 +1,7 @@
 //! A function's way in and out: its parameters and its result.
 
 use super::Lowering;
-use super::call::{are_joined, result_pass};
+use super::call::result_pass;
 use super::convention::VectorConvention;
 use super::guard::JumpTarget;
 use super::local::LocalStorage;
@@ -66,10 +66,7 @@ impl Lowering<'_> {
 
         let convention = self.convention_of(function.global);
         let parameters = self.types.parameters(signature);
-        let mut assigner = self.assigner(
-            convention,
-            parameters.iter().copied().chain([signature.result]),
-        );
+        let mut assigner = self.assigner(convention);
         let locals_in_slots = calls_setjmp || (self.options.debug_info && !self.options.optimize);
         let result = self.receive_result(signature.result, &mut assigner);
         // Under `-fpasses=`, the unit's own level is -O0 too.
@@ -142,9 +139,6 @@ impl Lowering<'_> {
                     .func
                     .results
                     .extend(pieces.iter().map(|piece| piece.ty));
-                if are_joined(&pieces) {
-                    self.code.param(self.pointer, None, PassMode::JoinedResults);
-                }
                 ResultPlace::Pieces(pieces)
             }
             returning => {
@@ -191,7 +185,7 @@ impl Lowering<'_> {
                 let address = self.local_place(local).object().address;
                 self.clear_unless_covered(address, &pieces, ty);
                 for piece in pieces {
-                    let var = self.code.param(piece.ty, None, piece.pass);
+                    let var = self.code.param(piece.ty, None, PassMode::Scalar);
                     self.store_piece(address, piece, var.into());
                 }
                 return;

@@ -101,6 +101,8 @@ pub struct Lowering<'u> {
     symbols: symbols::ModuleSymbols<'u>,
     describer: Option<debug::Describer>,
     questions: object_size::Questions,
+    /// Functions that calls have needed, and that have yet to be handed out.
+    bridges: Vec<Function>,
     errors: Vec<Diagnostic>,
 
     // The rest is about the function being lowered.
@@ -139,6 +141,7 @@ impl<'u> Lowering<'u> {
             } else {
                 Default::default()
             },
+            bridges: Vec::new(),
             errors: Vec::new(),
             code: code::FoldingBuilder::new(),
             frame: function::FunctionState::default(),
@@ -161,6 +164,10 @@ impl<'u> Lowering<'u> {
     pub fn next_function(&mut self) -> Option<(&mut Function, &Module)> {
         if !self.errors.is_empty() {
             return None;
+        }
+        if let Some(bridge) = self.bridges.pop() {
+            self.code.func = bridge;
+            return Some((&mut self.code.func, &self.symbols.module));
         }
         let (global, function) = self.symbols.next_function()?;
         if self.unit[self.unit[function].global].has_versions() {

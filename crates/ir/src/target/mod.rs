@@ -41,7 +41,8 @@ pub(crate) struct TargetDescription {
     pub abilities: Abilities,
 
     has_vectors: bool,
-    joins_vector_registers: bool,
+    /// The feature that `!upper_half` and `!joined_results` imply, if the text may have those marks.
+    pub pairing_feature: Option<&'static str>,
     pub widest_vector: fn(Features) -> Option<VectorWidth>,
     pub preferred_vector: fn(&Settings) -> Option<VectorWidth>,
     /// About how many instructions an operation takes, if the back end implements it. It is asked only about valid
@@ -168,11 +169,6 @@ impl Target {
     #[inline]
     pub fn has_vectors(self) -> bool {
         self.description().has_vectors
-    }
-
-    /// Whether two values of the type `V128` can be passed in one wide register.
-    pub fn joins_vector_registers(self) -> bool {
-        self.description().joins_vector_registers
     }
 
     /// Whether a build that tries this flag is asking for intrinsics that limpide lacks.

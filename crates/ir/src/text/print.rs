@@ -50,8 +50,6 @@ pub(super) fn pass_mark(pass: PassMode) -> String {
         PassMode::Scalar => String::new(),
         PassMode::ByValue { size, align } => format!(" !by_value.{size}.{align}"),
         PassMode::ResultPointer => " !result".into(),
-        PassMode::UpperHalf => " !upper_half".into(),
-        PassMode::JoinedResults => " !joined_results".into(),
         PassMode::X87Result { count } => format!(" !x87_result.{count}"),
     }
 }

@@ -33,9 +33,7 @@ pub(super) fn check(module: &Module, func: &Function) -> Result<(), BrokenRule> 
         .params
         .iter()
         .map(|param| (func.type_of(param.var), param.pass));
-    checker
-        .signature(params, func.results.iter().copied())
-        .map_err(BrokenRule::in_function)?;
+    checker.signature(params).map_err(BrokenRule::in_function)?;
     for id in func.all_insts() {
         checker
             .inst(&func[id])
@@ -87,36 +85,13 @@ impl TypeChecker<'_> {
         }
     }
 
-    /// The arguments of a call, or the parameters of a function, with its results.
-    fn signature(
-        &self,
-        arguments: impl Iterator<Item = (Type, PassMode)>,
-        results: impl Iterator<Item = Type> + Clone,
-    ) -> RuleResult {
-        const VECTOR_ARGUMENT_REGISTERS: usize = 8;
-        let mut previous = None;
-        let mut floats = 0;
+    /// The arguments of a call, or the parameters of a function.
+    fn signature(&self, arguments: impl Iterator<Item = (Type, PassMode)>) -> RuleResult {
         for (ty, pass) in arguments {
-            match pass {
-                PassMode::Scalar => floats += usize::from(!ty.is_int()),
-                PassMode::UpperHalf | PassMode::JoinedResults
-                    if !self.module.target.joins_vector_registers() =>
-                {
-                    return Err("only x86-64 has registers for two vectors".into());
-                }
-                PassMode::UpperHalf => require(
-                    ty == Type::V128
-                        && previous == Some((ty, PassMode::Scalar))
-                        && floats <= VECTOR_ARGUMENT_REGISTERS,
-                    "an upper half must be a v128, after a v128 that is passed in a register",
-                )?,
-                PassMode::JoinedResults => require(
-                    results.clone().eq([Type::V128; 2]),
-                    "joined results must be two v128",
-                )?,
-                _ => require(ty == self.pointer, "the argument must be an address")?,
-            }
-            previous = Some((ty, pass));
+            require(
+                pass == PassMode::Scalar || ty == self.pointer,
+                "the argument must be an address",
+            )?;
         }
         Ok(())
     }
@@ -226,8 +201,7 @@ impl TypeChecker<'_> {
                 self.operand(call.callee, self.pointer)?;
                 call.exception
                     .map_or(Ok(()), |var| self.result(var, self.pointer))?;
-                let results = call.results.iter().map(|&var| self.func.type_of(var));
-                self.signature(call.args.iter().map(|arg| (arg.ty, arg.pass)), results)?;
+                self.signature(call.args.iter().map(|arg| (arg.ty, arg.pass)))?;
                 for arg in &call.args {
                     require(arg.ty >= Type::I32, "no argument may be narrower than i32")?;
                     self.operand(arg.value, arg.ty)?;

@@ -38,7 +38,6 @@ pub static AAPCS64: Convention = Convention {
     arguments: ARGUMENTS,
     results: ARGUMENTS,
     result_pointer: Some(x(8)),
-    upper_halves: &[],
     exception: x(9),
     caller_saved: CALLER_SAVED,
 };

@@ -62,16 +62,6 @@ pub static SYSTEM_V: Convention = Convention {
     ],
     results: [&[RAX, RDX], &[xmm(0), xmm(1)]],
     result_pointer: None,
-    upper_halves: &[
-        xmm(8),
-        xmm(9),
-        xmm(10),
-        xmm(11),
-        xmm(12),
-        xmm(13),
-        xmm(14),
-        xmm(15),
-    ],
     exception: R10,
     caller_saved: CALLER_SAVED,
 };

@@ -42,7 +42,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
         saves_all_registers: false,
     },
     has_vectors: true,
-    joins_vector_registers: false,
+    pairing_feature: None,
     widest_vector: |_| Some(VectorWidth::V128),
     preferred_vector: |_| Some(VectorWidth::V128),
     vector_cost: generic::vector_cost,

@@ -36,7 +36,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
         saves_all_registers: false,
     },
     has_vectors: false,
-    joins_vector_registers: false,
+    pairing_feature: None,
     widest_vector,
     preferred_vector: |settings| widest_vector(settings.features),
     vector_cost: |op, _, _| selection::cost(op),

@@ -37,7 +37,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
         saves_all_registers: true,
     },
     has_vectors: true,
-    joins_vector_registers: true,
+    pairing_feature: Some("avx"),
     widest_vector: |features| Some(features.widest_vector()),
     preferred_vector,
     vector_cost: recipes::operation_cost,

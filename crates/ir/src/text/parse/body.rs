@@ -1,6 +1,7 @@
 //! The variables and labels of the function being read, and what must wait for its end.
 
 use super::asm::{NumberedExit, give_edges};
+use super::paired::PairedVectors;
 use super::reals::{self, Holder};
 use super::{Parsed, TacParser, semantic};
 use crate::text::lex::{TacToken, TokenKind};
@@ -40,6 +41,7 @@ pub(super) struct OpenFunction<'a> {
     pub defaults: FxHashMap<Var, i32>,
     /// What `param` has set aside.
     pub arguments: Vec<(Arg, Loc)>,
+    pub paired: PairedVectors,
     pub no_overflow: bool,
     pub numbered_exits: FxHashMap<Loc, NumberedExit>,
     /// How many errors there were before this function.
@@ -64,6 +66,7 @@ impl OpenFunction<'_> {
             in_memory: Vec::new(),
             defaults: FxHashMap::default(),
             arguments: Vec::new(),
+            paired: PairedVectors::default(),
             no_overflow: false,
             numbered_exits: FxHashMap::default(),
             earlier_errors: 0,
@@ -359,6 +362,7 @@ impl<'a> TacParser<'a, '_> {
         let Some((mut func, _)) = self.close_body() else {
             return Ok(());
         };
+        self.finish_pairs(&mut func)?;
         let assigned = assigned_variables(&func);
         for (var, name) in std::mem::take(&mut self.body.untyped)
             .into_iter()

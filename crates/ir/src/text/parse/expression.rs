@@ -39,13 +39,13 @@ impl TacParser<'_, '_> {
         } else {
             return Ok(None);
         };
-        let args = args.map_or_else(
-            || {
-                self.expect("(")
-                    .and_then(|()| self.closed_list(Self::argument))
-            },
-            Ok,
-        )?;
+        let args = match args {
+            Some(args) => args.into_iter().map(|arg| (arg, None)).collect(),
+            None => {
+                self.expect("(")?;
+                self.closed_list(|parser| Ok((parser.argument()?, parser.pairing()?)))?
+            }
+        };
         let mut flags = CallFlags::empty();
         self.marks(|mark| CallFlags::from_name(&mark[0].to_uppercase()).map(|flag| flags |= flag))?;
         let exception = if self.eat("unwind") {
@@ -53,13 +53,14 @@ impl TacParser<'_, '_> {
         } else {
             None
         };
-        Ok(Some(Inst::Call(Box::new(Call {
+        let call = Call {
             callee,
-            args: args.into(),
+            args: Default::default(),
             results: results.into(),
             flags,
             exception,
-        }))))
+        };
+        self.pair_arguments(call, args).map(Some)
     }
 
     fn callee(&mut self) -> Parsed<Operand> {

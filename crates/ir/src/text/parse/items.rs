@@ -424,6 +424,9 @@ impl TacParser<'_, '_> {
             pass: PassMode::Scalar,
             restrict: false,
         };
+        if let Some(pairing) = self.pairing()? {
+            return self.pair_parameter(pairing, param.var, name.at);
+        }
         self.marks(|mark| match mark {
             ["restrict"] => {
                 param.restrict = true;

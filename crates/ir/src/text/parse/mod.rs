@@ -12,6 +12,7 @@ mod expression;
 mod items;
 mod operand;
 mod outputs;
+mod paired;
 mod reals;
 mod statement;
 mod textbook;

@@ -75,8 +75,6 @@ pub(super) fn pass_named(mark: &[&str]) -> Option<PassMode> {
                 .filter(|align: &u32| align.is_power_of_two())?,
         },
         ["result"] => PassMode::ResultPointer,
-        ["upper_half"] => PassMode::UpperHalf,
-        ["joined_results"] => PassMode::JoinedResults,
         ["x87_result", count] => PassMode::X87Result {
             count: count.parse().ok()?,
         },
@@ -289,7 +287,9 @@ impl<'a> TacParser<'a, '_> {
     pub(super) fn argument(&mut self) -> Parsed<Arg> {
         let value = self.value()?;
         let mut arg = Arg::scalar(value.natural_type(), value.at_type(value.natural_type())?);
-        self.marks(|mark| pass_named(mark).map(|pass| arg.pass = pass))?;
+        if self.pairing_ahead().is_none() {
+            self.marks(|mark| pass_named(mark).map(|pass| arg.pass = pass))?;
+        }
         Ok(arg)
     }
 }

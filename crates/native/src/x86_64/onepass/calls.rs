@@ -67,13 +67,11 @@ impl Translator<'_, '_> {
             let count = places.used[RegClass::Float as usize];
             self.load(Type::I32, RAX, OperandValue::Int(count.into()));
         }
-        sequences::join_arguments(self, &call.args);
         if !sequences::passes_wide_values(&call.args) {
             self.clear_upper_halves();
         }
         self.frame.is_needed = true;
         self.out.call_catching(callee, Catch::of(call));
-        sequences::split_results(self, &call.args);
 
         if let Some(release) = release {
             self.emit(release);

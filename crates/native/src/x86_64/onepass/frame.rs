@@ -93,7 +93,6 @@ impl Translator<'_, '_> {
     pub(super) fn enter(&mut self) {
         self.out.buffer.position(self.func.at);
         self.homes.frame.take(8 * self.frame.saved.len() as u64, 8);
-        sequences::split_parameters(self, self.func);
         if self.module.globals[self.func.global].has(Attributes::REALIGNS_STACK) {
             self.frame.is_needed = true;
             self.alu(AluOp::And, Size::S64, RSP, -16);
@@ -263,7 +262,6 @@ impl Translator<'_, '_> {
         if let Some((room, count)) = self.frame.x87_results {
             sequences::x87_push_results(self, room, count);
         }
-        sequences::join_results(self, self.func);
         if !sequences::returns_wide_values(self.func) {
             self.clear_upper_halves();
         }

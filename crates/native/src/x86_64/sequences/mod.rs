@@ -5,7 +5,6 @@
 //! sequence leaves its sources alone, needs a destination that is none of them, and may change the
 //! flags.
 
-mod avx;
 mod float;
 mod integer;
 mod masks;
@@ -15,7 +14,6 @@ mod rows;
 mod stack;
 mod x87;
 
-pub use avx::*;
 pub use float::*;
 pub use integer::*;
 pub use masks::*;

@@ -6,7 +6,7 @@ use crate::x86_64::inst::Inst;
 use crate::x86_64::regs::EVEX_REGS;
 use crate::x86_64::row::RowInst;
 use limpide_ir::x86::{Instruction, Opcode};
-use limpide_ir::{Arg, Features, Function, PassMode, Type, VectorWidth};
+use limpide_ir::{Arg, Features, Function, Type, VectorWidth};
 
 fn needs_evex(reg: Reg) -> bool {
     !reg.is_virtual() && EVEX_REGS.contains(reg)
@@ -47,17 +47,12 @@ pub fn is_wide(ty: Type) -> bool {
 
 /// Whether a call needs the upper halves to be left as they are.
 pub fn passes_wide_values(args: &[Arg]) -> bool {
-    args.iter()
-        .any(|arg| is_wide(arg.ty) || arg.pass == PassMode::UpperHalf)
+    args.iter().any(|arg| is_wide(arg.ty))
 }
 
 /// The same for the function's own return.
 pub fn returns_wide_values(func: &Function) -> bool {
-    let is_joined = func
-        .params
-        .iter()
-        .any(|param| param.pass == PassMode::JoinedResults);
-    is_joined || func.results.iter().copied().any(is_wide)
+    func.results.iter().copied().any(is_wide)
 }
 
 /// The move of as much of an integer as a mask register has room for.

@@ -28,7 +28,6 @@ impl CallPatterns for Selector<'_> {
             self.build
                 .emit(Op::Define(SYSTEM_V.parameter_registers(func)));
         }
-        sequences::split_parameters(self, func);
         receive_parameters(self);
         if let Some(canary) = self.build.needs.canary {
             sequences::set_canary(self, slot_memory(canary));
@@ -78,7 +77,6 @@ impl CallPatterns for Selector<'_> {
             });
         }
         let results = self.build.result_registers(call);
-        sequences::join_arguments(self, &call.args);
         self.build.emit(Op::Call {
             callee,
             arguments,
@@ -86,7 +84,6 @@ impl CallPatterns for Selector<'_> {
             catch: Catch::of(call),
             upper_halves,
         });
-        sequences::split_results(self, &call.args);
         self.build.take_results(call);
         for arg in &call.args {
             if let PassMode::X87Result { count } = arg.pass {
@@ -145,7 +142,6 @@ impl CallPatterns for Selector<'_> {
             }
         }
         let results = results.union(self.build.give_results(values));
-        sequences::join_results(self, func);
         self.build.emit(Op::Return {
             results,
             upper_halves: UpperHalves::passed_if(sequences::returns_wide_values(func)),
