@@ -182,10 +182,7 @@ fn operations(opcode: Opcode, random: &mut Rng) -> Vec<Operation> {
             }
         }
     }
-    let mut features = Features::default();
-    features.apply("avx512bw", Target::X86_64);
-    let widest = Target::X86_64.widest_vector(features);
-    all.retain(|operation| operation.exists() && Some(operation.instruction.width) <= widest);
+    all.retain(|operation| operation.exists());
     all
 }
 

@@ -91,7 +91,7 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
         let mut is_needed =
             inst.is_terminator() || inst.effects(self.func.settings.float).are_lasting();
         inst.for_each_result(|&var| is_needed |= self.draft.regs[var].is_some());
-        if !self.draft.masks.is_empty() {
+        if self.has_masks() {
             inst.for_each_result(|var| is_needed |= self.draft.masks.contains_key(var));
         }
         is_needed && !inst.is_phi()
@@ -190,8 +190,8 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
         })
     }
 
-    /// The mask register of a variable, which it has besides or instead of a general one. Only a variable whose
-    /// pattern looks at [`Self::wanted_mask`] may be asked for in this way.
+    /// The mask register of a variable, which it has besides or instead of a general one. Either its pattern looks at
+    /// [`Self::wanted_mask`], or [`IntrinsicPatterns::fill_mask`](super::patterns::IntrinsicPatterns::fill_mask) sets it.
     pub fn mask_var(&mut self, var: Var) -> Reg {
         if let Some(reg) = self.wanted_mask(var) {
             return reg;
@@ -200,6 +200,11 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
         self.out.body.regs[reg].var = Some(var);
         self.draft.masks.insert(var, reg);
         reg
+    }
+
+    #[inline]
+    pub(super) fn has_masks(&self) -> bool {
+        !self.draft.masks.is_empty()
     }
 
     /// The mask register of a result, unless nothing reads it as a mask.

@@ -11,7 +11,7 @@ use crate::code::Runtime;
 use crate::reg::{Reg, RegSet};
 use limpide_ir::{
     Access, Address, AsmPlace, BinaryOp, Call, Cond, Conversion, GlobalId, Intrinsic, Operand,
-    Select, Test, Type, UnaryOp,
+    Select, Test, Type, UnaryOp, Var,
 };
 
 /// What holds the state of selection.
@@ -79,6 +79,10 @@ pub trait IntrinsicPatterns {
     fn thread_local(&mut self, dst: Reg, global: GlobalId, offset: i32);
     /// Any other intrinsic that has code of its own. If it has no result, nothing reads `dst`.
     fn intrinsic(&mut self, dst: Reg, op: Intrinsic, args: &[Operand]);
+    /// Follows the definition of a variable whose [mask register](MachineBuilder::mask_var) has been asked for.
+    fn fill_mask(&mut self, _mask: Reg, var: Var) {
+        unreachable!("{var:?} is in a mask register, which the processor lacks")
+    }
 }
 
 /// The instructions that a switch is made of. Each branch or jump ends a block, whose edges are added afterwards.

@@ -18,7 +18,7 @@ use super::patterns::Patterns;
 use super::switch::{SwitchWorkspace, select_switch};
 use super::{Constant, Pin};
 use crate::code::Runtime;
-use limpide_ir::{Block, Inst, InstId, Intrinsic, IntrinsicCall, Operand, Type};
+use limpide_ir::{Block, Inst, InstId, Intrinsic, IntrinsicCall, Operand, Type, Var};
 use limpide_source::Diagnostic;
 
 /// Makes the machine function that the selector's builder was given room for.
@@ -46,6 +46,9 @@ fn select_block<'a>(
         }
         let start = selector.builder().begin_pattern(id);
         select_instruction(selector, id, switches);
+        if selector.builder().has_masks() {
+            inst.for_each_result(|&var| fill_mask(selector, var));
+        }
         while let Some(results) = selector.builder().start_private_return() {
             selector.return_results(&results);
         }
@@ -61,7 +64,20 @@ fn select_block<'a>(
     if block == func.entry() {
         selector.enter();
     }
+    if selector.builder().has_masks() {
+        let params = func.params.iter().filter(|_| block == func.entry());
+        let phis = func.phis(block).filter_map(|id| func[id].result());
+        for var in params.map(|param| param.var).chain(phis) {
+            fill_mask(selector, var);
+        }
+    }
     selector.builder().end_pattern(start);
+}
+
+fn fill_mask<'a>(selector: &mut impl Patterns<'a>, var: Var) {
+    if let Some(mask) = selector.builder().wanted_mask(var) {
+        selector.fill_mask(mask, var);
+    }
 }
 
 #[inline]

@@ -36,6 +36,10 @@ impl IntrinsicPatterns for Selector<'_> {
         }
     }
 
+    fn fill_mask(&mut self, mask: Reg, var: limpide_ir::Var) {
+        self.move_to_own_mask(mask, var);
+    }
+
     fn intrinsic(&mut self, dst: Reg, op: Intrinsic, args: &[Operand]) {
         match op {
             Intrinsic::Alloca { align } => {

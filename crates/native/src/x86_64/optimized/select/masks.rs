@@ -7,7 +7,7 @@
 //! r = vpaddd.zero(x, y, t)                         vpaddd y, x, r{k1}{z}
 //! ```
 //!
-//! Where nothing comes from a mask register, the integer is computed as usual and then moved over.
+//! Where nothing comes from a mask register, the integer is computed as usual and then moved over, once for all its uses.
 
 use super::Selector;
 use super::machine::MachineCall;
@@ -252,12 +252,48 @@ impl Selector<'_> {
             let constant = self.constant(&value.to_le_bytes());
             return self.new_mask(MaskOpcodes::LOAD.covering(bits).into(), &[constant.into()]);
         }
+        let operand = self.build.low_bits(operand, bits);
+        if let Some(load) = self.build.foldable_load(operand)
+            && load.access.ty.bits() >= bits.max(16).next_power_of_two()
+        {
+            let mem = self.address(load.address);
+            return self.new_mask(MaskOpcodes::LOAD.covering(bits).into(), &[mem.into()]);
+        }
+        if let Some(var) = self.shared_mask(operand) {
+            self.build.var(var);
+            return self.build.mask_var(var);
+        }
         let ty = if bits > 32 { Type::I64 } else { Type::I32 };
-        let source = self.reg(self.build.low_bits(operand, bits), ty);
+        let source = self.reg(operand, ty);
         self.new_mask(
             MaskOpcodes::FROM_INT.covering(bits).into(),
             &[source.into()],
         )
+    }
+
+    /// The variable that is best moved to a mask register where it is defined: once for all its uses, and outside loops.
+    fn shared_mask(&self, operand: Operand) -> Option<Var> {
+        let survey = self.build.survey;
+        let var = survey.widths.owner(operand.as_var()?);
+        if self.build.sole_definition(operand).is_some() && Operand::Var(var) == operand {
+            return None;
+        }
+        // Nothing can follow a terminator, and a carry is only set by the instruction after its own.
+        let is_set_in_place =
+            |inst: &Inst| !inst.is_terminator() && MachineCall::of(inst).is_none();
+        let definition = self.build.definition(var.into());
+        definition.is_none_or(is_set_in_place).then_some(var)
+    }
+
+    /// Sets a variable's mask register, unless its definition did.
+    pub(super) fn move_to_own_mask(&mut self, mask: Reg, var: Var) {
+        if self.made_mask(var.into()).is_none() {
+            let ty = self.build.func.type_of(var);
+            let instruction =
+                sequences::mask_move(MaskOpcodes::FROM_INT, ty, self.settings().features);
+            let source = self.build.var(var);
+            sequences::compute(self, instruction, mask, &[source.into()]);
+        }
     }
 
     fn new_mask(&mut self, instruction: Instruction, sources: &[RegMem]) -> Reg {
