@@ -214,8 +214,6 @@ impl Cc {
     }
 
     pub fn name(self) -> &'static str {
-        [
-            "o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g",
-        ][self as usize]
+        limpide_ir::x86::CONDITIONS[self as usize]
     }
 }
