@@ -34,6 +34,14 @@ function look_up(v128 low, v128 indices, v128 high) -> v128, v128 {
     // x86_64 has: vpermi2d %xmm2, %xmm0, %xmm1
 }
 
+function rounded(v128 upper, i64 p) -> v128 {
+    i32 number = load p
+    v128 down = builtin x86.cvtsi2ssl.rd(upper, number)
+    return down
+    // An instruction that names its rounding cannot read memory.
+    // x86_64 has: vcvtsi2ssl %eax, {rd-sae}, %xmm0, %xmm0
+}
+
 function main() -> i32 {
     return 0
 }

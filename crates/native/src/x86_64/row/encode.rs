@@ -187,6 +187,10 @@ impl RowInst {
             Embedded::None | Embedded::Broadcast => instruction.width as u8,
             embedded => embedded.direction().unwrap_or(0),
         };
+        assert!(
+            matches!(self.rm, RegMem::Reg(_)) || !instruction.embedded.suppresses_exceptions(),
+            "with memory, the bit for rounding asks for a broadcast"
+        );
         let zeroes = u8::from(instruction.masking == Masking::Zero);
         let is_embedded = u8::from(instruction.embedded != Embedded::None);
         let mask = match instruction.masking {

@@ -217,6 +217,7 @@ impl<'a> Selector<'a> {
             OperandClass::General => match self.build.foldable_load(arg) {
                 Some(load)
                     if form.is_flexible()
+                        && instruction.can_read_memory(self.settings().features)
                         && load.access.ty.bytes() as usize >= form.bytes(instruction.width) =>
                 {
                     self.address(load.address).into()
