@@ -5,7 +5,7 @@ import { has, load } from "#data";
 import { choice, counted, link, make, rowAt, scroller, table } from "#dom";
 import { set } from "#flow";
 import { finder, flagged } from "#grammar";
-import { chosenCell, stateFinder, toCell } from "#grid";
+import { chosenCell, showsCells, stateFinder, toCell } from "#grid";
 import { reveal } from "#link";
 import * as state from "#state";
 
@@ -44,6 +44,7 @@ async function drawn(pane, current, find) {
     const isHeading = event.target instanceof Element && event.target.matches(".heading");
     if (isHeading) state.go({ state: nodeOf(event) ?? null, on: null });
   };
+  showsCells(canvas.element, ([cell]) => canvas.focus(cell?.row.toString()));
   if (current !== undefined) pane.whenShown(() => canvas.focus(String(current)));
   return canvas.element;
 }

@@ -198,8 +198,10 @@ export class Canvas {
     if (!element) return;
     this.#revealed = element;
     if (this.#view.scale === 0) return this.#start();
-    const inner = element.getBoundingClientRect();
     const outer = this.frame.getBoundingClientRect();
+    // A row comes with the rest of its box, if there is room.
+    const box = (element.closest(".node") ?? element).getBoundingClientRect();
+    const inner = box.height < outer.height ? box : element.getBoundingClientRect();
     const whole = this.#sheet.getBoundingClientRect();
     /** @param {"left" | "top"} start @param {"right" | "bottom"} end */
     const shift = (start, end) => {

@@ -10,6 +10,7 @@ import { stepper } from "#stepper";
 
 /** How much of a long stack is shown. */
 const SHOWN_WEBS = 40;
+const SHOWN_PARTS = 8;
 /** Hues that are this far apart stay distinct however many there are. */
 const GOLDEN_ANGLE = 137.5;
 const NO_WEBS = "This function keeps no value in a virtual register, so there is nothing to colour.";
@@ -26,7 +27,10 @@ const placeOf = (web) => web.register ?? (web.constant ? "rematerialized" : "spi
 const briefPlaceOf = (web) => web.register ?? (web.constant ? "const" : "spill");
 
 /** @param {Web} web */
-const partsOf = (web) => web.members.filter((it) => it !== web.name);
+function partsOf(web) {
+  const parts = web.members.filter((it) => it !== web.name);
+  return parts.length > SHOWN_PARTS ? [...parts.slice(0, SHOWN_PARTS), `${parts.length - SHOWN_PARTS} more`] : parts;
+}
 
 /** @param {Web[]} webs @param {(web: Web) => string[]} details @param {string} legend */
 function webGraph(webs, details, legend) {

@@ -9,9 +9,11 @@ const unpacked = new Map();
 /** @param {string} part */
 export const has = (part) => document.getElementById(`part:${part}`) !== null;
 
-/** @param {string} part */
+/** @param {string} part @returns {Promise<unknown>} */
 function unpack(part) {
-  const packed = atob(document.getElementById(`part:${part}`)?.textContent ?? "");
+  const element = document.getElementById(`part:${part}`);
+  if (element?.dataset.same) return load(element.dataset.same);
+  const packed = atob(element?.textContent ?? "");
   const bytes = new Uint8Array(packed.length);
   for (let index = 0; index < bytes.length; index++) bytes[index] = packed.charCodeAt(index);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();

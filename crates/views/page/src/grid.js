@@ -43,12 +43,18 @@ export function stateFinder(count) {
   return make("label", "menu", "Go to state", input, make("span", "faint", `0 to ${count - 1}`));
 }
 
-/** How to light cells in each table. @type {WeakMap<Element, (cells: CellName[]) => void>} */
+/** How each table or automaton shows cells. @type {WeakMap<Element, (cells: CellName[]) => void>} */
 const lighters = new WeakMap();
 
-/** Lights the first cell and its row in every table in view, and marks the other cells. @param {CellName[]} cells */
+/** @param {Element} element @param {(cells: CellName[]) => void} light */
+export function showsCells(element, light) {
+  element.classList.add("shows-cells");
+  lighters.set(element, light);
+}
+
+/** Lights the first cell and its state wherever they are in view, and marks the other cells. @param {CellName[]} cells */
 export function lightCells(cells) {
-  for (const element of document.querySelectorAll(".grid")) lighters.get(element)?.(cells);
+  for (const element of document.querySelectorAll(".shows-cells")) lighters.get(element)?.(cells);
 }
 
 /** @param {Pane} pane */
@@ -74,7 +80,7 @@ export async function grid(pane) {
     return { at: isTopDown(pane) ? find(name) : null, cells: () => [heading(), ...(isWide ? some() : all())] };
   });
   const element = table("grid", ["", ...(isWide ? ["actions, over their symbols"] : columns)], made);
-  lighters.set(element, (cells) => {
+  showsCells(element, (cells) => {
     for (const lit of element.querySelectorAll(".current, .consulted, .next")) {
       lit.classList.remove("current", "consulted", "next");
     }

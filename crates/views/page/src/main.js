@@ -137,7 +137,8 @@ async function drawPane(stage, prefix) {
       });
   const versions = versionsOf(stage).map((it) => [it.key, it.title]);
   const chooser = versions.length > 1 && choice(versions, version.key, (it) => pane.choose("code", it));
-  const header = make("header", "", make("h2", "", stage.title), chooser);
+  const title = Object.assign(make("h2", "", stage.title), { title: stage.text.replace(/\s+/g, " ") });
+  const header = make("header", "", title, chooser);
   fill(drawn.element, header, make("p", "explanation", stage.text), ...body);
   return drawn;
 }

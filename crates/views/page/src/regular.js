@@ -16,6 +16,8 @@ const AUTOMATA = [
 const GOLDEN_ANGLE = 137.5;
 /** A state's label is short, and stays legible when small. */
 const SMALLEST_WHOLE = 0.7;
+/** How many characters of a long text are in view. */
+const TAPE_LENGTH = 32;
 
 /** @param {number[]} states */
 const stateSet = (states) => braced(states.map(String));
@@ -208,6 +210,7 @@ export async function scanning(pane) {
   const steps = tokens.flatMap((token, number) =>
     [...token.moves, undefined].map((move, index) => ({ token, number, move, index })),
   );
+  const characters = tokens.flatMap((it) => [...it.text]);
   // With start conditions there are several DFAs, and the page has only one.
   const hasOne = tokens.every((it) => it.condition === null);
   const canvas = hasOne ? await drawn("dfa", "The DFA of all the rules. Filled: where it is now.") : undefined;
@@ -218,8 +221,10 @@ export async function scanning(pane) {
     const found = tokens.slice(0, current && current.number + (current.move ? 0 : 1));
     const rows = found.map((it) => [`${it.line}:${it.column}`, it.token ?? "error", visible(it.text)]);
     showRows(body, ["at", "token", "text"], rows, current && !current.move);
-    const characters = current?.move ? current.token.moves.map((it) => it.character) : [...(current?.token.text ?? "")];
-    fill(row, ...tape(characters, current ? current.index + 1 : 0));
+    const start = tokens.slice(0, current?.number).flatMap((it) => [...it.text]).length;
+    const read = start + (current?.move ? current.index + 1 : [...(current?.token.text ?? "")].length);
+    const first = Math.max(0, read - TAPE_LENGTH / 2);
+    fill(row, ...tape(characters.slice(first, first + TAPE_LENGTH), read - first));
     const state = current?.move?.state ?? 0;
     canvas?.mark("active", among([state]));
     canvas?.goTo(String(state));

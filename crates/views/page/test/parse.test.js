@@ -17,6 +17,8 @@ test("the table lights the cell of each step, in the parse and beside it", () =>
       assert.equal(await text(".grid .consulted"), "r6");
       assert.equal(await text(".grid .next"), "3");
     }
+    await view("stage=parse&step=1&beside=automaton");
+    assert.equal(await count('.shows-cells .node.current[data-id="5"]'), 1);
   }));
 
 test("an LL table lights its cell too", () =>

@@ -16,6 +16,7 @@ const MOST_EDGES: usize = 600;
 const MOST_EDGES_IN_PIECE: usize = 200;
 /// One long instruction would push the whole drawing apart.
 const WIDEST_ROW: usize = 40;
+const WIDEST_LABEL: usize = 24;
 /// A tree with more nodes grows to the right, where long labels do not crowd each other.
 const MOST_NODES_DOWNWARDS: usize = 24;
 
@@ -171,9 +172,12 @@ fn drawn(mut graph: Graph, note: Option<String>) -> DrawnPiece {
     if graph.arrangement == Arrangement::Down {
         for node in &mut graph.nodes {
             for line in node.lines.iter_mut().skip(1) {
-                shorten(line);
+                shorten(line, WIDEST_ROW);
             }
         }
+    }
+    for edge in &mut graph.edges {
+        shorten(&mut edge.label, WIDEST_LABEL);
     }
     let own = graph.nodes.iter().filter(|node| node.class != STUB);
     DrawnPiece {
@@ -183,8 +187,8 @@ fn drawn(mut graph: Graph, note: Option<String>) -> DrawnPiece {
     }
 }
 
-fn shorten(row: &mut String) {
-    if let Some((end, _)) = row.char_indices().nth(WIDEST_ROW) {
+fn shorten(row: &mut String, most: usize) {
+    if let Some((end, _)) = row.char_indices().nth(most) {
         row.replace_range(end.., "…");
     }
 }

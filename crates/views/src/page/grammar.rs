@@ -4,8 +4,8 @@
 
 use super::{Page, drawings};
 use crate::workbench::{
-    Block, Conflicts, Derivation, DerivationOrder, ItemAutomaton, Method, ParseTable, ParserRun,
-    SetTable, Sheet, Verdict, Workbench,
+    Block, Conflicts, DerivationOrder, ItemAutomaton, Method, ParseTable, ParserRun, SetTable,
+    Sheet, ShownDerivation, Verdict, Workbench,
 };
 use crate::{At, Lens};
 use limpide_draw::Cell;
@@ -29,8 +29,8 @@ struct ShownParse<'a> {
 /// Of one tree.
 #[derive(Serialize)]
 struct Derivations {
-    leftmost: Derivation,
-    rightmost: Derivation,
+    leftmost: ShownDerivation,
+    rightmost: ShownDerivation,
 }
 
 impl Page {
@@ -119,8 +119,8 @@ impl Page {
         self.add(&part, &ShownParse { run, complaint });
         self.add_drawings(&part, &drawings::trees(run.graphs()));
         let derivations = run.trees().map(|tree| Derivations {
-            leftmost: Derivation::new(tree, DerivationOrder::Leftmost),
-            rightmost: Derivation::new(tree, DerivationOrder::Rightmost),
+            leftmost: ShownDerivation::new(tree, DerivationOrder::Leftmost),
+            rightmost: ShownDerivation::new(tree, DerivationOrder::Rightmost),
         });
         let part = format!("derivation.{}", method.key());
         self.add(&part, &derivations.collect::<Vec<_>>());

@@ -18,6 +18,7 @@ use diagnostics::Annotation;
 use limpide_draw::text::markup;
 use limpide_native::regalloc::TextbookProblem;
 use limpide_source::{Diagnostics, Text};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -44,7 +45,13 @@ const COMPRESSION: u8 = 1;
 #[derive(Default)]
 pub struct Page {
     about: About,
-    parts: String,
+    parts: Vec<PackedPart>,
+}
+
+struct PackedPart {
+    name: String,
+    /// JSON, deflated and in base 64.
+    packed: String,
 }
 
 /// The part that is read first.
@@ -76,7 +83,7 @@ impl Page {
                 subtitle,
                 ..About::default()
             },
-            parts: String::new(),
+            parts: Vec::new(),
         }
     }
 
@@ -108,15 +115,21 @@ impl Page {
     }
 
     pub fn add(&mut self, part: &str, data: &impl Serialize) {
-        self.parts += &element(
-            part,
-            &serde_json::to_string(data).expect("a view has named fields"),
-        );
+        let json = serde_json::to_string(data).expect("a view has named fields");
+        self.add_json(part, &json);
+    }
+
+    fn add_json(&mut self, part: &str, json: &str) {
+        let deflated = miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), COMPRESSION);
+        self.parts.push(PackedPart {
+            name: part.into(),
+            packed: BASE64_STANDARD.encode(deflated),
+        });
     }
 
     /// Adds the JSON that `limpide show` prints, and the drawings.
     pub fn add_document(&mut self, part: &str, document: &Document) {
-        self.parts += &element(part, &document.render(Format::Json));
+        self.add_json(part, &document.render(Format::Json));
         match document.stage {
             Stage::Cst | Stage::Ast => {
                 self.add_drawings(part, &drawings::syntax_trees(document.graphs()));
@@ -162,19 +175,24 @@ impl Page {
             policy = POLICY,
             title = markup(about.files.first().map_or("", |file| &file.name)),
             style = STYLE,
-            parts = self.parts,
+            parts = elements(&self.parts),
             imports = json!({ "imports": imports }),
         )
     }
 }
 
-fn element(part: &str, json: &str) -> String {
-    let packed = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(
-        json.as_bytes(),
-        COMPRESSION,
-    ));
-    format!(
-        "<script type=\"text/plain\" id=\"part:{}\">{packed}</script>\n",
-        markup(part)
-    )
+/// A part that equals an earlier one only names it. A stage as written often does.
+fn elements(parts: &[PackedPart]) -> String {
+    let mut first_with = FxHashMap::default();
+    let mut html = String::new();
+    for PackedPart { name, packed } in parts {
+        let first = *first_with.entry(packed).or_insert(name);
+        html += &format!("<script type=\"text/plain\" id=\"part:{}\"", markup(name));
+        if first == name {
+            html += &format!(">{packed}</script>\n");
+        } else {
+            html += &format!(" data-same=\"{}\"></script>\n", markup(first));
+        }
+    }
+    html
 }

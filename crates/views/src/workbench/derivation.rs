@@ -17,7 +17,7 @@ pub enum DerivationOrder {
 }
 
 #[derive(Serialize)]
-pub struct Derivation {
+pub struct ShownDerivation {
     pub order: DerivationOrder,
     pub step_count: usize,
     /// The start symbol, and the form after each step, unless there are too many.
@@ -33,9 +33,9 @@ pub struct SententialForm {
     pub next: Option<usize>,
 }
 
-impl Derivation {
+impl ShownDerivation {
     /// `tree` is in preorder, and not empty.
-    pub fn new(tree: &[ShownNode], order: DerivationOrder) -> Derivation {
+    pub fn new(tree: &[ShownNode], order: DerivationOrder) -> ShownDerivation {
         let names = |nodes: &[usize]| -> Vec<String> {
             nodes.iter().map(|&it| tree[it].symbol.clone()).collect()
         };
@@ -64,7 +64,7 @@ impl Derivation {
             let children = node.children.iter().copied();
             form.splice(place..=place, children.filter(|&it| tree[it].symbol != "ε"));
         }
-        Derivation {
+        ShownDerivation {
             order,
             step_count: (0..tree.len()).filter(is_nonterminal).count(),
             forms,
@@ -72,7 +72,7 @@ impl Derivation {
     }
 }
 
-impl Sheet for Derivation {
+impl Sheet for ShownDerivation {
     fn blocks(&self) -> Vec<Block> {
         let order = match self.order {
             DerivationOrder::Leftmost => "Leftmost",

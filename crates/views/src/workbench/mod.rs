@@ -25,7 +25,7 @@ pub use automata::{Construction, Phase, ShownAutomaton};
 pub use bench::{Method, Workbench};
 pub use chart::ShownChart;
 pub use conflicts::Conflicts;
-pub use derivation::{Derivation, DerivationOrder};
+pub use derivation::{DerivationOrder, ShownDerivation};
 pub use equivalence::GrammarComparison;
 pub use items::ItemAutomaton;
 pub use matching::{Comparison, Matching};

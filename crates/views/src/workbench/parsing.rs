@@ -1,7 +1,9 @@
 //! A parser's run: its steps, the tree, and the attributes.
 
 use super::rejection::explain_rejection;
-use super::{Block, Derivation, DerivationOrder, Method, Sheet, ShownChart, Values, Workbench};
+use super::{
+    Block, DerivationOrder, Method, Sheet, ShownChart, ShownDerivation, Values, Workbench,
+};
 use crate::document::counted;
 use limpide_draw::text::{BAD, PLAIN};
 use limpide_draw::{Arrangement, Cell, Graph, Shape, Table};
@@ -47,7 +49,7 @@ pub struct ParserRun {
     pub other_trees: Vec<Vec<ShownNode>>,
     /// One for each tree, if they are asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub derivations: Vec<Derivation>,
+    pub derivations: Vec<ShownDerivation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attributes: Option<Values>,
     /// Why the input was rejected, or why its attributes have no values.
@@ -279,7 +281,7 @@ impl ParserRun {
     pub fn add_derivations(&mut self, order: DerivationOrder) {
         self.derivations = self
             .trees()
-            .map(|tree| Derivation::new(tree, order))
+            .map(|tree| ShownDerivation::new(tree, order))
             .collect();
     }
 
