@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { explore, sourceLine, write } from "./browser.js";
 
-const tests = Array.from({ length: 400 }, (_, index) => `if (g(${index})) g(0);`).join("\n");
-/** Line N holds `g(N - 3)`. */
+const tests = Array.from({ length: 400 }, (_, index) => (index < 280 ? "" : `if (g(${index})) g(0);`)).join("\n");
+/** Past the empty ones, line N holds `g(N - 3)`. */
 const PROGRAM = `int g(int); int main(void) { return 0; }\nvoid f(void) {\n${tests}\n}`;
 
 test("a large file", (context) =>
@@ -14,11 +14,11 @@ test("a large file", (context) =>
       await view("stage=tac");
       await key("/");
       await page.keyboard.type("G(39");
-      assert.equal(await text(".matches"), "1 of 11");
+      assert.equal(await text(".matches"), "1 of 10");
       for (const name of ["Enter", "Enter", "Enter"]) await key(name);
-      assert.match(await text(".source tr.on-line"), /g\(391\)/);
+      assert.match(await text(".source tr.on-line"), /g\(392\)/);
       assert(await isInView(".source tr.on-line"));
-      assert.match(await text(".pane tr.on-line"), /g\(391\)/);
+      assert.match(await text(".pane tr.on-line"), /g\(392\)/);
     });
 
     await context.test("opens its outline at the pinned line", async () => {
@@ -33,8 +33,8 @@ test("a large file", (context) =>
       await view("stage=cfg&function=f&line=380");
       assert.match(await text(".figure .note"), /Too large to read whole: these are 40 of \d+ nodes/);
       assert(await isInView('.sheet .on-line:has-text("g(377)")'));
-      await press(sourceLine(200));
-      assert(await isInView('.sheet .on-line:has-text("g(197)")'));
+      await press(sourceLine(300));
+      assert(await isInView('.sheet .on-line:has-text("g(297)")'));
       assert.equal(await count('.node:has-text("g(377)")'), 0);
       const stub = await page.locator(".stub").last().getAttribute("data-id");
       await press(`.node[data-id="${stub}"]`);
