@@ -37,7 +37,7 @@ int main(void) {
     return measure(path, 0);
 }
 `;
-const explorePoints = (look) => explore([write("points.c", POINTS), "--trace"], look);
+const explorePoints = (look) => explore([write("points.c", POINTS), "--trace", "-fno-inline"], look);
 
 test("a structure shows its members, as a local, an argument and a result", () =>
   explorePoints(async ({ view, key, text }) => {
