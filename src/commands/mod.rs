@@ -68,7 +68,7 @@ impl Subcommand {
             Subcommand::Run(arguments) => return run::main(&arguments, &options),
             Subcommand::Show(arguments) => return show::main(&arguments, options),
             Subcommand::Explain(arguments) => return explain::main(&arguments, options, words),
-            Subcommand::Check(arguments) => return check::main(&arguments, &options),
+            Subcommand::Check(arguments) => return check::main(&arguments, options),
             Subcommand::Grammar(arguments) => workbench::grammar::main(arguments)?,
             Subcommand::Regex(arguments) => workbench::regex::main(arguments)?,
             Subcommand::Scan(arguments) => workbench::scan::main(arguments)?,

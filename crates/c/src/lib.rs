@@ -54,6 +54,7 @@ pub struct Parsed {
     pub sources: Sources,
     pub diagnostics: Diagnostics,
     pub dependencies: Vec<Dependency>,
+    pub forbids_contraction: bool,
 }
 
 /// Starts preprocessing the main file, whose contents are `text`.
@@ -97,6 +98,7 @@ pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnos
                 sources,
                 diagnostics,
                 dependencies,
+                forbids_contraction,
                 ..
             },
         unit,
@@ -108,5 +110,6 @@ pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnos
         sources,
         diagnostics,
         dependencies,
+        forbids_contraction,
     }
 }

@@ -65,8 +65,8 @@ pub use operand::Operand;
 pub use remark::{Remark, RemarkKind};
 pub use scope::{Scope, Scopes};
 pub use settings::{
-    Features, FloatMode, Level, LocalFill, PatchableEntry, Protections, Settings, SignReturn,
-    SignedOverflow, StackProtector, Thunk, ZeroRegisters,
+    Contraction, Features, FloatMode, Level, LocalFill, PatchableEntry, Protections, Settings,
+    SignReturn, SignedOverflow, StackProtector, Thunk, ZeroRegisters,
 };
 pub use target::Target;
 pub use target::aarch64 as arm;

@@ -20,6 +20,8 @@ pub struct Module {
     pub linking: Linking,
     /// What the command line says. Each function has its own.
     pub settings: Settings,
+    /// Its language lets products be fused with sums, as GNU C does.
+    pub contracts: bool,
     pub names: Names,
     pub globals: IndexVec<GlobalId, Global>,
     pub functions: Vec<Function>,
@@ -282,6 +284,7 @@ impl Module {
             target,
             linking,
             settings: Settings::default(),
+            contracts: false,
             names,
             globals: IndexVec::new(),
             functions: Vec::new(),

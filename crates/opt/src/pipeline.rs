@@ -58,6 +58,8 @@ const O2: &[PassListEntry] = &[
     IfChanged(INTRINSICS, &[Run(SIMPLIFY), Run(FOLD_VECTORS)]),
     // Forwarding a stored address to its load may have freed another local.
     IfChanged(SPLIT_SLOTS, &[Run(GVN)]),
+    // Inlining has joined the calls that pack a struct of floats to those that unpack it.
+    IfChanged(FLOAT_PAIRS, &[Run(DCE), Run(SIMPLIFY)]),
     // The loads that `gvn` removed were what kept these stores alive.
     Run(DEAD_STORES),
     // The next passes look for blocks that hold little but a test.
@@ -137,12 +139,16 @@ const O2: &[PassListEntry] = &[
         IfChanged(UNROLL_PARTLY, &[Run(SIMPLIFY)]),
         // After `vectorize`, so that the vector loop's addresses are reduced too.
         IfChanged(REDUCE, &[Run(HOIST)]),
+        // The vectorizer has had its chance with the selects.
+        Run(EXTREMES),
     ]),
     // After `vectorize`, which would refuse a loop that has vectors, and can do more with it.
     IfChanged(SLP, &[Run(FOLD_VECTORS), Run(GVN), Run(DCE), IfChanged(PREHEADERS, &[Run(HOIST)])]),
     // Late, because a division says more to the other passes than the multiplication it becomes.
     Run(LOWER),
     Run(DCE),
+    // After the vectorizers, which know only plain arithmetic, and `dce`, since it counts uses.
+    Run(CONTRACT),
     // These two undo what `thread` and `hoist` want, so they come after them.
     Run(MERGE_TAILS),
     Run(SINK),

@@ -39,6 +39,12 @@ passes! {
         "Propagate constants through loops and the branches that they decide");
     DCE = Pass::new("dce", Ssa, dce::run,
         "Remove copies, and code whose results nothing needs");
+    FLOAT_PAIRS = Pass::new("float-pairs", Ssa, crate::float_pairs::run,
+        "Take floats out of the 64-bit values that carry them in pairs");
+    CONTRACT = Pass::new("contract", Ssa, crate::contract::run,
+        "Fuse a floating-point product with a sum, where that is allowed");
+    EXTREMES = Pass::new("extremes", Ssa, crate::extremes::run,
+        "Give a branch back to the search for an extreme and its place");
     DEAD_STORES = Pass::new("dead-stores", Ssa, dead_stores::run,
         "Remove stores that nothing reads");
     CARRY_LOADS = Pass::new("carry-loads", Ssa, carry_loads::run,

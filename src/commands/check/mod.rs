@@ -53,7 +53,10 @@ struct CheckVerdict {
     text: String,
 }
 
-pub fn main(arguments: &CheckArguments, options: &CompilerOptions) -> Result<ExitCode> {
+pub fn main(arguments: &CheckArguments, mut options: CompilerOptions) -> Result<ExitCode> {
+    // Fusing changes results by design, which would hide the changes that are faults.
+    options.contracts = false;
+    let options = &options;
     if super::asks_for_a_file(options) {
         return Err(
             Failure::misuse("`limpide check` builds programs and keeps no file")

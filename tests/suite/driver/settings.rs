@@ -3,6 +3,7 @@
 use super::{Check, Shell, tests};
 
 tests![
+    contraction_follows_dialect_flag_and_pragma,
     processors_have_the_macros_that_gcc_gives_them,
     flags_combine_as_in_gcc,
     settings_are_read_back_from_their_text,
@@ -253,4 +254,38 @@ fn little_memory_means_few_threads(shell: &Shell) -> Check {
         "ulimit -v 400000; limpide -fthreads=64 -O2 hello.c other.c; ./a.out",
         "42",
     )
+}
+
+/// gcc fuses in its GNU dialects when it optimizes, and not in ISO C.
+fn contraction_follows_dialect_flag_and_pragma(shell: &Shell) -> Check {
+    let code = "double f(double a, double b, double c) { return a * b + c; }";
+    shell.write("a.c", code);
+    shell.write("off.c", &format!("#pragma STDC FP_CONTRACT OFF\n{code}"));
+    shell.write(
+        "a.tac",
+        "function f(f64 a, f64 b) -> f64 {\n f64 c = a * b\n c = c + a\n return c\n}",
+    );
+    let cases = [
+        ("-O2 a.c", true),
+        ("-O0 a.c", false),
+        ("-O2 -ffp-contract=off a.c", false),
+        ("-O2 -std=c11 a.c", false),
+        ("-O2 -std=c11 -ffp-contract=fast a.c", true),
+        ("-O2 off.c", false),
+        ("-O2 a.tac", false),
+    ];
+    for (arguments, is_fused) in cases {
+        for target in [
+            "--target=x86_64-linux-gnu -mfma",
+            "--target=aarch64-linux-gnu",
+        ] {
+            let outcome = shell.run(&format!("limpide {target} -S -o - {arguments}"))?;
+            outcome.expect_status(0)?;
+            outcome.expect(
+                outcome.stdout.contains("fmadd") == is_fused,
+                format_args!("fused: {is_fused}"),
+            )?;
+        }
+    }
+    Ok(())
 }

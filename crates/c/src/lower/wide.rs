@@ -54,6 +54,12 @@ impl Lowering<'_> {
                     high: self.code.binary(op, I64, high, carry),
                 }
             }
+            Mul if self.is_sign_extension(left) && self.is_sign_extension(right) => Halves {
+                low: self.code.binary(Mul, I64, left.low, right.low),
+                high: self
+                    .code
+                    .binary(ir::BinaryOp::SMulHigh, I64, left.low, right.low),
+            },
             Mul => {
                 let low = self.code.binary(Mul, I64, left.low, right.low);
                 let mut high = self.code.binary(UMulHigh, I64, left.low, right.low);
@@ -85,6 +91,40 @@ impl Lowering<'_> {
                 return self.wide_binary(BinaryOp::Sub, ty, left, product);
             }
         })
+    }
+
+    /// Whether a value has just been widened from a signed one.
+    fn is_sign_extension(&self, value: Halves) -> bool {
+        /// How many instructions back the widening is looked for.
+        const MAX_DISTANCE: usize = 24;
+        if let (Operand::Int(low), Operand::Int(high)) = (value.low, value.high) {
+            return high == low >> 63;
+        }
+        let func = &self.code.func;
+        let recent = self
+            .code
+            .current()
+            .into_iter()
+            .flat_map(|block| func.insts_backwards(block));
+        for inst in recent.take(MAX_DISTANCE).map(|id| &func[id]) {
+            if let ir::Inst::Binary {
+                dst,
+                op: SShr,
+                left,
+                right: Operand::Int(63),
+                ..
+            } = *inst
+                && value.high == dst.into()
+            {
+                return left == value.low;
+            }
+            let mut reassigns = false;
+            inst.for_each_result(|&var| reassigns |= [value.low, value.high].contains(&var.into()));
+            if reassigns {
+                break;
+            }
+        }
+        false
     }
 
     fn halfwise(&mut self, op: ir::BinaryOp, left: Halves, right: Halves) -> Halves {

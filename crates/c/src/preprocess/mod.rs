@@ -59,6 +59,8 @@ pub struct Preprocessor {
     pub diagnostics: Diagnostics,
     /// The headers read so far, each once, without the main file and the embedded headers.
     pub dependencies: Vec<Dependency>,
+    /// `#pragma STDC FP_CONTRACT OFF` stands somewhere.
+    pub forbids_contraction: bool,
 
     target: Target,
     dialect: Dialect,
@@ -124,6 +126,7 @@ impl Preprocessor {
             sources,
             diagnostics,
             dependencies: Vec::new(),
+            forbids_contraction: false,
             target: options.target,
             dialect: options.dialect,
             input: options.input,

@@ -257,6 +257,7 @@ impl Preprocessor {
                 ));
             }
             ["STDC", "FENV_ROUND", "FE_DYNAMIC"] => {}
+            ["STDC", "FP_CONTRACT", "OFF", ..] => self.forbids_contraction = true,
             ["scalar_storage_order", "big", ..]
             | ["STDC", "FENV_ROUND" | "FENV_ACCESS", ..]
             | ["STDC", "FLOAT_CONST_DECIMAL64", "ON", ..] => self.refuse_pragma(pragma),

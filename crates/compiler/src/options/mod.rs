@@ -109,6 +109,8 @@ pub struct CompilerOptions {
     pub settings: Settings,
     /// The reference build of `limpide check`: no attribute or pragma raises a function's level.
     pub ignores_own_levels: bool,
+    /// Whether GNU C's products are fused with sums where no flag says. `limpide check` compares exact results.
+    pub contracts: bool,
     pub fragment: limpide_ir::text::TacOptions,
     /// The values of a fragment's inputs.
     pub fragment_inputs: Vec<limpide_mini::program::GivenInput>,
@@ -186,6 +188,7 @@ impl CompilerOptions {
             fixed_time: None,
             settings: Settings::default_for(target),
             ignores_own_levels: false,
+            contracts: true,
             fragment: limpide_ir::text::TacOptions::default(),
             fragment_inputs: Vec::new(),
             preprocessor_flags: Vec::new(),

@@ -163,6 +163,7 @@ const LANGUAGE: &[Flag] = &[
     flag("-ftrapping-math", "raise no floating-point exception that the source would not (the default)", SettingSwitch),
     flag("-frounding-math", "let the program change the direction of rounding", SettingSwitch),
     flag("-ffast-math", "let floating-point results differ from the strict ones", SettingSwitch),
+    flag("-ffp-contract=", "fast lets a product and a sum round once (the default in GNU C); off and on do not", Setting("MODE")),
     flag("-fexceptions", "run cleanups when an exception or a cancellation unwinds the stack", SettingSwitch),
     flag("--set", "the values of a fragment's inputs, as n=200 or a=[3,1,2]", Value("NAME=N", values::fragment_inputs)),
     flag("--live-out", "the outputs of a fragment of Mini or three-address code", Value("X,Y", values::live_out)),

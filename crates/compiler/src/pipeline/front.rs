@@ -71,6 +71,9 @@ impl Compilation<'_> {
         self.stopwatch.lap("preprocess and parse");
         for function in &mut parsed.unit.functions {
             self.follow_level(&mut function.settings);
+            if parsed.forbids_contraction {
+                function.settings.contraction = limpide_ir::Contraction::Off;
+            }
         }
         self.check_c()?;
         Ok((parsed.unit, parsed.names))
@@ -254,6 +257,7 @@ impl Compilation<'_> {
     pub(super) fn new_module(&self, names: Names) -> Module {
         let mut module = Module::new(self.options.target(), self.options.linking(), names);
         module.settings = self.options.settings;
+        module.contracts = self.options.contracts && !self.options.c.preprocessor.dialect.strict;
         module
     }
 

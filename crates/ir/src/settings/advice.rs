@@ -25,8 +25,8 @@ const EITHER_WAY: &str = "\
 
 /// After `-f`: what limpide does anyway, and permissions whose denial it could not honour.
 const ONE_WAY: &str = "\
-    allocation-dce excess-precision=16 excess-precision=fast excess-precision=standard fp-contract=fast \
-    fp-contract=off fp-contract=on fp-int-builtin-inexact inline-atomics no-harden-compares \
+    allocation-dce excess-precision=16 excess-precision=fast excess-precision=standard \
+    fp-int-builtin-inexact inline-atomics no-harden-compares \
     no-harden-conditional-branches no-non-call-exceptions no-pack-struct no-short-wchar no-signaling-nans \
     no-single-precision-constant no-stack-check toplevel-reorder unit-at-a-time";
 

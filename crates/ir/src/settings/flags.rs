@@ -1,8 +1,8 @@
 //! Settings as gcc's flags spell them, for the command line and for the strings of attributes and pragmas.
 
 use super::{
-    LocalFill, PatchableEntry, Settings, SignReturn, SignedOverflow, StackProtector, Thunk,
-    ZeroRegisters,
+    Contraction, LocalFill, PatchableEntry, Settings, SignReturn, SignedOverflow, StackProtector,
+    Thunk, ZeroRegisters,
 };
 use crate::Target;
 
@@ -46,6 +46,14 @@ pub const LOCAL_FILLS: Spellings<LocalFill> = &[
     ("uninitialized", LocalFill::Uninitialized),
     ("zero", LocalFill::Zero),
     ("pattern", LocalFill::Pattern),
+];
+
+/// In gcc 12, `on` fuses nothing. `default` is for three-address code, which must be able to say each setting.
+pub const CONTRACTIONS: Spellings<Contraction> = &[
+    ("off", Contraction::Off),
+    ("on", Contraction::Off),
+    ("fast", Contraction::Fast),
+    ("default", Contraction::ByLanguage),
 ];
 
 /// Finds a setting that `-fNAME` turns on and `-fno-NAME` turns off.
@@ -194,6 +202,7 @@ impl Settings {
         match name {
             "align-functions" => self.function_align = function_alignment(value)?,
             "patchable-function-entry" => self.patchable_entry = patchable_entry(value)?,
+            "fp-contract" => self.contraction = value_of(CONTRACTIONS, value)?,
             "zero-call-used-regs" => protections.zero_registers = value_of(ZERO_REGISTERS, value)?,
             "trivial-auto-var-init" => protections.local_fill = value_of(LOCAL_FILLS, value)?,
             "cf-protection"

@@ -22,6 +22,7 @@ pub struct Settings {
     /// The code touches no vector or floating-point register, as an interrupt handler must not.
     pub general_registers_only: bool,
     pub float: FloatMode,
+    pub contraction: Contraction,
     pub signed_overflow: SignedOverflow,
     /// Objects are accessed only through their own types.
     pub strict_aliasing: bool,
@@ -113,6 +114,26 @@ impl FloatMode {
     #[inline]
     pub fn minds_rounding(self) -> bool {
         self.rounding || self.environment
+    }
+}
+
+/// Whether a product and a sum may be fused, and so rounded once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contraction {
+    /// As [`crate::Module::contracts`] says.
+    ByLanguage,
+    Off,
+    Fast,
+}
+
+impl Settings {
+    pub fn contracts(&self, module: &crate::Module) -> bool {
+        let is_allowed = match self.contraction {
+            Contraction::ByLanguage => module.contracts || self.float.fast,
+            Contraction::Off => false,
+            Contraction::Fast => true,
+        };
+        is_allowed && !self.float.minds_rounding()
     }
 }
 
@@ -213,6 +234,7 @@ impl Default for Settings {
             features: Features::default(),
             general_registers_only: false,
             float: FloatMode::DEFAULT,
+            contraction: Contraction::ByLanguage,
             signed_overflow: SignedOverflow::Undefined,
             strict_aliasing: true,
             builtins: true,

@@ -1,8 +1,8 @@
 //! Settings in three-address code: gcc's flags, and a few more for what gcc has no flag for.
 
 use super::flags::{
-    LOCAL_FILLS, SIGN_RETURNS, STACK_PROTECTORS, SWITCHES, Spellings, SwitchField, THUNKS,
-    ZERO_REGISTERS, split_negation, value_of,
+    CONTRACTIONS, LOCAL_FILLS, SIGN_RETURNS, STACK_PROTECTORS, SWITCHES, Spellings, SwitchField,
+    THUNKS, ZERO_REGISTERS, split_negation, value_of,
 };
 use super::{Features, Settings, SignedOverflow};
 use crate::Target;
@@ -110,6 +110,7 @@ impl Settings {
             switch("fast-math", self.float.fast),
             switch("trapping-math", self.float.trapping),
             switch("math-errno", self.float.errno),
+            format!("-ffp-contract={}", word_for(CONTRACTIONS, self.contraction)),
             word_for(OVERFLOWS, self.signed_overflow).to_owned(),
             switch("exceptions", self.exceptions),
             unwind_tables.to_owned(),

@@ -38,6 +38,7 @@ pub(crate) struct TargetDescription {
     /// Whether only denying both `-funwind-tables` and `-fasynchronous-unwind-tables` drops the tables.
     pub wants_unwind_tables: bool,
     pub has_float_exceptions: bool,
+    adds_faster_than_it_fuses: bool,
     pub abilities: Abilities,
 
     has_vectors: bool,
@@ -103,6 +104,23 @@ impl Target {
             Target::AArch64 => &aarch64::DESCRIPTION,
             Target::Wasm32 => &wasm32::DESCRIPTION,
         }
+    }
+
+    /// Whether a function has an instruction for `a * b + c`, on vectors of this width or else on scalars.
+    pub fn has_multiply_add(
+        self,
+        lane: Type,
+        width: Option<VectorWidth>,
+        settings: &Settings,
+    ) -> bool {
+        let fused = VectorOp::Lanes(crate::LaneOp::MultiplyAdd, lane);
+        let width = width.unwrap_or(VectorWidth::V128);
+        !settings.general_registers_only && fused.cost(width, self, settings.features).is_some()
+    }
+
+    /// Whether the result of a floating-point sum is ready sooner than that of a fused multiply-add.
+    pub fn adds_faster_than_it_fuses(self) -> bool {
+        self.description().adds_faster_than_it_fuses
     }
 
     /// Takes the spellings of other toolchains too, such as `x86_64-unknown-linux-musl` and `wasm32-wasip1`.

@@ -1,7 +1,7 @@
 //! Inlined code is compiled with its caller's settings. So a call may be inlined only if those keep
 //! every promise that the callee's settings make.
 
-use limpide_ir::{FloatMode, Function, Settings};
+use limpide_ir::{Contraction, FloatMode, Function, Settings};
 
 /// Why the callee must stay a function of its own. `default` is what the command line says.
 pub fn obstacle(caller: &Settings, body: &Function, default: &Settings) -> Option<&'static str> {
@@ -33,6 +33,9 @@ pub fn obstacle(caller: &Settings, body: &Function, default: &Settings) -> Optio
 /// What a caller takes on from a callee that is inlined whatever its settings are.
 pub fn inherit(caller: &mut Settings, callee: &Settings, default: &Settings) {
     caller.float = stricter(caller.float, callee.float);
+    if callee.contraction == Contraction::Off {
+        caller.contraction = Contraction::Off;
+    }
     // A caller that refuses the default canary may be one that sets it up.
     let protector = callee.protections.stack_protector;
     if protector != default.protections.stack_protector {

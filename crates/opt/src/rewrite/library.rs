@@ -58,6 +58,20 @@ impl Rewriter<'_> {
                 let length = constant_string(module, text)?.len();
                 Some(("strlen", Use(Int(length as i64))))
             }
+            (b"fma", [_, _, _], Some(ty @ Type::F64))
+            | (b"fmaf", [_, _, _], Some(ty @ Type::F32))
+                if call.args.iter().all(|arg| arg.ty == ty)
+                    && module
+                        .target
+                        .has_multiply_add(ty, None, &self.func.settings) =>
+            {
+                let fused = limpide_ir::IntrinsicCall {
+                    op: limpide_ir::Intrinsic::MultiplyAdd(ty),
+                    args: args[..].into(),
+                    dst: self.func[self.site].result(),
+                };
+                Some(("fma", Become(Inst::Intrinsic(Box::new(fused)))))
+            }
             (_, &[left, right, ref rest @ ..], Some(Type::I32))
                 if addresses >= 2 && name.ends_with(b"cmp") =>
             {

@@ -30,6 +30,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     unwinds: true,
     wants_unwind_tables: true,
     has_float_exceptions: true,
+    adds_faster_than_it_fuses: false,
     abilities: Abilities {
         stack_protector: true,
         probe_stack: true,

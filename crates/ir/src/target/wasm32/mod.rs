@@ -24,6 +24,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     unwinds: false,
     wants_unwind_tables: false,
     has_float_exceptions: false,
+    adds_faster_than_it_fuses: false,
     abilities: Abilities {
         stack_protector: false,
         probe_stack: false,

@@ -25,6 +25,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     unwinds: true,
     wants_unwind_tables: false,
     has_float_exceptions: true,
+    adds_faster_than_it_fuses: true,
     abilities: Abilities {
         stack_protector: true,
         probe_stack: true,

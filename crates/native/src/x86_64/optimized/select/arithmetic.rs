@@ -11,7 +11,7 @@ use crate::x86_64::operand::{RegImm, Size};
 use crate::x86_64::regs::RCX;
 use crate::x86_64::sequences::{self, Emit};
 use limpide_ir::x86::Opcode;
-use limpide_ir::{self as ir, BinaryOp, Cond, Conversion, Operand, Type, UnaryOp};
+use limpide_ir::{self as ir, BinaryOp, Conversion, Operand, Type, UnaryOp};
 
 /// The ranks of [`Selector::fitness_to_overwrite`]. The higher, the less likely it is that a copy remains.
 pub(super) mod fitness {
@@ -115,7 +115,8 @@ impl Selector<'_> {
         left: Operand,
         right: Operand,
     ) -> bool {
-        self.try_both_halves(op, dst, ty, left, right)
+        self.try_low_half(op, dst, ty, left, right)
+            || self.try_both_halves(op, dst, ty, left, right)
             || self.try_bmi(op, dst, ty, left, right)
             || match op {
                 BinaryOp::Add => {
@@ -124,6 +125,10 @@ impl Selector<'_> {
                         || self.try_lea(dst, ty, left, right)
                 }
                 BinaryOp::Sub => self.try_carry(AluOp::Sbb, dst, ty, left, right),
+                BinaryOp::Or => {
+                    self.try_double_shift(dst, ty, left, right)
+                        || self.try_double_shift(dst, ty, right, left)
+                }
                 BinaryOp::UShr => self.try_swap_two_bytes(dst, ty, left, right),
                 _ => false,
             }
@@ -229,29 +234,6 @@ impl Selector<'_> {
             dst,
             src,
         });
-        true
-    }
-
-    /// Selects `value + (a < b)` or `value - (a < b)`, where the comparison is unsigned, through the carry flag.
-    fn try_carry(&mut self, op: AluOp, dst: Reg, ty: Type, value: Operand, carry: Operand) -> bool {
-        let definition = match self.build.sole_definition(carry) {
-            Some(&ir::Inst::Convert {
-                op: Conversion::ZeroExtend,
-                value,
-                ..
-            }) => self.build.sole_definition(value),
-            definition => definition,
-        };
-        let test = match definition {
-            Some(&ir::Inst::Compare { test, .. }) if test.cond == Cond::ULt => test,
-            Some(&ir::Inst::Compare { test, .. }) if test.cond == Cond::UGt => test.swapped(),
-            _ => return false,
-        };
-        let left = self.reg(test.left, test.ty);
-        let right = self.reg_mem_imm(test.right, test.ty);
-        self.alu(AluOp::Cmp, Size::of(test.ty), left, right);
-        self.put(dst, value, ty);
-        self.alu(op, Size::of(ty), dst, 0);
         true
     }
 

@@ -53,6 +53,7 @@ impl Selector<'_> {
         match op {
             Conversion::SignExtend => self.extend(dst, Extension::Sign, from, to, value),
             Conversion::ZeroExtend => self.extend(dst, Extension::Zero, from, to, value),
+            Conversion::Bitcast if self.try_pair_bitcast(dst, to, value) => {}
             Conversion::Truncate => self.put(dst, value, from),
             Conversion::FloatToFloat if from != to => {
                 let src = self.reg_mem(value, from);

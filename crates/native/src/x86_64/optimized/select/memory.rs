@@ -66,6 +66,13 @@ impl Selector<'_> {
                 });
             }
         }
+        if ty == Type::I64
+            && let Some(halves) = self.as_float_pair(value)
+        {
+            let pair = self.build.temp(Type::F64);
+            self.join_floats(pair, halves);
+            return self.emit(sequences::store(Type::F64, dst, pair));
+        }
         let src = self.reg(value, ty.widened());
         self.emit(sequences::store(ty, dst, src));
     }

@@ -10,6 +10,7 @@ mod asm;
 mod bmi;
 mod calls;
 mod carries;
+mod carry;
 mod compare;
 mod convert;
 mod float;
@@ -19,6 +20,7 @@ mod machine;
 mod masks;
 mod memory;
 mod multiply;
+mod pairs;
 mod switch;
 mod vector;
 mod vector_sources;
@@ -51,6 +53,8 @@ pub struct Selector<'a> {
     /// Room for a result that is returned on the x87 stack.
     x87_result_slot: Option<u32>,
     other_half: Option<wide::OtherHalf>,
+    /// Each waits for the instruction that computes its low half.
+    high_halves: Vec<(limpide_ir::InstId, carry::HighHalf)>,
 }
 
 impl<'a> Selector<'a> {
@@ -75,6 +79,7 @@ impl<'a> Selector<'a> {
             register_save_slot: None,
             x87_result_slot: None,
             other_half: None,
+            high_halves: Vec::new(),
         }
     }
 }

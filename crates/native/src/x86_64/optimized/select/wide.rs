@@ -115,12 +115,28 @@ impl Selector<'_> {
         };
         let size = Size::of(width);
         let src = self.reg_mem(right, ty);
-        self.put(RAX, left, ty);
         // The low half of a product is the same either way, so the high half decides on the sign.
         let deciding = match other {
             Some(half) if op == BinaryOp::Mul => half.op,
             _ => op,
         };
+        if deciding == BinaryOp::UMulHigh && self.build.func.settings.features.has_bmi() {
+            // Unlike `mul`, it writes any two registers, and leaves the flags alone.
+            let other = other.map_or_else(|| self.build.temp(ty), |half| half.dst);
+            let (low, high) = if op == BinaryOp::Mul {
+                (dst, other)
+            } else {
+                (other, dst)
+            };
+            self.put(RDX, left, ty);
+            return self.emit(Inst::Mulx {
+                size,
+                high,
+                low,
+                src,
+            });
+        }
+        self.put(RAX, left, ty);
         let wide = match deciding {
             BinaryOp::SMulHigh => WideOp::Imul,
             BinaryOp::UMulHigh => WideOp::Mul,
