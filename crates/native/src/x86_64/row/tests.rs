@@ -113,8 +113,8 @@ impl Sampler {
             _ => self.rng.i32(-129..=128) << self.rng.u8(..7),
         };
         let base = match self.rng.u8(..12) {
-            0 if sample % 4 != 0 => Base::None,
-            1 if sample % 4 != 0 => Base::Thread,
+            0 if displacement != 64 => Base::None,
+            1 if displacement != 64 => Base::Thread,
             _ => Base::Reg(self.register(OperandClass::General)),
         };
         let mem = Mem::new(base, displacement);
