@@ -110,7 +110,14 @@ const O2: &[PassListEntry] = &[
         // Late, when no dead code competes for registers.
         Run(HOIST),
         // `hoist` has brought out what the test compares. In each copy, more code is then sure to run.
-        IfChanged(UNSWITCH, &[Run(SIMPLIFY), Run(DCE), Run(CLEAN_CFG), Run(HOIST)]),
+        IfChanged(UNSWITCH, &[
+            Run(SIMPLIFY),
+            Run(DCE),
+            Run(CLEAN_CFG),
+            // The test may have stood before the one that ends the loop.
+            IfChanged(ROTATE, &[Run(SIMPLIFY), Run(CLEAN_CFG)]),
+            Run(HOIST),
+        ]),
     ]),
     // Unrolling may have made counts and indices constant.
     IfChanged(FOLD_VECTORS, &[Run(GVN), Run(DCE)]),

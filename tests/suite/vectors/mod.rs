@@ -52,6 +52,9 @@ pub fn trials() -> Vec<Trial> {
             )
         }));
     }
+    trials.push(Trial::test("vectors/loops-are-explained", || {
+        Ok(loops::are_explained()?)
+    }));
     trials.push(Trial::ignorable_test(
         "vectors/loops-0::wasm32",
         || match machine("wasm32").obstacle() {

@@ -146,6 +146,12 @@ impl<'a> AffineForms<'a> {
         self.record(var, Affine::stepping(var, step));
     }
 
+    /// Likewise for a variable being one that has a form, plus a constant.
+    pub fn assume_sum(&mut self, var: Var, other: Var, constant: i64) {
+        let form = self.forms[&other].clone().displaced(constant);
+        self.record(var, Affine { base: None, ..form });
+    }
+
     /// A step that needs more than 32 bits walks no array. Leaving those out lets passes multiply steps freely.
     fn record(&mut self, var: Var, form: Affine) {
         if i32::try_from(form.step).is_ok() {

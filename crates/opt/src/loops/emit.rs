@@ -2,7 +2,7 @@
 //! it covers. Constants are folded on the way, so that a pass can tell what is known before the program runs.
 
 use limpide_analysis::induction::AffineTest;
-use limpide_ir::BinaryOp::{self, Add, And, Mul, SShr, Shl, Sub, UDiv, UShr};
+use limpide_ir::BinaryOp::{self, Add, And, Mul, Or, SShr, Shl, Sub, UDiv, UShr};
 use limpide_ir::Type::{self, I64};
 use limpide_ir::{Block, Cond, Conversion, Function, Inst, Operand, Select, Test, Var, fold};
 use limpide_source::Loc;
@@ -87,7 +87,7 @@ impl<'f> Emitter<'f> {
     /// The result never has `no_overflow`, since it may be computed where the original was not.
     pub fn binary(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Operand {
         match (op, left, right) {
-            (Add | Sub | Shl | UShr | SShr, only, ZERO)
+            (Add | Sub | Or | Shl | UShr | SShr, only, ZERO)
             | (Mul | UDiv, only, ONE)
             | (Add, ZERO, only)
             | (Mul, ONE, only) => return only,
@@ -190,6 +190,14 @@ impl<'f> Emitter<'f> {
     /// How many iterations of a loop are sure to run, as an `I64`, from its exit test in the first of them. More may
     /// run, but only if the induction variable wraps or misses the bound.
     pub fn trip_count(&mut self, first_test: AffineTest) -> Operand {
+        self.trip_count_by(
+            first_test,
+            Operand::int(first_test.repeats.ty, first_test.step.abs()),
+        )
+    }
+
+    /// The same, if the test's step gives only the direction, and each step is of a positive `length`.
+    pub fn trip_count_by(&mut self, first_test: AffineTest, length: Operand) -> Operand {
         let AffineTest { repeats, step } = first_test;
         let ty = repeats.ty;
 
@@ -202,7 +210,7 @@ impl<'f> Emitter<'f> {
         if matches!(repeats.cond, Cond::SLt | Cond::SGt | Cond::ULt | Cond::UGt) {
             distance = self.binary(Sub, ty, distance, ONE);
         }
-        let steps = self.binary(UDiv, ty, distance, Operand::int(ty, step.abs()));
+        let steps = self.binary(UDiv, ty, distance, length);
         let steps = self.convert(Conversion::ZeroExtend, ty, I64, steps);
 
         // After that many steps `!=` fails, and the iteration whose test fails has run too.

@@ -1,7 +1,7 @@
 //! The vectorizer's own copy of a loop, as one list of statements. It can be rewritten freely, since the loop stays.
 
 use crate::loops::detour::HeaderPhi;
-use crate::loops::emit::LoopCode;
+use crate::loops::emit::{LoopCode, Pending};
 use limpide_ir::{Inst, Operand, Test, Var};
 use limpide_source::Loc;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -68,6 +68,17 @@ impl LoopBody {
             self.definitions.insert(var, self.statements.len());
         }
         self.statements.push(statement);
+    }
+
+    /// Adds code in the place of a statement without a predicate. The last instruction takes over its variable.
+    pub fn push_replacement(&mut self, statement: &Statement, mut code: Vec<Pending>) {
+        if let Some(dst) = statement.inst.result() {
+            let last = code.last_mut().expect("a replacement has code");
+            last.inst.for_each_result_mut(|result| *result = dst);
+        }
+        for pending in code {
+            self.push(statement.beside(pending.inst));
+        }
     }
 
     /// Empties the list, so that it can be rebuilt.

@@ -19,6 +19,8 @@ pub const LOOP_OVERHEAD: u32 = 2;
 pub const ISSUE_WIDTH: u32 = 3;
 /// The cycles that a product, or a sum of floats, takes.
 pub const SLOW_LATENCY: u32 = 3;
+/// Dividing by a variable.
+pub const DIVISION_COST: u32 = 16;
 /// A branch on data, which is sometimes mispredicted.
 const BRANCH_COST: u32 = 3;
 /// What dividing floats, or taking their root, costs more than adding them.
@@ -113,7 +115,7 @@ fn scalar_cost(inst: &Inst) -> u32 {
         } => 0,
         Inst::Binary { op, right, .. } if op.is_division() => match right.as_int() {
             Some(_) => 4,
-            None => 16,
+            None => DIVISION_COST,
         },
         Inst::Binary {
             op: BinaryOp::FDiv, ..

@@ -15,7 +15,7 @@
 use super::motion::{Motion, Stream};
 use limpide_ir::{Access, Var};
 
-const MAX_FACTOR: i64 = 16;
+pub const MAX_FACTOR: i64 = 16;
 /// Up to this factor, shuffles beat single loads even for one field.
 const MAX_SPARSE_FACTOR: usize = 4;
 

@@ -2,12 +2,13 @@
 
 use super::dependence::{Overlap, meeting_distances};
 use super::linear::LinearValues;
+use super::motion::Extension;
 use super::scalar_loop::ScalarLoop;
 use crate::loops::detour::Detour;
 use crate::loops::emit::{ByteSpan, ONE, test};
 use limpide_ir::BinaryOp::Sub;
 use limpide_ir::Type::I64;
-use limpide_ir::{Cond, Hint, Operand, Test, Var};
+use limpide_ir::{Cond, Hint, Operand, Test};
 
 /// No loop lives to do more iterations.
 const ENDLESS: i64 = 1 << 48;
@@ -65,7 +66,15 @@ impl GuardWriter<'_, '_> {
     }
 
     /// The extension's last value, reckoned in 64 bits, must be one that it can give.
-    fn require_no_wrap(&mut self, extension: Var) {
+    fn require_no_wrap(&mut self, extension: Extension) {
+        if let Some((neighbour, assumed)) = extension.neighbour {
+            let [own, others] =
+                [extension.var, neighbour].map(|var| self.values.first(self.out, var.into()));
+            let distance = self.out.binary(Sub, I64, own, others);
+            self.out
+                .guard(test(Cond::Eq, I64, distance, Operand::Int(assumed)));
+        }
+        let extension = extension.var;
         let inst = self
             .scalar
             .body

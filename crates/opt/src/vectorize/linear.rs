@@ -2,9 +2,9 @@
 
 use super::motion::Stream;
 use super::scalar_loop::ScalarLoop;
-use crate::loops::emit::{Emitter, Snapshot};
-use limpide_analysis::induction::Stride;
-use limpide_ir::{BinaryOp, Operand, Type};
+use crate::loops::emit::{Emitter, ONE, Snapshot, ZERO, test};
+use limpide_analysis::induction::{AffineTest, Stride};
+use limpide_ir::{BinaryOp, Cond, Operand, Type};
 
 pub struct LinearValues<'a> {
     scalar: &'a ScalarLoop,
@@ -77,11 +77,22 @@ impl<'a> LinearValues<'a> {
         )
     }
 
+    fn trip_count(&mut self, out: &mut Emitter) -> Operand {
+        let exit = self.scalar.motion.test;
+        let ty = exit.repeats.ty;
+        let stride = self.stride(out, exit.repeats.left);
+        let repeats = self.first.test(out, &self.scalar.body, exit.repeats);
+        let length = out.binary(BinaryOp::Mul, ty, stride, Operand::Int(exit.step.signum()));
+        // If the stride turns out to lead away from the bound, only the first iteration is sure.
+        let approaches = test(Cond::SGt, ty, length, ZERO);
+        let length = out.select(ty, approaches, length, ONE);
+        let count = out.trip_count_by(AffineTest { repeats, ..exit }, length);
+        out.select(Type::I64, approaches, count, ONE)
+    }
+
     /// How many iterations the vector loops may do, as an `I64`.
     pub fn usable_count(&mut self, out: &mut Emitter) -> Operand {
-        let count = self
-            .first
-            .trip_count(out, &self.scalar.body, self.scalar.motion.test);
+        let count = self.trip_count(out);
         let spare = self.scalar.groups.need_spare_iteration();
         out.binary(BinaryOp::Sub, Type::I64, count, Operand::Int(spare.into()))
     }

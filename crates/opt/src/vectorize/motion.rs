@@ -22,7 +22,7 @@ use super::body::{LoopBody, Statement};
 use super::shape::UNCOUNTED;
 use limpide_analysis::Definitions;
 use limpide_analysis::induction::{Affine, AffineForms, AffineTest, Induction, Linear, Stride};
-use limpide_ir::{Access, Address, Function, Inst, Operand, Var};
+use limpide_ir::{Access, Address, Conversion, Function, Inst, Operand, Type, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A load or store, through all iterations.
@@ -92,6 +92,14 @@ impl Stream {
     }
 }
 
+/// An index of 32 bits, extended to 64.
+#[derive(Clone, Copy)]
+pub struct Extension {
+    pub var: Var,
+    /// An earlier one of a neighbouring index, and by how much this one is taken to exceed it.
+    pub neighbour: Option<(Var, i64)>,
+}
+
 /// What to make of a stride that is no constant.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum UnknownStrides {
@@ -101,10 +109,11 @@ pub enum UnknownStrides {
 }
 
 pub struct Motion {
+    /// If its stride is no constant, its step is only the direction that it must have.
     pub test: AffineTest,
     pub streams: Vec<Stream>,
     /// Extensions that are linear only if their operand does not wrap, which a guard must check.
-    pub may_wrap: Vec<Var>,
+    pub may_wrap: Vec<Extension>,
     /// Addresses whose stride is only assumed, with that stride.
     pub assumed_strides: Vec<(Var, i64)>,
     /// For each variable of the loop. There is none for one that varies.
@@ -124,6 +133,7 @@ impl Motion {
             forms: AffineForms::new(func, definitions, induction),
             unknown_strides,
             provisional: FxHashSet::default(),
+            indices: Vec::new(),
             motion: Motion {
                 test: AffineTest {
                     repeats: body.repeats,
@@ -145,8 +155,11 @@ impl Motion {
             classifier.visit(number, statement)?;
         }
         let mut motion = classifier.motion;
-        motion.test =
-            AffineTest::from_steps(body.repeats, |it| motion.step(it)).ok_or(UNCOUNTED)?;
+        let towards = |direction| {
+            let step_of = |value| Some(motion.stride(value)?.constant().unwrap_or(direction));
+            AffineTest::from_steps(body.repeats, step_of)
+        };
+        motion.test = towards(1).or_else(|| towards(-1)).ok_or(UNCOUNTED)?;
         Ok(motion)
     }
 
@@ -207,6 +220,14 @@ struct Classifier<'a> {
     /// What comes from a load that follows a store. Its first value can be computed before the loop, but is right only
     /// once the guards have passed.
     provisional: FxHashSet<Operand>,
+    indices: Vec<ExtendedIndex>,
+}
+
+/// An extension that may wrap, and the form of its operand.
+struct ExtendedIndex {
+    var: Var,
+    op: Conversion,
+    index: Affine,
 }
 
 impl Classifier<'_> {
@@ -250,7 +271,7 @@ impl Classifier<'_> {
                 .or_else(|| self.unless_wrapping(inst))
         };
         if let Some(step) = result.and_then(|it| it.inner.constant())
-            && derived.is_none()
+            && self.forms.derived(dst).is_none()
         {
             self.forms.assume_step(dst, step);
         }
@@ -264,7 +285,35 @@ impl Classifier<'_> {
     /// An extended index is linear for as long as the index does not wrap.
     fn unless_wrapping(&mut self, inst: &Inst) -> Option<Linear> {
         let linear = Linear::unless_wrapping(inst, |value| self.motion.linear(value))?;
-        self.motion.may_wrap.extend(inst.result());
+        let Inst::Convert { dst, op, value, .. } = *inst else {
+            unreachable!("an extension is a conversion");
+        };
+        let mut neighbour = None;
+        if let Some(index) = self
+            .forms
+            .of(value)
+            .filter(|_| linear.inner.constant().is_some())
+        {
+            // `a[i]` and `a[i + 1]` are neighbours in memory too, unless the index wraps between them.
+            neighbour = self.indices.iter().find_map(|earlier| {
+                let distance = index
+                    .distance_from(&earlier.index)
+                    .filter(|_| earlier.op == op)?;
+                Some((earlier.var, Type::I32.signed(distance)))
+            });
+            self.indices.push(ExtendedIndex {
+                var: dst,
+                op,
+                index,
+            });
+        }
+        if let Some((earlier, distance)) = neighbour {
+            self.forms.assume_sum(dst, earlier, distance);
+        }
+        self.motion.may_wrap.push(Extension {
+            var: dst,
+            neighbour,
+        });
         Some(linear)
     }
 

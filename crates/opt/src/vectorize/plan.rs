@@ -11,7 +11,7 @@
 //! Every such plan is scored by its time, for the known trip count or for some short and long ones, and by its size.
 
 use super::Refusal;
-use super::cost::{ISSUE_WIDTH, LACKING, LOOP_OVERHEAD, Machine, SLOW_LATENCY};
+use super::cost::{DIVISION_COST, ISSUE_WIDTH, LACKING, LOOP_OVERHEAD, Machine, SLOW_LATENCY};
 use super::dependence::RECENT;
 use super::draft::{Draft, Stage, StageEntry};
 use super::linear::LinearValues;
@@ -207,9 +207,14 @@ impl Planner<'_> {
     /// What a plan takes for a trip count that passes its first test.
     fn time(&self, main: Estimate, remainder: Option<Estimate>, count: u64) -> u64 {
         let is_known = self.known_count.is_some();
-        let guards =
-            self.scalar.dependences.unknown.len() + self.scalar.motion.assumed_strides.len();
+        let motion = &self.scalar.motion;
+        let guards = self.scalar.dependences.unknown.len()
+            + motion.assumed_strides.len()
+            + motion.may_wrap.len();
         let mut time = GUARD_COST * guards as u64 + if is_known { 0 } else { COUNTING_COST };
+        if motion.step(motion.test.repeats.left).is_none() {
+            time += u64::from(DIVISION_COST);
+        }
         let mut left = count;
         for estimate in [main].into_iter().chain(remainder) {
             let iterations = estimate.stage.iterations() as u64;

@@ -5,10 +5,10 @@
 //! q = x / 10             →      q = (x * 52429) >> 19      No vector divides integers. Here x has 16 bits.
 //! ```
 
-use super::body::{LoopBody, Statement};
+use super::body::LoopBody;
 use super::idioms::operands_of;
 use super::ranges::LoopRanges;
-use crate::loops::emit::{Emitter, Pending, ZERO};
+use crate::loops::emit::{Emitter, ZERO};
 use crate::rewrite::reciprocal;
 use limpide_analysis::Range;
 use limpide_ir::BinaryOp::{self, Add, Mul, SDiv, SRem, SShr, Sub, UDiv, URem, UShr};
@@ -33,7 +33,7 @@ pub fn rewrite(func: &mut Function, body: &mut LoopBody, ranges: &LoopRanges) ->
             _ => None,
         };
         match replacement {
-            Some(_) => replace(body, &statement, out.code),
+            Some(_) => body.push_replacement(&statement, out.code),
             None => body.push(statement),
         }
         changed |= replacement.is_some();
@@ -42,16 +42,6 @@ pub fn rewrite(func: &mut Function, body: &mut LoopBody, ranges: &LoopRanges) ->
         body.remove_dead_code();
     }
     changed
-}
-
-/// The last instruction of `code` takes over the statement's variable.
-fn replace(body: &mut LoopBody, statement: &Statement, mut code: Vec<Pending>) {
-    let dst = statement.inst.result().expect("it has a result");
-    let last = code.last_mut().expect("a replacement has code");
-    last.inst.for_each_result_mut(|result| *result = dst);
-    for pending in code {
-        body.push(statement.beside(pending.inst));
-    }
 }
 
 fn unconditional_sum(out: &mut Emitter, body: &LoopBody, select: &Select) -> Option<Operand> {

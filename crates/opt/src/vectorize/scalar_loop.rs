@@ -8,7 +8,7 @@ use super::groups::AccessGroups;
 use super::motion::{Motion, Stream, UnknownStrides, Walk};
 use super::ranges::LoopRanges;
 use super::widths::{LaneChooser, LaneWidths};
-use super::{Refusal, Vectorizer, flatten, predicates, prepare, reroll};
+use super::{Refusal, Vectorizer, flatten, predicates, prepare, reroll, split};
 use crate::loops::detour::LoopBorder;
 use limpide_analysis::Loop;
 use limpide_analysis::induction::Induction;
@@ -52,6 +52,9 @@ impl ScalarLoop {
         let mut motion = find_motion(func, &body)?;
         let work = cost::scalar_work(&body, &motion);
 
+        if split::into_fields(func, &mut body, &motion) {
+            motion = find_motion(func, &body)?;
+        }
         let mut ranges = LoopRanges::new(func, &body, definitions);
         let mut changed = prepare::rewrite(func, &mut body, &ranges);
         if changed {

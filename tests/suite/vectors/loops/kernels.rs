@@ -55,6 +55,7 @@ pub fn random_kernel(random: &mut Rng, number: usize, is_exact: bool) -> Kernel 
             "i = 2; i + 1 <= n; i++",
             "i = n; i-- > 0;",
             "i = 0; i < n; i += 3",
+            "i = 0; i < n; i += s + !s",
         ],
     );
     let mut source = Expressions {

@@ -4,7 +4,7 @@
 mod expressions;
 mod kernels;
 
-use super::{Check, same_lines};
+use super::{Check, output_of, same_lines};
 use crate::support::{self, LIMPIDE};
 use fastrand::Rng;
 use limpide_ir::Target;
@@ -64,12 +64,12 @@ pub fn agree_unoptimized(target: Target, seed: u64) -> Check {
     if !is_exact(seed) {
         common.push("-fwrapv");
     }
-    let output_of = |command: &[&str], flags: &[&str]| {
+    let limpide = |command: &[&str], flags: &[&str]| {
         let arguments = [command, &[&path], flags, &common].concat();
         let outcome = support::run(".".as_ref(), LIMPIDE, &arguments, "");
         outcome.expect_status(0).map(|()| outcome.stdout)
     };
-    let run = |flags: &[&str]| output_of(&["run"], &[flags, &["-lm"]].concat());
+    let run = |flags: &[&str]| limpide(&["run"], &[flags, &["-lm"]].concat());
 
     let variants = if target == Target::X86_64 {
         X86_64
@@ -90,12 +90,12 @@ pub fn agree_unoptimized(target: Target, seed: u64) -> Check {
         if (variant.runs_here)() {
             same_lines(&reference, &run(&flags)?, &context)?;
         } else {
-            let found = output_of(&["run", "--interpret", "-DINTERPRETED"], &flags)?;
+            let found = limpide(&["run", "--interpret", "-DINTERPRETED"], &flags)?;
             same_lines(&run(&["-O0", "-DINTERPRETED"])?, &found, &context)?;
         }
     }
 
-    let remarks = output_of(&["show", "remarks"], &["-O2", "-fno-vect-cost-model"])?;
+    let remarks = limpide(&["show", "remarks"], &["-O2", "-fno-vect-cost-model"])?;
     let vectorized = remarks.matches("loop vectorized").count();
     if vectorized < KERNELS / 2 && target != Target::Wasm32 {
         return Err(format!("only {vectorized} loops of {path} were vectorized"));
@@ -122,4 +122,19 @@ fn program(random: &mut Rng) -> String {
         writeln!(calls, "    {}", kernel.call).unwrap();
     }
     text + &format!("int main(void) {{\n{calls}}}\n")
+}
+
+/// Each kind of loop is taken, or refused, for the reason that a student would expect.
+pub fn are_explained() -> Check {
+    let source = include_str!("remarks.c");
+    let remarks = output_of(&["show", "remarks", "-O2"], Target::X86_64, source)?;
+    for line in source.lines().filter_map(|line| line.strip_prefix("// ")) {
+        let (function, text) = line.split_once(": ").expect("a name and a remark");
+        let is_about_it = |remark: &&str| remark.contains(&format!("(in {function})"));
+        let own: Vec<&str> = remarks.lines().filter(is_about_it).collect();
+        if !own.iter().any(|remark| remark.contains(text)) {
+            return Err(format!("expected {line:?} among\n{}", own.join("\n")));
+        }
+    }
+    Ok(())
 }
