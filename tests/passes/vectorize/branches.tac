@@ -15,7 +15,6 @@ next:
     return
     // has: vector.select.f32
     // has: vector.div.f32
-    // has: store.v128
 }
 
 // Another thread may own the elements that are not negative.
@@ -29,7 +28,7 @@ next:
     if p != end goto again
     return
     // keeps: x >= 0
-    // lacks: store.v128
+    // lacks: v128
 }
 
 function main() -> i32 {

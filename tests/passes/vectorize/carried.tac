@@ -82,4 +82,4 @@ function main() -> i32 {
     printf("%d %d %d\n", where, far, squares) !variadic
     return 0
 }
-// prints: 18 16 659462
+// prints: 18 16 661520

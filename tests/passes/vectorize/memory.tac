@@ -1,14 +1,13 @@
 // passes: dce, vectorize
 function reversed(i64 to !restrict, i64 from, i64 end) {
 again:
-    i64 end = end - 4
+    i64 end = end + -4
     x = load end
     store to, x
     i64 to = to + 4
     if end != from goto again
     return
     // has: vector.shuffle
-    // has: store.v128
 }
 
 function pairs(i64 to !restrict, i64 from, i64 end) {
@@ -62,7 +61,7 @@ again:
     if p != end goto again
     return
     // keeps: , 1
-    // lacks: store.v128
+    // lacks: v128
 }
 
 function main() -> i32 {

@@ -1,3 +1,4 @@
+// passes: ssa, widen
 function trailing(n) -> i32 {
     i = 0
     j = 4

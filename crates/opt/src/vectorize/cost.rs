@@ -133,13 +133,15 @@ fn scalar_cost(inst: &Inst) -> u32 {
 pub struct ScalarCost {
     /// Without the loop's overhead.
     pub work: u32,
+    /// The part of the overhead that vectors get the credit for saving.
+    pub overhead: u32,
     /// The least that an iteration takes, in vectors too, because it waits for the one before.
     pub latency: u32,
 }
 
 impl ScalarCost {
     pub fn per_iteration(self) -> u32 {
-        (self.work + LOOP_OVERHEAD).max(self.latency)
+        (self.work + self.overhead).max(self.latency)
     }
 }
 

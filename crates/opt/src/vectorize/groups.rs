@@ -90,6 +90,12 @@ impl AccessGroups {
         Some(&self.all[self.of_stream[stream]?])
     }
 
+    /// Whether a stream must go lane by lane, whatever the target.
+    pub fn scatter(&self, motion: &Motion) -> bool {
+        let mut streams = motion.streams.iter().zip(&self.of_stream);
+        streams.any(|(stream, group)| group.is_none() && !stream.is_fixed())
+    }
+
     /// The statement at which a stream's accesses run.
     pub fn position(&self, motion: &Motion, stream: usize) -> usize {
         self.of(stream)

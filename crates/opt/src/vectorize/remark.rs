@@ -34,7 +34,7 @@ pub fn summary(scalar: &ScalarLoop, plan: &Plan) -> String {
 fn methods(scalar: &ScalarLoop) -> impl Iterator<Item = &'static str> {
     let groups = &scalar.groups.all;
     let carried = &scalar.carried;
-    let mut streams = scalar.motion.streams.iter().enumerate();
+
     let is_against_the_lanes = |step: i64| (step < 0) != scalar.runs_backwards();
     let candidates = [
         (
@@ -50,7 +50,7 @@ fn methods(scalar: &ScalarLoop) -> impl Iterator<Item = &'static str> {
             "interleaved elements are sorted by shuffles",
         ),
         (
-            streams.any(|(number, it)| !it.is_fixed() && scalar.groups.of(number).is_none()),
+            scalar.groups.scatter(&scalar.motion),
             "scattered elements are moved one by one",
         ),
         (

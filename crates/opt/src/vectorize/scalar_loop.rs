@@ -102,10 +102,17 @@ impl ScalarLoop {
         let widths = chooser.choose(&outputs);
         let has_only_stores = !outputs.iter().any(|&it| motion.varies(it))
             && !body.phis.iter().any(|phi| motion.varies(phi.var));
+        let has_scattered = groups.scatter(&motion);
         Ok(ScalarLoop {
             is_rerolled: has_only_stores && reroll::treats_fields_alike(&body, &motion, &groups),
             cost: ScalarCost {
                 work,
+                // Going lane by lane is mere unrolling, so the arithmetic must pay by itself.
+                overhead: if has_scattered {
+                    0
+                } else {
+                    cost::LOOP_OVERHEAD
+                },
                 latency: cost::latency(&body, &carried.in_order),
             },
             border,

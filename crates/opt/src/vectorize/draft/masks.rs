@@ -61,12 +61,41 @@ impl DraftWriter<'_, '_> {
                 predicate,
             };
             let vectors = this.harmless_operands(&sides, site);
-            this.op(
-                VectorOp::Compare(cond, compared),
-                this.width(compared),
-                &vectors,
-            )
+            this.compare(cond, compared, &vectors)
         })
+    }
+
+    /// The opposite comparison may be cheaper, and most users of a mask can take its inverse for nothing.
+    fn compare(&mut self, cond: Cond, lane: Type, args: &[Operand]) -> Operand {
+        let width = self.width(lane);
+        let cost = |cond| self.machine.cost(VectorOp::Compare(cond, lane), width);
+        match cond
+            .negated()
+            .filter(|&opposite| cost(opposite) < cost(cond))
+        {
+            Some(opposite) => {
+                let mask = self.op(VectorOp::Compare(opposite, lane), width, args);
+                self.invert(lane, mask)
+            }
+            None => self.op(VectorOp::Compare(cond, lane), width, args),
+        }
+    }
+
+    pub(super) fn invert(&mut self, lane: Type, mask: Operand) -> Operand {
+        if let Some(&inverse) = self.inverses.get(&mask) {
+            return inverse;
+        }
+        let inverse = self.in_lanes(LaneOp::Not, lane, &[mask]);
+        self.inverses.insert(inverse, mask);
+        inverse
+    }
+
+    /// A vector where a mask is set, and zero elsewhere.
+    pub(super) fn keep_where(&mut self, lane: Type, mask: Operand, vector: Operand) -> Operand {
+        match self.inverses.get(&mask) {
+            Some(&inverse) => self.in_lanes(LaneOp::AndNot, lane, &[inverse, vector]),
+            None => self.in_lanes(LaneOp::And, lane, &[mask, vector]),
+        }
     }
 
     /// The mask of a value that is 0 or 1.
@@ -104,7 +133,7 @@ impl DraftWriter<'_, '_> {
                 ..
             } if self.is_boolean(left) => {
                 let opposite = self.truth(left, lane, part);
-                self.in_lanes(LaneOp::Not, lane, &[opposite])
+                self.invert(lane, opposite)
             }
             Inst::Binary {
                 op: op @ (BinaryOp::And | BinaryOp::Or),
@@ -113,13 +142,16 @@ impl DraftWriter<'_, '_> {
                 ..
             } if are_boolean([left, right]) => {
                 let masks = [left, right].map(|value| self.truth(value, lane, part));
-                self.in_lanes(LaneOp::of(op)?, lane, &masks)
+                match op {
+                    BinaryOp::And => self.keep_where(lane, masks[0], masks[1]),
+                    _ => self.in_lanes(LaneOp::Or, lane, &masks),
+                }
             }
             _ => return None,
         };
         Some(match test.cond {
             Cond::Ne => is_true,
-            _ => self.in_lanes(LaneOp::Not, lane, &[is_true]),
+            _ => self.invert(lane, is_true),
         })
     }
 
@@ -137,7 +169,10 @@ impl DraftWriter<'_, '_> {
         } else {
             LaneOp::Select
         };
-        self.in_lanes(op, lane, &[mask, then, otherwise])
+        match self.inverses.get(&mask) {
+            Some(&inverse) => self.in_lanes(op, lane, &[inverse, otherwise, then]),
+            None => self.in_lanes(op, lane, &[mask, then, otherwise]),
+        }
     }
 
     /// The operands of a statement. A finite constant can stay as it is, since with a zero it gives an exact result.
@@ -175,7 +210,7 @@ impl DraftWriter<'_, '_> {
         };
         self.cached(name, |this| {
             let is_active = this.truth(predicate.into(), lane, part);
-            this.in_lanes(LaneOp::And, lane, &[is_active, vector])
+            this.keep_where(lane, is_active, vector)
         })
     }
 

@@ -164,6 +164,8 @@ struct DraftWriter<'a, 'f> {
     /// The vectors that were made before the loop, by how they were made.
     hoisted: FxHashMap<Computation, Operand>,
     invariants: FxHashSet<Operand>,
+    /// For each mask that was made by inverting another, that other.
+    inverses: FxHashMap<Operand, Operand>,
     /// The last values of the variables that the carried values give.
     lasts: FxHashMap<Operand, Operand>,
     memory: memory::MemoryState,
@@ -198,6 +200,7 @@ impl Draft {
             vectors: FxHashMap::default(),
             hoisted: FxHashMap::default(),
             invariants: FxHashSet::default(),
+            inverses: FxHashMap::default(),
             lasts: FxHashMap::default(),
             memory: memory::MemoryState::default(),
             progressions: Vec::new(),

@@ -76,7 +76,7 @@ impl DraftWriter<'_, '_> {
                 // A mask is -1 where the comparison gives 1.
                 let mask = self.mask(test, site.predicate, site.lane, site.part);
                 let one = self.splat(Operand::Int(1), site.lane);
-                Some(self.in_lanes(LaneOp::And, site.lane, &[mask, one]))
+                Some(self.keep_where(site.lane, mask, one))
             }
             Inst::Select(ref select) => Some(self.select(select, site)),
             Inst::Intrinsic(ref call) => {
@@ -265,8 +265,11 @@ impl DraftWriter<'_, '_> {
         let mask = self.mask(select.test, predicate, lane, part);
         let [then, otherwise] = arms.map(|arm| self.part(arm, lane, part));
         match arms.map(Operand::bits) {
-            [_, Some(0)] => self.in_lanes(LaneOp::And, lane, &[mask, then]),
-            [Some(0), _] => self.in_lanes(LaneOp::AndNot, lane, &[mask, otherwise]),
+            [_, Some(0)] => self.keep_where(lane, mask, then),
+            [Some(0), _] => {
+                let fails = self.invert(lane, mask);
+                self.keep_where(lane, fails, otherwise)
+            }
             _ => self.blend(lane, mask, then, otherwise),
         }
     }
