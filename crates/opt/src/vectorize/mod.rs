@@ -52,12 +52,12 @@ mod split;
 mod widths;
 
 use crate::loops::add_preheaders;
-use crate::{Context, duplicate};
+use crate::{Context, Level, duplicate};
 use cost::Machine;
 use index_vec::IndexVec;
 use limpide_analysis::{Aliases, Cfg, Definitions, Loop, Loops};
 use limpide_ir::{Function, Module, Operand, Var};
-use motion::{UnknownStrides, Walk};
+use motion::{Stream, UnknownStrides, Walk};
 use plan::Plan;
 use scalar_loop::ScalarLoop;
 use std::cell::OnceCell;
@@ -94,6 +94,11 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         let latch = loops.latches(id, &cfg).next().expect("a loop has a latch");
         let at = func.loc(func.terminator(latch));
         match vectorizer.decide(func, id) {
+            Ok(_) if cx.frequencies(func).is_cold(latch) => {
+                cx.missed(at, || {
+                    "loop not vectorized: it is expected to run rarely".into()
+                });
+            }
             Ok(decision) => {
                 cx.done(at, || remark::summary(&decision.scalar, &decision.plan));
                 decisions.push(decision);
@@ -152,23 +157,21 @@ impl<'a> Vectorizer<'a> {
 
     fn decide(&self, func: &mut Function, id: Loop) -> Result<Decision, Refusal> {
         let border = shape::check(func, self.cfg, self.loops, id)?;
-        let mut has_unknown_stride = false;
-        let mut attempt = |unknown_strides, has_unknown_stride: &mut bool| {
-            let scalar = ScalarLoop::new(func, self, id, border, unknown_strides)?;
-            *has_unknown_stride = scalar
-                .motion
-                .streams
-                .iter()
-                .any(|it| matches!(it.walk, Walk::Strided));
-            let plan = Plan::new(func, &scalar, self.machine)?;
-            Ok(Decision { scalar, plan })
+        let scalar = ScalarLoop::new(func, self, id, border, UnknownStrides::Any)?;
+        let reason = match Plan::new(func, &scalar, self.machine) {
+            Ok(plan) => return Ok(Decision { scalar, plan }),
+            Err(reason) => reason,
         };
-        match attempt(UnknownStrides::Any, &mut has_unknown_stride) {
-            Err(reason) if has_unknown_stride => {
-                attempt(UnknownStrides::OneElement, &mut false).or(Err(reason))
-            }
-            outcome => outcome,
+        // In a nest, an unknown stride is mostly the length of a row, so only `-O3` bets on its being one element.
+        let is_strided = |stream: &Stream| matches!(stream.walk, Walk::Strided);
+        let is_likely = self.loops.parent(id).is_none() || func.settings.level == Level::O3;
+        if !is_likely || !scalar.motion.streams.iter().any(is_strided) {
+            return Err(reason);
         }
+        let scalar =
+            ScalarLoop::new(func, self, id, border, UnknownStrides::OneElement).or(Err(reason))?;
+        let plan = Plan::new(func, &scalar, self.machine).or(Err(reason))?;
+        Ok(Decision { scalar, plan })
     }
 
     /// Whether a short loop with a known trip count is better vectorized than written out.

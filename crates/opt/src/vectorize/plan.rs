@@ -81,11 +81,7 @@ impl Plan {
             scalar,
             known_count: known_count(func, scalar, machine),
             must_gain: func.settings.weigh_vectors,
-            size_weight: if func.settings.level == Level::O3 {
-                2
-            } else {
-                8
-            },
+            size_weight: size_weight(func.settings.level, scalar),
             accumulator_latency: if waits { SLOW_LATENCY * ISSUE_WIDTH } else { 0 },
         };
         let estimates = planner.estimates(func, machine)?;
@@ -109,6 +105,16 @@ impl Plan {
         let usable = best.filter(|&(score, ..)| score < u64::MAX);
         let chosen = usable.and_then(|(_, main, remainder)| planner.accept(main, remainder));
         chosen.ok_or_else(|| scalar.obstacle(func, machine))
+    }
+}
+
+/// Code that may never run must earn its size several times over.
+fn size_weight(level: Level, scalar: &ScalarLoop) -> u64 {
+    let weight = if level == Level::O3 { 2 } else { 8 };
+    if scalar.motion.assumed_strides.is_empty() {
+        weight
+    } else {
+        3 * weight
     }
 }
 

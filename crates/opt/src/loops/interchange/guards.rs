@@ -15,7 +15,7 @@ use crate::loops::detour::Detour;
 use crate::loops::emit::{ByteSpan, LoopCode, ONE, ZERO, test};
 use limpide_analysis::Aliases;
 use limpide_analysis::induction::{AffineTest, Stride};
-use limpide_ir::BinaryOp::{Or, SRem, Sub};
+use limpide_ir::BinaryOp::{SRem, Sub};
 use limpide_ir::{Access, Cond, Hint, Operand, Test, Type};
 
 const MAX_CONFLICTS: usize = 12;
@@ -23,9 +23,9 @@ const MAX_CONFLICTS: usize = 12;
 const MIN_ROWS: i64 = 3;
 
 /// A store and an access that may touch the same memory, by their numbers among the nest's accesses.
+#[derive(PartialEq, Eq)]
 pub struct Conflict {
-    store: usize,
-    other: usize,
+    accesses: [usize; 2],
     /// Within a column the two keep their order, so it is enough that they are aligned.
     keeps_order: bool,
 }
@@ -71,12 +71,17 @@ pub fn conflicts(nest: &Nest, aliases: &Aliases) -> Result<Vec<Conflict>, Obstac
             if is_itself && !is_side_by_side {
                 return Err("different iterations of the outer loop may store to the same place");
             }
-            if !is_itself || strides.inner != Stride::ZERO {
-                conflicts.push(Conflict {
-                    store: store_number,
-                    other: other_number,
-                    keeps_order: is_side_by_side && keep_order(store, other),
-                });
+            let keeps_order = is_side_by_side && keep_order(store, other);
+            let stays_in_column =
+                keeps_order && store.address == other.address && strides.inner == Stride::ZERO;
+            let places =
+                [store_number, other_number].map(|number| first_at_place(&accesses, number));
+            let conflict = Conflict {
+                accesses: [places[0].min(places[1]), places[0].max(places[1])],
+                keeps_order,
+            };
+            if !stays_in_column && !conflicts.contains(&conflict) {
+                conflicts.push(conflict);
             }
         }
     }
@@ -84,6 +89,16 @@ pub fn conflicts(nest: &Nest, aliases: &Aliases) -> Result<Vec<Conflict>, Obstac
         return Err("too many of its arrays may overlap; `restrict` would tell that they do not");
     }
     Ok(conflicts)
+}
+
+/// Accesses to the same bytes share their guards.
+fn first_at_place(accesses: &[NestAccess], number: usize) -> usize {
+    let own = accesses[number];
+    let is_at_place = |it: &NestAccess| it.address == own.address && it.access.ty == own.access.ty;
+    accesses
+        .iter()
+        .position(is_at_place)
+        .expect("it is at its own place")
 }
 
 /// Whether two accesses of one column still run in their old order.
@@ -108,13 +123,16 @@ pub fn write(out: &mut Detour, positions: &mut Positions, conflicts: &[Conflict]
     require_no_wrap(out, positions, counts);
     let accesses: Vec<NestAccess> = nest.accesses().collect();
     for conflict in conflicts {
-        let store = Coverage::new(out, positions, &accesses[conflict.store], counts);
-        let other = Coverage::new(out, positions, &accesses[conflict.other], counts);
-        let are_disjoint = out.are_disjoint(store.whole, other.whole);
-        if conflict.keeps_order {
+        let [one, other] = conflict
+            .accesses
+            .map(|number| Coverage::new(out, positions, &accesses[number], counts));
+        let are_disjoint = out.are_disjoint(one.whole, other.whole);
+        if conflict.keeps_order && conflict.accesses[0] == conflict.accesses[1] {
+            require_aligned(out, &one, &one);
+        } else if conflict.keeps_order {
             let safe = out.new_block();
             out.branch(are_disjoint, safe);
-            require_aligned(out, &store, &other);
+            require_aligned(out, &one, &other);
             out.enter(safe);
         } else {
             out.guard(are_disjoint);
@@ -221,15 +239,26 @@ fn require_aligned(out: &mut Detour, one: &Coverage, other: &Coverage) {
         out.guard(test(Cond::Eq, ty, distance, ZERO));
         return;
     }
-    let negated = out.binary(Sub, ty, ZERO, pitch);
-    let pitch = out.select(ty, test(Cond::SLt, ty, pitch, ZERO), negated, pitch);
-    out.guard(test(Cond::SGe, ty, pitch, one.row.length));
-    let mut remainders = ZERO;
-    for multiple in [distance, other_pitch] {
-        if multiple != ZERO {
-            let remainder = out.binary(SRem, ty, multiple, pitch);
-            remainders = out.binary(Or, ty, remainders, remainder);
-        }
+    let pitch = magnitude(out, pitch);
+    let length = one.row.length;
+    out.guard(test(Cond::SGe, ty, pitch, length));
+    if other_pitch != ZERO && other_pitch != one.plane.down {
+        let remainder = out.binary(SRem, ty, other_pitch, pitch);
+        out.guard(test(Cond::Eq, ty, remainder, ZERO));
     }
-    out.guard(test(Cond::Eq, ty, remainders, ZERO));
+    if distance != ZERO {
+        // The rows of the one may also lie in the gaps between those of the other.
+        let shift = out.binary(SRem, ty, distance, pitch);
+        let shift = magnitude(out, shift);
+        let rest = out.binary(Sub, ty, pitch, shift);
+        let gap = out.select(ty, test(Cond::SLt, ty, rest, shift), rest, shift);
+        let gap = out.select(ty, test(Cond::Eq, ty, gap, ZERO), length, gap);
+        out.guard(test(Cond::SGe, ty, gap, length));
+    }
+}
+
+fn magnitude(out: &mut Detour, value: Operand) -> Operand {
+    let ty = out.pointer;
+    let negated = out.binary(Sub, ty, ZERO, value);
+    out.select(ty, test(Cond::SLt, ty, value, ZERO), negated, value)
 }
