@@ -14,7 +14,7 @@
 //! |---|---|
 //! | [`shape`] | Refuses the loops that have calls, several exits and the like |
 //! | [`flatten`] | Copies the [`body`] as one list, with predicates for branches |
-//! | [`split`], [`prepare`], [`predicates`] | Rewrite that list to suit vectors |
+//! | [`rounding`], [`split`], [`prepare`], [`predicates`] | Rewrite that list to suit vectors |
 //! | [`motion`] | Sorts the values into invariants, linear values and the rest, and finds the streams of memory |
 //! | [`carried`] | Explains what one iteration hands to the next: reductions, searches and recurrences |
 //! | [`groups`], [`reroll`] | Find the streams that share vectors of memory |
@@ -45,6 +45,7 @@ mod prepare;
 mod ranges;
 mod remark;
 mod reroll;
+mod rounding;
 mod scalar_loop;
 mod shape;
 mod splice;

@@ -19,6 +19,7 @@
 
 use super::Refusal;
 use super::body::{LoopBody, Statement};
+use super::rounding;
 use super::shape::UNCOUNTED;
 use limpide_analysis::Definitions;
 use limpide_analysis::induction::{Affine, AffineForms, AffineTest, Induction, Linear, Stride};
@@ -234,7 +235,7 @@ impl Classifier<'_> {
     fn visit(&mut self, number: usize, statement: &Statement) -> Result<(), Refusal> {
         let inst = &statement.inst;
         let mut has_steps = true;
-        let mut is_invariant = statement.predicate.is_none();
+        let mut is_invariant = statement.predicate.is_none() && rounding::of(inst).is_none();
         let mut is_provisional = false;
         inst.for_each_operand(|&operand| {
             has_steps &= self.motion.step(operand).is_some();

@@ -8,7 +8,7 @@ use super::groups::AccessGroups;
 use super::motion::{Motion, Stream, UnknownStrides, Walk};
 use super::ranges::LoopRanges;
 use super::widths::{LaneChooser, LaneWidths};
-use super::{Refusal, Vectorizer, flatten, predicates, prepare, reroll, split};
+use super::{Refusal, Vectorizer, flatten, predicates, prepare, reroll, rounding, split};
 use crate::loops::detour::LoopBorder;
 use limpide_analysis::Loop;
 use limpide_analysis::induction::Induction;
@@ -46,6 +46,7 @@ impl ScalarLoop {
         let induction =
             Induction::new(func, definitions, cfg, loops, id).expect("it has a preheader");
         let mut body = flatten::flatten(func, around.module, loops.blocks(id), &border, uses);
+        rounding::fuse(func, &mut body)?;
         let find_motion = |func: &Function, body: &LoopBody| {
             Motion::new(func, body, definitions, &induction, unknown_strides)
         };

@@ -1,6 +1,6 @@
 //! The reasons to leave a loop alone that need no analysis, which are most.
 
-use super::Refusal;
+use super::{Refusal, rounding};
 use crate::loops::detour::LoopBorder;
 use limpide_analysis::induction::ExitTest;
 use limpide_analysis::{Cfg, Loop, Loops};
@@ -11,7 +11,7 @@ const MAX_INSTRUCTIONS: usize = 320;
 const MAX_BLOCKS: usize = 32;
 
 pub const UNCOUNTED: Refusal = "the number of iterations is not known when it starts";
-const HAS_VECTORS: Refusal = "it uses vectors already";
+pub const HAS_VECTORS: Refusal = "it uses vectors already";
 const TOO_LARGE: Refusal = "its body is too large";
 
 pub fn check(func: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Result<LoopBorder, Refusal> {
@@ -42,6 +42,7 @@ pub fn check(func: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Result<Loop
 fn check_instruction(func: &Function, inst: &Inst) -> Result<(), Refusal> {
     match inst {
         Inst::Call(_) => return Err("it calls a function"),
+        _ if rounding::may_take_part(inst) && !func.settings.float.environment => return Ok(()),
         Inst::Load { access, .. } | Inst::Store { access, .. } => {
             if access.volatile {
                 return Err("it has a volatile access");

@@ -149,7 +149,8 @@ impl Expressions<'_> {
             5 => format!("(-{left})"),
             6 => format!("(fabsf({right}) > 1 ? {left} / {right} : 1)"),
             7 => format!("({left} > 0 ? sqrtf({left}) : {right})"),
-            8 => format!("copysignf({left}, {right})"),
+            8 if self.random.bool() => format!("copysignf({left}, {right})"),
+            8 => format!("{}({left} * 0.9f)", self.pick(&["truncf", "rintf"])),
             _ => format!(
                 "(float)({})({left} * 0.9f)",
                 self.pick(&["int32_t", "int64_t"])

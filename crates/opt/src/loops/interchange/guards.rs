@@ -80,6 +80,9 @@ pub fn conflicts(nest: &Nest, aliases: &Aliases) -> Result<Vec<Conflict>, Obstac
                 accesses: [places[0].min(places[1]), places[0].max(places[1])],
                 keeps_order,
             };
+            if places[0] == places[1] && !keeps_order {
+                return Err("a store would pass an access to the same place");
+            }
             if !stays_in_column && !conflicts.contains(&conflict) {
                 conflicts.push(conflict);
             }

@@ -18,6 +18,7 @@ use super::Refusal;
 use super::body::LoopBody;
 use super::motion::Motion;
 use super::ranges::LoopRanges;
+use super::rounding;
 use crate::loops::detour::HeaderPhi;
 use limpide_ir::{Function, Inst, Operand, Var};
 
@@ -134,14 +135,14 @@ impl CarriedValues {
         }
         carried.in_order = Chain::of(body, &in_order);
 
-        let is_predicated = |&var: &Var| {
+        let needs_vectors = |&var: &Var| {
             body.statement_of(var.into())
-                .is_some_and(|it| it.predicate.is_some())
+                .is_some_and(|it| it.predicate.is_some() || rounding::of(&it.inst).is_some())
         };
         if carried.are_entangled(body) || cx.escapes(&carried.in_order, &in_order) {
             return Err(CARRIED);
         }
-        if carried.in_order.vars.iter().any(is_predicated) {
+        if carried.in_order.vars.iter().any(needs_vectors) {
             return Err(carried.obstacle(func, body).unwrap_or(CARRIED));
         }
         Ok(carried)

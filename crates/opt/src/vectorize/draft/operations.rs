@@ -4,6 +4,7 @@ use super::DraftWriter;
 use crate::vectorize::idioms::{Idiom, min_or_max};
 use crate::vectorize::ranges::LaneExtension::{Sign, Zero};
 use crate::vectorize::ranges::int_lane;
+use crate::vectorize::rounding;
 use crate::vectorize::widths::is_resizing;
 use limpide_ir::Type::{I8, I16, I32, I64};
 use limpide_ir::{
