@@ -138,7 +138,13 @@ const O2: &[PassListEntry] = &[
             Run(DCE),
             Run(CLEAN_CFG),
             // A vector loop may be short, or be no loop at all, which makes the one around it an innermost.
-            IfChanged(UNROLL, &[Run(SIMPLIFY), Run(CLEAN_CFG), Run(SPLIT_SLOTS), Run(GVN)]),
+            IfChanged(UNROLL, &[
+                Run(SIMPLIFY),
+                Run(CLEAN_CFG),
+                Run(SPLIT_SLOTS),
+                Run(GVN),
+                Run(DEAD_STORES),
+            ]),
             // What the vector loop needs first may be the same for each iteration of the loop around it.
             Run(HOIST),
         ]),

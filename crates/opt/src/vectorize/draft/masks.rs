@@ -66,7 +66,7 @@ impl DraftWriter<'_, '_> {
     }
 
     /// The opposite comparison may be cheaper, and most users of a mask can take its inverse for nothing.
-    fn compare(&mut self, cond: Cond, lane: Type, args: &[Operand]) -> Operand {
+    pub(super) fn compare(&mut self, cond: Cond, lane: Type, args: &[Operand]) -> Operand {
         let width = self.width(lane);
         let cost = |cond| self.machine.cost(VectorOp::Compare(cond, lane), width);
         match cond

@@ -80,9 +80,10 @@ impl DraftWriter<'_, '_> {
                 Some(self.keep_where(site.lane, mask, one))
             }
             Inst::Select(ref select) => Some(self.select(select, site)),
-            Inst::Intrinsic(ref call) => {
-                self.apply_if_possible(LaneOp::MultiplyAdd, &call.args, site)
-            }
+            Inst::Intrinsic(ref call) => match rounding::of(inst) {
+                Some(op) => Some(self.apply(op, &call.args, site)),
+                None => self.apply_if_possible(LaneOp::MultiplyAdd, &call.args, site),
+            },
             _ => unreachable!("the shape of the loop has been checked"),
         }
     }

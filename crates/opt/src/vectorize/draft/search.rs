@@ -48,17 +48,14 @@ impl DraftWriter<'_, '_> {
     pub(super) fn search(&mut self, findings: &mut Findings) {
         for (number, search) in self.scalar.carried.searches.iter().enumerate() {
             let lane = stamp_lane(search);
-            let layout = self.stage.layout(lane);
-            for part in 0..layout.parts {
-                let [is_better, keys] = match search.key {
-                    Some(key) => self.compare_keys(search.test, key, part),
-                    None => [self.mask(search.test, None, lane, part), Operand::Undefined],
+            for part in 0..self.stage.layout(lane).parts {
+                let [keys, stamps] = match search.key {
+                    Some(key) => self.compare_keys(search, key, part),
+                    None => {
+                        let holds = self.mask(search.test, None, lane, part);
+                        [Operand::Undefined, self.stamp(search, holds, part)]
+                    }
                 };
-                let var = self.out.func.new_temp(layout.width.ty());
-                let present = self.series_part(stamps_of(search), lane, part);
-                let stamps = self.blend(lane, is_better, present, var.into());
-                let zeros = self.splat(ZERO, lane);
-                self.add_phi(var, zeros, stamps);
                 findings.0.push(Finding {
                     search: number,
                     keys,
@@ -68,13 +65,25 @@ impl DraftWriter<'_, '_> {
         }
     }
 
-    /// Gives the mask of the lanes that have found a better key, and the best keys after that.
-    fn compare_keys(&mut self, test: Test, key: SearchKey, part: usize) -> [Operand; 2] {
+    /// The stamps, once the lanes that have `found` something have taken the present one.
+    fn stamp(&mut self, search: &Search, found: Operand, part: usize) -> Operand {
+        let lane = stamp_lane(search);
+        let var = self.out.func.new_temp(self.width(lane).ty());
+        let present = self.series_part(stamps_of(search), lane, part);
+        let stamps = self.blend(lane, found, present, var.into());
+        let zeros = self.splat(ZERO, lane);
+        self.add_phi(var, zeros, stamps);
+        stamps
+    }
+
+    /// Gives the best keys after this part, and their stamps.
+    fn compare_keys(&mut self, search: &Search, key: SearchKey, part: usize) -> [Operand; 2] {
+        let test = search.test;
         let lane = test.ty;
-        let width = self.width(lane);
-        let var = self.out.func.new_temp(width.ty());
+        let var = self.out.func.new_temp(self.width(lane).ty());
         let both = [self.part(test.left, lane, part), var.into()];
-        let is_better = self.op(VectorOp::Compare(test.cond.plain(), lane), width, &both);
+        let is_better = self.compare(test.cond.plain(), lane, &both);
+        let stamps = self.stamp(search, is_better, part);
         // With a minimum or maximum, the next iteration need not wait for the comparison.
         let keeps_the_same = lane.is_int() || matches!(test.cond.plain(), Cond::FLt | Cond::FGt);
         let keys = if keeps_the_same && self.cost_in_lanes(key.op, lane) == 1 {
@@ -84,7 +93,7 @@ impl DraftWriter<'_, '_> {
         };
         let initial = self.splat(self.initial(key.phi.var), lane);
         self.add_phi(var, initial, keys);
-        [is_better, keys]
+        [keys, stamps]
     }
 
     pub(super) fn finish_searches(&mut self, findings: &Findings) {
