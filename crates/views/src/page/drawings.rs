@@ -133,7 +133,8 @@ fn piece(graph: &Graph, own: Range<usize>, mut edges: Vec<&Edge>) -> DrawnPiece 
     kept.dedup();
     let mut part = subgraph(graph, &kept, edges);
     for (node, old) in part.nodes.iter_mut().zip(kept) {
-        if !own.contains(&old) {
+        // The page cannot look for a node without an id, such as `entry`, so that is no stub.
+        if !own.contains(&old) && !node.id.is_empty() {
             make_stub(node);
         }
     }
