@@ -1,17 +1,26 @@
-//! The scripts of `tests/acceptance/meaning`. Its programs run with those of `tests/run`.
+//! The scripts of `tests/acceptance/meaning` and `vectors`. Their programs run with those of `tests/run`.
 
 use crate::support::{self, LIMPIDE};
 use libtest_mimic::Trial;
 use std::path::Path;
 
 pub fn trials() -> Vec<Trial> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/acceptance/meaning");
+    ["meaning", "vectors"]
+        .into_iter()
+        .flat_map(of_group)
+        .collect()
+}
+
+fn of_group(group: &str) -> Vec<Trial> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/acceptance")
+        .join(group);
     let mut trials = Vec::new();
     for entry in std::fs::read_dir(folder).unwrap() {
         let script = entry.unwrap().path();
         if script.extension().is_some_and(|it| it == "sh") {
             let name = format!(
-                "acceptance/meaning/{}",
+                "acceptance/{group}/{}",
                 script.file_name().unwrap().display()
             );
             let trial = Trial::test(name, move || Ok(check(&script)?));

@@ -93,6 +93,7 @@ pub fn trials() -> Vec<Trial> {
         "tests/run",
         "tests/acceptance/c",
         "tests/acceptance/meaning",
+        "tests/acceptance/vectors",
     ]
     .into_iter()
     .flat_map(Case::all_in)

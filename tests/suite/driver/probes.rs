@@ -93,7 +93,7 @@ fn flags_that_matter_are_refused(shell: &Shell) -> Check {
         "-fsanitize=address",
         "-fsignaling-nans",
         "-m32",
-        "-mavx512f",
+        "-mavx512fp16",
         "-fshort-wchar",
         "-pg",
         "-fstack-check",

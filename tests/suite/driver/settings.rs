@@ -63,8 +63,8 @@ fn processors_have_the_macros_that_gcc_gives_them(shell: &Shell) -> Check {
         )?;
     }
     shell.prints(
-        "limpide -march=x86-64-v4 -dM -E -xc /dev/null | grep -c AVX512 || true",
-        "0",
+        "limpide -march=x86-64-v4 -dM -E -xc /dev/null | grep -c AVX512",
+        "5",
     )
 }
 

@@ -21,18 +21,7 @@ const LOOP_SEEDS: u64 = 2;
 pub fn trials() -> Vec<Trial> {
     let seeds = std::env::var("LIMPIDE_LOOP_SEEDS")
         .map_or(LOOP_SEEDS, |count| count.parse().expect("a number"));
-    let of_family = |family: &'static intrinsics::Family| {
-        Trial::ignorable_test(
-            format!("vectors/intrinsics-{}", family.name),
-            || match family.runs_here() {
-                true => Ok(family.agrees_with_gcc().map(|()| Completion::Completed)?),
-                false => Ok(Completion::ignored_with(
-                    "this processor lacks the instructions",
-                )),
-            },
-        )
-    };
-    let mut trials: Vec<Trial> = intrinsics::FAMILIES.iter().map(of_family).collect();
+    let mut trials = intrinsics::trials();
     trials.extend(operations::trials());
     trials.extend(simd128::trials());
     trials.extend(blocks::trials());

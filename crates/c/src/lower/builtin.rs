@@ -122,7 +122,6 @@ impl Lowering<'_> {
                 ty,
             ),
             ShuffleVector => self.shuffle_by_constants(&arguments[..2], &arguments[2..], ty),
-            VectorOperation => self.named_vector_operation(arguments, ty),
             ConvertVector => self.convert_vector(arguments[0], ty),
         }
     }

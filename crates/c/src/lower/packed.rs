@@ -410,24 +410,6 @@ impl Lowering<'_> {
         self.store_vector(result, vector, self.types.size_of(ty));
         Rvalue::Memory(result)
     }
-
-    /// `__builtin_vector_op`, whose first argument names an operation that the target has.
-    pub(super) fn named_vector_operation(&mut self, arguments: &[ExprId], ty: Type) -> Rvalue {
-        let (op, width) = self
-            .unit
-            .vector_operation(arguments[0])
-            .expect("the name was checked");
-        let arguments: SmallVec<[Operand; 3]> = arguments[1..]
-            .iter()
-            .map(|&argument| self.vector_argument(argument))
-            .collect();
-        let result = self.code.vector(op, width, &arguments);
-        if op.result_type(width).is_vector() {
-            self.vector_result(result, ty)
-        } else {
-            Rvalue::Scalar(result)
-        }
-    }
 }
 
 /// The scalar that carries a vector of 4 or 8 bytes: a float, since those live in the vector registers.

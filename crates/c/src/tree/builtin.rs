@@ -3,8 +3,7 @@
 //! The checker reduces the rest to plain nodes: constants, or calls to library functions. Families such as `clz`,
 //! `clzl` and `clzll` are one builtin here, told apart by the type of the argument.
 
-use super::{BinaryOp, ExprId, ExprKind, Unit};
-use limpide_ir::{VectorOp, VectorWidth};
+use super::BinaryOp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
@@ -93,8 +92,6 @@ pub enum Builtin {
     ShuffleVector,
     /// `(vector)`, converted lane by lane to the node's type.
     ConvertVector,
-    /// `(string literal, arguments...)`: the IR's vector operation of that name, which the target has.
-    VectorOperation,
 }
 
 /// The order of a `__sync` update: sequential, and a barrier even to later accesses that are not atomic.
@@ -109,17 +106,4 @@ pub enum AtomicOp {
     Or,
     Xor,
     Nand,
-}
-
-impl Unit {
-    /// The operation that the first argument of [`Builtin::VectorOperation`] names.
-    pub fn vector_operation(&self, name: ExprId) -> Option<(VectorOp, VectorWidth)> {
-        let ExprKind::Decay(literal) = self[name].kind else {
-            return None;
-        };
-        let ExprKind::String(bytes) = self[literal].kind else {
-            return None;
-        };
-        VectorOp::named(str::from_utf8(self[bytes].split_last()?.1).ok()?)
-    }
 }

@@ -12,7 +12,7 @@ pub fn apply(options: &mut CompilerOptions, flag: &str) -> Result {
     // A build that tries such a flag is asking for the intrinsics.
     if target.promises_intrinsics(flag) {
         let failure = Failure::new(format_args!("'{flag}' is not supported"));
-        return Err(failure.help("limpide lacks its intrinsics; on x86-64 it has those up to AVX2"));
+        return Err(failure.help("limpide lacks the intrinsics of this extension"));
     }
     let is_setting = options.settings.apply_flag(flag, target);
     if is_setting {

@@ -55,7 +55,6 @@ enum BuiltinForm {
     Shuffle,
     ShuffleVector,
     X86(x86::X86Form),
-    VectorOperation,
 }
 
 impl BuiltinForm {
@@ -84,7 +83,6 @@ impl BuiltinForm {
             b"LINE" => BuiltinForm::Line,
             b"FILE" => BuiltinForm::File,
             b"FUNCTION" => BuiltinForm::Function,
-            b"vector_op" => BuiltinForm::VectorOperation,
             b"shuffle" => BuiltinForm::Shuffle,
             b"shufflevector" => BuiltinForm::ShuffleVector,
             b"bswap16" => BuiltinForm::Bits(B::ByteSwap, Type::int(IntKind::UShort)),
@@ -430,7 +428,6 @@ impl Checker<'_> {
             BuiltinForm::Varargs(form) => self.varargs_builtin(form, call)?,
             BuiltinForm::Math(form) => self.math_builtin(form, call)?,
             BuiltinForm::Atomic(form) => self.atomic_builtin(form, call)?,
-            BuiltinForm::VectorOperation => self.vector_operation(call)?,
             BuiltinForm::X86(form) => self.x86_builtin(form, call)?,
             BuiltinForm::Shuffle => self.shuffle(call)?,
             BuiltinForm::ShuffleVector => self.shuffle_vector(call)?,

@@ -3,19 +3,8 @@
 use super::BuiltinCall;
 use crate::check::Checker;
 use crate::tree::{Builtin, ExprId};
-use crate::types::{IntKind, Type, TypeKind};
-use limpide_ir as ir;
+use crate::types::{Type, TypeKind};
 use limpide_source::Loc;
-
-fn scalar_type(ty: ir::Type) -> Option<Type> {
-    match ty {
-        ir::Type::I64 => Some(Type::int(IntKind::LongLong)),
-        ir::Type::F32 => Some(Type::FLOAT),
-        ir::Type::F64 => Some(Type::DOUBLE),
-        _ if ty.is_vector() => None,
-        _ => Some(Type::INT),
-    }
-}
 
 impl Checker<'_> {
     /// The element type and the number of lanes of an argument.
@@ -76,37 +65,6 @@ impl Checker<'_> {
         }
         let ty = self.unit.types.vector_of(element, lanes);
         Some(self.builtin_node(Builtin::ShuffleVector, call.arguments, ty, call.at))
-    }
-
-    /// `__builtin_vector_op`, on which the intrinsic headers are built. It takes any vectors of the right size.
-    pub(super) fn vector_operation(&mut self, call: &mut BuiltinCall) -> Option<ExprId> {
-        self.arity(call, 1, usize::MAX)?;
-        let Some((op, width)) = self.unit.vector_operation(call.arguments[0]) else {
-            return self.misuse(
-                call,
-                0,
-                "the name of a vector operation, as a string literal",
-            );
-        };
-        self.arity(call, 1 + op.arity(), 1 + op.arity())?;
-        for index in 1..call.arguments.len() {
-            let given = self.ty(call.arguments[index]);
-            let wanted = op.arg_type(width, index - 1);
-            let size = wanted.bytes();
-            match scalar_type(wanted) {
-                Some(ty) => call.arguments[index] = self.argument(call, index, ty),
-                None if matches!(self.types().kind(given), TypeKind::Vector(..))
-                    && self.types().size_of(given) == u64::from(size) => {}
-                None => return self.misuse(call, index, &format!("a vector of {size} bytes")),
-            }
-        }
-        let result = op.result_type(width);
-        let ty = scalar_type(result).unwrap_or_else(|| {
-            self.unit
-                .types
-                .vector_of(Type::int(IntKind::LongLong), result.bytes() / 8)
-        });
-        Some(self.builtin_node(Builtin::VectorOperation, call.arguments, ty, call.at))
     }
 
     pub fn convert_vector(&mut self, vector: ExprId, to: Type, at: Loc) -> ExprId {

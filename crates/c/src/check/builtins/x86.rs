@@ -69,22 +69,10 @@ impl Checker<'_> {
             }
             X86Form::Pause => {
                 self.arity(call, 0, 0)?;
-                let [template, memory] = ["pause", "memory"]
-                    .map(|text| List::append(&mut self.unit.bytes, text.bytes()));
-                let (outputs, inputs, labels) = Default::default();
-                let asm = Asm {
-                    template,
-                    basic: false,
-                    volatile: true,
-                    outputs,
-                    inputs,
-                    clobbers: vec![memory],
-                    labels,
-                };
-                let first = self.statements.len();
-                let asm = self.unit.asms.push(asm);
-                self.emit(StmtKind::Asm(asm), at);
-                self.statement_expression(first, None, at)
+                let name = self.pp.names.intern("_mm_pause");
+                let function = self.declare_intrinsic(name, at)?;
+                let function = self.global(function, at);
+                self.call(function, &mut [], at)
             }
         })
     }

@@ -1,6 +1,7 @@
 //! x86-64, under Linux.
 
 mod catalog;
+mod host;
 pub mod instructions;
 mod intrinsics;
 pub mod recipes;
@@ -47,7 +48,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     features: FEATURES,
     processors: PROCESSORS,
     dispatch: Some(&versions::DISPATCH),
-    detect_features,
+    detect_features: host::detect_features,
     apply_option,
     apply_attribute_option,
     intrinsics: Some(&intrinsics::INTRINSICS),
@@ -148,69 +149,6 @@ fn needs_vector_registers(name: &str) -> bool {
         ]
     };
     roots.into_iter().any(|root| implied.has_all(root))
-}
-
-/// Only those that Rust's library can detect. The system extensions are not among them.
-#[cfg(target_arch = "x86_64")]
-fn detect_features() -> Vec<&'static str> {
-    use std::arch::is_x86_feature_detected as has;
-    let answers = [
-        ("sse3", has!("sse3")),
-        ("ssse3", has!("ssse3")),
-        ("sse4.1", has!("sse4.1")),
-        ("sse4.2", has!("sse4.2")),
-        // Every processor with SSE4.1 has it.
-        ("sahf", has!("sse4.1")),
-        ("popcnt", has!("popcnt")),
-        ("abm", has!("lzcnt")),
-        ("bmi", has!("bmi1")),
-        ("bmi2", has!("bmi2")),
-        ("adx", has!("adx")),
-        ("movbe", has!("movbe")),
-        ("rdrnd", has!("rdrand")),
-        ("rdseed", has!("rdseed")),
-        ("xsave", has!("xsave")),
-        ("aes", has!("aes")),
-        ("pclmul", has!("pclmulqdq")),
-        ("sha", has!("sha")),
-        ("avx", has!("avx")),
-        ("avx2", has!("avx2")),
-        ("fma", has!("fma")),
-        ("f16c", has!("f16c")),
-        ("avx512f", has!("avx512f")),
-        ("avx512vl", has!("avx512vl")),
-        ("avx512bw", has!("avx512bw")),
-        ("avx512dq", has!("avx512dq")),
-        ("avx512cd", has!("avx512cd")),
-        ("avx512vbmi", has!("avx512vbmi")),
-        ("avx512vbmi2", has!("avx512vbmi2")),
-        ("avx512ifma", has!("avx512ifma")),
-        ("avx512vpopcntdq", has!("avx512vpopcntdq")),
-        ("avx512vnni", has!("avx512vnni")),
-        ("avx512bitalg", has!("avx512bitalg")),
-        ("cx16", has!("cmpxchg16b")),
-        ("sse4a", has!("sse4a")),
-        ("gfni", has!("gfni")),
-        ("vaes", has!("vaes")),
-        ("vpclmulqdq", has!("vpclmulqdq")),
-        ("avxvnni", has!("avxvnni")),
-        ("xsavec", has!("xsavec")),
-        ("xsaveopt", has!("xsaveopt")),
-        ("xsaves", has!("xsaves")),
-    ];
-
-    let mut present = Vec::new();
-    for (name, is_present) in answers {
-        if is_present {
-            present.push(name);
-        }
-    }
-    present
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn detect_features() -> Vec<&'static str> {
-    Vec::new()
 }
 
 fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {

@@ -68,7 +68,7 @@ struct InstructionForm {
 /// `_MM_FROUND_CUR_DIRECTION`, or `_MM_FROUND_NO_EXC` with a direction.
 const DIRECTIONS: &[(i64, &str)] = &[(4, ""), (8, ".rn"), (9, ".rd"), (10, ".ru"), (11, ".rz")];
 /// The same for an instruction that does not round.
-const SUPPRESSIONS: &[(i64, &str)] = &[(4, ""), (8, ".sae"), (12, ".sae")];
+const SUPPRESSIONS: &[(i64, &str)] = &[(4, ""), (8, ".sae")];
 
 fn finish(mut draft: Draft) -> Option<Draft> {
     if draft.result.is_empty() {
