@@ -6,7 +6,7 @@ use super::value::{Rvalue, ValueClass};
 use crate::constant;
 use crate::tree::{ExprId, UnaryOp};
 use crate::types::Type;
-use limpide_ir::{self as ir, Cond, Hint, Operand, Test};
+use limpide_ir::{self as ir, Cond, Hint, LaneOp, Operand, Test, VectorOp, VectorWidth};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum LibraryFunction {
@@ -16,6 +16,7 @@ pub(super) enum LibraryFunction {
     FloatAbs,
     CopySign,
     SquareRoot,
+    Round(LaneOp),
     RealPart,
     ImaginaryPart,
     Conjugate,
@@ -30,6 +31,12 @@ impl LibraryFunction {
             b"fabs" | b"fabsf" | b"fabsl" => LibraryFunction::FloatAbs,
             b"copysign" | b"copysignf" | b"copysignl" => LibraryFunction::CopySign,
             b"sqrt" | b"sqrtf" => LibraryFunction::SquareRoot,
+            b"floor" | b"floorf" => LibraryFunction::Round(LaneOp::Floor),
+            b"ceil" | b"ceilf" => LibraryFunction::Round(LaneOp::Ceil),
+            b"trunc" | b"truncf" => LibraryFunction::Round(LaneOp::Trunc),
+            b"rint" | b"rintf" => LibraryFunction::Round(LaneOp::Rint),
+            b"round" | b"roundf" => LibraryFunction::Round(LaneOp::RoundAway),
+            b"roundeven" | b"roundevenf" => LibraryFunction::Round(LaneOp::RoundEven),
             b"creal" | b"crealf" | b"creall" => LibraryFunction::RealPart,
             b"cimag" | b"cimagf" | b"cimagl" => LibraryFunction::ImaginaryPart,
             b"conj" | b"conjf" | b"conjl" => LibraryFunction::Conjugate,
@@ -113,6 +120,20 @@ impl Lowering<'_> {
                 self.code.at = node.at;
                 Rvalue::Scalar(self.square_root(function, x, ty))
             }
+            (LibraryFunction::Round(op), &[x])
+                if has_type(x, ty)
+                    && self.repr(ty).class == ValueClass::Float
+                    && self.is_optimized() =>
+            {
+                let lane = self.repr(ty).register;
+                let rounding = VectorOp::Lanes(op, lane);
+                let settings = &self.code.func.settings;
+                let cost = rounding.cost(VectorWidth::V128, self.target, settings.features);
+                cost.filter(|_| !settings.general_registers_only)?;
+                let x = self.scalar(x);
+                self.code.at = node.at;
+                Rvalue::Scalar(self.in_first_lane(rounding, lane, x))
+            }
             (LibraryFunction::RealPart | LibraryFunction::ImaginaryPart, &[z])
                 if types.is_complex(self.type_of(z))
                     && types.kind(self.element_type(self.type_of(z))) == types.kind(ty) =>
@@ -127,6 +148,15 @@ impl Lowering<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// Does to a scalar what the IR has only for vectors.
+    fn in_first_lane(&mut self, op: VectorOp, lane: ir::Type, scalar: Operand) -> Operand {
+        let mut value = scalar;
+        for step in [VectorOp::FromScalar(lane), op, VectorOp::Extract(lane, 0)] {
+            value = self.code.vector(step, VectorWidth::V128, &[value]);
+        }
+        value
     }
 
     /// The library's function is still called for a negative operand, to set `errno`.

@@ -7,7 +7,9 @@
 use super::survey::PhiInput;
 use index_vec::IndexVec;
 use limpide_analysis::{Groups, refill};
-use limpide_ir::{Block, Function, Inst, InstId, Intrinsic, Operand, PassMode, Slot, Var};
+use limpide_ir::{
+    Block, Function, Inst, InstId, Intrinsic, Operand, PassMode, Slot, Var, VectorOp,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct VarFacts {
@@ -169,6 +171,13 @@ fn for_each_use(inst: &Inst, mut visit: impl FnMut(Operand, UseKind)) {
                 };
                 visit(arg.value, kind);
             }
+        }
+        // A shuffle of one vector names it twice, but reads it once.
+        Inst::Intrinsic(call)
+            if matches!(call.op, Intrinsic::Vector(VectorOp::Shuffle(_), _))
+                && call.args[0] == call.args[1] =>
+        {
+            visit(call.args[0], UseKind::Value)
         }
         _ => inst.for_each_operand(|&operand| visit(operand, UseKind::Value)),
     }
