@@ -75,6 +75,16 @@ AVX2 void widen(D8 *a, B8 *b) { *a = __builtin_convertvector(*b, D8); }
 // x86_64 has: pextrd $2, %xmm0, (%rdi)
 SSE41 void store_lane(unsigned *p, D4 a) { *p = a[2]; }
 
+// x86_64 has: vmovups %ymm0, 32(%rdi)
+AVX void copy(struct Pair { F8 halves[2]; } *to, struct Pair *from) { *to = *from; }
+
+// Vectors from scalars.
+
+// x86_64 has: punpckldq
+D4 build(unsigned a, unsigned b, unsigned c, unsigned d) { return (D4){a, b, c, d}; }
+// x86_64 has: pinsrd $3, %ecx, %xmm0
+SSE41 D4 insert(unsigned a, unsigned b, unsigned c, unsigned d) { return (D4){a, b, c, d}; }
+
 // Constants and logic.
 
 // x86_64 has: vpcmpeqd %ymm0, %ymm0, %ymm0
@@ -86,6 +96,8 @@ AVX2 void choose(S8 *a, S8 *b, S8 *c) { S8 less = *a < *b; *c = (less & *b) | (~
 
 // Scalars.
 
+// x86_64 has: mulsd %xmm0, %xmm0
+double square(double a) { return a * a; }
 // x86_64 has: vsubsd %xmm0, %xmm1, %xmm0
 AVX double three_operands(double a, double b) { return b - a; }
 // x86_64 has: roundsd $9, %xmm0, %xmm0

@@ -161,7 +161,13 @@ impl CombinationWriter<'_> {
     fn insertions(&mut self) -> TestValue {
         let mut vector = self.vector_or_constant();
         let count = self.width.lanes(self.lane);
-        let first = self.one_of(&[0, 0, count / 2]);
+        let mut first = self.one_of(&[0, 0, count / 2]);
+        let from_scalar = VectorOp::FromScalar(self.lane);
+        if from_scalar.is_valid(self.width) && self.random.bool() {
+            let scalar = self.input(self.lane);
+            vector = self.apply(from_scalar, &[scalar]);
+            first = 1;
+        }
         for index in first..self.one_of(&[first + 2, count]).min(count) {
             let scalar = self.input(self.lane.widened());
             vector = self.apply(VectorOp::Insert(self.lane, index as u8), &[vector, scalar]);

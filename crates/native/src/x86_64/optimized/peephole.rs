@@ -5,20 +5,24 @@
 //! mov %rdi, %rax;  add $8, %rax    →   lea 8(%rdi), %rax       likewise
 //! cmp $0, %eax                     →   test %eax, %eax
 //! sub %ecx, %eax;  cmp $0, %eax    →   sub %ecx, %eax          if only zero or the sign is asked about
+//! xorps %xmm0, %xmm0               →   nothing                 if it is still zero from the last time
 //! ```
 //!
 //! One backward pass over a block, at whose end the flags are dead.
 
 use super::op::{Condition, Op};
 use crate::machine::rewrite::AllocatedOp;
+use crate::machine::{OperandRole, Operation};
 use crate::reg::Reg;
 use crate::x86_64::inst::{AluOp, Inst, ShiftOp, UnaryOp};
 use crate::x86_64::operand::{Base, Cc, Mem, RegImm, RegMem, RegMemImm, Size};
 use crate::x86_64::regs::RSP;
-use limpide_ir::x86::Opcode::{MovsdStore, MovssStore, MovupsStore};
+use limpide_ir::x86::Opcode::{MovsdStore, MovssStore, MovupsStore, Xorps};
 
 /// How far back to look for the operation that already set the flags.
 const MAX_DISTANCE: usize = 4;
+/// The same for the one that already set a register to a constant.
+const MAX_CONSTANT_DISTANCE: usize = 12;
 
 /// Which flags later instructions read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,6 +86,11 @@ fn improve(before: &[AllocatedOp<Op>], inst: Inst, live: LiveFlags) -> Improveme
             right: dst.into(),
         });
     }
+    if let Some(dst) = constant_register(inst)
+        && is_repeated(before, inst, dst)
+    {
+        return Improvement::Remove;
+    }
     if live != LiveFlags::None {
         return Improvement::None;
     }
@@ -95,6 +104,43 @@ fn improve(before: &[AllocatedOp<Op>], inst: Inst, live: LiveFlags) -> Improveme
         return Improvement::MergeWithPrevious(both);
     }
     Improvement::None
+}
+
+/// The register that an instruction sets to a long number or to a vector of zeros.
+#[inline]
+fn constant_register(inst: Inst) -> Option<Reg> {
+    match inst {
+        Inst::MovImm { dst, value } if u32::try_from(value).is_err() => Some(dst),
+        Inst::Row(row)
+            if row.instruction.opcode == Xorps
+                && row.extra.is_none()
+                && row.rm == row.reg.into() =>
+        {
+            Some(row.reg)
+        }
+        _ => None,
+    }
+}
+
+/// Whether one of the latest operations is `inst`, and `dst` has not been changed since.
+fn is_repeated(ops: &[AllocatedOp<Op>], inst: Inst, dst: Reg) -> bool {
+    for earlier in ops.iter().rev().take(MAX_CONSTANT_DISTANCE) {
+        let Op::Real(other) = earlier.op else {
+            return false;
+        };
+        if other == inst {
+            return true;
+        }
+        let mut op = Op::Real(other);
+        let mut is_changed = op.is_call();
+        op.visit_registers(|&mut reg, role, _| {
+            is_changed |= reg == dst && role != OperandRole::Use
+        });
+        if is_changed {
+            return false;
+        }
+    }
+    false
 }
 
 /// A copy and an addition or small shift, as one instruction.

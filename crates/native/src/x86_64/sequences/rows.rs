@@ -105,6 +105,7 @@ fn emit_row(out: &mut impl Emit, instruction: Instruction, dst: Option<Reg>, sou
     let mut sources = sources.into_iter();
     let mut next_source = || sources.next().expect("a source is missing");
     let mut inst = RowInst::without_operands(instruction);
+    let mut copied = None;
     for (position, &form) in row.operands().iter().enumerate() {
         let ty = instruction.type_of(form);
         let is_tied = is_legacy && row.operand_in(OperandField::Extra).is_some();
@@ -115,7 +116,9 @@ fn emit_row(out: &mut impl Emit, instruction: Instruction, dst: Option<Reg>, sou
             // A legacy form has one field for its destination and its first source.
             (OperandField::Extra, _) if is_tied && position == 0 => {}
             (field, Some(dst)) if is_tied && position == 1 => {
-                copy(out, ty, dst, next_source());
+                let first = next_source();
+                copy(out, ty, dst, first);
+                copied = Some(first);
                 if field == OperandField::Rm {
                     inst.rm = dst.into();
                 }
@@ -130,7 +133,13 @@ fn emit_row(out: &mut impl Emit, instruction: Instruction, dst: Option<Reg>, sou
                 copy(out, ty, xmm(0), next_source());
                 inst.mask = xmm(0);
             }
-            (field, _) => inst.set(field, next_source()),
+            // In `x * x`, reading the copy twice lets `x` end there, so that the copy can be coalesced.
+            (field, _) => match (next_source(), dst) {
+                (source @ RegMem::Reg(_), Some(dst)) if Some(source) == copied => {
+                    inst.set(field, dst.into())
+                }
+                (source, _) => inst.set(field, source),
+            },
         }
     }
     if instruction.masking != Masking::None {

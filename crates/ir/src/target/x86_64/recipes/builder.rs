@@ -326,6 +326,7 @@ fn float_twin(opcode: Opcode) -> Option<Opcode> {
 
 fn weight(steps: &[RecipeStep]) -> usize {
     let mut weight = 0;
+    let mut constants = Ingredients::new();
     for step in steps {
         weight += match step.instruction.opcode {
             // Most processors do these in two parts.
@@ -335,9 +336,12 @@ fn weight(steps: &[RecipeStep]) -> usize {
             Vpermd | Vpermps | VpermqImm | VpermpdImm | Vperm2i128 | Vperm2f128 => STEP_WEIGHT + 2,
             _ => STEP_WEIGHT,
         };
-        // A constant takes a register or a load.
-        let is_constant = |source: &&Ingredient| matches!(source, Ingredient::Constant(_));
-        weight += step.sources.iter().filter(is_constant).count();
+        for source in &step.sources {
+            if matches!(source, Ingredient::Constant(_)) && !constants.contains(source) {
+                constants.push(*source);
+            }
+        }
     }
-    weight
+    // A constant takes a register or a load.
+    weight + constants.len()
 }

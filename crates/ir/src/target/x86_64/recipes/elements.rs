@@ -1,7 +1,7 @@
 //! The operations between scalars, vectors and the parts of vectors.
 
 use super::Ingredient;
-use super::builder::{Domain, RecipeBuilder, by_precision, by_size};
+use super::builder::{Domain, RecipeBuilder, by_precision, by_size, integer_of_size};
 use super::shuffle::Pick;
 use crate::Type::{self, *};
 use crate::VectorWidth::{self, V128, V256};
@@ -110,6 +110,7 @@ impl RecipeBuilder<'_> {
         }
     }
 
+    /// A run of insertions, which is how a vector is built from scalars, is done as a whole.
     pub(super) fn insert(
         &mut self,
         lane: Type,
@@ -118,9 +119,39 @@ impl RecipeBuilder<'_> {
         scalar: Ingredient,
     ) -> Option<Ingredient> {
         self.domain = Domain::of(lane);
-        if self.width != V128 {
-            return self.insert_in_wide(lane, index, a, scalar);
+        let count = self.width.lanes(lane);
+        let mut scalars = vec![None; count];
+        scalars[index] = Some(scalar);
+        let mut base = a;
+        while let Some(producer) = self.absorbable(base) {
+            match producer.op {
+                VectorOp::Insert(own, at) if own == lane && scalars[usize::from(at)].is_none() => {
+                    scalars[usize::from(at)] = Some(producer.args[1]);
+                    base = producer.args[0];
+                }
+                VectorOp::FromScalar(own) if own == lane && scalars[0].is_none() => {
+                    scalars[0] = Some(producer.args[0]);
+                    base = self.zeros();
+                }
+                _ => break,
+            }
         }
+        let by_blend = |it: &mut Self| {
+            let splat = (base == a && it.width != V128).then(|| it.splat(lane, scalar))??;
+            it.shuffle_lanes(lane, a, splat, |at| {
+                Pick::From(if at == index { count + at } else { at })
+            })
+        };
+        self.cheapest(&[&|it| it.insert_by_halves(lane, &scalars, base), &by_blend])
+    }
+
+    fn insert_one(
+        &mut self,
+        lane: Type,
+        index: usize,
+        a: Ingredient,
+        scalar: Ingredient,
+    ) -> Option<Ingredient> {
         if index == 0 && is_undefined(a) {
             return self.in_lowest_lane(lane, scalar);
         }
@@ -146,33 +177,33 @@ impl RecipeBuilder<'_> {
         })
     }
 
-    /// A run of insertions, which is how a vector is built from scalars, is done part by part.
-    fn insert_in_wide(
+    fn insert_each(
         &mut self,
         lane: Type,
-        index: usize,
-        a: Ingredient,
-        scalar: Ingredient,
+        scalars: &[Option<Ingredient>],
+        mut a: Ingredient,
     ) -> Option<Ingredient> {
-        let count = self.width.lanes(lane);
-        let mut scalars = vec![None; count];
-        scalars[index] = Some(scalar);
-        let mut base = a;
-        while let Some(producer) = self.absorbable(base)
-            && let VectorOp::Insert(own, at) = producer.op
-            && own == lane
-            && scalars[usize::from(at)].is_none()
-        {
-            scalars[usize::from(at)] = Some(producer.args[1]);
-            base = producer.args[0];
+        for (index, scalar) in scalars.iter().enumerate() {
+            if let Some(scalar) = *scalar {
+                a = self.insert_one(lane, index, a, scalar)?;
+            }
         }
-        let by_blend = |it: &mut Self| {
-            let splat = (base == a).then(|| it.splat(lane, scalar))??;
-            it.shuffle_lanes(lane, a, splat, |at| {
-                Pick::From(if at == index { count + at } else { at })
-            })
-        };
-        self.cheapest(&[&|it| it.insert_by_halves(lane, &scalars, base), &by_blend])
+        Some(a)
+    }
+
+    /// Joins neighbours into pairs, pairs into fours, and so on. Every lane must have a scalar.
+    fn by_unpacking(&mut self, lane: Type, scalars: &[Option<Ingredient>]) -> Option<Ingredient> {
+        if let [scalar] = *scalars {
+            return self.in_lowest_lane(lane, scalar?);
+        }
+        let half = scalars.len() / 2;
+        let low = self.by_unpacking(lane, &scalars[..half])?;
+        let high = self.by_unpacking(lane, &scalars[half..])?;
+        let opcode = by_size(
+            integer_of_size(half as u32 * lane.bytes()),
+            [Punpcklbw, Punpcklwd, Punpckldq, Punpcklqdq],
+        );
+        self.emit(opcode, &[low, high])
     }
 
     fn insert_by_halves(
@@ -185,12 +216,9 @@ impl RecipeBuilder<'_> {
             a = Ingredient::Input(Operand::Undefined, self.width.ty());
         }
         let Some(narrow) = self.width.half() else {
-            for (index, scalar) in scalars.iter().enumerate() {
-                if let Some(scalar) = *scalar {
-                    a = self.insert(lane, index, a, scalar)?;
-                }
-            }
-            return Some(a);
+            return self.cheapest(&[&|it| it.insert_each(lane, scalars, a), &|it| {
+                it.by_unpacking(lane, scalars)
+            }]);
         };
         let (low, high) = scalars.split_at(scalars.len() / 2);
         let changed_half = |it: &mut Self, index, scalars| {

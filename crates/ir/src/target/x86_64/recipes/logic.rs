@@ -46,6 +46,7 @@ impl RecipeBuilder<'_> {
             (Not, &[a]) => self.with_number(Xor, lane, a, u64::MAX),
             (And, &[a, b]) if let Some(a) = self.complement(a) => self.emit(Pandn, &[a, b]),
             (And, &[a, b]) if let Some(b) = self.complement(b) => self.emit(Pandn, &[b, a]),
+            (And, &[a, b]) if b == self.ones() => Some(a),
             (And, _) => self.emit(Pand, args),
             (Or, _) => self.emit(Por, args),
             (Xor, _) => self.emit(Pxor, args),

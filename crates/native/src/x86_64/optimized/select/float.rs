@@ -18,7 +18,7 @@ impl Selector<'_> {
         right: Operand,
     ) {
         let right = self.reg_mem(right, ty);
-        if self.settings().features.has_avx() {
+        if self.settings().features.has_avx() || left.as_var().is_some() {
             let left = self.reg(left, ty);
             sequences::compute(self, opcode, dst, &[left.into(), right]);
         } else {

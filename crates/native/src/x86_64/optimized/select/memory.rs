@@ -7,7 +7,9 @@ use crate::reg::Reg;
 use crate::x86_64::inst::{AluOp, Inst};
 use crate::x86_64::operand::{Mem, RegImm, Size};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
-use limpide_ir::{self as ir, Access, Address, Operand, Type};
+use limpide_ir::{self as ir, Access, Address, Operand, Type, VectorWidth};
+
+const WIDE_BYTES: usize = 32;
 
 /// An operation that one instruction does on memory.
 struct InPlaceUpdate {
@@ -41,16 +43,38 @@ impl MemoryPatterns for Selector<'_> {
     fn copy_memory(&mut self, to: Operand, from: Operand, size: u64) {
         let to = self.pointee(to);
         let from = self.pointee(from);
-        sequences::copy_bytes(self, to, from, size);
+        let done = self.bytes_in_wide_vectors(size);
+        for offset in (0..done).step_by(WIDE_BYTES) {
+            let temp = self.build.temp(Type::V256);
+            self.emit(sequences::load(Type::V256, temp, from.plus(offset).into()));
+            self.emit(sequences::store(Type::V256, to.plus(offset), temp));
+        }
+        sequences::copy_bytes(self, to.plus(done), from.plus(done), size - done as u64);
     }
 
     fn fill_memory(&mut self, to: Operand, byte: u8, size: u64) {
         let to = self.pointee(to);
-        sequences::fill_bytes(self, to, byte, size);
+        let done = self.bytes_in_wide_vectors(size);
+        if done > 0 {
+            let vector = self.constant_reg(&[byte; WIDE_BYTES]);
+            for offset in (0..done).step_by(WIDE_BYTES) {
+                self.emit(sequences::store(Type::V256, to.plus(offset), vector));
+            }
+        }
+        sequences::fill_bytes(self, to.plus(done), byte, size - done as u64);
     }
 }
 
 impl Selector<'_> {
+    /// How much of a copy or a fill is done 32 bytes at a time. A later load of that width can then be forwarded.
+    fn bytes_in_wide_vectors(&self, size: u64) -> i32 {
+        let preferred = self.build.module.target.preferred_vector(self.settings());
+        if preferred < Some(VectorWidth::V256) {
+            return 0;
+        }
+        (size - size % WIDE_BYTES as u64) as i32
+    }
+
     pub(super) fn store_operand(&mut self, dst: Mem, value: Operand, ty: Type) {
         let size = Size::of(ty);
         if let Some(bits) = value.bits()

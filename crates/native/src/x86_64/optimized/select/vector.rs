@@ -120,30 +120,39 @@ impl Selector<'_> {
             && form.bytes(instruction.width) == access.ty.bytes() as usize
             && instruction.is_available(features);
         if can_store {
-            recipe.result = last.sources[0];
-            let vector = self.build.temp(instruction.width.ty());
-            self.follow_recipe(&recipe, vector);
+            let vector = last.sources[0];
+            recipe.result = vector;
+            let progress = self.make_steps(&recipe, None);
+            let vector = self.ingredient_reg(&progress, vector);
             sequences::perform(self, instruction, &[to.into(), vector.into()]);
         }
         can_store
     }
 
-    fn follow_recipe(&mut self, recipe: &Recipe, dst: Reg) {
-        let ty = self.build.type_of(dst);
+    /// The step that gives the result does so in `dst`, if there is one of its type.
+    fn make_steps<'r>(&mut self, recipe: &'r Recipe, dst: Option<Reg>) -> RecipeProgress<'r> {
         let mut progress = RecipeProgress {
             recipe,
             made: SmallVec::new(),
         };
         for (index, step) in recipe.steps.iter().enumerate() {
-            let reg = match step.ty {
-                None => dst,
-                Some(own) if own == ty && recipe.result == Ingredient::Step(index) => dst,
-                Some(own) if step.makes_mask() => self.build.mask_temp(own),
-                Some(own) => self.build.temp(own),
+            let dst = dst.filter(|_| recipe.result == Ingredient::Step(index));
+            let reg = match (step.ty, dst) {
+                (None, Some(unused)) => unused,
+                (None, None) => unreachable!("a store is the last step"),
+                (Some(ty), Some(dst)) if ty == self.build.type_of(dst) => dst,
+                (Some(ty), _) if step.makes_mask() => self.build.mask_temp(ty),
+                (Some(ty), _) => self.build.temp(ty),
             };
             let reg = self.make_step(&progress, step, reg);
             progress.made.push(reg);
         }
+        progress
+    }
+
+    fn follow_recipe(&mut self, recipe: &Recipe, dst: Reg) {
+        let ty = self.build.type_of(dst);
+        let progress = self.make_steps(recipe, Some(dst));
         match recipe.result {
             Ingredient::Constant(index) if recipe.constants[index].len() >= ty.bytes() as usize => {
                 let constant = self.build.vector_constant(&recipe.constants[index]);
@@ -229,7 +238,7 @@ impl Selector<'_> {
         self.constant_reg(bytes).into()
     }
 
-    fn constant_reg(&mut self, bytes: &[u8]) -> Reg {
+    pub(super) fn constant_reg(&mut self, bytes: &[u8]) -> Reg {
         let constant = self.build.vector_constant(bytes);
         self.build.constant(
             Constant::Vector(constant),
