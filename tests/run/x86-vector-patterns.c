@@ -94,6 +94,14 @@ AVX512 D4 parity(D4 a, D4 b, D4 c) { return a ^ b ^ c; }
 // x86_64 has: vblendvps
 AVX2 void choose(S8 *a, S8 *b, S8 *c) { S8 less = *a < *b; *c = (less & *b) | (~less & *c); }
 
+// Registers.
+
+// x86_64 has: vmovups %xmm0, (%rsi)
+AVX2 void low_half(D8 *a, D4 *b, D8 *c) { D8 x = *a + *c; *b = shuffle(x, x, 0, 1, 2, 3); *c = x; }
+// x86_64 has: vpxord %xmm31, %xmm31, %xmm31
+// x86_64 has: kxorw %k7, %k7, %k7
+AVX512 __attribute__((zero_call_used_regs("all"))) void wipe(void) {}
+
 // Scalars.
 
 // x86_64 has: mulsd %xmm0, %xmm0

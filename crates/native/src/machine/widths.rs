@@ -7,7 +7,7 @@
 //! ```
 //!
 //! On both processors a 32-bit operation clears the upper half of its register. So a copy, a truncation, or an extension
-//! that would change no bit needs no code.
+//! that would change no bit needs no code. Nor does taking the low part of a vector.
 //!
 //! The analysis is optimistic: what a loop's phis carry is first assumed to be as narrow as what enters the loop, and
 //! then verified. After a few failures it assumes nothing, so it is linear.
@@ -15,7 +15,8 @@
 use index_vec::IndexVec;
 use limpide_analysis::refill;
 use limpide_ir::{
-    BinaryOp, Block, Conversion, Function, Inst, InstId, Operand, Type, UnaryOp, Var,
+    BinaryOp, Block, Conversion, Function, Inst, InstId, Intrinsic, Operand, Type, UnaryOp, Var,
+    VectorOp,
 };
 
 const MAX_OPTIMISTIC_WALKS: usize = 3;
@@ -186,6 +187,12 @@ impl KnownWidths {
                         );
                         self.widths[dst] =
                             KnownWidth::clean(if counts { COUNT_BITS } else { ty.bits() });
+                    }
+                    Inst::Intrinsic(ref call)
+                        if let Intrinsic::Vector(VectorOp::Part(_, 0), _) = call.op
+                            && let Some(dst) = call.dst =>
+                    {
+                        self.share_register(dst, call.args[0]);
                     }
                     Inst::Compare { dst, .. } => self.widths[dst] = KnownWidth::clean(1),
                     Inst::Select(ref select) => {
