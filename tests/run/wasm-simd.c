@@ -13,6 +13,11 @@
 #error "the flag announces itself"
 #endif
 
+// xxHash would include it.
+#if __has_include(<arm_neon.h>) || __has_include(<arm_acle.h>)
+#error "another target's header is found"
+#endif
+
 #define APART __attribute__((noipa))
 
 APART void scale(int *restrict to, const int *restrict from, int by, int count) {

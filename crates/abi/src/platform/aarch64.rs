@@ -40,6 +40,7 @@ pub(super) static PLATFORM: Platform = Platform {
         refused: &["aarch64_vector_pcs", "arm_sve_vector_bits"],
     },
     builtins: &[],
+    header_prefixes: &["arm_"],
     fenv: Some(FenvNumbers {
         exceptions: [1, 2, 4, 8, 16],
         directions: [0, 0x80_0000, 0x40_0000, 0xc0_0000],

@@ -24,6 +24,8 @@ pub struct Platform {
     pub attributes: OwnAttributes,
     /// The builtin functions that not every target has.
     pub builtins: &'static [&'static str],
+    /// How the names of the built-in headers start that no other target has.
+    header_prefixes: &'static [&'static str],
     /// `None` if a program cannot see the floating-point environment.
     pub fenv: Option<FenvNumbers>,
     /// What other units may assume of an array variable, beyond the alignment of its elements.
@@ -55,6 +57,16 @@ impl Platform {
     #[inline]
     pub fn save_area(&self) -> Option<&'static SaveArea> {
         self.convention.save_area
+    }
+
+    /// Whether a built-in header must not be found. Programs take `__has_include(<arm_neon.h>)` on WebAssembly for
+    /// a library that imitates it.
+    pub fn lacks_header(&self, name: &[u8]) -> bool {
+        let owns = |platform: &Platform| {
+            let mut prefixes = platform.header_prefixes.iter();
+            prefixes.any(|prefix| name.starts_with(prefix.as_bytes()))
+        };
+        !owns(self) && Target::ALL.into_iter().map(Platform::of).any(owns)
     }
 
     pub fn has_builtin(&self, name: &[u8]) -> bool {

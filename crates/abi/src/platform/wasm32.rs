@@ -44,6 +44,7 @@ pub(super) static PLATFORM: Platform = Platform {
         ],
     },
     builtins: &[],
+    header_prefixes: &["wasm_"],
     fenv: None,
     array_alignment: ExtraAlignment::NONE,
     local_alignment: ExtraAlignment { bytes: 16 },

@@ -59,6 +59,7 @@ pub(super) static PLATFORM: Platform = Platform {
         "__builtin_cpu_supports",
         "__builtin_ia32_pause",
     ],
+    header_prefixes: &[],
     fenv: Some(FenvNumbers {
         exceptions: [1, 4, 8, 16, 32],
         directions: [0, 0x400, 0x800, 0xc00],

@@ -20,6 +20,7 @@ use limpide_ir::{
     self as ir, Access, Address, Attributes, BinaryOp, CallFlags, Cond, FunctionVersion,
     GlobalKind, Hint, Linkage, Operand, StackProtector, Test, Type,
 };
+use limpide_source::Loc;
 use std::cmp::Reverse;
 
 pub(super) enum DispatchRole {
@@ -134,7 +135,8 @@ impl Lowering<'_> {
         versions: &[(FunctionVersion, ir::GlobalId)],
         default: ir::GlobalId,
     ) {
-        self.code.restart(id, self.symbols.module.globals[id].at);
+        // It has no line, or a breakpoint on the function's would stop in the loader.
+        self.code.restart(id, Loc::NONE);
         self.code.func.results.push(self.pointer);
         self.code.func.settings = self.symbols.module.settings;
         // A static program may run it before the canary has a place.

@@ -158,6 +158,7 @@ pub struct Headers {
     /// The path that is being tried. Its memory serves for the next.
     path: PathBuf,
     trigraphs: bool,
+    platform: &'static limpide_abi::Platform,
 }
 
 impl Headers {
@@ -169,6 +170,7 @@ impl Headers {
             subfolders: FxHashMap::default(),
             path: PathBuf::new(),
             trigraphs: options.has_trigraphs(),
+            platform: limpide_abi::Platform::of(options.target),
         }
     }
 
@@ -194,7 +196,8 @@ impl Headers {
                 contents.map(|file| self.add(Text::new(file.bytes), Some(file.identity), sources))
             }
             None => {
-                let text = embedded::header(name.as_os_str().as_encoded_bytes());
+                let name = name.as_os_str().as_encoded_bytes();
+                let text = embedded::header(name).filter(|_| !self.platform.lacks_header(name));
                 text.map(|text| self.add(Text::new(text), None, sources))
             }
         };

@@ -41,7 +41,6 @@ pub(crate) struct TargetDescription {
     adds_faster_than_it_fuses: bool,
     pub abilities: Abilities,
 
-    has_vectors: bool,
     /// The feature that `!upper_half` and `!joined_results` imply, if the text may have those marks.
     pub pairing_feature: Option<&'static str>,
     pub widest_vector: fn(Features) -> Option<VectorWidth>,
@@ -181,12 +180,6 @@ impl Target {
     #[inline]
     pub fn unwinds(self) -> bool {
         self.description().unwinds
-    }
-
-    /// Whether a variable may have the type `V128`.
-    #[inline]
-    pub fn has_vectors(self) -> bool {
-        self.description().has_vectors
     }
 
     /// Whether a build that tries this flag is asking for intrinsics that limpide lacks.

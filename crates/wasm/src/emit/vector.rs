@@ -222,17 +222,8 @@ impl<'a> Emitter<'a> {
     /// Counts go round, so the shift back is by the negated count.
     fn rotate(&mut self, lane: Type, value: Operand, count: Operand) {
         self.push(value, Type::V128);
-        if let Operand::Int(bits) = count
-            && bits % 8 == 0
-        {
-            let size = lane.bytes() as usize;
-            let back = (-bits / 8).rem_euclid(size as i64) as usize;
-            let sources =
-                VectorBytes::from_fn(V128, |at| (at / size * size + (at + back) % size) as u8);
-            let value = self.set_aside(Type::V128, 0);
-            self.body.get(value);
-            self.body.get(value);
-            return self.take_bytes(VectorOp::Shuffle(sources));
+        if let Operand::Int(bits) = count {
+            return self.rotate_by_constant(lane, bits.rem_euclid(lane.bits().into()) as u32);
         }
         self.push(count, Type::I32);
         let count = self.set_aside(Type::I32, 0);
@@ -242,6 +233,25 @@ impl<'a> Emitter<'a> {
         self.apply_to_lanes(LaneOp::Shl, lane);
         self.body.get(value);
         self.body.op().i32_const(0).local_get(count).i32_sub();
+        self.apply_to_lanes(LaneOp::UShr, lane);
+        self.body.op().v128_or();
+    }
+
+    /// Rotates the vector on the stack. Whole bytes take only a shuffle.
+    fn rotate_by_constant(&mut self, lane: Type, bits: u32) {
+        let value = self.set_aside(Type::V128, 0);
+        let back = lane.bits() - bits;
+        self.body.get(value);
+        if bits.is_multiple_of(8) {
+            let size = lane.bytes() as usize;
+            let source = |at: usize| (at / size * size + (at + back as usize / 8) % size) as u8;
+            self.body.get(value);
+            return self.take_bytes(VectorOp::Shuffle(VectorBytes::from_fn(V128, source)));
+        }
+        self.constant(Type::I32, bits.into());
+        self.apply_to_lanes(LaneOp::Shl, lane);
+        self.body.get(value);
+        self.constant(Type::I32, back.into());
         self.apply_to_lanes(LaneOp::UShr, lane);
         self.body.op().v128_or();
     }

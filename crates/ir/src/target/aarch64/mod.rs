@@ -42,7 +42,6 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
         general_registers_only: true,
         saves_all_registers: false,
     },
-    has_vectors: true,
     pairing_feature: None,
     widest_vector: |_| Some(VectorWidth::V128),
     preferred_vector: |_| Some(VectorWidth::V128),

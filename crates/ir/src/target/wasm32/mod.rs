@@ -36,7 +36,6 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
         general_registers_only: false,
         saves_all_registers: false,
     },
-    has_vectors: false,
     pairing_feature: None,
     widest_vector,
     preferred_vector: |settings| widest_vector(settings.features),

@@ -38,7 +38,6 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
         general_registers_only: true,
         saves_all_registers: true,
     },
-    has_vectors: true,
     pairing_feature: Some("avx"),
     widest_vector: |features| Some(features.widest_vector()),
     preferred_vector,
