@@ -211,6 +211,7 @@ const CODE: &[Flag] = &[
     flag("-march=", "use the instructions of x86-64-v2, x86-64-v3, native or a named processor",
         Setting("CPU")),
     flag("-mgeneral-regs-only", "use no vector or floating-point register", Setting("")),
+    flag("-msimd128", "on WebAssembly, use 128-bit vectors", Setting("")),
     flag("-fident", "", Switch(|o, on| o.native.omits_ident = !on)),
     flag("-Qn", "", Plain(|o| o.native.omits_ident = true)),
     flag("-frecord-gcc-switches", "", Switch(|o, on| o.native.flags_in_section = on)),
