@@ -35,7 +35,8 @@ fn versions_cross_to_gcc(shell: &Shell) -> Check {
         "limpide -O2 -fno-pie -c library.c; gcc -fno-pie -no-pie user.c library.o",
         "limpide -O2 -S library.c; gcc user.c library.s",
         "limpide show tac library.c > library.tac; limpide -O1 user.c library.tac",
-        "gcc -O2 -c library.c; limpide -O2 user.c library.o",
+        // Without `-fPIC`, gcc's own code compares with another address than its callers get.
+        "gcc -O2 -fPIC -c library.c; limpide -O2 user.c library.o",
         "limpide -O2 -static -fstack-protector-all -fcf-protection user.c library.c",
         "limpide -O2 -fPIC -shared library.c -o libnext.so; gcc user.c ./libnext.so",
         "gcc -fPIC -shared library.c -o libnext.so; limpide -fno-plt user.c ./libnext.so",
