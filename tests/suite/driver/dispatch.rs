@@ -10,7 +10,7 @@ const LIBRARY: &str = r#"
 CLONES static int step(void) { static int count; return ++count; }
 CLONES int next(int by) { return by * step(); }
 static int seven(void) { return 7; }
-static int (*pick(void))(void) { return seven; }
+__attribute__((no_stack_protector)) static int (*pick(void))(void) { return seven; }
 int picked(void) __attribute__((ifunc("pick")));
 int is_next(int (*function)(int)) { return function == next; }
 "#;
