@@ -57,3 +57,21 @@ function object_at_zero() -> i32 settings "-fno-delete-null-pointer-checks" {
     return x
     // keeps: @table == 0
 }
+function index_that_cannot_wrap(i64 p, i) -> i32 {
+    t1 = i << 2
+    t2 = t1 + 3
+    i64 t3 = zext.i32 t2
+    i64 t4 = p + t3 !address
+    x = load t4
+    return x
+    // has: load ... + 3
+}
+function index_that_may_wrap(i64 p, i) -> i32 {
+    t1 = i << 2
+    t2 = t1 + 4
+    i64 t3 = zext.i32 t2
+    i64 t4 = p + t3 !address
+    x = load t4
+    return x
+    // keeps: t1 + 4
+}

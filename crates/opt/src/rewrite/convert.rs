@@ -52,6 +52,14 @@ impl Rewriter<'_> {
         (fold::float_value(narrow) == fold::float_value(value)).then_some(narrow)
     }
 
+    /// Whether adding `c` carries nothing, as in `4 * i + 3`.
+    fn fills_low_zeros(&self, value: Operand, c: i64, ty: Type) -> bool {
+        let Op(Shl, _, Int(count)) = self.computed_by(value) else {
+            return false;
+        };
+        (1..i64::from(ty.bits()) - 1).contains(&count) && (0..1 << count).contains(&c)
+    }
+
     fn extension(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Fired {
         // An extension reads the low bits of its operand, whose own type may be wider than `from`.
         let own = self.func.type_of(value.as_var()?);
@@ -98,7 +106,7 @@ impl Rewriter<'_> {
             }
             Op(Add, x, Int(c))
                 if from == own
-                    && self.stays_nonnegative(x, c, own)
+                    && (self.stays_nonnegative(x, c, own) || self.fills_low_zeros(x, c, own))
                     && self.is_single_use(value) =>
             {
                 (

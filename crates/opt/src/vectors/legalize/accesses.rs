@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 impl Legalizer<'_> {
     pub(super) fn has_access(&self, access: VectorAccess, width: VectorWidth) -> bool {
-        access.cost(width, self.target, self.features).is_some()
+        self.widest.is_some() && access.cost(width, self.target, self.features).is_some()
     }
 
     /// Gives what is loaded, if anything.

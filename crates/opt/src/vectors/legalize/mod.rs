@@ -61,7 +61,10 @@ pub fn legalize_vectors(func: &mut Function, target: Target) {
 }
 
 fn rewrite(func: &mut Function, target: Target, mut note: impl FnMut(&Function, InstId)) -> bool {
-    let features = func.settings.features;
+    let settings = &func.settings;
+    let features = settings.features;
+    let may_use_vectors = !settings.general_registers_only && !settings.saves_all_registers;
+    let widest = target.widest_vector(features).filter(|_| may_use_vectors);
     let mut changed = false;
     for index in 0..func.layout.len() {
         let mut cursor = Cursor::new(func, func.layout[index]);
@@ -70,6 +73,7 @@ fn rewrite(func: &mut Function, target: Target, mut note: impl FnMut(&Function, 
                 code: VectorWriter { func, site },
                 target,
                 features,
+                widest,
             };
             if legalizer.replace_site() {
                 note(func, site);
@@ -78,7 +82,7 @@ fn rewrite(func: &mut Function, target: Target, mut note: impl FnMut(&Function, 
             }
         }
     }
-    match target.widest_vector(features) {
+    match widest {
         Some(widest) => changed |= parts::split_variables(func, widest, target.pointer()),
         None => {
             changed |= parts::split_variables(func, VectorWidth::V128, target.pointer());
@@ -115,6 +119,8 @@ struct Legalizer<'a> {
     code: VectorWriter<'a>,
     target: Target,
     features: Features,
+    /// There is none if the function may use no vector register.
+    widest: Option<VectorWidth>,
 }
 
 impl Legalizer<'_> {
@@ -142,7 +148,7 @@ impl Legalizer<'_> {
     }
 
     fn has(&self, op: VectorOp, width: VectorWidth) -> bool {
-        op.cost(width, self.target, self.features).is_some()
+        self.widest.is_some() && op.cost(width, self.target, self.features).is_some()
     }
 
     /// Whether the back end has the operation, or a later step removes it.
@@ -161,7 +167,7 @@ impl Legalizer<'_> {
         if self.may_stay(op, width) {
             return self.code.vector(op, width, args);
         }
-        let widest = self.target.widest_vector(self.features);
+        let widest = self.widest;
         let prefers_halves = width
             .half()
             .is_some_and(|half| Some(width) > widest || self.has(op, half));
