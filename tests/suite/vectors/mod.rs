@@ -54,6 +54,7 @@ pub fn trials() -> Vec<Trial> {
         },
     ));
     trials.extend(self::machine::trials());
+    trials.push(intrinsics::masks::trial());
     trials.extend(neon::trials());
     trials
 }

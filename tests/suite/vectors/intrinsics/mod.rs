@@ -5,6 +5,7 @@
 
 mod cases;
 mod machine;
+pub mod masks;
 
 use super::Check;
 use crate::support::{self, LIMPIDE};
