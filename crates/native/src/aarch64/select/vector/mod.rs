@@ -2,16 +2,18 @@
 //!
 //! | Module | Selects |
 //! |---|---|
-//! | [`tiles`] | What is one instruction, which absorbs what it can of its operands |
+//! | [`tiles`], [`absorb`] | What is one instruction, with what that can do of its operands |
 //! | [`sequences`] | The generic operations that take several |
 //! | [`moves`], [`shuffle`] | What only moves lanes |
 //! | [`lists`] | The instructions that name consecutive registers |
 //!
 //! All of them ask [`places`] where the bytes of an operand already lie. Each helper gives the register of its result.
 
+mod absorb;
 mod lists;
 mod moves;
 mod places;
+mod relatives;
 mod sequences;
 mod shuffle;
 mod tiles;

@@ -181,10 +181,22 @@ impl Selector<'_> {
         }
     }
 
+    /// The lowest lane of a vector, with zeros above it.
+    pub(super) fn lowest_lane(&mut self, lane: Type, vector: Operand) -> Reg {
+        let src = self.vector_reg(vector);
+        if lane.bytes() == 8 && self.has_clear_upper_half(vector) {
+            return src;
+        }
+        self.moved(Form::VLaneToFloat, lane, src, 0)
+    }
+
     /// Writing a scalar register clears the rest of its vector.
     pub(super) fn vector_of_scalar(&mut self, lane: Type, scalar: Operand) -> Reg {
         if let Some(loaded) = self.loaded_as_float(lane, scalar) {
             return loaded;
+        }
+        if let Some(vector) = self.as_lowest_lane(scalar, lane) {
+            return self.lowest_lane(lane, vector);
         }
         match self.scalar_source(lane, scalar) {
             ScalarSource::Lane { vector, index } => {

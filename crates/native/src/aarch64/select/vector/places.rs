@@ -159,6 +159,29 @@ impl<'a> Selector<'a> {
         (place.offset == 8).then_some(place.value)
     }
 
+    /// Whether a vector was made from a scalar or by an instruction on its lower half, and only that half changed since.
+    pub(super) fn has_clear_upper_half(&self, vector: Operand) -> bool {
+        let upper = BytePlace {
+            value: vector,
+            offset: 8,
+        };
+        let origin = self.places(upper, 8).last().unwrap_or(upper);
+        let Some(inst) = self
+            .build
+            .definition(origin.value)
+            .filter(|_| origin.offset == 8)
+        else {
+            return false;
+        };
+        match self.tile_of(inst) {
+            Some(tile) => tile.result().is_some_and(|result| result.bytes() <= 8),
+            None => matches!(
+                self.vector_definition(origin.value),
+                Some((VectorOp::FromScalar(_), _))
+            ),
+        }
+    }
+
     /// The one lane that is in all the lanes of an arrangement.
     pub(super) fn as_repeated_lane(
         &self,

@@ -324,7 +324,7 @@ impl Selector<'_> {
         };
         let left = count as u32 % lane.bits();
         let right = lane.bits() - left;
-        if left % 8 == 0 {
+        if left.is_multiple_of(8) {
             let size = lane.bytes() as u8;
             let rotated: [u8; 16] = std::array::from_fn(|at| {
                 let at = at as u8;

@@ -135,6 +135,9 @@ impl Selector<'_> {
             Some(ShuffleStep::Permute(tile)) => self.select_tile(tile),
             Some(ShuffleStep::KeepLowest(lane)) => {
                 let (source, index) = lane_at(lane, 0);
+                if index == 0 {
+                    return self.lowest_lane(lane, source);
+                }
                 let src = self.vector_reg(source);
                 self.moved(Form::VLaneToFloat, lane, src, index)
             }

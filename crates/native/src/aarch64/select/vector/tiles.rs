@@ -1,31 +1,21 @@
-//! The vector operations that are one instruction, and what such an instruction can absorb of its operands.
+//! The vector operations that are one instruction. A *tile* is an instruction whose operands are still those of the IR.
 //!
-//! A *tile* is an instruction whose operands are still those of the IR. Each rule gives a tile that covers more:
-//!
-//! ```text
-//! add(s, mul(uxtl(a), uxtl(b)))
-//! add(s, umull(a, b))                 widening
-//! umlal(s, a, b)                      accumulating
-//! umlal(s, a, v.h[3])                 by element, if b is lane 3 of v in every lane
-//! umlal2(s, w, v.h[3])                upper halves, if a is the upper half of w
-//! ```
-//!
-//! Generic operations and intrinsics become the same tiles, so both gain. A rule looks at most two operations deep.
+//! Generic operations and machine operations become the same tiles, so [the rules](super::absorb) that enlarge them
+//! serve both.
 
 use super::Selector;
-use super::places::BytePlace;
 use crate::aarch64::vector_number::VectorNumber;
 use crate::reg::Reg;
 use limpide_ir::arm::{
-    A64Instruction, A64Opcode, Arrangement, Equivalent, Extent, FirstOperand, OperandView,
+    A64Instruction, A64Opcode, Arrangement, Equivalent, FirstOperand, OperandView,
 };
-use limpide_ir::{Inst, Intrinsic, LaneOp, Operand, Type, VectorBytes, VectorOp, VectorWidth};
+use limpide_ir::{Inst, Intrinsic, LaneOp, Operand, Type, VectorOp};
 use smallvec::SmallVec;
 
 pub(super) struct Tile {
-    instruction: A64Instruction,
+    pub instruction: A64Instruction,
     /// What it reads.
-    args: SmallVec<[Operand; 6]>,
+    pub args: SmallVec<[Operand; 6]>,
 }
 
 impl Tile {
@@ -36,16 +26,16 @@ impl Tile {
         }
     }
 
-    fn opcode(&self) -> A64Opcode {
+    pub fn opcode(&self) -> A64Opcode {
         self.instruction.opcode
     }
 
-    fn arrangement(&self) -> Arrangement {
+    pub fn arrangement(&self) -> Arrangement {
         self.instruction.arrangement
     }
 
     /// Another instruction with the same arrangement and number, if there is one.
-    fn changed(&self, opcode: A64Opcode, args: &[Operand]) -> Option<Tile> {
+    pub fn changed(&self, opcode: A64Opcode, args: &[Operand]) -> Option<Tile> {
         let instruction = A64Instruction {
             opcode,
             ..self.instruction
@@ -56,7 +46,7 @@ impl Tile {
     }
 
     /// The view of each argument.
-    fn views(&self) -> SmallVec<[OperandView; 6]> {
+    pub fn views(&self) -> SmallVec<[OperandView; 6]> {
         let skipped = usize::from(self.instruction.first_operand() == FirstOperand::Written);
         let views = &self.instruction.row().operands.views[skipped..];
         let repeated =
@@ -65,13 +55,13 @@ impl Tile {
     }
 
     /// How its result is divided, if that is a vector.
-    fn result(&self) -> Option<Arrangement> {
+    pub fn result(&self) -> Option<Arrangement> {
         let view = *self.instruction.row().operands.views.first()?;
         (view.ty(self.arrangement()) == Type::V128).then(|| view.applied_to(self.arrangement()))
     }
 
     /// The two arguments in each order that gives the same result.
-    fn orders(&self) -> impl Iterator<Item = [Operand; 2]> + use<> {
+    pub fn orders(&self) -> impl Iterator<Item = [Operand; 2]> + use<> {
         use A64Opcode::*;
         let commutes = matches!(
             self.opcode(),
@@ -94,95 +84,6 @@ impl Tile {
             .into_iter()
             .take(1 + usize::from(commutes))
     }
-}
-
-/// The instruction that also adds the result of another to a vector, or subtracts it.
-fn accumulating(outer: A64Opcode, inner: A64Opcode) -> Option<A64Opcode> {
-    use A64Opcode::*;
-    Some(match (outer, inner) {
-        (Add, Mul) => Mla,
-        (Add, Smull) => Smlal,
-        (Add, Umull) => Umlal,
-        (Sub, Mul) => Mls,
-        (Sub, Smull) => Smlsl,
-        (Sub, Umull) => Umlsl,
-        (Add, Sabd) => Saba,
-        (Add, Uabd) => Uaba,
-        (Add, Sabdl) => Sabal,
-        (Add, Uabdl) => Uabal,
-        (Add, Saddlp) => Sadalp,
-        (Add, Uaddlp) => Uadalp,
-        (Add, Sshr) => Ssra,
-        (Add, Ushr) => Usra,
-        (Add, Srshr) => Srsra,
-        (Add, Urshr) => Ursra,
-        (Add, Sxtl) => Saddw,
-        (Add, Uxtl) => Uaddw,
-        (Sub, Sxtl) => Ssubw,
-        (Sub, Uxtl) => Usubw,
-        _ => return None,
-    })
-}
-
-/// The instruction that first extends both of its operands, as `extension` does.
-fn widening(opcode: A64Opcode, extension: A64Opcode) -> Option<A64Opcode> {
-    use A64Opcode::*;
-    Some(match (opcode, extension) {
-        (Add, Sxtl) => Saddl,
-        (Add, Uxtl) => Uaddl,
-        (Sub, Sxtl) => Ssubl,
-        (Sub, Uxtl) => Usubl,
-        (Mul, Sxtl) => Smull,
-        (Mul, Uxtl) => Umull,
-        (Sabd, Sxtl) => Sabdl,
-        (Sabd | Uabd, Uxtl) => Uabdl,
-        _ => return None,
-    })
-}
-
-/// The instruction whose last operand is one lane.
-fn by_element(opcode: A64Opcode) -> Option<A64Opcode> {
-    use A64Opcode::*;
-    Some(match opcode {
-        Mul => MulElement,
-        Mla => MlaElement,
-        Mls => MlsElement,
-        Sqdmulh => SqdmulhElement,
-        Sqrdmulh => SqrdmulhElement,
-        Sqrdmlah => SqrdmlahElement,
-        Sqrdmlsh => SqrdmlshElement,
-        Smull => SmullElement,
-        Umull => UmullElement,
-        Smlal => SmlalElement,
-        Umlal => UmlalElement,
-        Smlsl => SmlslElement,
-        Umlsl => UmlslElement,
-        Sqdmull => SqdmullElement,
-        Sqdmlal => SqdmlalElement,
-        Sqdmlsl => SqdmlslElement,
-        Fmul => FmulElement,
-        Fmulx => FmulxElement,
-        Fmla => FmlaElement,
-        Fmls => FmlsElement,
-        Sdot => SdotElement,
-        Udot => UdotElement,
-        Usdot => UsdotElement,
-        _ => return None,
-    })
-}
-
-/// The comparisons whose right operand is zero, and whose left one is.
-fn with_zero(opcode: A64Opcode) -> Option<[A64Opcode; 2]> {
-    use A64Opcode::*;
-    Some(match opcode {
-        Cmeq => [CmeqZero, CmeqZero],
-        Cmgt => [CmgtZero, CmltZero],
-        Cmge => [CmgeZero, CmleZero],
-        Fcmeq => [FcmeqZero, FcmeqZero],
-        Fcmgt => [FcmgtZero, FcmltZero],
-        Fcmge => [FcmgeZero, FcmleZero],
-        _ => return None,
-    })
 }
 
 impl Selector<'_> {
@@ -212,7 +113,7 @@ impl Selector<'_> {
     }
 
     /// One that has effects must stay where it is.
-    fn tile_of(&self, inst: &Inst) -> Option<Tile> {
+    pub(super) fn tile_of(&self, inst: &Inst) -> Option<Tile> {
         let Inst::Intrinsic(call) = inst else {
             return None;
         };
@@ -248,24 +149,8 @@ impl Selector<'_> {
         (tile.opcode() == opcode).then_some(tile.args)
     }
 
-    pub(super) fn select_tile(&mut self, mut tile: Tile) -> Reg {
-        let rules = [
-            Self::widened,
-            Self::accumulated,
-            Self::narrowed,
-            Self::taking_upper_parts,
-            Self::with_inverses,
-            Self::with_three_inputs,
-            Self::compared_with_zero,
-            Self::with_element,
-            Self::on_upper_halves,
-            Self::overwriting_what_dies,
-        ];
-        for rule in rules {
-            if let Some(larger) = rule(self, &tile) {
-                tile = larger;
-            }
-        }
+    pub(super) fn select_tile(&mut self, tile: Tile) -> Reg {
+        let tile = self.enlarged(tile);
         let mut sources = SmallVec::<[Reg; 6]>::new();
         for (index, view) in tile.views().into_iter().enumerate() {
             sources.push(self.tile_source(&tile, index, view));
@@ -305,261 +190,5 @@ impl Selector<'_> {
             value = Operand::F64(low);
         }
         self.vector_reg(value)
-    }
-
-    /// The extension that an operand is. It may have other uses, since absorbing it costs nothing.
-    fn extension(&self, operand: Operand, wide: Arrangement) -> Option<Tile> {
-        let tile = self.tile_of(self.build.definition_in_loop(operand)?)?;
-        let extends = matches!(tile.opcode(), A64Opcode::Sxtl | A64Opcode::Uxtl);
-        (extends && tile.result()? == wide).then_some(tile)
-    }
-
-    /// `mul(uxtl(a), uxtl(b))` is `umull(a, b)`, and `shl(uxtl(a), 3)` is `ushll(a, 3)`.
-    fn widened(&self, tile: &Tile) -> Option<Tile> {
-        let mut left = self.extension(*tile.args.first()?, tile.arrangement())?;
-        if tile.opcode() == A64Opcode::Shl {
-            let count = tile.instruction.number;
-            left.instruction.number = count;
-            let opcode = if left.opcode() == A64Opcode::Sxtl {
-                A64Opcode::Sshll
-            } else {
-                A64Opcode::Ushll
-            };
-            return left
-                .changed(opcode, &left.args)
-                .filter(|_| u32::from(count) < left.arrangement().lane_bits());
-        }
-        let opcode = widening(tile.opcode(), left.opcode())?;
-        let right = match self.extension(tile.args[1], tile.arrangement()) {
-            Some(right) if right.instruction == left.instruction => right.args[0],
-            _ => self.narrow_constant(tile.args[1], left.instruction)?,
-        };
-        left.changed(opcode, &[left.args[0], right])
-    }
-
-    /// The constant that an extension would turn into this one, if that has one number in all its lanes.
-    fn narrow_constant(&self, wide: Operand, extension: A64Instruction) -> Option<Operand> {
-        let narrow = extension.arrangement.lane();
-        let lane = OperandView::Long.applied_to(extension.arrangement).lane();
-        let bytes = self.constant_bytes(wide)?;
-        let number = bytes.lane(lane, 0) as i64;
-        let extended = match extension.opcode {
-            A64Opcode::Sxtl => narrow.signed(number),
-            _ => narrow.unsigned(number) as i64,
-        };
-        let repeated = |lane| VectorBytes::from_lanes(VectorWidth::V128, lane, |_| extended as u64);
-        (bytes == repeated(lane)).then(|| Operand::F64(repeated(narrow).lane(Type::I64, 0)))
-    }
-
-    /// `add(s, mul(a, b))` is `mla(s, a, b)`.
-    fn accumulated(&self, tile: &Tile) -> Option<Tile> {
-        if !matches!(tile.opcode(), A64Opcode::Add | A64Opcode::Sub) {
-            return None;
-        }
-        tile.orders().find_map(|[sum, term]| {
-            let inner = self.sole_tile(term, tile.arrangement())?;
-            let mut inner = self.widened(&inner).unwrap_or(inner);
-            inner.args.insert(0, sum);
-            inner.changed(accumulating(tile.opcode(), inner.opcode())?, &inner.args)
-        })
-    }
-
-    /// `xtn(ushr(a, 8))` is `shrn(a, 8)`, and a result that is joined to a lower half is narrowed straight into the upper one.
-    fn narrowed(&self, tile: &Tile) -> Option<Tile> {
-        use A64Opcode::*;
-        if tile.instruction == Zip1.on(Arrangement::whole(Type::I64)) {
-            let upper = self.tile_of(self.sole_source(tile.args[1], 8)?)?;
-            let mut upper = self.shifted_and_narrowed(&upper).unwrap_or(upper);
-            let narrows = upper
-                .instruction
-                .row()
-                .operands
-                .views
-                .starts_with(&[OperandView::Same, OperandView::Long]);
-            if !narrows || upper.arrangement().extent != Extent::Half {
-                return None;
-            }
-            upper.instruction.arrangement.extent = Extent::Whole;
-            upper.args.insert(0, tile.args[0]);
-            return Some(upper);
-        }
-        self.shifted_and_narrowed(tile)
-    }
-
-    fn shifted_and_narrowed(&self, tile: &Tile) -> Option<Tile> {
-        use A64Opcode::*;
-        if !matches!(tile.opcode(), Xtn | Sqxtn | Uqxtn | Sqxtun) {
-            return None;
-        }
-        let (&wide, kept) = tile.args.split_last()?;
-        let shift = self.sole_tile(wide, OperandView::Long.applied_to(tile.arrangement()))?;
-        let opcode = match (tile.opcode(), shift.opcode()) {
-            (Xtn, Sshr | Ushr) => Shrn,
-            (Sqxtn, Sshr) => Sqshrn,
-            (Uqxtn, Ushr) => Uqshrn,
-            (Sqxtun, Sshr) => Sqshrun,
-            _ => return None,
-        };
-        let mut larger = tile.changed(opcode, &[kept, &shift.args].concat())?;
-        larger.instruction.number = shift.instruction.number;
-        larger
-            .instruction
-            .numbers()?
-            .contains(&shift.instruction.number)
-            .then_some(larger)
-    }
-
-    /// Shifting lanes down by half their width and taking the even halves is taking the odd ones.
-    fn taking_upper_parts(&self, tile: &Tile) -> Option<Tile> {
-        use A64Opcode::*;
-        let narrow = tile.arrangement();
-        if tile.opcode() != Uzp1 || narrow.lane() == Type::I64 {
-            return None;
-        }
-        let unshifted = |operand| {
-            let shift = self.sole_tile(operand, OperandView::Paired.applied_to(narrow))?;
-            let is_by_half = u32::from(shift.instruction.number) == narrow.lane_bits();
-            (is_by_half && matches!(shift.opcode(), Sshr | Ushr)).then(|| shift.args[0])
-        };
-        tile.changed(Uzp2, &[unshifted(tile.args[0])?, unshifted(tile.args[1])?])
-    }
-
-    /// `and(a, mvn(b))` is `bic(a, b)`, and `fmla(s, fneg(a), b)` is `fmls(s, a, b)`.
-    fn with_inverses(&self, tile: &Tile) -> Option<Tile> {
-        use A64Opcode::*;
-        let inverse =
-            |operand, opcode| Some(self.sole_operands(operand, opcode, tile.arrangement())?[0]);
-        match (tile.opcode(), &tile.args[..]) {
-            (And | Orr, _) => {
-                let opcode = if tile.opcode() == And { Bic } else { Orn };
-                tile.orders()
-                    .find_map(|[a, b]| tile.changed(opcode, &[a, inverse(b, Mvn)?]))
-            }
-            (Bsl, &[mask, a, b]) => tile.changed(Bsl, &[inverse(mask, Mvn)?, b, a]),
-            (Fmla, &[sum, a, b]) => match inverse(a, Fneg) {
-                Some(positive) => tile.changed(Fmls, &[sum, positive, b]),
-                None => tile.changed(Fmls, &[sum, a, inverse(b, Fneg)?]),
-            },
-            _ => None,
-        }
-    }
-
-    /// `eor(a, eor(b, c))` is `eor3(a, b, c)`, and `eor(a, bic(b, c))` is `bcax(a, b, c)`.
-    fn with_three_inputs(&self, tile: &Tile) -> Option<Tile> {
-        use A64Opcode::*;
-        if tile.opcode() != Eor
-            || Eor3
-                .missing_feature(self.build.func.settings.features)
-                .is_some()
-        {
-            return None;
-        }
-        tile.orders().find_map(|[a, other]| {
-            let inner = self.sole_tile(other, tile.arrangement())?;
-            let opcode = match inner.opcode() {
-                Eor => Eor3,
-                Bic => Bcax,
-                _ => return None,
-            };
-            tile.changed(opcode, &[a, inner.args[0], inner.args[1]])
-        })
-    }
-
-    /// The bits of the lower half of a constant.
-    fn constant_half(&self, operand: Operand) -> Option<u64> {
-        match self.with_same_start(operand, 8) {
-            Operand::F64(bits) => Some(bits),
-            value => Some(self.constant_bytes(value)?.lane(Type::I64, 0)),
-        }
-    }
-
-    pub(super) fn is_zero(&self, operand: Operand, size: u8) -> bool {
-        if size <= 8 {
-            return self.constant_half(operand) == Some(0);
-        }
-        self.constant_bytes(operand)
-            .is_some_and(|bytes| bytes.low_u128() == 0)
-    }
-
-    fn compared_with_zero(&self, tile: &Tile) -> Option<Tile> {
-        let [on_the_right, on_the_left] = with_zero(tile.opcode())?;
-        let size = tile.arrangement().bytes();
-        if self.is_zero(tile.args[1], size) {
-            tile.changed(on_the_right, &tile.args[..1])
-        } else if self.is_zero(tile.args[0], size) {
-            tile.changed(on_the_left, &tile.args[1..])
-        } else {
-            None
-        }
-    }
-
-    /// A factor that has the same in every lane is read from where that lies.
-    fn with_element(&self, tile: &Tile) -> Option<Tile> {
-        let opcode = by_element(tile.opcode())?;
-        let arrangement = tile.arrangement();
-        let mut larger = tile.changed(opcode, &tile.args)?;
-        let last = tile.args.len() - 1;
-        let element = match self.as_repeated_lane(tile.args[last], arrangement) {
-            Some(element) => element,
-            None if tile.opcode() == A64Opcode::Usdot => return None,
-            None => {
-                larger.args.swap(last - 1, last);
-                self.as_repeated_lane(larger.args[last], arrangement)?
-            }
-        };
-        larger.args[last] = element.value;
-        larger.instruction.number = element.index(arrangement.lane());
-        Some(larger)
-    }
-
-    /// An instruction that widens can read upper halves, if all its narrow operands are there.
-    fn on_upper_halves(&self, tile: &Tile) -> Option<Tile> {
-        let widens = tile.instruction.row().operands.views[0] == OperandView::Long;
-        if !widens || tile.arrangement().extent != Extent::Half {
-            return None;
-        }
-        let mut upper = Tile::new(tile.instruction, &tile.args);
-        upper.instruction.arrangement.extent = Extent::Whole;
-        let mut saves_a_move = false;
-        for (arg, view) in upper.args.iter_mut().zip(tile.views()) {
-            if view != OperandView::Same {
-                continue;
-            }
-            if let Some(vector) = self.as_upper_half(*arg) {
-                saves_a_move = true;
-                *arg = vector;
-            } else {
-                *arg = self.with_equal_halves(*arg)?;
-            }
-        }
-        saves_a_move.then_some(upper)
-    }
-
-    /// A vector that has the operand's lower half twice, if that takes no more instructions.
-    fn with_equal_halves(&self, operand: Operand) -> Option<Operand> {
-        if let Some(bits) = self.constant_half(operand) {
-            return Some(Operand::F64(bits));
-        }
-        let BytePlace { value, .. } = self.lane_place(BytePlace::start_of(operand), Type::I64)?;
-        matches!(self.vector_definition(value)?.0, VectorOp::Splat(_)).then_some(value)
-    }
-
-    /// A bitwise selection can overwrite any of its three operands.
-    fn overwriting_what_dies(&self, tile: &Tile) -> Option<Tile> {
-        let (A64Opcode::Bsl, &[mask, a, b]) = (tile.opcode(), &tile.args[..]) else {
-            return None;
-        };
-        let suits = |operand| {
-            let saves_a_copy =
-                self.build.is_joined_to_result(operand) || !self.build.dies_here(mask);
-            saves_a_copy && self.build.dies_here(operand)
-        };
-        if suits(b) {
-            tile.changed(A64Opcode::Bit, &[b, a, mask])
-        } else if suits(a) {
-            tile.changed(A64Opcode::Bif, &[a, b, mask])
-        } else {
-            None
-        }
     }
 }
