@@ -42,6 +42,14 @@ impl BytePlace {
     }
 }
 
+/// The first source of `size` bytes of a shuffle, if they are one aligned piece of an operand.
+fn start_of_piece(sources: &[u8], offset: u8, size: u8) -> Option<u8> {
+    let taken = &sources[usize::from(offset)..usize::from(offset + size)];
+    let first = taken[0];
+    let is_aligned = first != ZERO_BYTE && first.is_multiple_of(size);
+    (is_aligned && taken.iter().copied().eq(first..first + size)).then_some(first)
+}
+
 impl<'a> Selector<'a> {
     /// The generic operation that defines an operand, and its arguments.
     pub(super) fn vector_definition(&self, operand: Operand) -> Option<(VectorOp, &'a [Operand])> {
@@ -98,15 +106,23 @@ impl<'a> Selector<'a> {
                 }
             }
             VectorOp::Shuffle(sources) => {
-                let taken = &sources[usize::from(offset)..usize::from(offset + size)];
-                let first = taken[0];
-                let is_one_piece = first != ZERO_BYTE
-                    && first % size == 0
-                    && taken.iter().copied().eq(first..first + size);
-                is_one_piece.then(|| BytePlace {
-                    value: args[usize::from(first / 16)],
-                    offset: first % 16,
-                })
+                let first = start_of_piece(&sources, offset, size)?;
+                let value = args[usize::from(first / 16)];
+                // A lookup absorbs the shuffle that feeds it, which asking for that one's half would undo.
+                let mixes_other_half = size == 8 && {
+                    let other = 8 - offset;
+                    sources[usize::from(other)] != ZERO_BYTE
+                        && start_of_piece(&sources, other, 8).is_none()
+                };
+                if mixes_other_half
+                    && matches!(
+                        self.vector_definition(value),
+                        Some((VectorOp::Shuffle(_), _))
+                    )
+                {
+                    return None;
+                }
+                at(value, first % 16)
             }
             _ => None,
         }
