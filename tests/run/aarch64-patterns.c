@@ -1,5 +1,6 @@
 // Each AArch64 pattern is selected, and computes what the separate operations would.
 // targets: aarch64
+// flags: -ffp-contract=off
 #include "support/check.h"
 
 // aarch64 has: madd x0,

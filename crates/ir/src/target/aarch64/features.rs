@@ -169,6 +169,15 @@ pub(super) fn define_macros(settings: &Settings, macros: &mut SettingMacros) {
         macros.define_if(features.has_all(crypto), "__ARM_FEATURE_CRYPTO");
         macros.define("__ARM_NEON", "1");
         macros.define("__ARM_FEATURE_FMA", "1");
+        for name in [
+            "__FP_FAST_FMA",
+            "__FP_FAST_FMAF",
+            "__FP_FAST_FMAF32",
+            "__FP_FAST_FMAF32x",
+            "__FP_FAST_FMAF64",
+        ] {
+            macros.define(name, "1");
+        }
         macros.define("__ARM_FEATURE_NUMERIC_MAXMIN", "1");
         // Single and double precision. The bit for half precision would promise `__fp16`.
         macros.define("__ARM_FP", "12");
