@@ -94,6 +94,11 @@ AVX512 D4 parity(D4 a, D4 b, D4 c) { return a ^ b ^ c; }
 // x86_64 has: vblendvps
 AVX2 void choose(S8 *a, S8 *b, S8 *c) { S8 less = *a < *b; *c = (less & *b) | (~less & *c); }
 
+// Of two loads, one is overwritten, and not the factor that is needed again.
+// x86_64 has: ps (%rsi), %ymm
+// x86_64 lacks: vmovaps %ymm
+__attribute__((target("avx2,fma"))) void fused(F8 *a, F8 *b, F8 *c) { F8 k = *c; *a += *b * k; c[1] = k; }
+
 // Registers.
 
 // x86_64 has: vmovups %xmm0, (%rsi)

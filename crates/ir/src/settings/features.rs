@@ -4,7 +4,7 @@ use super::catalog::{Feature, Processor, Support};
 use crate::Target;
 
 /// Instructions beyond the target's baseline that the code may use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Features {
     /// A bit for each feature of each target, in the order of [`all_features`].
     bits: u128,

@@ -222,7 +222,7 @@ impl Instruction {
     }
 
     pub fn is_available(self, features: Features) -> bool {
-        self.exists() && self.missing_feature(features).is_none()
+        self.forms().any(|bits| features.has_all(bits)) && self.exists()
     }
 
     /// If no form is available, a feature that the oldest lacks.

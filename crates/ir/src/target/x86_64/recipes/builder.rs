@@ -46,6 +46,8 @@ pub(super) struct RecipeBuilder<'a> {
     features: Features,
     origins: &'a dyn Origins,
     steps: Vec<RecipeStep>,
+    /// With more steps than this, a way has lost already.
+    step_limit: usize,
     constants: Vec<VectorBytes>,
 }
 
@@ -57,6 +59,7 @@ impl<'a> RecipeBuilder<'a> {
             features,
             origins,
             steps: Vec::new(),
+            step_limit: usize::MAX,
             constants: Vec::new(),
         }
     }
@@ -106,11 +109,14 @@ impl<'a> RecipeBuilder<'a> {
             sources: sources.into(),
             ty,
         };
-        let earlier = self.steps.iter().position(|earlier| *earlier == step);
-        Some(Ingredient::Step(earlier.unwrap_or_else(|| {
-            self.steps.push(step);
-            self.steps.len() - 1
-        })))
+        if let Some(earlier) = self.steps.iter().position(|earlier| *earlier == step) {
+            return Some(Ingredient::Step(earlier));
+        }
+        if !self.has_room_for(1) {
+            return None;
+        }
+        self.steps.push(step);
+        Some(Ingredient::Step(self.steps.len() - 1))
     }
 
     /// The instruction or its twin for floats, if either is available.
@@ -152,7 +158,19 @@ impl<'a> RecipeBuilder<'a> {
         choices: impl IntoIterator<Item = T>,
         way: impl Fn(&mut Self, T) -> Option<Ingredient>,
     ) -> Option<Ingredient> {
+        self.search(1, choices, way)
+    }
+
+    /// The same by branch and bound: a way is given up once it has more steps than the best so far. The search ends at
+    /// one with no more than `fewest`, which the caller knows cannot be beaten.
+    pub fn search<T>(
+        &mut self,
+        fewest: usize,
+        choices: impl IntoIterator<Item = T>,
+        way: impl Fn(&mut Self, T) -> Option<Ingredient>,
+    ) -> Option<Ingredient> {
         let start = self.steps.len();
+        let outer_limit = self.step_limit;
         let mut best = None;
         let mut best_steps = Vec::new();
         for choice in choices {
@@ -161,10 +179,20 @@ impl<'a> RecipeBuilder<'a> {
             if result.is_some() && (best.is_none() || weight(&steps) < weight(&best_steps)) {
                 best = result;
                 best_steps = steps;
+                self.step_limit = start + best_steps.len();
+                if best_steps.len() <= fewest {
+                    break;
+                }
             }
         }
+        self.step_limit = outer_limit;
         self.steps.extend(best_steps);
         best
+    }
+
+    /// Whether a way that takes this many more steps could still win.
+    pub fn has_room_for(&self, steps: usize) -> bool {
+        self.steps.len() + steps <= self.step_limit
     }
 
     /// Does a part of the work at another width.

@@ -38,7 +38,9 @@ pub use arithmetic::{multiply_add_opcode, rounding_mode};
 use super::instructions::{Instruction, OperandClass};
 use crate::{Features, Operand, Type, Var, VectorAccess, VectorBytes, VectorOp, VectorWidth};
 use builder::RecipeBuilder;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::cell::RefCell;
 
 /// What a step can read. Where a value is wider than an instruction's operand, its low part is meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -183,7 +185,35 @@ fn any_operands() -> [Operand; 3] {
     std::array::from_fn(|index| Operand::Var(Var::new(index)))
 }
 
+/// What a cost is asked of.
+#[derive(PartialEq, Eq, Hash)]
+struct CostQuestion {
+    op: VectorOp,
+    width: VectorWidth,
+    features: Features,
+}
+
+/// The passes ask the same few questions again and again, and a shuffle's takes a search. So each thread remembers its
+/// answers, up to a point.
 pub(super) fn operation_cost(op: VectorOp, width: VectorWidth, features: Features) -> Option<u32> {
+    const MAX_ANSWERS: usize = 4096;
+    thread_local!(static ANSWERS: RefCell<FxHashMap<CostQuestion, Option<u32>>> = RefCell::default());
+    ANSWERS.with_borrow_mut(|answers| {
+        if answers.len() == MAX_ANSWERS {
+            answers.clear();
+        }
+        let question = CostQuestion {
+            op,
+            width,
+            features,
+        };
+        *answers
+            .entry(question)
+            .or_insert_with(|| count_steps(op, width, features))
+    })
+}
+
+fn count_steps(op: VectorOp, width: VectorWidth, features: Features) -> Option<u32> {
     let mut args = any_operands();
     match op {
         VectorOp::Constant(_) => return Some(1),

@@ -299,9 +299,15 @@ impl<'a> Selector<'a> {
         let addend = ADDED[current.expect("a row is one of its own orders")];
 
         let is_in_memory = |index: usize| traits(args[index]).is_in_memory;
+        // Of several that are in memory, all but one need a register, which may then be overwritten.
+        let in_memory = (0..3).filter(|&index| is_in_memory(index)).count();
         let preference = |&index: &usize| {
             let fitness = traits(args[index]).fitness;
-            (!is_in_memory(index), fitness, index == addend)
+            (
+                !(is_in_memory(index) && in_memory == 1),
+                fitness,
+                index == addend,
+            )
         };
         let first = (0..candidates)
             .max_by_key(preference)

@@ -8,7 +8,7 @@
 //! | moves words, without `pshufb` | Moves of larger elements, before or after `pshuflw` and `pshufhw` |
 
 use super::super::Ingredient;
-use super::super::builder::RecipeBuilder;
+use super::super::builder::{RecipeBuilder, Way};
 use super::picks::{BLOCK, ByteShuffle, Pick};
 use super::single::{BlockHalf, LANES, sliding, unpacking};
 use crate::Type::*;
@@ -34,11 +34,14 @@ fn bytes_of(length: usize, size: usize, pick: impl Fn(usize) -> Pick) -> Vec<Pic
         .collect()
 }
 
-impl RecipeBuilder<'_> {
+impl<'a> RecipeBuilder<'a> {
     pub(super) fn in_several_steps(&mut self, shuffle: &ByteShuffle) -> Option<Ingredient> {
+        if !self.has_room_for(2) {
+            return None;
+        }
         let clear_last = |it: &mut Self| it.clear_last(shuffle, Self::shuffle);
         if !shuffle.stays_within(BLOCK) {
-            return self.cheapest(&[
+            return self.best_in_several(&[
                 &|it| {
                     it.cheapest_for([BLOCK, 8, 4], |it, size| {
                         it.arrange_last(shuffle, size, BLOCK)
@@ -56,7 +59,7 @@ impl RecipeBuilder<'_> {
             ]);
         }
         if shuffle.has_two_inputs() {
-            return self.cheapest(&[
+            return self.best_in_several(&[
                 &|it| it.join_first(shuffle),
                 &|it| it.separately(shuffle, Pick::Any),
                 &|it| {
@@ -74,7 +77,7 @@ impl RecipeBuilder<'_> {
         if self.width != VectorWidth::V128 {
             return self.attempt(clear_last);
         }
-        self.cheapest(&[
+        self.best_in_several(&[
             &|it| it.of_words(shuffle),
             &|it| it.by_distances(shuffle),
             &|it| it.by_packing(shuffle),
@@ -82,6 +85,11 @@ impl RecipeBuilder<'_> {
             &clear_last,
             &|it| it.by_parity(shuffle),
         ])
+    }
+
+    /// One step has been tried, so two are as good as it gets.
+    fn best_in_several(&mut self, ways: &[Way<'_, 'a>]) -> Option<Ingredient> {
+        self.search(2, ways, |it, way| way(it))
     }
 
     /// Does all but the zeros in the given way, and then clears those.
@@ -291,7 +299,7 @@ impl RecipeBuilder<'_> {
         } else {
             length
         };
-        self.cheapest_for(&firsts, |it, first| {
+        self.search(2, &firsts, |it, first| {
             it.starting_with(shuffle, &[first], reach)
         })
     }

@@ -20,7 +20,7 @@ impl Pick {
     /// For an element of `size` bytes, the pick of its byte that is at `position` in the result.
     pub fn byte(self, size: usize, position: usize) -> Pick {
         match self {
-            Pick::From(element) => Pick::From(element * size + position % size),
+            Pick::From(element) => Pick::From(element * size + (position & (size - 1))),
             other => other,
         }
     }
@@ -103,8 +103,9 @@ impl ByteShuffle {
 
     /// Whether no byte leaves its group of `size`.
     pub fn stays_within(&self, size: usize) -> bool {
+        let input_bit = self.len();
         self.moves()
-            .all(|(at, source)| source % self.len() / size == at / size)
+            .all(|(at, source)| (source & !input_bit) ^ at < size)
     }
 
     /// The pick of an element of `size` bytes, as far as its first byte that has one tells.
@@ -147,15 +148,20 @@ impl ByteShuffle {
         let length = self.len();
         let mut operands = [None; 2];
         for (at, &wanted) in self.picks.iter().enumerate() {
-            let (taken, operand) = match (wanted, pattern(at / size).byte(size, at)) {
-                (Pick::Any, _) | (Pick::Zero, Pick::Zero) => continue,
+            if wanted == Pick::Any {
+                continue;
+            }
+            let (taken, operand) = match (wanted, pattern(at >> size.ilog2()).byte(size, at)) {
+                (Pick::Zero, Pick::Zero) => continue,
                 (Pick::Zero, Pick::From(taken)) => (taken, ShuffleOperand::Zeros),
-                (Pick::From(source), Pick::From(taken)) if source % length == taken % length => {
-                    (taken, ShuffleOperand::Input(self.inputs[source / length]))
-                }
+                // The length is a power of two, so these differ at most in which input they belong to.
+                (Pick::From(source), Pick::From(taken)) if source | length == taken | length => (
+                    taken,
+                    ShuffleOperand::Input(self.inputs[usize::from(source >= length)]),
+                ),
                 _ => return None,
             };
-            if *operands[taken / length].get_or_insert(operand) != operand {
+            if *operands[usize::from(taken >= length)].get_or_insert(operand) != operand {
                 return None;
             }
         }

@@ -71,6 +71,9 @@ impl RecipeBuilder<'_> {
             };
             return Some(self.constant_lanes(I8, byte));
         }
+        if !self.has_room_for(1) {
+            return None;
+        }
         let within_blocks = shuffle
             .stays_within(BLOCK)
             .then(|| self.within_blocks(shuffle));
@@ -97,6 +100,7 @@ impl RecipeBuilder<'_> {
         size: usize,
         pattern: impl Fn(usize) -> Pick,
     ) -> Option<Ingredient> {
+        self.in_best_domain(instruction)?;
         let operands = shuffle
             .fit(size, pattern)?
             .map(|operand| self.shuffle_operand(operand));
