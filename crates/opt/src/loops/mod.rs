@@ -20,6 +20,7 @@ pub mod detour;
 pub mod emit;
 pub mod hoist;
 pub mod interchange;
+pub mod leftover;
 mod peel;
 mod preheaders;
 pub mod rotate;

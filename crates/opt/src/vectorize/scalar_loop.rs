@@ -10,6 +10,7 @@ use super::ranges::LoopRanges;
 use super::widths::{LaneChooser, LaneWidths};
 use super::{Refusal, Vectorizer, flatten, predicates, prepare, reroll, rounding, split};
 use crate::loops::detour::LoopBorder;
+use crate::loops::leftover::takes_leftovers;
 use limpide_analysis::Loop;
 use limpide_analysis::induction::Induction;
 use limpide_ir::{Function, Inst, Operand};
@@ -45,6 +46,9 @@ impl ScalarLoop {
         let (definitions, uses) = around.definitions(func);
         let induction =
             Induction::new(func, definitions, cfg, loops, id).expect("it has a preheader");
+        if func.settings.weigh_vectors && takes_leftovers(func, definitions, &induction) {
+            return Err("it only does the few iterations that the loop before it has left");
+        }
         let mut body = flatten::flatten(func, around.module, loops.blocks(id), &border, uses);
         rounding::fuse(func, &mut body)?;
         let find_motion = |func: &Function, body: &LoopBody| {

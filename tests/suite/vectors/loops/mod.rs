@@ -26,7 +26,11 @@ const fn everywhere(flags: &'static [&'static str]) -> Variant {
     }
 }
 
-const BASELINE: &[Variant] = &[everywhere(&["-O2"]), everywhere(&["-O3"])];
+const AARCH64: &[Variant] = &[
+    everywhere(&["-O2"]),
+    everywhere(&["-O3", "-march=armv8.2-a+dotprod"]),
+];
+const WASM32: &[Variant] = &[everywhere(&["-O2", "-msimd128"]), everywhere(&["-O3"])];
 const X86_64: &[Variant] = &[
     everywhere(&["-O2"]),
     Variant {
@@ -71,10 +75,10 @@ pub fn agree_unoptimized(target: Target, seed: u64) -> Check {
     };
     let run = |flags: &[&str]| limpide(&["run"], &[flags, &["-lm"]].concat());
 
-    let variants = if target == Target::X86_64 {
-        X86_64
-    } else {
-        BASELINE
+    let variants = match target {
+        Target::X86_64 => X86_64,
+        Target::AArch64 => AARCH64,
+        Target::Wasm32 => WASM32,
     };
     let reference = run(&["-O0"])?;
     for (number, variant) in variants.iter().enumerate() {
@@ -95,9 +99,12 @@ pub fn agree_unoptimized(target: Target, seed: u64) -> Check {
         }
     }
 
-    let remarks = limpide(&["show", "remarks"], &["-O2", "-fno-vect-cost-model"])?;
+    let remarks = limpide(
+        &["show", "remarks", "-fno-vect-cost-model"],
+        variants[0].flags,
+    )?;
     let vectorized = remarks.matches("loop vectorized").count();
-    if vectorized < KERNELS / 2 && target != Target::Wasm32 {
+    if vectorized < KERNELS / 2 {
         return Err(format!("only {vectorized} loops of {path} were vectorized"));
     }
     Ok(())

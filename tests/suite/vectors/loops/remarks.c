@@ -49,3 +49,5 @@ void recent(int n, int *a) { EACH a[i + 2] = a[i] * 3; }
 unsigned hashes(int n, unsigned *a) { unsigned h = 0; EACH h = h * 31 + a[i]; return h; }
 // divides: it divides integers
 void divides(int n, int *restrict a, int *b) { EACH a[i] /= b[i]; }
+// finishes: the few iterations that the loop before it has left
+void finishes(int n, int *a) { int i = 0; for (; i + 4 <= n; i += 4) a[i] = rand(); for (; i < n; i++) a[i] += 2; }

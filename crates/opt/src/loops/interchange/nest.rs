@@ -3,6 +3,7 @@
 use super::path::{NestPath, statements};
 use crate::loops::detour::{HeaderPhi, LoopBorder};
 use crate::loops::emit::LoopCode;
+use crate::loops::leftover::takes_leftovers;
 use limpide_analysis::induction::{AffineTest, ExitTest, Induction, Linear, Stride};
 use limpide_analysis::{Cfg, Definitions, Loops};
 use limpide_ir::{Access, Address, Block, Function, Inst, Operand, Test, Var};
@@ -144,6 +145,7 @@ impl Nest {
                     end.abs_diff(start) / outer_test.step.unsigned_abs() < MIN_COLUMNS as u64
                 })
         });
+        let is_short = is_short || takes_leftovers(func, definitions, &outer);
         (nest.conditions.iter().all(is_fixed) && !is_short).then_some(nest)
     }
 
