@@ -180,7 +180,7 @@ impl Linear {
 
 /// How a phi of a loop's header advances, if each iteration adds the same to it.
 #[derive(Clone, Copy, Debug)]
-pub struct Advance {
+pub struct PhiAdvance {
     pub stride: Stride,
     pub no_overflow: bool,
 }
@@ -194,12 +194,12 @@ impl Induction<'_> {
         var: Var,
         next: Operand,
         is_invariant: impl Fn(Operand) -> bool,
-    ) -> Option<Advance> {
+    ) -> Option<PhiAdvance> {
         if let Some(&InductionVariable {
             step, no_overflow, ..
         }) = self.counter(var.into())
         {
-            return Some(Advance {
+            return Some(PhiAdvance {
                 stride: Stride::of(step.into()),
                 no_overflow,
             });
@@ -219,7 +219,7 @@ impl Induction<'_> {
             BinaryOp::Add if right == var.into() => left,
             _ => return None,
         };
-        is_invariant(addend).then_some(Advance {
+        is_invariant(addend).then_some(PhiAdvance {
             stride: Stride::Invariant,
             no_overflow,
         })

@@ -28,7 +28,7 @@ mod tests;
 
 pub use affine::{Affine, AffineForms, Term};
 pub use exit::{AffineTest, CounterTest, ExitTest};
-pub use linear::{Advance, Linear, Stride};
+pub use linear::{Linear, PhiAdvance, Stride};
 
 use crate::{Cfg, Definitions, Loop, Loops};
 use limpide_ir::{BinaryOp, Block, Function, Inst, InstId, Operand, Type, Var};

@@ -20,7 +20,7 @@ use super::counters::NewCounter;
 use crate::{Context, edit};
 use limpide_analysis::induction::{Affine, AffineForms, Induction, InductionVariable, Term};
 use limpide_analysis::{Definitions, Loop, Loops};
-use limpide_ir::{Address, BinaryOp, Function, Inst, InstId, Operand, Type};
+use limpide_ir::{Address, BinaryOp, Function, Inst, InstId, Intrinsic, Operand, Type};
 use smallvec::SmallVec;
 
 /// Each new base or counter takes a register for the whole loop.
@@ -56,7 +56,7 @@ struct FamilyBase {
     value: Operand,
 }
 
-/// A load or store whose address is based on an induction variable.
+/// A load, store or prefetch whose address is based on an induction variable.
 struct AffineAccess {
     id: InstId,
     base: Affine,
@@ -109,7 +109,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         };
         for access in accesses {
             if let Some(address) = reducer.reduce(&access) {
-                *address_of(&mut reducer.func[access.id]) = address;
+                reducer.set_address(access.id, address);
                 cx.done(reducer.func.loc(access.id), || {
                     "simplified an address that moves with the loop's counter".into()
                 });
@@ -136,7 +136,7 @@ fn affine_accesses(
     }
     let mut accesses = Vec::new();
     for &id in code {
-        if let Inst::Load { address, .. } | Inst::Store { address, .. } = func[id]
+        if let Some(address) = address_of(&func[id])
             && let Some(base) = forms.of(address.base)
         {
             accesses.push(AffineAccess { id, base });
@@ -145,18 +145,35 @@ fn affine_accesses(
     accesses
 }
 
-fn address_of(access: &mut Inst) -> &mut Address {
-    match access {
-        Inst::Load { address, .. } | Inst::Store { address, .. } => address,
-        _ => unreachable!("an access is a load or a store"),
+fn address_of(inst: &Inst) -> Option<Address> {
+    match inst {
+        Inst::Load { address, .. } | Inst::Store { address, .. } => Some(*address),
+        Inst::Intrinsic(call) if matches!(call.op, Intrinsic::Prefetch { .. }) => {
+            Some(call.args[0].into())
+        }
+        _ => None,
     }
 }
 
 impl Reducer<'_> {
+    fn set_address(&mut self, access: InstId, new: Address) {
+        if let Inst::Load { address, .. } | Inst::Store { address, .. } = &mut self.func[access] {
+            *address = new;
+            return;
+        }
+        // A prefetch has no offset of its own.
+        let sum = self.emit(
+            access,
+            BinaryOp::Add,
+            new.base,
+            Operand::Int(new.offset.into()),
+        );
+        self.func[access].for_each_operand_mut(|address| *address = sum);
+    }
     /// A cheaper address for an access, if there is one.
     fn reduce(&mut self, access: &AffineAccess) -> Option<Address> {
         let site = access.id;
-        let old = *address_of(&mut self.func[site]);
+        let old = address_of(&self.func[site]).expect("an access has an address");
         let family = self.family_of(&access.base)?;
         let counter = *self.induction.counter(family.counter)?;
         let is_cheap_already = family.invariants.is_empty()

@@ -12,7 +12,7 @@
 //! Each phi of the loop gets a *state* variable, which says what the phi starts with. The new code assigns those, and
 //! the loop's variables that later code reads. So a pass that makes a detour ends with [`crate::duplicate::repair`].
 
-use super::emit::Emitter;
+use super::emit::LoopEmitter;
 use crate::edit;
 use limpide_analysis::induction::ExitTest;
 use limpide_ir::{Block, Function, Hint, Inst, Operand, Test, Var, fold};
@@ -45,9 +45,9 @@ impl LoopBorder {
     }
 }
 
-/// An [`Emitter`] that fills the blocks of a detour, one after another.
-pub struct Detour<'f> {
-    out: Emitter<'f>,
+/// An [`LoopEmitter`] that fills the blocks of a detour, one after another.
+pub struct LoopDetour<'f> {
+    out: LoopEmitter<'f>,
     border: LoopBorder,
     /// The block that is being written.
     pub block: Block,
@@ -57,9 +57,9 @@ pub struct Detour<'f> {
     pub states: Vec<Var>,
 }
 
-impl<'f> Detour<'f> {
+impl<'f> LoopDetour<'f> {
     /// Leads the preheader into a new block, which starts with the code that `out` holds.
-    pub fn open(mut out: Emitter<'f>, border: LoopBorder) -> Detour<'f> {
+    pub fn open(mut out: LoopEmitter<'f>, border: LoopBorder) -> LoopDetour<'f> {
         let block = edit::add_block(out.func);
         let resume = edit::add_block(out.func);
         out.func.append(resume, Inst::Jump(border.header), out.at);
@@ -77,7 +77,7 @@ impl<'f> Detour<'f> {
             inputs.retain(|&(source, _)| source != border.preheader);
             inputs.push((resume, state.into()));
         });
-        Detour {
+        LoopDetour {
             out,
             border,
             block,
@@ -164,15 +164,15 @@ impl<'f> Detour<'f> {
     }
 }
 
-impl<'f> Deref for Detour<'f> {
-    type Target = Emitter<'f>;
+impl<'f> Deref for LoopDetour<'f> {
+    type Target = LoopEmitter<'f>;
 
-    fn deref(&self) -> &Emitter<'f> {
+    fn deref(&self) -> &LoopEmitter<'f> {
         &self.out
     }
 }
 
-impl DerefMut for Detour<'_> {
+impl DerefMut for LoopDetour<'_> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.out
     }

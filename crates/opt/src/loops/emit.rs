@@ -19,7 +19,7 @@ pub struct Pending {
 }
 
 /// Collects instructions, until they are given a block or thrown away.
-pub struct Emitter<'f> {
+pub struct LoopEmitter<'f> {
     pub func: &'f mut Function,
     pub pointer: Type,
     /// The source position of what is added next.
@@ -43,9 +43,9 @@ pub fn test(cond: Cond, ty: Type, left: Operand, right: Operand) -> Test {
     }
 }
 
-impl<'f> Emitter<'f> {
-    pub fn new(func: &'f mut Function, pointer: Type, at: Loc) -> Emitter<'f> {
-        Emitter {
+impl<'f> LoopEmitter<'f> {
+    pub fn new(func: &'f mut Function, pointer: Type, at: Loc) -> LoopEmitter<'f> {
+        LoopEmitter {
             func,
             pointer,
             at,
@@ -276,7 +276,12 @@ impl Snapshot {
         self.values.insert(var, value);
     }
 
-    pub fn value(&mut self, out: &mut Emitter, code: &impl LoopCode, value: Operand) -> Operand {
+    pub fn value(
+        &mut self,
+        out: &mut LoopEmitter,
+        code: &impl LoopCode,
+        value: Operand,
+    ) -> Operand {
         let Operand::Var(var) = value else {
             return value;
         };
@@ -293,7 +298,7 @@ impl Snapshot {
         computed
     }
 
-    pub fn test(&mut self, out: &mut Emitter, code: &impl LoopCode, test: Test) -> Test {
+    pub fn test(&mut self, out: &mut LoopEmitter, code: &impl LoopCode, test: Test) -> Test {
         Test {
             left: self.value(out, code, test.left),
             right: self.value(out, code, test.right),
@@ -304,7 +309,7 @@ impl Snapshot {
     /// The trip count of a loop whose first iteration this is.
     pub fn trip_count(
         &mut self,
-        out: &mut Emitter,
+        out: &mut LoopEmitter,
         code: &impl LoopCode,
         exit: AffineTest,
     ) -> Operand {

@@ -22,7 +22,7 @@ use crate::{Context, Level, duplicate};
 use index_vec::IndexVec;
 use limpide_analysis::induction::{CounterTest, ExitTest, Induction};
 use limpide_analysis::{Cfg, Definitions, Loop, Loops};
-use limpide_ir::{Block, Function, Inst, Var};
+use limpide_ir::{Block, Function, Inst, Operand, Var};
 use rustc_hash::FxHashMap;
 
 const MAX_TRIP_COUNT: u32 = 16;
@@ -74,6 +74,9 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
                 count: 1,
             });
         } else if let Some(count) = test.trip_count(MAX_TRIP_COUNT) {
+            let frees_registers =
+                !cx.prefers_size() && indexes_local_vectors(func, &definitions, blocks);
+            let limit = if frees_registers { 4 * MAX_SIZE } else { limit };
             if !fits_unrolled(func, blocks, count, limit) {
                 cx.missed(at, || {
                     format!("did not unroll the loop: its {count} iterations would be too long")
@@ -167,6 +170,29 @@ fn size_limit(cx: &Context) -> u32 {
     } else {
         MAX_SIZE
     }
+}
+
+/// One such loop would keep a whole array of vectors in memory, for all the code that uses it.
+fn indexes_local_vectors(func: &Function, definitions: &Definitions, blocks: &[Block]) -> bool {
+    code_of(func, blocks).any(|inst| match inst {
+        Inst::Load {
+            address, access, ..
+        }
+        | Inst::Store {
+            address, access, ..
+        } => {
+            let base = definitions.inst(func, address.base);
+            access.ty.is_vector()
+                && matches!(
+                    base,
+                    Some(Inst::Binary {
+                        left: Operand::Slot(..),
+                        ..
+                    })
+                )
+        }
+        _ => false,
+    })
 }
 
 fn fits_unrolled(func: &Function, blocks: &[Block], trip_count: u32, limit: u32) -> bool {

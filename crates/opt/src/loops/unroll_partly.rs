@@ -15,8 +15,8 @@
 //! Needs SSA and rotated loops. Linear; the code grows by a bounded amount for each loop.
 
 use super::add_preheaders;
-use super::detour::{Detour, HeaderPhi, LoopBorder};
-use super::emit::{self, Emitter, ZERO};
+use super::detour::{HeaderPhi, LoopBorder, LoopDetour};
+use super::emit::{self, LoopEmitter, ZERO};
 use crate::{Context, Level, duplicate, edit};
 use limpide_analysis::induction::{AffineTest, CounterTest, ExitTest, Induction};
 use limpide_analysis::{Definitions, Loops};
@@ -77,7 +77,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 
         let factor = if 4 * size <= MAX_UNROLLED_SIZE { 4 } else { 2 };
         let at = func.loc(func.terminator(block));
-        let mut out = Emitter::new(func, cx.pointer(), at);
+        let mut out = LoopEmitter::new(func, cx.pointer(), at);
         let Some(count) = trip_count(&mut out, &test) else {
             continue;
         };
@@ -86,7 +86,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             None => allows_remainder,
         };
         if pays {
-            unroll(Detour::open(out, border), &border, &test, count, factor);
+            unroll(LoopDetour::open(out, border), &border, &test, count, factor);
             cx.done(at, || {
                 format!("unrolled the loop {factor} times: its body is so small that the test and jump weigh much")
             });
@@ -134,7 +134,7 @@ fn is_remainder(func: &Function, definitions: &Definitions, loops: &Loops, start
     is_merged && home.is_some_and(|home| loops.headed_by(home).is_none())
 }
 
-fn trip_count(out: &mut Emitter, test: &CounterTest) -> Option<Operand> {
+fn trip_count(out: &mut LoopEmitter, test: &CounterTest) -> Option<Operand> {
     let counter = test.counter;
     let next = Operand::from(counter.next);
     let repeats = emit::test(test.cond, counter.ty, next, test.bound);
@@ -145,7 +145,13 @@ fn trip_count(out: &mut Emitter, test: &CounterTest) -> Option<Operand> {
     Some(out.trip_count(first_test))
 }
 
-fn unroll(mut out: Detour, border: &LoopBorder, test: &CounterTest, count: Operand, factor: i64) {
+fn unroll(
+    mut out: LoopDetour,
+    border: &LoopBorder,
+    test: &CounterTest,
+    count: Operand,
+    factor: i64,
+) {
     let counter = test.counter;
     let rounded = out.binary(BinaryOp::And, Type::I64, count, Operand::Int(-factor));
     let is_enough = emit::test(Cond::Ne, Type::I64, rounded, ZERO);
@@ -167,7 +173,7 @@ fn unroll(mut out: Detour, border: &LoopBorder, test: &CounterTest, count: Opera
 }
 
 /// Adds the code of a loop's only block, between reading the states and assigning them.
-fn copy_iteration(out: &mut Detour, block: Block) {
+fn copy_iteration(out: &mut LoopDetour, block: Block) {
     let branch_at = out.at;
     let mut nexts = Vec::new();
     let code: Vec<_> = out.func.insts(block).collect();

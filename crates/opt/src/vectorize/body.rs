@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub type BlockSet = u32;
 
 #[derive(Clone)]
-pub struct Statement {
+pub struct FlatStatement {
     pub inst: Inst,
     pub at: Loc,
     /// A variable that is 1 in the iterations that run the statement, and 0 in the others. There is none if it always
@@ -22,7 +22,7 @@ pub struct Statement {
     pub is_original: bool,
 }
 
-impl Statement {
+impl FlatStatement {
     /// Visits the operands, and the predicate.
     pub fn for_each_input(&self, mut visit: impl FnMut(Operand)) {
         self.inst.for_each_operand(|&operand| visit(operand));
@@ -32,8 +32,8 @@ impl Statement {
     }
 
     /// Another statement of the same origin, that may always run.
-    pub fn beside(&self, inst: Inst) -> Statement {
-        Statement {
+    pub fn beside(&self, inst: Inst) -> FlatStatement {
+        FlatStatement {
             inst,
             predicate: None,
             ..*self
@@ -44,7 +44,7 @@ impl Statement {
 pub struct LoopBody {
     pub phis: Vec<HeaderPhi>,
     /// Each comes after those that compute its inputs.
-    pub statements: Vec<Statement>,
+    pub statements: Vec<FlatStatement>,
     pub repeats: Test,
     /// The loop's variables that later code reads.
     pub live_out: Vec<Var>,
@@ -63,7 +63,7 @@ impl LoopCode for LoopBody {
 }
 
 impl LoopBody {
-    pub fn push(&mut self, statement: Statement) {
+    pub fn push(&mut self, statement: FlatStatement) {
         if let Some(var) = statement.inst.result() {
             self.definitions.insert(var, self.statements.len());
         }
@@ -71,7 +71,7 @@ impl LoopBody {
     }
 
     /// Adds code in the place of a statement without a predicate. The last instruction takes over its variable.
-    pub fn push_replacement(&mut self, statement: &Statement, mut code: Vec<Pending>) {
+    pub fn push_replacement(&mut self, statement: &FlatStatement, mut code: Vec<Pending>) {
         if let Some(dst) = statement.inst.result() {
             let last = code.last_mut().expect("a replacement has code");
             last.inst.for_each_result_mut(|result| *result = dst);
@@ -82,12 +82,12 @@ impl LoopBody {
     }
 
     /// Empties the list, so that it can be rebuilt.
-    pub fn take_statements(&mut self) -> Vec<Statement> {
+    pub fn take_statements(&mut self) -> Vec<FlatStatement> {
         self.definitions.clear();
         std::mem::take(&mut self.statements)
     }
 
-    pub fn statement_of(&self, value: Operand) -> Option<&Statement> {
+    pub fn statement_of(&self, value: Operand) -> Option<&FlatStatement> {
         Some(&self.statements[*self.definitions.get(&value.as_var()?)?])
     }
 

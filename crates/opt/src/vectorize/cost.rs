@@ -5,6 +5,7 @@ use super::carried::Chain;
 use super::idioms::Idiom;
 use super::motion::{Motion, Stream, Walk};
 use super::ranges::int_lane;
+use super::scalar_loop::ScalarLoop;
 use crate::loops::emit::Pending;
 use limpide_ir::{
     BinaryOp, Conversion, Features, Inst, Intrinsic, LaneOp, Target, UnaryOp, VectorAccess,
@@ -163,6 +164,21 @@ pub fn scalar_work(body: &LoopBody, motion: &Motion) -> u32 {
         .iter()
         .filter(|it| matches!(it.walk, Walk::Strided));
     in_two_iterations.div_ceil(2) + strided.count() as u32
+}
+
+/// The least that an iteration spends on the accesses that go lane by lane.
+pub fn least_by_lanes(scalar: &ScalarLoop, machine: Machine) -> u32 {
+    let mut total = 0;
+    for (number, stream) in scalar.motion.streams.iter().enumerate() {
+        let is_grouped = scalar.groups.of(number).is_some();
+        total += match stream.predicate {
+            // The mask's lane is extracted and tested, and an address is chosen.
+            Some(_) if !(is_grouped && machine.has_masked(stream)) => 5,
+            None if !is_grouped && !stream.is_fixed() => 2,
+            _ => 0,
+        };
+    }
+    total
 }
 
 /// What the longest way through a chain costs.

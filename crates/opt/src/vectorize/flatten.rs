@@ -11,7 +11,7 @@
 //! exception. The idea is that of Allen, Kennedy, Porterfield and Warren, "Conversion of control dependence to data
 //! dependence" (1983).
 
-use super::body::{BlockSet, LoopBody, Statement};
+use super::body::{BlockSet, FlatStatement, LoopBody};
 use crate::edit;
 use crate::loops::detour::LoopBorder;
 use crate::loops::emit::ONE;
@@ -111,7 +111,7 @@ impl Flattener<'_> {
             edit::forget_no_overflow(&mut inst);
             predicate = predicate.filter(|_| !may_speculate(&inst, self.func, self.module));
         }
-        self.body.push(Statement {
+        self.body.push(FlatStatement {
             inst,
             at: self.func.loc(origin),
             predicate,

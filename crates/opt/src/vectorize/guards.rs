@@ -2,9 +2,9 @@
 
 use super::dependence::{Overlap, meeting_distances};
 use super::linear::LinearValues;
-use super::motion::Extension;
+use super::motion::IndexExtension;
 use super::scalar_loop::ScalarLoop;
-use crate::loops::detour::Detour;
+use crate::loops::detour::LoopDetour;
 use crate::loops::emit::{ByteSpan, ONE, test};
 use limpide_ir::BinaryOp::Sub;
 use limpide_ir::Type::I64;
@@ -14,7 +14,7 @@ use limpide_ir::{Cond, Hint, Operand, Test};
 const ENDLESS: i64 = 1 << 48;
 
 pub struct GuardWriter<'a, 'f> {
-    pub out: &'a mut Detour<'f>,
+    pub out: &'a mut LoopDetour<'f>,
     pub scalar: &'a ScalarLoop,
     pub values: LinearValues<'a>,
     /// The most iterations that the vector loops will do.
@@ -66,7 +66,7 @@ impl GuardWriter<'_, '_> {
     }
 
     /// The extension's last value, reckoned in 64 bits, must be one that it can give.
-    fn require_no_wrap(&mut self, extension: Extension) {
+    fn require_no_wrap(&mut self, extension: IndexExtension) {
         if let Some((neighbour, assumed)) = extension.neighbour {
             let [own, others] =
                 [extension.var, neighbour].map(|var| self.values.first(self.out, var.into()));

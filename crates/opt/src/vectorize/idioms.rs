@@ -86,14 +86,14 @@ pub fn extreme_kept_by(cond: Cond) -> Option<LaneOp> {
 }
 
 /// A select that gives the constant `bound` where `tested` is beyond it, and `otherwise` where it is within.
-struct Limit {
+struct SelectLimit {
     op: LaneOp,
     tested: Operand,
     bound: i64,
     otherwise: Operand,
 }
 
-fn as_limit(select: &Select) -> Option<Limit> {
+fn as_limit(select: &Select) -> Option<SelectLimit> {
     let (test, bound, otherwise) = match (select.then, select.otherwise) {
         (Operand::Int(bound), other) => (select.test, bound, other),
         (other, Operand::Int(bound)) => (select.test.negated()?, bound, other),
@@ -106,7 +106,7 @@ fn as_limit(select: &Select) -> Option<Limit> {
         (Cond::SLt, 0 | 1) | (Cond::SLe, -1 | 0) => LaneOp::Max,
         _ => return None,
     };
-    Some(Limit {
+    Some(SelectLimit {
         op,
         tested: test.left,
         bound,

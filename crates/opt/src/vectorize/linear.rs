@@ -2,7 +2,7 @@
 
 use super::motion::Stream;
 use super::scalar_loop::ScalarLoop;
-use crate::loops::emit::{Emitter, ONE, Snapshot, ZERO, test};
+use crate::loops::emit::{LoopEmitter, ONE, Snapshot, ZERO, test};
 use limpide_analysis::induction::{AffineTest, Stride};
 use limpide_ir::{BinaryOp, Cond, Operand, Type};
 
@@ -14,7 +14,11 @@ pub struct LinearValues<'a> {
 
 impl<'a> LinearValues<'a> {
     /// The phis start with the `initial` values.
-    pub fn new(out: &mut Emitter, scalar: &'a ScalarLoop, initial: &[Operand]) -> LinearValues<'a> {
+    pub fn new(
+        out: &mut LoopEmitter,
+        scalar: &'a ScalarLoop,
+        initial: &[Operand],
+    ) -> LinearValues<'a> {
         let mut first = Snapshot::default();
         let mut second = Snapshot::default();
         for (phi, &value) in scalar.body.phis.iter().zip(initial) {
@@ -35,11 +39,11 @@ impl<'a> LinearValues<'a> {
         }
     }
 
-    pub fn first(&mut self, out: &mut Emitter, value: Operand) -> Operand {
+    pub fn first(&mut self, out: &mut LoopEmitter, value: Operand) -> Operand {
         self.first.value(out, &self.scalar.body, value)
     }
 
-    pub fn stride(&mut self, out: &mut Emitter, value: Operand) -> Operand {
+    pub fn stride(&mut self, out: &mut LoopEmitter, value: Operand) -> Operand {
         match self
             .scalar
             .motion
@@ -56,7 +60,7 @@ impl<'a> LinearValues<'a> {
     }
 
     /// The value after so many iterations.
-    pub fn at(&mut self, out: &mut Emitter, value: Operand, iteration: Operand) -> Operand {
+    pub fn at(&mut self, out: &mut LoopEmitter, value: Operand, iteration: Operand) -> Operand {
         let first = self.first(out, value);
         if self.scalar.motion.is_invariant(value) {
             return first;
@@ -68,7 +72,7 @@ impl<'a> LinearValues<'a> {
     }
 
     /// Where a stream starts.
-    pub fn start(&mut self, out: &mut Emitter, stream: &Stream) -> Operand {
+    pub fn start(&mut self, out: &mut LoopEmitter, stream: &Stream) -> Operand {
         let base = self.first(out, stream.address.base);
         out.advance(
             out.pointer,
@@ -77,7 +81,7 @@ impl<'a> LinearValues<'a> {
         )
     }
 
-    fn trip_count(&mut self, out: &mut Emitter) -> Operand {
+    fn trip_count(&mut self, out: &mut LoopEmitter) -> Operand {
         let exit = self.scalar.motion.test;
         let ty = exit.repeats.ty;
         let stride = self.stride(out, exit.repeats.left);
@@ -91,7 +95,7 @@ impl<'a> LinearValues<'a> {
     }
 
     /// How many iterations the vector loops may do, as an `I64`.
-    pub fn usable_count(&mut self, out: &mut Emitter) -> Operand {
+    pub fn usable_count(&mut self, out: &mut LoopEmitter) -> Operand {
         let count = self.trip_count(out);
         let spare = self.scalar.groups.need_spare_iteration();
         out.binary(BinaryOp::Sub, Type::I64, count, Operand::Int(spare.into()))

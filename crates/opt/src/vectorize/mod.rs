@@ -59,7 +59,7 @@ use index_vec::IndexVec;
 use limpide_analysis::{Aliases, Cfg, Definitions, Loop, Loops};
 use limpide_ir::{Function, Module, Operand, Var};
 use motion::{Stream, UnknownStrides, Walk};
-use plan::Plan;
+use plan::VectorPlan;
 use scalar_loop::ScalarLoop;
 use std::cell::OnceCell;
 
@@ -78,9 +78,9 @@ pub struct Vectorizer<'a> {
     aliases: OnceCell<Aliases<'a>>,
 }
 
-struct Decision {
+struct LoopDecision {
     scalar: ScalarLoop,
-    plan: Plan,
+    plan: VectorPlan,
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
@@ -110,7 +110,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if decisions.is_empty() {
         return false;
     }
-    for Decision { scalar, plan } in &decisions {
+    for LoopDecision { scalar, plan } in &decisions {
         splice::splice(func, scalar, plan, vectorizer.machine);
     }
     duplicate::repair(func, cx);
@@ -156,11 +156,11 @@ impl<'a> Vectorizer<'a> {
             .get_or_init(|| Aliases::new(func, self.module, self.cfg))
     }
 
-    fn decide(&self, func: &mut Function, id: Loop) -> Result<Decision, Refusal> {
+    fn decide(&self, func: &mut Function, id: Loop) -> Result<LoopDecision, Refusal> {
         let border = shape::check(func, self.cfg, self.loops, id)?;
         let scalar = ScalarLoop::new(func, self, id, border, UnknownStrides::Any)?;
-        let reason = match Plan::new(func, &scalar, self.machine) {
-            Ok(plan) => return Ok(Decision { scalar, plan }),
+        let reason = match VectorPlan::new(func, &scalar, self.machine) {
+            Ok(plan) => return Ok(LoopDecision { scalar, plan }),
             Err(reason) => reason,
         };
         // In a nest, an unknown stride is mostly the length of a row, so only `-O3` bets on its being one element.
@@ -171,13 +171,13 @@ impl<'a> Vectorizer<'a> {
         }
         let scalar =
             ScalarLoop::new(func, self, id, border, UnknownStrides::OneElement).or(Err(reason))?;
-        let plan = Plan::new(func, &scalar, self.machine).or(Err(reason))?;
-        Ok(Decision { scalar, plan })
+        let plan = VectorPlan::new(func, &scalar, self.machine).or(Err(reason))?;
+        Ok(LoopDecision { scalar, plan })
     }
 
     /// Whether a short loop with a known trip count is better vectorized than written out.
     pub fn beats_unrolling(&self, func: &mut Function, id: Loop) -> bool {
-        let Ok(Decision { scalar, plan }) = self.decide(func, id) else {
+        let Ok(LoopDecision { scalar, plan }) = self.decide(func, id) else {
             return false;
         };
         // Once unrolled, such an access has a constant place in a local array, which may then become variables.

@@ -18,7 +18,7 @@
 //! stride is one element.
 
 use super::Refusal;
-use super::body::{LoopBody, Statement};
+use super::body::{FlatStatement, LoopBody};
 use super::rounding;
 use super::shape::UNCOUNTED;
 use limpide_analysis::Definitions;
@@ -95,7 +95,7 @@ impl Stream {
 
 /// An index of 32 bits, extended to 64.
 #[derive(Clone, Copy)]
-pub struct Extension {
+pub struct IndexExtension {
     pub var: Var,
     /// An earlier one of a neighbouring index, and by how much this one is taken to exceed it.
     pub neighbour: Option<(Var, i64)>,
@@ -114,7 +114,7 @@ pub struct Motion {
     pub test: AffineTest,
     pub streams: Vec<Stream>,
     /// Extensions that are linear only if their operand does not wrap, which a guard must check.
-    pub may_wrap: Vec<Extension>,
+    pub may_wrap: Vec<IndexExtension>,
     /// Addresses whose stride is only assumed, with that stride.
     pub assumed_strides: Vec<(Var, i64)>,
     /// For each variable of the loop. There is none for one that varies.
@@ -232,7 +232,7 @@ struct ExtendedIndex {
 }
 
 impl Classifier<'_> {
-    fn visit(&mut self, number: usize, statement: &Statement) -> Result<(), Refusal> {
+    fn visit(&mut self, number: usize, statement: &FlatStatement) -> Result<(), Refusal> {
         let inst = &statement.inst;
         let mut has_steps = true;
         let mut is_invariant = statement.predicate.is_none() && rounding::of(inst).is_none();
@@ -311,14 +311,14 @@ impl Classifier<'_> {
         if let Some((earlier, distance)) = neighbour {
             self.forms.assume_sum(dst, earlier, distance);
         }
-        self.motion.may_wrap.push(Extension {
+        self.motion.may_wrap.push(IndexExtension {
             var: dst,
             neighbour,
         });
         Some(linear)
     }
 
-    fn add_stream(&mut self, number: usize, statement: &Statement) {
+    fn add_stream(&mut self, number: usize, statement: &FlatStatement) {
         let (address, access, stored) = match statement.inst {
             Inst::Load {
                 address, access, ..

@@ -1,7 +1,7 @@
 //! How many iterations to run at a time, and whether that pays.
 //!
-//! The iterations that one vector of each value stands for are the *vectorization factor*. The body is drafted once for
-//! each factor, which gives its cost. It may then be *interleaved*: repeated, with accumulators of its own for each copy.
+//! The iterations that one vector of each value stands for are the *vectorization factor*. The body is drafted for up to
+//! two factors, which gives its cost. It may then be *interleaved*: repeated, with accumulators of its own for each copy.
 //! That leaves more iterations over, which a second, smaller vector loop may take:
 //!
 //! ```text
@@ -11,13 +11,15 @@
 //! Every such plan is scored by its time, for the known trip count or for some short and long ones, and by its size.
 
 use super::Refusal;
-use super::cost::{DIVISION_COST, ISSUE_WIDTH, LACKING, LOOP_OVERHEAD, Machine, SLOW_LATENCY};
+use super::cost::{
+    self, DIVISION_COST, ISSUE_WIDTH, LACKING, LOOP_OVERHEAD, Machine, SLOW_LATENCY,
+};
 use super::dependence::RECENT;
-use super::draft::{Draft, Stage, StageEntry};
+use super::draft::{LoopDraft, StageEntry, VectorStage};
 use super::linear::LinearValues;
 use super::scalar_loop::ScalarLoop;
 use crate::Level;
-use crate::loops::emit::Emitter;
+use crate::loops::emit::LoopEmitter;
 use limpide_ir::{Function, Operand, Type, VectorWidth};
 
 /// What stands in for a trip count that is not known.
@@ -33,9 +35,9 @@ const FORWARDING_STALL: u32 = 12 * ISSUE_WIDTH;
 /// How many vectors back a store counts as recent.
 const RECENT_VECTORS: usize = 4;
 
-pub struct Plan {
-    pub main: Stage,
-    pub remainder: Option<Stage>,
+pub struct VectorPlan {
+    pub main: VectorStage,
+    pub remainder: Option<VectorStage>,
     /// The trip count, if it is known, less any iteration that must be left to the scalar loop.
     pub known_count: Option<u64>,
     /// With fewer iterations, the scalar loop is faster.
@@ -47,7 +49,7 @@ pub struct Plan {
 /// A stage, with what it costs.
 #[derive(Clone, Copy)]
 struct Estimate {
-    stage: Stage,
+    stage: VectorStage,
     /// One copy of the body.
     body: u32,
     /// The code before and after the loop.
@@ -65,12 +67,12 @@ struct Planner<'a> {
     must_gain: bool,
 }
 
-impl Plan {
+impl VectorPlan {
     pub fn new(
         func: &mut Function,
         scalar: &ScalarLoop,
         machine: Machine,
-    ) -> Result<Plan, Refusal> {
+    ) -> Result<VectorPlan, Refusal> {
         let waits = scalar
             .carried
             .reductions
@@ -131,14 +133,14 @@ fn tentatively<T>(func: &mut Function, write: impl FnOnce(&mut Function) -> T) -
 fn known_count(func: &mut Function, scalar: &ScalarLoop, machine: Machine) -> Option<u64> {
     tentatively(func, |func| {
         let at = func.at;
-        let mut out = Emitter::new(func, machine.target.pointer(), at);
+        let mut out = LoopEmitter::new(func, machine.target.pointer(), at);
         let mut values = LinearValues::new(&mut out, scalar, &scalar.initial_values());
         Some(values.usable_count(&mut out).as_int()? as u64)
     })
 }
 
 impl Planner<'_> {
-    /// One for each factor that the target can do.
+    /// One for the greatest factor that the target can do, and perhaps one for a smaller.
     fn estimates(&self, func: &mut Function, machine: Machine) -> Result<Vec<Estimate>, Refusal> {
         let scalar = self.scalar;
         let moving = || {
@@ -152,28 +154,55 @@ impl Planner<'_> {
         let narrowest = moving().map(Type::bytes).min().unwrap_or(4);
         // A vector of floats must be full, since what else it held might raise an exception.
         let has_floats = scalar.widths.all_lanes().any(|lane| lane == Type::F32);
-        let mut lanes = if narrowest == 8 && !has_floats { 2 } else { 4 };
-        if lanes > scalar.dependences.max_lanes {
+        let least = if narrowest == 8 && !has_floats { 2 } else { 4 };
+        if least > scalar.dependences.max_lanes {
             return Err(RECENT);
         }
         let most = self.known_count.map_or(usize::MAX, |count| count as usize);
-        if lanes.max(3) > most {
+        if least.max(3) > most {
             return Err("it has too few iterations");
         }
-        let fills_vector = (machine.widest.bytes() / narrowest.min(4) as usize).max(lanes);
-        let mut estimates = Vec::new();
-        while lanes <= fills_vector.min(most).min(scalar.dependences.max_lanes) {
+        if self.must_gain
+            && 4 * cost::least_by_lanes(scalar, machine) > 3 * scalar.cost.per_iteration()
+        {
+            return Err(scalar.obstacle(func, machine));
+        }
+
+        // Drafts take time. So the greatest factor goes first, and smaller ones follow only where they may serve.
+        let element = if scalar.groups.scatter(&scalar.motion) {
+            4
+        } else {
+            narrowest.min(4)
+        };
+        let fills_vector = (machine.widest.bytes() / element as usize).max(least);
+        let greatest = 1
+            << fills_vector
+                .min(most)
+                .min(scalar.dependences.max_lanes)
+                .ilog2();
+        let factors = [greatest, greatest / 4, greatest / 2];
+        let mut estimates: Vec<Estimate> = Vec::new();
+        for lanes in factors.into_iter().filter(|&lanes| lanes >= least) {
+            if let Some(first) = estimates.first() {
+                let is_hopeless = self.must_gain
+                    && first.body > first.stage.lanes as u32 * scalar.cost.per_iteration();
+                let leaves_too_few = self
+                    .known_count
+                    .is_some_and(|count| count as usize % first.stage.lanes < lanes);
+                if is_hopeless || leaves_too_few || estimates.len() > 1 {
+                    continue;
+                }
+            }
             let mut widths =
                 std::iter::successors(Some(machine.widest), |it: &VectorWidth| it.half());
             estimates.extend(widths.find_map(|widest| {
-                let stage = Stage {
+                let stage = VectorStage {
                     lanes,
                     widest,
                     copies: 1,
                 };
                 self.estimate(func, machine, stage)
             }));
-            lanes *= 2;
         }
         if estimates.is_empty() {
             return Err("this processor has no vector form of one of its operations");
@@ -181,13 +210,18 @@ impl Planner<'_> {
         Ok(estimates)
     }
 
-    fn estimate(&self, func: &mut Function, machine: Machine, stage: Stage) -> Option<Estimate> {
+    fn estimate(
+        &self,
+        func: &mut Function,
+        machine: Machine,
+        stage: VectorStage,
+    ) -> Option<Estimate> {
         let draft = tentatively(func, |func| {
             let entry = StageEntry {
                 initial: self.scalar.initial_values(),
                 count: Operand::from(func.new_temp(Type::I64)),
             };
-            Draft::new(func, self.scalar, machine, stage, &entry)
+            LoopDraft::new(func, self.scalar, machine, stage, &entry)
         })?;
         let mut body = machine.cost_of_code(&draft.body);
         let setup = machine.cost_of_code(&draft.before) + machine.cost_of_code(&draft.after);
@@ -267,7 +301,7 @@ impl Planner<'_> {
     }
 
     /// Costs are rough, so the gain must be clear: a quarter at least.
-    fn accept(&self, main: Estimate, remainder: Option<Estimate>) -> Option<Plan> {
+    fn accept(&self, main: Estimate, remainder: Option<Estimate>) -> Option<VectorPlan> {
         let count = weighed(self.known_count.unwrap_or(LONG_COUNT));
         let time = self.time(main, remainder, count);
         if self.must_gain && 4 * time > 3 * self.scalar_time(count) {
@@ -278,7 +312,7 @@ impl Planner<'_> {
         let gains = |&count: &u64| {
             !self.must_gain || self.time(main, remainder, count) < self.scalar_time(count)
         };
-        Some(Plan {
+        Some(VectorPlan {
             main: main.stage,
             remainder: remainder.map(|it| it.stage),
             known_count: self.known_count,

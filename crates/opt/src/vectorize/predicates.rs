@@ -11,7 +11,7 @@
 use super::body::{BlockSet, LoopBody};
 use super::dependence::may_alias;
 use super::motion::{Motion, Stream};
-use crate::loops::emit::Emitter;
+use crate::loops::emit::LoopEmitter;
 use limpide_analysis::Aliases;
 use limpide_ir::{Access, Conversion, Function, Inst, Test, Type};
 
@@ -90,7 +90,7 @@ fn merge(func: &mut Function, body: &mut LoopBody, stores: &[&Stream]) {
     let last = stores[stores.len() - 1];
     let stored = |stream: &Stream| stream.stored.expect("it is a store");
     // A narrow store may take a value of either width.
-    let mut out = Emitter::new(func, Type::I64, body.statements[last.statement].at);
+    let mut out = LoopEmitter::new(func, Type::I64, body.statements[last.statement].at);
     let ty = last.access.ty.widened();
     let mut merged = None;
     for store in stores {

@@ -8,7 +8,7 @@
 use super::body::LoopBody;
 use super::idioms::operands_of;
 use super::ranges::LoopRanges;
-use crate::loops::emit::{Emitter, ZERO};
+use crate::loops::emit::{LoopEmitter, ZERO};
 use crate::rewrite::reciprocal;
 use limpide_analysis::Range;
 use limpide_ir::BinaryOp::{self, Add, Mul, SDiv, SRem, SShr, Sub, UDiv, URem, UShr};
@@ -19,7 +19,7 @@ use limpide_ir::{Conversion, Function, Inst, Operand, Select};
 pub fn rewrite(func: &mut Function, body: &mut LoopBody, ranges: &LoopRanges) -> bool {
     let mut changed = false;
     for statement in body.take_statements() {
-        let mut out = Emitter::new(func, I64, statement.at);
+        let mut out = LoopEmitter::new(func, I64, statement.at);
         let replacement = match statement.inst {
             _ if statement.predicate.is_some() => None,
             Inst::Select(ref select) => unconditional_sum(&mut out, body, select),
@@ -44,7 +44,7 @@ pub fn rewrite(func: &mut Function, body: &mut LoopBody, ranges: &LoopRanges) ->
     changed
 }
 
-fn unconditional_sum(out: &mut Emitter, body: &LoopBody, select: &Select) -> Option<Operand> {
+fn unconditional_sum(out: &mut LoopEmitter, body: &LoopBody, select: &Select) -> Option<Operand> {
     let ty = out.func.type_of(select.dst);
     for op in [Add, Sub] {
         for (changed, kept) in [
@@ -94,7 +94,7 @@ fn is_running(body: &LoopBody, mut value: Operand) -> bool {
 
 /// A quotient or a remainder, by the methods of [`crate::rewrite`] but with the narrowest product that will do.
 fn divide(
-    out: &mut Emitter,
+    out: &mut LoopEmitter,
     op: BinaryOp,
     value: Operand,
     range: Range,
@@ -125,7 +125,7 @@ fn divide(
 
 /// `value` times the reciprocal of `divisor`, rounded down. `shift` tells whether the value has a sign.
 fn scaled(
-    out: &mut Emitter,
+    out: &mut LoopEmitter,
     shift: BinaryOp,
     value: Operand,
     greatest: u64,

@@ -1,10 +1,10 @@
 //! What `show remarks` says of a loop that was vectorized.
 
-use super::plan::Plan;
+use super::plan::VectorPlan;
 use super::scalar_loop::ScalarLoop;
 use std::fmt::Write;
 
-pub fn summary(scalar: &ScalarLoop, plan: &Plan) -> String {
+pub fn summary(scalar: &ScalarLoop, plan: &VectorPlan) -> String {
     let main = plan.main;
     let mut text = format!(
         "loop vectorized: {} iterations at a time",

@@ -9,7 +9,7 @@
 //! The result is no valid instruction, so the vectorizer must never copy it as scalar code.
 
 use super::Refusal;
-use super::body::{LoopBody, Statement};
+use super::body::{FlatStatement, LoopBody};
 use super::shape::HAS_VECTORS;
 use crate::vectors::operation;
 use limpide_ir::{Function, Inst, Intrinsic, LaneOp, Operand, VectorOp, VectorWidth};
@@ -58,7 +58,7 @@ pub fn fuse(func: &Function, body: &mut LoopBody) -> Result<(), Refusal> {
         }
     }
     body.remove_dead_code();
-    let is_vector = |it: &Statement| {
+    let is_vector = |it: &FlatStatement| {
         it.inst
             .result()
             .is_some_and(|var| func.type_of(var).is_vector())
@@ -70,7 +70,7 @@ pub fn fuse(func: &Function, body: &mut LoopBody) -> Result<(), Refusal> {
     }
 }
 
-fn fused(body: &LoopBody, extraction: &Statement) -> Option<Statement> {
+fn fused(body: &LoopBody, extraction: &FlatStatement) -> Option<FlatStatement> {
     let (extract, rounded) = as_operation(&extraction.inst)?;
     let middle = body.statement_of(rounded)?;
     let (op @ VectorOp::Lanes(_, lane), vector) = as_operation(&middle.inst)? else {
@@ -78,7 +78,7 @@ fn fused(body: &LoopBody, extraction: &Statement) -> Option<Statement> {
     };
     let (insert, scalar) = as_operation(body.inst_of(vector)?)?;
     let agree = insert == VectorOp::FromScalar(lane) && extract == VectorOp::Extract(lane, 0);
-    agree.then(|| Statement {
+    agree.then(|| FlatStatement {
         inst: operation(
             extraction.inst.result().expect("it has a result"),
             op,

@@ -10,21 +10,21 @@
 //! ```
 
 use super::cost::Machine;
-use super::draft::{Draft, Stage, StageEntry};
+use super::draft::{LoopDraft, StageEntry, VectorStage};
 use super::guards::GuardWriter;
 use super::linear::LinearValues;
-use super::plan::Plan;
+use super::plan::VectorPlan;
 use super::scalar_loop::ScalarLoop;
-use crate::loops::detour::Detour;
-use crate::loops::emit::{Emitter, test};
+use crate::loops::detour::LoopDetour;
+use crate::loops::emit::{LoopEmitter, test};
 use limpide_ir::BinaryOp::And;
 use limpide_ir::Type::I64;
 use limpide_ir::{Block, Cond, Function, Hint, Inst, Operand};
 
-pub fn splice(func: &mut Function, scalar: &ScalarLoop, plan: &Plan, machine: Machine) {
+pub fn splice(func: &mut Function, scalar: &ScalarLoop, plan: &VectorPlan, machine: Machine) {
     let at = func.loc(func.terminator(scalar.border.exit.latch));
-    let mut out = Detour::open(
-        Emitter::new(func, machine.target.pointer(), at),
+    let mut out = LoopDetour::open(
+        LoopEmitter::new(func, machine.target.pointer(), at),
         scalar.border,
     );
     let mut initial = scalar.initial_values();
@@ -79,24 +79,24 @@ pub fn splice(func: &mut Function, scalar: &ScalarLoop, plan: &Plan, machine: Ma
 }
 
 /// Goes on only with at least so many iterations.
-fn require_count(out: &mut Detour, count: Operand, least: u64, otherwise: Block) {
+fn require_count(out: &mut LoopDetour, count: Operand, least: u64, otherwise: Block) {
     let is_enough = test(Cond::UGe, I64, count, Operand::Int(least as i64));
     out.require(is_enough, otherwise, Hint::None);
 }
 
 /// Writes one vector loop, which does as many of the iterations as it can, and goes to `next` if any are left.
 fn write_stage(
-    out: &mut Detour,
+    out: &mut LoopDetour,
     scalar: &ScalarLoop,
     machine: Machine,
-    stage: Stage,
+    stage: VectorStage,
     mut entry: StageEntry,
     next: Block,
 ) {
     let iterations = stage.iterations() as i64;
     require_count(out, entry.count, iterations as u64, next);
     entry.count = out.binary(And, I64, entry.count, Operand::Int(-iterations));
-    let draft = Draft::new(out.func, scalar, machine, stage, &entry)
+    let draft = LoopDraft::new(out.func, scalar, machine, stage, &entry)
         .expect("its cost came from such a draft");
 
     out.code.extend(draft.before);

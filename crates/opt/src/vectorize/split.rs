@@ -11,7 +11,7 @@
 use super::body::LoopBody;
 use super::groups::MAX_FACTOR;
 use super::motion::{Motion, Stream};
-use crate::loops::emit::{Emitter, ZERO};
+use crate::loops::emit::{LoopEmitter, ZERO};
 use limpide_ir::{Access, BinaryOp, Function, Inst, Operand, Type};
 
 /// Tells whether it changed the body.
@@ -30,7 +30,7 @@ pub fn into_fields(func: &mut Function, body: &mut LoopBody, motion: &Motion) ->
             body.push(statement);
             continue;
         };
-        let mut out = Emitter::new(func, Type::I64, statement.at);
+        let mut out = LoopEmitter::new(func, Type::I64, statement.at);
         match statement.inst.result() {
             Some(dst) => load_fields(&mut out, stream, field, dst.into()),
             None => store_fields(&mut out, stream, field),
@@ -71,7 +71,7 @@ fn offsets(stream: &Stream, field: Type) -> impl Iterator<Item = i64> + use<> {
     (0..stream.size()).step_by(field.bytes() as usize)
 }
 
-fn load_fields(out: &mut Emitter, stream: &Stream, field: Type, result: Operand) {
+fn load_fields(out: &mut LoopEmitter, stream: &Stream, field: Type, result: Operand) {
     let ty = out.type_of(result);
     let mut value = ZERO;
     for offset in offsets(stream, field) {
@@ -95,7 +95,7 @@ fn load_fields(out: &mut Emitter, stream: &Stream, field: Type, result: Operand)
     }
 }
 
-fn store_fields(out: &mut Emitter, stream: &Stream, field: Type) {
+fn store_fields(out: &mut LoopEmitter, stream: &Stream, field: Type) {
     let whole = stream.stored.expect("it is a store");
     let ty = whole
         .as_var()

@@ -11,7 +11,7 @@
 //! store.i8 q, z
 //! ```
 
-use super::body::{LoopBody, Statement};
+use super::body::{FlatStatement, LoopBody};
 use super::carried::CarriedValues;
 use super::idioms::{Idiom, IdiomFinder, min_or_max};
 use super::motion::Motion;
@@ -140,7 +140,7 @@ impl LaneChooser<'_> {
             .any(|search| search.chain.holds(var))
     }
 
-    fn visit(&mut self, statement: &Statement, widths: &mut LaneWidths) {
+    fn visit(&mut self, statement: &FlatStatement, widths: &mut LaneWidths) {
         let inst = &statement.inst;
         if let Some(predicate) = statement.predicate {
             self.demand_whole(predicate.into());

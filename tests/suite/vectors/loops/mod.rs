@@ -30,7 +30,10 @@ const AARCH64: &[Variant] = &[
     everywhere(&["-O2"]),
     everywhere(&["-O3", "-march=armv8.2-a+dotprod"]),
 ];
-const WASM32: &[Variant] = &[everywhere(&["-O2", "-msimd128"]), everywhere(&["-O3"])];
+const WASM32: &[Variant] = &[
+    everywhere(&["-O2", "-msimd128"]),
+    everywhere(&["-O3", "-msimd128"]),
+];
 const X86_64: &[Variant] = &[
     everywhere(&["-O2"]),
     Variant {

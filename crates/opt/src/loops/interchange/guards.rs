@@ -9,9 +9,9 @@
 //! ```
 
 use super::Obstacle;
-use super::nest::{MIN_COLUMNS, Nest, NestAccess, Phase};
+use super::nest::{MIN_COLUMNS, Nest, NestAccess, NestPhase};
 use super::positions::{Plane, Positions};
-use crate::loops::detour::Detour;
+use crate::loops::detour::LoopDetour;
 use crate::loops::emit::{ByteSpan, LoopCode, ONE, ZERO, test};
 use limpide_analysis::Aliases;
 use limpide_analysis::induction::{AffineTest, Stride};
@@ -24,7 +24,7 @@ const MIN_ROWS: i64 = 3;
 
 /// A store and an access that may touch the same memory, by their numbers among the nest's accesses.
 #[derive(PartialEq, Eq)]
-pub struct Conflict {
+pub struct NestConflict {
     accesses: [usize; 2],
     /// Within a column the two keep their order, so it is enough that they are aligned.
     keeps_order: bool,
@@ -37,7 +37,7 @@ pub struct NestCounts {
     pub rows: Operand,
 }
 
-pub fn conflicts(nest: &Nest, aliases: &Aliases) -> Result<Vec<Conflict>, Obstacle> {
+pub fn conflicts(nest: &Nest, aliases: &Aliases) -> Result<Vec<NestConflict>, Obstacle> {
     // Stores and loads pass each other both ways, and a store may change the type of memory, so types tell nothing.
     let reach = |it: &NestAccess| {
         let location = aliases.of_access(it.address, Access::plain(it.access.ty));
@@ -76,7 +76,7 @@ pub fn conflicts(nest: &Nest, aliases: &Aliases) -> Result<Vec<Conflict>, Obstac
                 keeps_order && store.address == other.address && strides.inner == Stride::ZERO;
             let places =
                 [store_number, other_number].map(|number| first_at_place(&accesses, number));
-            let conflict = Conflict {
+            let conflict = NestConflict {
                 accesses: [places[0].min(places[1]), places[0].max(places[1])],
                 keeps_order,
             };
@@ -107,13 +107,17 @@ fn first_at_place(accesses: &[NestAccess], number: usize) -> usize {
 /// Whether two accesses of one column still run in their old order.
 fn keep_order(one: &NestAccess, other: &NestAccess) -> bool {
     let moves_past = |one: &NestAccess, other: &NestAccess| {
-        let sinks_past = one.statement.is_sunk && other.statement.phase == Phase::Inside;
+        let sinks_past = one.statement.is_sunk && other.statement.phase == NestPhase::Inside;
         one.statement.is_repeated || sinks_past
     };
     !moves_past(one, other) && !moves_past(other, one)
 }
 
-pub fn write(out: &mut Detour, positions: &mut Positions, conflicts: &[Conflict]) -> NestCounts {
+pub fn write(
+    out: &mut LoopDetour,
+    positions: &mut Positions,
+    conflicts: &[NestConflict],
+) -> NestCounts {
     let nest = positions.nest;
     for &condition in &nest.conditions {
         let condition = positions.first.test(out, nest, condition);
@@ -146,7 +150,7 @@ pub fn write(out: &mut Detour, positions: &mut Positions, conflicts: &[Conflict]
 
 /// A loop's trip count. The new nest leaves nothing to the old one, so the loop must be sure to end after that.
 fn exact_count(
-    out: &mut Detour,
+    out: &mut LoopDetour,
     positions: &mut Positions,
     exit: AffineTest,
     least: i64,
@@ -168,7 +172,7 @@ fn exact_count(
 }
 
 /// A linear value is greatest and least in the corners, so an index that is in range there never wraps.
-fn require_no_wrap(out: &mut Detour, positions: &mut Positions, counts: NestCounts) {
+fn require_no_wrap(out: &mut LoopDetour, positions: &mut Positions, counts: NestCounts) {
     let nest = positions.nest;
     if nest.may_wrap.is_empty() {
         return;
@@ -208,7 +212,7 @@ struct Coverage {
 
 impl Coverage {
     fn new(
-        out: &mut Detour,
+        out: &mut LoopDetour,
         positions: &mut Positions,
         access: &NestAccess,
         counts: NestCounts,
@@ -231,7 +235,7 @@ impl Coverage {
 }
 
 /// Requires that the two touch the same memory only in the same column.
-fn require_aligned(out: &mut Detour, one: &Coverage, other: &Coverage) {
+fn require_aligned(out: &mut LoopDetour, one: &Coverage, other: &Coverage) {
     let ty = out.pointer;
     let distance = out.binary(Sub, ty, other.row.start, one.row.start);
     let (pitch, other_pitch) = match one.plane.down {
@@ -260,7 +264,7 @@ fn require_aligned(out: &mut Detour, one: &Coverage, other: &Coverage) {
     }
 }
 
-fn magnitude(out: &mut Detour, value: Operand) -> Operand {
+fn magnitude(out: &mut LoopDetour, value: Operand) -> Operand {
     let ty = out.pointer;
     let negated = out.binary(Sub, ty, ZERO, value);
     out.select(ty, test(Cond::SLt, ty, value, ZERO), negated, value)

@@ -27,7 +27,7 @@
 //! | [`path`], [`nest`] | Take the nest apart, and weigh the two orders |
 //! | [`values`] | Finds a way for each value from one part to the next |
 //! | [`guards`] | Checks at run time that no column touches what another writes |
-//! | [`rebuild`] | Writes the new nest, on a [`Detour`] before the old one |
+//! | [`rebuild`] | Writes the new nest, on a [`LoopDetour`] before the old one |
 //!
 //! See Allen and Kennedy, "Automatic loop interchange" (1984). C passes the length of a row as a number, so what they
 //! prove from subscripts is left to guards here. Needs SSA and rotated loops. Linear, as large nests are left alone.
@@ -40,8 +40,8 @@ mod rebuild;
 mod values;
 
 use super::add_preheaders;
-use super::detour::Detour;
-use super::emit::Emitter;
+use super::detour::LoopDetour;
+use super::emit::LoopEmitter;
 use crate::{Context, Level, duplicate};
 use limpide_analysis::{Aliases, Definitions};
 use limpide_ir::Function;
@@ -100,7 +100,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         return false;
     }
     for (nest, conflicts, at) in chosen {
-        let mut out = Detour::open(Emitter::new(func, cx.pointer(), at), nest.border);
+        let mut out = LoopDetour::open(LoopEmitter::new(func, cx.pointer(), at), nest.border);
         let mut positions = Positions::new(&mut out, &nest);
         let counts = guards::write(&mut out, &mut positions, &conflicts);
         rebuild::write(&mut out, &mut positions, counts);

@@ -16,7 +16,7 @@ const FAR: i64 = 32;
 pub const MIN_COLUMNS: i64 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Phase {
+pub enum NestPhase {
     Before,
     Inside,
     After,
@@ -25,7 +25,7 @@ pub enum Phase {
 pub struct NestStatement {
     pub inst: Inst,
     pub at: Loc,
-    pub phase: Phase,
+    pub phase: NestPhase,
     /// It stands before the inner loop, and the later phases need its result, so each of them runs it again.
     pub is_repeated: bool,
     /// A store that was in the inner loop, where only its last run counted.
@@ -166,7 +166,7 @@ impl Nest {
             });
             self.values.insert(phi.var, linear);
         }
-        self.find_strides_in(func, Phase::Before);
+        self.find_strides_in(func, NestPhase::Before);
         for index in 0..self.inner_phis.len() {
             let phi = self.inner_phis[index];
             let is_invariant =
@@ -181,11 +181,11 @@ impl Nest {
                 });
             self.values.insert(phi.var, linear);
         }
-        self.find_strides_in(func, Phase::Inside);
-        self.find_strides_in(func, Phase::After);
+        self.find_strides_in(func, NestPhase::Inside);
+        self.find_strides_in(func, NestPhase::After);
     }
 
-    fn find_strides_in(&mut self, func: &Function, phase: Phase) {
+    fn find_strides_in(&mut self, func: &Function, phase: NestPhase) {
         for (index, statement) in self.statements.iter().enumerate() {
             let inst = &statement.inst;
             let Some(dst) = inst.result().filter(|_| statement.phase == phase) else {
@@ -248,7 +248,7 @@ impl Nest {
         let mut far_then = 0;
         let mut is_dense_then = true;
         for access in self.accesses() {
-            if access.statement.phase == Phase::Inside {
+            if access.statement.phase == NestPhase::Inside {
                 let strides = access.strides?;
                 far_now += usize::from(is_far(strides.inner));
                 far_then += usize::from(is_far(strides.outer));

@@ -1,6 +1,6 @@
 //! The way through an outer loop that runs its inner one, found at a glance.
 
-use super::nest::{NestStatement, Phase};
+use super::nest::{NestPhase, NestStatement};
 use crate::edit;
 use limpide_analysis::induction::ExitTest;
 use limpide_analysis::{Cfg, Loop, Loops};
@@ -93,12 +93,12 @@ fn is_plain(func: &Function, inst: &Inst) -> bool {
 /// The code along a path. A phi that is no loop's becomes a copy of what it takes on this path.
 pub fn statements(func: &Function, path: &NestPath, body: Block) -> Vec<NestStatement> {
     let mut statements = Vec::new();
-    let mut phase = Phase::Before;
+    let mut phase = NestPhase::Before;
     for (index, &block) in path.blocks.iter().enumerate() {
         if block == body {
-            phase = Phase::Inside;
-        } else if phase == Phase::Inside {
-            phase = Phase::After;
+            phase = NestPhase::Inside;
+        } else if phase == NestPhase::Inside {
+            phase = NestPhase::After;
         }
         for id in func.insts(block).filter(|&id| !func[id].is_terminator()) {
             let inst = match func[id] {

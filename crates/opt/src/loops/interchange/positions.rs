@@ -4,7 +4,7 @@
 
 use super::nest::Nest;
 use crate::loops::detour::HeaderPhi;
-use crate::loops::emit::{Emitter, Snapshot};
+use crate::loops::emit::{LoopEmitter, Snapshot};
 use limpide_analysis::induction::Stride;
 use limpide_ir::{BinaryOp, Operand, Type};
 
@@ -19,7 +19,7 @@ pub struct Plane {
 
 impl Plane {
     /// The column comes last, since it changes most often.
-    pub fn at(self, out: &mut Emitter, row: Operand, columns: &[Operand]) -> Operand {
+    pub fn at(self, out: &mut LoopEmitter, row: Operand, columns: &[Operand]) -> Operand {
         let down = out.scale(row, self.ty, self.down);
         let mut value = out.advance(self.ty, self.start, down);
         for &column in columns {
@@ -39,7 +39,7 @@ pub struct Positions<'a> {
 }
 
 impl<'a> Positions<'a> {
-    pub fn new(out: &mut Emitter, nest: &'a Nest) -> Positions<'a> {
+    pub fn new(out: &mut LoopEmitter, nest: &'a Nest) -> Positions<'a> {
         let mut first = Snapshot::default();
         let mut next_column = Snapshot::default();
         let mut next_row = Snapshot::default();
@@ -64,7 +64,7 @@ impl<'a> Positions<'a> {
         }
     }
 
-    pub fn plane(&mut self, out: &mut Emitter, ty: Type, value: Operand) -> Plane {
+    pub fn plane(&mut self, out: &mut LoopEmitter, ty: Type, value: Operand) -> Plane {
         let nest = self.nest;
         let linear = nest.linear(value).expect("the value is linear");
         let start = self.first.value(out, nest, value);

@@ -11,10 +11,10 @@
 //! Statements keep their variables. The last iteration is still the last, so those end with the values that they had.
 
 use super::guards::NestCounts;
-use super::nest::{Nest, Phase};
+use super::nest::{Nest, NestPhase};
 use super::positions::{Plane, Positions};
 use crate::edit;
-use crate::loops::detour::{Detour, HeaderPhi};
+use crate::loops::detour::{HeaderPhi, LoopDetour};
 use crate::loops::emit::{ONE, ZERO, test};
 use limpide_ir::Type::I64;
 use limpide_ir::{Access, Address, BinaryOp, Cond, Inst, Operand, Slot, Var};
@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 const STRIP_LENGTH: i64 = 256;
 
 struct Rebuilder<'a, 'f> {
-    out: &'a mut Detour<'f>,
+    out: &'a mut LoopDetour<'f>,
     nest: &'a Nest,
     planes: FxHashMap<Var, Plane>,
     /// One for each expanded phi.
@@ -36,12 +36,12 @@ struct Rebuilder<'a, 'f> {
 
 /// One iteration. The column is counted from the start of the strip.
 #[derive(Clone, Copy)]
-struct Cell {
+struct NestCell {
     row: Operand,
     column: Operand,
 }
 
-pub fn write(out: &mut Detour, positions: &mut Positions, counts: NestCounts) {
+pub fn write(out: &mut LoopDetour, positions: &mut Positions, counts: NestCounts) {
     let nest = positions.nest;
     let phis = nest.outer_phis.iter().chain(&nest.inner_phis);
     let results = nest.statements.iter().filter_map(|it| it.inst.result());
@@ -82,7 +82,7 @@ pub fn write(out: &mut Detour, positions: &mut Positions, counts: NestCounts) {
 
     // Later code may read any variable. Those that it does not are dead code.
     rebuilder.strip = ZERO;
-    let last = Cell {
+    let last = NestCell {
         row: rebuilder.last_row,
         column: rebuilder
             .out
@@ -125,17 +125,19 @@ impl Rebuilder<'_, '_> {
         let last_column = self.out.binary(BinaryOp::Sub, I64, counts.columns, ONE);
 
         // A phase that leaves nothing behind but its variables need run only for the last column.
-        if stores_in(Phase::Before) || !nest.expanded.is_empty() {
+        if stores_in(NestPhase::Before) || !nest.expanded.is_empty() {
             self.count(counts.columns, 1, Self::write_before);
         } else {
             self.write_before(last_column);
         }
         self.count(counts.rows, 1, |this, row| {
             this.count(counts.columns, 1, |this, column| {
-                this.write_inside(Cell { row, column })
+                this.write_inside(NestCell { row, column })
             });
         });
-        if stores_in(Phase::After) || nest.outer_phis.iter().any(|phi| nest.is_carried_after(phi)) {
+        if stores_in(NestPhase::After)
+            || nest.outer_phis.iter().any(|phi| nest.is_carried_after(phi))
+        {
             self.count(counts.columns, 1, Self::write_after);
         } else {
             self.write_after(last_column);
@@ -143,19 +145,19 @@ impl Rebuilder<'_, '_> {
     }
 
     fn write_before(&mut self, column: Operand) {
-        let cell = Cell { row: ZERO, column };
-        self.write_statements(Phase::Before, cell);
+        let cell = NestCell { row: ZERO, column };
+        self.write_statements(NestPhase::Before, cell);
         self.store_expanded(cell, |phi| phi.initial);
     }
 
-    fn write_inside(&mut self, cell: Cell) {
+    fn write_inside(&mut self, cell: NestCell) {
         let nest = self.nest;
         self.load_expanded(cell, |phi| phi.var);
         for total in &nest.totals {
             let state = self.state_of(total.outer);
             self.out.assign(total.inner.var, state.into());
         }
-        self.write_statements(Phase::Inside, cell);
+        self.write_statements(NestPhase::Inside, cell);
         for total in &nest.totals {
             let state = self.state_of(total.outer);
             self.out.assign(state, total.inner.next);
@@ -165,7 +167,7 @@ impl Rebuilder<'_, '_> {
 
     fn write_after(&mut self, column: Operand) {
         let nest = self.nest;
-        let cell = Cell {
+        let cell = NestCell {
             row: self.last_row,
             column,
         };
@@ -181,7 +183,7 @@ impl Rebuilder<'_, '_> {
             let state = self.state_of(phi.var);
             self.out.assign(phi.var, state.into());
         }
-        self.write_statements(Phase::After, cell);
+        self.write_statements(NestPhase::After, cell);
         for phi in carried() {
             let state = self.state_of(phi.var);
             let next = self.value(phi.next, cell);
@@ -198,7 +200,7 @@ impl Rebuilder<'_, '_> {
         self.out.states[position.expect("it is a phi of the outer loop")]
     }
 
-    fn write_statements(&mut self, phase: Phase, cell: Cell) {
+    fn write_statements(&mut self, phase: NestPhase, cell: NestCell) {
         let nest = self.nest;
         let branch_at = self.out.at;
         for statement in &nest.statements {
@@ -224,14 +226,14 @@ impl Rebuilder<'_, '_> {
     }
 
     /// A linear value is computed from the new counters, and any other keeps its name.
-    fn value(&mut self, value: Operand, cell: Cell) -> Operand {
+    fn value(&mut self, value: Operand, cell: NestCell) -> Operand {
         match value.as_var().and_then(|var| self.planes.get(&var)) {
             Some(plane) => plane.at(self.out, cell.row, &[self.strip, cell.column]),
             None => value,
         }
     }
 
-    fn load_expanded(&mut self, cell: Cell, destination: fn(&HeaderPhi) -> Var) {
+    fn load_expanded(&mut self, cell: NestCell, destination: fn(&HeaderPhi) -> Var) {
         for (index, phi) in self.nest.expanded.iter().enumerate() {
             let access = Access::plain(self.out.func.type_of(phi.var));
             let address = self.element(index, access, cell);
@@ -243,7 +245,7 @@ impl Rebuilder<'_, '_> {
         }
     }
 
-    fn store_expanded(&mut self, cell: Cell, source: fn(&HeaderPhi) -> Operand) {
+    fn store_expanded(&mut self, cell: NestCell, source: fn(&HeaderPhi) -> Operand) {
         for (index, phi) in self.nest.expanded.iter().enumerate() {
             let access = Access::plain(self.out.func.type_of(phi.var));
             let address = self.element(index, access, cell);
@@ -256,7 +258,7 @@ impl Rebuilder<'_, '_> {
         }
     }
 
-    fn element(&mut self, array: usize, access: Access, cell: Cell) -> Address {
+    fn element(&mut self, array: usize, access: Access, cell: NestCell) -> Address {
         let ty = self.out.pointer;
         let offset = self
             .out

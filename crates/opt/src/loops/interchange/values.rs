@@ -9,7 +9,7 @@
 //! | Carried by the outer loop | Stays one variable, which only the last phase may read |
 
 use super::Obstacle;
-use super::nest::{Nest, NestStatement, NestTotal, Phase};
+use super::nest::{Nest, NestPhase, NestStatement, NestTotal};
 use crate::loops::detour::HeaderPhi;
 use crate::loops::emit::LoopCode;
 use index_vec::IndexVec;
@@ -33,7 +33,7 @@ impl Nest {
             }
             if let Some(total) = self.as_total(func, uses, phi) {
                 self.totals.push(total);
-            } else if self.phase_of(phi.next) == Some(Phase::Inside) {
+            } else if self.phase_of(phi.next) == Some(NestPhase::Inside) {
                 self.expanded.push(phi);
             } else {
                 return Err("the inner loop hands a value on without computing it");
@@ -48,7 +48,7 @@ impl Nest {
     }
 
     /// Where a value that is not linear is computed. There is no phase for a phi.
-    fn phase_of(&self, value: Operand) -> Option<Phase> {
+    fn phase_of(&self, value: Operand) -> Option<NestPhase> {
         let var = value.as_var().filter(|&var| !self.is_linear(var))?;
         Some(self.statements[*self.definitions.get(&var)?].phase)
     }
@@ -111,13 +111,13 @@ impl Nest {
     fn sink_stores(&mut self) {
         for index in 0..self.statements.len() {
             if let Inst::Store { address, value, .. } = self.statements[index].inst
-                && self.statements[index].phase == Phase::Inside
+                && self.statements[index].phase == NestPhase::Inside
                 && self.expanded.iter().any(|phi| phi.next == value)
                 && self
                     .linear(address.base)
                     .is_some_and(|it| it.inner == Stride::ZERO)
             {
-                self.statements[index].phase = Phase::After;
+                self.statements[index].phase = NestPhase::After;
                 self.statements[index].is_sunk = true;
             }
         }
@@ -126,11 +126,11 @@ impl Nest {
     fn mark_repeated(&mut self) {
         let mut wanted: FxHashSet<Operand> = self.handed_to_next_column().collect();
         for statement in self.statements.iter_mut().rev() {
-            if statement.phase == Phase::Before {
+            if statement.phase == NestPhase::Before {
                 let result = statement.inst.result();
                 statement.is_repeated = result.is_some_and(|var| wanted.contains(&var.into()));
             }
-            if statement.phase != Phase::Before || statement.is_repeated {
+            if statement.phase != NestPhase::Before || statement.is_repeated {
                 statement.inst.for_each_operand(|&operand| {
                     wanted.insert(operand);
                 });
@@ -156,8 +156,8 @@ impl Nest {
         let mut read_late: Vec<Operand> = self.handed_to_next_column().collect();
         for statement in &self.statements {
             let reads = match statement.phase {
-                Phase::After => &mut read_late,
-                Phase::Before | Phase::Inside => &mut read_early,
+                NestPhase::After => &mut read_late,
+                NestPhase::Before | NestPhase::Inside => &mut read_early,
             };
             statement
                 .inst
@@ -176,7 +176,7 @@ impl Nest {
                 .chain(totals)
                 .any(|phi| phi.next == value);
             let is_phi = self.expanded.iter().any(|phi| value == phi.var.into());
-            if is_phi || (self.phase_of(value) == Some(Phase::Inside) && !is_kept) {
+            if is_phi || (self.phase_of(value) == Some(NestPhase::Inside) && !is_kept) {
                 return Err("later code needs a value from the inner loop's last iteration");
             }
         }

@@ -4,7 +4,7 @@
 //! | Kind | Example | In vectors |
 //! |---|---|---|
 //! | [`Reduction`] | `s += a[i]` | A partial result in each lane |
-//! | [`Search`] | `if (a[i] > m) m = a[i], k = i` | The best so far in each lane, and when it was found |
+//! | [`CarriedSearch`] | `if (a[i] > m) m = a[i], k = i` | The best so far in each lane, and when it was found |
 //! | Recurrence | `b[i] = a[i] - old; old = a[i]` | The vector of the new values, shifted by a lane |
 //! | In order | `s += a[i] * b[i]`, of floats | It stays scalar, and takes its operands out of the lanes |
 
@@ -12,7 +12,7 @@ mod reduction;
 mod search;
 
 pub use reduction::{Reduction, SumTerm};
-pub use search::{Search, SearchKey, Winner};
+pub use search::{CarriedSearch, SearchKey, Winner};
 
 use super::Refusal;
 use super::body::LoopBody;
@@ -29,7 +29,7 @@ const FLOAT_ORDER: Refusal =
 #[derive(Default)]
 pub struct CarriedValues {
     pub reductions: Vec<Reduction>,
-    pub searches: Vec<Search>,
+    pub searches: Vec<CarriedSearch>,
     pub recurrences: Vec<HeaderPhi>,
     /// The phis that stay scalar, and then all that depends on them.
     pub in_order: Chain,

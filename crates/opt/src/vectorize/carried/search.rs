@@ -17,7 +17,7 @@ use crate::loops::detour::HeaderPhi;
 use crate::vectorize::idioms::{extreme_kept_by, min_or_max};
 use limpide_ir::{Cond, Inst, LaneOp, Operand, Select, Test};
 
-pub struct Search {
+pub struct CarriedSearch {
     /// The companions take new values where this holds. With a key, the new key is on the left.
     pub test: Test,
     pub key: Option<SearchKey>,
@@ -47,7 +47,7 @@ pub enum Winner {
     Last,
 }
 
-impl Search {
+impl CarriedSearch {
     pub fn phis(&self) -> impl Iterator<Item = HeaderPhi> {
         let companions = self.companions.iter().map(|it| it.phi);
         companions.chain(self.key.map(|key| key.phi))
@@ -55,14 +55,14 @@ impl Search {
 }
 
 /// `phi = test ? new : phi`
-struct Update<'a> {
+struct SearchUpdate<'a> {
     phi: HeaderPhi,
     test: Test,
     new: Operand,
     select: &'a Select,
 }
 
-fn as_update<'a>(cx: &CarryingLoop<'a>, phi: HeaderPhi) -> Option<Update<'a>> {
+fn as_update<'a>(cx: &CarryingLoop<'a>, phi: HeaderPhi) -> Option<SearchUpdate<'a>> {
     let statement = cx.body.statement_of(phi.next)?;
     let Inst::Select(select) = &statement.inst else {
         return None;
@@ -73,7 +73,7 @@ fn as_update<'a>(cx: &CarryingLoop<'a>, phi: HeaderPhi) -> Option<Update<'a>> {
         [kept, new] if kept == phi.var.into() => (select.test.negated()?, new),
         _ => return None,
     };
-    Some(Update {
+    Some(SearchUpdate {
         phi,
         test,
         new,
@@ -82,14 +82,14 @@ fn as_update<'a>(cx: &CarryingLoop<'a>, phi: HeaderPhi) -> Option<Update<'a>> {
 }
 
 /// One search among the phis that are `left`.
-pub(super) fn find(cx: &CarryingLoop, left: &[HeaderPhi]) -> Option<Search> {
-    let updates: Vec<Update> = left.iter().filter_map(|&phi| as_update(cx, phi)).collect();
+pub(super) fn find(cx: &CarryingLoop, left: &[HeaderPhi]) -> Option<CarriedSearch> {
+    let updates: Vec<SearchUpdate> = left.iter().filter_map(|&phi| as_update(cx, phi)).collect();
     updates
         .iter()
         .find_map(|update| search_by(cx, update.test, &updates))
 }
 
-fn search_by(cx: &CarryingLoop, mut test: Test, updates: &[Update]) -> Option<Search> {
+fn search_by(cx: &CarryingLoop, mut test: Test, updates: &[SearchUpdate]) -> Option<CarriedSearch> {
     let mut key = None;
     for update in updates {
         for oriented in [test, test.swapped()] {
@@ -107,12 +107,12 @@ fn search_by(cx: &CarryingLoop, mut test: Test, updates: &[Update]) -> Option<Se
             }
         }
     }
-    let is_companion = |update: &&Update| {
+    let is_companion = |update: &&SearchUpdate| {
         is_same(update.test, test)
             && !cx.motion.varies(update.new)
             && key.is_none_or(|key| key.phi.var != update.phi.var)
     };
-    let companion = |update: &Update| Companion {
+    let companion = |update: &SearchUpdate| Companion {
         phi: update.phi,
         noted: update.new,
     };
@@ -120,7 +120,7 @@ fn search_by(cx: &CarryingLoop, mut test: Test, updates: &[Update]) -> Option<Se
         test.cond.plain(),
         Cond::SLt | Cond::SGt | Cond::ULt | Cond::UGt | Cond::FLt | Cond::FGt
     );
-    let mut search = Search {
+    let mut search = CarriedSearch {
         test,
         key,
         companions: updates.iter().filter(is_companion).map(companion).collect(),

@@ -9,7 +9,7 @@
 //! | A product of shorts, or a short | Dot products of two |
 //! | The distance between two bytes, or a byte | Sums of eight absolute differences |
 
-use super::{DraftWriter, PartName, Subject};
+use super::{DraftWriter, PartName, PartSubject};
 use crate::loops::emit::{ONE, ZERO};
 use crate::vectorize::carried::{Reduction, SumTerm};
 use crate::vectorize::idioms::{Idiom, operands_of};
@@ -88,7 +88,7 @@ impl DraftWriter<'_, '_> {
         let mut results = Vec::new();
         for part in 0..layout.parts {
             let var = self.out.func.new_temp(layout.width.ty());
-            let subject = Subject::Value(phi.var.into());
+            let subject = PartSubject::Value(phi.var.into());
             self.vectors.insert(
                 PartName {
                     subject,

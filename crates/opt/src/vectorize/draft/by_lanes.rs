@@ -6,17 +6,17 @@
 //!
 //! There is no branch. An idle lane's access goes to a slot in the frame instead.
 
-use super::operations::Site;
-use super::{DraftWriter, PartName, Subject};
+use super::operations::PartSite;
+use super::{DraftWriter, PartName, PartSubject};
 use crate::loops::emit::ONE;
-use crate::vectorize::body::Statement;
+use crate::vectorize::body::FlatStatement;
 use crate::vectorize::motion::Walk;
 use crate::vectorize::widths::{ADDRESS_DEPTH, is_address_step};
 use limpide_ir::VectorWidth::V128;
 use limpide_ir::{Access, Address, Conversion, Inst, Operand, Test, Type, Var, VectorOp};
 
 /// A linear value as a scalar phi, and in each of the iterations that run together.
-pub(super) struct Cursor {
+pub(super) struct LaneCursor {
     value: Operand,
     var: Var,
     stride: Operand,
@@ -73,7 +73,7 @@ impl DraftWriter<'_, '_> {
 
     fn cached_block(&mut self, vector: Operand, lane: Type, number: usize) -> Operand {
         let name = PartName {
-            subject: Subject::Block(vector),
+            subject: PartSubject::Block(vector),
             lane,
             part: number,
         };
@@ -86,7 +86,7 @@ impl DraftWriter<'_, '_> {
         let index = known.unwrap_or_else(|| {
             let var = self.out.func.new_temp(ty);
             let stride = self.series_of(value).stride;
-            self.cursors.push(Cursor {
+            self.cursors.push(LaneCursor {
                 value,
                 var,
                 stride,
@@ -106,7 +106,7 @@ impl DraftWriter<'_, '_> {
 
     pub(super) fn close_cursors(&mut self) {
         for index in 0..self.cursors.len() {
-            let Cursor { value, var, .. } = self.cursors[index];
+            let LaneCursor { value, var, .. } = self.cursors[index];
             let initial = self.first(value);
             let next = self.linear_at(value, self.stage.iterations());
             self.add_phi(var, initial, next);
@@ -163,7 +163,11 @@ impl DraftWriter<'_, '_> {
         Test::nonzero(lane, bits)
     }
 
-    pub(super) fn compute_by_lanes(&mut self, statement: &Statement, site: Site) -> Operand {
+    pub(super) fn compute_by_lanes(
+        &mut self,
+        statement: &FlatStatement,
+        site: PartSite,
+    ) -> Operand {
         self.assemble(site.lane, site.part, |this, iteration| {
             let mut inst = statement.inst.clone();
             let is_active = site.predicate.map(|it| this.is_active(it, iteration));

@@ -6,7 +6,7 @@
 //! ```
 
 use super::DraftWriter;
-use super::operations::Site;
+use super::operations::PartSite;
 use crate::vectorize::ranges::LaneExtension;
 use limpide_ir::VectorWidth::{self, V128};
 use limpide_ir::{Conversion, LaneOp, Operand, Type, VectorOp};
@@ -112,9 +112,9 @@ impl DraftWriter<'_, '_> {
         mut from: Type,
         to: Type,
         value: Operand,
-        site: Site,
+        site: PartSite,
     ) -> Option<Operand> {
-        let Site {
+        let PartSite {
             predicate, part, ..
         } = site;
         use Conversion::*;

@@ -3,8 +3,8 @@
 //! A vector operation also computes the *idle* lanes, whose predicate is false. Arithmetic on floats might raise an
 //! exception there that the scalar loop would not. So its operands are first made zero in those lanes.
 
-use super::operations::Site;
-use super::{DraftWriter, PartName, Subject};
+use super::operations::PartSite;
+use super::{DraftWriter, PartName, PartSubject};
 use crate::loops::emit::{ONE, ZERO};
 use crate::vectorize::ranges::int_lane;
 use crate::vectorize::widths::comparison_lane;
@@ -25,7 +25,7 @@ impl DraftWriter<'_, '_> {
         let predicate = predicate.filter(|_| test.cond.signals());
         let lane = int_lane(lane.bytes());
         let name = PartName {
-            subject: Subject::Mask(test, predicate),
+            subject: PartSubject::Mask(test, predicate),
             lane,
             part,
         };
@@ -55,7 +55,7 @@ impl DraftWriter<'_, '_> {
             } else {
                 test.cond.plain()
             };
-            let site = Site {
+            let site = PartSite {
                 lane: compared,
                 part,
                 predicate,
@@ -179,7 +179,7 @@ impl DraftWriter<'_, '_> {
     pub(super) fn harmless_operands(
         &mut self,
         args: &[Operand],
-        site: Site,
+        site: PartSite,
     ) -> SmallVec<[Operand; 3]> {
         let is_finite = |value| fold::float_value(value).is_some_and(f64::is_finite);
         let may_stay = args.len() == 2 && args.iter().filter(|&&arg| is_finite(arg)).count() == 1;
@@ -204,7 +204,7 @@ impl DraftWriter<'_, '_> {
             return vector;
         };
         let name = PartName {
-            subject: Subject::Harmless(value, predicate),
+            subject: PartSubject::Harmless(value, predicate),
             lane,
             part,
         };

@@ -2,8 +2,8 @@
 //!
 //! Stores are written in their order. A load is written when its value is first wanted, but no later than the next store.
 
-use super::transpose::{Direction, Method, Transposition};
-use super::{DraftWriter, PartName, Subject};
+use super::transpose::{TransposeDirection, TransposeMethod, Transposition};
+use super::{DraftWriter, PartName, PartSubject};
 use crate::vectorize::cost::masked_access;
 use crate::vectorize::groups::AccessGroup;
 use crate::vectorize::ranges::LaneExtension;
@@ -39,7 +39,7 @@ pub(super) struct MemoryState {
     /// Where the idle lanes of a scalar access go instead.
     pub dummy: Option<Slot>,
     /// The best way to transpose each group.
-    pub methods: FxHashMap<usize, Method>,
+    pub methods: FxHashMap<usize, TransposeMethod>,
 }
 
 impl DraftWriter<'_, '_> {
@@ -283,7 +283,7 @@ impl DraftWriter<'_, '_> {
         Some(self.op(conversion, layout.width, &[vector]))
     }
 
-    fn transposition(&self, number: usize, direction: Direction) -> Transposition {
+    fn transposition(&self, number: usize, direction: TransposeDirection) -> Transposition {
         let group = &self.scalar.groups.all[number];
         let lane = group.access.ty;
         let layout = self.stage.layout(lane);
@@ -302,7 +302,7 @@ impl DraftWriter<'_, '_> {
         let group = &self.scalar.groups.all[number];
         let lane = group.access.ty;
         let name = |field| PartName {
-            subject: Subject::Field {
+            subject: PartSubject::Field {
                 group: number,
                 field,
             },
@@ -311,7 +311,7 @@ impl DraftWriter<'_, '_> {
         };
         if !self.vectors.contains_key(&name(field)) {
             let layout = self.stage.layout(lane);
-            let transposition = self.transposition(number, Direction::Sort);
+            let transposition = self.transposition(number, TransposeDirection::Sort);
             let mut inputs = Vec::new();
             for index in 0..group.factor {
                 let mut blocks = Vec::new();
@@ -445,7 +445,7 @@ impl DraftWriter<'_, '_> {
     fn store_fields(&mut self, number: usize, fields: &[Operand], part: usize) {
         let group = &self.scalar.groups.all[number];
         let layout = self.stage.layout(group.access.ty);
-        let transposition = self.transposition(number, Direction::Mix);
+        let transposition = self.transposition(number, TransposeDirection::Mix);
         let is_stored = |&index: &usize| transposition.pieces(index).next().is_some();
         let wanted: Vec<usize> = (0..group.factor).filter(is_stored).collect();
         let mixed = self.transpose(transposition, fields, &wanted);

@@ -28,7 +28,7 @@ use super::cost::Machine;
 use super::linear::LinearValues;
 use super::scalar_loop::ScalarLoop;
 use crate::loops::detour::HeaderPhi;
-use crate::loops::emit::{Emitter, ONE, Pending, ZERO, test};
+use crate::loops::emit::{LoopEmitter, ONE, Pending, ZERO, test};
 use crate::vectors::operation;
 use limpide_ir::{
     Address, BinaryOp, Cond, Function, Inst, LaneOp, Operand, Test, Type, Var, VectorOp,
@@ -42,7 +42,7 @@ const MAX_COUNTING_STEP: i64 = 128;
 
 /// The dimensions of one vector loop.
 #[derive(Clone, Copy)]
-pub struct Stage {
+pub struct VectorStage {
     /// The vectorization factor.
     pub lanes: usize,
     pub widest: VectorWidth,
@@ -50,7 +50,7 @@ pub struct Stage {
     pub copies: usize,
 }
 
-impl Stage {
+impl VectorStage {
     /// How many scalar iterations one of its own stands for.
     pub fn iterations(self) -> usize {
         self.lanes * self.copies
@@ -92,7 +92,7 @@ pub struct StageEntry {
 }
 
 /// The code, in the order in which it runs.
-pub struct Draft {
+pub struct LoopDraft {
     pub before: Vec<Pending>,
     pub phis: Vec<HeaderPhi>,
     pub body: Vec<Pending>,
@@ -115,7 +115,7 @@ enum DraftSection {
 
 /// What a vector stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Subject {
+enum PartSubject {
     Value(Operand),
     /// All ones where a test holds. It is evaluated under a predicate.
     Mask(Test, Option<Var>),
@@ -134,23 +134,23 @@ enum Subject {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct PartName {
-    subject: Subject,
+    subject: PartSubject,
     lane: Type,
     part: usize,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Computation {
+struct VectorComputation {
     op: VectorOp,
     width: VectorWidth,
     args: SmallVec<[Operand; 3]>,
 }
 
 struct DraftWriter<'a, 'f> {
-    out: Emitter<'f>,
+    out: LoopEmitter<'f>,
     scalar: &'a ScalarLoop,
     machine: Machine,
-    stage: Stage,
+    stage: VectorStage,
     entry: &'a StageEntry,
     runs_backwards: bool,
     section: DraftSection,
@@ -162,7 +162,7 @@ struct DraftWriter<'a, 'f> {
     /// The vectors of that copy.
     vectors: FxHashMap<PartName, Operand>,
     /// The vectors that were made before the loop, by how they were made.
-    hoisted: FxHashMap<Computation, Operand>,
+    hoisted: FxHashMap<VectorComputation, Operand>,
     invariants: FxHashSet<Operand>,
     /// For each mask that was made by inverting another, that other.
     inverses: FxHashMap<Operand, Operand>,
@@ -170,20 +170,20 @@ struct DraftWriter<'a, 'f> {
     lasts: FxHashMap<Operand, Operand>,
     memory: memory::MemoryState,
     progressions: Vec<vectors::Progression>,
-    cursors: Vec<by_lanes::Cursor>,
+    cursors: Vec<by_lanes::LaneCursor>,
 }
 
-impl Draft {
+impl LoopDraft {
     /// There is none if a store needs what is loaded only after it.
     pub fn new(
         func: &mut Function,
         scalar: &ScalarLoop,
         machine: Machine,
-        stage: Stage,
+        stage: VectorStage,
         entry: &StageEntry,
-    ) -> Option<Draft> {
+    ) -> Option<LoopDraft> {
         let at = func.loc(func.terminator(scalar.border.exit.latch));
-        let mut out = Emitter::new(func, machine.target.pointer(), at);
+        let mut out = LoopEmitter::new(func, machine.target.pointer(), at);
         let linear = LinearValues::new(&mut out, scalar, &entry.initial);
         let writer = DraftWriter {
             before: std::mem::take(&mut out.code),
@@ -242,7 +242,7 @@ fn keep_live(code: &mut Vec<Pending>, live: &mut FxHashSet<Operand>) {
 }
 
 impl DraftWriter<'_, '_> {
-    fn write(mut self) -> Option<Draft> {
+    fn write(mut self) -> Option<LoopDraft> {
         let scalar = self.scalar;
         let mut partials = accumulate::Partials::default();
         let mut findings = search::Findings::default();
@@ -287,7 +287,7 @@ impl DraftWriter<'_, '_> {
             .iter()
             .map(|&var| self.last(var.into()))
             .collect();
-        (!self.memory.is_out_of_order).then_some(Draft {
+        (!self.memory.is_out_of_order).then_some(LoopDraft {
             before: self.before,
             phis: self.phis,
             body,
@@ -417,7 +417,7 @@ impl DraftWriter<'_, '_> {
         if !goes_before {
             return emit(self);
         }
-        let computation = Computation {
+        let computation = VectorComputation {
             op,
             width,
             args: args.into(),

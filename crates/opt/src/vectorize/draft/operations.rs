@@ -13,7 +13,7 @@ use limpide_ir::{
 
 /// Which part of a statement's result is being written.
 #[derive(Clone, Copy)]
-pub(super) struct Site {
+pub(super) struct PartSite {
     pub lane: Type,
     pub part: usize,
     pub predicate: Option<Var>,
@@ -28,7 +28,7 @@ impl DraftWriter<'_, '_> {
             return self.recurrence_part(var, lane, part);
         };
         let statement = &scalar.body.statements[number];
-        let site = Site {
+        let site = PartSite {
             lane,
             part,
             predicate: statement.predicate,
@@ -47,7 +47,7 @@ impl DraftWriter<'_, '_> {
     }
 
     /// Gives nothing for an instruction that has no vector form on this target.
-    fn instruction(&mut self, inst: &Inst, site: Site) -> Option<Operand> {
+    fn instruction(&mut self, inst: &Inst, site: PartSite) -> Option<Operand> {
         match *inst {
             Inst::Copy { value, .. } => Some(self.part(value, site.lane, site.part)),
             Inst::Convert { op, value, .. } if is_resizing(op) => {
@@ -89,17 +89,22 @@ impl DraftWriter<'_, '_> {
     }
 
     /// Applies an operation to the vectors of some scalar values.
-    fn apply(&mut self, op: LaneOp, args: &[Operand], site: Site) -> Operand {
+    fn apply(&mut self, op: LaneOp, args: &[Operand], site: PartSite) -> Operand {
         let vectors = self.harmless_operands(args, site);
         self.in_lanes(op, site.lane, &vectors)
     }
 
-    fn apply_if_possible(&mut self, op: LaneOp, args: &[Operand], site: Site) -> Option<Operand> {
+    fn apply_if_possible(
+        &mut self,
+        op: LaneOp,
+        args: &[Operand],
+        site: PartSite,
+    ) -> Option<Operand> {
         self.has_in_lanes(op, site.lane)
             .then(|| self.apply(op, args, site))
     }
 
-    fn unary(&mut self, op: UnaryOp, value: Operand, site: Site) -> Option<Operand> {
+    fn unary(&mut self, op: UnaryOp, value: Operand, site: PartSite) -> Option<Operand> {
         let op = match op {
             UnaryOp::Neg | UnaryOp::FNeg => LaneOp::Neg,
             UnaryOp::Not => LaneOp::Not,
@@ -122,7 +127,7 @@ impl DraftWriter<'_, '_> {
     }
 
     /// Factors that fit half a lane may have a cheaper product.
-    fn multiply(&mut self, factors: [Operand; 2], site: Site) -> Operand {
+    fn multiply(&mut self, factors: [Operand; 2], site: PartSite) -> Operand {
         let ranges = &self.scalar.ranges;
         let both_fit = |lane, extension| factors.iter().all(|&it| ranges.fits(it, lane, extension));
         let narrow = match site.lane {
@@ -147,8 +152,8 @@ impl DraftWriter<'_, '_> {
     }
 
     /// The idle lanes divide zero by one.
-    fn divide(&mut self, dividend: Operand, divisor: Operand, site: Site) -> Operand {
-        let Site {
+    fn divide(&mut self, dividend: Operand, divisor: Operand, site: PartSite) -> Operand {
+        let PartSite {
             lane,
             part,
             predicate,
@@ -172,7 +177,7 @@ impl DraftWriter<'_, '_> {
         ty: Type,
         value: Operand,
         count: Operand,
-        site: Site,
+        site: PartSite,
     ) -> Option<Operand> {
         use BinaryOp::*;
         // In a narrow lane, the top bit of a value that is never negative is no sign.
@@ -218,7 +223,7 @@ impl DraftWriter<'_, '_> {
     }
 
     /// A count, and the width less that. A scalar shift takes its count modulo the width, and a vector shift does not.
-    fn shift_counts(&mut self, count: Operand, ty: Type, site: Site) -> [Operand; 2] {
+    fn shift_counts(&mut self, count: Operand, ty: Type, site: PartSite) -> [Operand; 2] {
         let bits = Operand::Int(ty.bits().into());
         let greatest = i64::from(ty.bits()) - 1;
         if self.scalar.motion.is_invariant(count) {
@@ -249,8 +254,8 @@ impl DraftWriter<'_, '_> {
                 .all(|&value| self.scalar.ranges.fits(value, lane, Sign))
     }
 
-    fn select(&mut self, select: &Select, site: Site) -> Operand {
-        let Site {
+    fn select(&mut self, select: &Select, site: PartSite) -> Operand {
+        let PartSite {
             lane,
             part,
             predicate,

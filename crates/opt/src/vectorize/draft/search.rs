@@ -6,7 +6,7 @@ use super::DraftWriter;
 use super::accumulate::SizedVector;
 use super::vectors::Series;
 use crate::loops::emit::{ONE, ZERO};
-use crate::vectorize::carried::{Search, SearchKey, Winner};
+use crate::vectorize::carried::{CarriedSearch, SearchKey, Winner};
 use crate::vectorize::ranges::int_lane;
 use limpide_ir::Type::{I32, I64};
 use limpide_ir::VectorWidth::V128;
@@ -16,7 +16,7 @@ const GREATEST_STAMP: Operand = Operand::Int(i32::MAX as i64);
 
 /// One part of one search, at the end of an iteration.
 #[derive(Clone, Copy)]
-struct Finding {
+struct SearchFinding {
     search: usize,
     /// It is not used by a search without a key.
     keys: Operand,
@@ -24,14 +24,14 @@ struct Finding {
 }
 
 #[derive(Default)]
-pub(super) struct Findings(Vec<Finding>);
+pub(super) struct Findings(Vec<SearchFinding>);
 
 /// Stamps have the size of the keys, so that one mask serves both.
-fn stamp_lane(search: &Search) -> Type {
+fn stamp_lane(search: &CarriedSearch) -> Type {
     search.key.map_or(I32, |_| int_lane(search.test.ty.bytes()))
 }
 
-fn stamps_of(search: &Search) -> Series {
+fn stamps_of(search: &CarriedSearch) -> Series {
     let (first, stride) = match search.winner {
         Winner::First => (GREATEST_STAMP, Operand::Int(-1)),
         Winner::Last => (ONE, ONE),
@@ -56,7 +56,7 @@ impl DraftWriter<'_, '_> {
                         [Operand::Undefined, self.stamp(search, holds, part)]
                     }
                 };
-                findings.0.push(Finding {
+                findings.0.push(SearchFinding {
                     search: number,
                     keys,
                     stamps,
@@ -66,7 +66,7 @@ impl DraftWriter<'_, '_> {
     }
 
     /// The stamps, once the lanes that have `found` something have taken the present one.
-    fn stamp(&mut self, search: &Search, found: Operand, part: usize) -> Operand {
+    fn stamp(&mut self, search: &CarriedSearch, found: Operand, part: usize) -> Operand {
         let lane = stamp_lane(search);
         let var = self.out.func.new_temp(self.width(lane).ty());
         let present = self.series_part(stamps_of(search), lane, part);
@@ -77,7 +77,12 @@ impl DraftWriter<'_, '_> {
     }
 
     /// Gives the best keys after this part, and their stamps.
-    fn compare_keys(&mut self, search: &Search, key: SearchKey, part: usize) -> [Operand; 2] {
+    fn compare_keys(
+        &mut self,
+        search: &CarriedSearch,
+        key: SearchKey,
+        part: usize,
+    ) -> [Operand; 2] {
         let test = search.test;
         let lane = test.ty;
         let var = self.out.func.new_temp(self.width(lane).ty());
@@ -128,7 +133,12 @@ impl DraftWriter<'_, '_> {
     }
 
     /// Finds the best key, and gives its stamp.
-    fn finish_key(&mut self, search: &Search, key: SearchKey, findings: &[Finding]) -> Operand {
+    fn finish_key(
+        &mut self,
+        search: &CarriedSearch,
+        key: SearchKey,
+        findings: &[SearchFinding],
+    ) -> Operand {
         let lane = search.test.ty;
         let bits = stamp_lane(search);
         let keys: Vec<Operand> = findings.iter().map(|it| it.keys).collect();

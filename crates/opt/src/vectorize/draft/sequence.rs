@@ -4,12 +4,12 @@
 //! old = new, in the iteration before        previous  [a b c d]     new  [e f g h]     old  [d e f g]
 //! ```
 
-use super::{DraftWriter, PartName, Subject};
+use super::{DraftWriter, PartName, PartSubject};
 use limpide_ir::{Operand, Type, Var, VectorOp};
 use rustc_hash::FxHashMap;
 
 /// A phi of the vector loop, and its value after the copies so far.
-struct Link {
+struct SequenceLink {
     /// The scalar loop's phi, and what that takes from the back edge.
     phi: Var,
     next: Operand,
@@ -19,8 +19,8 @@ struct Link {
 
 pub(super) struct Sequence {
     /// Each holds the last part of the new values.
-    recurrences: Vec<Link>,
-    in_order: Vec<Link>,
+    recurrences: Vec<SequenceLink>,
+    in_order: Vec<SequenceLink>,
 }
 
 impl DraftWriter<'_, '_> {
@@ -42,7 +42,7 @@ impl DraftWriter<'_, '_> {
                 continue;
             };
             let var = self.out.func.new_temp(ty);
-            links.push(Link {
+            links.push(SequenceLink {
                 phi: phi.var,
                 next: phi.next,
                 var,
@@ -54,7 +54,7 @@ impl DraftWriter<'_, '_> {
 
     fn previous_part(&self, phi: Var) -> PartName {
         PartName {
-            subject: Subject::Previous(phi),
+            subject: PartSubject::Previous(phi),
             lane: self.own_lane(phi.into()),
             part: 0,
         }
@@ -105,7 +105,7 @@ impl DraftWriter<'_, '_> {
         }
     }
 
-    fn run_in_order(&mut self, links: &mut [Link], iteration: usize) {
+    fn run_in_order(&mut self, links: &mut [SequenceLink], iteration: usize) {
         let scalar = self.scalar;
         let mut values: FxHashMap<Operand, Operand> = links
             .iter()

@@ -20,15 +20,18 @@ use limpide_ir::VectorWidth::{self, V128};
 use limpide_ir::{Operand, Type, VectorOp};
 use std::ops::Range;
 
+/// The most inputs that all results together are picked from, where there is another way.
+const MAX_PICKS: usize = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Direction {
+pub(super) enum TransposeDirection {
     /// From records to fields.
     Sort,
     Mix,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Method {
+pub(super) enum TransposeMethod {
     Zip,
     Unzip,
     Pick,
@@ -37,7 +40,7 @@ pub(super) enum Method {
 #[derive(Clone, Copy)]
 pub(super) struct Transposition {
     pub group: usize,
-    pub direction: Direction,
+    pub direction: TransposeDirection,
     pub lane: Type,
     pub width: VectorWidth,
     /// The fields of a record, and so the number of vectors on either side.
@@ -75,14 +78,14 @@ impl Transposition {
     fn source(self, output: usize, lane: usize) -> Option<Source> {
         let lanes = self.block_lanes();
         match self.direction {
-            Direction::Sort => {
+            TransposeDirection::Sort => {
                 let element = lane * self.factor + output;
                 (lane < self.records).then_some(Source {
                     input: element / lanes,
                     lane: element % lanes,
                 })
             }
-            Direction::Mix => {
+            TransposeDirection::Mix => {
                 let element = output * lanes + lane;
                 (element / self.factor < self.records).then_some(Source {
                     input: element % self.factor,
@@ -93,13 +96,14 @@ impl Transposition {
     }
 
     /// The rounds that a method needs, if it applies.
-    fn rounds(self, method: Method) -> Option<u32> {
+    fn rounds(self, method: TransposeMethod) -> Option<u32> {
         let by_factor = self.factor.is_power_of_two().then(|| self.factor.ilog2());
         match (method, self.direction) {
-            (Method::Pick, _) => Some(1),
-            (Method::Zip, Direction::Sort) => Some(self.block_lanes().ilog2()),
-            (Method::Zip, Direction::Mix) | (Method::Unzip, Direction::Sort) => by_factor,
-            (Method::Unzip, Direction::Mix) => None,
+            (TransposeMethod::Pick, _) => Some(1),
+            (TransposeMethod::Zip, TransposeDirection::Sort) => Some(self.block_lanes().ilog2()),
+            (TransposeMethod::Zip, TransposeDirection::Mix)
+            | (TransposeMethod::Unzip, TransposeDirection::Sort) => by_factor,
+            (TransposeMethod::Unzip, TransposeDirection::Mix) => None,
         }
     }
 
@@ -129,10 +133,18 @@ impl DraftWriter<'_, '_> {
         self.run_network(job, method, inputs, wanted)
     }
 
-    fn cheapest_method(&mut self, job: Transposition, wanted: &[usize]) -> Method {
+    fn cheapest_method(&mut self, job: Transposition, wanted: &[usize]) -> TransposeMethod {
         let stand_in = self.out.func.new_temp(job.width.ty());
         let inputs = vec![Operand::from(stand_in); job.factor];
-        let methods = [Method::Pick, Method::Unzip, Method::Zip].into_iter();
+        // To pick most of many fields takes far more shuffles than to halve them.
+        let may_pick = !job.factor.is_power_of_two() || job.factor * wanted.len() <= MAX_PICKS;
+        let methods = [
+            TransposeMethod::Pick,
+            TransposeMethod::Unzip,
+            TransposeMethod::Zip,
+        ]
+        .into_iter()
+        .skip(usize::from(!may_pick));
         let cheapest = methods
             .filter(|&it| job.rounds(it).is_some())
             .min_by_key(|&method| {
@@ -145,23 +157,23 @@ impl DraftWriter<'_, '_> {
                 );
                 self.machine.cost_of_code(&code)
             });
-        cheapest.expect("picking always applies")
+        cheapest.expect("picking or zipping applies")
     }
 
     fn run_network(
         &mut self,
         job: Transposition,
-        method: Method,
+        method: TransposeMethod,
         inputs: &[Operand],
         wanted: &[usize],
     ) -> Vec<Operand> {
         let mut vectors = inputs.to_vec();
         for _ in 0..job.rounds(method).expect("the method applies") {
             let output = |index| match method {
-                Method::Zip => self.zip(job, &vectors, index),
-                Method::Unzip => self.unzip(job, &vectors, index),
-                Method::Pick if wanted.contains(&index) => self.pick(job, &vectors, index),
-                Method::Pick => Operand::Undefined,
+                TransposeMethod::Zip => self.zip(job, &vectors, index),
+                TransposeMethod::Unzip => self.unzip(job, &vectors, index),
+                TransposeMethod::Pick if wanted.contains(&index) => self.pick(job, &vectors, index),
+                TransposeMethod::Pick => Operand::Undefined,
             };
             vectors = (0..job.factor).map(output).collect();
         }

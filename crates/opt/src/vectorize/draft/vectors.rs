@@ -6,7 +6,7 @@
 //! | A linear value `i` | `{i, i+1, i+2, i+3}`, a phi of its own that gains `{4, 4, 4, 4}` |
 //! | One that varies | What its instruction computes, with the lanes extended or cut |
 
-use super::{DraftWriter, PartName, Subject};
+use super::{DraftWriter, PartName, PartSubject};
 use crate::vectorize::idioms::Idiom;
 use crate::vectorize::ranges::{LaneExtension, int_lane};
 use limpide_ir::{BinaryOp, Conversion, LaneOp, Operand, Type, Var, VectorOp, VectorWidth};
@@ -51,7 +51,7 @@ impl DraftWriter<'_, '_> {
             return self.splat(first, lane);
         }
         let name = PartName {
-            subject: Subject::Value(value),
+            subject: PartSubject::Value(value),
             lane,
             part,
         };
@@ -136,7 +136,7 @@ impl DraftWriter<'_, '_> {
         }
         self.before_loop(|this| {
             let name = PartName {
-                subject: Subject::Value(value),
+                subject: PartSubject::Value(value),
                 lane,
                 part: 0,
             };
