@@ -257,14 +257,17 @@ impl LaneChooser<'_> {
                 // Either the whole operand is in the lane, or all that is wanted of the result is.
                 (UShr | SShr, _) if self.motion.is_invariant(right) => {
                     let operand = self.ranges.as_type(left, ty);
-                    let whole = if op == SShr || operand.is_nonnegative() {
-                        lane_holding(operand)
-                    } else {
-                        ty
-                    };
                     let count = right
                         .as_int()
                         .map_or(ty.bits(), |count| count as u32 % ty.bits());
+                    let whole = if op == SShr || operand.is_nonnegative() {
+                        lane_holding(operand)
+                    } else if wanted.bits() + count <= ty.bits() {
+                        // No user sees the zeros that come in, so the sign may come instead.
+                        wider(lane_holding(operand), wanted)
+                    } else {
+                        ty
+                    };
                     let covering = INTEGERS
                         .into_iter()
                         .find(|lane| lane.bits() >= wanted.bits() + count);

@@ -171,7 +171,7 @@ impl Expressions<'_> {
             4 => format!("({left} {relation} {right} ? {left} : {right})"),
             5 => format!("({left} {relation} {right} ? 3 : k)"),
             6 => format!("({}{wide}{left})", self.pick(&["-", "~"])),
-            7 => format!("({left} >> {count})"),
+            7 => format!("({}{left} >> {count})", self.pick(&["", "", "(uint32_t)"])),
             8 => format!("({wide}{left} << {count})"),
             9 => format!("({left} {relation} {right})"),
             10 => format!("(({}){left})", self.pick(&INTEGERS)),

@@ -185,6 +185,7 @@ impl DraftWriter<'_, '_> {
         let (direction, opposite) = match op {
             Shl => (LaneOp::Shl, None),
             SShr if has_sign => (LaneOp::SShr, None),
+            UShr if has_sign && site.lane < ty => (LaneOp::SShr, None),
             UShr | SShr => (LaneOp::UShr, None),
             RotateLeft => (LaneOp::Shl, Some(LaneOp::UShr)),
             RotateRight => (LaneOp::UShr, Some(LaneOp::Shl)),

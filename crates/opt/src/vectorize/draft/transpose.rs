@@ -134,30 +134,34 @@ impl DraftWriter<'_, '_> {
     }
 
     fn cheapest_method(&mut self, job: Transposition, wanted: &[usize]) -> TransposeMethod {
+        let mut methods = vec![TransposeMethod::Unzip, TransposeMethod::Zip];
+        methods.retain(|&method| job.rounds(method).is_some());
+        if methods.is_empty() || self.may_pick(job, wanted) {
+            methods.insert(0, TransposeMethod::Pick);
+        }
+        if let [only] = methods[..] {
+            return only;
+        }
         let stand_in = self.out.func.new_temp(job.width.ty());
         let inputs = vec![Operand::from(stand_in); job.factor];
-        // To pick most of many fields takes far more shuffles than to halve them.
-        let may_pick = !job.factor.is_power_of_two() || job.factor * wanted.len() <= MAX_PICKS;
-        let methods = [
-            TransposeMethod::Pick,
-            TransposeMethod::Unzip,
-            TransposeMethod::Zip,
-        ]
-        .into_iter()
-        .skip(usize::from(!may_pick));
-        let cheapest = methods
-            .filter(|&it| job.rounds(it).is_some())
-            .min_by_key(|&method| {
-                let start = self.out.code.len();
-                let outputs = self.run_network(job, method, &inputs, wanted);
-                let mut code = self.out.code.split_off(start);
-                keep_live(
-                    &mut code,
-                    &mut wanted.iter().map(|&index| outputs[index]).collect(),
-                );
-                self.machine.cost_of_code(&code)
-            });
+        let cheapest = methods.into_iter().min_by_key(|&method| {
+            let start = self.out.code.len();
+            let outputs = self.run_network(job, method, &inputs, wanted);
+            let mut code = self.out.code.split_off(start);
+            keep_live(
+                &mut code,
+                &mut wanted.iter().map(|&index| outputs[index]).collect(),
+            );
+            self.machine.cost_of_code(&code)
+        });
         cheapest.expect("picking or zipping applies")
+    }
+
+    /// Irregular shuffles take long to price, so picking is tried only where it has a chance.
+    fn may_pick(&self, job: Transposition, wanted: &[usize]) -> bool {
+        let has_few_steps = !job.factor.is_power_of_two() || job.factor * wanted.len() <= MAX_PICKS;
+        let reverse_bytes = VectorOp::shuffle(V128, Type::I8, |byte| V128.bytes() - 1 - byte);
+        has_few_steps && (job.lane.bytes() >= 4 || self.machine.cost(reverse_bytes, V128) <= 2)
     }
 
     fn run_network(
@@ -252,7 +256,8 @@ impl DraftWriter<'_, '_> {
         vector
     }
 
-    /// A shuffle of which some lanes do not matter. They stay, or repeat a neighbour, whichever is cheaper.
+    /// A shuffle of which some lanes do not matter. They stay, unless they are wide and
+    /// repeating a neighbour is cheaper.
     fn shuffle_loosely(
         &mut self,
         job: Transposition,
@@ -260,6 +265,9 @@ impl DraftWriter<'_, '_> {
         args: [Operand; 2],
     ) -> Operand {
         let staying = job.shuffle(|lane| places[lane].unwrap_or(lane));
+        if job.lane.bytes() < 4 {
+            return self.shuffle(job, staying, args);
+        }
         let repeating = job.shuffle(|lane| places[lane].or(places[lane ^ 1]).unwrap_or(lane));
         let op = std::cmp::min_by_key(staying, repeating, |&op| self.machine.cost(op, job.width));
         self.shuffle(job, op, args)
