@@ -12,7 +12,8 @@
 //! | [`unroll_partly`] | Repeats a small body, so that the loop tests and jumps less often |
 //! | [`addresses`] | Strength reduction |
 //!
-//! Interchange, partial unrolling and the vectorizer, put new code on a [`detour`] before the old loop, and write it with [`emit`].
+//! Interchange, partial unrolling and the vectorizer put new code on a [`detour`] before the old loop, and write it with
+//! [`emit`]. A [`leftover`] loop is not worth that.
 
 pub mod addresses;
 mod counters;
