@@ -32,9 +32,9 @@ struct Setup {
 
 #[rustfmt::skip]
 const SETUPS: [Setup; 10] = [
-    Setup { machine: "x86_64", target: Target::X86_64, flag: "", sampling: 2 },
-    Setup { machine: "x86_64", target: Target::X86_64, flag: "-march=x86-64-v2", sampling: 16 },
-    Setup { machine: "x86_64", target: Target::X86_64, flag: "-mavx", sampling: 8 },
+    Setup { machine: "x86_64", target: Target::X86_64, flag: "", sampling: 8 },
+    Setup { machine: "x86_64", target: Target::X86_64, flag: "-march=x86-64-v2", sampling: 24 },
+    Setup { machine: "x86_64", target: Target::X86_64, flag: "-mavx", sampling: 24 },
     Setup { machine: "x86_64", target: Target::X86_64, flag: "-march=x86-64-v3", sampling: 8 },
     Setup { machine: "x86_64", target: Target::X86_64, flag: "-march=native", sampling: 32 },
     Setup { machine: "aarch64", target: Target::AArch64, flag: "", sampling: 8 },
