@@ -213,7 +213,13 @@ fn instructions_by_case(folder: &Path, compiler: &str) -> Result<Vec<BTreeSet<St
             _ => word,
         });
         let is_telling = |word: &&str| !MOVES.split_whitespace().any(|it| it == *word);
-        functions.push(mnemonics.filter(is_telling).map(String::from).collect());
+        let mut telling: BTreeSet<String> =
+            mnemonics.filter(is_telling).map(String::from).collect();
+        // A compiler may add this one by itself.
+        if telling.len() > 1 {
+            telling.remove("vzeroupper");
+        }
+        functions.push(telling);
     }
     Ok(functions)
 }
