@@ -110,6 +110,8 @@ impl Case<'_> {
                 None if ty.representation == Representation::Pointer => {
                     format!("({} *)memory[{}]", ty.name, 3 + index % 3)
                 }
+                // Bochs broadcasts a byte from memory wrongly under a mask of 64 bits.
+                None if ty.name == "char" => format!("*(volatile char *)operands[{index}]"),
                 None => format!("*({ty} *)operands[{index}]"),
             });
         }
