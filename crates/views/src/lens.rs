@@ -112,7 +112,8 @@ impl Lens<'_> {
 
     pub fn chosen(&self, module: &Module) -> Chosen {
         let chosen = Chosen::new(module, |id| {
-            self.shows(&module.name_of(id), module.globals[id].at)
+            let name = module.name_of(id);
+            self.shows(&name, module.globals[id].at) || self.wants_as_version(module, &name)
         });
         Chosen {
             shows_new: self.request.function.is_none(),
@@ -132,7 +133,21 @@ impl Lens<'_> {
         let name = module.name_of(func.global);
         let is_made_up =
             func.at == Loc::NONE && self.request.function.is_none() && name != Fragment::NAME;
-        !is_made_up && self.shows(&name, func.at)
+        !is_made_up && self.shows(&name, func.at) || self.wants_as_version(module, &name)
+    }
+
+    /// Whether `name` is such as `f.avx2` or `f.resolver`, and the function asked for is that indirect `f`.
+    fn wants_as_version(&self, module: &Module, name: &str) -> bool {
+        let Some((whole, _)) = name.rsplit_once('.') else {
+            return false;
+        };
+        let is_whole = |id: GlobalId| {
+            matches!(
+                module.globals[id].definition,
+                limpide_ir::Definition::Indirect(_)
+            ) && module.name_of(id) == whole
+        };
+        self.request.function.as_deref() == Some(whole) && module.globals.indices().any(is_whole)
     }
 
     pub(crate) fn named<T>(&self, module: &Module, id: GlobalId, view: T) -> Named<T> {

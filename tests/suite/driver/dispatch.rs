@@ -3,7 +3,11 @@
 use super::{Check, Shell, tests};
 use limpide_ir::Target;
 
-tests![versions_cross_to_gcc, versions_are_chosen_as_by_gcc];
+tests![
+    versions_cross_to_gcc,
+    versions_are_chosen_as_by_gcc,
+    versions_answer_to_their_function
+];
 
 const LIBRARY: &str = r#"
 #define CLONES __attribute__((target_clones("avx2", "sse4.2", "default")))
@@ -88,5 +92,13 @@ fn versions_are_chosen_as_by_gcc(shell: &Shell) -> Check {
         done
         test $(sort -u gcc.txt | wc -l) -gt 20
         cmp gcc.txt limpide.txt",
+    )
+}
+
+fn versions_answer_to_their_function(shell: &Shell) -> Check {
+    shell.write("library.c", LIBRARY);
+    shell.prints(
+        "limpide show asm --target=x86_64-linux-gnu -O2 --function next library.c | grep ^function",
+        "function next.default\nfunction next.avx2\nfunction next.sse4_2\nfunction next.resolver",
     )
 }
