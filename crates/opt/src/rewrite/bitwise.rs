@@ -28,6 +28,30 @@ impl Rewriter<'_> {
         }
     }
 
+    /// Like [`Self::simpler_for`], when only the bits of `narrow` are wanted. No higher bit of an operand reaches those of
+    /// a sum or a product, so the search goes on through `depth` levels of such operations, which it writes anew.
+    pub(super) fn simpler_for_low(
+        &mut self,
+        value: Operand,
+        ty: Type,
+        narrow: Type,
+        depth: u32,
+    ) -> Option<Operand> {
+        if let Some(simpler) = self.simpler_for(value, ty, all_ones(narrow)) {
+            return self.has_type(simpler, ty).then_some(simpler);
+        }
+        let Op(op @ (Add | Sub | Mul | And | Or | Xor), x, y) = self.computed_by(value) else {
+            return None;
+        };
+        if depth == 0 || !self.is_single_use(value) {
+            return None;
+        }
+        let left = self.simpler_for_low(x, ty, narrow, depth - 1);
+        let right = self.simpler_for_low(y, ty, narrow, depth - 1);
+        left.or(right)?;
+        Some(self.emit(op, ty, left.unwrap_or(x), right.unwrap_or(y)))
+    }
+
     pub(super) fn logic(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
         if let Int(constant) = right {
             return self.logic_with_constant(op, ty, left, constant);

@@ -9,6 +9,9 @@ use limpide_ir::Conversion::{self, *};
 use limpide_ir::Operand::{self, Int};
 use limpide_ir::{Type, fold};
 
+/// Through how many operations an extension looks for others that it makes needless.
+const DEMAND_DEPTH: u32 = 3;
+
 impl Rewriter<'_> {
     pub(super) fn convert(
         &mut self,
@@ -67,6 +70,7 @@ impl Rewriter<'_> {
         let signed = op == SignExtend;
         let low = all_ones(from);
         let is_extended = range.is_within(Range::extended(from, signed, own));
+        let depth = if from == own { 0 } else { DEMAND_DEPTH };
         Some(match self.computed_by(value) {
             _ if own == to && is_extended => ("already-extended", Use(value)),
             _ if own == to && !signed => (
@@ -80,9 +84,7 @@ impl Rewriter<'_> {
             _ if from.bytes() < own.bytes() && is_extended => {
                 ("extend-whole", Convert(op, own, value))
             }
-            _ if let Some(x) = self.simpler_for(value, own, low)
-                && self.has_type(x, own) =>
-            {
+            _ if let Some(x) = self.simpler_for_low(value, own, from, depth) => {
                 ("extended-away", Convert(op, from, x))
             }
             Conv(Truncate, _, x)
