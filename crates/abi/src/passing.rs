@@ -151,7 +151,7 @@ impl Piece {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use Type::{F32, F64, I32, I64, V128};
+    use Type::{F32, F64, F128, I32, I64};
 
     fn int(size: u32) -> Layout {
         Layout::scalar(LeafKind::Int, size.into(), size)
@@ -261,7 +261,7 @@ mod tests {
     #[test]
     fn a_wrapped_scalar_travels_as_that_scalar() {
         let wrapped = record(16, &[(0, &float(FloatFormat::Quad))]);
-        assert_eq!(scalars(Target::X86_64, 0, &wrapped), Some(vec![V128]));
+        assert_eq!(scalars(Target::X86_64, 0, &wrapped), Some(vec![F128]));
         assert_eq!(scalars(Target::Wasm32, 0, &wrapped), Some(vec![I64; 2]));
         assert_eq!(
             Assigner::new(Target::Wasm32).result(&wrapped),

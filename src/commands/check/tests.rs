@@ -44,8 +44,10 @@ fn check(sources: &[&str], added: Option<Pass>) -> CheckVerdict {
     }
     let mut options = command_line::parse(words).unwrap();
     if let Some(pass) = added {
-        let middle = options.opt.passes.len() / 2;
-        options.opt.passes.insert(middle, pass);
+        // This one follows no other, so every function meets the pass before it.
+        let passes = &mut options.opt.passes;
+        let middle = passes.iter().position(|pass| pass.name == "if-convert");
+        passes.insert(middle.unwrap(), pass);
     }
     let arguments = ["word".into()];
     let input = SharedInput::new(&b"A"[..]);

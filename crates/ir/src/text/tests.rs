@@ -145,7 +145,7 @@ fn an_expression_in_place_of_an_operand_gets_advice() {
         "L: if a + b < c goto L",
         "a[i] = b + c",
         "x = a + b[i]",
-        "x = a[i + 1]",
+        "x = a[i * j]",
         "return *p",
     ] {
         let outcome = parse(

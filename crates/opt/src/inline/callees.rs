@@ -18,6 +18,8 @@ pub struct FinishedFunction {
     pub func: Function,
     /// Roughly its number of machine instructions.
     pub size: u32,
+    /// How much of `size` computes vectors.
+    pub vector_size: u32,
     pub frame_bytes: u64,
     /// The longest chain of calls that has been inlined into it.
     pub depth: u32,
@@ -205,6 +207,7 @@ impl FinishedFunction {
         FinishedFunction {
             func,
             size: 0,
+            vector_size: 0,
             frame_bytes: 0,
             depth,
             obstacle: None,
@@ -220,6 +223,12 @@ impl FinishedFunction {
         callee.obstacle = func.calls_setjmp.then_some("it calls setjmp");
         for inst in func.all_insts().map(|id| &func[id]) {
             callee.size += size_of(inst);
+            if inst
+                .result()
+                .is_some_and(|var| func.type_of(var).is_vector())
+            {
+                callee.vector_size += size_of(inst);
+            }
             match inst {
                 Inst::IndirectJump(_) => callee.obstacle = Some("it has a computed goto"),
                 Inst::Call(call) if call.direct_callee() == Some(func.global) => {

@@ -16,6 +16,10 @@ const HINTED_GROWTH: f32 = 50.0;
 /// A call that runs this often for each call of its function is in a loop, and may grow `HOT_FACTOR` times as much.
 const HOT_FREQUENCY: f32 = 3.0;
 const HOT_FACTOR: f32 = 3.0;
+/// No vector register survives a call, so a call among vector code saves and reloads them all. A hot callee of which
+/// one part in `VECTOR_SHARE` computes vectors may grow `VECTOR_FACTOR` times as much again.
+const VECTOR_SHARE: u32 = 4;
+const VECTOR_FACTOR: f32 = 2.5;
 /// A function with so few calls is likely to be inlined at all of them, and then removed.
 const FEW_CALLS: u32 = 3;
 /// What a function spends on entry and exit.
@@ -169,6 +173,9 @@ fn judge(func: &Function, site: &InlineSite, cx: &mut Context) -> InlineVerdict 
     };
     if is_hot {
         allowed *= HOT_FACTOR;
+    }
+    if is_hot && callee.vector_size * VECTOR_SHARE >= callee.size {
+        allowed *= VECTOR_FACTOR;
     }
     allowed *= match cx.settings.level {
         Level::O1 => 0.5,

@@ -26,7 +26,8 @@ struct CombinationWriter<'a> {
 
 /// One of each kind.
 pub fn combinations(width: VectorWidth, pools: &Pools, random: &mut Rng) -> Vec<TestFunction> {
-    let kinds: [(&str, fn(&mut CombinationWriter) -> TestValue); 8] = [
+    type Writing = fn(&mut CombinationWriter) -> TestValue;
+    let kinds: [(&str, Writing); 8] = [
         ("choice", |it| it.choice()),
         ("logic", |it| it.logic()),
         ("rotation", |it| it.rotation()),
