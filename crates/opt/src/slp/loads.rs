@@ -7,7 +7,7 @@ use super::packs::Packer;
 use super::region::Position;
 use limpide_analysis::effects_of;
 use limpide_ir::{
-    Access, Address, AliasTag, Conversion, Inst, InstId, Operand, VectorOp, VectorWidth,
+    Access, Address, AliasTag, Conversion, Inst, InstId, Operand, PassMode, VectorOp, VectorWidth,
 };
 use smallvec::SmallVec;
 
@@ -43,6 +43,9 @@ fn parts_of(load: &Inst) -> Option<(Address, Access)> {
 impl Packer<'_, '_> {
     pub(super) fn loads(&mut self, pack: &Pack, members: &[&Inst]) -> Option<NodeId> {
         let (first, access) = parts_of(members[0])?;
+        if self.is_stack_argument(first.base) {
+            return None;
+        }
         let mut offsets = SmallVec::<[i64; 8]>::new();
         for &inst in members {
             let (address, own) = parts_of(inst)?;
@@ -73,6 +76,15 @@ impl Packer<'_, '_> {
             return self.one_load(pack, members);
         }
         self.shuffled_loads(pack, first.base, &offsets)
+    }
+
+    /// The caller has just stored such a struct, often member by member. A processor forwards one store to a load,
+    /// but a load that spans several waits until they have all reached the cache.
+    fn is_stack_argument(&self, base: Operand) -> bool {
+        let mut params = self.func.params.iter();
+        params.any(|param| {
+            base == Operand::Var(param.var) && matches!(param.pass, PassMode::ByValue { .. })
+        })
     }
 
     fn one_load(&mut self, pack: &Pack, members: &[&Inst]) -> Option<NodeId> {
@@ -118,6 +130,9 @@ impl Packer<'_, '_> {
             .map(|&scalar| self.facts.definitions.of(scalar))
             .collect::<Option<_>>()?;
         let (first, _) = parts_of(&func[loads[0]])?;
+        if self.is_stack_argument(first.base) {
+            return None;
+        }
         let mut accesses = SmallVec::<[Access; 8]>::new();
         for (index, &id) in loads.iter().enumerate() {
             let (address, access) = parts_of(&func[id])?;
