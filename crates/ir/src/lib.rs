@@ -24,6 +24,7 @@ pub mod debug;
 mod effects;
 mod float_fold;
 pub mod fold;
+pub mod format;
 mod fragment;
 mod function;
 mod inst;
