@@ -9,7 +9,6 @@ mod sink;
 mod sources;
 mod span;
 mod text;
-mod warning_options;
 mod warnings;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Note, Severity, Stage};
@@ -23,5 +22,4 @@ pub use sink::Diagnostics;
 pub use sources::{FileId, MacroFrame, Position, Sources};
 pub use span::Span;
 pub use text::Text;
-pub use warning_options::{WarningLevel, WarningOptions};
-pub use warnings::Warning;
+pub use warnings::{Warning, WarningLevel, WarningOptions};

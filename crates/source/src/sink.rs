@@ -1,5 +1,6 @@
 //! Collects diagnostics, and decides from the options and the pragmas which warnings count and as what.
 
+use crate::warnings::{WarningRequest, admission};
 use crate::{Diagnostic, Loc, Severity, Sources, Stage, Warning, WarningLevel, WarningOptions};
 
 /// The levels that `#pragma GCC diagnostic` has set.
@@ -12,7 +13,6 @@ struct PragmaRegion {
 }
 
 /// The diagnostics of one unit, in the order they were reported.
-#[derive(Default)]
 pub struct Diagnostics {
     options: WarningOptions,
     list: Vec<Diagnostic>,
@@ -21,19 +21,35 @@ pub struct Diagnostics {
     /// In reading order.
     regions: Vec<PragmaRegion>,
     pushed: Vec<Overrides>,
-    /// A bit for each warning that some pragma turns on.
-    raised: u128,
+    /// The level or size of each warning that a flag or some pragma so far turns on.
+    values: [Option<u64>; Warning::COUNT],
     /// The missing checks that have been reported.
     admitted: Vec<&'static str>,
 }
 
-const _: () = assert!(Warning::COUNT <= u128::BITS as usize);
+impl Default for Diagnostics {
+    fn default() -> Self {
+        Self::new(WarningOptions::default())
+    }
+}
 
 impl Diagnostics {
     pub fn new(options: WarningOptions) -> Self {
+        let mut values = [None; Warning::COUNT];
+        if !options.silent {
+            for warning in Warning::all() {
+                values[warning as usize] = options.value(warning);
+            }
+        }
         Diagnostics {
             options,
-            ..Self::default()
+            list: Vec::new(),
+            errors: 0,
+            stopped: false,
+            regions: Vec::new(),
+            pushed: Vec::new(),
+            values,
+            admitted: Vec::new(),
         }
     }
 
@@ -52,8 +68,11 @@ impl Diagnostics {
         }
         if diagnostic.severity == Severity::Error {
             self.errors += 1;
-            self.stopped = self.errors == self.options.max_errors;
-            if self.stopped {
+            if self.options.fatal_errors {
+                self.stopped = true;
+                diagnostic = diagnostic.note(Loc::NONE, "stopping because of -Wfatal-errors");
+            } else if self.errors == self.options.max_errors {
+                self.stopped = true;
                 let message = format!("stopping at the limit of -fmax-errors={}", self.errors);
                 diagnostic = diagnostic.note(Loc::NONE, message);
             }
@@ -74,7 +93,7 @@ impl Diagnostics {
             return;
         }
         self.admitted.push(check);
-        let message = Warning::admission(check);
+        let message = admission(check);
         self.list.push(Diagnostic {
             severity: Severity::Warning,
             ..Diagnostic::error(Stage::Semantic, at, message)
@@ -90,9 +109,18 @@ impl Diagnostics {
     /// Whether a warning may be on anywhere so far. A cheap test to put before a costly check.
     #[inline]
     pub fn is_enabled(&self, warning: Warning) -> bool {
-        !self.options.silent
-            && (self.options.level(warning) != WarningLevel::Ignored
-                || self.raised >> warning as u32 & 1 != 0)
+        self.values[warning as usize].is_some()
+    }
+
+    /// The `N` of `-Wname=N`: a level, or a size in bytes. It is 0 for a warning that is not enabled.
+    #[inline]
+    pub fn value(&self, warning: Warning) -> u64 {
+        self.values[warning as usize].unwrap_or(0)
+    }
+
+    /// Whether the command line says `-Wno-name`.
+    pub fn is_turned_off(&self, warning: Warning) -> bool {
+        self.options.is_turned_off(warning)
     }
 
     pub fn level(&self, sources: &Sources, warning: Warning, at: Loc) -> WarningLevel {
@@ -134,19 +162,24 @@ impl Diagnostics {
 
     /// `#pragma GCC diagnostic LEVEL "-Wname"`. Returns whether the name is known.
     pub fn set_level(&mut self, at: Loc, name: &str, level: WarningLevel) -> bool {
-        let Some(warnings) = Warning::named(name) else {
+        let Some(request) = WarningRequest::parse(name) else {
             return false;
         };
         if level == WarningLevel::Error
-            && let Some(check) = Warning::missing_check(name)
+            && let Some(check) = request.missing
         {
             self.admit_missing(check, at);
         }
         let mut overrides = self.overrides();
-        for warning in warnings {
+        for (warning, value) in request.reach(level) {
             overrides[warning as usize] = Some(level);
-            if level != WarningLevel::Ignored {
-                self.raised |= 1 << warning as u32;
+            if level == WarningLevel::Ignored || self.options.silent {
+                continue;
+            }
+            // As in GCC, a value outlasts the pragma's region.
+            let is_spelled_out = request.warning == Some(warning) && name.contains('=');
+            if is_spelled_out || !self.is_enabled(warning) {
+                self.values[warning as usize] = Some(value);
             }
         }
         self.regions.push(PragmaRegion {

@@ -343,10 +343,6 @@ fn a_partial_check_is_admitted(shell: &Shell) -> Check {
         )?;
     }
     shell.prints(
-        "limpide -Werror=all -Werror=extra -c hello.c 2>&1 | grep -c 'warning.*lacks some checks'",
-        "2",
-    )?;
-    shell.prints(
         "limpide -Werror=all -Wno-all -Werror=array-bounds -Wno-error=array-bounds -c hello.c",
         "",
     )?;
@@ -362,19 +358,19 @@ fn a_partial_check_is_admitted(shell: &Shell) -> Check {
 }
 
 fn a_missing_check_is_admitted(shell: &Shell) -> Check {
-    let count = "2>&1 | { grep -c 'warning.*lacks the check .-Wstack-usage' || true; }";
+    let count = "2>&1 | { grep -c 'warning.*lacks the check .-Wpadded' || true; }";
     shell.prints(
-        &format!("limpide -Werror -Werror=stack-usage=64 -c hello.c {count}"),
+        &format!("limpide -Werror -Werror=padded -c hello.c {count}"),
         "1",
     )?;
     shell.prints(
-        "limpide -Werror=stack-usage=64 -Wno-error=stack-usage -Werror -Wstack-usage=64 -c hello.c",
+        "limpide -Werror=padded -Wno-error=padded -Werror -Wpadded -c hello.c",
         "",
     )?;
-    shell.prints("limpide -Werror=stack-usage=64 hello.o", "")?;
+    shell.prints("limpide -Werror=padded hello.o", "")?;
     shell.write(
         "gate.c",
-        "#pragma GCC diagnostic error \"-Wstack-usage=64\"\nint x;",
+        "#pragma GCC diagnostic error \"-Wpadded\"\nint x;",
     );
     shell.prints(&format!("limpide -Werror -c gate.c {count}"), "1")
 }

@@ -71,6 +71,12 @@ impl Checker<'_> {
         self.pp.diagnostics.is_enabled(warning)
     }
 
+    /// The `N` of `-Wname=N`, or 0 if the warning is off.
+    #[inline]
+    pub fn warning_value(&self, warning: Warning) -> u64 {
+        self.pp.diagnostics.value(warning)
+    }
+
     #[cold]
     pub fn warn(&mut self, kind: Warning, at: Loc, message: impl Into<String>) {
         self.report(warning(kind, at, message));

@@ -1,0 +1,197 @@
+//! GCC's warnings about C that limpide does not give. Builds name them, so they are accepted.
+
+/// Never reported. Asking for one as an error says so.
+const LACKING: &[&str] = &[
+    // About expressions.
+    "absolute-value",
+    "address-of-packed-member",
+    "alloca",
+    "arith-conversion",
+    "array-compare",
+    "bad-function-cast",
+    "bool-compare",
+    "bool-operation",
+    "cast-align",
+    "cast-function-type",
+    "cast-qual",
+    "conversion",
+    "discarded-array-qualifiers",
+    "double-promotion",
+    "duplicated-branches",
+    "enum-compare",
+    "enum-conversion",
+    "float-conversion",
+    "float-equal",
+    "format-contains-nul",
+    "format-nonliteral",
+    "format-signedness",
+    "format-y2k",
+    "format-zero-length",
+    "frame-address",
+    "int-in-bool-context",
+    "invalid-memory-model",
+    "logical-not-parentheses",
+    "logical-op",
+    "memset-elt-size",
+    "memset-transposed-args",
+    "nonnull",
+    "nonnull-compare",
+    "overlength-strings",
+    "pointer-compare",
+    "restrict",
+    "sequence-point",
+    "shift-negative-value",
+    "shift-overflow",
+    "sign-conversion",
+    "sizeof-array-div",
+    "sizeof-pointer-div",
+    "sizeof-pointer-memaccess",
+    "strict-aliasing",
+    "strict-overflow",
+    "sync-nand",
+    "tautological-compare",
+    "type-limits",
+    "write-strings",
+    // About the flow of values.
+    "aggressive-loop-optimizations",
+    "alloc-size-larger-than",
+    "alloc-zero",
+    "clobbered",
+    "dangling-pointer",
+    "format-overflow",
+    "format-truncation",
+    "free-nonheap-object",
+    "infinite-recursion",
+    "mismatched-dealloc",
+    "null-dereference",
+    "string-compare",
+    "stringop-overflow",
+    "stringop-overread",
+    "stringop-truncation",
+    "use-after-free",
+    "zero-length-bounds",
+    // About frames.
+    "frame-larger-than",
+    "stack-usage",
+    // About text, declarations and statements.
+    "aggregate-return",
+    "array-parameter",
+    "attribute-alias",
+    "bidi-chars",
+    "comment",
+    "dangling-else",
+    "designated-init",
+    "duplicate-decl-specifier",
+    "duplicated-cond",
+    "expansion-to-defined",
+    "if-not-aligned",
+    "ignored-attributes",
+    "ignored-qualifiers",
+    "implicit-fallthrough",
+    "init-self",
+    "jump-misses-init",
+    "larger-than",
+    "long-long",
+    "misleading-indentation",
+    "missing-attributes",
+    "missing-braces",
+    "missing-declarations",
+    "missing-field-initializers",
+    "missing-parameter-type",
+    "multistatement-macros",
+    "nested-externs",
+    "normalized",
+    "old-style-declaration",
+    "override-init",
+    "override-init-side-effects",
+    "packed-not-aligned",
+    "prio-ctor-dtor",
+    "redundant-decls",
+    "switch-bool",
+    "switch-default",
+    "switch-enum",
+    "switch-outside-range",
+    "switch-unreachable",
+    "trigraphs",
+    "unused-but-set-parameter",
+    "unused-const-variable",
+    "unused-local-typedefs",
+    "unused-macros",
+    "variadic-macros",
+    "vla-parameter",
+    "volatile-register-var",
+    // About portability, and about what GCC's optimizer did.
+    "alloca-larger-than",
+    "c++-compat",
+    "c11-c2x-compat",
+    "c90-c99-compat",
+    "c99-c11-compat",
+    "disabled-optimization",
+    "inline",
+    "missing-format-attribute",
+    "missing-include-dirs",
+    "missing-noreturn",
+    "packed",
+    "packed-bitfield-compat",
+    "padded",
+    "stack-protector",
+    "suggest-attribute",
+    "traditional",
+    "traditional-conversion",
+    "unsuffixed-float-constants",
+    "vector-operation-performance",
+    "vla-larger-than",
+];
+
+/// The checks that find less than GCC's of the same name.
+const PARTIAL: &[&str] = &[
+    "array-bounds",
+    "maybe-uninitialized",
+    "return-local-addr",
+    "uninitialized",
+];
+
+/// These are about what limpide never does, or GCC itself ignores them in C.
+const MOOT: &[&str] = &[
+    "cannot-profile",
+    "coverage-invalid-line-number",
+    "coverage-mismatch",
+    "deprecated",
+    "format-diag",
+    "invalid-pch",
+    "lto-type-mismatch",
+    "missing-profile",
+    "narrowing",
+    "odr",
+    "openmp-simd",
+    "psabi",
+    "scalar-storage-order",
+    "trampolines",
+    "tsan",
+    "unreachable-code",
+    "unsafe-loop-optimizations",
+];
+
+pub(super) fn is_accepted(name: &str) -> bool {
+    LACKING.contains(&name) || MOOT.contains(&name)
+}
+
+/// The check of this name, if limpide lacks it wholly or in part.
+pub(super) fn missing_check(name: &str) -> Option<&'static str> {
+    LACKING
+        .iter()
+        .chain(PARTIAL)
+        .copied()
+        .find(|&check| check == name)
+}
+
+/// What to say of a missing check. It has none of the words by which CMake concludes that a flag is unknown.
+pub(crate) fn admission(check: &str) -> String {
+    if PARTIAL.contains(&check) {
+        format!(
+            "limpide checks only the plain cases of '-W{check}', so some code that breaks its rule will pass"
+        )
+    } else {
+        format!("limpide lacks the check '-W{check}', so code that breaks its rule will pass")
+    }
+}
