@@ -110,6 +110,13 @@ fn explain(messages: &str) -> Failure {
         if name == "main" {
             return failure.help("no input defines 'main'; to compile without linking, add -c");
         }
+        for (prefix, sanitizer) in [("__asan_", "address"), ("__ubsan_", "undefined")] {
+            if name.starts_with(prefix) {
+                return failure.help(format_args!(
+                    "an input was compiled with -fsanitize={sanitizer}: link with that flag too"
+                ));
+            }
+        }
         if is_math_function(name) {
             return failure.help(format_args!(
                 "'{name}' is in the math library: add -lm after the inputs"

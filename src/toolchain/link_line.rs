@@ -47,7 +47,7 @@ impl LinkKind {
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = OsString> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = OsString> {
     text.split_whitespace().map(OsString::from)
 }
 
@@ -70,7 +70,12 @@ impl Toolchain<'_> {
         }
     }
 
-    fn require(&self, part: SystemPart, folders: &[PathBuf], name: &str) -> Result<OsString> {
+    pub(super) fn require(
+        &self,
+        part: SystemPart,
+        folders: &[PathBuf],
+        name: &str,
+    ) -> Result<OsString> {
         match find_in(folders, name) {
             Some(path) => Ok(path.into()),
             None => Err(self.missing(part, name)),
@@ -118,6 +123,9 @@ impl Toolchain<'_> {
         }
         if !options.no_start_files {
             self.add_start_files(&mut line, options, folders)?;
+        }
+        if !options.no_default_libraries {
+            self.add_sanitizer_libraries(&mut line, options, folders)?;
         }
         Ok(line)
     }

@@ -8,6 +8,7 @@ mod link_line;
 mod packages;
 mod program;
 mod runner;
+mod sanitizers;
 mod targets;
 
 pub use link::LinkInput;

@@ -11,6 +11,8 @@ pub enum SystemPart {
     Library,
     /// Arithmetic routines and start files: libgcc, or compiler-rt for WebAssembly.
     Runtime,
+    /// libasan, liblsan or libubsan.
+    Sanitizer,
     Emulator,
 }
 
@@ -22,6 +24,7 @@ impl Toolchain<'_> {
             SystemPart::Assembler => "assembler",
             SystemPart::Library => "C library",
             SystemPart::Runtime => "run-time library",
+            SystemPart::Sanitizer => "sanitizer's library",
             SystemPart::Emulator => "emulator",
         };
         let failure = Failure::new(format_args!(
@@ -50,6 +53,7 @@ impl Toolchain<'_> {
             SystemPart::Linker | SystemPart::Assembler => packages.tools,
             SystemPart::Library => packages.library,
             SystemPart::Runtime => packages.runtime,
+            SystemPart::Sanitizer => packages.sanitizers,
             SystemPart::Emulator => packages.emulator,
         }
     }

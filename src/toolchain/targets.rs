@@ -31,6 +31,7 @@ pub struct Packages {
     pub tools: PackageNames,
     pub library: PackageNames,
     pub runtime: PackageNames,
+    pub sanitizers: PackageNames,
     pub emulator: PackageNames,
 }
 
@@ -51,6 +52,12 @@ pub static HOST_PACKAGES: Packages = Packages {
     tools: ["binutils"; 4],
     library: ["libc6-dev", "glibc-devel", "glibc", "musl-dev"],
     runtime: ["libgcc-12-dev (or later)", "gcc", "gcc", "gcc"],
+    sanitizers: [
+        "libgcc-12-dev (or later)",
+        "libasan, liblsan and libubsan",
+        "gcc",
+        "",
+    ],
     emulator: QEMU,
 };
 
@@ -74,6 +81,7 @@ static X86_64: TargetToolchain = TargetToolchain {
             "",
             "",
         ],
+        sanitizers: ["libgcc-12-dev-amd64-cross (or later)", "", "", ""],
         emulator: QEMU,
     },
 };
@@ -99,6 +107,12 @@ static AARCH64: TargetToolchain = TargetToolchain {
             "aarch64-linux-gnu-gcc",
             "",
         ],
+        sanitizers: [
+            "libgcc-12-dev-arm64-cross (or later)",
+            "",
+            "aarch64-linux-gnu-gcc",
+            "",
+        ],
         emulator: QEMU,
     },
 };
@@ -114,6 +128,7 @@ static WASM32: TargetToolchain = TargetToolchain {
             "wasi-compiler-rt",
             "wasi-compiler-rt",
         ],
+        sanitizers: [""; 4],
         emulator: ["nodejs"; 4],
     },
 };

@@ -66,8 +66,9 @@ pub use operand::Operand;
 pub use remark::{Remark, RemarkKind};
 pub use scope::{Scope, Scopes};
 pub use settings::{
-    Contraction, Features, FloatMode, Level, LocalFill, PatchableEntry, Protections, Settings,
-    SignReturn, SignedOverflow, StackProtector, Thunk, ZeroRegisters,
+    AddressParts, Contraction, FaultAction, Features, FloatMode, Level, LocalFill, PatchableEntry,
+    Protections, Sanitizers, Sanitizing, Settings, SignReturn, SignedOverflow, StackProtector,
+    Thunk, ZeroRegisters,
 };
 pub use target::Target;
 pub use target::aarch64 as arm;

@@ -90,7 +90,7 @@ fn usual_flags_are_accepted_in_silence(shell: &Shell) -> Check {
 fn flags_that_matter_are_refused(shell: &Shell) -> Check {
     for flag in [
         "-fopenmp",
-        "-fsanitize=address",
+        "-fsanitize=thread",
         "-fsignaling-nans",
         "-m32",
         "-mavx512fp16",

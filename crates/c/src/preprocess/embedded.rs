@@ -12,6 +12,7 @@ static HEADERS: &[(&str, &[u8])] = headers! {
     "emmintrin.h" "immintrin.h" "mm_malloc.h" "mmintrin.h" "x86intrin.h" "xmmintrin.h"
     "ammintrin.h" "nmmintrin.h" "pmmintrin.h" "smmintrin.h" "tmmintrin.h" "wmmintrin.h" "x86gprintrin.h" "cet.h"
     "arm_acle.h" "arm_neon.h"
+    "sanitizer/asan_interface.h" "sanitizer/common_interface_defs.h" "sanitizer/lsan_interface.h"
 };
 
 /// The extensions of x86-64 whose header, `NAMEintrin.h`, is only another name for `immintrin.h`.

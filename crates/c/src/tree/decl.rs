@@ -134,6 +134,8 @@ bitflags::bitflags! {
         const SAVES_ALL_REGISTERS = 1 << 40;
         /// The `optnone` attribute.
         const UNOPTIMIZED = 1 << 41;
+        /// `no_sanitize("address")` on a variable.
+        const NO_RED_ZONE = 1 << 49;
         /// One of [`super::Unit::intrinsics`].
         const INTRINSIC = 1 << 50;
         /// The attributes whose whole effect is on [`Function::settings`].

@@ -247,6 +247,7 @@ impl CompilerOptions {
         }
         self.native.verify = self.opt.verify;
         self.link.flushes_subnormals = self.settings.allows_unsafe_math();
+        self.link.sanitizers = self.settings.sanitizing.reporting();
         self.complete_assembler_flags()?;
         self.lower.debug_info = self.native.debug;
         Ok(())

@@ -6,6 +6,7 @@ use super::{CompilerOptions, Goal, Language, ListedHeaders, Query, RuleTarget, v
 use crate::failure::Result;
 use FlagAction::{Joined, Path, Plain, Setting, SettingSwitch, Switch, Value};
 use limpide_c::preprocess::MacroOption;
+use limpide_ir::Sanitizers;
 use std::path::PathBuf;
 
 pub struct Flag {
@@ -60,12 +61,13 @@ pub fn flags() -> impl Iterator<Item = &'static Flag> {
 pub(super) const TARGET: &str = "--target";
 
 #[rustfmt::skip]
-pub static GROUPS: [FlagGroup; 9] = [
+pub static GROUPS: [FlagGroup; 10] = [
     FlagGroup { title: "What to make", flags: GOALS },
     FlagGroup { title: "Preprocessor", flags: PREPROCESSOR },
     FlagGroup { title: "Language", flags: LANGUAGE },
     FlagGroup { title: "Code", flags: CODE },
     FlagGroup { title: "Protections", flags: PROTECTIONS },
+    FlagGroup { title: "Sanitizers", flags: SANITIZERS },
     FlagGroup { title: "Diagnostics", flags: DIAGNOSTICS },
     FlagGroup { title: "Linking", flags: LINKING },
     FlagGroup { title: "Tools and targets", flags: TOOLS },
@@ -242,6 +244,22 @@ const PROTECTIONS: &[Flag] = &[
     flag("-mfunction-return=", "the same for returns (x86-64)", Setting("KIND")),
     flag("-mbranch-protection=", "none, standard, or any of pac-ret, pac-ret+leaf and bti, joined by + (AArch64)",
         Setting("KINDS")),
+];
+
+#[rustfmt::skip]
+const SANITIZERS: &[Flag] = &[
+    flag("-fsanitize=", "check the running program: address, leak, undefined, or a part of that", Setting("LIST")),
+    flag("-fno-sanitize=", "turn these checks off again, or all", Setting("LIST")),
+    flag("-fsanitize-recover=", "go on after a report (the default for undefined)", Setting("LIST")),
+    flag("-fno-sanitize-recover=", "end the program after a report; without a list, for all of undefined", Setting("LIST")),
+    flag("-fsanitize-trap=", "stop at a fault without a report, and so without a library", Setting("LIST")),
+    flag("-fsanitize-undefined-trap-on-error", "... for all of undefined", SettingSwitch),
+    flag("-fsanitize-address-use-after-scope", "report the use of a local whose block has ended (the default)",
+        SettingSwitch),
+    flag("-static-libasan", "link the address sanitizer's library statically",
+        Plain(|o| o.link.static_sanitizers |= Sanitizers::ADDRESS)),
+    flag("-static-liblsan", "the same for leak", Plain(|o| o.link.static_sanitizers |= Sanitizers::LEAK)),
+    flag("-static-libubsan", "the same for undefined", Plain(|o| o.link.static_sanitizers |= Sanitizers::UNDEFINED)),
 ];
 
 #[rustfmt::skip]

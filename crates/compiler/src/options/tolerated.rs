@@ -28,7 +28,7 @@ const DEBUGGING: &str = "-gcolumn-info -gno-* -gstrict-dwarf";
 const REFUSED: &[(&str, &str)] = &[
     (
         "-fsanitize*",
-        "limpide has no sanitizers; valgrind works on its programs",
+        "the sanitizers are address, leak, undefined and its parts; only the last can trap",
     ),
     ("-fopenmp* -fopenacc", "limpide has no OpenMP or OpenACC"),
     (

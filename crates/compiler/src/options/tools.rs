@@ -1,5 +1,6 @@
 //! The flags for `make`, the assembler and the linker. The library only records them, for a caller that has tools.
 
+use limpide_ir::Sanitizers;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -30,6 +31,10 @@ pub struct LinkOptions {
     pub no_default_libraries: bool,
     pub no_c_library: bool,
     pub threads: bool,
+    /// Those that need their libraries.
+    pub sanitizers: Sanitizers,
+    /// `-static-libasan` and its like.
+    pub static_sanitizers: Sanitizers,
     /// `-ffast-math`: an executable starts with subnormal numbers taken as zero.
     pub flushes_subnormals: bool,
     /// `-gz`, as the linker spells it.

@@ -34,9 +34,11 @@ pub fn level(options: &mut CompilerOptions, name: &str) -> Result {
     Ok(())
 }
 
-/// `--param` tunes gcc's passes, but for the one that widens the stack protector.
+/// `--param` tunes gcc's passes, but for those about the stack protector and the address sanitizer.
 pub fn parameter(options: &mut CompilerOptions, setting: &str) -> Result {
+    let name = setting.split('=').next().unwrap_or(setting);
     let is_tuning = setting.contains('=')
+        && !limpide_ir::Sanitizing::has_parameter(name)
         && !setting.starts_with("ssp-buffer-size")
         && !setting.starts_with("stack-clash");
     if is_tuning {

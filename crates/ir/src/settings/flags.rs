@@ -135,10 +135,17 @@ impl Settings {
             self.protections.smallest_buffer = size.parse().ok()?;
             return Some(());
         }
+        if let Some(parameter) = flag.strip_prefix("--param=") {
+            let (name, value) = parameter.split_once('=')?;
+            return self.sanitizing.apply_parameter(name, value);
+        }
         if let Some(option) = flag.strip_prefix("-m") {
             return (target.description().apply_option)(self, option);
         }
         let option = flag.strip_prefix("-f")?;
+        if split_negation(option).0.starts_with("sanitize") {
+            return self.sanitizing.apply(option);
+        }
         match option.split_once('=') {
             Some((name, value)) => self.apply_value(name, value, target),
             None => self.apply_switch(option, target),
@@ -260,7 +267,7 @@ impl Settings {
         if !are_thunks_external && protections.shadow_stack {
             return Err("'-mindirect-branch' and '-mfunction-return' are not compatible with '-fcf-protection'".into());
         }
-        Ok(())
+        self.sanitizing.check(target)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::catalog::{Feature, Support};
 use super::requests::Liberties;
-use super::{Level, Settings, StackProtector};
+use super::{Level, Sanitizers, Settings, StackProtector};
 use crate::Target;
 use std::borrow::Cow;
 
@@ -54,6 +54,10 @@ impl Settings {
             StackProtector::Strong => macros.define("__SSP_STRONG__", "3"),
             StackProtector::Explicit => macros.define("__SSP_EXPLICIT__", "4"),
         }
+        macros.define_if(
+            self.sanitizing.has(Sanitizers::ADDRESS),
+            "__SANITIZE_ADDRESS__",
+        );
         self.math_macros(&mut macros);
         (target.description().define_macros)(self, &mut macros);
         macros.defined

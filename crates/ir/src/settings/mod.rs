@@ -9,11 +9,13 @@ mod features;
 pub(crate) mod flags;
 pub(crate) mod macros;
 mod requests;
+mod sanitizers;
 mod strings;
 mod text;
 
 pub use features::Features;
 use requests::Requests;
+pub use sanitizers::{AddressParts, FaultAction, Sanitizers, Sanitizing};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
@@ -69,6 +71,7 @@ pub struct Settings {
     /// A call changes no register but those of its results.
     pub saves_all_registers: bool,
     pub protections: Protections,
+    pub sanitizing: Sanitizing,
     pub requests: Requests,
 }
 
@@ -261,6 +264,7 @@ impl Default for Settings {
             patchable_entry: PatchableEntry::default(),
             saves_all_registers: false,
             protections: Protections::default(),
+            sanitizing: Sanitizing::default(),
             requests: Requests::default(),
         }
     }

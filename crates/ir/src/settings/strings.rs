@@ -14,7 +14,9 @@ impl Settings {
             [b'0'..=b'9', ..] | b"s" => format!("-O{option}"),
             _ => format!("-f{option}"),
         };
+        // A sanitizer needs its library, and so the command line.
         let is_followed = !flag.starts_with("-m")
+            && !flag.starts_with("-fsanitize=")
             && (self.apply_flag(&flag, target) || Settings::is_advice(&flag, target));
         if !is_followed {
             return Err(format!("the 'optimize' option '{option}' is not supported"));

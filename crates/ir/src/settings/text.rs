@@ -33,7 +33,7 @@ fn word_for<T: PartialEq>(spellings: Spellings<T>, value: T) -> &'static str {
     word
 }
 
-fn switch(name: &str, on: bool) -> String {
+pub(super) fn switch(name: &str, on: bool) -> String {
     if on {
         format!("-f{name}")
     } else {
@@ -143,6 +143,7 @@ impl Settings {
                 word_for(LOCAL_FILLS, protections.local_fill)
             ),
         ];
+        flags.extend(self.sanitizing.spelled());
         let mut copy = *self;
         for (name, field) in SWITCHES.iter().chain(OWN_SWITCHES) {
             flags.push(switch(name, *field(&mut copy)));

@@ -39,6 +39,7 @@ pub(crate) struct TargetDescription {
     pub wants_unwind_tables: bool,
     pub has_float_exceptions: bool,
     adds_faster_than_it_fuses: bool,
+    shadow_offset: Option<u64>,
     pub abilities: Abilities,
 
     /// The feature that `!upper_half` and `!joined_results` imply, if the text may have those marks.
@@ -180,6 +181,11 @@ impl Target {
     #[inline]
     pub fn unwinds(self) -> bool {
         self.description().unwinds
+    }
+
+    /// Where the address sanitizer's library keeps the shadow of address zero, if the target has the sanitizers' libraries.
+    pub fn shadow_offset(self) -> Option<u64> {
+        self.description().shadow_offset
     }
 
     /// Whether a build that tries this flag is asking for intrinsics that limpide lacks.

@@ -1,7 +1,7 @@
 //! Inlined code is compiled with its caller's settings. So a call may be inlined only if those keep
 //! every promise that the callee's settings make.
 
-use limpide_ir::{Contraction, FloatMode, Function, Settings};
+use limpide_ir::{Contraction, FloatMode, Function, Sanitizers, Settings};
 
 /// Why the callee must stay a function of its own. `default` is what the command line says.
 pub fn obstacle(caller: &Settings, body: &Function, default: &Settings) -> Option<&'static str> {
@@ -23,6 +23,8 @@ pub fn obstacle(caller: &Settings, body: &Function, default: &Settings) -> Optio
         Some("its floating-point mode is stricter")
     } else if is_less_protected {
         Some("it is better protected")
+    } else if checks_addresses(caller) != checks_addresses(callee) {
+        Some("only one of the two is checked by the address sanitizer")
     } else if !options_agree || (caller.null_is_no_object && !callee.null_is_no_object) {
         Some("it is compiled with other options")
     } else {
@@ -55,9 +57,15 @@ fn other_options(settings: &Settings, default: &Settings) -> Settings {
         function_align: default.function_align,
         patchable_entry: default.patchable_entry,
         saves_all_registers: default.saves_all_registers,
+        sanitizing: default.sanitizing,
         requests: default.requests,
         ..*settings
     }
+}
+
+/// These checks are added after inlining. Those of the other sanitizers are in the code already.
+fn checks_addresses(settings: &Settings) -> bool {
+    settings.sanitizing.has(Sanitizers::ADDRESS)
 }
 
 fn stricter(caller: FloatMode, callee: FloatMode) -> FloatMode {

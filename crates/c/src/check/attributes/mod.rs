@@ -2,6 +2,7 @@
 
 mod copy;
 mod names;
+mod sanitize;
 mod types;
 
 pub(crate) use names::{Attribute, has_attribute};
@@ -163,6 +164,8 @@ impl Checker<'_> {
                 let flag = format!("{prefix}{}", self.pp.names.text(value));
                 self.request(to, RequestKind::Flag, &flag, at);
             }
+            (Attribute::NoSanitize, _, _, [_, ..]) => self.exempt_from_listed(to, arguments),
+            (Attribute::NoSanitizer(name), _, _, []) => self.exempt_from(to, name, at),
             (Attribute::PatchableEntry, _, _, [_] | [_, _]) => {
                 let mut counts = Vec::new();
                 for &argument in arguments {

@@ -34,6 +34,9 @@ pub(crate) enum Attribute {
     IndirectReturn,
     Malloc,
     Mode,
+    NoSanitize,
+    /// It stands for `no_sanitize` with this name.
+    NoSanitizer(&'static str),
     Optimize,
     PatchableEntry,
     Persistent,
@@ -116,6 +119,9 @@ impl Attribute {
             b"import_name" => ImportName,
             b"malloc" => Malloc,
             b"mode" => Mode,
+            b"no_address_safety_analysis" | b"no_sanitize_address" => NoSanitizer("address"),
+            b"no_sanitize" => NoSanitize,
+            b"no_sanitize_undefined" => NoSanitizer("undefined"),
             b"optimize" => Optimize,
             b"patchable_function_entry" => PatchableEntry,
             b"persistent" => Persistent,
@@ -141,14 +147,10 @@ impl Attribute {
             // What holds anyway.
             b"cdecl" | b"externally_visible" | b"gcc_struct" | b"no_icf" | b"sysv_abi" => Hint,
             // Exemptions from instrumentation.
-            b"no_address_safety_analysis"
-            | b"no_instrument_function"
+            b"no_instrument_function"
             | b"no_profile_instrument_function"
-            | b"no_sanitize"
-            | b"no_sanitize_address"
             | b"no_sanitize_coverage"
             | b"no_sanitize_thread"
-            | b"no_sanitize_undefined"
             | b"no_split_stack"
             | b"no_stack_limit" => Hint,
             b"interrupt"

@@ -31,6 +31,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     wants_unwind_tables: true,
     has_float_exceptions: true,
     adds_faster_than_it_fuses: false,
+    shadow_offset: Some(1 << 36),
     abilities: Abilities {
         stack_protector: true,
         probe_stack: true,

@@ -25,6 +25,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     wants_unwind_tables: false,
     has_float_exceptions: false,
     adds_faster_than_it_fuses: false,
+    shadow_offset: None,
     abilities: Abilities {
         stack_protector: false,
         probe_stack: false,

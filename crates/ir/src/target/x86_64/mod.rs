@@ -27,6 +27,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     wants_unwind_tables: false,
     has_float_exceptions: true,
     adds_faster_than_it_fuses: true,
+    shadow_offset: Some(0x7fff_8000),
     abilities: Abilities {
         stack_protector: true,
         probe_stack: true,
