@@ -8,7 +8,9 @@ use crate::memory::ObjectLife;
 use crate::record::{RecordCell, SHOWN_ELEMENTS};
 use crate::value::RuntimeValue;
 use crate::{Bits, RunResult};
-use limpide_ir::debug::{self, DebugInfo, Encoding, Location, Member, Type, TypeId, Variable};
+use limpide_ir::debug::{
+    self, DebugInfo, Encoding, Location, Member, Record, Type, TypeId, Variable,
+};
 use limpide_ir::text::quoted;
 use limpide_ir::{Inst, PassMode};
 use limpide_source::Names;
@@ -34,7 +36,7 @@ impl<'a> Interpreter<'a> {
         for (number, module) in self.modules.iter().enumerate() {
             let functions = module.debug.iter().flat_map(|info| &info.functions);
             for (index, function) in functions.enumerate() {
-                if !function.scopes.is_empty() {
+                if !function.is_optimized {
                     self.descriptions.insert((number, function.global), index);
                 }
             }
@@ -42,11 +44,12 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Runs the code before the body, which puts the arguments into the parameters.
-    pub(crate) fn receive_arguments(&mut self, described: &debug::Function) -> RunResult {
+    pub(crate) fn receive_arguments(&mut self) -> RunResult {
         loop {
             let &CallFrame { func, at, .. } = self.frame();
             let inst = &func[at];
-            let is_in_body = at >= described.scopes[0].insts.start;
+            let mut records = func.records_before(at);
+            let is_in_body = records.any(|record| matches!(record, Record::Statement(_)));
             if is_in_body || inst.is_terminator() || matches!(inst, Inst::Call(_)) {
                 return Ok(());
             }
@@ -63,12 +66,15 @@ impl<'a> Interpreter<'a> {
     ) -> Vec<RecordCell> {
         let mut cells = Vec::new();
         for variable in variables {
+            let Some(name) = variable.name else {
+                continue;
+            };
             let Some(address) = self.address_of(frame, variable.location) else {
                 continue;
             };
             let mut reader = self.reader(frame);
             cells.push(RecordCell {
-                name: reader.names.text(variable.name).into(),
+                name: reader.names.text(name).into(),
                 value: reader.value(variable.ty, self.memory.rest(address)),
             });
         }
@@ -81,7 +87,7 @@ impl<'a> Interpreter<'a> {
         let address = match location {
             Location::Slot(slot) => *slots.get(slot.index())?,
             Location::Indirect(slot) => self.memory.load(*slots.get(slot.index())?, 8).ok()? as u64,
-            Location::Global(_) => return None,
+            Location::Global(_) | Location::Tracked => return None,
         };
         let is_alive = address != 0 && self.memory.object(address)?.life == ObjectLife::Alive;
         is_alive.then_some(address)
@@ -133,11 +139,12 @@ pub(crate) fn locals_in_scope<'d>(
     described: &'d debug::Function,
     frame: &CallFrame,
 ) -> impl Iterator<Item = &'d Variable> {
-    let at = frame.at;
-    // The return at the closing brace comes after the body's instructions.
-    let is_open = move |scope: &&debug::Scope| scope.parent.is_none() || scope.insts.contains(&at);
-    let open = described.scopes.iter().filter(is_open);
-    open.flat_map(|scope| &scope.variables)
+    let innermost = frame.func.position(frame.at).scope;
+    let innermost = innermost.map_or(0, |scope| scope.index) as usize;
+    let parent = |&scope: &usize| Some(described.scopes[scope].parent? as usize);
+    let open: Vec<usize> = std::iter::successors(Some(innermost), parent).collect();
+    let outermost_first = open.into_iter().rev();
+    outermost_first.flat_map(|scope| &described.scopes[scope].variables)
 }
 
 /// Reads one variable's bytes by its type.
@@ -169,7 +176,9 @@ impl<'r> ValueReader<'r, '_> {
             Type::Pointer(_) => 8,
             Type::Array {
                 element, length, ..
-            } => self.size_of(element).saturating_mul(length.unwrap_or(0)),
+            } => self
+                .size_of(element)
+                .saturating_mul(length.fixed().unwrap_or(0)),
             Type::Record { size, .. } => size.unwrap_or(0),
             Type::Qualified(..) | Type::Alias { .. } | Type::Function { .. } => 0,
         }
@@ -181,7 +190,7 @@ impl<'r> ValueReader<'r, '_> {
         match *self.resolve(id) {
             Type::Array {
                 element, length, ..
-            } => self.array(element, length, bytes),
+            } => self.array(element, length.fixed(), bytes),
             Type::Record { ref members, .. } => self.record(members, bytes),
             Type::Base {
                 encoding: Encoding::Complex,

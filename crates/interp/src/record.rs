@@ -94,10 +94,8 @@ impl Interpreter<'_> {
         {
             return Ok(());
         }
-        if results.is_none()
-            && let Some(described) = self.description(self.frame())
-        {
-            self.receive_arguments(described)?;
+        if results.is_none() && self.description(self.frame()).is_some() {
+            self.receive_arguments()?;
         }
         let innermost = self.frames.len() - 1;
         if let Some(records) = self.wanted_records(innermost)

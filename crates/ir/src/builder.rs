@@ -1,5 +1,6 @@
 //! Appending code to a function, one block after another. Nothing is folded: the code stays as it was written.
 
+use crate::debug::{Position, Record, ScopeRef};
 use crate::{
     Access, Address, Arg, BinaryOp, Block, Call, CallFlags, Conversion, Function, GlobalId, Hint,
     Inst, InstId, Intrinsic, IntrinsicCall, Operand, Param, PassMode, Select, Test, Type, UnaryOp,
@@ -11,6 +12,8 @@ pub struct Builder {
     pub func: Function,
     /// The source position given to new instructions.
     pub at: Loc,
+    /// Their lexical scope, if the function has debug records.
+    pub scope: Option<ScopeRef>,
     /// The open block, which a terminator closes.
     current: Option<Block>,
 }
@@ -20,6 +23,7 @@ impl Builder {
     pub fn new(func: Function) -> Builder {
         let mut builder = Builder {
             at: func.at,
+            scope: None,
             func,
             current: None,
         };
@@ -31,6 +35,7 @@ impl Builder {
     pub fn restart(&mut self, global: GlobalId, at: Loc) {
         self.func.reset(global, at);
         self.at = at;
+        self.scope = None;
         self.current = None;
         self.open_block();
     }
@@ -94,7 +99,18 @@ impl Builder {
         if inst.is_terminator() {
             self.current = None;
         }
-        self.func.append(block, inst, self.at)
+        let position = Position {
+            at: self.at,
+            scope: self.scope,
+        };
+        self.func.append(block, inst, position)
+    }
+
+    /// Appends a debug record, unless control cannot be here.
+    pub fn record(&mut self, record: Record) {
+        if let Some(block) = self.current {
+            self.func.add_record_at_end(block, record);
+        }
     }
 
     /// Appends an instruction that computes a new temporary.

@@ -1,6 +1,6 @@
 //! Renumbering a function without the holes that passes leave.
 
-use crate::{Block, Function, Inst, Operand, Slot, Var};
+use crate::{Block, Function, Inst, Operand, Slot, Var, debug};
 use index_vec::{Idx, IndexVec, index_vec};
 
 /// Copies the entries of a table that are still used, in the order of their first use.
@@ -57,6 +57,7 @@ impl Function {
         let renumber =
             |block: &mut Block| *block = blocks[*block].expect("edges join blocks of the layout");
 
+        let mut originals = Vec::new();
         for (index, &block) in old_layout.iter().enumerate() {
             let mut next = old.first(block);
             while let Some(id) = next {
@@ -75,8 +76,21 @@ impl Function {
                     }
                 }
                 self.append(Block::new(index), inst, old.loc(id));
+                if old.debug.is_some() {
+                    originals.push(id);
+                }
             }
         }
+        debug::carry_over(&mut old, &originals, self, |operand| {
+            let renumbered = match operand {
+                Operand::Var(var) => vars.numbers[var].map(Operand::Var),
+                Operand::Slot(slot, offset) => {
+                    slots.numbers[slot].map(|slot| Operand::Slot(slot, offset))
+                }
+                constant => Some(constant),
+            };
+            renumbered.unwrap_or(Operand::Undefined)
+        });
         self.pinned_names = old.pinned_names;
         if let Some(names) = &mut self.pinned_names {
             names.renumber(&vars.numbers, vars.new.len());

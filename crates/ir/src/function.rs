@@ -3,6 +3,7 @@
 //! Instructions live in one array and are chained into their blocks by index, so an [`InstId`] survives any edit and
 //! a block costs no allocation. Predecessors, definitions and uses are not stored: analyses derive them.
 
+use crate::debug::{Position, Records};
 use crate::{GlobalId, Inst, PassMode, Scope, Scopes, Settings, Type};
 use index_vec::{IndexVec, define_index_type};
 use limpide_source::{Loc, Symbol};
@@ -110,6 +111,8 @@ pub struct Function {
     pub blocks: IndexVec<Block, BlockData>,
     /// The blocks that exist, in order. The first is the entry, which has no predecessor.
     pub layout: Vec<Block>,
+    /// Only with `-g`. It must be there before the first instruction is.
+    pub debug: Option<Box<Records>>,
     insts: IndexVec<InstId, Inst>,
     links: IndexVec<InstId, InstLinks>,
 }
@@ -136,6 +139,7 @@ impl Function {
             slots: IndexVec::new(),
             blocks: IndexVec::new(),
             layout: Vec::new(),
+            debug: None,
             insts: IndexVec::new(),
             links: IndexVec::new(),
         }
@@ -156,6 +160,7 @@ impl Function {
         self.slots.clear();
         self.blocks.clear();
         self.layout.clear();
+        self.debug = None;
         self.insts.clear();
         self.links.clear();
     }
@@ -211,6 +216,10 @@ impl Function {
     #[inline]
     pub fn loc(&self, id: InstId) -> Loc {
         self.links[id].at
+    }
+
+    pub(crate) fn set_loc(&mut self, id: InstId, at: Loc) {
+        self.links[id].at = at;
     }
 
     /// The block that holds an instruction, unless the instruction has been taken out of it.
@@ -277,62 +286,103 @@ impl Function {
     }
 
     #[inline]
-    pub fn append(&mut self, block: Block, inst: Inst, at: Loc) -> InstId {
-        self.insert(block, self.blocks[block].last, NO_INST, inst, at)
+    pub fn append(&mut self, block: Block, inst: Inst, at: impl Into<Position>) -> InstId {
+        let id = self.insert(block, self.blocks[block].last, NO_INST, inst, at.into());
+        if self.debug.is_some() {
+            self.take_following_records(id);
+        }
+        id
     }
 
-    pub fn prepend(&mut self, block: Block, inst: Inst, at: Loc) -> InstId {
-        self.insert(block, NO_INST, self.blocks[block].first, inst, at)
+    pub fn prepend(&mut self, block: Block, inst: Inst, at: impl Into<Position>) -> InstId {
+        self.insert(block, NO_INST, self.blocks[block].first, inst, at.into())
     }
 
-    /// Adds an instruction at the source position of its neighbour.
+    /// Adds an instruction at the source position of its neighbour, and after that one's debug records.
     pub fn insert_before(&mut self, next: InstId, inst: Inst) -> InstId {
         let InstLinks {
-            at,
-            block,
-            previous,
-            ..
+            block, previous, ..
         } = self.links[next];
-        self.insert(block, previous, next, inst, at)
+        let id = self.insert(block, previous, next, inst, self.position(next));
+        if self.debug.is_some() {
+            self.take_following_records(id);
+        }
+        id
     }
 
     /// Adds an instruction at the source position of its neighbour.
     pub fn insert_after(&mut self, previous: InstId, inst: Inst) -> InstId {
-        let InstLinks {
-            at, block, next, ..
-        } = self.links[previous];
-        self.insert(block, previous, next, inst, at)
+        let InstLinks { block, next, .. } = self.links[previous];
+        let id = self.insert(block, previous, next, inst, self.position(previous));
+        if self.debug.is_some() && self[id].is_terminator() {
+            self.take_following_records(id);
+        }
+        id
     }
 
-    /// Takes an instruction out of its block. It can still be read, and moved back in.
+    /// Takes an instruction out of its block. It can still be read, and moved back in. Its debug records stay.
     #[inline]
     pub fn remove(&mut self, id: InstId) {
-        let InstLinks {
-            block,
-            previous,
-            next,
-            ..
-        } = self.links[id];
-        self.join(block, previous, next);
-        self.links[id].block = NO_BLOCK;
+        if self.debug.is_some() {
+            self.note_lost_store(id);
+        }
+        self.remove_redundant(id);
+    }
+
+    /// Like [`Function::remove`], for a store whose absence no debugger could notice.
+    #[inline]
+    pub fn remove_redundant(&mut self, id: InstId) {
+        if let Some(records) = &mut self.debug {
+            records.backlog.removed.push(id);
+            self.leave_records_behind(id);
+        }
+        self.detach(id);
     }
 
     pub fn move_before(&mut self, id: InstId, next: InstId) {
+        // One that was only just appended has had no place in the program, and so is as good as new.
+        let is_new = self.next(id).is_none();
+        if self.debug.is_some() && !is_new {
+            self.vacate(id);
+        }
         self.detach(id);
         self.attach(id, self.links[next].block, self.links[next].previous, next);
+        // The records that follow a definition may name its result.
+        if self.debug.is_some() && (is_new || self[id].result().is_none()) {
+            self.take_following_records(id);
+        }
     }
 
+    /// A terminator takes its debug records along.
     pub fn move_to_end(&mut self, id: InstId, block: Block) {
-        self.detach(id);
-        self.attach(id, block, self.blocks[block].last, NO_INST);
+        if self.debug.is_some() && !self[id].is_terminator() {
+            self.vacate(id);
+        }
+        self.move_with_records(id, block);
     }
 
-    /// Moves `first` and all that follows it in its block to the end of another block.
+    /// Moves `first` and all that follows it in its block, with the debug records, to the end of another block.
     pub fn move_tail(&mut self, first: InstId, to: Block) {
         let mut next = Some(first);
         while let Some(id) = next {
             next = self.next(id);
-            self.move_to_end(id, to);
+            self.move_with_records(id, to);
+        }
+    }
+
+    fn move_with_records(&mut self, id: InstId, block: Block) {
+        self.detach(id);
+        self.attach(id, block, self.blocks[block].last, NO_INST);
+        if self.debug.is_some() {
+            self.take_following_records(id);
+        }
+    }
+
+    /// Leaves the debug records of an instruction that is about to move where they are.
+    fn vacate(&mut self, id: InstId) {
+        if self.block_of(id).is_some() {
+            self.note_lost_store(id);
+            self.leave_records_behind(id);
         }
     }
 
@@ -349,9 +399,17 @@ impl Function {
         }
     }
 
+    #[inline]
     fn detach(&mut self, id: InstId) {
-        if self.block_of(id).is_some() {
-            self.remove(id);
+        let InstLinks {
+            block,
+            previous,
+            next,
+            ..
+        } = self.links[id];
+        if block != NO_BLOCK {
+            self.join(block, previous, next);
+            self.links[id].block = NO_BLOCK;
         }
     }
 
@@ -362,11 +420,12 @@ impl Function {
         previous: InstId,
         next: InstId,
         inst: Inst,
-        at: Loc,
+        position: Position,
     ) -> InstId {
         let id = self.insts.push(inst);
+        self.note_new_inst(position.scope);
         self.links.push(InstLinks {
-            at,
+            at: position.at,
             block,
             previous,
             next,

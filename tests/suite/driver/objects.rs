@@ -114,7 +114,7 @@ fn debugger_sees_optimized_frames(shell: &Shell) -> Check {
         shell,
         "-g -O2 -fPIC",
         commands,
-        &["#0  walk () at unit.c:", "_start"],
+        &["#0  walk (list=", "_start"],
     )
 }
 

@@ -10,8 +10,12 @@ use super::value::{Rvalue, ValueClass};
 use crate::tree::{ExprId, Function, FunctionFlags, FunctionId, LocalId};
 use crate::types::{Qualifiers, Type};
 use limpide_abi::{Assigner, Passing, Pieces, Returning, VariadicBuffer};
+use limpide_ir::debug::Value;
 use limpide_ir::{self as ir, Block, Level, Operand, PassMode, SlotContents, StackProtector, Var};
 use smallvec::SmallVec;
+use std::ops::Range;
+
+const ALL_BYTES: Range<i64> = 0..i64::MAX;
 
 /// What holds for the whole of the function being lowered.
 #[derive(Default)]
@@ -58,6 +62,7 @@ impl Lowering<'_> {
         self.code.restart(id, global.at);
         self.code.func.calls_setjmp = calls_setjmp;
         self.code.func.settings = *settings;
+        self.start_description(id, function);
         self.temporaries.clear();
         self.guards.restart();
         self.lifetimes.restart(function.scope);
@@ -94,7 +99,7 @@ impl Lowering<'_> {
         } else {
             self.code.func.variadic = signature.variadic;
         }
-        self.describe_function(id, function);
+        self.describe_parameters(function);
 
         self.bound_sized_parameters(function);
         if self.fills_locals() {
@@ -103,6 +108,7 @@ impl Lowering<'_> {
         self.statement(function.body);
         self.code.at = function.end;
         if self.code.is_reachable() {
+            self.describe_statement(function.end);
             let is_main = self.symbols.module.names.bytes(global.name) == b"main";
             match self.repr(signature.result).class {
                 ValueClass::Int if is_main => self.code.ret(&[Operand::Int(0)]),
@@ -115,6 +121,7 @@ impl Lowering<'_> {
         self.finish_fills();
         self.finish_computed_gotos(function);
         self.lifetimes.finish(&mut self.code.func, body_end);
+        self.describe_storage();
     }
 
     /// A body that is expanded in place may be lowered many times.
@@ -170,6 +177,10 @@ impl Lowering<'_> {
             if value.scalar() == var.into() {
                 return;
             }
+        } else if self.repr(local.ty).register == repr.register {
+            self.describe_argument(id, ALL_BYTES, Value::Operand(var.into()));
+        } else {
+            self.describe_argument(id, ALL_BYTES, Value::Unknown);
         }
         let place = self.local_place(id);
         self.store(place, local.ty.without(Qualifiers::ATOMIC), value);
@@ -187,6 +198,8 @@ impl Lowering<'_> {
                 for piece in pieces {
                     let var = self.code.param(piece.ty, None, PassMode::Scalar);
                     self.store_piece(address, piece, var.into());
+                    let bytes = piece.offset.into()..(piece.offset + piece.size).into();
+                    self.describe_argument(local, bytes, Value::Operand(var.into()));
                 }
                 return;
             }
@@ -205,6 +218,7 @@ impl Lowering<'_> {
         } else {
             let address = self.local_place(local).object().address;
             self.copy_memory(address, copy.into(), self.types.size_of(ty), false);
+            self.describe_argument(local, ALL_BYTES, Value::Unknown);
         }
     }
 

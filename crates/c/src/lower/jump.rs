@@ -54,6 +54,7 @@ impl Lowering<'_> {
             }
             self.code.start(block);
         }
+        self.describe_label(id);
     }
 
     pub(super) fn goto(&mut self, label: LabelId) {

@@ -30,6 +30,9 @@ impl Lowering<'_> {
         let unit = self.unit;
         let stmt = &unit[id];
         self.code.at = stmt.at;
+        if self.describer.is_some() && self.starts_with_an_action(stmt.kind) {
+            self.describe_statement(stmt.at);
+        }
         match stmt.kind {
             StmtKind::Empty => {}
             StmtKind::Block(statements, scope) => self.block(&unit[statements], scope),
@@ -66,6 +69,24 @@ impl Lowering<'_> {
             if self.fills_locals() {
                 self.note_fill(local);
             }
+        }
+    }
+
+    /// Whether a debugger should stop at a statement. For an `if` or a loop, it stops at the condition instead.
+    fn starts_with_an_action(&self, kind: StmtKind) -> bool {
+        match kind {
+            StmtKind::Declare(local) => self.types.is_vla(self.unit[local].ty),
+            StmtKind::Expr(_)
+            | StmtKind::DeclareValue(..)
+            | StmtKind::DeclareList(..)
+            | StmtKind::Switch(_)
+            | StmtKind::Goto(_)
+            | StmtKind::ComputedGoto(_)
+            | StmtKind::Break
+            | StmtKind::Continue
+            | StmtKind::Return(_)
+            | StmtKind::Asm(_) => true,
+            _ => false,
         }
     }
 
@@ -223,6 +244,7 @@ impl Lowering<'_> {
                 done
             };
             if self.code.is_reachable() {
+                self.describe_statement(self.unit[id].at);
                 self.branch_on_header(condition, then_block, else_block);
             }
             self.code.resume(then_block);
@@ -250,6 +272,7 @@ impl Lowering<'_> {
         self.code.start(head.block);
         if let Some(condition) = condition {
             let run = self.code.new_block();
+            self.describe_statement(self.unit[condition].at);
             self.branch_on_header(condition, run, done.block);
             self.code.resume(run);
         }
@@ -262,6 +285,7 @@ impl Lowering<'_> {
         if let Some(step) = step
             && self.code.resume(next.block)
         {
+            self.describe_statement(self.unit[step].at);
             self.full_expression(RegionKind::Header, |this| this.effect(step));
         }
         self.code.jump(head.block);
@@ -279,6 +303,7 @@ impl Lowering<'_> {
         }
         self.loop_body(body, done, next);
         if self.code.resume(next.block) && repeats {
+            self.describe_statement(self.unit[condition].at);
             self.branch_on_header(condition, head, done.block);
         }
         self.code.resume(done.block);

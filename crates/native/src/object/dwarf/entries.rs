@@ -212,7 +212,7 @@ impl<'a> EntryWriter<'a> {
         code: Option<&FunctionCode>,
     ) {
         let entry = self.add(parent, tag);
-        self.set_declaration(entry, Some(variable.name), variable.at);
+        self.set_declaration(entry, variable.name, variable.at);
         self.set_type(entry, Some(variable.ty));
         let location = match variable.location {
             Location::Slot(slot) => self.slot_address(code, slot),
@@ -220,6 +220,7 @@ impl<'a> EntryWriter<'a> {
                 pointer.op_deref();
                 pointer
             }),
+            Location::Tracked => None,
             Location::Global(global) => {
                 self.set_linkage(entry, global);
                 self.global_address(global)

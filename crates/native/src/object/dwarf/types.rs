@@ -81,7 +81,7 @@ impl EntryWriter<'_> {
                 self.set_type(entry, Some(element));
                 self.set_flag(entry, gimli::DW_AT_GNU_vector, is_vector);
                 let range = self.add(entry, gimli::DW_TAG_subrange_type);
-                if let Some(length) = length {
+                if let Some(length) = length.fixed() {
                     self.set(
                         range,
                         gimli::DW_AT_upper_bound,

@@ -1,7 +1,20 @@
 //! What a debugger needs to know of the source: its types, variables and scopes, in no language's own terms.
 //!
-//! Local variables are described only in code that no pass will change. Each then has a slot of its own, and
-//! instructions are numbered in layout order, so a scope is a range of them.
+//! No pass changes this description, so it serves every copy of a function that inlining makes. What ties it to the
+//! code is in each function's [`Records`].
+
+pub mod code;
+mod compact;
+mod edit;
+mod records;
+mod value;
+
+pub(crate) use compact::carry_over;
+pub use records::{
+    Backlog, Instance, InstanceData, LostStore, Position, Promotion, Record, RecordId, Records,
+    ScopeRef,
+};
+pub use value::{Binding, Home, HomePlace, Piece, Step, Value, VariableRef};
 
 use crate::{GlobalId, InstId, Slot};
 use index_vec::{IndexVec, define_index_type};
@@ -10,6 +23,14 @@ use std::ops::Range;
 
 define_index_type! {
     pub struct TypeId = u32;
+}
+define_index_type! {
+    /// Tells the locals and parameters of one function apart. The numbers have gaps.
+    pub struct VariableId = u32;
+}
+define_index_type! {
+    /// Tells the labels of one function apart. The numbers have gaps.
+    pub struct LabelId = u32;
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,7 +58,7 @@ pub enum Type {
     },
     Array {
         element: TypeId,
-        length: Option<u64>,
+        length: Length,
         is_vector: bool,
     },
     /// Without a size, it is only declared.
@@ -61,6 +82,24 @@ pub enum Type {
         variadic: bool,
         prototyped: bool,
     },
+}
+
+/// How many elements an array has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    Unknown,
+    Fixed(u64),
+    /// As many as this variable says. It is unknown in a function that lacks the variable.
+    Variable(VariableId),
+}
+
+impl Length {
+    pub fn fixed(self) -> Option<u64> {
+        match self {
+            Length::Fixed(length) => Some(length),
+            Length::Unknown | Length::Variable(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,9 +132,12 @@ pub struct Member {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Variable {
-    pub name: Symbol,
+    /// One that the compiler made up, for the length of an array, has none.
+    pub name: Option<Symbol>,
     pub at: Loc,
     pub ty: TypeId,
+    /// Only locals and parameters have one.
+    pub id: Option<VariableId>,
     pub location: Location,
 }
 
@@ -104,18 +146,29 @@ pub enum Location {
     Slot(Slot),
     /// The slot holds the variable's address.
     Indirect(Slot),
+    /// The optimizer may have removed it.
     Global(GlobalId),
+    /// The code is optimized, so the function's [`Records`] tell.
+    Tracked,
 }
 
 #[derive(Clone, Debug)]
 pub struct Function {
+    /// It has no code if every call was inlined.
     pub global: GlobalId,
     /// As the source spells it, which the linker may not.
     pub name: Symbol,
+    pub at: Loc,
     /// A [`Type::Function`].
     pub ty: TypeId,
+    pub is_external: bool,
+    /// It is declared `inline`.
+    pub is_inline: bool,
+    pub never_returns: bool,
+    /// Its locals are [`Location::Tracked`].
+    pub is_optimized: bool,
     pub parameters: Vec<Variable>,
-    /// The first, if there is any, is the whole body. Each comes after its parent.
+    /// The first is the whole body. Each comes after its parent.
     pub scopes: Vec<Scope>,
 }
 
@@ -123,6 +176,15 @@ pub struct Function {
 pub struct Scope {
     /// An index into the function's scopes.
     pub parent: Option<u32>,
+    /// Only for code that is not optimized.
     pub insts: Range<InstId>,
     pub variables: Vec<Variable>,
+    pub labels: Vec<Label>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Label {
+    pub name: Symbol,
+    pub at: Loc,
+    pub id: LabelId,
 }

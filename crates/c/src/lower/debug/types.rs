@@ -1,22 +1,10 @@
-//! Describes types, variables and scopes for a debugger, as their code is lowered.
+//! Describes types and global variables for a debugger.
 
-use super::Lowering;
-use super::local::LocalStorage;
-use crate::tree::{self, Definition, GlobalId, Linkage, LocalId};
+use super::{Describer, variable_id};
+use crate::lower::Lowering;
+use crate::tree::{Definition, Linkage};
 use crate::types::{ArrayLength, EnumId, IntKind, Qualifiers, RecordId, Type, TypeKind};
-use limpide_ir::debug::{self, DebugInfo, Encoding, Location, Qualifier, TypeId, Variable};
-use limpide_ir::{self as ir, InstId};
-use rustc_hash::FxHashMap;
-
-#[derive(Default)]
-pub(super) struct Describer {
-    info: DebugInfo,
-    ids: FxHashMap<Type, TypeId>,
-    /// Types that have a number but no description yet. They wait here, since they may refer to each other.
-    pending: Vec<(Type, TypeId)>,
-    /// The innermost open scope of the latest function.
-    scope: Option<u32>,
-}
+use limpide_ir::debug::{self, Encoding, Length, Location, Qualifier, TypeId, Variable};
 
 const QUALIFIERS: [(Qualifiers, Qualifier); 4] = [
     (Qualifiers::CONST, Qualifier::Const),
@@ -26,7 +14,7 @@ const QUALIFIERS: [(Qualifiers, Qualifier); 4] = [
 ];
 
 impl Describer {
-    fn id(&mut self, ty: Type) -> TypeId {
+    pub(super) fn id(&mut self, ty: Type) -> TypeId {
         *self.ids.entry(ty).or_insert_with(|| {
             let id = self.info.types.push(debug::Type::Pointer(None));
             self.pending.push((ty, id));
@@ -37,121 +25,10 @@ impl Describer {
     fn id_unless_void(&mut self, ty: Type) -> Option<TypeId> {
         (ty != Type::VOID).then(|| self.id(ty))
     }
-
-    fn function(&mut self) -> &mut debug::Function {
-        self.info
-            .functions
-            .last_mut()
-            .expect("a function is being described")
-    }
-
-    fn add_to_scope(&mut self, variable: Variable) {
-        match self.scope {
-            Some(scope) => self.function().scopes[scope as usize]
-                .variables
-                .push(variable),
-            None => self.function().parameters.push(variable),
-        }
-    }
 }
 
 impl Lowering<'_> {
-    /// The describer, if locals are described. Passes would move them, and an expanded body has no frame of its own.
-    #[inline]
-    fn local_describer(&mut self) -> Option<&mut Describer> {
-        self.describer
-            .as_mut()
-            .filter(|_| !self.options.optimize && !self.expansions.is_active())
-    }
-
-    pub(super) fn describe_function(&mut self, global: ir::GlobalId, function: &tree::Function) {
-        let Some(describer) = &mut self.describer else {
-            return;
-        };
-        let name = self.unit[function.global].name;
-        let ty = describer.id(function.ty);
-        describer.info.functions.push(debug::Function {
-            global,
-            name,
-            ty,
-            parameters: Vec::new(),
-            scopes: Vec::new(),
-        });
-        for &parameter in &function.parameters {
-            self.describe_local(parameter);
-        }
-    }
-
-    #[inline]
-    pub(super) fn open_described_scope(&mut self) {
-        let start = InstId::new(self.code.func.inst_bound());
-        let Some(describer) = self.local_describer() else {
-            return;
-        };
-        let parent = describer.scope;
-        let scopes = &mut describer.function().scopes;
-        scopes.push(debug::Scope {
-            parent,
-            insts: start..start,
-            variables: Vec::new(),
-        });
-        describer.scope = Some(scopes.len() as u32 - 1);
-    }
-
-    #[inline]
-    pub(super) fn close_described_scope(&mut self) {
-        let end = InstId::new(self.code.func.inst_bound());
-        let Some(describer) = self.local_describer() else {
-            return;
-        };
-        let index = describer.scope.expect("a scope is open") as usize;
-        let scope = &mut describer.function().scopes[index];
-        scope.insts.end = end;
-        describer.scope = scope.parent;
-    }
-
-    pub(super) fn describe_local(&mut self, id: LocalId) {
-        let local = &self.unit[id];
-        let Some(name) = local.name.filter(|_| self.local_describer().is_some()) else {
-            return;
-        };
-        if matches!(self.storage[id], LocalStorage::Unassigned) && !self.types.is_vla(local.ty) {
-            self.local_place(id);
-        }
-        let location = match self.storage[id] {
-            LocalStorage::Slot(slot) => Location::Slot(slot),
-            LocalStorage::ViaSlot(slot) => Location::Indirect(slot),
-            _ => return,
-        };
-        if let Some(describer) = &mut self.describer {
-            let ty = describer.id(local.ty);
-            describer.add_to_scope(Variable {
-                name,
-                at: local.at,
-                ty,
-                location,
-            });
-        }
-    }
-
-    pub(super) fn describe_static(&mut self, id: GlobalId) {
-        if self.local_describer().is_none() {
-            return;
-        }
-        let global = &self.unit[id];
-        let location = Location::Global(self.symbols.reference(id).id);
-        if let Some(describer) = &mut self.describer {
-            let ty = describer.id(global.ty);
-            describer.add_to_scope(Variable {
-                name: global.name,
-                at: global.at,
-                ty,
-                location,
-            });
-        }
-    }
-
-    pub(super) fn finish_description(&mut self) {
+    pub(in crate::lower) fn finish_description(&mut self) {
         let Some(mut describer) = self.describer.take() else {
             return;
         };
@@ -163,13 +40,15 @@ impl Lowering<'_> {
                 let ty = describer.id(global.ty);
                 let location = Location::Global(reference.id);
                 describer.info.variables.push(Variable {
-                    name: global.name,
+                    name: Some(global.name),
                     at: global.at,
                     ty,
+                    id: None,
                     location,
                 });
             }
         }
+        self.add_static_locals(&mut describer);
         while let Some((ty, id)) = describer.pending.pop() {
             describer.info.types[id] = self.description(&mut describer, ty);
         }
@@ -198,10 +77,10 @@ impl Lowering<'_> {
                 return debug::Type::Pointer(None);
             }
             TypeKind::Array(element, length) => {
-                let length = if let ArrayLength::Fixed(length) = length {
-                    Some(length)
-                } else {
-                    None
+                let length = match length {
+                    ArrayLength::Fixed(length) => Length::Fixed(length),
+                    ArrayLength::Variable(local) => Length::Variable(variable_id(local)),
+                    ArrayLength::Unknown | ArrayLength::Unspecified => Length::Unknown,
                 };
                 return debug::Type::Array {
                     element: describer.id(element.with(ty.qualifiers())),
@@ -212,7 +91,7 @@ impl Lowering<'_> {
             TypeKind::Vector(lane, lanes) => {
                 return debug::Type::Array {
                     element: describer.id(lane),
-                    length: Some(lanes.into()),
+                    length: Length::Fixed(lanes.into()),
                     is_vector: true,
                 };
             }
