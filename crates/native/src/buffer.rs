@@ -224,6 +224,7 @@ impl Buffer {
             marks: self.marks.clone(),
             relocations: self.relocations.clone(),
             slots: std::mem::take(&mut self.slots),
+            debug: None,
             report: self.report.take(),
         }
     }

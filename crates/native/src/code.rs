@@ -1,5 +1,6 @@
 //! The finished code of one function, which does not depend on where it will be placed.
 
+use limpide_ir::debug::code::DebugCode;
 use limpide_ir::{GlobalId, InstId, Settings};
 use limpide_source::Loc;
 
@@ -90,12 +91,25 @@ pub enum Mark {
     Position(Loc),
     /// The address of a label that is a global.
     Global(GlobalId),
-    /// The code from here on comes from this instruction and later ones. Only for a debugger, in unoptimized code.
+    /// The code from here on comes from this instruction.
     Inst(InstId),
     /// A call returns here, unless an exception leaves it for a landing pad.
     GuardedReturn,
     /// The pads come in the same order as their calls.
     LandingPad,
+    /// The next entry of the [trace](crate::debug::trace) starts here.
+    Point,
+    /// The latest instruction has been merged into one that lies before so many points.
+    MovedUp {
+        passed_points: u32,
+        writes_memory: bool,
+    },
+}
+
+impl Mark {
+    pub(crate) fn is_for_debugger(self) -> bool {
+        matches!(self, Mark::Inst(_) | Mark::Point | Mark::MovedUp { .. })
+    }
 }
 
 /// A field of an instruction that the linker fills in.
@@ -123,6 +137,7 @@ pub struct FunctionCode {
     pub(crate) relocations: Vec<CodeRelocation>,
     /// Where each slot lies, as a register and an offset. Only for a debugger, in unoptimized code.
     pub(crate) slots: Vec<(Reg, i32)>,
+    pub(crate) debug: Option<Box<DebugCode>>,
     pub(crate) report: Option<Box<BackEndReport>>,
 }
 
@@ -139,6 +154,16 @@ impl FunctionCode {
     /// The offset just past the last instruction.
     pub(crate) fn end(&self) -> u32 {
         self.body.len() as u32
+    }
+
+    /// Whether a part of the body takes room in memory. In text, labels do not.
+    pub(crate) fn has_instructions(&self, part: std::ops::Range<u32>) -> bool {
+        let part = &self.body[part.start as usize..part.end as usize];
+        if !self.is_text {
+            return !part.is_empty();
+        }
+        let mut lines = part.split(|&byte| byte == b'\n');
+        lines.any(|line| !line.trim_ascii().is_empty() && !line.ends_with(b":"))
     }
 
     /// The function's constants and jump tables, as assembly text.

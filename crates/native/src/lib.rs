@@ -9,6 +9,7 @@
 //! | `regalloc` | Its register allocator |
 //! | `x86_64`, `aarch64` | Each processor's patterns, frame and assembler |
 //! | `onepass` | What the translation of unoptimized code in one pass needs |
+//! | `debug` | Where statements, scopes and variables are in the finished code |
 //! | `object` | ELF and DWARF |
 
 mod aarch64;
@@ -18,6 +19,7 @@ mod canary;
 mod chunks;
 pub mod code;
 mod convention;
+mod debug;
 mod general_registers;
 mod inline_asm;
 pub mod machine;
@@ -107,9 +109,8 @@ fn compile_for_x86_64(
         as_text,
     );
     if func.is_ssa {
-        let mut cpu = x86_64::optimized::X86_64 { module, func, out };
-        machine::compile(&mut cpu, module, func, options, &mut scratch.x86_64_driver)?;
-        return Ok(cpu.out.finish());
+        let cpu = x86_64::optimized::X86_64 { module, func, out };
+        return machine::compile(cpu, module, func, options, &mut scratch.x86_64_driver);
     }
     if module.globals[func.global].has(Attributes::REALIGNS_STACK) {
         for slot in &mut func.slots {
@@ -126,7 +127,12 @@ fn compile_for_x86_64(
         &mut scratch.x86_64_one_pass,
         &mut out,
     )?;
-    Ok(out.finish())
+    let mut code = out.finish();
+    if options.debug {
+        let slots = scratch.x86_64_one_pass.slot_places();
+        debug::describe_unoptimized(func, slots, &mut code);
+    }
+    Ok(code)
 }
 
 /// Lays out `functions` in the order given, and then the module's data.

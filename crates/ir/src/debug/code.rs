@@ -4,26 +4,21 @@
 //! in DWARF. The *frame address* is the value that the stack pointer had just before the call.
 
 use super::{Instance, LabelId, ScopeRef, VariableRef};
-use crate::{GlobalId, InstId};
+use crate::GlobalId;
 use limpide_source::{Loc, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct DebugCode {
     /// By rising offset. The first is at offset 0.
     pub lines: Vec<Line>,
-
-    // In unoptimized code, scopes are ranges of instructions, and variables stay in their slots.
-    /// By rising instruction and offset. An instruction that is not listed starts where the next one does.
-    pub insts: Vec<InstStart>,
-    pub slots: Vec<FramePlace>,
-
-    // The rest is about optimized code.
-    /// By [`Instance`]. Empty in unoptimized code.
+    /// By [`Instance`]. Empty if the function has no records.
     pub instances: Vec<InstanceCode>,
     /// Those that have code, in order, so that each comes after the scope around it.
     pub scopes: Vec<ScopeCode>,
     pub ranges: Vec<CodeRange>,
-    /// Those that are known somewhere, in order.
+    /// Where each slot lies. Only in unoptimized code, whose variables name their slots.
+    pub slots: Vec<FramePlace>,
+    /// The tracked variables that are known somewhere, in order.
     pub variables: Vec<VariableCode>,
     pub entries: Vec<LocationEntry>,
     pub pieces: Vec<PieceLocation>,
@@ -44,12 +39,6 @@ pub struct Line {
     pub is_statement: bool,
     /// A breakpoint on the function stops here.
     pub ends_prologue: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct InstStart {
-    pub inst: InstId,
-    pub offset: u32,
 }
 
 /// An address on the stack.
@@ -110,6 +99,22 @@ pub struct CodePoint {
     pub is_inside: bool,
 }
 
+impl CodePoint {
+    pub fn at(offset: u32) -> CodePoint {
+        CodePoint {
+            offset,
+            is_inside: false,
+        }
+    }
+
+    pub fn inside(offset: u32) -> CodePoint {
+        CodePoint {
+            offset,
+            is_inside: true,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct LocationEntry {
     pub start: CodePoint,
@@ -128,7 +133,7 @@ pub struct PieceLocation {
 }
 
 /// Each `Span` is a run of [`DebugCode::terms`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
     Register(u16),
     /// The terms compute its address.

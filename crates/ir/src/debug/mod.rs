@@ -7,6 +7,7 @@ pub mod code;
 mod compact;
 mod edit;
 mod records;
+pub mod scopes;
 mod value;
 
 pub(crate) use compact::carry_over;

@@ -15,7 +15,7 @@ use super::elf::{self, Link};
 use super::encode::encode;
 use super::forms::Form;
 use super::immediate::{is_byte_offset, is_scaled_offset};
-use super::inst::{Base, Condition, Inst, Mem, Offset};
+use super::inst::{Base, Condition, Inst, Mem, MemOp, Offset};
 use super::peephole;
 use super::print::Printed;
 use super::regs::IP0;
@@ -145,9 +145,30 @@ impl<'a> Assembler<'a> {
             Inst::Memory { ty, mem, .. } => self.bring_within_reach(*ty, mem),
             _ => {}
         }
-        let is_merged = self.uses_peephole && peephole::absorb(self.items, inst);
-        if !is_merged {
+        if self.uses_peephole
+            && let Some(host) = peephole::absorb(self.items, inst)
+        {
+            self.note_merge(host, inst);
+        } else {
             self.push(CodeItem::Inst(inst));
+        }
+    }
+
+    /// A debugger's trace must know if `inst`, as a part of the item `host`, now runs before some of its points.
+    fn note_merge(&mut self, host: usize, inst: Inst) {
+        let is_point = |item: &&CodeItem| matches!(item, CodeItem::Mark(Mark::Point));
+        let passed_points = self.items[host..].iter().filter(is_point).count() as u32;
+        if passed_points > 0 {
+            self.push(CodeItem::Mark(Mark::MovedUp {
+                passed_points,
+                writes_memory: matches!(
+                    inst,
+                    Inst::Memory {
+                        op: MemOp::Store,
+                        ..
+                    }
+                ),
+            }));
         }
     }
 

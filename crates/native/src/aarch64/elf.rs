@@ -128,7 +128,7 @@ fn resolve(kind: u32, code: &mut [u8], distance: i64) -> bool {
     true
 }
 
-fn dwarf_register(reg: Reg) -> u16 {
+pub fn dwarf_register(reg: Reg) -> u16 {
     let first = match reg.class() {
         RegClass::Int => 0,
         RegClass::Float => 64,

@@ -8,7 +8,8 @@ use super::inst::{Condition, Inst};
 use super::op::Op;
 use super::protect::FunctionExit;
 use super::regs::LR;
-use crate::code::{CodeSymbol, Label, Mark};
+use crate::code::{CodeSymbol, FunctionCode, Label, Mark};
+use crate::debug::trace::Behaviour;
 use crate::machine::cpu::{Emission, FrameState};
 use crate::machine::{Constant, Pin, VectorConstant};
 use crate::reg::{Reg, RegSet};
@@ -33,6 +34,27 @@ impl Emission for AArch64<'_> {
         }
     }
 
+    fn finish(self) -> Result<FunctionCode, &'static str> {
+        self.out
+            .finish()
+            .ok_or("this function needs more than 128 MiB of code")
+    }
+
+    fn mark_point(&mut self) {
+        self.out.push(CodeItem::Mark(Mark::Point));
+    }
+
+    fn behaviour(op: &Op) -> Behaviour {
+        match op {
+            Op::Real(Inst::Adr { .. })
+            | Op::Constant { .. }
+            | Op::ThreadAddress { .. }
+            | Op::Atomic(_)
+            | Op::Alloca { .. } => Behaviour::Sequence,
+            _ => Behaviour::Plain,
+        }
+    }
+
     fn locate(&mut self, source: InstId) {
         if self.func[source].is_phi() {
             return;
@@ -40,7 +62,7 @@ impl Emission for AArch64<'_> {
         self.out.push(CodeItem::Position(self.func.loc(source)));
         // In unoptimized code, a debugger finds the ranges of scopes by these marks.
         let is_later = self.latest_marked.is_none_or(|latest| source > latest);
-        if !self.options.optimize && is_later {
+        if self.options.optimize || is_later {
             self.latest_marked = Some(source);
             self.out.push(CodeItem::Mark(Mark::Inst(source)));
         }

@@ -25,6 +25,7 @@ use crate::machine::frame::{ARGUMENTS, ARGUMENTS_SLOT, FrameNeeds, FramePlan, ST
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::report;
 use crate::settings::MAX_PROBED_BYTES;
+use limpide_ir::debug::code::FramePlace;
 use limpide_ir::{SignReturn, Slot, Type};
 use smallvec::SmallVec;
 
@@ -170,6 +171,14 @@ impl Framing for AArch64<'_> {
             *mem = mem.plus(offset.into());
             mem.base = Base::Reg(base);
         }
+    }
+
+    fn slot_place(frame: &StackFrame, slot: u32) -> FramePlace {
+        let (base, offset) = frame.place(Slot::from_raw(slot));
+        if frame.plan.anchors.align > STACK_ALIGN {
+            return FramePlace::Register(Self::dwarf_register(base), offset);
+        }
+        FramePlace::Frame(offset - frame.height())
     }
 
     /// The prologue sets the canary, and every path must check it.

@@ -60,16 +60,13 @@ pub fn compile(
     }
     let as_text = options.wants_text(func);
     let out = Assembler::new(&mut space.assembler, module, func, options, as_text);
-    let mut cpu = AArch64 {
+    let cpu = AArch64 {
         func,
         options,
         out,
         latest_marked: None,
     };
-    machine::compile(&mut cpu, module, func, options, &mut space.driver)?;
-    cpu.out
-        .finish()
-        .ok_or_else(|| error("this function needs more than 128 MiB of code"))
+    machine::compile(cpu, module, func, options, &mut space.driver)
 }
 
 struct AArch64<'a> {
@@ -124,6 +121,10 @@ impl Cpu for AArch64<'_> {
             Op::Return { .. } => OpClass::Return,
             Op::TailCall { .. } => OpClass::TailCall,
         }
+    }
+
+    fn dwarf_register(reg: Reg) -> u16 {
+        elf::dwarf_register(reg)
     }
 
     fn describe(&self, op: &Op) -> String {

@@ -49,9 +49,9 @@ impl RegisterUse {
     }
 }
 
-/// Tells whether `inst`, which would follow the items, has become part of one of them.
+/// Tries to make `inst`, which would follow the items, a part of one of them. Gives that one's index.
 #[inline]
-pub fn absorb(items: &mut [CodeItem], inst: Inst) -> bool {
+pub fn absorb(items: &mut [CodeItem], inst: Inst) -> Option<usize> {
     match inst {
         Inst::Memory {
             op: MemOp::Load | MemOp::Store,
@@ -73,7 +73,7 @@ pub fn absorb(items: &mut [CodeItem], inst: Inst) -> bool {
             };
             merge_backwards(items, inst, |earlier| stepping(earlier, dst, step))
         }
-        _ => false,
+        _ => None,
     }
 }
 
@@ -82,28 +82,34 @@ fn merge_backwards(
     items: &mut [CodeItem],
     inst: Inst,
     merge: impl Fn(Inst) -> Option<Inst>,
-) -> bool {
+) -> Option<usize> {
     let registers = RegisterUse::of(inst);
-    // Source positions must not change the code.
+    // What is only there for a debugger must not change the code.
+    let is_code = |item: &CodeItem| match item {
+        CodeItem::Position(_) => false,
+        CodeItem::Mark(mark) => !mark.is_for_debugger(),
+        _ => true,
+    };
     let code = items
         .iter_mut()
+        .enumerate()
         .rev()
-        .filter(|item| !matches!(item, CodeItem::Position(_)));
-    for item in code.take(MAX_DISTANCE) {
+        .filter(|(_, item)| is_code(item));
+    for (index, item) in code.take(MAX_DISTANCE) {
         let CodeItem::Inst(earlier) = item else {
-            return false;
+            return None;
         };
         if let Some(merged) = merge(*earlier) {
             *earlier = merged;
-            return true;
+            return Some(index);
         }
         let its_registers = RegisterUse::of(*earlier);
         let depends = its_registers.disturbs(registers) || registers.disturbs(its_registers);
         if depends || !may_pass(inst, *earlier) {
-            return false;
+            return None;
         }
     }
-    false
+    None
 }
 
 /// Whether the two may change places, as far as memory and control are concerned.

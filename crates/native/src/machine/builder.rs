@@ -108,6 +108,11 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
         self.draft.items[start..].reverse();
     }
 
+    /// The pattern that began at `start` has started the entry block, and received the parameters.
+    pub(super) fn end_entry(&mut self, start: usize) {
+        self.draft.entry_insts = (self.draft.items.len() - start - 1) as u32;
+    }
+
     pub(super) fn switch_workspace(&mut self) -> &mut SwitchWorkspace {
         &mut self.draft.switches
     }
@@ -501,7 +506,9 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
 
     /// Starts the next copy of a return, and gives its results.
     pub(super) fn start_private_return(&mut self) -> Option<SmallVec<[Operand; 2]>> {
-        let PrivateReturn { copy, original } = self.draft.private_returns.pop()?;
+        let private = self.draft.private_returns.pop()?;
+        self.draft.copied_returns.push(private);
+        let PrivateReturn { copy, original } = private;
         self.start(copy);
         let inputs = self.survey.phi_inputs_on(self.block, original);
         let mut results = SmallVec::new();

@@ -16,10 +16,12 @@ use super::frame::{FrameNeeds, FramePlan};
 use super::rewrite::{AllocatedCode, AllocatedOp, CodeRewriter, Transfer};
 use super::{MachineBody, MachineBuilder, MachineFunction, Operation, Pin};
 use crate::buffer::Buffer;
-use crate::code::Label;
+use crate::code::{FunctionCode, Label};
 use crate::convention::Convention;
+use crate::debug::trace::Behaviour;
 use crate::reg::{Reg, RegSet};
 use crate::report;
+use limpide_ir::debug::code::FramePlace;
 use limpide_ir::{InstId, Settings, Type};
 use limpide_source::Diagnostic;
 
@@ -52,6 +54,9 @@ pub trait Cpu: Sized {
     fn select(build: MachineBuilder<Self::Op>) -> Result<FrameNeeds, Diagnostic>;
 
     fn classify(op: &Self::Op) -> OpClass<Self::Condition>;
+
+    /// The number by which a debugger knows a physical register.
+    fn dwarf_register(reg: Reg) -> u16;
 
     /// The text of an operation over virtual registers, for a view.
     fn describe(&self, op: &Self::Op) -> String;
@@ -112,6 +117,9 @@ pub trait Framing: Cpu {
     /// Replaces the slots that an operation names by their addresses.
     fn resolve_slots(frame: &Self::Frame<'_>, op: &mut Self::Op);
 
+    /// Where a debugger finds a slot.
+    fn slot_place(frame: &Self::Frame<'_>, slot: u32) -> FramePlace;
+
     /// Whether it is possible, and of any use, to put off the prologue of a frame without a frame pointer.
     fn may_shrink_wrap(frame: &Self::Frame<'_>) -> bool;
 
@@ -141,6 +149,15 @@ pub trait Emission: Framing {
 
     /// What comes after the last block: the landing pads.
     fn end(&mut self, frame: &Self::Frame<'_>);
+
+    /// Gives the code, or a message for the user.
+    fn finish(self) -> Result<FunctionCode, &'static str>;
+
+    /// Leaves a [`Mark::Point`](crate::code::Mark::Point) here.
+    fn mark_point(&mut self);
+
+    /// Whether an operation of the plain class is more than that to a debugger.
+    fn behaviour(op: &Self::Op) -> Behaviour;
 
     /// Says which IR instruction the following code comes from.
     fn locate(&mut self, source: InstId);

@@ -65,6 +65,7 @@ pub(super) struct HoistedConstant {
 }
 
 /// A copy of a block that only returns, for one predecessor.
+#[derive(Clone, Copy)]
 pub(super) struct PrivateReturn {
     pub copy: DraftBlock,
     pub original: Block,
@@ -84,7 +85,35 @@ pub struct MachineDraft<T> {
     pub(super) hoisted_into: FxHashMap<Block, Vec<Reg>>,
     /// Those that the block being selected still needs.
     pub(super) private_returns: Vec<PrivateReturn>,
+    /// Those that have been made.
+    pub(super) copied_returns: Vec<PrivateReturn>,
+    /// How many instructions receive the parameters.
+    pub(super) entry_insts: u32,
     pub(super) switches: SwitchWorkspace,
+}
+
+/// What selection has made of the IR's variables and blocks.
+#[derive(Clone, Copy)]
+pub struct SelectionMap<'a> {
+    regs: &'a IndexVec<Var, Option<Reg>>,
+    blocks: &'a IndexVec<DraftBlock, BlockId>,
+    copied_returns: &'a [PrivateReturn],
+    /// How many instructions receive the parameters.
+    pub entry_insts: u32,
+}
+
+impl SelectionMap<'_> {
+    /// A variable has none if nothing reads it, or if its readers have absorbed it.
+    pub fn register_of(&self, var: Var) -> Option<Reg> {
+        self.regs[var]
+    }
+
+    /// Each block that is a copy of one that only returns, with the original.
+    pub fn copied_returns(&self) -> impl Iterator<Item = (BlockId, Block)> {
+        self.copied_returns
+            .iter()
+            .map(|it| (self.blocks[it.copy], it.original))
+    }
 }
 
 impl<T> Default for MachineDraft<T> {
@@ -97,6 +126,8 @@ impl<T> Default for MachineDraft<T> {
             hoisted: FxHashMap::default(),
             hoisted_into: FxHashMap::default(),
             private_returns: Vec::new(),
+            copied_returns: Vec::new(),
+            entry_insts: 0,
             switches: SwitchWorkspace::default(),
         }
     }
@@ -110,6 +141,16 @@ impl<T: Operation> MachineDraft<T> {
         self.masks.clear();
         self.hoisted.clear();
         self.hoisted_into.clear();
+        self.copied_returns.clear();
+    }
+
+    pub(super) fn map(&self) -> SelectionMap<'_> {
+        SelectionMap {
+            regs: &self.regs,
+            blocks: &self.blocks,
+            copied_returns: &self.copied_returns,
+            entry_insts: self.entry_insts,
+        }
     }
 
     /// Fills in everything of `out` but its registers, slots and moves, which selection has made.

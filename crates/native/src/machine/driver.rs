@@ -10,7 +10,7 @@
 //! ```
 
 use super::alignment::LoopAlignment;
-use super::cpu::{Cpu, Emission, Rewriting};
+use super::cpu::{Cpu, Emission, Framing, Rewriting};
 use super::draft::MachineDraft;
 use super::finish::Finisher;
 use super::frame::{Anchors, FramePlan, STACK_ALIGN};
@@ -20,9 +20,12 @@ use super::shrink_wrap::{ShrinkWrapping, may_delay_prologue};
 use super::slots::{SlotDemand, SlotOffsets};
 use super::survey::FunctionSurvey;
 use super::{MachineBuilder, MachineFunction};
+use crate::code::FunctionCode;
+use crate::debug::{Decisions, describe_optimized, describe_unoptimized};
 use crate::options::NativeOptions;
 use crate::regalloc::{Allocation, RegisterAllocator, RegisterFile};
 use crate::report::{BackEndReport, SelectionReport};
+use limpide_ir::debug::code::FramePlace;
 use limpide_ir::{Function, Module, Settings};
 use limpide_source::{Diagnostic, Stage};
 
@@ -40,14 +43,14 @@ pub struct DriverWorkspace<Op> {
     alignment: LoopAlignment,
 }
 
-/// Hands the code of `func`, which is in SSA form, to the processor's assembler.
+/// Makes the code of `func`, which is in SSA form.
 pub fn compile<C: Rewriting + Emission>(
-    cpu: &mut C,
+    mut processor: C,
     module: &Module,
     func: &Function,
     options: &NativeOptions,
     space: &mut DriverWorkspace<C::Op>,
-) -> Result<(), Diagnostic> {
+) -> Result<FunctionCode, Diagnostic> {
     let DriverWorkspace {
         survey,
         draft,
@@ -60,6 +63,7 @@ pub fn compile<C: Rewriting + Emission>(
         layout,
         alignment,
     } = space;
+    let cpu = &mut processor;
     let error = |message| Diagnostic::error(Stage::Semantic, func.at, message);
 
     // Select instructions.
@@ -137,6 +141,10 @@ pub fn compile<C: Rewriting + Emission>(
         !code.ops_of(body, piece).is_empty() || wrapping.starts_with_prologue(body, piece)
     });
     let first_label = cpu.buffer().new_labels(body.piece_count());
+    let records = func
+        .debug
+        .as_deref()
+        .filter(|_| options.debug && options.optimize);
     let mut finisher = Finisher {
         cpu,
         func,
@@ -147,8 +155,51 @@ pub fn compile<C: Rewriting + Emission>(
         wrapping,
         layout,
         first_label,
+        trace: records.map(|_| Vec::new()),
     };
-    finisher.run(alignment)
+    finisher.run(alignment)?;
+    let trace = finisher.trace.unwrap_or_default();
+    let mut finished = processor.finish().map_err(error)?;
+    if !options.debug {
+        return Ok(finished);
+    }
+
+    // Work out what a debugger needs from what has been decided.
+    let slots = slot_places::<C>(&frame, &demand);
+    match records {
+        Some(records) => {
+            let decisions = Decisions {
+                module,
+                func,
+                records,
+                survey,
+                selection: draft.map(),
+                body,
+                allocation,
+                registers: register_file,
+                convention: C::CONVENTION,
+                slots: &slots,
+                has_canary: needs.canary.is_some(),
+                dwarf_register: C::dwarf_register,
+            };
+            describe_optimized(&decisions, &trace, options, &mut finished);
+        }
+        None => {
+            // Optimized code without records may lack some of its slots, and names none.
+            let own: Option<Vec<_>> = slots[..func.slots.len()].iter().copied().collect();
+            describe_unoptimized(func, own.unwrap_or_default(), &mut finished);
+        }
+    }
+    Ok(finished)
+}
+
+/// Of the function's slots, and then of the spill slots.
+fn slot_places<C: Framing>(frame: &C::Frame<'_>, demand: &SlotDemand) -> Vec<Option<FramePlace>> {
+    let mut places = Vec::new();
+    for (slot, number) in demand.slots.iter().chain(demand.spills).zip(0..) {
+        places.push((!slot.is_absent()).then(|| C::slot_place(frame, number)));
+    }
+    places
 }
 
 fn available_registers<C: Cpu>(

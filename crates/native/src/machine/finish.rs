@@ -17,13 +17,14 @@
 //! and Gregg, "The Structure and Performance of Efficient Interpreters", 2003). Copies are of bounded length, so this
 //! is linear.
 
-use super::MachineBody;
 use super::alignment::{HOT_LOOP, LoopAlignment};
 use super::cpu::{Emission, FrameState, OpClass};
 use super::layout::{CodeLayout, CodePiece, NextPiece};
 use super::rewrite::{AllocatedCode, AllocatedOp};
 use super::shrink_wrap::ShrinkWrapping;
+use super::{MachineBody, Operation};
 use crate::code::Label;
+use crate::debug::trace::{Behaviour, Emitted};
 use crate::options::NativeOptions;
 use crate::settings::is_for_size;
 use limpide_ir::Function;
@@ -50,6 +51,8 @@ pub struct Finisher<'a, 'f, C: Emission> {
     pub layout: &'a CodeLayout,
     /// There is one for each piece, by [`CodePiece::index`].
     pub first_label: Label,
+    /// Present if a debugger is to be told of optimized code.
+    pub trace: Option<Vec<Emitted>>,
 }
 
 impl<C: Emission> Finisher<'_, '_, C> {
@@ -61,6 +64,7 @@ impl<C: Emission> Finisher<'_, '_, C> {
             alignment.compute::<C>(body, self.code, layout);
         }
 
+        self.note(Emitted::Start(CodePiece::Block(MachineBody::ENTRY)));
         self.cpu.begin(self.code.used);
         let mut state = self
             .wrapping
@@ -72,6 +76,7 @@ impl<C: Emission> Finisher<'_, '_, C> {
         let mut fall_through = 0.0;
         for (position, &piece) in layout.order.iter().enumerate() {
             if aligns_loops && let Some(padding) = alignment.padding(body, piece, fall_through) {
+                self.note(Emitted::Padding);
                 self.cpu.align(padding.log2, padding.max_skip);
             }
             state = self.start_piece(piece, state);
@@ -86,8 +91,28 @@ impl<C: Emission> Finisher<'_, '_, C> {
         if self.cpu.buffer().has_landing_pads && state == FrameState::Absent {
             self.cpu.tell_unwinder(self.frame, FrameState::Present);
         }
+        self.note(Emitted::LandingPads);
         self.cpu.end(self.frame);
         Ok(())
+    }
+
+    /// Adds what is about to be emitted to the trace.
+    #[inline]
+    fn note(&mut self, emitted: Emitted) {
+        if let Some(trace) = &mut self.trace {
+            trace.push(emitted);
+            self.cpu.mark_point();
+        }
+    }
+
+    fn behaviour(op: &C::Op) -> Behaviour {
+        match C::classify(op) {
+            OpClass::Return => Behaviour::Return,
+            OpClass::TailCall => Behaviour::TailCall,
+            OpClass::InlineAsm => Behaviour::InlineAsm,
+            _ if op.is_call() => Behaviour::Call,
+            _ => C::behaviour(op),
+        }
     }
 
     fn is_for_speed(&self) -> bool {
@@ -101,6 +126,7 @@ impl<C: Emission> Finisher<'_, '_, C> {
     /// Emits the labels of a piece, and its prologue if it has one. Takes the state of the code above it, and gives
     /// its own.
     fn start_piece(&mut self, piece: CodePiece, above: FrameState) -> FrameState {
+        self.note(Emitted::Start(piece));
         self.cpu.label(self.label_of(piece));
         let mut has_pins = false;
         for pin in self.layout.pins(self.body, piece) {
@@ -158,7 +184,10 @@ impl<C: Emission> Finisher<'_, '_, C> {
             // A call without a successor never returns.
             (OpClass::Call | OpClass::Trap, None) => {}
             // The end of the piece is unreachable. Should it be reached after all, the program stops.
-            (_, None) => self.cpu.trap(),
+            (_, None) => {
+                self.note(Emitted::Jump);
+                self.cpu.trap();
+            }
         }
         Ok(())
     }
@@ -169,10 +198,8 @@ impl<C: Emission> Finisher<'_, '_, C> {
         allocated: &AllocatedOp<C::Op>,
         state: FrameState,
     ) -> Result<(), Diagnostic> {
-        if self.options.wants_positions()
-            && let Some(source) = allocated.source
-        {
-            self.cpu.locate(source);
+        if self.options.wants_positions() {
+            self.locate(allocated);
         }
         self.cpu
             .operation(&allocated.op, self.frame, state)
@@ -182,6 +209,16 @@ impl<C: Emission> Finisher<'_, '_, C> {
                     .map_or(self.func.at, |source| self.func.loc(source));
                 Diagnostic::error(Stage::Semantic, at, message)
             })
+    }
+
+    fn locate(&mut self, allocated: &AllocatedOp<C::Op>) {
+        if let Some(source) = allocated.source {
+            self.cpu.locate(source);
+        }
+        self.note(Emitted::Operation(
+            allocated.step,
+            Self::behaviour(&allocated.op),
+        ));
     }
 
     fn class_of_last(ops: &[AllocatedOp<C::Op>]) -> OpClass<C::Condition> {
@@ -221,11 +258,13 @@ impl<C: Emission> Finisher<'_, '_, C> {
             return Ok(());
         }
         let Some(tail) = self.tail_to_duplicate(target, next, state) else {
+            self.note(Emitted::Jump);
             self.cpu.jump(self.label_of(target.piece));
             return Ok(());
         };
         for (position, &piece) in tail.iter().enumerate() {
             let follower = tail.get(position + 1).copied().or(next);
+            self.note(Emitted::Start(piece));
             self.emit_piece(piece, follower, state)?;
         }
         Ok(())

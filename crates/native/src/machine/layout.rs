@@ -24,6 +24,15 @@ pub enum CodePiece {
 }
 
 impl CodePiece {
+    /// The block itself, or the one that the edge leaves.
+    #[inline]
+    pub fn block(self, body: &MachineBody) -> BlockId {
+        match self {
+            CodePiece::Block(block) => block,
+            CodePiece::Edge(edge) => body.edges[edge].from,
+        }
+    }
+
     /// Numbers the pieces, for side tables: first the blocks, and then the edges.
     #[inline]
     pub fn index(self, body: &MachineBody) -> usize {

@@ -40,5 +40,7 @@ pub use body::{
 };
 pub(crate) use builder::MachineBuilder;
 pub(crate) use calls::receive_parameters;
+pub(crate) use draft::SelectionMap;
 pub(crate) use driver::{DriverWorkspace, compile};
 pub(crate) use select::select;
+pub(crate) use survey::FunctionSurvey;

@@ -23,6 +23,8 @@ pub struct AllocatedOp<Op> {
     pub op: Op,
     /// The IR instruction that it comes from. A transfer counts with the instruction before it, if there is one.
     pub source: Option<InstId>,
+    /// The index of the allocated step that it comes from.
+    pub step: u32,
 }
 
 /// A move that the allocator has added. Slots are numbered as in [`super::slots::SlotOffsets`].
@@ -115,6 +117,7 @@ pub fn rewrite<C: Rewriting>(
         allocation,
         code,
         source: None,
+        step: 0,
         used: RegSet::EMPTY,
         needs_frame: false,
     };
@@ -133,6 +136,7 @@ pub struct CodeRewriter<'a, C: Rewriting> {
     code: &'a mut AllocatedCode<C::Op>,
     // The rest is about the current piece.
     source: Option<InstId>,
+    step: u32,
     used: RegSet,
     needs_frame: bool,
 }
@@ -144,6 +148,7 @@ impl<C: Rewriting> CodeRewriter<'_, C> {
         self.code.ops.push(AllocatedOp {
             op,
             source: self.source,
+            step: self.step,
         });
     }
 
@@ -157,7 +162,11 @@ impl<C: Rewriting> CodeRewriter<'_, C> {
         self.source = None;
         self.used = RegSet::EMPTY;
         self.needs_frame = false;
-        for &step in &self.allocation.steps[steps.range()] {
+        for (&step, index) in self.allocation.steps[steps.range()]
+            .iter()
+            .zip(steps.start..)
+        {
+            self.step = index;
             match step {
                 AllocatedStep::Inst(index) => self.rewrite_instruction(index as usize),
                 AllocatedStep::Transfer { to, from, ty } => self.rewrite_transfer(to, from, ty),

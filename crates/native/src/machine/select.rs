@@ -63,6 +63,7 @@ fn select_block<'a>(
     selector.builder().start(block.into());
     if block == func.entry() {
         selector.enter();
+        selector.builder().end_entry(start);
     }
     if selector.builder().has_masks() {
         let params = func.params.iter().filter(|_| block == func.entry());

@@ -114,11 +114,7 @@ impl ShrinkWrapping {
     /// Whether the frame exists when a piece is reached.
     #[inline]
     pub fn state_before(&self, body: &MachineBody, piece: CodePiece) -> FrameState {
-        let block = match piece {
-            CodePiece::Block(block) => block,
-            CodePiece::Edge(edge) => body.edges[edge].from,
-        };
-        if self.has_frame[block] {
+        if self.has_frame[piece.block(body)] {
             FrameState::Present
         } else {
             FrameState::Absent

@@ -106,7 +106,7 @@ pub struct RegisterFile {
     pub masks: RegSet,
 }
 
-const HALF_SAVED_BYTES: u32 = 8;
+pub(crate) const HALF_SAVED_BYTES: u32 = 8;
 
 impl RegisterFile {
     /// With a `limit`, only that many registers of each class are colours.

@@ -8,6 +8,7 @@ use object::elf;
 
 const STACK_POINTER: u16 = 7;
 const RETURN_ADDRESS: u16 = 16;
+const FIRST_EVEX_REGISTER: u16 = 67;
 
 pub static MACHINE: ObjectTarget = ObjectTarget {
     elf_machine: elf::EM_X86_64,
@@ -57,9 +58,10 @@ fn resolve(kind: u32, code: &mut [u8], distance: i64) -> bool {
     true
 }
 
-fn dwarf_register(reg: Reg) -> u16 {
+pub fn dwarf_register(reg: Reg) -> u16 {
     let number = u16::from(reg.number());
     match reg.class() {
+        RegClass::Float if number >= 16 => FIRST_EVEX_REGISTER + number - 16,
         RegClass::Float => RETURN_ADDRESS + 1 + number,
         RegClass::Int if number >= 8 => number,
         // DWARF orders the first eight as `rax`, `rdx`, `rcx`, `rbx`, `rsi`, `rdi`, `rbp`, `rsp`.

@@ -44,6 +44,8 @@ use frame::OnePassFrame;
 use index_vec::IndexVec;
 use limpide_analysis::SlotLayout;
 
+use super::elf::dwarf_register;
+use limpide_ir::debug::code::FramePlace;
 use limpide_ir::{Block, Function, Inst, InstId, Module, Settings, Slot, Var};
 use limpide_source::{Diagnostic, Stage};
 use values::OperandValue;
@@ -91,6 +93,14 @@ pub struct OnePassWorkspace {
     layout: SlotLayout,
     slots: IndexVec<Slot, (Reg, i32)>,
     switch: SwitchPlan,
+}
+
+impl OnePassWorkspace {
+    /// Where the slots of the latest function are.
+    pub fn slot_places(&self) -> Vec<FramePlace> {
+        let place = |&(base, offset)| FramePlace::Register(dwarf_register(base), offset);
+        self.slots.iter().map(place).collect()
+    }
 }
 
 struct Translator<'a, 'out> {

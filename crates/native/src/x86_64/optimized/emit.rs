@@ -4,7 +4,8 @@ use super::X86_64;
 use super::frame::StackFrame;
 use super::op::{Condition, Op};
 use super::upper_halves::UpperHalves;
-use crate::code::{CodeSymbol, Label, Runtime};
+use crate::code::{CodeSymbol, FunctionCode, Label, Mark, Runtime};
+use crate::debug::trace::Behaviour;
 use crate::machine::cpu::{Emission, FrameState};
 use crate::machine::{AsmOp, Pin};
 use crate::reg::RegSet;
@@ -26,8 +27,25 @@ impl Emission for X86_64<'_> {
         self.out.write_landing_pads();
     }
 
+    fn finish(self) -> Result<FunctionCode, &'static str> {
+        Ok(self.out.finish())
+    }
+
+    fn mark_point(&mut self) {
+        self.out.buffer.mark(Mark::Point);
+    }
+
+    fn behaviour(op: &Op) -> Behaviour {
+        match op {
+            Op::CheckCanary => Behaviour::Check,
+            Op::Real(Inst::ThreadAddress { .. }) => Behaviour::Sequence,
+            _ => Behaviour::Plain,
+        }
+    }
+
     fn locate(&mut self, source: InstId) {
         self.out.emit(Inst::Position(self.func.loc(source)));
+        self.out.buffer.mark(Mark::Inst(source));
     }
 
     fn align(&mut self, log2: u8, max_skip: u8) {

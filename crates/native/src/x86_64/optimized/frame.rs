@@ -16,7 +16,7 @@
 use super::op::Op;
 use super::{X86_64, describe};
 use crate::code::Unwind;
-use crate::machine::cpu::{FrameState, Framing};
+use crate::machine::cpu::{Cpu, FrameState, Framing};
 use crate::machine::frame::{ARGUMENTS_SLOT, FrameNeeds, FramePlan, STACK_ALIGN};
 use crate::reg::{Reg, RegSet};
 use crate::report;
@@ -25,6 +25,7 @@ use crate::x86_64::inst::{AluOp, Inst, PlainOp};
 use crate::x86_64::operand::{Base, Mem, Size};
 use crate::x86_64::regs::{CALLEE_SAVED, CALLER_SAVED, R11, RBP, RBX, RSP, preserved};
 use limpide_ir::Thunk;
+use limpide_ir::debug::code::FramePlace;
 
 const RED_ZONE_BYTES: u32 = 128;
 const RETURN_ADDRESS_BYTES: i32 = 8;
@@ -104,6 +105,21 @@ impl Framing for X86_64<'_> {
                 mem.base = Base::Reg(base);
             }
         });
+    }
+
+    fn slot_place(frame: &StackFrame, slot: u32) -> FramePlace {
+        let anchors = frame.plan.anchors;
+        let (base, offset) = frame.place(slot);
+        if anchors.align > STACK_ALIGN {
+            return FramePlace::Register(Self::dwarf_register(base), offset);
+        }
+        let saved_frame_pointer = 8 * i32::from(anchors.has_frame_pointer);
+        let depth = if base == RBP {
+            RETURN_ADDRESS_BYTES
+        } else {
+            frame.height()
+        };
+        FramePlace::Frame(offset - depth - saved_frame_pointer)
     }
 
     fn may_shrink_wrap(frame: &StackFrame) -> bool {

@@ -99,6 +99,10 @@ impl Cpu for X86_64<'_> {
         }
     }
 
+    fn dwarf_register(reg: Reg) -> u16 {
+        super::elf::dwarf_register(reg)
+    }
+
     fn describe(&self, op: &Op) -> String {
         describe::operation(op, self.module, self.func)
     }

@@ -1,0 +1,352 @@
+//! Goes through the code in the order of addresses, and notes over which ranges each piece of a variable stays put.
+//!
+//! A debugger that stands in a caller's frame looks up the last byte of the call, and there the registers that the callee
+//! may change are worthless. So a call takes effect one byte after its start:
+//!
+//! ```text
+//! 10: call f            n is in edi from 0 to 11, and from then on it is what edi held on entry
+//! 15:
+//! ```
+//!
+//! What is still known there of the arguments describes the *call site*, from which the debugger learns the callee's
+//! entry values.
+//!
+//! Linear, since a state has a bounded size.
+
+use super::flow::{EntryStates, FlowContext};
+use super::knowledge::{Holding, Knowledge, ValueFilter};
+use super::lists::ListWriter;
+use super::recipes::{PieceId, RecipeId};
+use super::resolve::{Moment, Resolution, Wanted};
+use super::stops::PointRecords;
+use super::trace::{Behaviour, Emitted, Trace, TracePoint};
+use crate::machine::layout::CodePiece;
+use limpide_ir::debug::ScopeRef;
+use limpide_ir::debug::code::{CallArgument, CallSite, CallTarget, CodePoint, FramePlace};
+use limpide_ir::{Inst, ZeroRegisters};
+use limpide_source::Span;
+
+/// A bound piece, and where it has been since `start`.
+#[derive(Clone, Copy)]
+struct OpenRange {
+    piece: PieceId,
+    recipe: RecipeId,
+    resolution: Option<Resolution>,
+    start: CodePoint,
+}
+
+struct Tracker<'a, 'w> {
+    context: &'a FlowContext<'a>,
+    lists: &'a mut ListWriter<'w>,
+    state: Knowledge,
+    /// The first step and the first record that have not taken effect.
+    next_step: u32,
+    next_record: u32,
+    /// The end of the current piece's steps.
+    end_step: u32,
+    /// The step of the latest operation.
+    latest_step: Option<u32>,
+    /// What held when the ranges were last brought up to date.
+    moment: Moment,
+    is_rebound: bool,
+    addresses_slots_from_register: bool,
+    /// By piece.
+    open: Vec<OpenRange>,
+    spare: Vec<OpenRange>,
+}
+
+const BETWEEN_INSTRUCTIONS: Moment = Moment {
+    epoch: None,
+    has_frame: true,
+};
+
+pub fn track(
+    context: &FlowContext,
+    entry_states: &EntryStates,
+    trace: &Trace,
+    records: &[PointRecords],
+    lists: &mut ListWriter,
+) {
+    let mut tracker = Tracker {
+        context,
+        lists,
+        state: Knowledge::nothing(1),
+        next_step: 0,
+        next_record: 0,
+        end_step: 0,
+        latest_step: None,
+        moment: BETWEEN_INSTRUCTIONS,
+        is_rebound: false,
+        addresses_slots_from_register: matches!(
+            context.decisions.slots.iter().flatten().next(),
+            Some(FramePlace::Register(..))
+        ),
+        open: Vec::new(),
+        spare: Vec::new(),
+    };
+    let mut early_effects = trace.early_effects.clone();
+    early_effects.sort_by_key(|effect| std::cmp::Reverse(effect.first));
+    let mut under_way = Vec::new();
+    for (index, (point, records)) in trace.points.iter().zip(records).enumerate() {
+        match point.emitted {
+            Emitted::Start(piece) => tracker.start(piece, entry_states),
+            Emitted::Operation(step, _) => tracker.execute_until(step),
+            Emitted::Jump | Emitted::Padding => tracker.execute_until(tracker.end_step),
+            Emitted::LandingPads | Emitted::OutOfLine(_) => tracker.forget_all(),
+        }
+        while let Some(effect) = early_effects.pop_if(|effect| effect.first <= index) {
+            under_way.push(effect);
+        }
+        under_way.retain(|effect| index <= effect.own);
+        for effect in &under_way {
+            if let Emitted::Operation(step, _) = trace.points[effect.own].emitted {
+                context.overwrite_places(step as usize, &mut tracker.state);
+            }
+        }
+        if point.has_code {
+            tracker.pass(point, records);
+        }
+    }
+    tracker.forget_all();
+    tracker.update(CodePoint::at(trace.end), BETWEEN_INSTRUCTIONS);
+}
+
+impl Tracker<'_, '_> {
+    fn start(&mut self, piece: CodePiece, entry_states: &EntryStates) {
+        let index = piece.index(self.context.decisions.body);
+        match &entry_states[index] {
+            Some(state) => self.state.change_to(state),
+            None => self.forget_all(),
+        }
+        let scheduled = self.context.schedule.pieces[index];
+        self.next_step = scheduled.steps.start;
+        self.end_step = scheduled.steps.end;
+        self.next_record = scheduled.records.start;
+        self.latest_step = None;
+        self.is_rebound = true;
+    }
+
+    fn forget_all(&mut self) {
+        self.state.change_to(&Knowledge::nothing(1));
+        self.next_record = u32::MAX;
+        self.is_rebound = true;
+    }
+
+    fn execute_until(&mut self, end: u32) {
+        while self.next_step < end {
+            self.context
+                .execute(self.next_step as usize, &mut self.state);
+            self.next_step += 1;
+        }
+    }
+
+    fn obey_until(&mut self, end: u32) {
+        while self.next_record < end {
+            self.context
+                .obey(self.next_record as usize, &mut self.state);
+            self.next_record += 1;
+            self.is_rebound = true;
+        }
+    }
+
+    /// Describes the code of one point.
+    fn pass(&mut self, point: &TracePoint, records: &PointRecords) {
+        let context = self.context;
+        self.obey_until(records.seen);
+        let Emitted::Operation(step, behaviour) = point.emitted else {
+            self.update(CodePoint::at(point.start), BETWEEN_INSTRUCTIONS);
+            return;
+        };
+        // Inline assembly may have no bytes, and so no inside. And the operation before may have begun this step.
+        if behaviour == Behaviour::InlineAsm || self.latest_step == Some(step) {
+            context.overwrite_places(step as usize, &mut self.state);
+        }
+        self.latest_step = Some(step);
+        let source = context.schedule.sources[step as usize];
+        let before = Moment {
+            epoch: Some(context.decisions.survey.facts.insts[source].epoch),
+            has_frame: true,
+        };
+        self.update(CodePoint::at(point.start), before);
+
+        self.obey_until(records.passed);
+        let inside = CodePoint::inside(point.start);
+        match behaviour {
+            Behaviour::Plain | Behaviour::InlineAsm => {}
+            Behaviour::Sequence => {
+                context.overwrite_places(step as usize, &mut self.state);
+                self.update(inside, before);
+            }
+            Behaviour::Check => {
+                let afterwards = self.state.copy();
+                context.overwrite_places(step as usize, &mut self.state);
+                context.call(&mut self.state);
+                self.update(inside, BETWEEN_INSTRUCTIONS);
+                self.state.change_to(&afterwards);
+            }
+            Behaviour::Call => {
+                context.overwrite_places(step as usize, &mut self.state);
+                self.update(inside, BETWEEN_INSTRUCTIONS);
+                self.add_call_site(point, records.scope);
+            }
+            Behaviour::Return => self.return_from_function(point),
+            Behaviour::TailCall => {
+                // A debugger makes up a frame for the caller, though nothing is left of it.
+                self.state.drop_holdings(|_| true);
+                self.lose_frame(point);
+                self.add_call_site(point, records.scope);
+            }
+        }
+    }
+
+    /// An epilogue restores registers, among them the one that slots may be addressed from.
+    fn return_from_function(&mut self, point: &TracePoint) {
+        let decisions = self.context.decisions;
+        let zeroes = decisions.func.settings.protections.zero_registers != ZeroRegisters::Skip;
+        // The check of a canary may be part of it, and makes a call if it fails.
+        let loses_all =
+            decisions.func.settings.saves_all_registers || zeroes || decisions.has_canary;
+        let loses_slots = self.addresses_slots_from_register;
+        let is_lost = |holding: &Holding| match holding.holder.register() {
+            Some(reg) => loses_all || decisions.registers.callee_saved.contains(reg),
+            None => loses_slots,
+        };
+        self.state.drop_holdings(is_lost);
+        if loses_slots {
+            self.lose_frame(point);
+        } else {
+            self.update(CodePoint::inside(point.start), self.moment);
+        }
+    }
+
+    fn lose_frame(&mut self, point: &TracePoint) {
+        let inside = CodePoint::inside(point.start);
+        let gone = Moment {
+            epoch: None,
+            has_frame: false,
+        };
+        self.update(inside, gone);
+        self.lists.note_frame_gone(inside..CodePoint::at(point.end));
+    }
+
+    /// Brings the ranges up to date with the state, which holds from `at` on.
+    fn update(&mut self, at: CodePoint, moment: Moment) {
+        let mut changed = std::mem::take(&mut self.state.changed);
+        if moment.has_frame != self.moment.has_frame {
+            changed = ValueFilter::ALL;
+        } else if moment.epoch != self.moment.epoch {
+            changed.add(ValueFilter::MEMORY);
+        }
+        self.moment = moment;
+        if std::mem::take(&mut self.is_rebound) {
+            self.match_bindings(at);
+        }
+        if changed == ValueFilter::default() {
+            return;
+        }
+        for index in 0..self.open.len() {
+            let range = self.open[index];
+            if self.context.recipes.all[range.recipe].reads.meets(changed)
+                || changed == ValueFilter::ALL
+            {
+                self.open[index] = self.continued(range, range.recipe, at);
+            }
+        }
+    }
+
+    /// Makes the open ranges those of the pieces that are bound now.
+    fn match_bindings(&mut self, at: CodePoint) {
+        let old = std::mem::replace(&mut self.open, std::mem::take(&mut self.spare));
+        let mut ranges = old.iter().peekable();
+        for index in 0..self.state.bindings.len() {
+            let bound = self.state.bindings[index];
+            while let Some(unbound) = ranges.next_if(|range| range.piece < bound.piece) {
+                self.close(unbound, at);
+            }
+            let range = match ranges.next_if(|range| range.piece == bound.piece) {
+                Some(&range) if range.recipe == bound.recipe => range,
+                Some(&range) => self.continued(range, bound.recipe, at),
+                None => OpenRange {
+                    piece: bound.piece,
+                    recipe: bound.recipe,
+                    resolution: self.locate(bound.recipe),
+                    start: at,
+                },
+            };
+            self.open.push(range);
+        }
+        for unbound in ranges {
+            self.close(unbound, at);
+        }
+        self.spare = old;
+        self.spare.clear();
+    }
+
+    fn locate(&self, recipe: RecipeId) -> Option<Resolution> {
+        self.context
+            .resolve(recipe, Wanted::Location, &self.state, self.moment)
+    }
+
+    /// The range of a piece that has this recipe from `at` on. It is a new one if the piece has moved.
+    fn continued(&mut self, range: OpenRange, recipe: RecipeId, at: CodePoint) -> OpenRange {
+        let resolution = self.locate(recipe);
+        if resolution == range.resolution {
+            return OpenRange { recipe, ..range };
+        }
+        self.close(&range, at);
+        OpenRange {
+            piece: range.piece,
+            recipe,
+            resolution,
+            start: at,
+        }
+    }
+
+    fn close(&mut self, range: &OpenRange, end: CodePoint) {
+        if let Some(resolution) = &range.resolution {
+            let piece = self.context.recipes.pieces[range.piece].piece;
+            let storage = self.context.storage(resolution, &mut self.lists.terms);
+            self.lists.add(piece, range.start..end, storage);
+        }
+    }
+
+    fn add_call_site(&mut self, point: &TracePoint, scope: ScopeRef) {
+        let context = self.context;
+        let Emitted::Operation(step, behaviour) = point.emitted else {
+            unreachable!("a call is an operation")
+        };
+        let source = context.schedule.sources[step as usize];
+        // Any other instruction calls the runtime, of which a debugger asks nothing.
+        let Inst::Call(call) = &context.decisions.func[source] else {
+            return;
+        };
+        let recipes = context.recipes.calls[&source];
+        let out = &mut *self.lists.out;
+        let mut number = |recipe| {
+            let resolution = context.resolve(recipe, Wanted::Number, &self.state, self.moment)?;
+            Some(context.number(&resolution, &mut out.terms))
+        };
+        let is_tail = behaviour == Behaviour::TailCall;
+        let target = match (call.direct_callee(), recipes.target.and_then(&mut number)) {
+            (Some(global), _) => CallTarget::Direct(global),
+            (None, Some(address)) => CallTarget::Computed(address),
+            // A debugger must know of every tail call, since one may lead back to the function with other arguments.
+            (None, None) if is_tail => CallTarget::Unknown,
+            (None, None) => return,
+        };
+        let first = out.arguments.len();
+        for argument in &context.recipes.arguments[recipes.arguments.range()] {
+            if let Some(value) = number(argument.recipe) {
+                let register = (context.decisions.dwarf_register)(argument.reg);
+                out.arguments.push(CallArgument { register, value });
+            }
+        }
+        out.calls.push(CallSite {
+            returns_to: point.returns_to,
+            is_tail,
+            scope: Some(scope),
+            target,
+            arguments: Span::new(first, out.arguments.len()),
+        });
+    }
+}
