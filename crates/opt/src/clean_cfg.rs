@@ -15,7 +15,7 @@
 
 use crate::edit::{self, Cursor};
 use crate::rewrite::Fired;
-use crate::{Context, folding};
+use crate::{Context, debug, folding};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Cfg, callee_attributes};
 use limpide_ir::{
@@ -26,10 +26,14 @@ use limpide_ir::{
 const MAX_ROUNDS: usize = 4;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
+    if func.debug.is_some() {
+        // Only of the blocks that this pass cuts off is it known that they never run.
+        debug::bypass_unreachable(func, &cx.cfg(func));
+    }
     let mut changed = end_at_calls_that_never_return(func, cx);
     changed |= fold_terminators(func, cx);
     if changed || cx.cfg(func).reverse_postorder().len() < func.layout.len() {
-        changed |= edit::remove_unreachable(func, cx);
+        changed |= edit::remove_never_run(func, cx);
     }
     for _ in 0..MAX_ROUNDS {
         changed |= merge_chains(func, cx);
@@ -40,7 +44,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         changed = true;
         let folded = fold_terminators(func, cx);
         if folded {
-            edit::remove_unreachable(func, cx);
+            edit::remove_never_run(func, cx);
         }
     }
     changed
@@ -68,7 +72,8 @@ fn end_at_calls_that_never_return(func: &mut Function, cx: &mut Context) -> bool
         while let Some(next) = func.next(call) {
             func.remove(next);
         }
-        func.insert_after(call, Inst::Unreachable);
+        let end = func.insert_after(call, Inst::Unreachable);
+        func.edit_records(end, |_| false);
         cx.rule("no-return", func.loc(call));
         cx.flow_changed();
         changed = true;
@@ -297,11 +302,11 @@ fn merge_chains(func: &mut Function, cx: &mut Context) -> bool {
 fn append_block(func: &mut Function, block: Block, next: Block) {
     func.remove(func.terminator(block));
     let mut cursor = Cursor::new(func, next);
-    while let Some(id) = cursor.next(func) {
-        if let Inst::Phi { dst, ref inputs } = func[id] {
-            let (_, value) = inputs[0];
-            func[id] = Inst::Copy { dst, value };
-        }
-        func.move_to_end(id, block);
+    while let Some(id) = cursor.next(func)
+        && let Inst::Phi { dst, ref inputs } = func[id]
+    {
+        let (_, value) = inputs[0];
+        func[id] = Inst::Copy { dst, value };
     }
+    func.move_tail(func.first(next).expect("a block is not empty"), block);
 }

@@ -70,7 +70,8 @@ pub fn copy_for(
         } else {
             func[id].clone()
         };
-        func.append(copy, inst, func.loc(id));
+        let copied = func.append(copy, inst, func.position(id));
+        func.copy_records(id, copied);
     }
     for &source in sources {
         edit::redirect(func, source, block, copy);
@@ -93,6 +94,6 @@ pub fn successors(func: &Function, block: Block) -> SmallVec<[Block; 2]> {
 /// Restores SSA form after blocks were copied, by renaming the variables that are now assigned more than once.
 pub fn repair(func: &mut Function, cx: &mut Context) {
     cx.flow_changed();
-    edit::remove_unreachable(func, cx);
+    edit::remove_never_run(func, cx);
     ssa::repair(func, cx, &[]);
 }

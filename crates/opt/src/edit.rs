@@ -1,14 +1,22 @@
 //! Edits that many passes make.
 
-use crate::Context;
+use crate::{Context, debug};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Cfg, Definitions};
 use limpide_ir::{Block, Function, Inst, InstId, Operand, Type, Var};
 
 /// Tidies up after edges were cut: drops the blocks that cannot be reached, and the inputs of phis from blocks that
 /// no longer lead to them. Tells whether there was such a block.
+///
+/// The source may still run those blocks, so a debugger is told that the variables which they assign are unknown.
 pub fn remove_unreachable(func: &mut Function, cx: &mut Context) -> bool {
-    let removed = keep_reachable(func, &cx.cfg(func));
+    debug::bypass_unreachable(func, &cx.cfg(func));
+    remove_never_run(func, cx)
+}
+
+/// [`remove_unreachable`] for blocks that the source never runs either, or whose copies run in their place.
+pub fn remove_never_run(func: &mut Function, cx: &mut Context) -> bool {
+    let removed = drop_unreachable(func, &cx.cfg(func));
     if removed {
         cx.analyses.drop_unreachable();
     }
@@ -17,6 +25,11 @@ pub fn remove_unreachable(func: &mut Function, cx: &mut Context) -> bool {
 
 /// [`remove_unreachable`] for a pass that has no [`Context`].
 pub fn keep_reachable(func: &mut Function, cfg: &Cfg) -> bool {
+    debug::bypass_unreachable(func, cfg);
+    drop_unreachable(func, cfg)
+}
+
+fn drop_unreachable(func: &mut Function, cfg: &Cfg) -> bool {
     let has_unreachable = cfg.reverse_postorder().len() < func.layout.len();
     if has_unreachable {
         func.layout.retain(|&block| cfg.is_reachable(block));
@@ -204,7 +217,7 @@ pub fn follows_asm(func: &Function, cfg: &Cfg, block: Block) -> bool {
 /// Puts a new block on an edge.
 pub fn split_edge(func: &mut Function, source: Block, target: Block) -> Block {
     let middle = add_block(func);
-    let at = func.loc(func.terminator(source));
+    let at = func.position(func.terminator(source));
     func.append(middle, Inst::Jump(target), at);
     redirect(func, source, target, middle);
     func.rename_predecessor(target, source, middle);
@@ -235,6 +248,7 @@ impl Cursor {
 
 /// The pass that closes the holes left by the others.
 pub(crate) fn renumber(func: &mut Function, cx: &mut Context) -> bool {
+    debug::salvage(func);
     func.compact();
     cx.flow_changed();
     true

@@ -8,12 +8,19 @@
 //! To a machine, addresses are numbers. This is no pass, because the code that it leaves no longer says which objects
 //! an address may reach. Needs SSA; keeps the CFG; linear.
 
+use crate::debug;
 use crate::edit::Cursor;
 use crate::scopes::entered_by;
 use limpide_ir::{BinaryOp, Function, Inst, Operand, Var};
 use rustc_hash::FxHashMap;
 
+/// This is the optimizer's last step, so it also finishes the debug records.
 pub fn erase_provenance(func: &mut Function) {
+    erase(func);
+    debug::finish(func);
+}
+
+fn erase(func: &mut Function) {
     // What each erased variable stands for, which may be another erased variable.
     let mut originals: FxHashMap<Var, Operand> = FxHashMap::default();
     for index in 0..func.layout.len() {

@@ -11,6 +11,7 @@ mod context;
 mod contract;
 mod dce;
 mod dead_stores;
+mod debug;
 mod drop_checks;
 mod duplicate;
 mod edit;

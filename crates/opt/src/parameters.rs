@@ -139,6 +139,12 @@ fn drop_parameters(
     let params = std::mem::take(&mut func.params);
     for (param, &passed) in params.into_iter().zip(passed) {
         let reason = if uses[param.var] == 0 {
+            let value = match passed {
+                Passed::Always(value) => value,
+                Passed::Nothing | Passed::Various => Operand::Undefined,
+            };
+            let dst = param.var;
+            func.explain(Inst::Copy { dst, value });
             "it is never read"
         } else if let Passed::Always(value) = passed {
             let dst = param.var;

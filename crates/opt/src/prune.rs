@@ -8,7 +8,7 @@
 //!
 //! This is mark and sweep over the globals, from those that other units can see. Linear.
 
-use crate::Notes;
+use crate::{Notes, debug};
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
@@ -128,6 +128,16 @@ pub fn run(module: &mut Module, notes: &mut Notes) {
     module
         .functions
         .retain(|func| needed.contains(func.global.index()));
+    // A debugger can only be told of addresses that the linker knows.
+    let has_no_address = |id: GlobalId| {
+        let kind = module.globals[id].kind;
+        !needed.contains(id.index())
+            || matches!(kind, GlobalKind::ThreadLocal | GlobalKind::Label { .. })
+    };
+    for func in &mut module.functions {
+        debug::salvage(func);
+        debug::forget_globals(func, has_no_address);
+    }
     for (id, global) in module.globals.iter_mut_enumerated() {
         if !needed.contains(id.index()) && !matches!(global.definition, Definition::Elsewhere(_)) {
             global.definition = Definition::Removed;

@@ -66,9 +66,10 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
                 }
             });
             if let Some(result) = func[id].result()
-                && values[result].constant().is_some()
+                && let Some(value) = values[result].constant()
             {
                 cx.rule("constant", func.loc(id));
+                func.explain(Inst::Copy { dst: result, value });
                 func.remove(id);
             } else if let Some(target) = folding::only_target(&func[id], cx.settings.float, Some) {
                 cx.done(func.loc(id), || {
@@ -81,7 +82,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     }
     if has_cut_edges {
         cx.flow_changed();
-        edit::remove_unreachable(func, cx);
+        edit::remove_never_run(func, cx);
     }
     true
 }

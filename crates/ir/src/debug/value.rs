@@ -46,6 +46,11 @@ impl Piece {
         self.offset + self.size
     }
 
+    pub fn overlaps(self, other: Piece) -> bool {
+        let shares_a_byte = self.offset < other.end() && other.offset < self.end();
+        self.variable == other.variable && (shares_a_byte || self.size == 0)
+    }
+
     /// The part that lies in `bytes`, which count from the start of this piece.
     pub fn part(self, bytes: Range<i64>) -> Option<Piece> {
         if self.size == 0 {

@@ -5,6 +5,7 @@ mod naming;
 mod parse;
 mod print;
 mod print_module;
+mod print_records;
 mod spelling;
 #[cfg(test)]
 mod tests;

@@ -253,8 +253,11 @@ impl Printer<'_> {
                 self.var(var)
             );
         }
+        for home in self.homes() {
+            _ = writeln!(out, "{:width$}{home}", "");
+        }
         for &block in &func.layout {
-            let lines = self.lines(block, true);
+            let lines = self.lines_with_records(block);
             let mut margin = if labelled[block] {
                 format!("{}:", self.label(block))
             } else {
@@ -263,7 +266,7 @@ impl Printer<'_> {
             if !margin.is_empty() && (margin.len() >= width || lines.is_empty()) {
                 _ = writeln!(out, "{}", std::mem::take(&mut margin));
             }
-            for (_, line) in lines {
+            for line in lines {
                 _ = writeln!(out, "{:width$}{line}", std::mem::take(&mut margin));
             }
         }

@@ -3,6 +3,7 @@
 //! It checks the shape of blocks, the types of operands, and in SSA form that each variable has one definition,
 //! which dominates its uses. It shares no code with the analyses, so that it can catch their mistakes.
 
+mod records;
 mod ssa;
 mod types;
 
@@ -89,6 +90,7 @@ pub fn verify_module(module: &Module) -> Result<(), VerifyError> {
 fn check_code(module: &Module, func: &Function) -> Result<(), BrokenRule> {
     let predecessors = check_blocks(func)?;
     types::check(module, func)?;
+    records::check(module, func)?;
     if func.is_ssa {
         ssa::check(func, &predecessors)?;
     }

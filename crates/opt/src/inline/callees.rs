@@ -170,7 +170,9 @@ impl Callees {
         self.is_recursive[id]
     }
 
-    pub fn publish(&mut self, func: Function, depth: u32) {
+    pub fn publish(&mut self, mut func: Function, depth: u32) {
+        // A copy could not be salvaged: it lacks the instructions that were removed.
+        crate::debug::salvage(&mut func);
         let callee = if self.is_measuring {
             FinishedFunction::new(func, depth)
         } else {

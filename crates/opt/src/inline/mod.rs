@@ -14,6 +14,7 @@
 
 mod callees;
 mod policy;
+mod records;
 mod settings;
 mod splice;
 mod unwinding;
@@ -166,7 +167,7 @@ fn inline_all(func: &mut Function, sites: &[InlineSite], cx: &mut Context) -> bo
         );
     }
     cx.settings = func.settings;
-    edit::remove_unreachable(func, cx);
+    edit::remove_never_run(func, cx);
     if func.is_ssa && sites.iter().any(|site| !site.callee.func.is_ssa) {
         ssa::rename(func, cx);
     }

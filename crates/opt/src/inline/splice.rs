@@ -12,6 +12,7 @@
 //! The callee's variables, slots and blocks are appended to the caller's, so renaming one is adding
 //! an offset. Linear in the callee, and in what follows the call in its block.
 
+use super::records::InlinedRecords;
 use crate::edit::Cursor;
 use crate::scopes::{entered_by, marker};
 use limpide_ir::{
@@ -53,17 +54,22 @@ impl Offsets {
             .map_or(Scope::OUTERMOST, |start| start + scope.index())
     }
 
+    #[inline]
+    fn rename(self, operand: &mut Operand) {
+        match operand {
+            Operand::Var(var) => *var += self.var,
+            Operand::Slot(slot, _) => *slot += self.slot,
+            _ => {}
+        }
+    }
+
     /// The callee's instruction as the caller needs it, if it needs it at all.
     fn translate(self, inst: &Inst) -> Option<Inst> {
         if let Some(scope) = entered_by(inst) {
             return self.scope.map(|_| marker(self.scope(scope)));
         }
         let mut inst = inst.clone();
-        inst.for_each_operand_mut(|operand| match operand {
-            Operand::Var(var) => *var += self.var,
-            Operand::Slot(slot, _) => *slot += self.slot,
-            _ => {}
-        });
+        inst.for_each_operand_mut(|operand| self.rename(operand));
         inst.for_each_result_mut(|var| *var += self.var);
         inst.for_each_successor_mut(|block| *block += self.block);
         match &mut inst {
@@ -116,11 +122,12 @@ pub fn splice(
         ..slot
     }));
     pass_arguments(func, site, &call, callee, offsets);
+    let records = InlinedRecords::begin(func, site, callee, |it| offsets.rename(it));
     let first_end = &callee[callee.terminator(callee.entry())];
     if callee.layout.len() == 1 && matches!(first_end, Inst::Return(_)) {
-        splice_straight_line(func, site, callee, offsets, &call.results);
+        splice_straight_line(func, site, callee, offsets, records, &call.results);
     } else {
-        splice_blocks(func, site, callee, offsets, &call.results, blocks);
+        splice_blocks(func, site, callee, offsets, records, &call.results, blocks);
     }
 }
 
@@ -174,10 +181,17 @@ fn splice_straight_line(
     site: InstId,
     callee: &Function,
     offsets: Offsets,
+    records: InlinedRecords,
     results: &[Var],
 ) {
     let block = func.block_of(site).expect("the call is in a block");
     for id in callee.insts(callee.entry()) {
+        records.copy(
+            callee,
+            id,
+            |it| offsets.rename(it),
+            |it| func.add_record_before(site, it),
+        );
         let Some(inst) = offsets.translate(&callee[id]) else {
             continue;
         };
@@ -189,7 +203,7 @@ fn splice_straight_line(
             }
             inst => {
                 // Unlike `insert_before`, `append` takes a source position, here the callee's.
-                let copy = func.append(block, inst, callee.loc(id));
+                let copy = func.append(block, inst, records.translate(callee.position(id)));
                 func.move_before(copy, site);
             }
         }
@@ -202,6 +216,7 @@ fn splice_blocks(
     site: InstId,
     callee: &Function,
     offsets: Offsets,
+    records: InlinedRecords,
     results: &[Var],
     blocks: &mut Vec<Block>,
 ) {
@@ -226,6 +241,12 @@ fn splice_blocks(
         let block = original + offsets.block;
         let mut cursor = Cursor::new(callee, original);
         while let Some(id) = cursor.next(callee) {
+            records.copy(
+                callee,
+                id,
+                |it| offsets.rename(it),
+                |it| func.add_record_at_end(block, it),
+            );
             let Some(mut inst) = offsets.translate(&callee[id]) else {
                 continue;
             };
@@ -235,12 +256,12 @@ fn splice_blocks(
                 }
                 inst = Inst::Jump(rest);
             }
-            func.append(block, inst, callee.loc(id));
+            func.append(block, inst, records.translate(callee.position(id)));
         }
     }
     for (&dst, inputs) in results.iter().zip(returned) {
         if func.is_ssa {
-            func.prepend(rest, Inst::Phi { dst, inputs }, func.loc(site));
+            func.prepend(rest, Inst::Phi { dst, inputs }, func.position(site));
         } else {
             for (block, value) in inputs {
                 func.insert_before(func.terminator(block), Inst::Copy { dst, value });

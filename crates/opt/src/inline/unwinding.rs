@@ -41,7 +41,7 @@ fn return_on_exception(func: &mut Function, id: InstId, pointer: Type, result_co
     };
     call.exception = Some(exception);
 
-    let at = func.loc(id);
+    let at = func.position(id);
     let block = func.block_of(id).expect("the call is in a block");
     let onward = split_after(func, id);
     let exit = func.new_block();

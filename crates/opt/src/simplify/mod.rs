@@ -119,7 +119,7 @@ fn walk(func: &mut Function, cx: &mut Context, mode: SimplifyMode) -> bool {
     let changed = simplifier.changed;
     if simplifier.edges.has_folded() {
         cx.flow_changed();
-        edit::remove_unreachable(func, cx);
+        edit::remove_never_run(func, cx);
     }
     changed
 }
@@ -277,6 +277,9 @@ impl Simplifier<'_, '_> {
         }
         self.replacements.resize(func.vars.len(), None);
         self.replacements[dst] = Some(value);
+        if func[id].is_phi() {
+            func.explain(Inst::Copy { dst, value });
+        }
         func.remove(id);
         self.changed = true;
     }

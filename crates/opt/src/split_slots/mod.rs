@@ -106,7 +106,7 @@ impl AccessSplitter<'_> {
             }
             _ => return,
         }
-        self.func.remove(self.site);
+        self.func.remove_redundant(self.site);
     }
 
     fn call(&mut self) -> &mut Call {

@@ -142,10 +142,12 @@ impl SlotPieces {
                 }
             }
             for Chunk { offset, ty } in chunks.unwrap_or_default() {
+                let var = func.new_var(ty.widened(), name);
+                func.move_home(slot, offset..offset + ty.bytes(), var);
                 of_slot[slot].push(SlotPiece {
                     start: offset,
                     ty,
-                    var: func.new_var(ty.widened(), name),
+                    var,
                 });
             }
         }

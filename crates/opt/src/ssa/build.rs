@@ -19,7 +19,9 @@
 
 use super::budget;
 use super::demote::demote;
+use super::records::{AddedPhi, OpenRead};
 use super::renaming::Renaming;
+use crate::debug::{self, VarHomes};
 use crate::edit::Cursor;
 use crate::{Context, SsaStep};
 use index_vec::{IndexVec, index_vec};
@@ -32,10 +34,10 @@ use std::ops::Range;
 const MAX_SWEEPS: usize = 8;
 
 /// A phi that joins the function only if it is not trivial.
-struct TentativePhi {
-    block: Block,
-    variable: Var,
-    dst: Var,
+pub(super) struct TentativePhi {
+    pub block: Block,
+    pub variable: Var,
+    pub dst: Var,
     /// In `Renamer::inputs`, in the order of the block's predecessors. It grows as they are found.
     inputs: Range<usize>,
     /// The block's previous incomplete phi.
@@ -51,23 +53,25 @@ struct Sealing {
 /// What each removed copy or phi stands for.
 type Replacements = IndexVec<Var, Option<Operand>>;
 
-struct Renamer<'a, 'cx> {
-    func: &'a mut Function,
+pub(super) struct Renamer<'a, 'cx> {
+    pub func: &'a mut Function,
     cx: &'a mut Context<'cx>,
-    cfg: &'a Cfg,
-    dominators: &'a Dominators,
+    pub cfg: &'a Cfg,
+    pub dominators: &'a Dominators,
     /// Covers the original variables.
-    renaming: Renaming,
+    pub renaming: Renaming,
     sealing: IndexVec<Block, Sealing>,
     /// The value of a variable at the end of a block, or so far in the block being filled.
-    values: FxHashMap<(Block, Var), Operand>,
-    replacements: Replacements,
-    phis: Vec<TentativePhi>,
+    pub values: FxHashMap<(Block, Var), Operand>,
+    pub replacements: Replacements,
+    pub phis: Vec<TentativePhi>,
     inputs: Vec<Operand>,
     /// The phis whose inputs are being found: the stack of the paper's recursion.
     unfinished: Vec<usize>,
     /// Instructions that may name a phi which turns out trivial later.
     readers: Vec<InstId>,
+    pub homes: VarHomes,
+    pub open_reads: Vec<OpenRead>,
 }
 
 /// Puts any code into SSA form. Every block must be reachable.
@@ -93,6 +97,7 @@ pub fn repair(func: &mut Function, cx: &mut Context, introduced: &[Var]) {
 fn rename_variables(func: &mut Function, cx: &mut Context, mut renaming: Renaming) {
     let cfg = cx.cfg(func);
     let dominators = cx.dominators(func);
+    debug::salvage(func);
     let unaffordable = budget::unaffordable_variables(func, &renaming, cx);
     if !unaffordable.is_empty() {
         let count = unaffordable.len();
@@ -117,6 +122,8 @@ fn rename_variables(func: &mut Function, cx: &mut Context, mut renaming: Renamin
         inputs: Vec::new(),
         unfinished: Vec::new(),
         readers: Vec::new(),
+        homes: VarHomes::bind_assignments(func),
+        open_reads: Vec::new(),
         func,
         cx,
     };
@@ -149,10 +156,14 @@ impl Renamer<'_, '_> {
             self.rename_phi_inputs(block);
         }
         self.remove_trivial_phis();
+        self.finish_records();
         self.finish();
     }
 
     fn fill(&mut self, block: Block) {
+        if let Some(first) = self.func.first(block) {
+            self.rename_records(first, block);
+        }
         let mut cursor = Cursor::new(self.func, block);
         while let Some(id) = cursor.next(self.func) {
             let inst = &self.func[id];
@@ -160,6 +171,7 @@ impl Renamer<'_, '_> {
                 && !self.renaming.keeps_copies
             {
                 self.fold_copy(block, dst, value);
+                self.rename_records_after(id, block);
                 self.func.remove(id);
                 continue;
             }
@@ -172,8 +184,18 @@ impl Renamer<'_, '_> {
             if assigns_renamed {
                 self.rename_results(id, block);
             }
+            self.rename_records_after(id, block);
         }
         self.cx.ssa_step(SsaStep::Filled(block), self.func);
+    }
+
+    #[inline]
+    fn rename_records_after(&mut self, id: InstId, block: Block) {
+        if self.func.debug.is_some()
+            && let Some(next) = self.func.next(id)
+        {
+            self.rename_records(next, block);
+        }
     }
 
     /// Whether an instruction reads a variable that is renamed, or the result of a copy that is gone.
@@ -395,6 +417,7 @@ impl Renamer<'_, '_> {
             self.func[id]
                 .for_each_operand_mut(|operand| *operand = resolve(replacements, *operand));
         }
+        let mut added = Vec::new();
         for phi in self.phis.iter().rev() {
             if replacements[phi.dst].is_some() {
                 continue;
@@ -407,14 +430,22 @@ impl Renamer<'_, '_> {
             let first = self.func.first(phi.block);
             let first = first.expect("a block ends with a terminator");
             let dst = phi.dst;
-            self.func.insert_before(first, Inst::Phi { dst, inputs });
+            let id = self.func.insert_before(first, Inst::Phi { dst, inputs });
+            if self.func.debug.is_some() {
+                added.push(AddedPhi {
+                    id,
+                    block: phi.block,
+                    variable: phi.variable,
+                });
+            }
         }
+        self.bind_phis(added);
     }
 }
 
 /// Follows replacements to their end, and shortens the way for the next time.
 #[inline]
-fn resolve(replacements: &mut Replacements, mut value: Operand) -> Operand {
+pub(super) fn resolve(replacements: &mut Replacements, mut value: Operand) -> Operand {
     while let Operand::Var(var) = value
         && let Some(next) = replacements[var]
     {

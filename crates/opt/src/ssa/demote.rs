@@ -8,6 +8,7 @@
 //!
 //! The loads and stores are ordinary, so later passes still keep a value in a register over short distances.
 
+use crate::debug;
 use crate::edit::{self, Cursor};
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{Access, Address, Block, Function, Inst, InstId, Operand, Var};
@@ -18,6 +19,7 @@ const SMALLEST_SLOT: u64 = 256;
 /// The first variables get the lowest offsets, which take the least code to reach.
 pub(super) fn demote(func: &mut Function, variables: &[Var]) {
     let addresses = assign_addresses(func, variables);
+    debug::demote_homes(func, |var| addresses[var]);
     let blocks = func.layout.clone();
     let mut demoter = Demoter { func, addresses };
     for &block in &blocks {

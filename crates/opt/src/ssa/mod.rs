@@ -6,10 +6,11 @@
 mod budget;
 mod build;
 mod demote;
+mod records;
 mod renaming;
 
 use crate::edit::Cursor;
-use crate::{Context, Level, Notes, OptimizerOptions, VariableNames, edit};
+use crate::{Context, Level, Notes, OptimizerOptions, VariableNames, debug, edit};
 pub(crate) use build::{rename, repair};
 use limpide_ir::text::{pin_names, pin_versions};
 use limpide_ir::{Attributes, Function, Inst, Module};
@@ -82,6 +83,7 @@ pub fn leave(func: &mut Function, _: &mut Context) -> bool {
 /// overwrites a value that is still needed, and no edge has to be split. This is Method I of Sreedhar et al.,
 /// "Translating Out of Static Single Assignment Form" (1999).
 pub(crate) fn remove_phis(func: &mut Function) {
+    debug::salvage(func);
     func.is_ssa = false;
     for block in func.layout.clone() {
         let mut cursor = Cursor::new(func, block);

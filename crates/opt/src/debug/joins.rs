@@ -1,0 +1,209 @@
+//! Binds a piece to a phi that happens to merge its values.
+//!
+//! ```text
+//! A:  // i = 0
+//! L:  t1 = phi(A: 0, L: t2)        →       L:  t1 = phi(A: 0, L: t2)
+//!     t2 = t1 + 1                              // i = t1
+//!     // i = t2
+//!     if t2 < n goto L
+//! ```
+//!
+//! Without this, a piece is unknown after a join whose predecessors give it different values. That is so at the start
+//! of every rotated loop. The candidates for a phi are the pieces that are bound to one of its inputs somewhere. For
+//! each, a search backwards from every predecessor finds the binding that reaches it. Needs SSA; the searches share a
+//! budget that is linear in the function.
+
+use super::expression::substituted;
+use crate::edit::{after_phis, phi_inputs, phi_result};
+use index_vec::{IndexVec, index_vec};
+use limpide_analysis::Cfg;
+use limpide_ir::debug::{Binding, Piece, Record, Value, VariableRef};
+use limpide_ir::{Block, Function, InstId, Operand, Var};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// How many blocks all searches may visit for each instruction, and how many one may.
+const BLOCKS_PER_INST: usize = 4;
+const BLOCKS_PER_SEARCH: usize = 64;
+/// How many pieces are tried for one input.
+const MAX_CANDIDATES: usize = 8;
+
+type Candidates = SmallVec<[Piece; 2]>;
+
+struct Matcher<'a> {
+    cfg: &'a Cfg,
+    /// For each input of a phi, pieces whose value mentions it somewhere.
+    candidates: FxHashMap<Var, Candidates>,
+    /// The bindings of the candidates' variables in each block, in order.
+    bindings: FxHashMap<(VariableRef, Block), SmallVec<[Binding; 1]>>,
+    /// The latest search that has visited each block.
+    visited_by: IndexVec<Block, u32>,
+    search: u32,
+    budget: usize,
+}
+
+/// The `phis` are best given in reverse postorder, since a binding to one may be what another merges.
+pub(crate) fn bind_to_phis(func: &mut Function, cfg: &Cfg, phis: &[InstId]) {
+    if phis.is_empty() || func.debug.is_none() {
+        return;
+    }
+    let Some(mut matcher) = Matcher::new(func, cfg, phis) else {
+        return;
+    };
+    for &phi in phis {
+        let block = func.block_of(phi).expect("a phi is in a block");
+        let result = phi_result(func, phi);
+        for piece in matcher.candidates_of(func, phi) {
+            let Some(value) = matcher.merged_value(func, phi, piece) else {
+                continue;
+            };
+            let binding = Binding { piece, value };
+            let in_block = matcher.bindings.entry((piece.variable, block));
+            in_block.or_default().insert(0, binding.clone());
+            if let Some(pieces) = matcher.candidates.get_mut(&result) {
+                add_candidate(pieces, piece);
+            }
+            func.add_record_ahead(phi, Record::Bind(binding));
+        }
+    }
+}
+
+fn add_candidate(pieces: &mut Candidates, piece: Piece) {
+    if pieces.len() < MAX_CANDIDATES && !pieces.contains(&piece) {
+        pieces.push(piece);
+    }
+}
+
+fn bindings_before(func: &Function, id: InstId) -> impl Iterator<Item = &Binding> {
+    func.records_before(id).filter_map(|record| match record {
+        Record::Bind(binding) => Some(binding),
+        _ => None,
+    })
+}
+
+impl<'a> Matcher<'a> {
+    /// There is none if there is nothing to try.
+    fn new(func: &Function, cfg: &'a Cfg, phis: &[InstId]) -> Option<Matcher<'a>> {
+        let mut candidates: FxHashMap<Var, Candidates> = FxHashMap::default();
+        for &phi in phis {
+            func[phi].for_each_use(|var| _ = candidates.entry(var).or_default());
+        }
+        let mut all = Vec::new();
+        for &block in &func.layout {
+            for binding in func.insts(block).flat_map(|id| bindings_before(func, id)) {
+                all.push((block, binding));
+                binding.value.for_each_operand(|operand| {
+                    if let Some(pieces) = operand.as_var().and_then(|it| candidates.get_mut(&it)) {
+                        add_candidate(pieces, binding.piece);
+                    }
+                });
+            }
+        }
+        let pieces = candidates.values().flatten();
+        let mut variables: Vec<VariableRef> = pieces.map(|piece| piece.variable).collect();
+        variables.sort_unstable();
+        variables.dedup();
+        // Stores change a variable that has a home, and no binding says so yet.
+        for home in &func.debug.as_ref()?.homes {
+            if let Ok(index) = variables.binary_search(&home.piece.variable) {
+                variables.remove(index);
+            }
+        }
+        if variables.is_empty() {
+            return None;
+        }
+        let mut bindings: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
+        for (block, binding) in all {
+            let variable = binding.piece.variable;
+            if variables.binary_search(&variable).is_ok() {
+                let in_block = bindings.entry((variable, block)).or_default();
+                in_block.push(binding.clone());
+            }
+        }
+        Some(Matcher {
+            cfg,
+            candidates,
+            bindings,
+            visited_by: index_vec![0; func.blocks.len()],
+            search: 0,
+            budget: BLOCKS_PER_INST * func.inst_bound() + BLOCKS_PER_SEARCH,
+        })
+    }
+
+    /// The pieces that are worth trying for a phi: not those that the start of its block gives a value anyway.
+    fn candidates_of(&self, func: &Function, phi: InstId) -> Candidates {
+        let mut pieces = Candidates::new();
+        func[phi].for_each_use(|var| {
+            for &piece in &self.candidates[&var] {
+                add_candidate(&mut pieces, piece);
+            }
+        });
+        if pieces.is_empty() || self.budget == 0 {
+            return Candidates::new();
+        }
+        let block = func.block_of(phi).expect("a phi is in a block");
+        let at_start = func.records_before(after_phis(func, block));
+        for record in at_start.take(BLOCKS_PER_SEARCH) {
+            match record {
+                Record::Bind(binding) => pieces.retain(|piece| *piece != binding.piece),
+                _ => break,
+            }
+        }
+        pieces
+    }
+
+    /// The value of a piece after a phi, if it differs from one predecessor to another just as the phi's input does.
+    fn merged_value(&mut self, func: &Function, phi: InstId, piece: Piece) -> Option<Value> {
+        let join = func.block_of(phi)?;
+        let result = Operand::Var(phi_result(func, phi));
+        let inputs = phi_inputs(func, phi);
+        let mut arriving: SmallVec<[Value; 2]> = SmallVec::new();
+        let mut merged = None;
+        for &(source, input) in inputs {
+            let value = self.value_at_end(piece, source, join)?;
+            if merged.is_none() && input.as_var().is_some() && value.has_operand(|it| it == input) {
+                // On a back edge, the phi's result is that of the previous iteration.
+                if input != result && value.has_operand(|it| it == result) {
+                    return None;
+                }
+                merged = Some(substituted(&value, piece.size, input, result));
+            }
+            arriving.push(value);
+        }
+        let merged = merged?;
+        let mut pairs = inputs.iter().zip(&arriving);
+        let fits_all = pairs
+            .all(|(&(_, input), value)| substituted(&merged, piece.size, result, input) == *value);
+        fits_all.then_some(merged)
+    }
+
+    /// The value that a piece has at the end of a block on every path, none of which comes through `join` unbound.
+    fn value_at_end(&mut self, piece: Piece, block: Block, join: Block) -> Option<Value> {
+        self.search += 1;
+        let mut found: Option<&Value> = None;
+        let mut pending: SmallVec<[Block; 8]> = SmallVec::from_slice(&[block]);
+        let mut visited = 0;
+        while let Some(block) = pending.pop() {
+            self.budget = self.budget.checked_sub(1)?;
+            if std::mem::replace(&mut self.visited_by[block], self.search) == self.search {
+                continue;
+            }
+            let in_block = self.bindings.get(&(piece.variable, block));
+            let mut latest_first = in_block.into_iter().flatten().rev();
+            if let Some(binding) = latest_first.find(|it| it.piece.overlaps(piece)) {
+                if binding.piece != piece || found.is_some_and(|value| *value != binding.value) {
+                    return None;
+                }
+                found = Some(&binding.value);
+                continue;
+            }
+            let sources = self.cfg.predecessors(block);
+            visited += sources.len();
+            if block == join || sources.is_empty() || visited > BLOCKS_PER_SEARCH {
+                return None;
+            }
+            pending.extend_from_slice(sources);
+        }
+        found.cloned()
+    }
+}
