@@ -72,12 +72,18 @@ impl Lowering<'_> {
         let convention = self.convention_of(function.global);
         let parameters = self.types.parameters(signature);
         let mut assigner = self.assigner(convention);
-        let locals_in_slots = calls_setjmp || (self.options.debug_info && !self.options.optimize);
         let result = self.receive_result(signature.result, &mut assigner);
         // Under `-fpasses=`, the unit's own level is -O0 too.
         let is_exempt =
             function.settings.level == Level::O0 && self.symbols.module.settings.level != Level::O0;
         let is_optimized = self.options.optimize && !is_exempt;
+        // In a unit that is optimized, `-g` must not change the code, and a function is exempted to be debugged.
+        let is_debugged = if self.options.optimize {
+            is_exempt
+        } else {
+            self.options.debug_info
+        };
+        let locals_in_slots = calls_setjmp || is_debugged;
         self.frame = FunctionState {
             is_optimized,
             locals_in_slots,
