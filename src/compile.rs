@@ -88,8 +88,8 @@ fn flags_for_written_assembly(options: &CompilerOptions) -> Vec<OsString> {
         flags.push(folder.into());
     }
     if options.native.debug {
-        flags.push("--gdwarf-4".into());
-        for (old, new) in &options.native.prefix_map {
+        flags.push(format!("--gdwarf-{}", options.native.dwarf.version).into());
+        for (old, new) in &options.native.dwarf.prefix_map {
             flags.push("--debug-prefix-map".into());
             flags.push(format!("{old}={new}").into());
         }

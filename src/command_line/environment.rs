@@ -22,7 +22,7 @@ pub fn add_to(options: &mut CompilerOptions) -> Result {
     paths.standard = standard;
 
     if options.native.debug {
-        options.native.directory = working_directory().to_string_lossy().into_owned();
+        options.native.dwarf.directory = working_directory().to_string_lossy().into_owned();
     }
     if options.colour.is_none() {
         options.colour = Some(AutoStream::choice(&io::stderr()) != ColorChoice::Never);

@@ -54,6 +54,8 @@ pub struct Parsed {
     pub sources: Sources,
     pub diagnostics: Diagnostics,
     pub dependencies: Vec<Dependency>,
+    /// Empty unless the preprocessor's options ask for them.
+    pub macros: Vec<limpide_ir::debug::MacroEvent>,
     pub forbids_contraction: bool,
 }
 
@@ -91,6 +93,8 @@ pub fn keywords(
 /// Preprocesses, parses and checks the main file, whose contents are `text`.
 pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Parsed {
     let checker = check::Checker::new(preprocessor(path, text, options, diagnostics), options);
+    let mut checker = parse::unit(checker);
+    let macros = checker.pp.take_macro_history();
     let check::Checker {
         pp:
             Preprocessor {
@@ -103,13 +107,14 @@ pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnos
             },
         unit,
         ..
-    } = parse::unit(checker);
+    } = checker;
     Parsed {
         unit,
         names,
         sources,
         diagnostics,
         dependencies,
+        macros,
         forbids_contraction,
     }
 }

@@ -87,7 +87,7 @@ impl<'a> Interpreter<'a> {
         let address = match location {
             Location::Slot(slot) => *slots.get(slot.index())?,
             Location::Indirect(slot) => self.memory.load(*slots.get(slot.index())?, 8).ok()? as u64,
-            Location::Global(_) | Location::Tracked => return None,
+            Location::Global(_) | Location::Constant { .. } | Location::Tracked => return None,
         };
         let is_alive = address != 0 && self.memory.object(address)?.life == ObjectLife::Alive;
         is_alive.then_some(address)

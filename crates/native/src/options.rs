@@ -18,16 +18,13 @@ pub struct NativeOptions {
     pub report: bool,
     /// Describe lines for a debugger, and the types and variables in `Module::debug`.
     pub debug: bool,
-    /// Describe them in DWARF 5, and not 4.
-    pub dwarf5: bool,
+    pub dwarf: limpide_dwarf::DwarfOptions,
     /// Leave the compiler's name out of `.comment`.
     pub omits_ident: bool,
     /// The flags that decided the code, each after a space.
     pub flags: String,
     /// Record the flags in `.GCC.command.line`.
     pub flags_in_section: bool,
-    /// Record them after the compiler's name, for a debugger.
-    pub flags_in_debug_info: bool,
     pub function_sections: bool,
     pub data_sections: bool,
 
@@ -36,21 +33,12 @@ pub struct NativeOptions {
 
     /// The unit's main file, as the user named it.
     pub source_name: String,
-    /// The working directory, for a debugger.
-    pub directory: String,
-    /// Prefixes of paths, and what to write in their place. The last that matches wins.
-    pub prefix_map: Vec<(String, String)>,
 }
 
 impl NativeOptions {
-    /// A path as the object file should record it.
-    pub(crate) fn recorded_path(&self, path: &str) -> String {
-        for (old, new) in self.prefix_map.iter().rev() {
-            if let Some(rest) = path.strip_prefix(old) {
-                return format!("{new}{rest}");
-            }
-        }
-        path.to_owned()
+    /// Whether a debugger is to be told where variables are, and not only lines and frames.
+    pub fn describes_variables(&self) -> bool {
+        self.debug && self.dwarf.detail >= limpide_dwarf::Detail::Variables
     }
 
     /// The main file without its directory, as a symbol table names it.

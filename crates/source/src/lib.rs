@@ -19,7 +19,7 @@ pub use loc::Loc;
 pub use names::{Names, Symbol};
 pub use render::Format;
 pub use sink::Diagnostics;
-pub use sources::{FileId, MacroFrame, Position, Sources};
+pub use sources::{FileId, LinePosition, MacroFrame, Position, PositionFinder, Sources};
 pub use span::Span;
 pub use text::Text;
 pub use warnings::{Warning, WarningLevel, WarningOptions};

@@ -9,6 +9,10 @@
 //! | NONE | main.c | a.h | b.h | a.h again | ...  | MAX(x, y) | NULL | NULL again | ...
 //! ```
 
+mod finder;
+
+pub use finder::{LinePosition, PositionFinder};
+
 use crate::{Loc, Text};
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;

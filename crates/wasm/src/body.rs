@@ -35,7 +35,7 @@ pub struct Body {
     pub locals: Vec<Type>,
     pub code: Vec<u8>,
     pub references: Vec<(u32, LinkedItem)>,
-    /// From each offset on, the instruction that the code comes from. Only kept for a listing.
+    /// From each offset on, the instruction that the code comes from. Only kept for a listing or a debugger.
     pub origins: Vec<(u32, Option<InstId>)>,
     pub features: Proposals,
     /// The extent and the local of the latest `local.set`.

@@ -5,6 +5,7 @@
 //! [`object`] puts the bodies and the data in one file. The code may be in SSA form or not.
 
 mod body;
+mod debug;
 mod emit;
 mod features;
 mod limits;
@@ -18,6 +19,7 @@ mod structure;
 mod symbols;
 mod trees;
 
+pub use debug::DebugRequest;
 pub use listing::{FunctionListing, ListedInstruction, listing};
 
 use body::Body;
@@ -30,9 +32,14 @@ use symbols::FunctionSymbols;
 /// The module as an object file. The functions that start and end the program are added to it.
 ///
 /// With `parallel` and the `threads` feature, functions are translated by the current thread pool; the bytes are the same.
-pub fn compile(module: &mut Module, parallel: bool) -> Result<Vec<u8>, Diagnostic> {
-    let (symbols, bodies) = translate(module, parallel, false)?;
-    Ok(object::write(module, &symbols, &bodies, true)?.bytes)
+pub fn compile(
+    module: &mut Module,
+    parallel: bool,
+    debugging: Option<DebugRequest>,
+) -> Result<Vec<u8>, Diagnostic> {
+    let (symbols, bodies) = translate(module, parallel, debugging.is_some())?;
+    let purpose = object::Purpose::Linking(debugging);
+    Ok(object::write(module, &symbols, &bodies, purpose)?.bytes)
 }
 
 fn translate(

@@ -1,12 +1,16 @@
 //! The custom sections of the WebAssembly linking conventions, which make a module an object file.
 //!
-//! `wasm-encoder` writes the symbol table, but has no relocations, segment names or constructors.
+//! `wasm-encoder` writes the symbol table, but has no symbols for sections, and no relocations, segment names or
+//! constructors.
 
+use std::ops::Range;
 use wasm_encoder::{CustomSection, Encode, SymbolTable};
 
 const VERSION: u32 = 2;
 const SEGMENT_INFO: u8 = 5;
 const INIT_FUNCTIONS: u8 = 6;
+const SYMBOL_TABLE: u8 = 8;
+const SECTION_SYMBOL: u8 = 3;
 const STRINGS_SEGMENT: u32 = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,6 +22,9 @@ pub enum RelocationKind {
     AddressInData = 5,
     TypeIndex = 6,
     GlobalIndex = 7,
+    /// Of a place in a function, from the start of the code section.
+    FunctionOffset = 8,
+    SectionOffset = 9,
 }
 
 pub struct Relocation {
@@ -48,7 +55,10 @@ impl Encode for Relocation {
         self.index.encode(sink);
         if matches!(
             self.kind,
-            RelocationKind::AddressInCode | RelocationKind::AddressInData
+            RelocationKind::AddressInCode
+                | RelocationKind::AddressInData
+                | RelocationKind::FunctionOffset
+                | RelocationKind::SectionOffset
         ) {
             self.addend.encode(sink);
         }
@@ -70,14 +80,42 @@ impl Encode for Constructor {
     }
 }
 
+/// The symbols of globals, and after them one for each of some sections.
+pub struct LinkingSymbols {
+    pub of_globals: SymbolTable,
+    pub global_count: u32,
+    pub sections: Range<u32>,
+}
+
+impl Encode for LinkingSymbols {
+    fn encode(&self, sink: &mut Vec<u8>) {
+        // The library's table is its kind, its length and its count, and then the symbols.
+        let table = encoded(&self.of_globals);
+        let symbols = skip_number(skip_number(&table[1..]));
+        (self.global_count + self.sections.len() as u32).encode(sink);
+        sink.extend_from_slice(symbols);
+        for section in self.sections.clone() {
+            sink.push(SECTION_SYMBOL);
+            SymbolTable::WASM_SYM_BINDING_LOCAL.encode(sink);
+            section.encode(sink);
+        }
+    }
+}
+
+/// What follows a LEB128.
+fn skip_number(bytes: &[u8]) -> &[u8] {
+    let continued = bytes.iter().take_while(|&byte| byte & 0x80 != 0).count();
+    &bytes[continued + 1..]
+}
+
 pub fn linking_section(
-    symbols: &SymbolTable,
+    symbols: &LinkingSymbols,
     segments: &[Segment],
     constructors: &[Constructor],
 ) -> CustomSection<'static> {
     let mut data = encoded(&VERSION);
-    symbols.encode(&mut data);
     for (kind, contents) in [
+        (SYMBOL_TABLE, encoded(symbols)),
         (SEGMENT_INFO, encoded(segments)),
         (INIT_FUNCTIONS, encoded(constructors)),
     ] {
@@ -92,14 +130,14 @@ pub fn linking_section(
 
 /// `section` counts the module's sections from 0.
 pub fn relocation_section(
-    name: &'static str,
+    name: &str,
     section: u32,
     relocations: &[Relocation],
 ) -> CustomSection<'static> {
     let mut data = encoded(&section);
     relocations.encode(&mut data);
     CustomSection {
-        name: name.into(),
+        name: format!("reloc.{name}").into(),
         data: data.into(),
     }
 }

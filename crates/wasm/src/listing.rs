@@ -25,7 +25,7 @@ pub fn listing(module: &mut Module) -> Result<Vec<FunctionListing>, Diagnostic> 
         mut bytes,
         code_offsets,
         functions,
-    } = object::write(module, &symbols, &bodies, false)?;
+    } = object::write(module, &symbols, &bodies, object::Purpose::Listing)?;
     let mut names = NameSection::new();
     let mut function_names = NameMap::new();
     let mut global_names = NameMap::new();

@@ -1,9 +1,10 @@
 //! The object file: a module that is valid by itself, and says where the linker must renumber things.
 
 use crate::body::{Body, LinkedItem, value_type, write_padded};
+use crate::debug::{self, DebugRequest, LinkedPlace};
 use crate::features::Proposals;
 use crate::limits;
-use crate::linking::{self, Constructor, Relocation, RelocationKind, Segment};
+use crate::linking::{self, Constructor, LinkingSymbols, Relocation, RelocationKind, Segment};
 use crate::symbols::{FunctionSymbols, label_address, original};
 use crate::unsupported;
 use index_vec::{IndexVec, index_vec};
@@ -54,12 +55,18 @@ struct ObjectWriter<'a> {
     table: Vec<u32>,
 }
 
-/// Without `with_data` there are no data segments, which a listing of the code has no use for.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    Linking(Option<DebugRequest<'a>>),
+    /// A listing of the code has no use for data segments.
+    Listing,
+}
+
 pub fn write(
     module: &Module,
     symbols: &FunctionSymbols,
     bodies: &[Body],
-    with_data: bool,
+    purpose: Purpose,
 ) -> Result<Object, Diagnostic> {
     let places = index_vec![GlobalPlace::default(); module.globals.len()];
     let mut writer = ObjectWriter {
@@ -95,7 +102,7 @@ pub fn write(
         writer.places[id].index = index;
     }
     let memory_bytes = writer.place_data(&variables)?;
-    let symbol_table = writer.symbol_table(&undefined);
+    let mut symbol_table = writer.symbol_table(&undefined);
 
     let mut imports = ImportSection::new();
     let mut declarations = FunctionSection::new();
@@ -115,7 +122,16 @@ pub fn write(
         }
     }
     let (code, code_relocations, code_offsets) = writer.code(bodies);
-    let (data, data_relocations) = writer.data(if with_data { &variables } else { &[] });
+    let (data, data_relocations) = writer.data(match purpose {
+        Purpose::Linking(_) => &variables,
+        Purpose::Listing => &[],
+    });
+    let mut debug_sections = Vec::new();
+    if let Purpose::Linking(Some(request)) = purpose {
+        let places = writer.linked_places(&functions[imported..], bodies, &code_offsets);
+        let first_symbol = symbol_table.global_count;
+        debug_sections = debug::sections(request, module, symbols, bodies, &places, first_symbol);
+    }
     import_environment(&mut imports, memory_bytes, writer.table.len());
     let mut elements = ElementSection::new();
     elements.active(
@@ -143,6 +159,11 @@ pub fn write(
         id: SectionId::Data as u8,
         data: &data,
     });
+    let first_debug_section = code_section + 2;
+    symbol_table.sections = first_debug_section..first_debug_section + debug_sections.len() as u32;
+    for section in &debug_sections {
+        file.section(&section.contents);
+    }
     let segments: Vec<_> = variables
         .iter()
         .map(|&(id, data)| segment(module, id, data))
@@ -153,15 +174,25 @@ pub fn write(
         &writer.constructors(),
     ));
     file.section(&linking::relocation_section(
-        "reloc.CODE",
+        "CODE",
         code_section,
         &code_relocations,
     ));
     file.section(&linking::relocation_section(
-        "reloc.DATA",
+        "DATA",
         code_section + 1,
         &data_relocations,
     ));
+    for (index, section) in (first_debug_section..).zip(&debug_sections) {
+        if !section.relocations.is_empty() {
+            let name = &section.contents.name;
+            file.section(&linking::relocation_section(
+                name,
+                index,
+                &section.relocations,
+            ));
+        }
+    }
     file.section(&writer.features(bodies).section());
     let code_offsets = code_offsets
         .into_iter()
@@ -317,7 +348,7 @@ impl ObjectWriter<'_> {
         Ok(end)
     }
 
-    fn symbol_table(&mut self, undefined: &[GlobalId]) -> SymbolTable {
+    fn symbol_table(&mut self, undefined: &[GlobalId]) -> LinkingSymbols {
         let module = self.module;
         let mut table = SymbolTable::new();
         table.global(SymbolTable::WASM_SYM_UNDEFINED, 0, None);
@@ -368,7 +399,37 @@ impl ObjectWriter<'_> {
                 );
             }
         }
-        table
+        let with_symbols = self.places.iter().filter(|place| place.symbol.is_some());
+        LinkingSymbols {
+            of_globals: table,
+            global_count: STACK_POINTER_SYMBOL + 1 + with_symbols.count() as u32,
+            sections: 0..0,
+        }
+    }
+
+    /// The symbols and addresses of the data that the object defines, and of the `functions` that have the `bodies`.
+    fn linked_places(
+        &self,
+        functions: &[GlobalId],
+        bodies: &[Body],
+        code_offsets: &[usize],
+    ) -> IndexVec<GlobalId, Option<LinkedPlace>> {
+        let mut places = index_vec![None; self.places.len()];
+        for (id, global) in self.module.globals.iter_enumerated() {
+            if data_of(global).is_some() {
+                places[id] = Some(LinkedPlace {
+                    symbol: self.symbol(id),
+                    address: self.places[id].address,
+                });
+            }
+        }
+        for ((&id, body), &offset) in functions.iter().zip(bodies).zip(code_offsets) {
+            places[id] = Some(LinkedPlace {
+                symbol: self.symbol(id),
+                address: (offset - body.declarations().byte_len()) as u32,
+            });
+        }
+        places
     }
 
     fn exports(&self) -> ExportSection {

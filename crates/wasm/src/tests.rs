@@ -66,7 +66,7 @@ fn tangle(seed: u64) -> Module {
 #[test]
 fn tangled_graphs_validate() {
     for seed in 0..500 {
-        let object = compile(&mut tangle(seed), false).unwrap();
+        let object = compile(&mut tangle(seed), false, None).unwrap();
         wasmparser::validate(&object)
             .map(drop)
             .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
@@ -149,7 +149,7 @@ fn a_dispatch_is_split_into_tables_that_engines_accept() {
     }
     module.functions[0] = builder.finish();
 
-    let object = compile(&mut module, false).unwrap();
+    let object = compile(&mut module, false, None).unwrap();
     wasmparser::validate(&object).map(drop).unwrap();
     let mut sizes = Vec::new();
     for payload in wasmparser::Parser::new(0).parse_all(&object) {

@@ -4,6 +4,7 @@ mod classroom;
 mod compiling;
 mod conventions;
 mod dispatch;
+mod dwarf;
 mod linking;
 mod objects;
 mod outputs;
@@ -37,6 +38,7 @@ pub fn trials() -> Vec<Trial> {
         compiling::TESTS,
         conventions::TESTS,
         dispatch::TESTS,
+        dwarf::TESTS,
         linking::TESTS,
         objects::TESTS,
         outputs::TESTS,

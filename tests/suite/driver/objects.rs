@@ -47,7 +47,7 @@ int main(void) {
 "#;
 
 /// The three ways to an object: encoded, printed, and encoded but listed beside inline assembly.
-const ROUTES: [&str; 3] = [
+pub const ROUTES: [&str; 3] = [
     "limpide $FLAGS -c unit.c",
     "limpide $FLAGS -S unit.c; limpide -c unit.s",
     r#"echo '__asm__(".text");' >> unit.c; limpide $FLAGS -c unit.c"#,

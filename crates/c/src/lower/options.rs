@@ -12,6 +12,8 @@ pub struct Options {
     pub fold_constants: bool,
     /// `-g`
     pub debug_info: bool,
+    /// `-fno-eliminate-unused-debug-types`
+    pub describes_unused_types: bool,
     /// `-fvisibility=`
     pub visibility: Visibility,
     pub runner: Runner,
@@ -23,6 +25,7 @@ impl Default for Options {
             optimize: false,
             fold_constants: true,
             debug_info: false,
+            describes_unused_types: false,
             visibility: Visibility::Default,
             runner: Runner::Processor,
         }

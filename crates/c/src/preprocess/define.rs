@@ -53,6 +53,7 @@ impl Preprocessor {
         {
             self.check_redefinition(name, previous, id);
         }
+        self.record_macro(name.text, name.at, Some(id));
         if self.printer.is_some() {
             self.print_definition(name, Some(id));
         }
@@ -72,6 +73,7 @@ impl Preprocessor {
             );
         }
         self.expect_end("undef");
+        self.record_macro(name.text, name.at, None);
         self.print_definition(name, None);
     }
 

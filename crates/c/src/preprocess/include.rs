@@ -316,6 +316,7 @@ impl Preprocessor {
         let outer_lexer = std::mem::replace(&mut self.lexer, lexer);
         let outer_file = std::mem::replace(&mut self.file, file);
         self.includers.push((outer_lexer, outer_file));
+        self.record_inclusion(from, start);
     }
 
     pub(super) fn refuse_size(&mut self, at: Loc) {
@@ -344,6 +345,7 @@ impl Preprocessor {
         let Some((lexer, file)) = self.includers.pop() else {
             return false;
         };
+        self.record_return();
         let was_included = self
             .sources
             .include_trace(self.lexer.here())

@@ -12,6 +12,7 @@ mod embed;
 mod embedded;
 mod expand;
 mod expression;
+mod history;
 mod include;
 mod literal;
 mod macros;
@@ -94,6 +95,7 @@ pub struct Preprocessor {
     option_stack: settings::OptionStack,
     pragma: Option<Pragma>,
     printer: Option<Box<print::Printer>>,
+    history: Option<history::MacroHistory>,
     is_stopped: bool,
 }
 
@@ -160,6 +162,7 @@ impl Preprocessor {
             option_stack: settings::OptionStack::new(settings, has_macros),
             pragma: None,
             printer: None,
+            history: options.records_macros.then(Default::default),
             is_stopped: false,
         };
         if start.is_none() {

@@ -106,6 +106,8 @@ pub struct Options {
     pub only_standard_macros: bool,
     /// `-MG`: a missing header is a dependency, not an error.
     pub allow_missing_headers: bool,
+    /// `-g3`: keep the history of the macros.
+    pub records_macros: bool,
     pub freestanding: bool,
     pub unsigned_char: bool,
     /// `-fgnu89-inline`; C89 has it anyway.
@@ -135,6 +137,7 @@ impl Options {
             trigraphs: false,
             only_standard_macros: false,
             allow_missing_headers: false,
+            records_macros: false,
             freestanding: false,
             unsigned_char: !DataModel::of(target).char_is_signed,
             gnu_inline: false,

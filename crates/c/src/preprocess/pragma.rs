@@ -111,6 +111,7 @@ impl Preprocessor {
                     stack.push(self.macros.find(name));
                 } else if let Some(id) = stack.pop() {
                     self.macros.bind(name, id);
+                    self.record_macro(name, at, id);
                 }
             }
             [action @ ("push_macro" | "pop_macro"), ..] => {

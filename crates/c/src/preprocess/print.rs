@@ -307,7 +307,7 @@ impl Preprocessor {
     }
 
     /// What follows the name in a `#define`.
-    fn spell_definition(&self, definition: MacroDefinition) -> Vec<u8> {
+    pub(super) fn spell_definition(&self, definition: MacroDefinition) -> Vec<u8> {
         let mut text = Vec::new();
         if definition.is_function {
             let parameters = self.macros.parameters[definition.parameters.range()].iter();

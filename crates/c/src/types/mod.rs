@@ -344,6 +344,16 @@ impl Types {
         self.intern(TypeKind::BitInt(integer))
     }
 
+    /// Each enumeration, but not the typedefs for it.
+    pub(crate) fn all_enumerations(&self) -> impl Iterator<Item = Type> {
+        let is_enumeration =
+            |entry: &TypeEntry| matches!(entry.kind, TypeKind::Enum(_)) && entry.alias.is_none();
+        let indices = 0..self.entries.len();
+        indices
+            .filter(move |&index| is_enumeration(&self.entries[index]))
+            .map(Type::at)
+    }
+
     /// The type that a typedef `name` for `ty` denotes.
     pub fn named(&mut self, name: Symbol, ty: Type) -> Type {
         self.variant(ty, |entry| entry.alias = Some((name, ty)))

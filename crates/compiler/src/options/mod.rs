@@ -3,6 +3,7 @@
 //! [`words`] cuts the arguments into flags and files, by the [`table`]; each flag then edits an [`CompilerOptions`].
 //! No file and no variable of the environment is read here: a caller that has those adds what they say.
 
+mod debugging;
 mod pass_commands;
 mod settings;
 mod source;
@@ -250,6 +251,8 @@ impl CompilerOptions {
         self.link.sanitizers = self.settings.sanitizing.reporting();
         self.complete_assembler_flags()?;
         self.lower.debug_info = self.native.debug;
+        self.c.preprocessor.records_macros =
+            self.native.dwarf.detail == limpide_dwarf::Detail::Macros;
         Ok(())
     }
 

@@ -12,8 +12,7 @@ const ALREADY_SO: &str = "\
     -pipe -no-canonical-prefixes -fno-rtti -fno-openmp -fno-ms-extensions -fno-sanitize* -fno-profile-* \
     -fno-test-coverage -fno-split-stack -fno-instrument-functions -fsigned-bitfields -fdollars-in-identifiers \
     -fextended-identifiers -fasm -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 \
-    -fexec-charset=utf-8 -fzero-initialized-in-bss -fpch-preprocess -fpch-deps -fno-directives-only \
-    -feliminate-unused-debug-types";
+    -fexec-charset=utf-8 -fzero-initialized-in-bss -fpch-preprocess -fpch-deps -fno-directives-only";
 
 /// After `-f` or `-fno-`: requests about gcc's own messages and files, and permissions, which need not be used.
 /// Advice about the code of a function is known to [`Settings::is_advice`].
@@ -22,7 +21,11 @@ const ADVICE: &str = "\
     merge-constants message-length=* random-seed=* show-column tabstop=* track-macro-expansion* \
     use-linker-plugin visibility-inlines-hidden";
 
-const DEBUGGING: &str = "-gcolumn-info -gno-* -gstrict-dwarf";
+/// Choices among ways to say the same to a debugger.
+const DEBUGGING: &str = "\
+    -gno-* -gdwarf32 -gas-loc-support -gas-locview-support -gdescribe-dies -ginline-points \
+    -ginternal-reset-location-views -gstatement-frontiers -gvariable-location-views* -gpubnames -ggnu-pubnames \
+    -fdebug-types-section -fno-debug-types-section -fmerge-debug-strings -fno-merge-debug-strings";
 
 /// What limpide cannot do, and what to say about it.
 const REFUSED: &[(&str, &str)] = &[
@@ -45,10 +48,6 @@ const REFUSED: &[(&str, &str)] = &[
         "limpide keeps to the target's layout of types",
     ),
     (
-        "-fno-eliminate-unused-debug-types",
-        "-g describes only the types that are used",
-    ),
-    (
         "-fno-toplevel-reorder -fno-unit-at-a-time",
         "the attributes 'used' and 'section' keep and place a definition",
     ),
@@ -56,6 +55,10 @@ const REFUSED: &[(&str, &str)] = &[
     (
         "-save-temps*",
         "-E, -S and `limpide show` print the intermediate forms",
+    ),
+    (
+        "-gsplit-dwarf -gdwarf64 -gstabs* -gctf* -gbtf -gvms* -gxcoff* -gcodeview -gtoggle",
+        "-g writes 32-bit DWARF, into the object itself",
     ),
     ("-CC", "-C keeps the comments outside macros"),
 ];

@@ -1,7 +1,7 @@
 //! The flags whose values need reading, or that set several options.
 
 use super::words::split;
-use super::{CompilerOptions, Goal, ListedHeaders, not_one_of, tolerated};
+use super::{CompilerOptions, Goal, ListedHeaders, not_one_of};
 use crate::failure::{Failure, Result};
 use limpide_c::preprocess::Dialect;
 use limpide_ir::{Target, Visibility};
@@ -60,28 +60,6 @@ pub fn parameter(options: &mut CompilerOptions, setting: &str) -> Result {
             "'--param {setting}' is not supported"
         ))),
     }
-}
-
-/// `-g`, with what follows it. Every level gives the same description.
-pub fn debug(options: &mut CompilerOptions, rest: &str) -> Result {
-    match rest {
-        "0" | "gdb0" => options.native.debug = false,
-        "" | "1" | "2" | "3" | "gdb" | "gdb1" | "gdb2" | "gdb3" | "dwarf" => {
-            options.native.debug = true
-        }
-        "dwarf-4" | "dwarf-5" => {
-            options.native.debug = true;
-            options.native.dwarf5 = rest == "dwarf-5";
-        }
-        "record-gcc-switches" => options.native.flags_in_debug_info = true,
-        "no-record-gcc-switches" => options.native.flags_in_debug_info = false,
-        "z=zlib" => options.compression = Some("zlib"),
-        "z=zlib-gnu" => options.compression = Some("zlib-gnu"),
-        "z=zstd" => options.compression = Some("zstd"),
-        "z=none" => options.compression = None,
-        _ => return tolerated::check(&format!("-g{rest}"), options.target()),
-    }
-    Ok(())
 }
 
 pub fn warning(options: &mut CompilerOptions, name: &str) -> Result {
@@ -168,7 +146,7 @@ pub fn macro_prefix(options: &mut CompilerOptions, pair: &str) -> Result {
 }
 
 pub fn debug_prefix(options: &mut CompilerOptions, pair: &str) -> Result {
-    options.native.prefix_map.push(prefix_pair(pair)?);
+    options.native.dwarf.prefix_map.push(prefix_pair(pair)?);
     Ok(())
 }
 

@@ -142,15 +142,21 @@ impl Compilation<'_> {
         self.write_object(module, codes, &back_end)
     }
 
-    fn native_back_end(&self) -> NativeBackEnd {
+    /// The options of a back end, with the names that preprocessed text gives its source.
+    fn object_options(&self) -> limpide_native::NativeOptions {
         let mut options = self.options.native.clone();
         options.source_name = match &self.original_names.file {
             Some(file) => file.clone(),
             None => self.source.name().to_string_lossy().into_owned(),
         };
         if let Some(directory) = &self.original_names.directory {
-            options.directory = directory.clone();
+            options.dwarf.directory = directory.clone();
         }
+        options
+    }
+
+    fn native_back_end(&self) -> NativeBackEnd {
+        let options = self.object_options();
         NativeBackEnd {
             for_plain_code: limpide_native::NativeOptions {
                 optimize: false,
@@ -163,12 +169,20 @@ impl Compilation<'_> {
         }
     }
 
+    /// Completes the description of the source with what only the preprocessor knew.
+    fn add_macros(&mut self, module: &mut Module) {
+        if let Some(info) = &mut module.debug {
+            info.macros = std::mem::take(&mut self.macros);
+        }
+    }
+
     fn write_object(
         &mut self,
-        module: Module,
+        mut module: Module,
         codes: Vec<FunctionCode>,
         back_end: &NativeBackEnd,
     ) -> Result<Product> {
+        self.add_macros(&mut module);
         let options = if self.lower_options().optimize {
             &back_end.for_ssa
         } else {
@@ -196,12 +210,24 @@ impl Compilation<'_> {
     }
 
     fn generate_wasm(&mut self, mut module: Module) -> Result<Vec<u8>> {
+        self.add_macros(&mut module);
+        let options = self.object_options();
+        let debugging = options.debug.then_some(limpide_wasm::DebugRequest {
+            sources: &self.sources,
+            options: &options.dwarf,
+            source_name: &options.source_name,
+            flags: &options.flags,
+        });
         let outcome = failure::guard("in the WebAssembly back end", || {
             prepare_all(&mut module);
             if self.options.goal == Goal::Assembly {
                 Ok(wasm_text(&mut module))
             } else {
-                Ok(limpide_wasm::compile(&mut module, self.host.has_threads()))
+                Ok(limpide_wasm::compile(
+                    &mut module,
+                    self.host.has_threads(),
+                    debugging,
+                ))
             }
         })?;
         self.discard(module);

@@ -41,7 +41,7 @@ impl Compilation<'_> {
         self.discard(preprocessor);
         let records_directory = self.options.native.debug && !self.options.hides_directory;
         if records_directory && self.source.language == Language::C {
-            line_markers::record_directory(&mut printed, &self.options.native.directory);
+            line_markers::record_directory(&mut printed, &self.options.native.dwarf.directory);
         }
         self.stopwatch.lap("preprocess");
         self.check_c()?;
@@ -68,6 +68,7 @@ impl Compilation<'_> {
         self.sources = parsed.sources;
         self.diagnostics = parsed.diagnostics;
         self.headers = parsed.dependencies;
+        self.macros = parsed.macros;
         self.stopwatch.lap("preprocess and parse");
         for function in &mut parsed.unit.functions {
             self.follow_level(&mut function.settings);

@@ -47,6 +47,8 @@ pub struct Compilation<'a> {
     /// Which of Mini's variables lie in which slots, until a pass renumbers those.
     pub slot_places: Vec<limpide_mini::SlotPlace>,
     pub headers: Vec<Dependency>,
+    /// For a debugger, with `-g3`.
+    macros: Vec<limpide_ir::debug::MacroEvent>,
     pub stopwatch: Stopwatch,
     /// Whoever means to interpret the code says so before it is made.
     pub runner: Runner,
@@ -74,6 +76,7 @@ impl<'a> Compilation<'a> {
             diagnostics: Diagnostics::new(options.warnings.clone()),
             slot_places: Vec::new(),
             headers: Vec::new(),
+            macros: Vec::new(),
             stopwatch: Stopwatch::new(clock),
             runner: Runner::Processor,
             raised_level: None,

@@ -41,6 +41,10 @@ pub struct DebugInfo {
     /// The variables declared outside any function.
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
+    /// The functions that the unit uses and does not define.
+    pub declarations: Vec<Declaration>,
+    /// Empty unless they were asked for.
+    pub macros: Vec<MacroEvent>,
 }
 
 /// Wherever a type is optional, `None` is `void`.
@@ -55,6 +59,7 @@ pub enum Type {
     Qualified(Qualifier, Option<TypeId>),
     Alias {
         name: Symbol,
+        at: Loc,
         ty: Option<TypeId>,
     },
     Array {
@@ -149,6 +154,11 @@ pub enum Location {
     Indirect(Slot),
     /// The optimizer may have removed it.
     Global(GlobalId),
+    /// A static constant of at most 8 bytes, whose uses may all have been replaced by its value.
+    Constant {
+        global: Option<GlobalId>,
+        bits: u64,
+    },
     /// The code is optimized, so the function's [`Records`] tell.
     Tracked,
 }
@@ -169,8 +179,17 @@ pub struct Function {
     /// Its locals are [`Location::Tracked`].
     pub is_optimized: bool,
     pub parameters: Vec<Variable>,
-    /// The first is the whole body. Each comes after its parent.
+    /// The first is the whole body. They are in the order in which they open.
     pub scopes: Vec<Scope>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Declaration {
+    pub global: GlobalId,
+    pub name: Symbol,
+    pub at: Loc,
+    /// A [`Type::Function`].
+    pub ty: TypeId,
 }
 
 #[derive(Clone, Debug)]
@@ -188,4 +207,24 @@ pub struct Label {
     pub name: Symbol,
     pub at: Loc,
     pub id: LabelId,
+}
+
+/// A step in the history of the unit's macros. What the compiler or its command line does has no position.
+#[derive(Clone, Debug)]
+pub enum MacroEvent {
+    /// The text is the name, any parameters, a space and the replacement.
+    Define {
+        at: Loc,
+        text: Box<[u8]>,
+    },
+    Undefine {
+        at: Loc,
+        name: Box<[u8]>,
+    },
+    EnterMainFile,
+    EnterHeader {
+        from: Loc,
+        start: Loc,
+    },
+    LeaveFile,
 }

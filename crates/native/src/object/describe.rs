@@ -1,10 +1,9 @@
 //! Decides what goes into a unit's object file.
 
-use super::dwarf::{self, LineTable};
 use super::fragment::{Anchor, CodePayload, DataPayload, Fixup, FixupKind, ObjectFile, Payload};
 use super::sections::{Contents, STACK_NOTE, Section, Sections};
 use super::symbols::ObjectSymbols;
-use super::{CompiledUnit, PRODUCER, Sink, exceptions, patching, pools, unwind};
+use super::{CompiledUnit, PRODUCER, Sink, dwarf, exceptions, patching, pools, unwind};
 use crate::code::{CodeSymbol, FunctionCode, Runtime};
 use index_vec::IndexVec;
 use limpide_ir::{DataRef, DataRefKind, Definition, Initializer};
@@ -23,10 +22,9 @@ pub fn describe<'a>(unit: &CompiledUnit<'a>, sink: Sink) -> Result<ObjectFile<'a
         .iter()
         .filter(|code| file.sections.of_global[code.global].is_some())
         .collect();
-    let mut line_table = unit.options.debug.then(|| LineTable::new(unit.options));
 
     for &code in &functions {
-        add_function(unit, &mut file, code, line_table.as_mut());
+        add_function(unit, &mut file, code);
     }
     add_variables(unit, &mut file);
     add_initializers(&mut file, ".init_array", &unit.module.constructors);
@@ -39,8 +37,8 @@ pub fn describe<'a>(unit: &CompiledUnit<'a>, sink: Sink) -> Result<ObjectFile<'a
     if sink == Sink::Bytes {
         unwind::add_table(unit, &mut file);
     }
-    if let Some(line_table) = line_table {
-        dwarf::add_sections(unit, &mut file, line_table, sink);
+    if unit.options.debug {
+        dwarf::add_sections(unit, &mut file, sink);
     }
     add_property_note(unit, &mut file);
     add_remarks(unit, &mut file);
@@ -48,19 +46,14 @@ pub fn describe<'a>(unit: &CompiledUnit<'a>, sink: Sink) -> Result<ObjectFile<'a
     Ok(file)
 }
 
-fn add_function<'a>(
-    unit: &CompiledUnit,
-    file: &mut ObjectFile<'a>,
-    code: &'a FunctionCode,
-    line_table: Option<&mut LineTable>,
-) {
+fn add_function<'a>(unit: &CompiledUnit, file: &mut ObjectFile<'a>, code: &'a FunctionCode) {
     let section = file.sections.of_function(code);
     if let Some(prefix) = patching::prefix(unit, code) {
         file.add_data(section, code.align, DataPayload::of(prefix));
     }
     let function = CodePayload {
         code,
-        lines: line_table.map_or(Vec::new(), |table| table.rows(unit, code)),
+        lines: Vec::new(),
         handlers: None,
     };
     let fragment = file.add(section, code.align, Payload::Code(function));

@@ -8,11 +8,11 @@
 //!     8 bytes, with a fixup at offset 0: the address of x, plus 4
 //! ```
 
-use super::dwarf::LineRow;
 use super::sections::{SectionId, Sections};
 use super::symbols::ObjectSymbols;
 use crate::code::{CodeSymbol, FunctionCode};
 use index_vec::IndexVec;
+use limpide_dwarf::LineRow;
 use limpide_ir::GlobalId;
 use smallvec::SmallVec;
 use std::borrow::Cow;
@@ -47,7 +47,7 @@ pub enum Payload<'a> {
 
 pub struct CodePayload<'a> {
     pub code: &'a FunctionCode,
-    /// Empty without `-g`.
+    /// Empty unless the assembler is to make a line table.
     pub lines: Vec<LineRow>,
     pub handlers: Option<Handlers>,
 }
@@ -76,6 +76,8 @@ pub enum Anchor {
     /// An offset in the body of a function of this unit.
     Code(GlobalId, u32),
     Fragment(FragmentId),
+    /// An offset in a fragment of data, before the assembler has inserted any bytes.
+    Data(FragmentId, u32),
     /// The start of this unit's part of a section.
     Section(SectionId),
 }
@@ -84,7 +86,7 @@ pub enum Anchor {
 #[derive(Clone, Copy)]
 pub struct Fixup {
     pub offset: u64,
-    /// In bytes.
+    /// In bytes. If it is 0, the assembler inserts the field as an unsigned LEB128, which only text can ask of it.
     pub size: u8,
     pub kind: FixupKind,
     pub target: Anchor,
@@ -102,6 +104,15 @@ pub enum FixupKind {
     FromFragment,
     /// From another place in the target's section.
     From(Anchor),
+}
+
+impl SectionFragment<'_> {
+    /// Where it starts, in a section that has `size` bytes before it. Only zeros can be so many that this overflows,
+    /// and the linker then refuses them.
+    pub fn offset_after(&self, size: u64) -> u64 {
+        let aligned = size.checked_next_multiple_of(self.align.max(1).into());
+        aligned.unwrap_or(u64::MAX)
+    }
 }
 
 impl<'a> DataPayload<'a> {

@@ -119,11 +119,7 @@ impl<'a> Image<'a> {
         };
         let section = &self.file.sections.list[fragment.section];
         let image = &mut self.sections[fragment.section];
-        // Only zeros can be so many that the sums overflow, and the linker then refuses them.
-        let aligned = image
-            .size
-            .checked_next_multiple_of(fragment.align.max(1).into());
-        let offset = aligned.unwrap_or(u64::MAX);
+        let offset = fragment.offset_after(image.size);
         image.size = offset.saturating_add(size);
         image.align = image.align.max(fragment.align);
         if !section.takes_no_room() {
@@ -235,6 +231,7 @@ impl<'a> Image<'a> {
                 Some(start.at(offset.into()))
             }
             Anchor::Fragment(fragment) => Some(self.fragments[fragment]),
+            Anchor::Data(fragment, offset) => Some(self.fragments[fragment].at(offset.into())),
             Anchor::Section(section) => Some(Extent {
                 section,
                 offset: 0,

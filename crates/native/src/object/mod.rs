@@ -29,6 +29,7 @@ use crate::code::{FunctionCode, Runtime};
 use crate::options::NativeOptions;
 use crate::reg::Reg;
 use gimli::write::CallFrameInstruction;
+use limpide_dwarf::PRODUCER;
 use limpide_ir::{GlobalId, Module, Settings};
 use limpide_source::{Diagnostic, Sources, Stage};
 
@@ -83,8 +84,6 @@ enum Sink {
     /// them, for unwinding and for lines, which it builds from directives in the code.
     Text,
 }
-
-const PRODUCER: &str = concat!("limpide ", env!("CARGO_PKG_VERSION"));
 
 impl CompiledUnit<'_> {
     pub fn write(&self) -> Result<NativeOutput, Diagnostic> {

@@ -4,6 +4,7 @@
 //! The optimizer follows it from there. Nothing here may add an instruction, a variable, a slot or a symbol to code
 //! that is optimized, since `-g` must not change that code.
 
+mod globals;
 mod types;
 
 use super::Lowering;
@@ -290,24 +291,5 @@ impl Lowering<'_> {
         // What is too large to cut into pieces is treated like an array of unknown length.
         let size = i32::try_from(self.types.size_of(self.unit[id].ty)).unwrap_or(0);
         Piece::whole(variable, size as u32)
-    }
-
-    /// Adds the static locals that have a symbol to their scopes.
-    fn add_static_locals(&self, describer: &mut Describer) {
-        for local in std::mem::take(&mut describer.statics) {
-            let Some(reference) = &self.symbols.references[local.id] else {
-                continue;
-            };
-            let global = &self.unit[local.id];
-            let variable = Variable {
-                name: Some(global.name),
-                at: global.at,
-                ty: describer.id(global.ty),
-                id: None,
-                location: Location::Global(reference.id),
-            };
-            let scopes = &mut describer.info.functions[local.function].scopes;
-            scopes[local.scope as usize].variables.push(variable);
-        }
     }
 }

@@ -1,10 +1,12 @@
-//! Describes types and global variables for a debugger.
+//! Describes types for a debugger.
 
 use super::{Describer, variable_id};
 use crate::lower::Lowering;
-use crate::tree::{Definition, Linkage};
+use crate::tree::{Entity, ExprKind};
 use crate::types::{ArrayLength, EnumId, IntKind, Qualifiers, RecordId, Type, TypeKind};
-use limpide_ir::debug::{self, Encoding, Length, Location, Qualifier, TypeId, Variable};
+use index_vec::index_vec;
+use limpide_ir::debug::{self, Encoding, Length, Qualifier, TypeId};
+use limpide_source::Loc;
 
 const QUALIFIERS: [(Qualifiers, Qualifier); 4] = [
     (Qualifiers::CONST, Qualifier::Const),
@@ -28,31 +30,50 @@ impl Describer {
 }
 
 impl Lowering<'_> {
-    pub(in crate::lower) fn finish_description(&mut self) {
-        let Some(mut describer) = self.describer.take() else {
-            return;
-        };
-        for (global, reference) in self.unit.globals.iter().zip(&self.symbols.references) {
-            if let Some(reference) = reference
-                && global.linkage != Linkage::None
-                && matches!(global.definition, Definition::Zero | Definition::Data(_))
-            {
-                let ty = describer.id(global.ty);
-                let location = Location::Global(reference.id);
-                describer.info.variables.push(Variable {
-                    name: Some(global.name),
-                    at: global.at,
-                    ty,
-                    id: None,
-                    location,
-                });
+    /// Describes the types that have a number, and those that the program names in other ways.
+    pub(super) fn describe_types(&mut self, describer: &mut Describer) {
+        self.number_types_of_expressions(describer);
+        if self.options.describes_unused_types {
+            for binding in &self.unit.bindings {
+                if let Entity::Typedef(ty) | Entity::Tag(ty) = binding.entity {
+                    describer.id_unless_void(ty);
+                }
             }
         }
-        self.add_static_locals(&mut describer);
         while let Some((ty, id)) = describer.pending.pop() {
-            describer.info.types[id] = self.description(&mut describer, ty);
+            describer.info.types[id] = self.description(describer, ty);
         }
-        self.symbols.module.debug = Some(Box::new(describer.info));
+        for binding in &self.unit.bindings {
+            if let Entity::Typedef(ty) = binding.entity
+                && let Some(&id) = describer.ids.get(&ty.unqualified())
+                && let debug::Type::Alias { at, .. } = &mut describer.info.types[id]
+            {
+                *at = binding.at;
+            }
+        }
+    }
+
+    /// Whoever debugs an expression may want to repeat its casts, and to print its enumerators.
+    fn number_types_of_expressions(&self, describer: &mut Describer) {
+        let mut is_used =
+            index_vec![self.options.describes_unused_types; self.unit.enumerators.len()];
+        for expr in &self.unit.exprs {
+            match expr.kind {
+                ExprKind::Cast(_) => _ = describer.id_unless_void(expr.ty),
+                ExprKind::Enumerator(id) => is_used[id] = true,
+                _ => {}
+            }
+        }
+        for ty in self.types.all_enumerations() {
+            if let TypeKind::Enum(id) = self.types.kind(ty)
+                && self.types.enums[id]
+                    .enumerators
+                    .iter()
+                    .any(|&id| is_used[id])
+            {
+                describer.id(ty);
+            }
+        }
     }
 
     fn description(&mut self, describer: &mut Describer, ty: Type) -> debug::Type {
@@ -66,6 +87,7 @@ impl Lowering<'_> {
         if let Some((name, meant)) = types.alias(ty) {
             return debug::Type::Alias {
                 name,
+                at: Loc::NONE,
                 ty: describer.id_unless_void(meant),
             };
         }

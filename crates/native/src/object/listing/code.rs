@@ -5,10 +5,10 @@
 
 use super::ListingWriter;
 use crate::code::{CodeRelocation, CodeSymbol, FunctionCode, Mark};
-use crate::object::dwarf::LineRow;
 use crate::object::fragment::{Anchor, CodePayload, Handlers};
 use crate::object::unwind;
 use crate::syntax::{SymbolName, WriteText};
+use limpide_dwarf::LineRow;
 use limpide_source::{FileId, Loc};
 
 /// Something to write at an offset in a function.
@@ -108,12 +108,15 @@ impl ListingWriter<'_> {
     fn line_directive(&mut self, code: &FunctionCode, row: LineRow) {
         self.text.text(format_args!(
             "\t.loc {} {} {}",
-            row.file + 1,
-            row.line,
-            row.column
+            row.file, row.line, row.column
         ));
         if row.ends_prologue {
             self.text.text(" prologue_end");
+        }
+        if row.is_statement != self.rows_are_statements {
+            self.rows_are_statements = row.is_statement;
+            self.text
+                .text(format_args!(" is_stmt {}", u8::from(row.is_statement)));
         }
         // Without a view, the assembler would wait for an instruction, which bytes are not.
         if !code.is_text {

@@ -1,23 +1,35 @@
 //! Lists a fragment of data: its bytes, and an expression for each fixup.
 
 use super::ListingWriter;
-use crate::object::fragment::{Anchor, DataPayload, Fixup, FixupKind, SectionFragment};
+use crate::object::fragment::{Anchor, DataPayload, Fixup, FixupKind, FragmentId, SectionFragment};
 use crate::syntax::{Quoted, WriteText};
 use std::ops::Range;
 
 impl ListingWriter<'_> {
-    pub(super) fn data(&mut self, fragment: &SectionFragment, data: &DataPayload) {
+    pub(super) fn data(&mut self, id: FragmentId, data: &DataPayload) {
+        let anchored = self.anchored_data.range((id, 0)..=(id, u32::MAX));
+        let anchored: Vec<u32> = anchored.map(|&(_, offset)| offset).collect();
+        let mut anchored = anchored.into_iter().peekable();
         let mut written = 0;
-        for fixup in &data.fixups {
-            self.plain_data(data, written..fixup.offset);
-            self.fixup(fragment, fixup);
-            written = fixup.offset + u64::from(fixup.size);
+        // After the last fixup comes the end.
+        for fixup in data.fixups.iter().map(Some).chain([None]) {
+            let stop = fixup.map_or(data.size, |fixup| fixup.offset);
+            while let Some(offset) = anchored.next_if(|&offset| u64::from(offset) <= stop) {
+                self.plain_data(data, written..offset.into());
+                self.place(Anchor::Data(id, offset));
+                written = offset.into();
+            }
+            self.plain_data(data, written..stop);
+            if let Some(fixup) = fixup {
+                self.fixup(&self.file.fragments[id], fixup);
+                written = stop + u64::from(fixup.size);
+            }
         }
-        self.plain_data(data, written..data.size);
     }
 
     fn fixup(&mut self, fragment: &SectionFragment, fixup: &Fixup) {
         let directive = match fixup.size {
+            0 => "uleb128",
             1 => "byte",
             2 => "short",
             4 => "long",

@@ -30,10 +30,14 @@ struct ListingWriter<'a> {
     file: &'a ObjectFile<'a>,
     text: Vec<u8>,
     current_section: Option<SectionId>,
+    /// What the assembler takes the next row of the line table for, unless it is told.
+    rows_are_statements: bool,
     /// The places in functions that are anchors, and so need labels.
     anchored_offsets: BTreeSet<(GlobalId, u32)>,
     /// The same, for fragments.
     anchored_fragments: FixedBitSet,
+    /// The same, for places within data.
+    anchored_data: BTreeSet<(FragmentId, u32)>,
 }
 
 pub fn write(unit: &CompiledUnit, file: &ObjectFile) -> Vec<u8> {
@@ -42,8 +46,10 @@ pub fn write(unit: &CompiledUnit, file: &ObjectFile) -> Vec<u8> {
         file,
         text: Vec::new(),
         current_section: None,
+        rows_are_statements: true,
         anchored_offsets: BTreeSet::new(),
         anchored_fragments: FixedBitSet::with_capacity(file.fragments.len()),
+        anchored_data: BTreeSet::new(),
     };
     writer.find_anchors();
     writer.preamble();
@@ -63,6 +69,9 @@ impl<'a> ListingWriter<'a> {
                 self.anchored_offsets.insert((function, offset));
             }
             Anchor::Fragment(fragment) => self.anchored_fragments.insert(fragment.index()),
+            Anchor::Data(fragment, offset) => {
+                self.anchored_data.insert((fragment, offset));
+            }
             Anchor::Symbol(_) | Anchor::Section(_) => {}
         });
         for handlers in self
@@ -84,6 +93,7 @@ impl<'a> ListingWriter<'a> {
             Anchor::Symbol(symbol) => SymbolName(module, symbol, 0).fmt(out),
             Anchor::Code(function, offset) => write!(out, ".LP{}_{offset}", function.index()),
             Anchor::Fragment(fragment) => write!(out, ".LF{}", fragment.index()),
+            Anchor::Data(fragment, offset) => write!(out, ".LF{}_{offset}", fragment.index()),
             Anchor::Section(section) => AssemblerName(&sections[section].name).fmt(out),
         })
     }
@@ -97,6 +107,15 @@ impl<'a> ListingWriter<'a> {
         let unit = self.unit;
         let source = Quoted(unit.options.source_file_name().as_bytes());
         self.text.line(format_args!("\t.file {source}\n\t.text"));
+        // File 0 makes the assembler write its line table in version 5.
+        if let Some(path) = self.file.source_paths.first()
+            && unit.options.dwarf.version >= 5
+        {
+            let directory = unit.options.dwarf.recorded_directory();
+            let directory = Quoted(directory.as_bytes());
+            let path = Quoted(path.as_bytes());
+            self.text.line(format_args!("\t.file 0 {directory} {path}"));
+        }
         for (index, path) in self.file.source_paths.iter().enumerate() {
             let path = Quoted(path.as_bytes());
             self.text.line(format_args!("\t.file {} {path}", index + 1));
@@ -118,7 +137,7 @@ impl<'a> ListingWriter<'a> {
             }
             Payload::Data(data) => {
                 self.start_fragment(id, fragment);
-                self.data(fragment, data);
+                self.data(id, data);
             }
             Payload::Producer => self.text.line(format_args!("\t.ident \"{PRODUCER}\"")),
         }

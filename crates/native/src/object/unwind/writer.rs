@@ -5,33 +5,17 @@ use crate::object::sections::SectionId;
 use gimli::LittleEndian;
 use gimli::write::{Address, EndianVec, RelocateWriter, Relocation, RelocationTarget};
 
-/// What an address stands for.
-#[derive(Clone, Copy)]
-enum Referent {
-    Place(Anchor),
-    ThreadLocal(Anchor),
-}
-
 /// Gimli knows an address as the number of a symbol. Here, that is an index into this list.
 #[derive(Default)]
 pub struct Addresses {
-    referents: Vec<Referent>,
+    anchors: Vec<Anchor>,
 }
 
 impl Addresses {
     pub fn of(&mut self, anchor: Anchor) -> Address {
-        self.add(Referent::Place(anchor))
-    }
-
-    /// The offset of a variable in its thread-local block.
-    pub fn of_thread_local(&mut self, variable: Anchor) -> Address {
-        self.add(Referent::ThreadLocal(variable))
-    }
-
-    fn add(&mut self, referent: Referent) -> Address {
-        self.referents.push(referent);
+        self.anchors.push(anchor);
         Address::Symbol {
-            symbol: self.referents.len() - 1,
+            symbol: self.anchors.len() - 1,
             addend: 0,
         }
     }
@@ -70,29 +54,18 @@ impl RelocateWriter for SectionWriter {
 }
 
 impl SectionWriter {
-    pub fn is_empty(&self) -> bool {
-        self.bytes.slice().is_empty()
-    }
-
-    /// `find_section` gives the object's section for one of gimli's.
-    pub fn into_payload(
-        self,
-        addresses: &Addresses,
-        find_section: impl Fn(gimli::SectionId) -> SectionId,
-    ) -> DataPayload<'static> {
+    /// The table refers to no section but its `own`.
+    pub fn into_payload(self, addresses: &Addresses, own: SectionId) -> DataPayload<'static> {
         let mut payload = DataPayload::of(self.bytes.into_vec());
         for field in self.relocations {
-            let referent = match field.target {
-                RelocationTarget::Symbol(index) => addresses.referents[index],
-                RelocationTarget::Section(name) => {
-                    Referent::Place(Anchor::Section(find_section(name)))
-                }
+            let target = match field.target {
+                RelocationTarget::Symbol(index) => addresses.anchors[index],
+                RelocationTarget::Section(_) => Anchor::Section(own),
             };
-            let (kind, target) = match referent {
-                Referent::ThreadLocal(variable) => (FixupKind::ThreadOffset, variable),
-                // The only pointer encodings in use are relative ones.
-                Referent::Place(anchor) if field.eh_pe.is_some() => (FixupKind::FromField, anchor),
-                Referent::Place(anchor) => (FixupKind::Address, anchor),
+            // The only pointer encodings in use are relative ones.
+            let kind = match field.eh_pe {
+                Some(_) => FixupKind::FromField,
+                None => FixupKind::Address,
             };
             payload.fixups.push(Fixup {
                 offset: field.offset as u64,

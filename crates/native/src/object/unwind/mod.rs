@@ -3,7 +3,8 @@
 //! This is DWARF's call frame information: a common entry (CIE) with the rules at any function's first instruction, and
 //! for each function an entry (FDE) that says how they change from there on.
 
-use super::dwarf::{Addresses, SectionWriter};
+mod writer;
+
 use super::fragment::{Anchor, ObjectFile};
 use super::sections::Section;
 use super::{CompiledUnit, ObjectTarget};
@@ -15,6 +16,7 @@ use gimli::write::{
 };
 use gimli::{DwEhPe, Encoding, Format, Register};
 use object::elf;
+use writer::{Addresses, SectionWriter};
 
 /// How `.eh_frame` holds an address: as a 32-bit distance to it.
 pub const RELATIVE: DwEhPe = DwEhPe(gimli::DW_EH_PE_pcrel.0 | gimli::DW_EH_PE_sdata4.0);
@@ -53,8 +55,7 @@ pub fn add_table(unit: &CompiledUnit, file: &mut ObjectFile) {
         (Section::new(".debug_frame", 0), out.0)
     };
     let section = file.sections.add(section);
-    // The table refers to no section but its own.
-    file.add_data(section, 8, written.into_payload(&addresses, |_| section));
+    file.add_data(section, 8, written.into_payload(&addresses, section));
 }
 
 /// The rules that hold at the entry of every function.

@@ -1,0 +1,48 @@
+//! The rows of the line table: which place in the source each address comes from.
+
+use crate::files::FileTable;
+use crate::{DescribedCode, DwarfOptions};
+
+/// The code from `offset` on comes from this place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LineRow {
+    pub offset: u32,
+    /// Counts the unit's paths from 1.
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+    /// A debugger may stop here.
+    pub is_statement: bool,
+    /// A breakpoint on the function stops here.
+    pub ends_prologue: bool,
+}
+
+pub fn rows(options: &DwarfOptions, code: &DescribedCode, files: &mut FileTable) -> Vec<LineRow> {
+    let mut rows: Vec<LineRow> = Vec::with_capacity(code.debug.lines.len());
+    for line in &code.debug.lines {
+        if line.offset < code.size
+            && let Some(place) = files.place(line.at)
+        {
+            let row = LineRow {
+                offset: if rows.is_empty() { 0 } else { line.offset },
+                file: place.file,
+                line: place.line,
+                column: place.column,
+                is_statement: line.is_statement,
+                ends_prologue: line.ends_prologue && options.allows(3),
+            };
+            if rows.last().is_none_or(|last| row.adds_to(last)) {
+                rows.push(row);
+            }
+        }
+    }
+    rows
+}
+
+impl LineRow {
+    /// All the code of a macro's call has one place, so many rows tell nothing new.
+    fn adds_to(&self, last: &LineRow) -> bool {
+        let has_moved = (self.file, self.line, self.column) != (last.file, last.line, last.column);
+        has_moved || self.ends_prologue || (self.is_statement && !last.is_statement)
+    }
+}

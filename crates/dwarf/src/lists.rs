@@ -1,0 +1,179 @@
+//! Lists of ranges of code: those that a scope covers, and those in which a variable has some location.
+//!
+//! Each range is a pair of offsets from a base address. If the unit's code is one piece, the base is its start, and
+//! the lists need no relocations. Otherwise each list first sets the base to the start of its function.
+
+use crate::section::{Field, FieldValue, LinkableBytes};
+use crate::variables::start_of;
+use crate::{CodeForm, DebugUnit, DescribedCode};
+use limpide_ir::debug::code::CodePoint;
+
+/// The codes that start an item in version 5.
+pub struct ItemCodes {
+    end_of_list: u8,
+    base_address: u8,
+    offset_pair: u8,
+    start_end: u8,
+}
+
+pub const OF_RANGES: ItemCodes = ItemCodes {
+    end_of_list: gimli::DW_RLE_end_of_list.0,
+    base_address: gimli::DW_RLE_base_address.0,
+    offset_pair: gimli::DW_RLE_offset_pair.0,
+    start_end: gimli::DW_RLE_start_end.0,
+};
+
+pub const OF_LOCATIONS: ItemCodes = ItemCodes {
+    end_of_list: gimli::DW_LLE_end_of_list.0,
+    base_address: gimli::DW_LLE_base_address.0,
+    offset_pair: gimli::DW_LLE_offset_pair.0,
+    start_end: gimli::DW_LLE_start_end.0,
+};
+
+pub struct ListSection {
+    out: LinkableBytes,
+    /// Absent before version 5, where every item is two numbers as wide as addresses.
+    codes: Option<ItemCodes>,
+    address_size: u8,
+}
+
+/// The distance of a point from the start of a function that is not text.
+fn bytes_before(point: CodePoint) -> u32 {
+    point.offset + u32::from(point.is_inside)
+}
+
+/// Whether any address may lie between two points.
+pub fn has_addresses(code: &DescribedCode, start: CodePoint, end: CodePoint) -> bool {
+    match code.form {
+        CodeForm::Text => start < end,
+        CodeForm::Placed(_) | CodeForm::Movable => bytes_before(start) < bytes_before(end),
+    }
+}
+
+impl ListSection {
+    pub fn new(unit: &DebugUnit, codes: ItemCodes) -> ListSection {
+        ListSection {
+            out: LinkableBytes::default(),
+            codes: (unit.options.version >= 5).then_some(codes),
+            address_size: unit.address_size,
+        }
+    }
+
+    /// Starts a list of whole functions, and gives its offset.
+    pub fn start(&mut self) -> u32 {
+        if self.codes.is_some() && self.out.bytes.is_empty() {
+            self.out.fixed(0, 4); // the length
+            self.out.fixed(5, 2); // the version
+            self.out.byte(self.address_size);
+            self.out.byte(0); // addresses have no segments
+            self.out.fixed(0, 4); // there is no index of the lists
+        }
+        self.out.offset()
+    }
+
+    /// Starts a list of ranges in one function, and gives its offset.
+    pub fn start_within(&mut self, code: &DescribedCode) -> u32 {
+        let offset = self.start();
+        match (&self.codes, code.form) {
+            (_, CodeForm::Placed(_)) | (None, CodeForm::Text) => return offset,
+            (Some(codes), _) => self.out.byte(codes.base_address),
+            (None, CodeForm::Movable) => self.out.fixed(u64::MAX, self.address_size),
+        }
+        self.address(code, start_of(0));
+        offset
+    }
+
+    pub fn range(&mut self, code: &DescribedCode, start: u32, end: u32) {
+        self.between(code, start_of(start), start_of(end));
+    }
+
+    /// The range must not be empty.
+    pub fn between(&mut self, code: &DescribedCode, start: CodePoint, end: CodePoint) {
+        let base = match code.form {
+            CodeForm::Placed(start) => start,
+            CodeForm::Movable => 0,
+            CodeForm::Text => return self.between_labels(code, start, end),
+        };
+        let start = u64::from(base + bytes_before(start));
+        let end = u64::from(base + bytes_before(end));
+        if let Some(codes) = &self.codes {
+            self.out.byte(codes.offset_pair);
+            self.out.unsigned(start);
+            self.out.unsigned(end);
+        } else {
+            self.out.fixed(start, self.address_size);
+            self.out.fixed(end, self.address_size);
+        }
+    }
+
+    /// Some text makes no code, and before version 5 a pair of zeros would end the list. Addresses are never zero.
+    fn between_labels(&mut self, code: &DescribedCode, start: CodePoint, end: CodePoint) {
+        let Some(codes) = &self.codes else {
+            return self.addresses(code, start, end);
+        };
+        self.out.byte(codes.offset_pair);
+        for to in [start, end] {
+            let distance = FieldValue::Distance {
+                function: code.global,
+                from: 0,
+                to,
+            };
+            self.out.field(0, distance);
+        }
+    }
+
+    pub fn whole_function(&mut self, code: &DescribedCode) {
+        self.addresses(code, start_of(0), start_of(code.size));
+    }
+
+    /// A range that does not depend on a base.
+    fn addresses(&mut self, code: &DescribedCode, start: CodePoint, end: CodePoint) {
+        if let Some(codes) = &self.codes {
+            self.out.byte(codes.start_end);
+        }
+        self.address(code, start);
+        self.address(code, end);
+    }
+
+    fn address(&mut self, code: &DescribedCode, point: CodePoint) {
+        let address = FieldValue::Code(code.global, point);
+        self.out.field(self.address_size, address);
+    }
+
+    /// Says where the variable is during the range that was just written.
+    pub fn location(&mut self, expression: &LinkableBytes) {
+        let length = expression.offset();
+        if self.codes.is_some() {
+            self.out.unsigned(length.into());
+        } else if let Ok(length) = u16::try_from(length) {
+            self.out.fixed(length.into(), 2);
+        } else {
+            // An empty expression says that the variable is nowhere.
+            return self.out.fixed(0, 2);
+        }
+        self.out.append(expression);
+    }
+
+    pub fn end(&mut self) {
+        if let Some(codes) = &self.codes {
+            self.out.byte(codes.end_of_list);
+        } else {
+            self.out.fixed(0, self.address_size);
+            self.out.fixed(0, self.address_size);
+        }
+    }
+
+    pub fn finish(mut self) -> LinkableBytes {
+        if self.out.will_grow() {
+            let length = Field {
+                offset: 0,
+                size: 4,
+                value: FieldValue::LengthOfRest,
+            };
+            self.out.fields.insert(0, length);
+        } else if self.codes.is_some() && !self.out.bytes.is_empty() {
+            self.out.overwrite(0, self.out.offset() - 4);
+        }
+        self.out
+    }
+}

@@ -1,0 +1,182 @@
+//! Has `limpide_dwarf` describe the unit to debuggers, and makes a fragment of each of its sections.
+
+use super::fragment::{Anchor, DataPayload, Fixup, FixupKind, FragmentId, ObjectFile, Payload};
+use super::sections::{Section, Sections};
+use super::{CompiledUnit, Sink};
+use crate::code::CodeSymbol;
+use limpide_dwarf::{
+    CodeForm, DebugSection, DebugUnit, DescribedCode, Dwarf, Field, FieldValue, LinkableBytes,
+};
+use limpide_ir::{GlobalId, GlobalKind, Linkage};
+
+pub fn add_sections(unit: &CompiledUnit, file: &mut ObjectFile, sink: Sink) {
+    let Dwarf {
+        sections,
+        paths,
+        rows,
+    } = limpide_dwarf::write(&DebugUnit {
+        module: unit.module,
+        sources: unit.sources,
+        options: &unit.options.dwarf,
+        source_name: &unit.options.source_name,
+        flags: &unit.options.flags,
+        functions: &described_functions(file, sink),
+        address_of: &|global| address_of(unit, &file.sections, global),
+        address_size: 8,
+        has_unwind_rules: true,
+    });
+    if sink == Sink::Text {
+        file.source_paths = paths;
+        let mut rows = rows.into_iter();
+        for fragment in &mut file.fragments {
+            if let Payload::Code(function) = &mut fragment.payload {
+                function.lines = rows.next().expect("each function has its rows");
+            }
+        }
+    }
+
+    // The sections refer to each other, so all are made before any is filled.
+    let mut fragments = Vec::new();
+    for (kind, contents) in &sections {
+        fragments.push(add_empty_fragment(unit, file, *kind, contents));
+    }
+    for ((kind, contents), own) in sections.into_iter().zip(&fragments) {
+        let is_left_to_assembler = sink == Sink::Text && kind == DebugSection::Lines;
+        if !is_left_to_assembler {
+            let mut payload = DataPayload::of(contents.bytes);
+            let fixup_of = |&field| fixup(field, own, &fragments);
+            payload.fixups = contents.fields.iter().map(fixup_of).collect();
+            file.fragments[own.fragment].payload = Payload::Data(payload);
+        }
+    }
+}
+
+fn described_functions<'a>(file: &ObjectFile<'a>, sink: Sink) -> Vec<DescribedCode<'a>> {
+    let mut starts = match sink {
+        Sink::Bytes => starts_in_one_section(file).into_iter(),
+        Sink::Text => Vec::new().into_iter(),
+    };
+    let mut functions = Vec::new();
+    for function in file.functions() {
+        let code = function.code;
+        let form = match starts.next() {
+            Some(start) => CodeForm::Placed(start),
+            None if code.is_text => CodeForm::Text,
+            None => CodeForm::Movable,
+        };
+        functions.push(DescribedCode {
+            global: code.global,
+            size: code.end(),
+            form,
+            debug: code.debug.as_deref().expect("it was compiled with -g"),
+        });
+    }
+    functions
+}
+
+/// How far each function will lie from the first. Empty unless all are in one section.
+fn starts_in_one_section(file: &ObjectFile) -> Vec<u32> {
+    let Some(first) = file.functions().next() else {
+        return Vec::new();
+    };
+    let section = file.sections.of_function(first.code);
+    let mut starts = Vec::new();
+    let mut size = 0;
+    for fragment in &file.fragments {
+        let start = fragment.offset_after(size);
+        match &fragment.payload {
+            Payload::Code(_) if fragment.section != section => return Vec::new(),
+            Payload::Code(function) => {
+                starts.push(start);
+                size = start + u64::from(function.code.end());
+            }
+            Payload::Data(data) if fragment.section == section => size = start + data.size,
+            Payload::Data(_) | Payload::Producer => {}
+        }
+    }
+    starts
+        .iter()
+        .map(|start| (start - starts[0]) as u32)
+        .collect()
+}
+
+fn address_of(unit: &CompiledUnit, sections: &Sections, id: GlobalId) -> Option<FieldValue> {
+    let global = &unit.module.globals[id];
+    if sections.of_global[id].is_none() && global.linkage != Linkage::Common {
+        return None;
+    }
+    match global.kind {
+        GlobalKind::ThreadLocal => {
+            let can_be_linked = unit.machine.thread_offset64.is_some();
+            can_be_linked.then_some(FieldValue::ThreadOffset(id))
+        }
+        _ => Some(FieldValue::Global(id)),
+    }
+}
+
+/// The fragment that is all of a section.
+struct DebugFragment {
+    kind: DebugSection,
+    fragment: FragmentId,
+    start: Anchor,
+    size: u32,
+    /// The assembler will insert bytes, so its places need labels.
+    will_grow: bool,
+}
+
+fn add_empty_fragment(
+    unit: &CompiledUnit,
+    file: &mut ObjectFile,
+    kind: DebugSection,
+    contents: &LinkableBytes,
+) -> DebugFragment {
+    let name = kind.name(&unit.options.dwarf);
+    let section = file.sections.add(match kind {
+        DebugSection::Strings => Section::of_strings(name),
+        _ => Section::new(name, 0),
+    });
+    DebugFragment {
+        kind,
+        fragment: file.add_data(section, 1, DataPayload::default()),
+        start: Anchor::Section(section),
+        size: contents.bytes.len() as u32,
+        will_grow: contents.will_grow(),
+    }
+}
+
+fn fixup(field: Field, own: &DebugFragment, all: &[DebugFragment]) -> Fixup {
+    let holding = |kind, target, addend| Fixup {
+        offset: field.offset.into(),
+        size: field.size,
+        kind,
+        target,
+        addend,
+    };
+    let symbol = |global| Anchor::Symbol(CodeSymbol::Global(global));
+    match field.value {
+        FieldValue::Code(function, point) => {
+            let target = Anchor::Code(function, point.offset);
+            holding(FixupKind::Address, target, point.is_inside.into())
+        }
+        FieldValue::Global(global) => holding(FixupKind::Address, symbol(global), 0),
+        FieldValue::ThreadOffset(global) => holding(FixupKind::ThreadOffset, symbol(global), 0),
+        FieldValue::SectionOffset(kind, offset) => {
+            let found = all.iter().find(|other| other.kind == kind);
+            let other = found.expect("nothing refers to an empty section");
+            if other.will_grow {
+                holding(FixupKind::Address, Anchor::Data(other.fragment, offset), 0)
+            } else {
+                holding(FixupKind::Address, other.start, offset.into())
+            }
+        }
+        FieldValue::Distance { function, from, to } => {
+            let kind = FixupKind::From(Anchor::Code(function, from));
+            holding(kind, Anchor::Code(function, to.offset), to.is_inside.into())
+        }
+        FieldValue::LengthOfRest => {
+            let rest = Anchor::Data(own.fragment, field.offset + u32::from(field.size));
+            let end = Anchor::Data(own.fragment, own.size);
+            holding(FixupKind::From(rest), end, 0)
+        }
+    }
+}
