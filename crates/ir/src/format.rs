@@ -17,6 +17,19 @@ pub enum FormatFamily {
     Strfmon,
 }
 
+impl FormatFamily {
+    /// The family that is called after the function `name`.
+    pub fn named(name: &[u8]) -> Option<FormatFamily> {
+        match name {
+            b"printf" => Some(FormatFamily::Printf),
+            b"scanf" => Some(FormatFamily::Scanf),
+            b"strftime" => Some(FormatFamily::Strftime),
+            b"strfmon" => Some(FormatFamily::Strfmon),
+            _ => None,
+        }
+    }
+}
+
 /// A width or a precision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FormatAmount {

@@ -23,6 +23,10 @@ pub struct Diagnostics {
     pushed: Vec<Overrides>,
     /// The level or size of each warning that a flag or some pragma so far turns on.
     values: [Option<u64>; Warning::COUNT],
+    /// Some of those are not on by default.
+    has_optional: bool,
+    /// `-Wwrite-strings` changes types, so no pragma and no `-w` affects it.
+    makes_literals_const: bool,
     /// The missing checks that have been reported.
     admitted: Vec<&'static str>,
 }
@@ -41,7 +45,11 @@ impl Diagnostics {
                 values[warning as usize] = options.value(warning);
             }
         }
+        let is_optional =
+            |warning: Warning| values[warning as usize].is_some() && !warning.is_on_by_default();
         Diagnostics {
+            has_optional: Warning::all().any(is_optional),
+            makes_literals_const: options.value(Warning::WriteStrings).is_some(),
             options,
             list: Vec::new(),
             errors: 0,
@@ -112,6 +120,22 @@ impl Diagnostics {
         self.values[warning as usize].is_some()
     }
 
+    /// Whether any warning is enabled that is not by default: one test in place of many.
+    #[inline]
+    pub fn has_optional_warnings(&self) -> bool {
+        self.has_optional
+    }
+
+    #[inline]
+    pub fn makes_literals_const(&self) -> bool {
+        self.makes_literals_const
+    }
+
+    /// Whether `at` lies in a system header whose warnings are not shown.
+    pub fn is_muted(&self, sources: &Sources, at: Loc) -> bool {
+        !self.options.system_headers && sources.is_system(sources.expansion_point(at))
+    }
+
     /// The `N` of `-Wname=N`: a level, or a size in bytes. It is 0 for a warning that is not enabled.
     #[inline]
     pub fn value(&self, warning: Warning) -> u64 {
@@ -176,6 +200,7 @@ impl Diagnostics {
             if level == WarningLevel::Ignored || self.options.silent {
                 continue;
             }
+            self.has_optional = true;
             // As in GCC, a value outlasts the pragma's region.
             let is_spelled_out = request.warning == Some(warning) && name.contains('=');
             if is_spelled_out || !self.is_enabled(warning) {

@@ -84,6 +84,7 @@ impl Checker<'_> {
         let mut base = operand;
         if arrow {
             base = self.value(operand);
+            self.lint_dereference(base);
             match self.types().pointee(self.ty(base)) {
                 Some(pointee) => base = self.node(ExprKind::Deref(base), pointee, at),
                 None => return self.reject_member_access(base, true, at),
@@ -219,6 +220,7 @@ impl Checker<'_> {
         }
         self.check_stride(ty, at);
         self.warn_of_subscript(base, subscript, at);
+        self.lint_element(base, subscript);
         let subscript = self.convert(subscript, Type::PTRDIFF);
         self.node(
             if is_vector {

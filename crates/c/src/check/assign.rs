@@ -1,10 +1,10 @@
 //! Assignment, and the conversion "as if by assignment" that initializers, arguments and `return` share.
 
 use super::Checker;
+use super::lint::WrittenOperation;
 use super::report::{error, warning};
-use crate::constant;
 use crate::tree::*;
-use crate::types::{IntKind, Qualifiers, Type, TypeKind};
+use crate::types::{BitField, Qualifiers, Type, TypeKind};
 use limpide_source::{Diagnostic, Loc, Warning};
 
 /// Why a value is converted.
@@ -28,6 +28,7 @@ impl Checker<'_> {
     #[inline]
     pub fn convert_for(&mut self, purpose: Purpose, expr: ExprId, to: Type) -> ExprId {
         let value = self.value(expr);
+        self.lint_pointer_conversion(value, to);
         if self.ty(value).index() == to.index() {
             value
         } else {
@@ -35,9 +36,29 @@ impl Checker<'_> {
         }
     }
 
+    /// As [`Self::convert_for`], for an object that may be a bit-field.
+    #[inline]
+    pub(super) fn convert_for_object(
+        &mut self,
+        purpose: Purpose,
+        expr: ExprId,
+        to: Type,
+        field: Option<BitField>,
+    ) -> ExprId {
+        if field.is_none()
+            || !self.types().is_arithmetic(self.ty(expr))
+            || !self.types().is_integer(to)
+        {
+            return self.convert_for(purpose, expr, to);
+        }
+        let value = self.value(expr);
+        self.lint_conversion(value, to, field);
+        self.convert(value, to)
+    }
+
     fn convert_checked(&mut self, purpose: Purpose, value: ExprId, to: Type) -> ExprId {
         match self.fit(value, to) {
-            Fit::Exact => self.warn_if_truncated(value, to),
+            Fit::Exact => self.lint_conversion(value, to, None),
             Fit::Doubtful(kind, _) if !self.warns(kind) => {}
             Fit::Doubtful(kind, fault) => {
                 let message = format!("{} {fault}", self.describe(purpose, value, to));
@@ -100,17 +121,7 @@ impl Checker<'_> {
                 );
             }
         } else if !types.compatible_unqualified(from, to) || from.is_atomic() != to.is_atomic() {
-            let rank = |ty| {
-                types.int_kind(ty).map(|kind| {
-                    if kind == IntKind::Char {
-                        1
-                    } else {
-                        kind as u8 / 2
-                    }
-                })
-            };
-            if rank(from).is_none() || rank(from) != rank(to) || from.is_atomic() != to.is_atomic()
-            {
+            if !types.differ_only_in_sign(from, to) || from.is_atomic() != to.is_atomic() {
                 return Fit::Doubtful(
                     Warning::IncompatiblePointerTypes,
                     "mixes incompatible pointer types",
@@ -121,13 +132,16 @@ impl Checker<'_> {
                 "changes the signedness of what is pointed to",
             );
         }
+        let kind = if types.is_array(from) {
+            Warning::DiscardedArrayQualifiers
+        } else {
+            Warning::DiscardedQualifiers
+        };
         match from.qualifiers() - to.qualifiers() - Qualifiers::ATOMIC {
             lost if lost.is_empty() || types.is_function(from) => fit,
-            Qualifiers::CONST => Fit::Doubtful(Warning::DiscardedQualifiers, "discards 'const'"),
-            Qualifiers::VOLATILE => {
-                Fit::Doubtful(Warning::DiscardedQualifiers, "discards 'volatile'")
-            }
-            _ => Fit::Doubtful(Warning::DiscardedQualifiers, "discards qualifiers"),
+            Qualifiers::CONST => Fit::Doubtful(kind, "discards 'const'"),
+            Qualifiers::VOLATILE => Fit::Doubtful(kind, "discards 'volatile'"),
+            _ => Fit::Doubtful(kind, "discards qualifiers"),
         }
     }
 
@@ -193,31 +207,6 @@ impl Checker<'_> {
         }
     }
 
-    /// Warns of a constant that fits neither the signed nor the unsigned type of the target's width.
-    #[inline]
-    fn warn_if_truncated(&mut self, value: ExprId, to: Type) {
-        let types = self.types();
-        if let Some((from, target)) = types.integer(self.ty(value)).zip(types.integer(to))
-            && (2..from.bits.min(65)).contains(&target.bits)
-            && self.unevaluated == 0
-            && let Some(constant) = constant::integer(&self.unit, value)
-            && !(-1 << (target.bits - 1)..1 << target.bits).contains(
-                &(crate::types::Integer {
-                    signed: true,
-                    ..from
-                })
-                .wrap(constant),
-            )
-        {
-            let message = format!(
-                "conversion to {} changes {constant} to {}",
-                self.show(to),
-                target.wrap(constant)
-            );
-            self.warn(Warning::Overflow, self.at(value), message);
-        }
-    }
-
     /// Checks that `target` may be assigned. `action` is a verb such as "assign to".
     #[inline]
     pub fn is_modifiable(&mut self, target: ExprId, action: &str, at: Loc) -> bool {
@@ -273,7 +262,8 @@ impl Checker<'_> {
             return self.wrong(at);
         }
         let ty = self.ty(target).unqualified();
-        let value = self.convert_for(Purpose::Assignment, value, ty);
+        let value = self.convert_for_object(Purpose::Assignment, value, ty, self.bit_field(target));
+        self.lint_store(target);
         self.node(ExprKind::Assign(target, value), ty, at)
     }
 
@@ -299,13 +289,28 @@ impl Checker<'_> {
             self.vector_type(op, target, value)
                 .map(|_| self.spread(value, ty))
         } else {
-            self.arithmetic_type(op, target, value, at)
-                .map(|common| self.convert(value, common))
+            self.compound_operand(WrittenOperation {
+                op,
+                left: target,
+                right: value,
+                at,
+            })
         };
+        self.lint_store(target);
         match operand {
             Some(operand) => self.node(ExprKind::CompoundAssign(op, target, operand), ty, at),
             None => self.invalid_operands(&format!("{}=", op.spelling()), target, value, at),
         }
+    }
+
+    /// The right operand of a compound assignment of numbers, in the type of the operation.
+    #[inline]
+    fn compound_operand(&mut self, written: WrittenOperation) -> Option<ExprId> {
+        let common = self.arithmetic_type(written.op, written.left, written.right)?;
+        self.lint_arithmetic(written, common);
+        let right = self.convert(written.right, common);
+        self.lint_compound_result(WrittenOperation { right, ..written });
+        Some(right)
     }
 
     pub fn step(&mut self, op: StepOp, target: ExprId, at: Loc) -> ExprId {
@@ -331,6 +336,7 @@ impl Checker<'_> {
                 );
             }
         }
+        self.lint_step(target, at);
         self.node(ExprKind::Step(op, target), ty, at)
     }
 }

@@ -13,6 +13,7 @@
 //! A wrong operand is reported once, and gives a node of the error type, which every operator accepts in silence.
 
 use super::Checker;
+use super::lint::WrittenOperation;
 use crate::constant;
 use crate::tree::*;
 use crate::types::{Qualifiers, Type, TypeKind};
@@ -22,9 +23,15 @@ impl Checker<'_> {
     pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, at: Loc) -> ExprId {
         let left = self.value(left);
         let right = self.value(right);
-        self.warn_of_precedence(op, left, right);
-        if let Some(common) = self.arithmetic_type(op, left, right, at) {
-            return self.arithmetic_node(op, left, right, common, at);
+        let operation = WrittenOperation {
+            op,
+            left,
+            right,
+            at,
+        };
+        self.lint_binary(operation);
+        if let Some(common) = self.arithmetic_type(op, left, right) {
+            return self.arithmetic_node(operation, common);
         }
         let has_pointer =
             self.types().is_pointer(self.ty(left)) || self.types().is_pointer(self.ty(right));
@@ -40,17 +47,14 @@ impl Checker<'_> {
 
     /// An operation on two numbers, which are both converted to the type `common`.
     #[inline]
-    fn arithmetic_node(
-        &mut self,
-        op: BinaryOp,
-        left: ExprId,
-        right: ExprId,
-        common: Type,
-        at: Loc,
-    ) -> ExprId {
-        if op.is_comparison() {
-            self.warn_of_mixed_signs(op, left, right, common, at);
-        }
+    fn arithmetic_node(&mut self, operation: WrittenOperation, common: Type) -> ExprId {
+        let WrittenOperation {
+            op,
+            left,
+            right,
+            at,
+        } = operation;
+        self.lint_arithmetic(operation, common);
         let left = self.convert(left, common);
         let right = self.convert(right, common);
         let ty = if op.is_comparison() {
@@ -59,7 +63,7 @@ impl Checker<'_> {
             common
         };
         let result = self.node(ExprKind::Binary(op, left, right), ty, at);
-        self.warn_of_overflow(result);
+        self.lint_overflow(result);
         result
     }
 
@@ -94,7 +98,6 @@ impl Checker<'_> {
         op: BinaryOp,
         left: ExprId,
         right: ExprId,
-        at: Loc,
     ) -> Option<Type> {
         use BinaryOp::*;
         let types = self.types();
@@ -113,19 +116,13 @@ impl Checker<'_> {
         let promoted = self.promoted_type(left);
         // The count of a shift has no say in its type.
         if matches!(op, Shl | Shr) {
-            self.warn_of_shift_count(promoted, right, at);
             return Some(promoted);
         }
         let other = self.promoted_type(right);
-        let common = if promoted == other {
-            promoted
-        } else {
-            self.unit.types.common(promoted, other)
-        };
-        if matches!(op, Div | Rem) && self.types().is_integer(common) {
-            self.warn_of_zero_divisor(right, at);
+        if promoted == other {
+            return Some(promoted);
         }
-        Some(common)
+        Some(self.unit.types.common(promoted, other))
     }
 
     /// Checks that a pointer's target has a size to step by.
@@ -223,7 +220,15 @@ impl Checker<'_> {
                 );
             }
         } else if self.is_null_pointer_constant(other) {
-            if !is_equality {
+            if is_equality {
+                self.warn_of_null_character(other, at);
+            } else if self.warns(Warning::Extra) && !self.is_pedantic() {
+                self.warn(
+                    Warning::Extra,
+                    at,
+                    "a pointer is ordered against the integer zero",
+                );
+            } else {
                 self.extension(at, "an ordered comparison of a pointer with zero");
             }
         } else if types.is_integer(self.ty(other)) && types.pointee(common).is_some() {
@@ -231,7 +236,6 @@ impl Checker<'_> {
         } else {
             return None;
         }
-        self.warn_of_string_comparison(left, right, at);
         let kind = ExprKind::Binary(op, self.convert(left, common), self.convert(right, common));
         Some(self.node(kind, Type::INT, at))
     }
@@ -315,12 +319,10 @@ impl Checker<'_> {
         if self.is_wrong(left) || self.is_wrong(right) {
             return self.wrong(at);
         }
+        self.lint_logical(op, [left, right], at);
         let kind = match op {
             LogicalOp::And => ExprKind::And(left, right),
-            LogicalOp::Or => {
-                self.warn_of_and_within_or(left, right);
-                ExprKind::Or(left, right)
-            }
+            LogicalOp::Or => ExprKind::Or(left, right),
         };
         self.node(kind, Type::INT, at)
     }
@@ -344,6 +346,10 @@ impl Checker<'_> {
         at: Loc,
     ) -> ExprId {
         let condition = self.scalar(condition, "the condition of '?:' must be a scalar");
+        match then {
+            Some(_) => self.lint_truth(condition),
+            None => self.lint_omitted_arm(condition, at),
+        }
         let (condition, then) = match then {
             Some(then) => (condition, self.value(then)),
             None if constant::truth(&self.unit, condition).is_some() => {
@@ -364,6 +370,7 @@ impl Checker<'_> {
                 format!("the arms of '?:' have the incompatible types {a} and {b}"),
             );
         };
+        self.lint_arms([then, otherwise], ty, at);
         let kind = ExprKind::Conditional(
             condition,
             self.convert(then, ty),
@@ -374,7 +381,7 @@ impl Checker<'_> {
 
     fn conditional_type(&mut self, then: ExprId, otherwise: ExprId, at: Loc) -> Option<Type> {
         use TypeKind::*;
-        if let Some(common) = self.arithmetic_type(BinaryOp::Add, then, otherwise, at) {
+        if let Some(common) = self.arithmetic_type(BinaryOp::Add, then, otherwise) {
             return Some(common);
         }
         let types = self.types();

@@ -52,10 +52,8 @@ impl Checker<'_> {
             if self.unit[function].flags.contains(GlobalFlags::INTRINSIC) {
                 self.note_intrinsic_call(function);
             }
-            if self.warns(Warning::Format) {
-                self.check_format(function, arguments);
-            }
         }
+        self.lint_call(callee, signature, arguments, at);
         let arguments = List::append(&mut self.unit.expr_lists, arguments.iter().copied());
         self.node(ExprKind::Call(callee, arguments), result, at)
     }
@@ -90,7 +88,9 @@ impl Checker<'_> {
                 let parameter = self.types().parameters(signature)[index];
                 self.convert_for(Purpose::Argument(index, function), *argument, parameter)
             } else {
-                self.promote_argument(*argument)
+                let promoted = self.promote_argument(*argument);
+                self.lint_promoted_argument(promoted);
+                promoted
             };
         }
         true

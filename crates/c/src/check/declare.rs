@@ -200,7 +200,7 @@ impl Checker<'_> {
             self.unit.types.named(name, ty)
         };
         self.refuse_untracked_pointer(&declarator.attributes, at);
-        if self.types().is_function(ty) {
+        if self.types().signature(ty).is_some() {
             self.note_function_typedef(named, declarator);
         }
         let is_variable = self.types().is_variably_modified(ty);
@@ -286,6 +286,7 @@ impl Checker<'_> {
             ..
         } = *declarator;
         self.note_allocator(attributes, at);
+        self.note_pointer_attributes(attributes, at);
         flags.set(LocalFlags::REGISTER, storage == StorageClass::Register);
         flags.set(
             LocalFlags::MAYBE_UNUSED,
@@ -419,6 +420,7 @@ impl Checker<'_> {
 
     /// The initializer, without braces, of a local that is not an array.
     pub fn initial_value(&mut self, value: ExprId, ty: Type) -> Initial {
+        self.lint_full_expression(value);
         Initial::Value(self.convert_for(super::Purpose::Initialization, value, ty.unqualified()))
     }
 

@@ -217,7 +217,7 @@ impl Checker<'_> {
         self.reopen_scope(ScopeKind::Function, list.scope, list.mark, at);
         self.pending_bounds
             .extend_from_slice(&self.unit[list.bounds]);
-        self.lints_precedence = self.warns(Warning::Parentheses);
+        self.begin_lints(at);
         self.body.global = Some(global);
         self.body.signature = self.types().signature(declarator.ty);
         self.body.has_fenv_access = self.choices.fenv_access;
@@ -245,6 +245,7 @@ impl Checker<'_> {
         if intact {
             self.warn_of_missing_return(open.global, body, end);
         }
+        self.finish_lints();
         let scope = self.scope();
         self.close_scope(end);
         let FunctionBody {
@@ -278,18 +279,16 @@ impl Checker<'_> {
     /// An expression whose truth is tested. `rule` says so if it is not a scalar.
     #[inline]
     pub fn test(&mut self, expr: ExprId, rule: &str) -> ExprId {
-        if let ExprKind::Assign(..) = self.unit[expr].kind {
-            self.warn_of_assignment_as_condition(expr);
-        }
-        self.scalar(expr, rule)
+        let value = self.scalar(expr, rule);
+        self.lint_truth(value);
+        value
     }
 
     /// An expression that is evaluated for its effects.
     #[inline]
     pub fn discard(&mut self, expr: ExprId) -> ExprId {
-        if !matches!(self.unit[expr].kind, ExprKind::Assign(..)) {
-            self.warn_of_unused_value(expr);
-        }
+        self.lint_dropped_value(expr);
+        self.lint_full_expression(expr);
         self.value(expr)
     }
 
@@ -330,6 +329,7 @@ impl Checker<'_> {
             }
             return StmtKind::Return(None);
         };
+        self.lint_full_expression(value);
         if !is_void {
             let value = self.convert_for(Purpose::Return, value, result);
             self.warn_of_returned_local(value);

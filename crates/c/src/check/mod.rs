@@ -14,7 +14,6 @@ mod declare;
 mod derive;
 mod dispatch;
 mod flow;
-mod format;
 mod function;
 mod generic;
 mod globals;
@@ -89,11 +88,7 @@ pub(crate) struct Checker<'a> {
     pub met_unknown_name: bool,
     /// There has been an error that is not a promoted warning.
     has_hard_errors: bool,
-    /// `-Wparentheses` is on, so `parenthesized` is kept.
-    lints_precedence: bool,
-    parenthesized: FxHashSet<ExprId>,
-    /// The latest operation on signed literals, with its position and value.
-    last_sum: Option<(ExprId, Loc, i128)>,
+    pub lints: lint::LintNotes,
 }
 
 impl<'a> Checker<'a> {
@@ -126,9 +121,7 @@ impl<'a> Checker<'a> {
             unknown_names: Default::default(),
             met_unknown_name: false,
             has_hard_errors: false,
-            lints_precedence: false,
-            last_sum: None,
-            parenthesized: Default::default(),
+            lints: Default::default(),
         };
         checker.predeclare_types();
         checker

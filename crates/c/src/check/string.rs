@@ -260,7 +260,24 @@ impl Checker<'_> {
             }
         }
         let start = self.decode(tokens, encoding).range().start;
-        self.terminate(start, self.character_type(encoding), tokens[0].at)
+        let at = tokens[0].at;
+        let mut element = self.character_type(encoding);
+        if self.pp.diagnostics.makes_literals_const() {
+            element = element.with(Qualifiers::CONST);
+        }
+        if self.warns(Warning::OverlengthStrings) {
+            self.warn_of_long_string((self.unit.bytes.len() - start) / encoding.width(), at);
+        }
+        self.terminate(start, element, at)
+    }
+
+    fn warn_of_long_string(&mut self, length: usize, at: Loc) {
+        let limit = if self.since(Standard::C99) { 4095 } else { 509 };
+        if length > limit && self.extensions == 0 {
+            let message =
+                format!("the string has {length} characters, and ISO C only promises {limit}");
+            self.warn(Warning::OverlengthStrings, at, message);
+        }
     }
 
     /// Makes a literal of what the pool holds from `start` on.

@@ -32,8 +32,14 @@ impl Checker<'_> {
                 self.reject_operand(value, at, "the operand of '~' must be an integer")
             }
             _ => {
+                if op == UnaryOp::Complement {
+                    self.lint_complement(value, at);
+                }
                 let value = self.promote(value);
-                self.node(ExprKind::Unary(op, value), self.ty(value).unqualified(), at)
+                let result =
+                    self.node(ExprKind::Unary(op, value), self.ty(value).unqualified(), at);
+                self.lint_overflow(result);
+                result
             }
         }
     }
@@ -72,6 +78,7 @@ impl Checker<'_> {
     #[inline]
     pub fn deref(&mut self, operand: ExprId, at: Loc) -> ExprId {
         let pointer = self.value(operand);
+        self.lint_dereference(pointer);
         match self.types().pointee(self.ty(pointer)) {
             Some(pointee) => self.node(ExprKind::Deref(pointer), pointee, at),
             None => self.reject_operand(pointer, at, "the operand of '*' must be a pointer"),
@@ -145,7 +152,9 @@ impl Checker<'_> {
         } else if self.types().is_vla(ty) {
             self.node(ExprKind::SizeOfVla(ty), Type::SIZE, at)
         } else {
-            self.int(self.types().size_of(ty).into(), Type::SIZE, at)
+            let size = self.int(self.types().size_of(ty).into(), Type::SIZE, at);
+            self.note_measurement(size, ty, None);
+            size
         }
     }
 
@@ -175,6 +184,7 @@ impl Checker<'_> {
         if self.types().is_vla(self.ty(operand)) {
             self.comma(operand, size, at)
         } else {
+            self.note_measurement(size, self.ty(operand), Some(operand));
             size
         }
     }

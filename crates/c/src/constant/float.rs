@@ -52,6 +52,11 @@ pub fn sign_bit(format: FloatFormat) -> u128 {
     in_format!(format, F => 1 << (F::BITS - 1))
 }
 
+/// The number of bits in the significand.
+pub fn precision(format: FloatFormat) -> usize {
+    in_format!(format, F => F::PRECISION)
+}
+
 pub fn infinity(format: FloatFormat) -> u128 {
     in_format!(format, F => F::INFINITY.to_bits())
 }

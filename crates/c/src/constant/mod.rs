@@ -38,6 +38,18 @@ pub fn integer(unit: &Unit, expr: ExprId) -> Option<i128> {
     .integer(expr)
 }
 
+/// The bits of a real expression that is constant and has no effects.
+pub(crate) fn real(unit: &Unit, expr: ExprId) -> Option<u128> {
+    let evaluator = ConstantEvaluator {
+        unit,
+        required: false,
+    };
+    match evaluator.value(expr)? {
+        ConstantValue::Float(bits) => Some(bits),
+        _ => None,
+    }
+}
+
 /// The value of an expression that has no effects, if it is an address that the linker can compute.
 pub(crate) fn address(unit: &Unit, expr: ExprId) -> Option<Address> {
     match (ConstantEvaluator {

@@ -1,7 +1,7 @@
 //! `__attribute__((...))` and `[[...]]`.
 
 use super::{Keyword, Parse, Parser};
-use crate::check::{Attribute, Attributes, Embedded, Syntax};
+use crate::check::{Attribute, AttributeMarks, Attributes, Embedded, Syntax};
 use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
 use crate::tree::GlobalFlags;
@@ -110,11 +110,16 @@ impl Parser<'_> {
         };
         match known {
             Some(Attribute::Hint) => {}
+            Some(Attribute::Nonnull | Attribute::Sentinel | Attribute::FormatArgument)
+                if !self.sema.reads_call_contracts() => {}
             // With arguments it only names the deallocator, and promises nothing about aliasing.
             Some(Attribute::Malloc) if self.is(LeftParen) && self.peek().kind != RightParen => {}
             Some(Attribute::Malloc) => to.flags |= GlobalFlags::MALLOC,
             Some(Attribute::Flag(flags)) => to.flags.add(flags),
-            Some(Attribute::Mark(marks)) => to.marks |= marks,
+            Some(Attribute::Mark(marks)) => {
+                to.marks |= marks;
+                self.sema.lints.has_packed |= marks.contains(AttributeMarks::PACKED);
+            }
             Some(Attribute::Unsupported) => {
                 self.sema.error(
                     at,

@@ -231,6 +231,7 @@ impl Parser<'_> {
         let first_bound = self.sema.pending_bounds.len();
         self.sema.open_scope(ScopeKind::Prototype, open);
         let mut types = SmallVec::<[Type; 8]>::new();
+        let mut restricted = 0;
         let mut variadic = false;
         let has_names = self.is_name()
             && !self.starts_type(self.token)
@@ -258,7 +259,7 @@ impl Parser<'_> {
                 variadic = true;
                 break;
             } else {
-                types.extend(self.parameter(types.is_empty())?);
+                types.extend(self.parameter(types.len(), &mut restricted)?);
             }
             more = self.eat(Comma);
         }
@@ -271,6 +272,7 @@ impl Parser<'_> {
             self.sema.pending_bounds.drain(first_bound..),
         );
         let parameters = unit.types.parameter_list(&types);
+        self.sema.note_restricted(parameters, restricted);
         let signature = Signature {
             result: Type::ERROR,
             parameters,
@@ -288,9 +290,9 @@ impl Parser<'_> {
         ))
     }
 
-    /// `None` for the `void` that means there are no parameters.
+    /// `None` for the `void` that means there are no parameters. Sets bit `index` of `restricted` if it is `restrict`.
     #[inline]
-    fn parameter(&mut self, is_first: bool) -> Parse<Option<Type>> {
+    fn parameter(&mut self, index: usize, restricted: &mut u64) -> Parse<Option<Type>> {
         let mut specifiers = self.specifiers(Attributes::default())?;
         if specifiers.implicit_int
             && self.token.at == specifiers.at
@@ -303,13 +305,15 @@ impl Parser<'_> {
         }
         let is_plain_void =
             self.sema.types().is_void(specifiers.ty) && specifiers.ty.qualifiers().is_empty();
-        if is_first && is_plain_void && self.is(RightParen) {
+        if index == 0 && is_plain_void && self.is(RightParen) {
             return Ok(None);
         }
         let mut declarator = self.plain_declarator(&specifiers, NameRule::Parameter)?;
-        Ok(Some(
-            self.sema.declare_parameter(&specifiers, &mut declarator),
-        ))
+        let ty = self.sema.declare_parameter(&specifiers, &mut declarator);
+        if declarator.ty.qualifiers().contains(Qualifiers::RESTRICT) {
+            *restricted |= 1u64.unbounded_shl(index as u32);
+        }
+        Ok(Some(ty))
     }
 
     /// The bounds of its variable-length arrays are left pending.

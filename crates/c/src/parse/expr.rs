@@ -102,6 +102,7 @@ impl Parser<'_> {
         let mut left = self.assignment()?;
         while self.is(Comma) {
             let at = self.operator()?;
+            self.sema.lint_dropped_value(left);
             let right = self.assignment()?;
             left = self.sema.comma(left, right, at);
         }
@@ -316,6 +317,7 @@ impl Parser<'_> {
             }
             let operand = self.operand()?;
             let cast = self.sema.cast(ty, operand, open);
+            self.sema.lint_cast(cast);
             return Ok(self.sema.after_bounds(first_bound, cast));
         }
         let inner = if self.is(LeftBrace) {

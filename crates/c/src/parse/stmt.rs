@@ -346,7 +346,9 @@ impl Parser<'_> {
     fn header_expression(&mut self) -> Parse<ExprId> {
         let at = self.token.at;
         let expr = self.header(Self::expression)?;
-        Ok(expr.unwrap_or_else(|| self.sema.wrong(at)))
+        let expr = expr.unwrap_or_else(|| self.sema.wrong(at));
+        self.sema.lint_full_expression(expr);
+        Ok(expr)
     }
 
     fn condition(&mut self) -> Parse<ExprId> {
@@ -386,6 +388,7 @@ impl Parser<'_> {
         };
         // Each `if` is the `else` part of the one before it.
         while let Some(arm) = arms.pop() {
+            self.sema.lint_branches(arm.then, otherwise, arm.at);
             let kind = StmtKind::If(arm.condition, arm.then, otherwise);
             otherwise = Some(self.sema.statement(kind, arm.at));
         }
@@ -500,6 +503,7 @@ impl Parser<'_> {
         }
         let mut clauses = ForClauses::default();
         if let Some(condition) = self.optional_expression(Semicolon)? {
+            self.sema.lint_full_expression(condition);
             clauses.condition = Some(self.sema.test(condition, "a condition must be a scalar"));
         }
         self.expect(Semicolon)?;

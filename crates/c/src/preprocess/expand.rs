@@ -28,6 +28,7 @@ use super::macros::{BodyPiece, MacroBody, MacroDefinition, MacroId, PieceRole};
 use crate::token::{Token, TokenFlags, TokenKind};
 use limpide_source::{Diagnostic, Loc, Span, Stage};
 use std::num::NonZeroU32;
+use std::ops::Range;
 
 /// How deep macro calls may nest in each other's arguments.
 const MAX_NESTING: u32 = 1000;
@@ -106,9 +107,20 @@ pub struct Expander {
     pub origin: Loc,
     pub work: usize,
     pub produced: usize,
+    /// The text of the last two calls in the source that had arguments, the later one first.
+    recent_calls: [Range<Loc>; 2],
 }
 
 impl Expander {
+    /// `close` is the `)` of a call.
+    #[inline]
+    fn note_call(&mut self, close: Loc) {
+        if self.pending.is_empty() {
+            self.recent_calls.swap(0, 1);
+            self.recent_calls[0] = self.origin..close;
+        }
+    }
+
     /// Starts counting anew for the token at `at`, unless it is part of an expansion.
     #[inline]
     pub fn renew_budget(&mut self, at: Loc) {
@@ -125,6 +137,14 @@ fn marker(ended: Option<MacroId>) -> Token {
 }
 
 impl Preprocessor {
+    /// Whether `at`, which the parser has just passed, is written in the arguments of a macro.
+    pub fn is_in_recent_call(&self, at: Loc) -> bool {
+        self.expander
+            .recent_calls
+            .iter()
+            .any(|call| call.contains(&at))
+    }
+
     /// Pops the markers of finished expansions, and returns the pending token that is then on top.
     #[inline]
     pub(super) fn top_pending(&mut self) -> Option<Token> {
@@ -303,6 +323,7 @@ impl Preprocessor {
                     });
                     self.expander.work += written.len();
                     if token.kind == TokenKind::RightParen {
+                        self.expander.note_call(token.at);
                         return true;
                     }
                     // The comma is held too, in case it lies among the variable arguments.

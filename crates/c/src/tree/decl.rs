@@ -4,7 +4,8 @@ use super::{
     BindingId, Bytes, DataId, EnumeratorId, FunctionId, GlobalId, LabelId, List, LocalId, ScopeId,
     StmtId,
 };
-use crate::types::Type;
+use crate::types::{EnumId, Type};
+use limpide_ir::format::FormatFamily;
 use limpide_ir::{AllocationSize, Settings};
 use limpide_source::{Loc, Symbol};
 use rustc_hash::FxHashMap;
@@ -136,6 +137,7 @@ bitflags::bitflags! {
         const UNOPTIMIZED = 1 << 41;
         /// `no_sanitize("address")` on a variable.
         const NO_RED_ZONE = 1 << 49;
+        const RETURNS_NONNULL = 1 << 58;
         /// One of [`super::Unit::intrinsics`].
         const INTRINSIC = 1 << 50;
         /// The attributes whose whole effect is on [`Function::settings`].
@@ -231,6 +233,12 @@ pub struct RareAttributes {
     pub error: Option<Symbol>,
     pub warning: Option<Symbol>,
     pub format: Option<FormatAttribute>,
+    /// `format_arg`: a bit for each parameter that the result is a translation of.
+    pub format_arguments: u64,
+    /// See [`Self::is_nonnull`].
+    pub(crate) nonnull: u64,
+    /// How many arguments follow the null pointer that ends a list.
+    pub sentinel: Option<u8>,
     pub deprecation: Option<Deprecation>,
     pub import_module: Option<Symbol>,
     pub import_name: Option<Symbol>,
@@ -257,6 +265,9 @@ impl RareAttributes {
         error: None,
         warning: None,
         format: None,
+        format_arguments: 0,
+        nonnull: 0,
+        sentinel: None,
         deprecation: None,
         import_module: None,
         import_name: None,
@@ -267,6 +278,12 @@ impl RareAttributes {
         has_target: false,
         versions: Vec::new(),
     };
+
+    /// Whether the argument at `index`, if it is a pointer, must not be null. The attribute is only recorded when
+    /// an optional warning or the sanitizer's check of it is on.
+    pub fn is_nonnull(&self, index: usize) -> bool {
+        self.nonnull == u64::MAX || index < 64 && self.nonnull >> index & 1 != 0
+    }
 
     /// These attributes, with those of an `earlier` declaration where they say nothing.
     pub(crate) fn or(&self, earlier: &RareAttributes) -> RareAttributes {
@@ -279,6 +296,9 @@ impl RareAttributes {
             error: self.error.or(earlier.error),
             warning: self.warning.or(earlier.warning),
             format: self.format.or(earlier.format),
+            format_arguments: self.format_arguments | earlier.format_arguments,
+            nonnull: self.nonnull | earlier.nonnull,
+            sentinel: self.sentinel.or(earlier.sentinel),
             deprecation: self.deprecation.or(earlier.deprecation),
             import_module: self.import_module.or(earlier.import_module),
             import_name: self.import_name.or(earlier.import_name),
@@ -321,7 +341,7 @@ pub struct SizedPointer {
 /// `format(printf, string, first)`. Positions count from 1, and `first` is 0 for a `va_list`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FormatAttribute {
-    pub scanf: bool,
+    pub family: FormatFamily,
     pub string: u8,
     pub first: u8,
 }
@@ -429,6 +449,7 @@ pub struct Enumerator {
     pub ty: Type,
     pub at: Loc,
     pub value: i128,
+    pub enumeration: EnumId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

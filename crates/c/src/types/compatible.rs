@@ -16,6 +16,16 @@ impl Types {
         a.index() == b.index() || self.compatible_kinds(a, b)
     }
 
+    /// Whether two types are standard integers or enumerations of one rank.
+    pub fn differ_only_in_sign(&self, a: Type, b: Type) -> bool {
+        // Signed and unsigned kinds alternate, after the three of `char`.
+        let rank = |ty| match self.int_kind(ty)? {
+            IntKind::Char => Some(1),
+            kind => Some(kind as u8 / 2),
+        };
+        rank(a).is_some() && rank(a) == rank(b)
+    }
+
     fn compatible_kinds(&self, a: Type, b: Type) -> bool {
         use TypeKind::*;
         match (self.kind(a), self.kind(b)) {

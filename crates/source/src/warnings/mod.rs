@@ -8,14 +8,18 @@ mod values;
 
 pub(crate) use lacking::admission;
 pub use options::{WarningLevel, WarningOptions};
-use table::TABLE;
 pub use table::Warning;
+use table::{Initially, TABLE};
 
 impl Warning {
     pub(crate) const COUNT: usize = TABLE.len();
 
     pub fn name(self) -> &'static str {
         TABLE[self as usize].name
+    }
+
+    pub(crate) fn is_on_by_default(self) -> bool {
+        TABLE[self as usize].initially != Initially::Off
     }
 
     pub(crate) fn all() -> impl Iterator<Item = Warning> {

@@ -13,6 +13,7 @@ use super::settings::{OptionRequest, RequestKind};
 use crate::tree::*;
 use crate::types::DataModel;
 use limpide_ir::AllocationSize;
+use limpide_ir::format::FormatFamily;
 use limpide_source::{Loc, Symbol, Warning};
 use names::plain;
 
@@ -255,15 +256,26 @@ impl Checker<'_> {
                         .and_then(|value| value.try_into().ok())
                 };
                 let family = plain(self.pp.names.bytes(family));
-                if let (Some(string @ 1..), Some(first)) = (position(string), position(first))
-                    && let b"printf" | b"gnu_printf" | b"scanf" | b"gnu_scanf" = family
+                let family = FormatFamily::named(family.strip_prefix(b"gnu_").unwrap_or(family));
+                if let (Some(string @ 1..), Some(first), Some(family)) =
+                    (position(string), position(first), family)
                 {
                     to.details().rare.format = Some(FormatAttribute {
-                        scanf: family.ends_with(b"scanf"),
+                        family,
                         string,
                         first,
                     });
                 }
+            }
+            (Attribute::FormatArgument, ..) => {
+                to.details().rare.format_arguments |= self.parameter_set(arguments)
+            }
+            (Attribute::Nonnull, _, _, []) => to.details().rare.nonnull = u64::MAX,
+            (Attribute::Nonnull, ..) => to.details().rare.nonnull |= self.parameter_set(arguments),
+            (Attribute::Sentinel, _, _, []) => to.details().rare.sentinel = Some(0),
+            (Attribute::Sentinel, _, _, &[from_end, ..]) => {
+                let from_end = crate::constant::integer(&self.unit, from_end);
+                to.details().rare.sentinel = from_end.and_then(|count| count.try_into().ok());
             }
             _ if arguments.iter().any(|&argument| self.is_wrong(argument)) => {}
             _ => self.error(
@@ -294,6 +306,14 @@ impl Checker<'_> {
     fn parameter_index(&self, position: ExprId) -> Option<u16> {
         let position = crate::constant::integer(&self.unit, position)?;
         u16::try_from(position).ok()?.checked_sub(1)
+    }
+
+    /// A bit for each parameter that the arguments of an attribute name.
+    fn parameter_set(&self, positions: &[ExprId]) -> u64 {
+        let indices = positions
+            .iter()
+            .filter_map(|&position| self.parameter_index(position));
+        indices.fold(0, |set, index| set | 1u64.unbounded_shl(index.into()))
     }
 
     fn priority(&mut self, to: &mut Attributes, arguments: &[ExprId]) -> u16 {

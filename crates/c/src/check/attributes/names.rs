@@ -27,6 +27,7 @@ pub(crate) enum Attribute {
     Error,
     ExportName,
     Format,
+    FormatArgument,
     Ifunc,
     ImportModule,
     ImportName,
@@ -37,10 +38,12 @@ pub(crate) enum Attribute {
     NoSanitize,
     /// It stands for `no_sanitize` with this name.
     NoSanitizer(&'static str),
+    Nonnull,
     Optimize,
     PatchableEntry,
     Persistent,
     Section,
+    Sentinel,
     Target,
     TargetClones,
     TlsModel,
@@ -90,6 +93,7 @@ impl Attribute {
             b"nothrow" => Flag(GlobalFlags::NO_THROW),
             b"pure" => Flag(GlobalFlags::PURE),
             b"retain" => Flag(GlobalFlags::RETAIN.union(GlobalFlags::NO_COMMON)),
+            b"returns_nonnull" => Flag(GlobalFlags::RETURNS_NONNULL),
             b"returns_twice" => Flag(GlobalFlags::RETURNS_TWICE),
             b"no_stack_protector" => Flag(GlobalFlags::NO_STACK_PROTECTOR),
             b"stack_protect" => Flag(GlobalFlags::STACK_PROTECT),
@@ -115,6 +119,9 @@ impl Attribute {
             b"error" => Error,
             b"export_name" => ExportName,
             b"format" => Format,
+            b"format_arg" => FormatArgument,
+            b"nonnull" => Nonnull,
+            b"sentinel" => Sentinel,
             b"import_module" => ImportModule,
             b"import_name" => ImportName,
             b"malloc" => Malloc,
@@ -134,14 +141,12 @@ impl Attribute {
             b"warning" => Warning,
             b"weakref" => WeakRef,
             // Promises and hints.
-            b"alloc_align" | b"artificial" | b"assume_aligned" | b"hot" | b"leaf" | b"nonnull"
-            | b"reproducible" | b"returns_nonnull" | b"unsequenced" => Hint,
+            b"alloc_align" | b"artificial" | b"assume_aligned" | b"hot" | b"leaf"
+            | b"reproducible" | b"unsequenced" => Hint,
             // For warnings.
             b"designated_init"
             | b"fallthrough"
-            | b"format_arg"
             | b"nonstring"
-            | b"sentinel"
             | b"tainted_args"
             | b"warn_if_not_aligned" => Hint,
             // What holds anyway.

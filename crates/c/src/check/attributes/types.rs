@@ -13,6 +13,7 @@ use limpide_source::{Loc, Symbol, Warning};
 
 /// The flags that are part of a function's type.
 const OF_FUNCTION_TYPES: GlobalFlags = GlobalFlags::MUST_USE_RESULT
+    .union(GlobalFlags::RETURNS_NONNULL)
     .union(GlobalFlags::REALIGNS_STACK)
     .union(GlobalFlags::SAVES_ALL_REGISTERS)
     .union(GlobalFlags::UNTRACKED);
@@ -36,6 +37,9 @@ impl Attributes {
             part.details().rare = RareAttributes {
                 allocation_size: details.rare.allocation_size.take(),
                 format: details.rare.format.take(),
+                format_arguments: std::mem::take(&mut details.rare.format_arguments),
+                nonnull: std::mem::take(&mut details.rare.nonnull),
+                sentinel: details.rare.sentinel.take(),
                 sized_pointers: std::mem::take(&mut details.rare.sized_pointers),
                 ..RareAttributes::NONE
             };

@@ -15,6 +15,7 @@
 use crate::check::Checker;
 use crate::tree::{FormatAttribute, GlobalFlags, GlobalId, Linkage};
 use crate::types::{IntKind, Qualifiers, Type};
+use limpide_ir::format::FormatFamily;
 use limpide_source::{Loc, Symbol};
 
 #[rustfmt::skip]
@@ -99,23 +100,44 @@ pub(crate) fn never_unwinds(name: &[u8]) -> bool {
     find(&name).is_some_and(|function| function.header != Some("stdio.h")) && !may_unwind
 }
 
-/// Where the format and its arguments are, if `name` is of the `printf` or `scanf` family.
+/// Where the format and its arguments are, if the library function `name` takes one.
 pub(in crate::check) fn format(name: &[u8]) -> Option<FormatAttribute> {
-    let family = name.strip_suffix(b"_chk").unwrap_or(name);
-    let scanf = family.ends_with(b"scanf");
-    if !scanf && !family.ends_with(b"printf") {
-        return None;
-    }
-    let signature = find(&String::from_utf8_lossy(name))?.signature;
-    let string = signature.rfind('S')? as u8;
+    let (family, string, first) = match name.strip_suffix(b"_chk").unwrap_or(name) {
+        b"strftime" => (FormatFamily::Strftime, 3, 0),
+        b"strfmon" => (FormatFamily::Strfmon, 3, 4),
+        stem => {
+            let family = if stem.ends_with(b"printf") {
+                FormatFamily::Printf
+            } else if stem.ends_with(b"scanf") {
+                FormatFamily::Scanf
+            } else {
+                return None;
+            };
+            let signature = find(&String::from_utf8_lossy(name))?.signature;
+            let string = signature.rfind('S')? as u8;
+            let first = if signature.ends_with('.') {
+                string + 1
+            } else {
+                0
+            };
+            (family, string, first)
+        }
+    };
     Some(FormatAttribute {
-        scanf,
+        family,
         string,
-        first: if signature.ends_with('.') {
-            string + 1
-        } else {
-            0
-        },
+        first,
+    })
+}
+
+/// Whether the library function `name` needs an object behind the pointer that is its argument at `index`.
+pub(in crate::check) fn is_nonnull(name: &[u8], index: usize) -> bool {
+    let only_measures = index == 0 && name.ends_with(b"snprintf");
+    find(&String::from_utf8_lossy(name)).is_some_and(|function| {
+        let letter = function.signature.as_bytes().get(index + 1);
+        matches!(function.header, Some("string.h" | "stdio.h"))
+            && matches!(letter, Some(b'p' | b'P' | b's' | b'S'))
+            && !only_measures
     })
 }
 

@@ -196,7 +196,7 @@ impl Checker<'_> {
     fn floating_pair(&mut self, call: &BuiltinCall) -> Option<[ExprId; 2]> {
         let [left, right] = self.exactly(call)?;
         match self
-            .arithmetic_type(BinaryOp::Lt, left, right, call.at)
+            .arithmetic_type(BinaryOp::Lt, left, right)
             .filter(|&ty| self.types().is_float(ty))
         {
             Some(common) => Some([left, right].map(|operand| self.convert(operand, common))),

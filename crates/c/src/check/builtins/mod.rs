@@ -172,6 +172,7 @@ impl Checker<'_> {
         if arguments.iter().any(|&argument| self.is_wrong(argument)) {
             return self.wrong(at);
         }
+        self.lint_builtin(builtin, arguments, at);
         let arguments = List::append(&mut self.unit.expr_lists, arguments.iter().copied());
         self.node(ExprKind::Builtin(builtin, arguments), ty, at)
     }

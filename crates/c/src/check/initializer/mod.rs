@@ -494,7 +494,9 @@ impl Checker<'_> {
                 ),
             );
         }
-        let value = self.convert_for(Purpose::Initialization, expr, part.ty.unqualified());
+        self.lint_full_expression(expr);
+        let ty = part.ty.unqualified();
+        let value = self.convert_for_object(Purpose::Initialization, expr, ty, part.bits);
         let step = part.bits.map_or(InitialValue::Expr(value), |bits| {
             InitialValue::Bits(value, bits)
         });

@@ -1,0 +1,358 @@
+//! Implicit conversions that may change a value: `-Wconversion` with its parts, and `-Woverflow` for constants.
+//!
+//! A conversion is safe if [every value that the expression can have](super::range) fits the new type. C computes in
+//! `int` whatever the program wants, so as in GCC an operation is also let pass if its operands fit:
+//!
+//! ```text
+//!     unsigned char c; int i;
+//!
+//!     c = i & 15;     the result fits             c = c + i;      -Wconversion
+//!     c = c + 1;      only -Warith-conversion     c = 256;        -Woverflow
+//! ```
+
+use super::WrittenOperation;
+use super::range::ValueInterval;
+use crate::check::Checker;
+use crate::constant::{self, ConstantValue, float};
+use crate::tree::*;
+use crate::types::{BitField, Integer, Type};
+use limpide_source::{Loc, Warning};
+
+/// The type that a value is converted to.
+#[derive(Clone, Copy)]
+struct ConversionTarget {
+    ty: Type,
+    /// The width of a bit-field.
+    width: Option<u8>,
+}
+
+/// How a conversion may change a value.
+#[derive(Clone, Copy)]
+struct Loss {
+    kind: Warning,
+    /// Ends the sentence "the conversion from A to B ...".
+    effect: &'static str,
+}
+
+impl Loss {
+    const BITS: Loss = Loss::new(Warning::Conversion, "may change the value");
+    const SIGN: Loss = Loss::new(Warning::SignConversion, "may change the sign");
+    const IMAGINARY: Loss = Loss::new(Warning::Conversion, "drops the imaginary part");
+    const FRACTION: Loss = Loss::new(Warning::FloatConversion, "may change the value");
+    const ROUNDING: Loss = Loss::new(Warning::FloatConversion, "changes this constant");
+
+    const fn new(kind: Warning, effect: &'static str) -> Loss {
+        Loss { kind, effect }
+    }
+}
+
+impl Checker<'_> {
+    /// A conversion as if by assignment, to the type `ty` or to a bit-field of it.
+    #[inline]
+    pub(in crate::check) fn lint_conversion(
+        &mut self,
+        value: ExprId,
+        ty: Type,
+        field: Option<BitField>,
+    ) {
+        if self.types().is_bool(ty) {
+            if !self.types().is_bool(self.ty(value)) {
+                self.lint_truth(value);
+            }
+            return;
+        }
+        let width = field.map(|field| field.width);
+        let target = ConversionTarget { ty, width };
+        if self.unevaluated > 0 || self.warn_of_constant_overflow(value, target) || !self.lints() {
+            return;
+        }
+        if field.is_none() {
+            self.warn_of_enum_conversion(value, ty);
+        }
+        if self.checks_conversions() {
+            let is_constant = self.known_integer(value).is_some();
+            let at = if is_constant {
+                self.place_of_use(value)
+            } else {
+                self.at(value)
+            };
+            self.warn_of_loss(value, target, at);
+        }
+    }
+
+    /// The usual arithmetic conversions.
+    pub(super) fn warn_of_operand_conversions(
+        &mut self,
+        operands: [ExprId; 2],
+        common: Type,
+        at: Loc,
+    ) {
+        if self.checks_conversions() {
+            for operand in operands {
+                self.warn_of_loss(
+                    operand,
+                    ConversionTarget {
+                        ty: common,
+                        width: None,
+                    },
+                    at,
+                );
+            }
+        }
+    }
+
+    /// `target op= value`, where the value has been converted to the type of the operation.
+    #[inline]
+    pub(in crate::check) fn lint_compound_result(&mut self, assignment: WrittenOperation) {
+        if !self.lints_values() || !self.checks_conversions() {
+            return;
+        }
+        let WrittenOperation {
+            op,
+            left,
+            right,
+            at,
+        } = assignment;
+        let target = ConversionTarget {
+            ty: self.ty(left),
+            width: self.bit_field(left).map(|field| field.width),
+        };
+        // The tree has no node for `target op value`, so one is made for the while.
+        let count = self.unit.exprs.len();
+        let old = self.convert(left, self.ty(right));
+        let result = self.node(
+            ExprKind::Binary(op, old, right),
+            self.ty(right).unqualified(),
+            at,
+        );
+        self.warn_of_loss(result, target, at);
+        self.unit.exprs.truncate(count);
+    }
+
+    fn checks_conversions(&self) -> bool {
+        self.warns(Warning::Conversion)
+            || self.warns(Warning::SignConversion)
+            || self.warns(Warning::FloatConversion)
+    }
+
+    fn target_integer(&self, target: ConversionTarget) -> Option<Integer> {
+        let declared = self.types().integer(target.ty)?;
+        let bits = target.width.unwrap_or(declared.bits);
+        Some(Integer { bits, ..declared })
+    }
+
+    fn show_target(&self, target: ConversionTarget) -> String {
+        match target.width {
+            Some(width) => format!("a bit-field of width {width}"),
+            None => self.show(target.ty.unqualified()),
+        }
+    }
+
+    /// A constant that fits neither the signed nor the unsigned type of the target's width. Returns whether it is one.
+    #[inline]
+    fn warn_of_constant_overflow(&mut self, value: ExprId, target: ConversionTarget) -> bool {
+        let Some(to) = self.target_integer(target) else {
+            return false;
+        };
+        let Some(from) = self.types().integer(self.ty(value)) else {
+            return self.warn_of_real_overflow(value, target, to);
+        };
+        if to.bits >= from.bits.min(65) {
+            return false;
+        }
+        let Some(constant) = constant::integer(&self.unit, value) else {
+            return false;
+        };
+        if (-1 << (to.bits - 1)..1 << to.bits).contains(&constant) {
+            return false;
+        }
+        let message = format!(
+            "conversion to {} changes {constant} to {}",
+            self.show_target(target),
+            to.wrap(constant)
+        );
+        self.warn(Warning::Overflow, self.place_of_use(value), message);
+        true
+    }
+
+    fn warn_of_real_overflow(
+        &mut self,
+        value: ExprId,
+        target: ConversionTarget,
+        to: Integer,
+    ) -> bool {
+        const WIDEST: Integer = Integer {
+            bits: 128,
+            signed: true,
+        };
+        let Some(format) = self.types().float_format(self.ty(value)) else {
+            return false;
+        };
+        let Some(bits) = constant::real(&self.unit, value) else {
+            return false;
+        };
+        if ValueInterval::of(to).has(float::to_integer(format, bits, WIDEST)) {
+            return false;
+        }
+        let message = format!(
+            "this constant is outside the range of {}",
+            self.show_target(target)
+        );
+        self.warn(Warning::Overflow, self.place_of_use(value), message);
+        true
+    }
+
+    fn warn_of_loss(&mut self, value: ExprId, target: ConversionTarget, at: Loc) {
+        let Some(loss) = self
+            .loss(value, target)
+            .filter(|loss| self.warns(loss.kind))
+        else {
+            return;
+        };
+        let from = self.show(self.ty(value).unqualified());
+        let to = self.show_target(target);
+        let effect = match (self.known_integer(value), self.target_integer(target)) {
+            (Some(constant), Some(to)) => format!("changes {constant} to {}", to.wrap(constant)),
+            _ => loss.effect.to_owned(),
+        };
+        let message = format!("the conversion from {from} to {to} {effect}");
+        self.warn_with_help(loss.kind, at, message, "if that is meant, add a cast");
+    }
+
+    fn loss(&self, value: ExprId, target: ConversionTarget) -> Option<Loss> {
+        let types = self.types();
+        let from = self.ty(value);
+        let is_same = from.index() == target.ty.index() && target.width.is_none();
+        // The range of an enumeration is the compiler's choice.
+        let is_exempt = types.is_enum(target.ty)
+            || types.is_bool(target.ty)
+            || types.is_enum(self.ty(self.unwidened(value)));
+        if is_same || is_exempt || !types.is_arithmetic(from) || !types.is_arithmetic(target.ty) {
+            return None;
+        }
+        match self.unit[value].kind {
+            ExprKind::Conditional(condition, then, otherwise) => {
+                let loss_in = |arm| self.loss(self.unconverted(arm), target);
+                match self.known_integer(condition) {
+                    Some(0) => loss_in(otherwise),
+                    Some(_) => loss_in(then),
+                    None if self.fits(value, target) => None,
+                    None => loss_in(then).or_else(|| loss_in(otherwise)),
+                }
+            }
+            ExprKind::Comma(_, last) => self.loss(last, target),
+            _ if types.is_complex(from) && types.is_complex(target.ty) => None,
+            _ if types.is_complex(from) => Some(Loss::IMAGINARY),
+            _ if types.is_float(from) => self.real_loss(value, target),
+            _ if self.fits(value, target) => None,
+            _ if types.is_integer(target.ty) => self.integer_loss(value, target),
+            _ if self.known_integer(value).is_none() => Some(Loss::BITS),
+            _ => (!constant::converts_exactly(&self.unit, value, target.ty))
+                .then_some(Loss::ROUNDING),
+        }
+    }
+
+    /// Whether `value` is an integer that the target holds exactly, or is too large to judge.
+    fn fits(&self, value: ExprId, target: ConversionTarget) -> bool {
+        let types = self.types();
+        let real = types.float_format(types.element(target.ty).unwrap_or(target.ty));
+        let held = match (self.target_integer(target), real) {
+            (Some(integer), _) => ValueInterval::of(integer),
+            (None, Some(format)) => {
+                let high = 1 << float::precision(format);
+                ValueInterval { low: -high, high }
+            }
+            (None, None) => return true,
+        };
+        types.is_integer(self.ty(value))
+            && self
+                .value_interval(value)
+                .is_none_or(|values| values.lies_in(held))
+    }
+
+    /// `value` is an integer that may not fit the integer `target`.
+    fn integer_loss(&self, value: ExprId, target: ConversionTarget) -> Option<Loss> {
+        let to = self.target_integer(target)?;
+        if let Some(constant) = self.known_integer(value) {
+            let from = self.types().integer(self.ty(value))?;
+            let is_reinterpreted = constant < 0 && !to.signed || from.bits == to.bits;
+            return Some(if is_reinterpreted {
+                Loss::SIGN
+            } else {
+                Loss::BITS
+            });
+        }
+        if !self.warns(Warning::ArithConversion) && self.operands_fit(value, target) {
+            return None;
+        }
+        let is_narrow = |expr: ExprId| {
+            self.integer_of(self.unwidened(expr))
+                .is_some_and(|from| from.bits <= to.bits)
+        };
+        let keeps_bits = match self.unit[value].kind {
+            ExprKind::Binary(BinaryOp::Shr, left, _) => is_narrow(left),
+            ExprKind::Binary(
+                BinaryOp::BitAnd
+                | BinaryOp::BitOr
+                | BinaryOp::BitXor
+                | BinaryOp::Div
+                | BinaryOp::Rem,
+                left,
+                right,
+            ) => [left, right].into_iter().all(|operand| {
+                is_narrow(operand)
+                    || self.known_integer(operand).is_some() && self.fits(operand, target)
+            }),
+            _ => false,
+        };
+        Some(if keeps_bits || is_narrow(value) {
+            Loss::SIGN
+        } else {
+            Loss::BITS
+        })
+    }
+
+    fn operands_fit(&self, operation: ExprId, target: ConversionTarget) -> bool {
+        use {BinaryOp::*, ExprKind::*};
+        let fits = |operand: ExprId| {
+            let written = self.unconverted(operand);
+            self.fits(operand, target)
+                || self.fits(written, target)
+                || self.types().is_enum(self.ty(written))
+        };
+        // `x + -1` is `x - 1`.
+        let is_subtracted = |operand| {
+            let to = self.target_integer(target).map(ValueInterval::of);
+            self.known_integer(operand)
+                .zip(to)
+                .is_some_and(|(constant, to)| to.has(constant.saturating_neg()))
+        };
+        match self.unit[self.unwidened(operation)].kind {
+            Binary(Shl | Shr, operand, _) | Unary(_, operand) => fits(operand),
+            Binary(Add | Sub, left, right) => fits(left) && (fits(right) || is_subtracted(right)),
+            Binary(_, left, right) => fits(left) && fits(right),
+            _ => false,
+        }
+    }
+
+    /// `value` is of a real floating type.
+    fn real_loss(&self, value: ExprId, target: ConversionTarget) -> Option<Loss> {
+        let types = self.types();
+        let from = types.float_format(self.ty(value))?;
+        let to = types.float_format(types.element(target.ty).unwrap_or(target.ty));
+        if to.is_some_and(|to| to >= from) {
+            return None;
+        }
+        let Some(ConstantValue::Float(bits)) = constant::required(&self.unit, value) else {
+            return Some(Loss::FRACTION);
+        };
+        let is_exact = match self.target_integer(target) {
+            Some(to) => {
+                let back = float::from_integer(from, float::to_integer(from, bits, to), to.signed);
+                float::compare(from, bits, back).is_some_and(|order| order.is_eq())
+            }
+            None => constant::converts_exactly(&self.unit, value, target.ty),
+        };
+        (!is_exact).then_some(Loss::ROUNDING)
+    }
+}
