@@ -81,16 +81,16 @@ impl Function {
                 }
             }
         }
-        debug::carry_over(&mut old, &originals, self, |operand| {
-            let renumbered = match operand {
-                Operand::Var(var) => vars.numbers[var].map(Operand::Var),
+        if let Some(records) = old.debug.take() {
+            let renumber = |operand| match operand {
+                Operand::Var(var) => vars.numbers[var].map_or(Operand::Undefined, Operand::Var),
                 Operand::Slot(slot, offset) => {
-                    slots.numbers[slot].map(|slot| Operand::Slot(slot, offset))
+                    slots.numbers[slot].map_or(Operand::Undefined, |new| Operand::Slot(new, offset))
                 }
-                constant => Some(constant),
+                constant => constant,
             };
-            renumbered.unwrap_or(Operand::Undefined)
-        });
+            self.debug = Some(Box::new(debug::carry_over(*records, &originals, renumber)));
+        }
         self.pinned_names = old.pinned_names;
         if let Some(names) = &mut self.pinned_names {
             names.renumber(&vars.numbers, vars.new.len());

@@ -173,6 +173,7 @@ impl Lowering<'_> {
             .open(RegionKind::Block(scope), &self.code.func);
         let result = self.scoped(&unit[statements], |this| match value {
             Some(value) if !this.types.is_void(ty) => {
+                this.describe_statement(unit[value].at);
                 let value = this.value(value);
                 // The value must outlive the block's locals, and whatever their cleanups do.
                 let is_at_risk = match value {
@@ -189,6 +190,7 @@ impl Lowering<'_> {
                 }
             }
             Some(value) if this.code.is_reachable() => {
+                this.describe_statement(unit[value].at);
                 this.effect(value);
                 Rvalue::Void
             }

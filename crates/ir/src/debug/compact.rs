@@ -3,25 +3,22 @@
 //! Inlining and unrolling multiply records even where they add no instruction. So this also drops what a debugger
 //! could never see: the inlined calls that have no code left, and the middle of a long run of records.
 
+use super::records::InstRecords;
 use super::{Instance, InstanceData, Record, Records, Value};
-use crate::{Function, InstId, Operand};
+use crate::{InstId, Operand};
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
 /// A longer run of records before one instruction is thinned.
 const LONG_RUN: usize = 64;
 
-/// Gives `new` the records of `old`. It has the same instructions in the same order, and `renumber` gives each old
-/// operand's new name, or `Undefined`.
+/// The records for a function whose instructions were `originals`. `renumber` gives each old operand's new name, or
+/// `Undefined`.
 pub(crate) fn carry_over(
-    old: &mut Function,
+    mut source: Records,
     originals: &[InstId],
-    new: &mut Function,
     renumber: impl Fn(Operand) -> Operand,
-) {
-    let Some(mut source) = old.debug.take() else {
-        return;
-    };
+) -> Records {
     let mut records = Records::new(source.instances[Instance::OWN].function);
     records.instances[Instance::OWN] = source.instances[Instance::OWN].clone();
     let instances = keep_instances(&source, originals, &mut records.instances);
@@ -34,26 +31,28 @@ pub(crate) fn carry_over(
             records.homes.push(home);
         }
     }
-    records.of_inst.reserve(originals.len());
-    new.debug = Some(Box::new(records));
-
+    records.reserve_like(&source, originals.len());
     let mut run: Vec<Record> = Vec::new();
-    for (index, &original) in originals.iter().enumerate() {
+    for &original in originals {
         let mut scope = source.of_inst[original].scope;
         if let Some(scope) = &mut scope {
             scope.instance = instances[scope.instance].expect("it has this instruction");
         }
-        new.note_new_inst(scope);
-        for id in source.ids_before(original) {
-            run.extend(translate(source[id].clone(), &instances, &renumber));
+        let mut next = source.first_before(original);
+        while let Some(id) = next {
+            next = source.next(id);
+            let mut record = source[id].clone();
+            if translate(&mut record, &instances, &renumber) {
+                run.push(record);
+            }
         }
         if run.len() > LONG_RUN {
             thin(&mut run);
         }
-        for record in run.drain(..) {
-            new.add_record_before(InstId::new(index), record);
-        }
+        let before = records.list_of_all(&mut run);
+        records.of_inst.push(InstRecords { scope, before });
     }
+    records
 }
 
 /// Adds the inlined calls that have code to `kept`, and gives their new numbers.
@@ -86,18 +85,19 @@ fn keep_instances(
     numbers
 }
 
+/// Tells whether the record stays.
 fn translate(
-    mut record: Record,
+    record: &mut Record,
     instances: &IndexVec<Instance, Option<Instance>>,
     renumber: impl Fn(Operand) -> Operand,
-) -> Option<Record> {
+) -> bool {
     let mut has_operands = true;
     record.for_each_operand_mut(|operand| {
         *operand = renumber(*operand);
         has_operands &= *operand != Operand::Undefined;
     });
-    match &mut record {
-        Record::LostStore(_) if !has_operands => return None,
+    match record {
+        Record::LostStore(_) if !has_operands => return false,
         Record::Bind(binding) => {
             if let Value::AddressOf(target, _) = binding.value {
                 has_operands = instances[target.instance].is_some();
@@ -113,7 +113,7 @@ fn translate(
         Some(new) => *instance = new,
         None => is_visible = false,
     });
-    is_visible.then_some(record)
+    is_visible
 }
 
 /// Keeps the last statement, and on each side of it the last binding of each piece.

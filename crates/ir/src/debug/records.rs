@@ -308,6 +308,25 @@ impl Records {
         }
     }
 
+    /// Empties `records` into a new list.
+    #[inline]
+    pub(super) fn list_of_all(&mut self, records: &mut Vec<Record>) -> RecordList {
+        let mut list = RecordList::default();
+        if !records.is_empty() {
+            for record in records.drain(..) {
+                let single = self.list_of(record);
+                list = self.concatenate(list, single);
+            }
+        }
+        list
+    }
+
+    /// Makes room for as many records as `other` has, and for `inst_count` instructions.
+    pub(super) fn reserve_like(&mut self, other: &Records, inst_count: usize) {
+        self.nodes.reserve(other.nodes.len());
+        self.of_inst.reserve(inst_count);
+    }
+
     #[inline]
     fn concatenate(&mut self, front: RecordList, back: RecordList) -> RecordList {
         if front.first().is_none() {

@@ -19,7 +19,7 @@ use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Cfg;
 use limpide_ir::debug::{Binding, Piece, Record, Value, VariableRef};
 use limpide_ir::{Block, Function, InstId, Operand, Var};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 /// How many blocks all searches may visit for each instruction, and how many one may.
@@ -42,7 +42,7 @@ struct Matcher<'a> {
     budget: usize,
 }
 
-/// The `phis` are best given in reverse postorder, since a binding to one may be what another merges.
+/// The `phis` come block by block, in reverse postorder, since a binding to one may be what a later one merges.
 pub(crate) fn bind_to_phis(func: &mut Function, cfg: &Cfg, phis: &[InstId]) {
     if phis.is_empty() || func.debug.is_none() {
         return;
@@ -50,21 +50,13 @@ pub(crate) fn bind_to_phis(func: &mut Function, cfg: &Cfg, phis: &[InstId]) {
     let Some(mut matcher) = Matcher::new(func, cfg, phis) else {
         return;
     };
-    for &phi in phis {
-        let block = func.block_of(phi).expect("a phi is in a block");
-        let result = phi_result(func, phi);
-        for piece in matcher.candidates_of(func, phi) {
-            let Some(value) = matcher.merged_value(func, phi, piece) else {
-                continue;
-            };
-            let binding = Binding { piece, value };
-            let in_block = matcher.bindings.entry((piece.variable, block));
-            in_block.or_default().insert(0, binding.clone());
-            if let Some(pieces) = matcher.candidates.get_mut(&result) {
-                add_candidate(pieces, piece);
-            }
-            func.add_record_ahead(phi, Record::Bind(binding));
-        }
+    let mut rest = phis;
+    while let Some(&first) = rest.first() {
+        let block = func.block_of(first).expect("a phi is in a block");
+        let is_in_block = |&&phi: &&InstId| func.block_of(phi) == Some(block);
+        let count = rest.iter().take_while(is_in_block).count();
+        matcher.bind_in(func, block, &rest[..count]);
+        rest = &rest[count..];
     }
 }
 
@@ -100,14 +92,10 @@ impl<'a> Matcher<'a> {
             }
         }
         let pieces = candidates.values().flatten();
-        let mut variables: Vec<VariableRef> = pieces.map(|piece| piece.variable).collect();
-        variables.sort_unstable();
-        variables.dedup();
+        let mut variables: FxHashSet<VariableRef> = pieces.map(|piece| piece.variable).collect();
         // Stores change a variable that has a home, and no binding says so yet.
         for home in &func.debug.as_ref()?.homes {
-            if let Ok(index) = variables.binary_search(&home.piece.variable) {
-                variables.remove(index);
-            }
+            variables.remove(&home.piece.variable);
         }
         if variables.is_empty() {
             return None;
@@ -115,7 +103,7 @@ impl<'a> Matcher<'a> {
         let mut bindings: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
         for (block, binding) in all {
             let variable = binding.piece.variable;
-            if variables.binary_search(&variable).is_ok() {
+            if variables.contains(&variable) {
                 let in_block = bindings.entry((variable, block)).or_default();
                 in_block.push(binding.clone());
             }
@@ -130,26 +118,39 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    /// The pieces that are worth trying for a phi: not those that the start of its block gives a value anyway.
-    fn candidates_of(&self, func: &Function, phi: InstId) -> Candidates {
-        let mut pieces = Candidates::new();
-        func[phi].for_each_use(|var| {
-            for &piece in &self.candidates[&var] {
-                add_candidate(&mut pieces, piece);
-            }
-        });
-        if pieces.is_empty() || self.budget == 0 {
-            return Candidates::new();
+    fn bind_in(&mut self, func: &mut Function, block: Block, phis: &[InstId]) {
+        let first = after_phis(func, block);
+        // What the start of the block binds anyway needs no search.
+        let mut bound = FxHashSet::default();
+        for record in func.records_before(first) {
+            let Record::Bind(binding) = record else {
+                break;
+            };
+            bound.insert(binding.piece);
         }
-        let block = func.block_of(phi).expect("a phi is in a block");
-        let at_start = func.records_before(after_phis(func, block));
-        for record in at_start.take(BLOCKS_PER_SEARCH) {
-            match record {
-                Record::Bind(binding) => pieces.retain(|piece| *piece != binding.piece),
-                _ => break,
+        for &phi in phis {
+            let mut pieces = Candidates::new();
+            func[phi].for_each_use(|var| {
+                for &piece in &self.candidates[&var] {
+                    if !bound.contains(&piece) {
+                        add_candidate(&mut pieces, piece);
+                    }
+                }
+            });
+            for piece in pieces {
+                let Some(value) = self.merged_value(func, phi, piece) else {
+                    continue;
+                };
+                bound.insert(piece);
+                if let Some(pieces) = self.candidates.get_mut(&phi_result(func, phi)) {
+                    add_candidate(pieces, piece);
+                }
+                let binding = Binding { piece, value };
+                let in_block = self.bindings.entry((piece.variable, block));
+                in_block.or_default().insert(0, binding.clone());
+                func.add_record_ahead(first, Record::Bind(binding));
             }
         }
-        pieces
     }
 
     /// The value of a piece after a phi, if it differs from one predecessor to another just as the phi's input does.

@@ -92,22 +92,19 @@ fn catch_up(func: &mut Function, dominance: Option<Dominance>) {
     for &block in &func.layout {
         salvager.point.block = block;
         for id in func.insts(block) {
-            let mut names_unused_slot = false;
-            records.edit(id, |record| {
-                let is_kept = salvager.update(record, &mut found_homes);
-                record.for_each_operand(|&operand| {
-                    if let Operand::Slot(slot, _) = operand {
-                        names_unused_slot |= !salvager.is_slot_used[slot];
+            if records.first_before(id).is_some() {
+                records.edit(id, |record| {
+                    let is_kept = salvager.update(record, &mut found_homes);
+                    if salvager.names_unused_slot(record) {
+                        with_unused_slots.push(id);
                     }
+                    is_kept
                 });
-                is_kept
-            });
-            if names_unused_slot {
-                with_unused_slots.push(id);
             }
             salvager.point.order += 1;
         }
     }
+    with_unused_slots.dedup();
     let is_slot_used = salvager.is_slot_used;
     records.homes.append(&mut found_homes);
     func.debug = Some(records);
@@ -180,6 +177,17 @@ impl<'a> Salvager<'a> {
                 false
             }
         }
+    }
+
+    #[inline]
+    fn names_unused_slot(&self, record: &Record) -> bool {
+        let mut found = false;
+        if !self.is_slot_used.is_empty() {
+            record.for_each_operand(|&operand| {
+                found |= matches!(operand, Operand::Slot(slot, _) if !self.is_slot_used[slot]);
+            });
+        }
+        found
     }
 
     /// Whether the code has computed an operand by the time it reaches the record.
