@@ -5,7 +5,7 @@ use crate::toolchain::Toolchain;
 use limpide_c::preprocess::Dependency;
 use limpide_compiler::failure::{self, Result};
 use limpide_compiler::options::{CompilerOptions, Language, SourceFile};
-use limpide_compiler::{Compilation, Product};
+use limpide_compiler::{Companion, Compilation, Product};
 use rayon::prelude::*;
 use std::ffi::OsString;
 
@@ -15,6 +15,7 @@ pub struct CompiledSource {
     /// Text or an object file, as the goal asks.
     pub bytes: Result<Vec<u8>>,
     pub headers: Vec<Dependency>,
+    pub companions: Vec<Companion>,
 }
 
 /// Compiles every source of the command line, and keeps their order.
@@ -45,6 +46,7 @@ fn compile(source: &SourceFile, options: &CompilerOptions) -> CompiledSource {
     });
     let messages = compilation.messages();
     let headers = std::mem::take(&mut compilation.headers);
+    let companions = std::mem::take(&mut compilation.companions);
     if options.exits_soon {
         std::mem::forget(compilation);
     }
@@ -52,6 +54,7 @@ fn compile(source: &SourceFile, options: &CompilerOptions) -> CompiledSource {
         messages,
         bytes,
         headers,
+        companions,
     }
 }
 

@@ -154,6 +154,10 @@ fn compile_each(
         files::say(compiled.messages);
         let delivered = compiled.bytes.and_then(|bytes| {
             let rule = account_for_headers(source, &compiled.headers, options)?;
+            for companion in &compiled.companions {
+                files::check_not_an_input(&companion.path, options)?;
+                files::write(&companion.path, &companion.bytes)?;
+            }
             deliver(source, rule.unwrap_or(bytes))
         });
         if let Err(failure) = delivered {

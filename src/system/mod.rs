@@ -12,6 +12,7 @@ use crate::toolchain::{SystemPart, Toolchain};
 use limpide_compiler::Host;
 use limpide_compiler::failure::{self, Failure};
 use limpide_compiler::options::CompilerOptions;
+use limpide_instrument::coverage::GcovVersion;
 use limpide_source::FileSystem;
 use std::any::Any;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -59,6 +60,10 @@ impl Host for Process {
         input: &[u8],
     ) -> Result<Vec<u8>, Failure> {
         filter::run(line, variables, input)
+    }
+
+    fn gcov_version(&self, options: &CompilerOptions) -> Result<GcovVersion, Failure> {
+        Toolchain::of(options).gcov_version()
     }
 
     fn missing_library(&self, options: &CompilerOptions) -> Failure {

@@ -144,6 +144,9 @@ impl Toolchain<'_> {
     fn linux_libraries(&self, options: &LinkOptions, folders: &[PathBuf]) -> Result<Vec<OsString>> {
         self.require(SystemPart::Runtime, folders, "libgcc.a")?;
         let mut libraries = Vec::new();
+        if options.counts_arcs {
+            libraries.push(self.require(SystemPart::Runtime, folders, "libgcov.a")?);
+        }
         if options.threads {
             libraries.push("-lpthread".into());
         }
@@ -181,7 +184,14 @@ impl Toolchain<'_> {
             LinkKind::Shared => (None, "crtbeginS.o", "crtendS.o"),
             LinkKind::Relocatable => unreachable!("an object has no start files"),
         };
-        if let Some(entry) = entry {
+        if let Some(mut entry) = entry {
+            if options.calls_profiler {
+                entry = if kind == LinkKind::StaticPie {
+                    "grcrt1.o"
+                } else {
+                    "gcrt1.o"
+                };
+            }
             line.before
                 .push(self.require(SystemPart::Library, folders, entry)?);
         }

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod bytecode;
+mod gcov;
 mod layout;
 mod link;
 mod link_line;

@@ -2,6 +2,7 @@
 
 use crate::failure::Failure;
 use crate::options::CompilerOptions;
+use limpide_instrument::coverage::GcovVersion;
 use limpide_source::{FileSystem, MemoryFiles};
 use std::any::Any;
 use std::io;
@@ -46,6 +47,11 @@ pub trait Host: Sync {
         Err(Failure::new(format_args!(
             "cannot run '{line}': there are no commands here"
         )))
+    }
+
+    /// The release of GCC whose gcov is to read the notes of `--coverage`.
+    fn gcov_version(&self, _options: &CompilerOptions) -> Result<GcovVersion, Failure> {
+        Err(Failure::new("--coverage needs a system that has gcov"))
     }
 
     /// What to add to the diagnostics when a header is missing, and so is the whole C library.

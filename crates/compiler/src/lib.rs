@@ -25,7 +25,7 @@ mod pipeline;
 
 pub use host::{Host, MemoryHost};
 pub use inspect::{Inspection, obstacle};
-pub use pipeline::{Compilation, Product};
+pub use pipeline::{Companion, Compilation, Product};
 
 /// Enough for the deepest nesting that the front ends accept.
 pub const STACK_SIZE: usize = 64 << 20;

@@ -34,6 +34,7 @@ mod memory;
 mod module;
 mod op;
 mod operand;
+mod outline;
 mod remark;
 mod scope;
 mod settings;
@@ -63,6 +64,7 @@ pub use module::{
 };
 pub use op::{BinaryOp, Cond, Conversion, UnaryOp};
 pub use operand::Operand;
+pub use outline::{SourceOutline, StatementStart};
 pub use remark::{Remark, RemarkKind};
 pub use scope::{Scope, Scopes};
 pub use settings::{
@@ -70,12 +72,12 @@ pub use settings::{
     Protections, Sanitizers, Sanitizing, Settings, SignReturn, SignedOverflow, StackProtector,
     Thunk, ZeroRegisters,
 };
-pub use target::Target;
 pub use target::aarch64 as arm;
 pub use target::versions::{FunctionVersion, ProcessorProbe};
 pub use target::wasm32 as wasm;
 pub use target::x86_64::instructions as x86;
 pub use target::x86_64::recipes as x86_recipes;
+pub use target::{Profiler, Target};
 pub use textbook_array::{ArrayOutput, TextbookArray};
 pub use types::Type;
 pub use vector::{

@@ -33,6 +33,8 @@ pub struct Module {
     pub host_names: Vec<(GlobalId, HostNames)>,
     /// Assembly written outside any function.
     pub assembly: Vec<u8>,
+    /// Of the functions that are to get counters for coverage.
+    pub outlines: Vec<crate::SourceOutline>,
     /// Code that was written outside any function.
     pub fragment: Option<Fragment>,
     /// Addresses are a textbook's: 32-bit numbers of cells in an imaginary memory. No back end takes such code.
@@ -187,6 +189,8 @@ bitflags::bitflags! {
         const NO_PLT = 1 << 21;
         /// Every call in the body is inlined where that is possible.
         const FLATTEN = 1 << 22;
+        /// `no_instrument_function`: it calls no profiler and no hook.
+        const UNANNOUNCED = 1 << 23;
         /// A call that would overflow the stack stops the program with a message, as Mini promises.
         const STACK_CHECKED = 1 << 24;
         /// Data that is only ever accessed by its name, so that no pointer reaches it.
@@ -294,6 +298,7 @@ impl Module {
             has_postponed_intrinsics: false,
             host_names: Vec::new(),
             assembly: Vec::new(),
+            outlines: Vec::new(),
             fragment: None,
             textbook_memory: false,
             textbook_arrays: Vec::new(),

@@ -33,6 +33,7 @@ pub struct Buffer {
     pub(crate) has_landing_pads: bool,
     pub(crate) body: Vec<u8>,
     pub(crate) align: u32,
+    pub(crate) stack_use: Option<crate::code::StackUse>,
     /// The offset of each label that has been placed.
     pub(crate) labels: IndexVec<Label, u32>,
     pub(crate) marks: Vec<(u32, Mark)>,
@@ -220,6 +221,7 @@ impl Buffer {
             settings: self.settings,
             has_landing_pads: self.has_landing_pads,
             align: self.align,
+            stack_use: self.stack_use.take(),
             pool,
             marks: self.marks.clone(),
             relocations: self.relocations.clone(),

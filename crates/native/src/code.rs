@@ -122,6 +122,17 @@ pub struct CodeRelocation {
     pub addend: i64,
 }
 
+/// How much of the stack a function takes, without what it calls.
+#[derive(Clone, Copy, Debug)]
+pub struct StackUse {
+    /// All that is fixed, from the return address on.
+    pub bytes: u64,
+    /// Its variables and spills alone.
+    pub local_bytes: u64,
+    /// It takes more by `alloca` or for a variable-length array.
+    pub is_dynamic: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct FunctionCode {
     pub(crate) global: GlobalId,
@@ -131,6 +142,7 @@ pub struct FunctionCode {
     pub(crate) settings: Settings,
     pub(crate) has_landing_pads: bool,
     pub(crate) align: u32,
+    pub(crate) stack_use: Option<StackUse>,
     pub(crate) pool: Pool,
     /// Both sorted by offset.
     pub(crate) marks: Vec<(u32, Mark)>,
@@ -169,6 +181,10 @@ impl FunctionCode {
     /// The function's constants and jump tables, as assembly text.
     pub fn pool_text(&self) -> Vec<u8> {
         self.pool.text(self.global)
+    }
+
+    pub fn stack_use(&self) -> Option<StackUse> {
+        self.stack_use
     }
 
     pub fn report(&self) -> Option<&BackEndReport> {

@@ -25,6 +25,8 @@ pub struct NativeOptions {
     pub flags: String,
     /// Record the flags in `.GCC.command.line`.
     pub flags_in_section: bool,
+    /// Give each function's code its [`crate::code::StackUse`].
+    pub measures_stack: bool,
     pub function_sections: bool,
     pub data_sections: bool,
 

@@ -3,6 +3,7 @@
 mod classroom;
 mod compiling;
 mod conventions;
+mod coverage;
 mod dispatch;
 mod dwarf;
 mod linking;
@@ -37,6 +38,7 @@ pub fn trials() -> Vec<Trial> {
         classroom::TESTS,
         compiling::TESTS,
         conventions::TESTS,
+        coverage::TESTS,
         dispatch::TESTS,
         dwarf::TESTS,
         linking::TESTS,

@@ -95,7 +95,6 @@ fn flags_that_matter_are_refused(shell: &Shell) -> Check {
         "-m32",
         "-mavx512fp16",
         "-fshort-wchar",
-        "-pg",
         "-fstack-check",
     ] {
         shell.fails(

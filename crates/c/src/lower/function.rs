@@ -123,6 +123,7 @@ impl Lowering<'_> {
         }
         self.finish_labels(function);
         let body_end = self.code.func.inst_bound();
+        self.finish_outline(function);
         self.finish_shared_return();
         self.finish_fills();
         self.finish_computed_gotos(function);

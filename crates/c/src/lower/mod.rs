@@ -54,6 +54,7 @@ mod local;
 mod long_float;
 mod object_size;
 mod options;
+mod outline;
 mod overflow;
 mod packed;
 mod place;
@@ -116,6 +117,7 @@ pub struct Lowering<'u> {
     fills: fill::Fills,
     lifetimes: lifetime::Lifetimes,
     expansions: expand::Expansions,
+    statements: Vec<ir::StatementStart>,
     /// Operators that wait for their left operands.
     waiting: Vec<ExprId>,
 }
@@ -153,6 +155,7 @@ impl<'u> Lowering<'u> {
             fills: fill::Fills::default(),
             lifetimes: lifetime::Lifetimes::default(),
             expansions: expand::Expansions::default(),
+            statements: Vec::new(),
             waiting: Vec::new(),
         };
         lowering.symbols.add_roots();

@@ -14,6 +14,8 @@ pub struct Options {
     pub debug_info: bool,
     /// `-fno-eliminate-unused-debug-types`
     pub describes_unused_types: bool,
+    /// Each function gets a [`limpide_ir::SourceOutline`], for coverage.
+    pub outlines: bool,
     /// `-fvisibility=`
     pub visibility: Visibility,
     pub runner: Runner,
@@ -26,6 +28,7 @@ impl Default for Options {
             fold_constants: true,
             debug_info: false,
             describes_unused_types: false,
+            outlines: false,
             visibility: Visibility::Default,
             runner: Runner::Processor,
         }

@@ -16,6 +16,7 @@ use super::value::Rvalue;
 use crate::tree::{BinaryOp, ExprId, ExprKind, ScopeId, StmtId, StmtKind, Switch};
 use crate::types::Type;
 use limpide_ir::{self as ir, Block, Hint, Inst, Operand, SwitchCase};
+use limpide_source::Loc;
 
 /// Whose the `case` labels are that a search meets.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,11 +34,17 @@ impl Lowering<'_> {
         if self.describer.is_some() && self.starts_with_an_action(stmt.kind) {
             self.describe_statement(stmt.at);
         }
+        if self.options.outlines {
+            self.outline_statement(stmt);
+        }
         match stmt.kind {
             StmtKind::Empty => {}
             StmtKind::Block(statements, scope) => self.block(&unit[statements], scope),
             StmtKind::If(..) => self.if_statement(id),
-            StmtKind::Label(label) => self.place_label(label),
+            StmtKind::Label(label) => {
+                self.place_label(label);
+                self.outline(stmt.at);
+            }
             StmtKind::Cleanup(local, call) => self.guard_cleanup(local, call),
             StmtKind::DeclareStatic(global) => self.describe_static(global),
             _ if !self.code.is_reachable()
@@ -119,6 +126,9 @@ impl Lowering<'_> {
     #[inline(always)]
     fn full_expression(&mut self, kind: RegionKind, evaluate: impl FnOnce(&mut Self)) {
         let live_temporaries = self.temporaries.live;
+        if kind == RegionKind::Header {
+            self.outline(Loc::NONE);
+        }
         self.lifetimes.open(kind, &self.code.func);
         evaluate(self);
         self.lifetimes.close(&self.code.func);

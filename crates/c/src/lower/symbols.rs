@@ -49,7 +49,7 @@ pub(super) struct ModuleSymbols<'u> {
     pending_others: Vec<(GlobalId, ir::GlobalId)>,
 }
 
-const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 19] = [
+const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 20] = [
     (GlobalFlags::KEEP, Attributes::USED),
     // What may be called from outside keeps its parameters.
     (GlobalFlags::NO_CLONE, Attributes::USED),
@@ -68,6 +68,7 @@ const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 19] = [
     (GlobalFlags::NO_THROW, Attributes::NEVER_UNWINDS),
     (GlobalFlags::OPAQUE, Attributes::OPAQUE),
     (GlobalFlags::FLATTEN, Attributes::FLATTEN),
+    (GlobalFlags::UNANNOUNCED, Attributes::UNANNOUNCED),
     (GlobalFlags::NO_PLT, Attributes::NO_PLT),
     (GlobalFlags::UNTRACKED, Attributes::UNTRACKED),
 ];
@@ -182,7 +183,7 @@ impl<'u> ModuleSymbols<'u> {
         let mut roots: Vec<GlobalId> = unit
             .globals
             .indices()
-            .filter(|&id| unit[id].is_root())
+            .filter(|&id| unit[id].is_root() || self.is_reported_unused(&unit[id]))
             .collect();
         // Their order matters to `no_reorder` and to constructors.
         let mut ordered: Vec<GlobalId> = roots
@@ -210,6 +211,14 @@ impl<'u> ModuleSymbols<'u> {
             self.module.assembly.extend_from_slice(&unit[text]);
             self.module.assembly.push(b'\n');
         }
+    }
+
+    /// Coverage must list a static function that nothing calls, unless passes would remove it anyway.
+    fn is_reported_unused(&self, global: &tree::Global) -> bool {
+        self.options.outlines
+            && !self.options.optimize
+            && matches!(global.definition, Definition::Function(_))
+            && !global.flags.contains(GlobalFlags::INLINE)
     }
 
     /// Defines the data that has been referred to, and picks the next function to lower.

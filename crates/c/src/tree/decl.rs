@@ -138,6 +138,10 @@ bitflags::bitflags! {
         /// `no_sanitize("address")` on a variable.
         const NO_RED_ZONE = 1 << 49;
         const RETURNS_NONNULL = 1 << 58;
+        /// The `no_instrument_function` attribute.
+        const UNANNOUNCED = 1 << 60;
+        /// The `no_profile_instrument_function` attribute.
+        const UNCOUNTED = 1 << 61;
         /// One of [`super::Unit::intrinsics`].
         const INTRINSIC = 1 << 50;
         /// The attributes whose whole effect is on [`Function::settings`].

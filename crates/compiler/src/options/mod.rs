@@ -4,6 +4,7 @@
 //! No file and no variable of the environment is read here: a caller that has those adds what they say.
 
 mod debugging;
+mod instrumentation;
 mod pass_commands;
 mod settings;
 mod source;
@@ -13,6 +14,7 @@ mod tools;
 mod values;
 pub mod words;
 
+pub use instrumentation::Instrumentation;
 pub use pass_commands::PassCommand;
 pub use source::{Language, SourceFile, SourceOrigin};
 pub use tools::{DependencyOptions, LinkOptions, ListedHeaders, RuleTarget, ToolOptions};
@@ -134,6 +136,7 @@ pub struct CompilerOptions {
     chosen_passes: Option<Vec<Vec<Pass>>>,
     /// They run before the passes of `opt`.
     pub pass_commands: Vec<PassCommand>,
+    pub instrumentation: Instrumentation,
     pub native: limpide_native::NativeOptions,
     /// `-gz`: how debugging information is compressed.
     compression: Option<&'static str>,
@@ -204,6 +207,7 @@ impl CompilerOptions {
             opt: limpide_opt::OptimizerOptions::new(Level::O0),
             chosen_passes: None,
             pass_commands: Vec::new(),
+            instrumentation: Instrumentation::default(),
             native: limpide_native::NativeOptions::default(),
             compression: None,
             tools: ToolOptions::default(),
@@ -239,6 +243,7 @@ impl CompilerOptions {
     /// Adds what follows from the flags together.
     fn complete(&mut self) -> Result {
         pass_commands::complete(self)?;
+        instrumentation::complete(self)?;
         self.lower.optimize = self.settings.level != Level::O0 || self.has_passes();
         self.c.settings = self.settings;
         self.fragment.settings = self.settings;

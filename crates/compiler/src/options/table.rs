@@ -2,7 +2,9 @@
 //!
 //! Warning flags belong to [`limpide_source::WarningOptions`], and the rest to [`super::tolerated`].
 
-use super::{CompilerOptions, Goal, Language, ListedHeaders, Query, RuleTarget, values};
+use super::{
+    CompilerOptions, Goal, Language, ListedHeaders, Query, RuleTarget, instrumentation, values,
+};
 use crate::failure::Result;
 use FlagAction::{Joined, Path, Plain, Setting, SettingSwitch, Switch, Value};
 use limpide_c::preprocess::MacroOption;
@@ -61,13 +63,14 @@ pub fn flags() -> impl Iterator<Item = &'static Flag> {
 pub(super) const TARGET: &str = "--target";
 
 #[rustfmt::skip]
-pub static GROUPS: [FlagGroup; 10] = [
+pub static GROUPS: [FlagGroup; 11] = [
     FlagGroup { title: "What to make", flags: GOALS },
     FlagGroup { title: "Preprocessor", flags: PREPROCESSOR },
     FlagGroup { title: "Language", flags: LANGUAGE },
     FlagGroup { title: "Code", flags: CODE },
     FlagGroup { title: "Protections", flags: PROTECTIONS },
     FlagGroup { title: "Sanitizers", flags: SANITIZERS },
+    FlagGroup { title: "Coverage and profiling", flags: PROFILING },
     FlagGroup { title: "Diagnostics", flags: DIAGNOSTICS },
     FlagGroup { title: "Linking", flags: LINKING },
     FlagGroup { title: "Tools and targets", flags: TOOLS },
@@ -262,6 +265,30 @@ const SANITIZERS: &[Flag] = &[
         Plain(|o| o.link.static_sanitizers |= Sanitizers::ADDRESS)),
     flag("-static-liblsan", "the same for leak", Plain(|o| o.link.static_sanitizers |= Sanitizers::LEAK)),
     flag("-static-libubsan", "the same for undefined", Plain(|o| o.link.static_sanitizers |= Sanitizers::UNDEFINED)),
+];
+
+#[rustfmt::skip]
+const PROFILING: &[Flag] = &[
+    flag("--coverage", "count the lines and branches that run, for gcov and lcov", Plain(instrumentation::coverage)),
+    flag("-coverage", "", Plain(instrumentation::coverage)),
+    flag("-fprofile-arcs", "... only add the counters", Switch(|o, on| o.instrumentation.counts_arcs = on)),
+    flag("-ftest-coverage", "... only write the .gcno file", Switch(|o, on| o.instrumentation.writes_notes = on)),
+    flag("-fprofile-update=", "count by single or atomic updates; atomic is the default with -pthread",
+        Joined("KIND", instrumentation::update)),
+    flag("-fprofile-dir=", "have the program write its counts in DIR",
+        Joined("DIR", |o, folder| set(&mut o.instrumentation.counts_folder, Ok(Some(folder.into()))))),
+    flag("-fprofile-abs-path", "name the sources by their whole paths in the .gcno file",
+        Switch(|o, on| o.instrumentation.has_whole_paths = on)),
+    flag("-pg", "count calls and time, for gprof", Plain(|o| o.instrumentation.calls_profiler = true)),
+    flag("-p", "", Plain(|o| o.instrumentation.calls_profiler = true)),
+    flag("-finstrument-functions", "call the program's hooks on each entry and exit",
+        Switch(|o, on| o.instrumentation.calls_hooks = on)),
+    flag("-finstrument-functions-exclude-function-list=", "... but not of functions whose names hold one of these",
+        Joined("A,B", |o, list| instrumentation::exclude(&mut o.instrumentation.exclusions.functions, list))),
+    flag("-finstrument-functions-exclude-file-list=", "... nor in files whose names do",
+        Joined("A,B", |o, list| instrumentation::exclude(&mut o.instrumentation.exclusions.files, list))),
+    flag("-fstack-usage", "write the size of each function's frame to a .su file",
+        Switch(|o, on| o.instrumentation.reports_stack = on)),
 ];
 
 #[rustfmt::skip]

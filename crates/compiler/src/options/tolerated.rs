@@ -10,7 +10,7 @@ use limpide_ir::{Settings, Target};
 /// What limpide does anyway.
 const ALREADY_SO: &str = "\
     -pipe -no-canonical-prefixes -fno-rtti -fno-openmp -fno-ms-extensions -fno-sanitize* -fno-profile-* \
-    -fno-test-coverage -fno-split-stack -fno-instrument-functions -fsigned-bitfields -fdollars-in-identifiers \
+    -fno-split-stack -fsigned-bitfields -fdollars-in-identifiers \
     -fextended-identifiers -fasm -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 \
     -fexec-charset=utf-8 -fzero-initialized-in-bss -fpch-preprocess -fpch-deps -fno-directives-only";
 
@@ -35,8 +35,8 @@ const REFUSED: &[(&str, &str)] = &[
     ),
     ("-fopenmp* -fopenacc", "limpide has no OpenMP or OpenACC"),
     (
-        "-p -pg --coverage -fprofile-* -ftest-coverage -finstrument-functions",
-        "limpide adds no counters; perf works on its programs",
+        "-fprofile-*",
+        "limpide counts for --coverage, but does not optimize by a profile",
     ),
     ("-m16 -m32 -mx32", "the only 32-bit target is wasm32-wasi"),
     (

@@ -35,6 +35,10 @@ pub struct LinkOptions {
     pub sanitizers: Sanitizers,
     /// `-static-libasan` and its like.
     pub static_sanitizers: Sanitizers,
+    /// The program needs libgcov.
+    pub counts_arcs: bool,
+    /// `-pg`: it starts the C library's profiler.
+    pub calls_profiler: bool,
     /// `-ffast-math`: an executable starts with subnormal numbers taken as zero.
     pub flushes_subnormals: bool,
     /// `-gz`, as the linker spells it.

@@ -76,6 +76,9 @@ impl Compilation<'_> {
         if !module.target.is_native() {
             return self.generate_wasm(module).map(Product::Finished);
         }
+        if self.options.instrumentation.calls_profiler {
+            limpide_instrument::call_profiler(&mut module);
+        }
         let back_end = self.native_back_end();
         let functions = std::mem::take(&mut module.functions);
         let outcomes = self.compile_each(&back_end, &module, functions);
@@ -145,6 +148,7 @@ impl Compilation<'_> {
     /// The options of a back end, with the names that preprocessed text gives its source.
     fn object_options(&self) -> limpide_native::NativeOptions {
         let mut options = self.options.native.clone();
+        options.measures_stack = self.measures_stack();
         options.source_name = match &self.original_names.file {
             Some(file) => file.clone(),
             None => self.source.name().to_string_lossy().into_owned(),
@@ -183,6 +187,10 @@ impl Compilation<'_> {
         back_end: &NativeBackEnd,
     ) -> Result<Product> {
         self.add_macros(&mut module);
+        if self.measures_stack() {
+            self.report_stack_usage(&module, &codes);
+            self.check_c()?;
+        }
         let options = if self.lower_options().optimize {
             &back_end.for_ssa
         } else {

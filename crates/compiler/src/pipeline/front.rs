@@ -94,12 +94,13 @@ impl Compilation<'_> {
         let lowered = failure::guard("in lowering", || {
             Ok(limpide_c::lower::lower(unit, module, options))
         })?;
-        let module = lowered.map_err(|errors| self.reject(errors))?;
+        let mut module = lowered.map_err(|errors| self.reject(errors))?;
         self.stopwatch.lap("lower");
         for func in &module.functions {
             self.warn_of_uninitialized(&module, func);
         }
         self.check_c()?;
+        self.instrument(&mut module)?;
         self.verified(module)
     }
 
@@ -221,6 +222,7 @@ impl Compilation<'_> {
 
     /// Makes a program of Mini or three-address code. With pass commands, that waits for [`Self::optimize`].
     pub(crate) fn complete(&mut self, mut module: Module) -> Result<Module> {
+        self.instrument(&mut module)?;
         if self.options.pass_commands.is_empty() {
             self.add_support(&mut module)?;
         } else {

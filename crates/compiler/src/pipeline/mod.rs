@@ -6,8 +6,10 @@ pub(crate) mod back;
 mod commands;
 mod flow_checks;
 mod front;
+mod instrument;
 mod line_markers;
 mod passes;
+mod stack_usage;
 mod stopwatch;
 #[cfg(feature = "threads")]
 mod threads;
@@ -36,6 +38,12 @@ pub enum Product {
     ForAssembler(Vec<u8>),
 }
 
+/// A file that tells a tool about one source.
+pub struct Companion {
+    pub path: std::path::PathBuf,
+    pub bytes: Vec<u8>,
+}
+
 /// One source on its way through the compiler.
 pub struct Compilation<'a> {
     pub source: &'a SourceFile,
@@ -49,6 +57,7 @@ pub struct Compilation<'a> {
     pub headers: Vec<Dependency>,
     /// For a debugger, with `-g3`.
     macros: Vec<limpide_ir::debug::MacroEvent>,
+    pub companions: Vec<Companion>,
     pub stopwatch: Stopwatch,
     /// Whoever means to interpret the code says so before it is made.
     pub runner: Runner,
@@ -77,6 +86,7 @@ impl<'a> Compilation<'a> {
             slot_places: Vec::new(),
             headers: Vec::new(),
             macros: Vec::new(),
+            companions: Vec::new(),
             stopwatch: Stopwatch::new(clock),
             runner: Runner::Processor,
             raised_level: None,
@@ -107,7 +117,10 @@ impl<'a> Compilation<'a> {
             if goal == Goal::Checked || language == Language::Header {
                 return Ok(Product::Finished(Vec::new()));
             }
-            if !self.lower_options().optimize && self.options.target().is_native() {
+            if !self.lower_options().optimize
+                && self.options.target().is_native()
+                && !self.options.instrumentation.needs_whole_unit()
+            {
                 return self.generate_while_lowering(unit, names);
             }
             self.lower_c(&unit, names)?

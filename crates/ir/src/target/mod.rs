@@ -41,6 +41,7 @@ pub(crate) struct TargetDescription {
     adds_faster_than_it_fuses: bool,
     shadow_offset: Option<u64>,
     pub abilities: Abilities,
+    profiler: Option<Profiler>,
 
     /// The feature that `!upper_half` and `!joined_results` imply, if the text may have those marks.
     pub pairing_feature: Option<&'static str>,
@@ -87,6 +88,14 @@ pub(crate) struct Abilities {
     pub saves_all_registers: bool,
 }
 
+/// The function of the C library that `-pg` has each function call first.
+#[derive(Clone, Copy)]
+pub struct Profiler {
+    pub name: &'static str,
+    /// Otherwise it finds that by the frame pointer.
+    pub takes_return_address: bool,
+}
+
 const LINUX: &[&str] = &["linux", "linux-gnu", "linux-musl"];
 
 impl Target {
@@ -116,6 +125,11 @@ impl Target {
         let fused = VectorOp::Lanes(crate::LaneOp::MultiplyAdd, lane);
         let width = width.unwrap_or(VectorWidth::V128);
         !settings.general_registers_only && fused.cost(width, self, settings.features).is_some()
+    }
+
+    /// A target without one has none of the tools that instrumented code is for.
+    pub fn profiler(self) -> Option<Profiler> {
+        self.description().profiler
     }
 
     /// Whether the result of a floating-point sum is ready sooner than that of a fused multiply-add.

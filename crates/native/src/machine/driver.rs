@@ -20,7 +20,7 @@ use super::shrink_wrap::{ShrinkWrapping, may_delay_prologue};
 use super::slots::{SlotDemand, SlotOffsets};
 use super::survey::FunctionSurvey;
 use super::{MachineBuilder, MachineFunction};
-use crate::code::FunctionCode;
+use crate::code::{FunctionCode, StackUse};
 use crate::debug::{Decisions, describe_optimized, describe_unoptimized};
 use crate::options::NativeOptions;
 use crate::regalloc::{Allocation, RegisterAllocator, RegisterFile};
@@ -126,6 +126,14 @@ pub fn compile<C: Rewriting + Emission>(
     });
     for allocated in &mut code.ops {
         C::resolve_slots(&frame, &mut allocated.op);
+    }
+    if options.measures_stack {
+        let realignment = anchors.align - STACK_ALIGN;
+        cpu.buffer().stack_use = Some(StackUse {
+            bytes: cpu.describe_frame(&frame).size + u64::from(realignment),
+            local_bytes: offsets.size.saturating_sub(needs.outgoing_bytes).into(),
+            is_dynamic: needs.is_dynamic,
+        });
     }
     if options.report {
         let frame = cpu.describe_frame(&frame);

@@ -21,8 +21,6 @@ const LACKING: &[&str] = &[
     "use-after-free",
     "zero-length-bounds",
     // About frames.
-    "frame-larger-than",
-    "stack-usage",
     // About text, declarations and statements.
     "aggregate-return",
     "array-parameter",

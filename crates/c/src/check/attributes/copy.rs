@@ -21,6 +21,8 @@ const COPIED: GlobalFlags = GlobalFlags::NO_RETURN
     .union(GlobalFlags::OPAQUE)
     .union(GlobalFlags::FLATTEN)
     .union(GlobalFlags::NO_PLT)
+    .union(GlobalFlags::UNANNOUNCED)
+    .union(GlobalFlags::UNCOUNTED)
     .union(GlobalFlags::UNTRACKED)
     .union(GlobalFlags::NO_CLONE)
     .union(GlobalFlags::NO_REORDER)

@@ -82,6 +82,8 @@ impl Attribute {
             b"flatten" => Flag(GlobalFlags::FLATTEN),
             b"force_align_arg_pointer" => Flag(GlobalFlags::REALIGNS_STACK),
             b"gnu_inline" => Flag(GlobalFlags::GNU_INLINE),
+            b"no_instrument_function" => Flag(GlobalFlags::UNANNOUNCED),
+            b"no_profile_instrument_function" => Flag(GlobalFlags::UNCOUNTED),
             b"no_reorder" => Flag(GlobalFlags::NO_REORDER),
             b"noclone" => Flag(GlobalFlags::NO_CLONE),
             b"nocommon" => Flag(GlobalFlags::NO_COMMON),
@@ -152,9 +154,7 @@ impl Attribute {
             // What holds anyway.
             b"cdecl" | b"externally_visible" | b"gcc_struct" | b"no_icf" | b"sysv_abi" => Hint,
             // Exemptions from instrumentation.
-            b"no_instrument_function"
-            | b"no_profile_instrument_function"
-            | b"no_sanitize_coverage"
+            b"no_sanitize_coverage"
             | b"no_sanitize_thread"
             | b"no_split_stack"
             | b"no_stack_limit" => Hint,

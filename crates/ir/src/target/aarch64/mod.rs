@@ -32,6 +32,10 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     has_float_exceptions: true,
     adds_faster_than_it_fuses: false,
     shadow_offset: Some(1 << 36),
+    profiler: Some(super::Profiler {
+        name: "_mcount",
+        takes_return_address: true,
+    }),
     abilities: Abilities {
         stack_protector: true,
         probe_stack: true,

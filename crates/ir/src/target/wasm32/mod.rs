@@ -26,6 +26,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     has_float_exceptions: false,
     adds_faster_than_it_fuses: false,
     shadow_offset: None,
+    profiler: None,
     abilities: Abilities {
         stack_protector: false,
         probe_stack: false,

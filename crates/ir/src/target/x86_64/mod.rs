@@ -28,6 +28,10 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     has_float_exceptions: true,
     adds_faster_than_it_fuses: true,
     shadow_offset: Some(0x7fff_8000),
+    profiler: Some(super::Profiler {
+        name: "mcount",
+        takes_return_address: false,
+    }),
     abilities: Abilities {
         stack_protector: true,
         probe_stack: true,

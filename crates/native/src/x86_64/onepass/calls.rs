@@ -88,6 +88,7 @@ impl Translator<'_, '_> {
     /// room.
     fn push_arguments(&mut self, call: &Call, total: &ArgAssigner) -> X86 {
         let bytes = total.stack_bytes.next_multiple_of(16) as i32;
+        self.frame.outgoing_bytes = self.frame.outgoing_bytes.max(bytes as u32);
         let mut release = X86::Alu {
             op: AluOp::Add,
             size: Size::S64,

@@ -13,7 +13,7 @@ use super::Translator;
 use super::parallel_move::{ValueMove, ValueMoves};
 use super::values::OperandValue;
 use crate::canary;
-use crate::code::{CodeSymbol, Label, Runtime, Unwind};
+use crate::code::{CodeSymbol, Label, Runtime, StackUse, Unwind};
 use crate::convention::{ArgAssigner, ArgPlace};
 use crate::onepass::{FrameSpace, VariableHome};
 use crate::reg::{Reg, RegSet};
@@ -24,7 +24,7 @@ use crate::x86_64::operand::{Base, Callee, Cc, Mem, Size};
 use crate::x86_64::regs::{R15, RAX, RBP, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit};
 use limpide_analysis::Growth;
-use limpide_ir::{Attributes, Function, Operand, PassMode, Type};
+use limpide_ir::{Attributes, Function, Inst, Intrinsic, Operand, PassMode, Type};
 
 const STACK_ARGUMENTS: Mem = Mem::at(RBP, 16);
 const STACK_ALIGN: u32 = 16;
@@ -40,6 +40,8 @@ enum SlotProtection {
 pub struct OnePassFrame {
     saved: RegSet,
     pub is_needed: bool,
+    /// The most that a call passes on the stack.
+    pub outgoing_bytes: u32,
     /// See [`Emit::scratch`].
     pub scratch: Option<Mem>,
     /// The epilogue that all returns share, and whether any has used it.
@@ -59,6 +61,7 @@ impl OnePassFrame {
         OnePassFrame {
             saved,
             is_needed: false,
+            outgoing_bytes: 0,
             scratch: None,
             exit,
             has_exit: false,
@@ -311,6 +314,16 @@ impl Translator<'_, '_> {
         frame
     }
 
+    fn stack_use(&self, bytes: Option<u64>) -> StackUse {
+        let func = self.func;
+        let allocates = |id| matches!(&func[id], Inst::Intrinsic(call) if matches!(call.op, Intrinsic::Alloca { .. }));
+        StackUse {
+            bytes: self.describe_frame(bytes).size + u64::from(self.frame.outgoing_bytes),
+            local_bytes: bytes.unwrap_or(0) - 8 * self.frame.saved.len() as u64,
+            is_dynamic: func.all_insts().any(allocates),
+        }
+    }
+
     /// Writes the exit and then the entry, now that the size of the frame is known.
     pub(super) fn finish_frame(&mut self) -> Result<(), String> {
         let bytes = self.homes.frame.bytes.next_multiple_of(16);
@@ -340,6 +353,9 @@ impl Translator<'_, '_> {
                 selection: None,
                 frame,
             }));
+        }
+        if self.options.measures_stack {
+            self.out.buffer.stack_use = Some(self.stack_use(has_frame.then_some(bytes)));
         }
         if has_frame {
             self.write_prologue(bytes);

@@ -1,0 +1,116 @@
+//! Coverage for gcov: how often each line, branch and call has run.
+//!
+//! ```text
+//!     source ─ compiler ─┬─ object with counters ─ program, with libgcov ─ counts (.gcda) ─┬─ gcov
+//!                        └─ the graph and its lines (.gcno) ───────────────────────────────┘
+//! ```
+//!
+//! | File | Does |
+//! |---|---|
+//! | `graph` | Cuts a function into nodes that lie on one line each |
+//! | `counters` | Chooses the fewest arcs to count, and adds the code |
+//! | `notes` | Writes the graphs for gcov |
+//! | `runtime` | Tells libgcov where the counters are |
+
+mod counters;
+mod graph;
+mod notes;
+mod runtime;
+
+use crate::symbols;
+use graph::FlowGraph;
+use limpide_ir::{Data, Linkage, Module, SourceOutline};
+use limpide_source::{Position, Sources};
+use rustc_hash::FxHashMap;
+
+pub use counters::CounterUpdate;
+
+/// The release of GCC whose gcov and libgcov are to be used. Each takes only its own number.
+#[derive(Clone, Copy, Debug)]
+pub struct GcovVersion {
+    pub major: u8,
+    pub minor: u8,
+}
+
+impl GcovVersion {
+    pub const OLDEST_MAJOR: u8 = 11;
+
+    /// 12.2 is `B22*`.
+    fn word(self) -> u32 {
+        let tens = b'A' + self.major / 10;
+        u32::from_be_bytes([tens, b'0' + self.major % 10, b'0' + self.minor, b'*'])
+    }
+
+    /// Before, lengths counted words, and a unit had no checksum.
+    fn counts_bytes(self) -> bool {
+        self.major >= 12
+    }
+
+    fn kinds_of_counter(self) -> usize {
+        if self.major >= 14 { 9 } else { 8 }
+    }
+}
+
+pub struct CoverageRequest<'a> {
+    pub version: GcovVersion,
+    /// Without it, only the notes are made.
+    pub update: Option<CounterUpdate>,
+    /// Where the program writes its counts.
+    pub counts_path: &'a [u8],
+    /// The folder that the names of the sources start from.
+    pub directory: &'a str,
+    /// Each name is joined to that folder.
+    pub has_whole_paths: bool,
+}
+
+/// What the notes and libgcov are told of a function.
+struct CoveredFunction {
+    name: String,
+    start: Position,
+    end: Position,
+    graph: FlowGraph,
+}
+
+/// Adds counters to each function that has an outline, and returns the notes.
+pub fn instrument(module: &mut Module, sources: &Sources, request: &CoverageRequest) -> Vec<u8> {
+    let outlines = std::mem::take(&mut module.outlines);
+    let outline_of: FxHashMap<_, &SourceOutline> =
+        outlines.iter().map(|it| (it.function, it)).collect();
+    let counters = symbols::variable(module, Data::default());
+    let mut counter_count = 0;
+    let mut covered = Vec::new();
+    let mut functions = std::mem::take(&mut module.functions);
+    for func in &mut functions {
+        let Some(outline) = outline_of.get(&func.global) else {
+            continue;
+        };
+        // Such a body is counted in the unit that defines it.
+        if module.globals[func.global].linkage == Linkage::InlineOnly {
+            continue;
+        }
+        let (Some(start), Some(end)) = (sources.position(func.at), sources.position(outline.end))
+        else {
+            continue;
+        };
+        let mut graph = FlowGraph::of(func, outline, module, sources);
+        counters::choose(&mut graph);
+        if let Some(update) = request.update {
+            symbols::admit_effects(module, func.global);
+            counters::insert(func, &graph, counters, counter_count, update);
+        }
+        counter_count += graph.counted_arcs().count();
+        covered.push(CoveredFunction {
+            name: module.name_of(func.global).into_owned(),
+            start,
+            end,
+            graph,
+        });
+    }
+    module.functions = functions;
+
+    let notes = notes::write(&covered, sources, request);
+    if request.update.is_some() {
+        runtime::register(module, &covered, counters, notes.stamp, request);
+    }
+    notes.bytes
+}
