@@ -29,7 +29,12 @@ fn round_trip(case: &Case) -> Result<(), String> {
         Default::default(),
     );
     let empty = Module::new(Target::HOST, Linking::default(), parsed.names);
-    let mut module = limpide_c::lower::lower(&parsed.unit, empty, Default::default()).unwrap();
+    let files = limpide_c::lower::FileNames {
+        sources: &parsed.sources,
+        prefix_map: &[],
+    };
+    let mut module =
+        limpide_c::lower::lower(&parsed.unit, empty, Default::default(), files).unwrap();
     let lowered = text::print_module(&module);
     limpide_opt::optimize(
         &mut module,

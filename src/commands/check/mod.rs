@@ -4,7 +4,9 @@
 mod behaviour;
 mod bisect;
 mod input;
+mod interpreted;
 mod runs;
+mod sanitized;
 #[cfg(test)]
 mod tests;
 mod undefined;
@@ -24,6 +26,7 @@ use runs::Runner;
 use std::ffi::OsString;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
+use undefined::Finding;
 
 /// Before a difference is blamed on a pass, the unoptimized program must repeat itself this often.
 const CONFIRMATIONS: usize = 4;
@@ -139,26 +142,31 @@ fn compare(options: &CompilerOptions, mut runner: Runner) -> Result<CheckVerdict
     } else {
         text += &expected.differences(&found, ["-O0", &level]);
     }
-    let has_trapped = undefined::has_trapped(&expected);
-    let mut undefined = None;
-    if has_trapped || !is_alike {
-        undefined = runner.find_undefined_behaviour(&plain_options);
-    }
-    if has_trapped && undefined.is_none() {
-        undefined =
-            Some("that signal comes from a division by zero, or of the least integer by -1".into());
-    }
-    if let Some(undefined) = undefined {
-        text += &format!("\n{}: {undefined}\n", paint(NOTABLE, "undefined behaviour"));
-        text +=
-            "A program that does this has no meaning for a pass to keep, so none is at fault.\n";
-    } else if !is_alike {
-        text += &format!("\n{}\n", bisect::explain(options, &runner, &expected)?);
-        text += "The other possible cause is undefined behaviour in the program, which a correct pass may expose: an\n\
-                 uninitialized variable, a signed overflow, an access out of bounds or through a pointer of the wrong type.\n\
-                 `limpide run --interpret` finds bad accesses; -fwrapv and -fno-strict-aliasing define the overflow and the types.\n";
+    if !is_alike || undefined::has_trapped(&expected) {
+        text += "\n";
+        text += &find_cause(options, &runner, &expected)?;
     }
     Ok(CheckVerdict { is_alike, text })
+}
+
+/// Blames the program if it can, and otherwise a pass.
+fn find_cause(options: &CompilerOptions, runner: &Runner, expected: &Behaviour) -> Result<String> {
+    let looked = match undefined::search(&unoptimized(options), runner, expected)? {
+        Finding::Nothing(looked) => looked,
+        Finding::Undefined(fault) => {
+            return Ok(format!(
+                "{}: {fault}\nA program that does this has no meaning for a pass to keep, so none is at fault.\n",
+                paint(NOTABLE, "undefined behaviour")
+            ));
+        }
+    };
+    let mut text = format!("{}: {looked}\n\n", paint(NOTABLE, "none found"));
+    text += &bisect::explain(options, runner, expected)?;
+    if undefined::depends_on_types(options, runner, expected)? {
+        text += "\nWith -fno-strict-aliasing the two builds agree. So look first for an access through a pointer of the wrong\n\
+                 type, which is undefined too, and which no sanitizer sees.\n";
+    }
+    Ok(text)
 }
 
 /// The files make one program, which a user who wants two programs compared, or each checked, does not expect.
@@ -196,6 +204,17 @@ fn without_warnings(options: &CompilerOptions) -> CompilerOptions {
     let mut quiet = options.clone();
     quiet.warnings.apply("-w");
     quiet
+}
+
+/// These options, with more flags of the kind that [`limpide_ir::Settings`] reads.
+fn with_settings(options: &CompilerOptions, flags: &[&str]) -> CompilerOptions {
+    let mut changed = options.clone();
+    for flag in flags {
+        let is_setting = changed.settings.apply_flag(flag, options.target());
+        assert!(is_setting, "{flag} is a setting");
+    }
+    changed.c.settings = changed.settings;
+    changed
 }
 
 fn unoptimized(options: &CompilerOptions) -> CompilerOptions {

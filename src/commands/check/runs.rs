@@ -64,8 +64,8 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs the program in the interpreter instead. `options` must optimize nothing.
-    pub fn find_undefined_behaviour(&self, options: &CompilerOptions) -> Option<String> {
-        super::undefined::find(options, self.arguments, &self.input.recorded())
+    pub fn interpret(&self, options: &CompilerOptions) -> Option<String> {
+        super::interpreted::find(options, self.arguments, &self.input.recorded())
     }
 
     pub fn link(&self, objects: &[LinkInput]) -> Result<Executable> {
@@ -73,7 +73,22 @@ impl<'a> Runner<'a> {
     }
 
     pub fn run(&self, program: &Executable) -> Result<Behaviour> {
-        let command = Toolchain::of(self.options).launcher(program)?;
+        self.run_with(program, &[])
+    }
+
+    /// Runs another build, with more variables in its environment.
+    pub fn build_and_run(
+        &self,
+        options: &CompilerOptions,
+        variables: &[(&str, &str)],
+    ) -> Result<Behaviour> {
+        let program = cc::link_for_running(&cc::compile_for_link(options)?, options)?;
+        self.run_with(&program, variables)
+    }
+
+    fn run_with(&self, program: &Executable, variables: &[(&str, &str)]) -> Result<Behaviour> {
+        let mut command = Toolchain::of(self.options).launcher(program)?;
+        command.envs(variables.iter().copied());
         self.observe(command)
             .map_err(|error| Failure::io("run", "the program".as_ref(), &error))
     }

@@ -88,7 +88,7 @@ fn finds_the_wrong_pass_and_the_function_where_it_matters() {
         "unit1.c",
         "= a - b",
         "= b - a",
-        "undefined behaviour",
+        "the sanitizers found no undefined behaviour",
     ];
     assert_says(&verdict, false, &parts);
     assert!(

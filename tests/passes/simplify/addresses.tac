@@ -75,3 +75,12 @@ function index_that_may_wrap(i64 p, i) -> i32 {
     return x
     // keeps: t1 + 4
 }
+function low_bits_follow_from_the_alignment() -> i64 {
+    slot x size 16 align 8
+    i64 t1 = &x[6] & 3
+    i64 t2 = &x & 15
+    i64 t3 = t2 ^ t1
+    return t3
+    // keeps: &x & 15
+    // has: ^ 2
+}

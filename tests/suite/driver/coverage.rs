@@ -205,5 +205,5 @@ fn instrumentation_is_refused_where_no_tool_reads_it(shell: &Shell) -> Check {
         1,
         "'--coverage' is not supported on wasm32-wasi",
     )?;
-    shell.fails("limpide run --coverage -e 'print 1'", 1, "only for C")
+    shell.fails("limpide run --coverage -e 'print 1'", 2, "only for C")
 }

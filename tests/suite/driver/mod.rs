@@ -12,6 +12,7 @@ mod outputs;
 mod probes;
 mod scale;
 mod settings;
+mod undefined;
 mod views;
 mod workbench;
 
@@ -47,6 +48,7 @@ pub fn trials() -> Vec<Trial> {
         probes::TESTS,
         scale::TESTS,
         settings::TESTS,
+        undefined::TESTS,
         views::TESTS,
         workbench::TESTS,
     ]

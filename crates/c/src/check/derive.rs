@@ -236,6 +236,7 @@ impl Checker<'_> {
             self.warn(Warning::Vla, at, "the array has a variable length");
         }
         let local = self.temporary(Type::SIZE, at);
+        self.unit.locals[local].flags |= LocalFlags::ARRAY_LENGTH;
         let target = self.node(ExprKind::Local(local), Type::SIZE, at);
         let length = self.convert(bound, Type::SIZE);
         let assignment = self.node(ExprKind::Assign(target, length), Type::SIZE, at);

@@ -2,6 +2,7 @@
 
 use super::Lowering;
 use super::place::Lvalue;
+use super::sanitize::{Usage, WrittenOperand};
 use super::value::{Rvalue, ValueClass};
 use crate::tree::{BinaryOp, ExprId, ExprKind, LocalFlags, StepOp};
 use crate::types::{Type, TypeKind};
@@ -24,16 +25,22 @@ pub(super) struct Update {
     pub value_ty: Type,
     /// If the value is complex, whether that is only by conversion.
     pub is_real: bool,
+    /// The value before its conversion, where the sanitizer must see that.
+    pub written: Option<WrittenOperand>,
 }
 
 impl Lowering<'_> {
     pub(super) fn assign(&mut self, expr: ExprId, target: ExprId, value: ExprId) -> Rvalue {
         let ty = self.type_of(target);
-        let mut value = self.value(value);
+        let mut value = if self.is_checked_length(target) {
+            self.checked_length(value)
+        } else {
+            self.value(value)
+        };
         if let Rvalue::Memory(_) = value {
             value = self.detached(value, ty);
         }
-        let place = self.place(target);
+        let place = self.place_for(target, Usage::Store);
         self.code.at = self.unit[expr].at;
         self.store(place, ty, value);
         self.stored(place, ty, value)
@@ -81,9 +88,10 @@ impl Lowering<'_> {
                 let operand = self.scalar(wider);
                 Rvalue::Scalar(self.code.resize(operand, from, repr.register, false))
             }
+            _ if self.is_checked_length(target) => self.checked_length(value),
             _ => self.value(value),
         };
-        let place = self.place(target);
+        let place = self.place_for(target, Usage::Store);
         self.code.at = unit[expr].at;
         self.store(place, ty, value);
     }
@@ -99,7 +107,11 @@ impl Lowering<'_> {
         let target_ty = self.type_of(target);
         let value_ty = self.type_of(value);
         let is_real = self.is_real_made_complex(value);
-        let value = self.value(value);
+        let written = self.is_sanitized().then(|| self.as_written(value));
+        let value = match written {
+            Some(written) => self.convert(written.value, written.ty, value_ty),
+            None => self.value(value),
+        };
         self.update(
             expr,
             target,
@@ -109,6 +121,7 @@ impl Lowering<'_> {
                 value,
                 value_ty,
                 is_real,
+                written,
             },
             want,
         )
@@ -141,6 +154,7 @@ impl Lowering<'_> {
                 value,
                 value_ty,
                 is_real: true,
+                written: None,
             },
             want,
         )
@@ -148,7 +162,7 @@ impl Lowering<'_> {
 
     fn update(&mut self, expr: ExprId, target: ExprId, update: Update, want: Want) -> Rvalue {
         let ty = update.target_ty;
-        let place = self.place(target);
+        let place = self.place_for(target, Usage::Load);
         self.code.at = self.unit[expr].at;
         if ty.is_atomic() {
             return self.update_atomic(place.object().address, update, want);
@@ -179,6 +193,7 @@ impl Lowering<'_> {
             value,
             value_ty,
             is_real,
+            written,
         }: Update,
     ) -> Rvalue {
         if let TypeKind::Pointer(_) = self.types.kind(target_ty) {
@@ -188,9 +203,18 @@ impl Lowering<'_> {
         let result = if self.repr(value_ty).class == ValueClass::Complex {
             let are_real = [self.repr(target_ty).class != ValueClass::Complex, is_real];
             self.complex_binary(op, value_ty, [left.address(), value.address()], are_real)
+        } else if self.is_sanitized() && !target_ty.is_atomic() {
+            let right = written.unwrap_or(WrittenOperand {
+                value,
+                ty: value_ty,
+            });
+            self.sanitized_binary(op, value_ty, left, right)
         } else {
             self.binary(op, value_ty, left, value)
         };
+        if self.is_sanitized() {
+            self.check_conversion(result, value_ty, target_ty);
+        }
         self.convert(result, value_ty, target_ty)
     }
 }

@@ -39,6 +39,8 @@ impl Lowering<'_> {
             Unreachable | Trap => {
                 if builtin == Trap {
                     self.code.intrinsic(Intrinsic::Trap, &[], None);
+                } else {
+                    self.report_unreachable();
                 }
                 self.code.push(Inst::Unreachable);
                 Rvalue::Void
@@ -72,6 +74,7 @@ impl Lowering<'_> {
                 let register = self.repr(self.type_of(arguments[0])).register;
                 let value = self.scalar(arguments[0]);
                 self.code.at = at;
+                self.check_bit_count(builtin, value, self.type_of(arguments[0]));
                 let count = self.count_bits(builtin, register, value);
                 Rvalue::Scalar(self.code.resize(count, register, I32, false))
             }

@@ -65,6 +65,7 @@ impl Lowering<'_> {
         let node = &self.unit[expr];
         let signature = self.signature(self.type_of(callee));
         let mut returns = true;
+        let mut checked_callee = None;
         let mut convention = self.frame.convention;
         let address = match unit[callee].kind {
             ExprKind::Global(global) if self.types.is_function(unit[callee].ty) => {
@@ -75,7 +76,9 @@ impl Lowering<'_> {
                     return self.expand(expr, body, arguments);
                 }
                 let reference = self.symbols.reference(global);
-                if let Some(library) = reference.library
+                if self.checks_arguments_of(global) {
+                    checked_callee = Some(global);
+                } else if let Some(library) = reference.library
                     && (self.code.func.settings.builtins
                         || unit[global].flags.contains(GlobalFlags::BUILTIN))
                     && let Some(value) = self.library_call(library, reference.id, expr, arguments)
@@ -94,6 +97,9 @@ impl Lowering<'_> {
         let mut values = ArgumentValues::new();
         self.evaluate_arguments(arguments, &mut values);
         self.code.at = node.at;
+        if let Some(callee) = checked_callee {
+            self.check_arguments(callee, &values);
+        }
         let variadic_after = signature.variadic.then(|| signature.parameters.len());
         let is_guarded = self.stops_exceptions() && self.may_unwind(address);
         let prototyped = signature.prototyped;

@@ -9,7 +9,7 @@ use super::place::Lvalue;
 use super::value::{Rvalue, ValueClass};
 use crate::tree::{Definition, ExprId, Function, FunctionFlags, FunctionId, GlobalFlags, GlobalId};
 use crate::types::Type;
-use limpide_ir::SignedOverflow;
+use limpide_ir::{Sanitizing, SignedOverflow};
 
 /// How deeply expansions may nest, and how many one function may hold.
 const DEEPEST: usize = 32;
@@ -32,6 +32,7 @@ struct Expansion {
 struct CallerSettings {
     signed_overflow: SignedOverflow,
     strict_aliasing: bool,
+    sanitizing: Sanitizing,
     locals_in_slots: bool,
 }
 
@@ -102,6 +103,9 @@ impl Lowering<'_> {
         let mut values = ArgumentValues::new();
         self.evaluate_arguments(arguments, &mut values);
         self.code.at = node.at;
+        if self.checks_arguments_of(function.global) {
+            self.check_arguments(function.global, &values);
+        }
         let result =
             (self.repr(node.ty).class != ValueClass::Void).then(|| self.merge_place(node.ty));
         self.expansions.count += 1;
@@ -148,7 +152,7 @@ impl Lowering<'_> {
         })
     }
 
-    /// The body keeps its own rules for overflow and aliasing. What holds for a whole function becomes the stricter of
+    /// The body keeps its own rules for overflow and aliasing, and its own checks. What holds for a whole function becomes the stricter of
     /// the two, if the callee asks for something of its own.
     fn adopt_settings(&mut self, callee: &Function) -> CallerSettings {
         let usual = &self.symbols.module.settings;
@@ -157,12 +161,14 @@ impl Lowering<'_> {
         let caller = CallerSettings {
             signed_overflow: settings.signed_overflow,
             strict_aliasing: settings.strict_aliasing,
+            sanitizing: settings.sanitizing,
             locals_in_slots: self.frame.locals_in_slots,
         };
         if own.signed_overflow != SignedOverflow::Undefined {
             settings.signed_overflow = own.signed_overflow;
         }
         settings.strict_aliasing &= own.strict_aliasing;
+        settings.sanitizing = own.sanitizing;
         if own.float != usual.float {
             settings.float.trapping |= own.float.trapping;
             settings.float.rounding |= own.float.rounding;
@@ -183,6 +189,7 @@ impl Lowering<'_> {
     fn restore_settings(&mut self, caller: CallerSettings) {
         self.code.func.settings.signed_overflow = caller.signed_overflow;
         self.code.func.settings.strict_aliasing = caller.strict_aliasing;
+        self.code.func.settings.sanitizing = caller.sanitizing;
         self.frame.locals_in_slots = caller.locals_in_slots;
     }
 

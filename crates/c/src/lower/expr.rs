@@ -5,6 +5,7 @@ use super::Lowering;
 use super::assign::Want;
 
 use super::place::Lvalue;
+use super::sanitize::Usage;
 use super::value::{Halves, Rvalue, ValueClass};
 use crate::tree::{BinaryOp, ExprId, ExprKind, LogicalOp, StepOp, UnaryOp};
 use crate::types::Type;
@@ -47,6 +48,9 @@ impl Lowering<'_> {
             SizeOfVla(ty) => Rvalue::Scalar(self.size_of(ty)),
             String(_) | Local(_) | Global(_) | Deref(_) | Index(..) | Member(..) | Lane(..)
             | Real(_) | Imaginary(_) | CompoundLiteral(..) => {
+                if self.is_sanitized() {
+                    return self.sanitized_load(expr);
+                }
                 let place = self.place(expr);
                 self.code.at = node.at;
                 self.load(place, node.ty)
@@ -55,7 +59,7 @@ impl Lowering<'_> {
                 Rvalue::Scalar(self.marked_address(expr, object))
             }
             AddressOf(object) | Decay(object) => {
-                let address = self.place(object).object().address;
+                let address = self.place_for(object, Usage::Address).object().address;
                 self.code.at = node.at;
                 Rvalue::Scalar(self.pointer_to(address))
             }
@@ -268,6 +272,11 @@ impl Lowering<'_> {
                     self.code.at = node.at;
                     self.complex_binary(op, ty, [value.address(), right.address()], are_real)
                 }
+                Binary(op, _, right) if self.is_sanitized() && !op.is_comparison() => {
+                    let right = self.as_written(right);
+                    self.code.at = node.at;
+                    self.sanitized_binary(op, ty, value, right)
+                }
                 Binary(op, _, right) => {
                     let right = self.value(right);
                     self.code.at = node.at;
@@ -289,6 +298,9 @@ impl Lowering<'_> {
                 }
                 Convert(_) | Cast(_) => {
                     self.code.at = node.at;
+                    if self.is_sanitized() {
+                        self.check_conversion(value, ty, node.ty);
+                    }
                     self.convert(value, ty, node.ty)
                 }
                 _ => unreachable!("no other operator waits here"),
@@ -308,7 +320,7 @@ impl Lowering<'_> {
     ) -> Operand {
         let bytes = self.scaled(count, self.pointee_type(ty));
         let ty = self.pointer;
-        match (op, bytes) {
+        let moved = match (op, bytes) {
             (BinaryOp::Add, _) => self.code.address(ty, pointer, bytes),
             (_, Operand::Int(bytes)) => {
                 self.code
@@ -317,7 +329,11 @@ impl Lowering<'_> {
             _ => self.code.compute(ty, |dst| {
                 ir::Inst::address(dst, ir::BinaryOp::Sub, ty, pointer, bytes)
             }),
+        };
+        if self.is_sanitized() {
+            self.check_advance(op, pointer, bytes, moved);
         }
+        moved
     }
 
     #[inline]

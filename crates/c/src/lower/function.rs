@@ -26,6 +26,8 @@ pub(super) struct FunctionState {
     /// The parameter that points to the variadic arguments, on a target that has one.
     pub variadic_buffer: Option<Var>,
     pub convention: VectorConvention,
+    /// It promises not to return null, and that is checked.
+    checks_result: bool,
     result: ResultPlace,
     shared_return: Option<SharedReturn>,
 }
@@ -88,6 +90,7 @@ impl Lowering<'_> {
             is_optimized,
             locals_in_slots,
             convention,
+            checks_result: self.checks_result_of(function.global),
             result,
             ..FunctionState::default()
         };
@@ -238,7 +241,13 @@ impl Lowering<'_> {
         match (value, &self.frame.result) {
             (None, _) => results.extend(self.code.func.results.iter().map(|_| Operand::Undefined)),
             (Some(value), ResultPlace::Nowhere) => self.effect(value),
-            (Some(value), ResultPlace::Scalar) => results.push(self.scalar(value)),
+            (Some(value), ResultPlace::Scalar) => {
+                let value = self.scalar(value);
+                if self.frame.checks_result {
+                    self.check_result(value, at);
+                }
+                results.push(value);
+            }
             (Some(value), &ResultPlace::Memory(address)) => {
                 self.initialize(
                     Lvalue::Memory(MemoryPlace::untyped(Operand::Var(address).into())),

@@ -12,6 +12,7 @@
 use super::Lowering;
 use super::call::ResultDestination;
 use super::place::Lvalue;
+use super::sanitize::Usage;
 use crate::tree::{ExprId, ExprKind, InitialValue, Initializer, LocalFlags, LocalId};
 use crate::types::Type;
 use limpide_ir::Address;
@@ -80,7 +81,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn assign_in_place(&mut self, target: ExprId, steps: &[Initializer]) {
-        let address = self.place(target).object().address;
+        let address = self.place_for(target, Usage::Store).object().address;
         self.build_literal(address, self.type_of(target), steps);
     }
 

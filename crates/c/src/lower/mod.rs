@@ -58,13 +58,14 @@ mod outline;
 mod overflow;
 mod packed;
 mod place;
+mod sanitize;
 mod stmt;
 mod symbols;
 mod value;
 mod vector;
 mod wide;
 
-pub use options::Options;
+pub use options::{FileNames, Options};
 
 use crate::tree::{ExprId, LabelId, LocalId, Unit};
 use crate::types::{Type, Types};
@@ -74,7 +75,12 @@ use limpide_source::{Diagnostic, Loc, Stage};
 use value::Repr;
 
 /// Lowers a whole unit into `module`, which starts empty but for the unit's names.
-pub fn lower(unit: &Unit, module: Module, options: Options) -> Result<Module, Vec<Diagnostic>> {
+pub fn lower(
+    unit: &Unit,
+    module: Module,
+    options: Options,
+    files: FileNames,
+) -> Result<Module, Vec<Diagnostic>> {
     let mut lowering = Lowering::new(unit, module, options);
     let mut functions = Vec::new();
     while lowering.next_function().is_some() {
@@ -82,7 +88,7 @@ pub fn lower(unit: &Unit, module: Module, options: Options) -> Result<Module, Ve
     }
     Ok(Module {
         functions,
-        ..lowering.finish()?
+        ..lowering.finish(files)?
     })
 }
 
@@ -102,6 +108,7 @@ pub struct Lowering<'u> {
     symbols: symbols::ModuleSymbols<'u>,
     describer: Option<debug::Describer>,
     questions: object_size::Questions,
+    sites: sanitize::Sites,
     /// Functions that calls have needed, and that have yet to be handed out.
     bridges: Vec<Function>,
     errors: Vec<Diagnostic>,
@@ -143,6 +150,7 @@ impl<'u> Lowering<'u> {
             } else {
                 Default::default()
             },
+            sites: sanitize::Sites::default(),
             bridges: Vec::new(),
             errors: Vec::new(),
             code: code::FoldingBuilder::new(),
@@ -185,10 +193,11 @@ impl<'u> Lowering<'u> {
     }
 
     /// The module, complete but for the functions that were handed out.
-    pub fn finish(mut self) -> Result<Module, Vec<Diagnostic>> {
+    pub fn finish(mut self, files: FileNames) -> Result<Module, Vec<Diagnostic>> {
         if !self.errors.is_empty() {
             return Err(self.errors);
         }
+        self.locate_sites(files);
         self.declare_signatures();
         self.finish_description();
         Ok(self.symbols.module)

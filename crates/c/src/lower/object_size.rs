@@ -4,6 +4,7 @@
 //! of an object that the IR cannot see through `builtin object(address, size)`. Only a unit that asks gets them.
 
 use super::Lowering;
+use super::sanitize::Usage;
 use super::value::Rvalue;
 use crate::constant::{self, Subobject};
 use crate::tree::{Builtin, Definition, ExprId, ExprKind, Function, GlobalFlags, Unit};
@@ -75,6 +76,7 @@ impl Lowering<'_> {
             let first = self.bounded(array, constant::subobject_of_element(unit, array));
             let index = self.scalar(index);
             self.code.at = unit[expr].at;
+            self.check_index(array, index, Usage::Address);
             let element = self.indexed(first.into(), index, unit[object].ty);
             return self.pointer_to(element);
         }
@@ -82,7 +84,7 @@ impl Lowering<'_> {
     }
 
     fn bounded(&mut self, lvalue: ExprId, subobject: Subobject) -> Operand {
-        let address = self.place(lvalue).object().address;
+        let address = self.place_for(lvalue, Usage::Address).object().address;
         let mut address = self.pointer_to(address);
         if let Operand::Global(global, offset) = address
             && let Some(size) = self.size_of_foreign_variable(lvalue)

@@ -2,6 +2,7 @@
 
 use limpide_ir::Visibility;
 use limpide_ir::vendor::Runner;
+use limpide_source::Sources;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -16,9 +17,19 @@ pub struct Options {
     pub describes_unused_types: bool,
     /// Each function gets a [`limpide_ir::SourceOutline`], for coverage.
     pub outlines: bool,
+    /// As from C99 on, shifting a signed number left may overflow.
+    pub limits_left_shifts: bool,
     /// `-fvisibility=`
     pub visibility: Visibility,
     pub runner: Runner,
+}
+
+/// How the program is to name its own files, in the reports of a sanitizer.
+#[derive(Clone, Copy)]
+pub struct FileNames<'a> {
+    pub sources: &'a Sources,
+    /// `-fmacro-prefix-map`
+    pub prefix_map: &'a [(String, String)],
 }
 
 impl Default for Options {
@@ -29,6 +40,7 @@ impl Default for Options {
             debug_info: false,
             describes_unused_types: false,
             outlines: false,
+            limits_left_shifts: true,
             visibility: Visibility::Default,
             runner: Runner::Processor,
         }

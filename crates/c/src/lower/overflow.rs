@@ -56,6 +56,9 @@ impl Lowering<'_> {
 
     /// A negation that the source asks for, and that may overflow.
     pub(super) fn negated_as_written(&mut self, ty: Type, value: Rvalue) -> Rvalue {
+        if self.is_sanitized() {
+            self.check_negation(ty, value);
+        }
         if self.traps_on_overflow(self.repr(ty)) {
             let zero = self.integer(0, ty);
             return self.trapping(BinaryOp::Sub, ty, zero, value);
@@ -64,7 +67,7 @@ impl Lowering<'_> {
     }
 
     /// The wrapped result, and a test that holds if it is not the exact one.
-    fn with_overflow_test(
+    pub(super) fn with_overflow_test(
         &mut self,
         op: BinaryOp,
         left: Typed,

@@ -60,7 +60,10 @@ impl Lowering<'_> {
                 self.object(address.into(), node.ty)
             }
             ExprKind::Deref(pointer) => self.pointee(pointer, node.ty),
-            ExprKind::Member(record, field) => self.member(record, field),
+            ExprKind::Member(record, field) => {
+                let outer = self.place(record).object();
+                self.member_of(outer, self.type_of(record), field)
+            }
             ExprKind::Index(pointer, index) => {
                 let first = self.pointee(pointer, node.ty).object();
                 Lvalue::Memory(self.element(first, index, expr))
@@ -132,7 +135,7 @@ impl Lowering<'_> {
 
     /// A part of `whole` that has type `ty`.
     #[inline]
-    fn part(&self, whole: MemoryPlace, ty: Type) -> MemoryPlace {
+    pub(super) fn part(&self, whole: MemoryPlace, ty: Type) -> MemoryPlace {
         if whole.untyped {
             whole
         } else {
@@ -167,14 +170,12 @@ impl Lowering<'_> {
         }
     }
 
-    fn member(&mut self, whole: ExprId, id: FieldId) -> Lvalue {
-        let whole_ty = self.type_of(whole);
+    pub(super) fn member_of(&mut self, outer: MemoryPlace, whole_ty: Type, id: FieldId) -> Lvalue {
         let field = &self.unit[id];
         let TypeKind::Record(record_id) = self.types.kind(whole_ty) else {
             unreachable!("only records have members")
         };
         let record = &self.types.records[record_id];
-        let outer = self.place(whole).object();
         let address = self.displaced(outer.address, field.offset as i64);
         let is_typed = self.is_optimized() && !outer.untyped && !record.is_union;
         let object = if is_typed && !self.types.may_alias(whole_ty) {

@@ -146,12 +146,7 @@ impl Preprocessor {
             .sources
             .position(at)
             .map_or("", |position| self.sources.name(position.file));
-        let mut mapped = self
-            .prefix_map
-            .iter()
-            .rev()
-            .filter_map(|(old, new)| Some(new.clone() + path.strip_prefix(old)?));
-        mapped.next().unwrap_or_else(|| path.to_owned())
+        super::with_mapped_prefix(path, &self.prefix_map)
     }
 
     fn open_operand(&mut self, name: Token) -> Option<()> {

@@ -27,6 +27,7 @@ mod substitute;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use options::with_mapped_prefix;
 pub use options::{Dialect, Features, InputKind, MacroOption, Options, SearchPaths, Standard};
 pub use pragma::Pragma;
 pub use print::PrintOptions;

@@ -28,6 +28,8 @@ bitflags::bitflags! {
         const UNSPECIFIED_LENGTH = 1 << 7;
         /// The `uninitialized` attribute: `-ftrivial-auto-var-init` leaves it alone.
         const UNINITIALIZED = 1 << 8;
+        /// It is the hidden length of a variable-length array.
+        const ARRAY_LENGTH = 1 << 15;
 /// Its address can only be taken after its initializer has run.
 const PRIVATE_WHILE_INITIALIZED = 1 << 9;
     }

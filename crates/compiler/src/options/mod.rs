@@ -20,7 +20,7 @@ pub use source::{Language, SourceFile, SourceOrigin};
 pub use tools::{DependencyOptions, LinkOptions, ListedHeaders, RuleTarget, ToolOptions};
 
 use crate::failure::{Failure, Result};
-use limpide_c::preprocess::PrintOptions;
+use limpide_c::preprocess::{PrintOptions, Standard};
 use limpide_ir::{Linking, Settings, Target};
 use limpide_opt::{Level, Pass};
 use limpide_source::{Format, WarningOptions};
@@ -245,6 +245,7 @@ impl CompilerOptions {
         pass_commands::complete(self)?;
         instrumentation::complete(self)?;
         self.lower.optimize = self.settings.level != Level::O0 || self.has_passes();
+        self.lower.limits_left_shifts = self.c.preprocessor.dialect.standard >= Standard::C99;
         self.c.settings = self.settings;
         self.fragment.settings = self.settings;
         self.settings.check(self.target()).map_err(Failure::new)?;

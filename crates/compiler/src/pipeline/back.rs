@@ -136,7 +136,7 @@ impl Compilation<'_> {
             codes.push(outcome.map_err(|error| self.reject([error]))?);
             self.stopwatch.lap("generate code");
         }
-        let lowered = failure::guard("in lowering", || Ok(lowering.finish()))?;
+        let lowered = failure::guard("in lowering", || Ok(lowering.finish(self.file_names())))?;
         let module = lowered.map_err(|errors| self.reject(errors))?;
         self.stopwatch.lap("lower");
         self.check_c()?;

@@ -92,7 +92,12 @@ impl Compilation<'_> {
     ) -> Result<Module> {
         let module = self.new_module(names);
         let lowered = failure::guard("in lowering", || {
-            Ok(limpide_c::lower::lower(unit, module, options))
+            Ok(limpide_c::lower::lower(
+                unit,
+                module,
+                options,
+                self.file_names(),
+            ))
         })?;
         let mut module = lowered.map_err(|errors| self.reject(errors))?;
         self.stopwatch.lap("lower");
@@ -102,6 +107,13 @@ impl Compilation<'_> {
         self.check_c()?;
         self.instrument(&mut module)?;
         self.verified(module)
+    }
+
+    pub(super) fn file_names(&self) -> limpide_c::lower::FileNames<'_> {
+        limpide_c::lower::FileNames {
+            sources: &self.sources,
+            prefix_map: &self.options.c.preprocessor.prefix_map,
+        }
     }
 
     /// The options of the C front end, with what depends on the source and on the host.

@@ -43,6 +43,12 @@ impl Rewriter<'_> {
         })
     }
 
+    /// The low bits of an address in a slot follow from its alignment.
+    pub(super) fn bits_of_slot(&self, slot: limpide_ir::Slot, offset: i32, mask: i64) -> Fired {
+        let is_known = (0..self.func.slots[slot].align.into()).contains(&mask);
+        is_known.then_some(("aligned-slot", Use(Int(i64::from(offset) & mask))))
+    }
+
     /// The opposite round trip must stay: it gives an address that may reach more than the first could.
     pub(super) fn address_to_integer(&mut self, ty: Type, address: Operand) -> Fired {
         Some(match self.computed_by(address) {

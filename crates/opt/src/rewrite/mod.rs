@@ -124,6 +124,12 @@ impl<'a> Rewriter<'a> {
                 ..
             } if !is_number(left) && !is_number(right) => self.address(op, ty, left, right),
             Inst::Binary {
+                op: BinaryOp::And,
+                left: Operand::Slot(slot, offset),
+                right: Operand::Int(mask),
+                ..
+            } => self.bits_of_slot(slot, offset, mask),
+            Inst::Binary {
                 op,
                 ty,
                 left,
