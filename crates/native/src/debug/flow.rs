@@ -300,7 +300,8 @@ impl FlowContext<'_> {
         let position = self.decisions.survey.facts.insts[inst].position;
         let mut index = 0;
         while let Some(&BoundPiece { piece, recipe }) = state.bindings.get(index) {
-            if self.recipes.pieces[piece].scope_end >= position {
+            // A variable's slot is named once, before any loop that enters the scope again.
+            if self.recipes.pieces[piece].scope_end >= position || self.recipes.is_fixed_address(recipe) {
                 index += 1;
                 continue;
             }

@@ -184,6 +184,12 @@ impl Recipes {
         }
     }
 
+    /// Whether a recipe names memory that is the same throughout the function.
+    pub fn is_fixed_address(&self, recipe: RecipeId) -> bool {
+        let recipe = &self.all[recipe];
+        recipe.kind == RecipeKind::Memory && recipe.reads == ValueFilter::default()
+    }
+
     #[inline]
     pub fn are_same(&self, one: RecipeId, other: RecipeId) -> bool {
         one == other

@@ -46,6 +46,8 @@ struct Tracker<'a, 'w> {
     end_step: u32,
     /// The step of the latest operation.
     latest_step: Option<u32>,
+    /// The epoch that the latest call has ended.
+    ended_epoch: Option<u32>,
     /// What held when the ranges were last brought up to date.
     moment: Moment,
     is_rebound: bool,
@@ -75,6 +77,7 @@ pub fn track(
         next_record: 0,
         end_step: 0,
         latest_step: None,
+        ended_epoch: None,
         moment: BETWEEN_INSTRUCTIONS,
         is_rebound: false,
         addresses_slots_from_register: matches!(
@@ -163,8 +166,9 @@ impl Tracker<'_, '_> {
         }
         self.latest_step = Some(step);
         let source = context.schedule.sources[step as usize];
+        let epoch = Some(context.decisions.survey.facts.insts[source].epoch);
         let before = Moment {
-            epoch: Some(context.decisions.survey.facts.insts[source].epoch),
+            epoch: epoch.filter(|_| epoch != self.ended_epoch),
             has_frame: true,
         };
         self.update(CodePoint::at(point.start), before);
@@ -185,6 +189,7 @@ impl Tracker<'_, '_> {
                 self.state.change_to(&afterwards);
             }
             Behaviour::Call => {
+                self.ended_epoch = epoch;
                 context.overwrite_places(step as usize, &mut self.state);
                 self.update(inside, BETWEEN_INSTRUCTIONS);
                 self.add_call_site(point, records.scope);
