@@ -301,7 +301,9 @@ impl FlowContext<'_> {
         let mut index = 0;
         while let Some(&BoundPiece { piece, recipe }) = state.bindings.get(index) {
             // A variable's slot is named once, before any loop that enters the scope again.
-            if self.recipes.pieces[piece].scope_end >= position || self.recipes.is_fixed_address(recipe) {
+            if self.recipes.pieces[piece].scope_end >= position
+                || self.recipes.is_fixed_address(recipe)
+            {
                 index += 1;
                 continue;
             }

@@ -196,7 +196,7 @@ impl Translator<'_, '_> {
                 then,
                 otherwise,
                 ..
-            }) if !self.options.debug => self.branch(test, then, otherwise),
+            }) if !self.is_debugged => self.branch(test, then, otherwise),
             Some(Inst::IndirectJump(jump)) => self.computed_goto(jump.address),
             _ => self.go_to(target),
         }

@@ -228,7 +228,7 @@ impl Translator<'_, '_> {
             moves.push(ValueMove::new(ty, register_for(ty), self.value(value)));
         }
         self.move_all(&moves);
-        if self.options.debug {
+        if self.is_debugged {
             // A shared exit would belong to the wrong line.
             self.leave_before_other_code();
             return;
@@ -332,7 +332,7 @@ impl Translator<'_, '_> {
         }
         let has_frame = bytes > 0
             || self.frame.is_needed
-            || self.options.debug
+            || self.is_debugged
             || keeps_frame_pointer(&self.func.settings);
         if self.frame.has_exit {
             self.emit(X86::Label(self.frame.exit));

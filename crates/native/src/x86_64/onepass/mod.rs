@@ -46,7 +46,7 @@ use limpide_analysis::SlotLayout;
 
 use super::elf::dwarf_register;
 use limpide_ir::debug::code::FramePlace;
-use limpide_ir::{Block, Function, Inst, InstId, Module, Settings, Slot, Var};
+use limpide_ir::{Block, Function, Inst, InstId, Level, Module, Settings, Slot, Var};
 use limpide_source::{Diagnostic, Stage};
 use values::OperandValue;
 
@@ -107,6 +107,8 @@ struct Translator<'a, 'out> {
     module: &'a Module,
     func: &'a Function,
     options: &'a NativeOptions,
+    /// The code keeps the shape of the source.
+    is_debugged: bool,
     out: &'a mut Assembler<'out>,
     flow: &'a RankedFlow,
     intervals: &'a LiveIntervals,
@@ -146,7 +148,9 @@ pub fn compile(
         switch,
     } = space;
     let reserved = frame::reserved_registers(func);
-    let threading = if options.debug {
+    // In an optimized unit, a function comes this way in order to be debugged, and `-g` must not change its code.
+    let is_debugged = options.debug || module.settings.level != Level::O0;
+    let threading = if is_debugged {
         JumpThreading::ComputedGotoOnly
     } else {
         JumpThreading::Everywhere
@@ -168,6 +172,7 @@ pub fn compile(
         module,
         func,
         options,
+        is_debugged,
         out,
         flow,
         intervals,
