@@ -3,6 +3,7 @@
 //! docs/testing.md describes the files of `tests/run`, `tests/errors` and `tests/passes`.
 
 mod acceptance;
+mod address_sanitizer;
 mod case;
 mod driver;
 mod errors;
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
     trials.extend(random_mini::trials());
     trials.extend(driver::trials());
     trials.extend(acceptance::trials());
+    trials.extend(address_sanitizer::trials());
     trials.extend(tour::trials());
     trials.extend(links::trials());
     trials.extend(target_names::trials());

@@ -70,7 +70,7 @@ impl Machine {
             .as_deref()
     }
 
-    fn is_for(&self, case: &Case) -> bool {
+    pub fn is_for(&self, case: &Case) -> bool {
         let (only, skipped) = (case.words("targets"), case.words("skip"));
         let by_default = self.name != INTERPRETER || !case.file_name().ends_with(".c");
         let is_named = |names: &[String]| names.iter().any(|name| name == self.name);
@@ -173,6 +173,16 @@ fn check_directives(case: &Case) -> Result<(), String> {
 }
 
 fn check_behaviour(case: &Case, machine: &Machine) -> Result<(), String> {
+    check_behaviour_with(case, machine, &LEVELS, &[])
+}
+
+/// Runs a program with more flags, at these levels unless it names its own.
+pub fn check_behaviour_with(
+    case: &Case,
+    machine: &Machine,
+    levels: &[&str],
+    flags: &[&str],
+) -> Result<(), String> {
     let expected = std::fs::read_to_string(case.path.with_extension("expected"))
         .unwrap_or_else(|_| case.lines("prints"));
     let status = case
@@ -181,14 +191,14 @@ fn check_behaviour(case: &Case, machine: &Machine) -> Result<(), String> {
         .map_or(0, |text| text.parse().expect("a status is a number"));
     let chosen = case.words("levels");
     let levels = if chosen.is_empty() {
-        LEVELS.to_vec()
+        levels.to_vec()
     } else {
         chosen.iter().map(String::as_str).collect()
     };
     for level in levels {
         let mut last = vec!["-lm".to_owned(), "--".to_owned()];
         last.extend(case.words("args"));
-        let outcome = limpide(case, &["run", machine.flag, level], &last);
+        let outcome = limpide(case, &[&["run", machine.flag, level], flags].concat(), &last);
         outcome.expect_status(status)?;
         let trimmed = |text: &str| {
             text.lines()

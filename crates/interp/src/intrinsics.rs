@@ -26,6 +26,8 @@ impl Interpreter<'_> {
                 return fault("the interpreter has no machine frames to take an address of");
             }
             ThreadLocal | Member | Object => return Ok(first),
+            // The interpreter checks every access anyway.
+            Check(_) => {}
             Prefetch { .. } | Fence(_) | IsConstant(_) => {}
             // The answers that say "unknown", as `resolve` gives them where it finds no better.
             ObjectSize { kind, .. } => {

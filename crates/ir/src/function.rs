@@ -46,6 +46,8 @@ pub struct SlotData {
     pub size: u64,
     pub align: u32,
     pub name: Option<Symbol>,
+    /// Where the source declares it, if it does.
+    pub at: Loc,
     /// It is alive while the function is in this scope.
     pub scope: Scope,
     pub contents: SlotContents,
@@ -181,6 +183,7 @@ impl Function {
             size,
             align,
             name,
+            at: Loc::NONE,
             scope: Scope::OUTERMOST,
             contents: SlotContents::Plain,
         })

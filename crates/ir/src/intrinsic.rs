@@ -72,6 +72,8 @@ pub enum Intrinsic {
     Object,
     /// `()`: the function is now in this scope. Slots that were not alive start with undefined contents.
     EnterScope(Scope),
+    /// `(base, offset)`: the address sanitizer's check of an access there. The offset is a constant.
+    Check(crate::AccessCheck),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -38,6 +38,7 @@ mod outline;
 mod remark;
 mod scope;
 mod settings;
+mod shadow;
 mod target;
 pub mod text;
 mod textbook_array;
@@ -72,6 +73,7 @@ pub use settings::{
     Protections, Sanitizers, Sanitizing, Settings, SignReturn, SignedOverflow, StackProtector,
     Thunk, ZeroRegisters,
 };
+pub use shadow::{AccessCheck, AccessKind, DeclarationSite, DeclarationSites, GRANULE};
 pub use target::aarch64 as arm;
 pub use target::versions::{FunctionVersion, ProcessorProbe};
 pub use target::wasm32 as wasm;

@@ -49,6 +49,9 @@ pub struct Access {
     pub signed: bool,
     /// Never removed, merged, split, or reordered with another volatile access.
     pub volatile: bool,
+    /// The source expects the address to be a multiple of the size. This promises nothing, and only shortens the address
+    /// sanitizer's check.
+    pub aligned: bool,
     pub alias: AliasTag,
 }
 
@@ -59,6 +62,7 @@ impl Access {
             ty,
             signed: false,
             volatile: false,
+            aligned: false,
             alias: AliasTag::ANY,
         }
     }

@@ -42,6 +42,8 @@ pub struct Module {
     pub textbook_arrays: Vec<TextbookArray>,
     /// The label, such as `L3`, of the statement at each position that a textbook's line number precedes.
     pub numbered_lines: BTreeMap<Loc, Symbol>,
+    /// Empty without the address sanitizer.
+    pub declarations: crate::DeclarationSites,
     /// Present if the front end was asked to describe the source for a debugger.
     pub debug: Option<Box<crate::debug::DebugInfo>>,
 }
@@ -195,6 +197,8 @@ bitflags::bitflags! {
         const STACK_CHECKED = 1 << 24;
         /// Data that is only ever accessed by its name, so that no pointer reaches it.
         const ADDRESS_NOT_TAKEN = 1 << 25;
+        /// Data that the address sanitizer leaves as it is.
+        const NO_RED_ZONE = 1 << 27;
         /// Thread-local data that exists from the start of each thread, so that finding it needs no call.
         const INITIAL_THREAD_DATA = 1 << 28;
     }
@@ -303,6 +307,7 @@ impl Module {
             textbook_memory: false,
             textbook_arrays: Vec::new(),
             numbered_lines: BTreeMap::new(),
+            declarations: Default::default(),
             debug: None,
         }
     }

@@ -31,6 +31,8 @@ pub struct Buffer {
     pub(crate) is_text: bool,
     pub(crate) settings: Settings,
     pub(crate) has_landing_pads: bool,
+    /// Those of the [address sanitizer's checks](crate::shadow), which follow the landing pads.
+    pub(crate) has_slow_paths: bool,
     pub(crate) body: Vec<u8>,
     pub(crate) align: u32,
     pub(crate) stack_use: Option<crate::code::StackUse>,
@@ -71,6 +73,7 @@ impl Buffer {
         self.is_text = is_text;
         self.settings = func.settings;
         self.has_landing_pads = false;
+        self.has_slow_paths = false;
         self.align = alignment_of(module, func);
         self.report = options.report.then(Box::default);
         self.late_entry = None;

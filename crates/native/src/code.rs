@@ -35,10 +35,13 @@ pub enum Runtime {
     Personality,
     IndirectThunk,
     ReturnThunk,
+    /// The address sanitizer's reports.
+    ReportRead,
+    ReportWrite,
 }
 
 impl Runtime {
-    pub const ALL: [Runtime; 8] = [
+    pub const ALL: [Runtime; 10] = [
         Runtime::CopyMemory,
         Runtime::FillMemory,
         Runtime::StackCheckFailed,
@@ -47,6 +50,8 @@ impl Runtime {
         Runtime::Personality,
         Runtime::IndirectThunk,
         Runtime::ReturnThunk,
+        Runtime::ReportRead,
+        Runtime::ReportWrite,
     ];
 
     pub fn name(self) -> &'static str {
@@ -59,6 +64,8 @@ impl Runtime {
             Runtime::Personality => "__gcc_personality_v0",
             Runtime::IndirectThunk => "__x86_indirect_thunk_r11",
             Runtime::ReturnThunk => "__x86_return_thunk",
+            Runtime::ReportRead => "__asan_report_load_n",
+            Runtime::ReportWrite => "__asan_report_store_n",
         }
     }
 }

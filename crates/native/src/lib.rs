@@ -32,6 +32,7 @@ pub mod regalloc;
 mod relax;
 pub mod report;
 mod settings;
+mod shadow;
 mod switch;
 mod syntax;
 mod x86_64;

@@ -6,6 +6,7 @@ use crate::pass_list::PassListEntry::{self, IfChanged, Run};
 use crate::pass_list::flatten;
 use crate::table::*;
 use crate::{Level, Pass};
+use limpide_ir::vendor::Runner;
 use limpide_ir::{Linkage, Module};
 use std::sync::LazyLock;
 
@@ -227,14 +228,19 @@ pub(crate) fn runs_at_o1(pass: &Pass) -> bool {
 }
 
 /// What follows any list, since a back end cannot do without it.
-pub(crate) fn required_passes(module: &Module) -> Vec<Pass> {
+pub(crate) fn required_passes(module: &Module, runner: Runner) -> Vec<Pass> {
     let has_inline_only = module
         .functions
         .iter()
         .any(|func| module.globals[func.global].linkage == Linkage::InlineOnly);
-    if has_inline_only {
+    let mut passes = if has_inline_only {
         vec![INLINE_REQUIRED, RESOLVE, DROP_INLINE_BODIES, LEGALIZE]
     } else {
         vec![RESOLVE, LEGALIZE]
+    };
+    // The interpreter has no shadow memory, and finds these faults by itself.
+    if runner == Runner::Processor && crate::sanitize::is_wanted(module) {
+        passes.extend([CHECK_ACCESSES, PRUNE_CHECKS, RED_ZONES]);
     }
+    passes
 }

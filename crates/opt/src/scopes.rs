@@ -6,7 +6,8 @@
 //!     use(x)
 //!
 //! A marker stops code from moving, so one that is of no use should go. It is of use if it lets slots
-//! share room, or shows that they are dead at a tail call. Takes either form; keeps the CFG; linear.
+//! share room, or shows that they are dead at a tail call or to the address sanitizer.
+//! Takes either form; keeps the CFG; linear.
 
 use crate::edit::Cursor;
 use index_vec::{IndexVec, index_vec};
@@ -90,7 +91,11 @@ pub fn tidy(func: &mut Function, cfg: &Cfg) -> bool {
         let is_outside = |scope: Scope| renamed[scope] == Scope::OUTERMOST;
         !is_used[Scope::OUTERMOST] && has_last_call(func, cfg, is_outside)
     };
-    if tree.count() > 1 && is_chain(&tree) && !may_allow_tail_call() {
+    let is_watched = func
+        .settings
+        .sanitizing
+        .has_part(limpide_ir::AddressParts::USE_AFTER_SCOPE);
+    if tree.count() > 1 && !is_watched && is_chain(&tree) && !may_allow_tail_call() {
         (tree, renamed) = func.scopes.keeping(|_| false);
     }
     if tree.count() == func.scopes.count() {

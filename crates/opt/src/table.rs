@@ -139,6 +139,12 @@ passes! {
         "Remove the functions and data that nothing refers to");
     DROP_INLINE_BODIES = Pass::module("drop-inline-bodies", prune::drop_inline_bodies,
         "Remove the bodies that were only there to be inlined");
+    CHECK_ACCESSES = Pass::new("check-accesses", Either, crate::sanitize::checks::run,
+        "With -fsanitize=address, put a check before each access to memory");
+    PRUNE_CHECKS = Pass::new("prune-checks", Either, crate::sanitize::needless::run,
+        "Remove the checks of accesses that cannot fail");
+    RED_ZONES = Pass::module("red-zones", crate::sanitize::red_zones::run,
+        "With -fsanitize=address, poison the memory around locals and globals");
     DROP_CHECKS = Pass::module("drop-checks", drop_checks::run,
         "Call memcpy and its like without a check where the room is unknown");
 }

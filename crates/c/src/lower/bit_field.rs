@@ -178,6 +178,7 @@ impl Lowering<'_> {
                         ty: chunk,
                         signed: false,
                         volatile: ty.is_volatile(),
+                        aligned: false,
                         alias: object.alias,
                     },
                     shift: first - 8 * offset,

@@ -63,12 +63,14 @@ impl Lowering<'_> {
         let constant = |expr: ExprId| {
             constant::integer(self.unit, expr).and_then(|value| u32::try_from(value).ok())
         };
+        let sanitizing = self.code.func.settings.sanitizing;
+        let may_inline = |&size: &u32| sanitizing.may_inline_bytes(size.into());
         let gives_pointer = types.is_pointer(ty);
         Some(match (library, arguments) {
             (LibraryFunction::Copy, &[to, from, size])
                 if gives_pointer && is_pointer(to) && is_pointer(from) =>
             {
-                let size = constant(size)?;
+                let size = constant(size).filter(may_inline)?;
                 let to = self.scalar(to);
                 let from = self.scalar(from);
                 self.code.at = node.at;
@@ -77,7 +79,7 @@ impl Lowering<'_> {
             }
             (LibraryFunction::Fill, &[to, byte, size]) if gives_pointer && is_pointer(to) => {
                 let byte = constant(byte)?;
-                let size = constant(size)?;
+                let size = constant(size).filter(may_inline)?;
                 let to = self.scalar(to);
                 self.code.at = node.at;
                 self.fill_memory(to.into(), byte as u8, size.into(), false);

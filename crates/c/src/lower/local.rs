@@ -86,6 +86,7 @@ impl Lowering<'_> {
         }
         let slot = self.code.func.new_slot(size, align, local.name);
         self.code.func.slots[slot].contents = contents;
+        self.code.func.slots[slot].at = local.at;
         if is_addressed || self.stays_in_memory(local.ty) {
             match local.name {
                 Some(_) => self.lifetimes.add_local(slot, local.scope),

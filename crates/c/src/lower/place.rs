@@ -21,6 +21,8 @@ pub(super) struct MemoryPlace {
     pub alias: AliasTag,
     /// It is part of a union, or of a type that may alias any other, so its own type promises nothing.
     untyped: bool,
+    /// It is, or is part of, a member that is less aligned than its type. Only the address sanitizer keeps track.
+    is_packed: bool,
 }
 
 impl MemoryPlace {
@@ -30,6 +32,7 @@ impl MemoryPlace {
             address,
             alias: AliasTag::ANY,
             untyped: true,
+            is_packed: false,
         }
     }
 }
@@ -130,6 +133,7 @@ impl Lowering<'_> {
             address,
             alias,
             untyped: false,
+            is_packed: false,
         })
     }
 
@@ -178,7 +182,7 @@ impl Lowering<'_> {
         let record = &self.types.records[record_id];
         let address = self.displaced(outer.address, field.offset as i64);
         let is_typed = self.is_optimized() && !outer.untyped && !record.is_union;
-        let object = if is_typed && !self.types.may_alias(whole_ty) {
+        let mut object = if is_typed && !self.types.may_alias(whole_ty) {
             let position =
                 u16::try_from(id.index() - record.fields.range().start).unwrap_or(BIT_FIELD_MEMBER);
             let is_last = id.index() + 1 == record.fields.range().end;
@@ -201,10 +205,13 @@ impl Lowering<'_> {
                 address,
                 alias,
                 untyped: false,
+                is_packed: false,
             }
         } else {
             MemoryPlace::untyped(address)
         };
+        object.is_packed = self.checks_addresses()
+            && (outer.is_packed || field.align < self.types.align_of(field.ty));
         match field.bits {
             Some(bits) => Lvalue::Bits(
                 object,
@@ -269,11 +276,29 @@ impl Lowering<'_> {
         match place {
             Lvalue::Var(var) => Rvalue::Scalar(var.into()),
             Lvalue::Memory(object) if repr.is_scalar() && !repr.padded && !ty.is_atomic() => {
-                Rvalue::Scalar(self.code.load(object.address, repr.load(ty, object.alias)))
+                let access = Access {
+                    aligned: self.expects_alignment(object, ty),
+                    ..repr.load(ty, object.alias)
+                };
+                Rvalue::Scalar(self.code.load(object.address, access))
             }
             Lvalue::Memory(object) => self.load_other(object, ty),
             Lvalue::Bits(object, bits) => self.load_bits(object, bits, ty),
         }
+    }
+
+    #[inline]
+    fn checks_addresses(&self) -> bool {
+        let sanitizing = self.code.func.settings.sanitizing;
+        sanitizing.has(ir::Sanitizers::ADDRESS)
+    }
+
+    /// The value of [`Access::aligned`] for a scalar.
+    #[inline]
+    fn expects_alignment(&self, object: MemoryPlace, ty: Type) -> bool {
+        self.checks_addresses()
+            && !object.is_packed
+            && u64::from(self.types.align_of(ty)) >= self.types.size_of(ty)
     }
 
     fn load_other(&mut self, MemoryPlace { address, alias, .. }: MemoryPlace, ty: Type) -> Rvalue {
@@ -312,7 +337,10 @@ impl Lowering<'_> {
         match (place, value) {
             (Lvalue::Var(var), _) => self.code.assign(var, value.scalar()),
             (Lvalue::Memory(object), Rvalue::Scalar(value)) if !ty.is_atomic() => {
-                let access = self.repr(ty).store(ty, object.alias);
+                let access = Access {
+                    aligned: self.expects_alignment(object, ty),
+                    ..self.repr(ty).store(ty, object.alias)
+                };
                 self.code.store(object.address, value, access);
             }
             (Lvalue::Memory(object), _) => self.store_other(object.address, ty, value),

@@ -70,6 +70,7 @@ const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 20] = [
     (GlobalFlags::FLATTEN, Attributes::FLATTEN),
     (GlobalFlags::UNANNOUNCED, Attributes::UNANNOUNCED),
     (GlobalFlags::NO_PLT, Attributes::NO_PLT),
+    (GlobalFlags::NO_RED_ZONE, Attributes::NO_RED_ZONE),
     (GlobalFlags::UNTRACKED, Attributes::UNTRACKED),
 ];
 

@@ -202,6 +202,7 @@ impl Repr {
             ty: self.memory,
             signed: false,
             volatile: ty.is_volatile(),
+            aligned: false,
             alias,
         }
     }

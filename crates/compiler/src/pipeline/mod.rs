@@ -4,6 +4,7 @@
 
 pub(crate) mod back;
 mod commands;
+mod declarations;
 mod flow_checks;
 mod front;
 mod instrument;
@@ -117,10 +118,9 @@ impl<'a> Compilation<'a> {
             if goal == Goal::Checked || language == Language::Header {
                 return Ok(Product::Finished(Vec::new()));
             }
-            if !self.lower_options().optimize
-                && self.options.target().is_native()
-                && !self.options.instrumentation.needs_whole_unit()
-            {
+            let needs_whole_unit = self.options.instrumentation.needs_whole_unit()
+                || self.options.settings.sanitizing.has(limpide_ir::Sanitizers::ADDRESS);
+            if !self.lower_options().optimize && self.options.target().is_native() && !needs_whole_unit {
                 return self.generate_while_lowering(unit, names);
             }
             self.lower_c(&unit, names)?

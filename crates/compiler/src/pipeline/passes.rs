@@ -68,6 +68,9 @@ impl Compilation<'_> {
         mut options: limpide_opt::OptimizerOptions,
         observer: Option<&mut dyn Observer>,
     ) -> Result<Report> {
+        if limpide_opt::checks_addresses(module) {
+            self.locate_declarations(module);
+        }
         options.runner = self.runner;
         options.clock = self.stopwatch.clock();
         options.names = self.variable_names;

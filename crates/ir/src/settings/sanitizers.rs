@@ -130,7 +130,7 @@ bitflags! {
     pub struct AddressParts: u8 {
         const READS = 1;
         const WRITES = 1 << 1;
-        /// The calls of `memcpy` and its like that become plain accesses.
+        /// A long `memcpy` or its like stays a call, for the library to check.
         const MEMORY_FUNCTIONS = 1 << 2;
         const GLOBALS = 1 << 3;
         const STACK = 1 << 4;
@@ -191,6 +191,13 @@ impl Sanitizing {
     #[inline]
     pub fn has_part(self, part: AddressParts) -> bool {
         self.has(Sanitizers::ADDRESS) && self.address_parts.intersects(part)
+    }
+
+    /// Whether a call that copies or fills so many bytes may become plain accesses. Those are checked only at their ends,
+    /// between which a red zone could lie, and not for an overlap.
+    #[inline]
+    pub fn may_inline_bytes(self, size: u64) -> bool {
+        !self.has_part(AddressParts::MEMORY_FUNCTIONS) || size <= 16
     }
 
     /// Gives `None` if the check is off.
@@ -255,8 +262,7 @@ impl Sanitizing {
     /// Refuses what the target has no run-time library for.
     pub(super) fn check(self, target: Target) -> Result<(), String> {
         let reporting = self.reporting();
-        let has_libraries = target.shadow_offset().is_some();
-        if reporting.is_empty() || (has_libraries && !self.has(Sanitizers::ADDRESS)) {
+        if reporting.is_empty() || target.shadow_offset().is_some() {
             return Ok(());
         }
         let untrappable = reporting - Sanitizers::LANGUAGE_CHECKS;

@@ -253,6 +253,10 @@ impl<'a> Printer<'a> {
     pub fn expression(&self, inst: &Inst) -> String {
         let show = |operand: &Operand| self.operand(*operand);
         let mark = |volatile: bool| if volatile { " !volatile" } else { "" };
+        let access_marks = |access: crate::Access| {
+            let alignment = if access.aligned { " !aligned" } else { "" };
+            format!("{}{alignment}", mark(access.volatile))
+        };
         match inst {
             Inst::Copy { value, .. } => show(value),
             Inst::Load { address, .. } if let Some(element) = self.element(*address) => element,
@@ -300,7 +304,7 @@ impl<'a> Printer<'a> {
                 format!(
                     "load{width} {}{}",
                     self.address(*address),
-                    mark(access.volatile)
+                    access_marks(*access)
                 )
             }
             Inst::Store {
@@ -318,7 +322,7 @@ impl<'a> Printer<'a> {
                     "store{width} {}, {}{}",
                     self.address(*address),
                     show(value),
-                    mark(access.volatile)
+                    access_marks(*access)
                 )
             }
             Inst::CopyMemory {

@@ -129,6 +129,7 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
             "prefetch.{}.{locality}",
             if write { "write" } else { "read" }
         ),
+        Check(check) => check.name(),
         Trap => "trap".into(),
         AtomicLoad(ty, order) => atomic("load", ty, order),
         AtomicStore(ty, order) => atomic("store", ty, order),
@@ -177,6 +178,7 @@ pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
             write: mode == "write",
             locality: level.parse().ok()?,
         },
+        ["check", ref rest @ ..] => Check(crate::AccessCheck::named(rest)?),
         ["vector", ..] => {
             let name = name["vector".len()..].trim_start_matches('.');
             if let Some((op, width)) = VectorOp::named(name) {

@@ -321,6 +321,13 @@ impl TypeChecker<'_> {
             EnterScope(scope) if scope.index() >= self.func.scopes.count() => {
                 return Err("the scope does not exist".into());
             }
+            Check(_) if self.module.target.shadow_offset().is_none() => {
+                return Err("the target has no address sanitizer".into());
+            }
+            Check(check) if !check.accepts(&call.args) => {
+                return Err("a check needs a size and a constant offset of at most 2^24".into());
+            }
+            Check(_) => (2, None),
             Trap | Fence(_) | EnterScope(_) => (0, None),
             Member | Object => (2, Some(self.pointer)),
             StackSave | FrameAddress | ReturnAddress => (0, Some(self.pointer)),

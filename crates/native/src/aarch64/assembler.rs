@@ -92,6 +92,7 @@ pub struct Assembler<'a> {
     extensions: Vec<&'static str>,
     /// For each call with a landing pad, where the pad goes on.
     pub(super) landing_pads: Vec<Label>,
+    pub(super) slow_paths: Vec<super::shadow::SlowPath>,
     /// The registers to clear before each return.
     pub(super) zeroed: RegSet,
 }
@@ -121,6 +122,7 @@ impl<'a> Assembler<'a> {
             uses_peephole: options.optimize,
             extensions: Vec::new(),
             landing_pads: Vec::new(),
+            slow_paths: Vec::new(),
             zeroed: RegSet::EMPTY,
         }
     }

@@ -64,6 +64,12 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
             format!("{} = (take {} bytes of stack)", name(dst), name(size))
         }
         Op::StripSignature(address) => format!("{0} = ({0} without its signature)", name(address)),
+        Op::Check(op) => format!(
+            "(check {} bytes at [{}, #{}])",
+            op.check.size,
+            name(op.base),
+            op.offset
+        ),
         Op::Asm(_) => "(inline assembly)".into(),
         Op::Branch(condition) => branch(condition).trim_end_matches(',').into(),
         Op::TableJump(address) | Op::ComputedGoto(address) => format!("br {}", name(address)),

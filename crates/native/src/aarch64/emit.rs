@@ -28,6 +28,10 @@ impl Emission for AArch64<'_> {
 
     fn end(&mut self, frame: &StackFrame) {
         self.out.write_landing_pads();
+        for path in std::mem::take(&mut self.out.slow_paths) {
+            self.locate(path.op.source);
+            self.out.write_slow_path(&path);
+        }
         if self.options.debug && !self.options.optimize {
             let places = self.func.slots.indices().map(|slot| frame.place(slot));
             self.out.buffer.slots = places.collect();
@@ -50,6 +54,7 @@ impl Emission for AArch64<'_> {
             | Op::Constant { .. }
             | Op::ThreadAddress { .. }
             | Op::Atomic(_)
+            | Op::Check(_)
             | Op::Alloca { .. } => Behaviour::Sequence,
             _ => Behaviour::Plain,
         }
@@ -106,6 +111,7 @@ impl Emission for AArch64<'_> {
             }
             Op::ThreadAddress { model, dst, global } => out.thread_address(model, dst, global),
             Op::Atomic(ref atomic) => out.atomic(atomic),
+            Op::Check(op) => out.check_access(op),
             Op::Alloca { dst, size, align } => frame.alloca(out, dst, size, align),
             Op::Asm(ref op) => {
                 let ir::Inst::Asm(asm) = &self.func[op.source] else {

@@ -22,6 +22,7 @@ pub mod regs;
 mod rewrite;
 mod select;
 mod sequences;
+mod shadow;
 mod simd;
 mod vector_number;
 
@@ -111,6 +112,7 @@ impl Cpu for AArch64<'_> {
             | Op::StripSignature(_)
             | Op::ThreadAddress { .. }
             | Op::Atomic(_)
+            | Op::Check(_)
             | Op::Alloca { .. } => OpClass::Plain,
             Op::Define(_) | Op::Undefined(_) => OpClass::Marker,
             Op::Call { .. } => OpClass::Call,

@@ -72,6 +72,7 @@ pub enum Op {
         global: GlobalId,
     },
     Atomic(Atomic),
+    Check(super::shadow::CheckOp),
     Alloca {
         dst: Reg,
         size: Reg,
@@ -149,6 +150,7 @@ impl Operation for Op {
                 visit(value, OperandRole::Use);
                 visit(old, OperandRole::Update);
             }
+            Op::Check(op) => visit(&mut op.base, OperandRole::Use),
             Op::Alloca { dst, size, .. } => {
                 visit(size, OperandRole::Use);
                 visit(dst, OperandRole::Def);

@@ -14,6 +14,10 @@ impl Rewriting for AArch64<'_> {
     #[inline]
     fn add_operation(code: &mut CodeRewriter<Self>, op: Op, spilled: Option<u32>) {
         assert!(spilled.is_none(), "no operand can be memory");
+        // The call of the report changes the return address, which the unwinder then needs.
+        if matches!(op, Op::Check(_)) {
+            code.note_call();
+        }
         code.push(op);
     }
 

@@ -147,7 +147,7 @@ pub trait Emission: Framing {
     /// What comes before the prologue, in a function whose code names the registers in `used`.
     fn begin(&mut self, used: RegSet);
 
-    /// What comes after the last block: the landing pads.
+    /// What comes after the last block: the landing pads, and the slow paths of checks.
     fn end(&mut self, frame: &Self::Frame<'_>);
 
     /// Gives the code, or a message for the user.

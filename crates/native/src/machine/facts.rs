@@ -172,6 +172,9 @@ fn for_each_use(inst: &Inst, mut visit: impl FnMut(Operand, UseKind)) {
                 visit(arg.value, kind);
             }
         }
+        Inst::Intrinsic(call) if matches!(call.op, Intrinsic::Check(_)) => {
+            visit(call.args[0], UseKind::LoadAddress)
+        }
         // A shuffle of one vector names it twice, but reads it once.
         Inst::Intrinsic(call)
             if matches!(call.op, Intrinsic::Vector(VectorOp::Shuffle(_), _))

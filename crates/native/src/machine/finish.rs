@@ -88,7 +88,8 @@ impl<C: Emission> Finisher<'_, '_, C> {
                 .filter(|to| Some(to.piece) == next);
             fall_through = to_next.map(|to| to.frequency).sum();
         }
-        if self.cpu.buffer().has_landing_pads && state == FrameState::Absent {
+        let buffer = self.cpu.buffer();
+        if (buffer.has_landing_pads || buffer.has_slow_paths) && state == FrameState::Absent {
             self.cpu.tell_unwinder(self.frame, FrameState::Present);
         }
         self.note(Emitted::LandingPads);

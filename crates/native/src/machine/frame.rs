@@ -28,6 +28,8 @@ pub struct FrameNeeds {
     pub is_dynamic: bool,
     /// The program, or a debugger, looks at the frame pointer.
     pub shows_frame_pointer: bool,
+    /// Some instruction uses the bytes just below the stack pointer for a moment.
+    pub borrows_red_zone: bool,
     /// The canary's slot.
     pub canary: Option<u32>,
     /// What inline assembly changes.

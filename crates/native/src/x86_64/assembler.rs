@@ -62,6 +62,7 @@ pub struct Assembler<'a> {
     pub(super) zeroing: Zeroing,
     /// Those still to be written.
     pub(super) landing_pads: Vec<LandingPad>,
+    pub(super) slow_paths: Vec<super::shadow::SlowPath>,
     /// Whether instructions are just encoded, which is the case to be quick about.
     is_plain: bool,
     /// Makes labels, constants and jump tables.
@@ -89,6 +90,7 @@ impl<'a> Assembler<'a> {
             protections,
             zeroing,
             landing_pads: Vec::new(),
+            slow_paths: Vec::new(),
             is_plain,
             buffer,
             relaxation,

@@ -23,6 +23,7 @@ pub mod regs;
 mod report;
 pub mod row;
 pub mod sequences;
+mod shadow;
 mod thread_local;
 mod transfer;
 

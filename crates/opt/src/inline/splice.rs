@@ -146,6 +146,7 @@ fn pass_arguments(
                 size: size.into(),
                 align,
                 name: callee.vars[param.var].name,
+                at: callee.at,
                 scope: offsets.scope(Scope::OUTERMOST),
                 // Nothing tells what it holds.
                 contents: SlotContents::Buffer,

@@ -21,6 +21,7 @@ mod worker;
 use crate::inline::Callees;
 use crate::pipeline::required_passes;
 use crate::{Level, Notes, Observer, Pass, Work};
+use limpide_ir::vendor::Runner;
 use limpide_ir::{Attributes, Function, GlobalId, Module};
 use std::time::Duration;
 use worker::{Job, PassGroup, Worker};
@@ -38,7 +39,7 @@ pub struct OptimizerOptions {
     pub clock: Option<fn() -> Duration>,
     /// Uses the current `rayon` pool, unless there is an observer or a budget. Needs the `threads` feature.
     pub parallel: bool,
-    pub runner: limpide_ir::vendor::Runner,
+    pub runner: Runner,
     pub names: VariableNames,
 }
 
@@ -135,14 +136,14 @@ pub fn run_listed(
     options: &OptimizerOptions,
     observer: Option<&mut dyn Observer>,
 ) -> Result<Report, PassFailure> {
-    manage(module, options, observer, |_| Vec::new())
+    manage(module, options, observer, |_, _| Vec::new())
 }
 
 fn manage(
     module: &mut Module,
     options: &OptimizerOptions,
     observer: Option<&mut dyn Observer>,
-    required_passes: fn(&Module) -> Vec<Pass>,
+    required_passes: fn(&Module, Runner) -> Vec<Pass>,
 ) -> Result<Report, PassFailure> {
     let needs_fixed_order = observer.is_some() || options.budget.is_some();
     let worker_count = match options.parallel && !needs_fixed_order {
@@ -161,9 +162,14 @@ fn manage(
     };
     if !options.passes.is_empty() {
         shield_unoptimized(module, options);
+        crate::sanitize::keep_accesses_as_written(module);
     }
     manager.run(module, &options.passes, FormNeeded::Optional)?;
-    manager.run(module, &required_passes(module), FormNeeded::Required)?;
+    manager.run(
+        module,
+        &required_passes(module, options.runner),
+        FormNeeded::Required,
+    )?;
 
     let mut total = Report::default();
     for worker in manager.workers {

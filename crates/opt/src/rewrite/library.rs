@@ -94,6 +94,10 @@ impl Rewriter<'_> {
         {
             return self.block_operation(plain, &args[..3], addresses);
         }
+        let sanitizing = self.func.settings.sanitizing;
+        if matches!(*args, [_, _, Int(size)] if !sanitizing.may_inline_bytes(size as u64)) {
+            return None;
+        }
         let copy = |to, from, size: i64| Inst::CopyMemory {
             to,
             from,
@@ -119,7 +123,7 @@ impl Rewriter<'_> {
             }
             (b"strcpy", &[to, from]) if addresses >= 2 => {
                 let size = constant_string(self.module, from)?.len() as i64 + 1;
-                if size > MAX_INLINE_BYTES {
+                if size > MAX_INLINE_BYTES || !sanitizing.may_inline_bytes(size as u64) {
                     return None;
                 }
                 ("strcpy", copy(to, from, size))

@@ -30,6 +30,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if func.slots.is_empty() || func.calls_setjmp {
         return false;
     }
+    crate::sanitize::keep_faults(func, cx);
     let pieces = SlotPieces::choose(func, cx);
     let variables = pieces.variables();
     if variables.is_empty() {

@@ -256,6 +256,7 @@ impl TacParser<'_, '_> {
         self.marks(|mark| {
             match *mark {
                 ["volatile"] => access.volatile = true,
+                ["aligned"] => access.aligned = true,
                 [class] => access.alias.class = Spelled::from_spelling(class)?,
                 [class, record, member] => {
                     let class = Spelled::from_spelling(class)?;

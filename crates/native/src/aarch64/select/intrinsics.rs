@@ -83,6 +83,16 @@ impl IntrinsicPatterns for Selector<'_> {
                 let hint = u8::from(write) << 4 | target;
                 self.emit(Inst::form(Form::Prfm, Type::I64, None, &[address], hint));
             }
+            Intrinsic::Check(check) => {
+                let address = limpide_ir::AccessCheck::address(args);
+                let op = crate::aarch64::shadow::CheckOp {
+                    check,
+                    base: self.reg(address.base, Type::I64),
+                    offset: address.offset,
+                    source: self.build.current,
+                };
+                self.build.emit(Op::Check(op));
+            }
             Intrinsic::Trap => self.emit(Inst::plain(Form::Brk, &[])),
             Intrinsic::AtomicLoad(ty, order) => {
                 self.ordered_access(MemOp::Load, ty, order, dst, args[0])

@@ -13,7 +13,7 @@ use super::Translator;
 use super::parallel_move::{ValueMove, ValueMoves};
 use super::values::OperandValue;
 use crate::canary;
-use crate::code::{CodeSymbol, Label, Runtime, StackUse, Unwind};
+use crate::code::{CodeSymbol, Label, Mark, Runtime, StackUse, Unwind};
 use crate::convention::{ArgAssigner, ArgPlace};
 use crate::onepass::{FrameSpace, VariableHome};
 use crate::reg::{Reg, RegSet};
@@ -23,6 +23,7 @@ use crate::x86_64::inst::{AluOp, Inst as X86, PlainOp};
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, Size};
 use crate::x86_64::regs::{R15, RAX, RBP, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit};
+use crate::x86_64::shadow::StackAligning;
 use limpide_analysis::Growth;
 use limpide_ir::{Attributes, Function, Inst, Intrinsic, Operand, PassMode, Type};
 
@@ -336,7 +337,7 @@ impl Translator<'_, '_> {
             || keeps_frame_pointer(&self.func.settings);
         if self.frame.has_exit {
             self.emit(X86::Label(self.frame.exit));
-            if self.out.buffer.has_landing_pads {
+            if self.out.buffer.has_landing_pads || self.out.buffer.has_slow_paths {
                 self.leave_before_other_code();
             } else {
                 self.restore_state();
@@ -347,6 +348,11 @@ impl Translator<'_, '_> {
             }
         }
         self.out.write_landing_pads();
+        for path in std::mem::take(&mut self.out.slow_paths) {
+            self.out.buffer.position(self.func.loc(path.op.source));
+            self.out.buffer.mark(Mark::Inst(path.op.source));
+            self.out.write_slow_path(&path, StackAligning::Needless);
+        }
         if self.out.buffer.report.is_some() {
             let frame = self.describe_frame(has_frame.then_some(bytes));
             self.out.buffer.report = Some(Box::new(report::BackEndReport {

@@ -6,11 +6,13 @@ use super::values::OperandValue;
 
 use crate::reg::{Reg, RegClass};
 
+use crate::machine::cpu::FrameState;
 use crate::x86_64::inst::{Inst as X86, PlainOp};
 use crate::x86_64::operand::{Mem, Size};
 use crate::x86_64::regs::{RAX, RBP, RCX, RDX, RSP};
 use crate::x86_64::sequences::{self, Emit};
-use limpide_ir::{Intrinsic, IntrinsicCall, Operand, Type};
+use crate::x86_64::shadow::CheckOp;
+use limpide_ir::{AccessCheck, Intrinsic, IntrinsicCall, Operand, Type};
 
 impl Translator<'_, '_> {
     pub(super) fn intrinsic(&mut self, call: &IntrinsicCall) -> Result<(), String> {
@@ -90,6 +92,18 @@ impl Translator<'_, '_> {
                 let mem = self.pointee(address);
                 let value = self.borrowed_reg(ty, value);
                 sequences::atomic_store(self, ty, order, mem, value);
+            }
+            (Intrinsic::Check(check), args) => {
+                let address = AccessCheck::address(args);
+                // The check changes the scratch register that the address may be in.
+                let base = self.pointee(address.base);
+                self.emit_lea(Size::S64, RAX, base);
+                let mem = Mem::at(RAX, address.offset);
+                let source = self.func.previous(self.next.expect("a terminator follows"));
+                let source = source.expect("the check is there");
+                self.frame.is_needed = true;
+                self.out
+                    .check_access(CheckOp { check, mem, source }, FrameState::Present);
             }
             (Intrinsic::Fence(order), _) => sequences::fence(self, order),
             (Intrinsic::Trap, _) => self.emit(X86::Plain(PlainOp::Trap)),

@@ -51,6 +51,11 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
             ..
         } => format!("jmp {} ({})", callee(to), regs(arguments)),
         Op::CheckCanary => "(check the canary)".into(),
+        Op::Check(op) => format!(
+            "(check {} bytes at {})",
+            op.check.size,
+            memory(op.mem, module, func.global)
+        ),
         Op::Asm(_) => "(inline assembly)".into(),
         Op::Branch(Condition::Flags(cc)) => format!("j{}", cc.name()),
         Op::Branch(Condition::FloatEqual) => "je, if ordered".into(),

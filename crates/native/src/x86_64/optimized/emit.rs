@@ -6,7 +6,7 @@ use super::op::{Condition, Op};
 use super::upper_halves::UpperHalves;
 use crate::code::{CodeSymbol, FunctionCode, Label, Mark, Runtime};
 use crate::debug::trace::Behaviour;
-use crate::machine::cpu::{Emission, FrameState};
+use crate::machine::cpu::{Emission, FrameState, Framing};
 use crate::machine::{AsmOp, Pin};
 use crate::reg::RegSet;
 use crate::x86_64::inline_asm::AsmValue;
@@ -23,8 +23,9 @@ impl Emission for X86_64<'_> {
         self.out.emit(Inst::Position(self.func.at));
     }
 
-    fn end(&mut self, _: &StackFrame) {
+    fn end(&mut self, frame: &StackFrame) {
         self.out.write_landing_pads();
+        self.write_slow_paths(frame);
     }
 
     fn finish(self) -> Result<FunctionCode, &'static str> {
@@ -38,7 +39,7 @@ impl Emission for X86_64<'_> {
     fn behaviour(op: &Op) -> Behaviour {
         match op {
             Op::CheckCanary => Behaviour::Check,
-            Op::Real(Inst::ThreadAddress { .. }) => Behaviour::Sequence,
+            Op::Real(Inst::ThreadAddress { .. }) | Op::Check(_) => Behaviour::Sequence,
             _ => Behaviour::Plain,
         }
     }
@@ -83,6 +84,7 @@ impl Emission for X86_64<'_> {
                 let failure = Callee::Direct(CodeSymbol::Runtime(Runtime::StackCheckFailed));
                 self.emit_unless(Cc::E, Inst::Call(failure));
             }
+            Op::Check(op) => self.out.check_access(op, state),
             Op::Call { callee, catch, .. } => self.out.call_catching(callee, catch),
             Op::Asm(ref asm) => self.inline_asm(asm)?,
             Op::TableJump(address) => self.out.jump_through_table(address),
@@ -142,6 +144,21 @@ impl Emission for X86_64<'_> {
 }
 
 impl X86_64<'_> {
+    /// The unwinder has been told that the frame is present.
+    fn write_slow_paths(&mut self, frame: &StackFrame) {
+        let mut paths = std::mem::take(&mut self.out.slow_paths);
+        paths.sort_by_key(|path| path.state == FrameState::Absent);
+        let mut state = FrameState::Present;
+        for path in paths {
+            if path.state != state {
+                state = path.state;
+                self.tell_unwinder(frame, state);
+            }
+            self.locate(path.op.source);
+            self.out.write_slow_path(&path, frame.aligning(state));
+        }
+    }
+
     /// Emits an instruction, and a branch round it.
     fn emit_unless(&mut self, cc: Cc, inst: Inst) {
         let target = self.out.new_label();

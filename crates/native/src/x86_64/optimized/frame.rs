@@ -24,6 +24,7 @@ use crate::x86_64::assembler::Assembler;
 use crate::x86_64::inst::{AluOp, Inst, PlainOp};
 use crate::x86_64::operand::{Base, Mem, Size};
 use crate::x86_64::regs::{CALLEE_SAVED, CALLER_SAVED, R11, RBP, RBX, RSP, preserved};
+use crate::x86_64::shadow::StackAligning;
 use limpide_ir::Thunk;
 use limpide_ir::debug::code::FramePlace;
 
@@ -79,8 +80,11 @@ impl Framing for X86_64<'_> {
 
         // The thunk of a computed `goto` makes a call of its own.
         let has_thunks = self.func.settings.protections.indirect_branch != Thunk::Keep;
-        let fits_red_zone =
-            !plan.has_calls && !has_thunks && !anchors.has_frame_pointer && size <= RED_ZONE_BYTES;
+        let fits_red_zone = !plan.has_calls
+            && !has_thunks
+            && !plan.demand.needs.borrows_red_zone
+            && !anchors.has_frame_pointer
+            && size <= RED_ZONE_BYTES;
         let lowered = if fits_red_zone { 0 } else { size as i32 };
         let bottom = if anchors.base == RBP {
             // The return address and the saved `rbp` are not below `rbp`.
@@ -184,6 +188,21 @@ impl StackFrame<'_> {
     /// How far the frame address is above `rsp`, in a frame without a frame pointer.
     fn height(&self) -> i32 {
         RETURN_ADDRESS_BYTES + 8 * self.saved.len() as i32 + self.lowered
+    }
+
+    /// What must come before a call that the frame was not laid out for.
+    pub fn aligning(&self, state: FrameState) -> StackAligning {
+        let height = match state {
+            FrameState::Present if self.plan.has_calls => return StackAligning::Needless,
+            _ if self.plan.anchors.has_frame_pointer => return StackAligning::ByRounding,
+            FrameState::Present => self.height(),
+            FrameState::Absent => RETURN_ADDRESS_BYTES,
+        };
+        if height % STACK_ALIGN as i32 == 0 {
+            StackAligning::Needless
+        } else {
+            StackAligning::ByOneWord { height }
+        }
     }
 
     /// Whether the prologue has no instruction.

@@ -85,9 +85,11 @@ impl Cpu for X86_64<'_> {
     fn classify(op: &Op) -> OpClass<Condition> {
         match *op {
             Op::Real(Inst::Plain(PlainOp::Trap)) => OpClass::Trap,
-            Op::Real(_) | Op::SetCleared { .. } | Op::MoveIf { .. } | Op::CheckCanary => {
-                OpClass::Plain
-            }
+            Op::Real(_)
+            | Op::SetCleared { .. }
+            | Op::MoveIf { .. }
+            | Op::CheckCanary
+            | Op::Check(_) => OpClass::Plain,
             Op::Define(_) | Op::Undefined(_) => OpClass::Marker,
             Op::Call { .. } => OpClass::Call,
             Op::Asm(_) => OpClass::InlineAsm,

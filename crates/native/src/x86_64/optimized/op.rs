@@ -62,6 +62,8 @@ pub enum Op {
     },
     /// Stops the program unless the flags say "equal".
     CheckCanary,
+    /// The address sanitizer's check. A `Define` of its scratch register comes before it.
+    Check(crate::x86_64::shadow::CheckOp),
     Asm(Box<AsmOp<AsmValue>>),
 
     // These end a block.
@@ -156,6 +158,7 @@ impl Op {
                 | Inst::Prefetch { mem, .. }
                 | Inst::X87Mem { mem, .. },
             ) => visit(mem),
+            Op::Check(op) => visit(&mut op.mem),
             Op::Asm(asm) => {
                 for (value, _) in &mut asm.values {
                     if let AsmValue::Mem(mem) = value {

@@ -284,7 +284,8 @@ fn live_before(op: &Op, after: LiveFlags) -> LiveFlags {
                 op: UnaryOp::Neg, ..
             },
         )
-        | Op::Call { .. } => LiveFlags::None,
+        | Op::Call { .. }
+        | Op::Check(_) => LiveFlags::None,
         _ => after,
     }
 }

@@ -266,6 +266,10 @@ impl Operation for Op {
                 visitor.callee(callee);
                 visitor.fixed(*arguments, OperandRole::Use);
             }
+            Op::Check(op) => {
+                visitor.mem(&mut op.mem);
+                visitor.implicit(crate::x86_64::shadow::SCRATCH, OperandRole::Update);
+            }
             Op::CheckCanary | Op::Branch(_) => {}
         }
     }

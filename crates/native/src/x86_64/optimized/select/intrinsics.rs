@@ -3,14 +3,15 @@
 use super::Selector;
 use crate::machine::frame::ARGUMENTS_SLOT;
 use crate::machine::patterns::IntrinsicPatterns;
-use crate::reg::Reg;
+use crate::reg::{Reg, RegSet};
 use crate::x86_64::inst::{Inst, PlainOp, TlsModel};
 use crate::x86_64::operand::{Mem, Size};
-use crate::x86_64::optimized::op::slot_memory;
+use crate::x86_64::optimized::op::{Op, slot_memory};
 use crate::x86_64::regs::{RAX, RSP};
 use crate::x86_64::sequences::{self, Emit, REGISTER_SAVE_BYTES};
+use crate::x86_64::shadow::{self, CheckOp};
 use limpide_ir::x86::Operation;
-use limpide_ir::{GlobalId, Intrinsic, Operand, Type};
+use limpide_ir::{AccessCheck, GlobalId, Intrinsic, Operand, Type};
 
 impl IntrinsicPatterns for Selector<'_> {
     fn thread_local(&mut self, dst: Reg, global: GlobalId, offset: i32) {
@@ -86,6 +87,13 @@ impl IntrinsicPatterns for Selector<'_> {
             Intrinsic::Prefetch { locality, .. } => {
                 let mem = self.pointee(args[0]);
                 self.emit(Inst::Prefetch { locality, mem });
+            }
+            Intrinsic::Check(check) => {
+                let mem = self.address(AccessCheck::address(args));
+                let source = self.build.current;
+                self.build.needs.borrows_red_zone = true;
+                self.build.emit(Op::Define(RegSet::of(&[shadow::SCRATCH])));
+                self.build.emit(Op::Check(CheckOp { check, mem, source }));
             }
             Intrinsic::Trap => self.emit(Inst::Plain(PlainOp::Trap)),
             Intrinsic::AtomicLoad(ty, _) => {
