@@ -198,7 +198,11 @@ pub fn check_behaviour_with(
     for level in levels {
         let mut last = vec!["-lm".to_owned(), "--".to_owned()];
         last.extend(case.words("args"));
-        let outcome = limpide(case, &[&["run", machine.flag, level], flags].concat(), &last);
+        let outcome = limpide(
+            case,
+            &[&["run", machine.flag, level], flags].concat(),
+            &last,
+        );
         outcome.expect_status(status)?;
         let trimmed = |text: &str| {
             text.lines()

@@ -21,6 +21,10 @@ use limpide_ir::{
 };
 
 pub fn run(func: &mut Function, _: &mut Context) -> bool {
+    insert_checks(func)
+}
+
+pub(super) fn insert_checks(func: &mut Function) -> bool {
     let accesses = AddressParts::READS | AddressParts::WRITES;
     let sanitizing = func.settings.sanitizing;
     if !sanitizing.has_part(accesses) {

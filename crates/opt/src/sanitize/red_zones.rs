@@ -12,7 +12,7 @@ use super::frame::{self, GuardedArea};
 use super::inserter::Inserter;
 use super::moved_slots::MovedSlots;
 use super::runtime::Linkables;
-use super::{allocas, globals, lifetimes};
+use super::{allocas, checks, globals, lifetimes};
 use crate::Notes;
 use limpide_analysis::callee_attributes;
 use limpide_ir::{
@@ -37,12 +37,14 @@ pub fn run(module: &mut Module, notes: &mut Notes) {
         if action.is_none() {
             continue;
         }
+        // If that were done later, the accesses to the shadow would be checked too.
+        checks::insert_checks(func);
         if action == Some(FaultAction::Recover) {
             leave_checks_to_library(func, &mut linkables);
         }
         let described = described.remove(&func.global);
         protect_stack(func, &mut linkables, described, notes);
-        func.settings.sanitizing.address_parts &= AddressParts::READS | AddressParts::WRITES;
+        func.settings.sanitizing.address_parts = AddressParts::empty();
     }
     linkables.module.functions = functions;
     globals::protect(&mut linkables);
