@@ -12,6 +12,11 @@ extern int __start_entries[], __stop_entries[];
 static _Thread_local char per_thread[3];
 static char pool[64];
 
+// The loader calls a resolver before there is a shadow.
+static int zero(void) { return 0; }
+static void *resolve(void) { return (&result)[result] == 0 ? zero : 0; }
+static int indirect(void) __attribute__((ifunc("resolve")));
+
 int main(void) {
     static char counts[7];
     table[9 + is("table")] = 1; // reports: table | global-buffer-overflow | 'table' defined in 'globals.c:6:5'
@@ -27,5 +32,5 @@ int main(void) {
     if (is("pool")) *spare = 1; // reports: pool | use-after-poison
     ASAN_UNPOISON_MEMORY_REGION(spare, 32);
     *spare = 1;
-    return __stop_entries - __start_entries != 2 || __asan_address_is_poisoned(exempt + 5);
+    return indirect() || __stop_entries - __start_entries != 2 || __asan_address_is_poisoned(exempt + 5);
 }

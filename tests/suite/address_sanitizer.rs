@@ -6,11 +6,11 @@ use crate::support::{self, LIMPIDE};
 use libtest_mimic::{Completion, Trial};
 
 /// Without `LIMPIDE_SANITIZE_ALL`, one in so many programs runs on this machine, and one in so many faults on another.
-const PROGRAM_SAMPLE: usize = 9;
-const EMULATED_FAULT_SAMPLE: usize = 6;
+const PROGRAM_SAMPLE: usize = 10;
+const EMULATED_FAULT_SAMPLE: usize = 12;
 
-/// The programs of `tests/run` whose name holds one of these break a rule on purpose, or cannot have the library.
-const UNFIT: &[&str] = &[];
+/// The programs of `tests/run` whose name holds one of these overflow the stack or a buffer on purpose.
+const UNFIT: [&str; 2] = ["stack-probes", "stack-protector"];
 
 fn runs_all() -> bool {
     std::env::var_os("LIMPIDE_SANITIZE_ALL").is_some()

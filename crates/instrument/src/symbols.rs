@@ -25,7 +25,11 @@ pub fn function(module: &mut Module, name: &str) -> GlobalId {
 pub fn variable(module: &mut Module, data: Data) -> GlobalId {
     let definition = Definition::Data(data);
     let global = Global::new(None, GlobalKind::Data, Linkage::Internal, definition);
-    module.globals.push(Global { align: 8, ..global })
+    module.globals.push(Global {
+        align: 8,
+        attributes: limpide_ir::Attributes::NO_RED_ZONE,
+        ..global
+    })
 }
 
 /// A call that takes addresses and has no result.

@@ -1,5 +1,5 @@
 // Every list ends with this pass anyway. Only an earlier run registers a variable that is then no longer unused.
-// passes: red-zones, prune
+// passes: check-accesses, prune-checks, red-zones, prune
 // flags: -fsanitize=address
 target x86_64-linux-gnu
 data unused size 40 internal align 4

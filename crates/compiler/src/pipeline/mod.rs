@@ -119,8 +119,15 @@ impl<'a> Compilation<'a> {
                 return Ok(Product::Finished(Vec::new()));
             }
             let needs_whole_unit = self.options.instrumentation.needs_whole_unit()
-                || self.options.settings.sanitizing.has(limpide_ir::Sanitizers::ADDRESS);
-            if !self.lower_options().optimize && self.options.target().is_native() && !needs_whole_unit {
+                || self
+                    .options
+                    .settings
+                    .sanitizing
+                    .has(limpide_ir::Sanitizers::ADDRESS);
+            if !self.lower_options().optimize
+                && self.options.target().is_native()
+                && !needs_whole_unit
+            {
                 return self.generate_while_lowering(unit, names);
             }
             self.lower_c(&unit, names)?

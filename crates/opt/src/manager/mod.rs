@@ -165,6 +165,9 @@ fn manage(
         crate::sanitize::keep_accesses_as_written(module);
     }
     manager.run(module, &options.passes, FormNeeded::Optional)?;
+    if crate::sanitize::is_wanted(module) {
+        crate::sanitize::exempt_resolvers(module);
+    }
     manager.run(
         module,
         &required_passes(module, options.runner),

@@ -37,7 +37,7 @@ mod touches;
 
 pub use faults::keep_faults;
 
-use limpide_ir::{Module, Sanitizers, Settings};
+use limpide_ir::{Definition, Module, Sanitizers, Settings};
 
 /// Whether the unit as a whole, or any function in it, asks for the sanitizer.
 pub fn is_wanted(module: &Module) -> bool {
@@ -56,6 +56,21 @@ pub(crate) fn keep_accesses_as_written(module: &mut Module) {
             settings.merge_accesses = false;
             settings.merge_tails = false;
             settings.remove_dead_stores = false;
+        }
+    }
+}
+
+/// The loader calls the resolver of an indirect function before the shadow memory exists.
+pub(crate) fn exempt_resolvers(module: &mut Module) {
+    let mut resolvers = rustc_hash::FxHashSet::default();
+    for global in &module.globals {
+        if let Definition::Indirect(resolver) = global.definition {
+            resolvers.insert(resolver);
+        }
+    }
+    for func in &mut module.functions {
+        if resolvers.contains(&func.global) {
+            func.settings.sanitizing.enabled -= Sanitizers::ADDRESS;
         }
     }
 }

@@ -54,6 +54,7 @@ impl Lowering<'_> {
         let plain = Definition::Data(Data::default());
         let site = self.symbols.module.globals.push(ir::Global {
             align: POINTER_BYTES as u32,
+            attributes: ir::Attributes::NO_RED_ZONE,
             ..ir::Global::new(None, GlobalKind::Data, Linkage::Internal, plain)
         });
         let mut data = Data::default();
