@@ -65,12 +65,7 @@ impl Emission for AArch64<'_> {
             return;
         }
         self.out.push(CodeItem::Position(self.func.loc(source)));
-        // In unoptimized code, a debugger finds the ranges of scopes by these marks.
-        let is_later = self.latest_marked.is_none_or(|latest| source > latest);
-        if self.options.optimize || is_later {
-            self.latest_marked = Some(source);
-            self.out.push(CodeItem::Mark(Mark::Inst(source)));
-        }
+        self.out.push(CodeItem::Mark(Mark::Inst(source)));
     }
 
     fn align(&mut self, log2: u8, max_skip: u8) {

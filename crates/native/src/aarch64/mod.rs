@@ -37,7 +37,7 @@ use crate::reg::{Reg, RegSet};
 use assembler::Assembler;
 use forms::Form;
 use inst::{Condition, Inst};
-use limpide_ir::{Function, InstId, Module, Settings};
+use limpide_ir::{Function, Module, Settings};
 use limpide_source::{Diagnostic, Stage};
 use op::Op;
 use regs::{AAPCS64, ALLOCATABLE, CALLEE_SAVED, FP, HALF_SAVED, LR, SP};
@@ -61,12 +61,7 @@ pub fn compile(
     }
     let as_text = options.wants_text(func);
     let out = Assembler::new(&mut space.assembler, module, func, options, as_text);
-    let cpu = AArch64 {
-        func,
-        options,
-        out,
-        latest_marked: None,
-    };
+    let cpu = AArch64 { func, options, out };
     machine::compile(cpu, module, func, options, &mut space.driver)
 }
 
@@ -74,8 +69,6 @@ struct AArch64<'a> {
     func: &'a Function,
     options: &'a NativeOptions,
     out: Assembler<'a>,
-    /// The latest IR instruction whose start has been marked for a debugger.
-    latest_marked: Option<InstId>,
 }
 
 impl Cpu for AArch64<'_> {

@@ -261,5 +261,9 @@ impl StopChooser<'_> {
 }
 
 fn has_callee(emitted: Emitted) -> bool {
-    matches!(emitted, Emitted::Operation(_, behaviour) if Behaviour::has_callee(behaviour))
+    match emitted {
+        Emitted::Operation(_, behaviour) => Behaviour::has_callee(behaviour),
+        Emitted::OutOfLine(_) => true,
+        _ => false,
+    }
 }

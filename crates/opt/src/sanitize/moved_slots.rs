@@ -136,7 +136,7 @@ impl MovedSlots {
             }
         }
         let mut bindings = Vec::new();
-        records.homes.retain(|home| {
+        records.homes.retain_mut(|home| {
             let HomePlace::Slot(slot, inner) = home.place else {
                 return true;
             };
@@ -144,10 +144,15 @@ impl MovedSlots {
                 return true;
             };
             // Where a store is missing, the memory may not be what the source says.
-            if !is_stale[slot] {
-                let place = Value::Memory(self.base, offset as i32);
-                bindings.push(Record::bind(home.piece, place));
+            if is_stale[slot] {
+                return false;
             }
+            if let Operand::Slot(area, _) = self.base {
+                home.place = HomePlace::Slot(area, offset as i32);
+                return true;
+            }
+            let place = Value::Memory(self.base, offset as i32);
+            bindings.push(Record::bind(home.piece, place));
             false
         });
         for binding in bindings {
