@@ -49,7 +49,7 @@ pub(super) struct ModuleSymbols<'u> {
     pending_others: Vec<(GlobalId, ir::GlobalId)>,
 }
 
-const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 20] = [
+const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 21] = [
     (GlobalFlags::KEEP, Attributes::USED),
     // What may be called from outside keeps its parameters.
     (GlobalFlags::NO_CLONE, Attributes::USED),
