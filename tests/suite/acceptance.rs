@@ -1,11 +1,11 @@
-//! The scripts of `tests/acceptance/meaning`, `tools` and `vectors`. Their programs run with those of `tests/run`.
+//! The scripts of `tests/acceptance`. The programs beside them run with those of `tests/run`.
 
 use crate::support::{self, LIMPIDE};
 use libtest_mimic::Trial;
 use std::path::Path;
 
 pub fn trials() -> Vec<Trial> {
-    ["meaning", "tools", "vectors"]
+    ["meaning", "tools", "vectors", "warnings"]
         .into_iter()
         .flat_map(of_group)
         .collect()

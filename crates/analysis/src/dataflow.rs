@@ -101,26 +101,8 @@ impl Problem {
         &self,
         func: &Function,
         cfg: &Cfg,
-        observe: impl FnMut(Step),
-    ) -> Solution {
-        self.iterate(func, cfg, usize::MAX, observe)
-            .expect("there is no limit")
-    }
-
-    /// Gives up after the work of this many passes over the graph. Loops that nest deeply may need one for each level.
-    pub fn solve_within(&self, func: &Function, cfg: &Cfg, passes: usize) -> Option<Solution> {
-        let budget = passes * (cfg.edge_count() + func.layout.len());
-        self.iterate(func, cfg, budget, |_| {})
-    }
-
-    /// The `budget` counts the blocks that are evaluated and the edges that they meet.
-    fn iterate(
-        &self,
-        func: &Function,
-        cfg: &Cfg,
-        mut budget: usize,
         mut observe: impl FnMut(Step),
-    ) -> Option<Solution> {
+    ) -> Solution {
         let boundary = self.words_of(self.boundary.iter().copied());
         // The top of the lattice: meeting it with a set gives that set.
         let top = match self.meet {
@@ -142,7 +124,6 @@ impl Problem {
         while let Some(block) = worklist.pop_front() {
             queued.remove(block.index());
             let neighbours = self.neighbours(func, cfg, block);
-            budget = budget.checked_sub(1 + neighbours.sources.len())?;
 
             let (inputs, outputs) = solution.inputs_and_outputs(self.direction);
             let input = inputs.words_mut(block);
@@ -171,7 +152,7 @@ impl Problem {
                 worklist: &worklist,
             });
         }
-        Some(solution)
+        solution
     }
 
     fn neighbours<'a>(&self, func: &Function, cfg: &'a Cfg, block: Block) -> FlowNeighbours<'a> {

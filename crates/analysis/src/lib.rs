@@ -24,7 +24,6 @@ mod range;
 mod reaching;
 mod relation;
 mod slots;
-mod uninitialized;
 
 pub use alias::{Aliases, Footprint, MemoryLocation};
 pub use available::{Available, Expression, Expressions, kills_loads};
@@ -44,7 +43,6 @@ pub use range::Range;
 pub use reaching::{Assignment, Assignments, Reaching};
 pub use relation::{Relation, implication};
 pub use slots::{Growth, SlotLayout};
-pub use uninitialized::{UninitializedRead, uninitialized_reads};
 
 use index_vec::{Idx, IndexVec};
 

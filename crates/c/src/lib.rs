@@ -10,6 +10,8 @@ pub mod token;
 pub mod tree;
 pub mod types;
 
+pub use check::library_forbids_null;
+
 use limpide_ir::{Settings, Target};
 use limpide_source::{Diagnostics, Names, Sources};
 use preprocess::{Dependency, Features, Preprocessor};

@@ -6,6 +6,7 @@ mod conventions;
 mod coverage;
 mod dispatch;
 mod dwarf;
+mod flow;
 mod linking;
 mod objects;
 mod outputs;
@@ -42,6 +43,7 @@ pub fn trials() -> Vec<Trial> {
         coverage::TESTS,
         dispatch::TESTS,
         dwarf::TESTS,
+        flow::TESTS,
         linking::TESTS,
         objects::TESTS,
         outputs::TESTS,

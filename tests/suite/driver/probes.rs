@@ -21,7 +21,7 @@ tests![
     a_warning_named_outranks_its_group,
     a_group_of_errors_includes_the_default_warnings,
     a_missing_check_is_admitted,
-    a_partial_check_is_admitted,
+    a_group_makes_errors_of_flow_warnings,
     the_amendment_of_1994_has_a_version,
 ];
 
@@ -328,23 +328,7 @@ fn a_group_of_errors_includes_the_default_warnings(shell: &Shell) -> Check {
     shell.fails("limpide -Werror=extra -c unset.c", 1, "uninitialized")
 }
 
-fn a_partial_check_is_admitted(shell: &Shell) -> Check {
-    for name in [
-        "array-bounds",
-        "uninitialized",
-        "maybe-uninitialized",
-        "return-local-addr",
-    ] {
-        let count = format!("2>&1 | grep -c 'warning.*checks only.*-W{name}'");
-        shell.prints(
-            &format!("limpide -Werror -Werror={name} -c hello.c {count}"),
-            "1",
-        )?;
-    }
-    shell.prints(
-        "limpide -Werror=all -Wno-all -Werror=array-bounds -Wno-error=array-bounds -c hello.c",
-        "",
-    )?;
+fn a_group_makes_errors_of_flow_warnings(shell: &Shell) -> Check {
     shell.write(
         "maybe.c",
         "int f(int c) { int x; if (c) x = c * 3; return x; }",

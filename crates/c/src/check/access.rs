@@ -219,7 +219,7 @@ impl Checker<'_> {
             return self.reject(at, "a pointer to a function cannot be subscripted");
         }
         self.check_stride(ty, at);
-        self.warn_of_subscript(base, subscript, at);
+        self.warn_of_subscript(subscript, at);
         self.lint_element(base, subscript);
         let subscript = self.convert(subscript, Type::PTRDIFF);
         self.node(

@@ -286,6 +286,7 @@ impl Checker<'_> {
             ..
         } = *declarator;
         self.note_allocator(attributes, at);
+        self.note_nonstring(attributes, at);
         self.note_pointer_attributes(attributes, at);
         flags.set(LocalFlags::REGISTER, storage == StorageClass::Register);
         flags.set(
@@ -380,6 +381,9 @@ impl Checker<'_> {
     ) -> Type {
         let flags = self.check_parameter(specifiers, declarator);
         let local = self.new_local(specifiers.storage, declarator, flags);
+        if let Some(brackets) = declarator.array {
+            self.note_array_parameter(local, brackets);
+        }
         if let Some(name) = declarator.name {
             self.bind_new(name, Entity::Local(local), declarator.at);
         }

@@ -32,6 +32,8 @@ pub(crate) struct OpenFunction {
     ty: Type,
     first_local: usize,
     first_label: usize,
+    first_expr: usize,
+    first_stmt: usize,
 }
 
 impl Checker<'_> {
@@ -235,6 +237,8 @@ impl Checker<'_> {
             ty: declarator.ty,
             first_local: list.mark.locals,
             first_label: self.unit.labels.len(),
+            first_expr: self.unit.exprs.len(),
+            first_stmt: self.unit.stmts.len(),
         }
     }
 
@@ -266,6 +270,8 @@ impl Checker<'_> {
             parameters,
             locals,
             labels,
+            exprs: List::between(open.first_expr, self.unit.exprs.len()),
+            stmts: List::between(open.first_stmt, self.unit.stmts.len()),
             body,
             scope,
             end,
@@ -332,7 +338,6 @@ impl Checker<'_> {
         self.lint_full_expression(value);
         if !is_void {
             let value = self.convert_for(Purpose::Return, value, result);
-            self.warn_of_returned_local(value);
             return StmtKind::Return(Some(value));
         }
         let value = self.value(value);

@@ -378,6 +378,10 @@ impl Checker<'_> {
                 None => {}
             }
             self.note_dispatch(id, details, at);
+            self.note_nonstring(attributes, at);
+        }
+        if !self.bracketed.is_empty() {
+            self.keep_array_parameters(id, declarator);
         }
         if attributes.flags.contains(GlobalFlags::WEAK)
             && self.unit[id].linkage != Linkage::External

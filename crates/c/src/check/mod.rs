@@ -35,6 +35,7 @@ pub(crate) use attributes::{
     Attribute, AttributeMarks, Attributes, Embedded, Syntax, has_attribute,
 };
 pub(crate) use builtins::has_builtin;
+pub use builtins::library::is_nonnull as library_forbids_null;
 pub(crate) use builtins::library::never_unwinds;
 pub(crate) use declare::{Declarator, Declared, Initial, ParameterList, Specifiers, StorageClass};
 pub(crate) use derive::DeclaratorStep;
@@ -77,6 +78,7 @@ pub(crate) struct Checker<'a> {
     deprecations: FxHashMap<Loc, Deprecation>,
     /// The attributes inside declarators.
     pub embedded: Vec<Embedded>,
+    bracketed: Vec<attributes::BracketedParameter>,
     /// What the typedefs of function types pass on to the functions that they declare.
     function_typedefs: FxHashMap<Type, Attributes>,
     choices: settings::Choices,
@@ -115,6 +117,7 @@ impl<'a> Checker<'a> {
             intrinsics: Default::default(),
             deprecations: Default::default(),
             embedded: Vec::new(),
+            bracketed: Vec::new(),
             function_typedefs: Default::default(),
             priority_count: 0,
             choices: Default::default(),

@@ -187,6 +187,7 @@ impl Checker<'_> {
         let width = width.and_then(|width| self.bit_field_width(name, ty, width, at));
         self.note_deprecation(attributes, at);
         self.note_allocator(attributes, at);
+        self.note_nonstring(attributes, at);
         self.note_pointer_attributes(attributes, at);
         self.refuse_untracked_pointer(attributes, at);
         Member {

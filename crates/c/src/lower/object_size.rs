@@ -195,11 +195,14 @@ impl Lowering<'_> {
             return;
         }
         let unit = self.unit;
-        for sized in &unit[function.global].rare().sized_pointers {
-            let Some(&pointer) = function.parameters.get(usize::from(sized.pointer)) else {
+        for access in &unit[function.global].rare().accesses {
+            let Some(&pointer) = function.parameters.get(usize::from(access.pointer)) else {
                 continue;
             };
-            let Some(&count) = function.parameters.get(usize::from(sized.count)) else {
+            let Some(&count) = access
+                .count
+                .and_then(|count| function.parameters.get(usize::from(count)))
+            else {
                 continue;
             };
             let element = self.pointee_type(unit[pointer].ty);

@@ -113,8 +113,9 @@ impl Parser<'_> {
             Some(Attribute::Nonnull | Attribute::Sentinel | Attribute::FormatArgument)
                 if !self.sema.reads_call_contracts() => {}
             // With arguments it only names the deallocator, and promises nothing about aliasing.
-            Some(Attribute::Malloc) if self.is(LeftParen) && self.peek().kind != RightParen => {}
-            Some(Attribute::Malloc) => to.flags |= GlobalFlags::MALLOC,
+            Some(Attribute::Malloc) if !self.is(LeftParen) || self.peek().kind == RightParen => {
+                to.flags |= GlobalFlags::MALLOC
+            }
             Some(Attribute::Flag(flags)) => to.flags.add(flags),
             Some(Attribute::Mark(marks)) => {
                 to.marks |= marks;
@@ -129,7 +130,11 @@ impl Parser<'_> {
             Some(attribute) => {
                 let has_word = matches!(
                     attribute,
-                    Attribute::Access | Attribute::Cleanup | Attribute::Format | Attribute::Mode
+                    Attribute::Access
+                        | Attribute::Cleanup
+                        | Attribute::Format
+                        | Attribute::Malloc
+                        | Attribute::Mode
                 );
                 let mut word = None;
                 let mut arguments = Default::default();

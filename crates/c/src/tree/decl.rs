@@ -251,8 +251,10 @@ pub struct RareAttributes {
     pub export_name: Option<Symbol>,
     /// `alloc_size`, as indices of parameters.
     pub allocation_size: Option<AllocationSize>,
-    /// The `access` attributes that name a size.
-    pub sized_pointers: Vec<SizedPointer>,
+    pub accesses: Vec<PointerAccess>,
+    pub array_parameters: Vec<ArrayParameter>,
+    pub deallocators: Vec<Deallocator>,
+    pub is_nonstring: bool,
     /// After its attributes and pragmas; `None` leaves them to the command line.
     pub settings: Option<Settings>,
     /// A `target` attribute or pragma applies.
@@ -279,7 +281,10 @@ impl RareAttributes {
         import_name: None,
         export_name: None,
         allocation_size: None,
-        sized_pointers: Vec::new(),
+        accesses: Vec::new(),
+        array_parameters: Vec::new(),
+        deallocators: Vec::new(),
+        is_nonstring: false,
         settings: None,
         has_target: false,
         versions: Vec::new(),
@@ -310,13 +315,10 @@ impl RareAttributes {
             import_name: self.import_name.or(earlier.import_name),
             export_name: self.export_name.or(earlier.export_name),
             allocation_size: self.allocation_size.or(earlier.allocation_size),
-            sized_pointers: if self.sized_pointers.is_empty() {
-                earlier
-            } else {
-                self
-            }
-            .sized_pointers
-            .clone(),
+            accesses: union(&earlier.accesses, &self.accesses),
+            array_parameters: earlier.array_parameters.clone(),
+            deallocators: union(&earlier.deallocators, &self.deallocators),
+            is_nonstring: self.is_nonstring || earlier.is_nonstring,
             settings: self.settings.or(earlier.settings),
             has_target: self.has_target || earlier.has_target,
             versions: if self.versions.is_empty() {
@@ -330,6 +332,12 @@ impl RareAttributes {
     }
 }
 
+/// The items of `first`, and then those of `second` that are new.
+fn union<T: Copy + PartialEq>(first: &[T], second: &[T]) -> Vec<T> {
+    let new = second.iter().filter(|item| !first.contains(item));
+    first.iter().chain(new).copied().collect()
+}
+
 /// `deprecated`, or `unavailable` if a use is an error.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Deprecation {
@@ -337,11 +345,40 @@ pub struct Deprecation {
     pub is_error: bool,
 }
 
-/// A parameter that points to as many elements as another one says, or bytes if it is a `void *`. Both count from 0.
+/// `access`: a parameter points to as many elements as another one says, or bytes if it is a `void *`. Both count from 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SizedPointer {
+pub struct PointerAccess {
+    pub mode: AccessMode,
     pub pointer: u16,
-    pub count: u16,
+    pub count: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AccessMode {
+    None,
+    ReadOnly,
+    Write,
+}
+
+/// A parameter that is declared as an array of this length. The position counts from 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ArrayParameter {
+    pub position: u16,
+    pub length: DeclaredLength,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DeclaredLength {
+    Fixed(u64),
+    /// The value of the parameter at this position.
+    Parameter(u16),
+}
+
+/// `malloc(name, pointer)`: the function that frees the result, and which of its parameters takes it, from 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Deallocator {
+    pub name: Symbol,
+    pub pointer: u16,
 }
 
 /// `format(printf, string, first)`. Positions count from 1, and `first` is 0 for a `va_list`.
@@ -440,6 +477,9 @@ pub struct Function {
     /// The indices of all its locals, parameters included, and of all its labels.
     pub locals: List<Local>,
     pub labels: List<super::Label>,
+    /// Likewise, of the expressions and the statements in its body.
+    pub exprs: List<super::Expr>,
+    pub stmts: List<super::Stmt>,
     pub body: StmtId,
     pub scope: ScopeId,
     /// The closing brace.

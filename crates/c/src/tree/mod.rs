@@ -92,6 +92,8 @@ macro_rules! unit {
             /// The target's intrinsics that the program names.
             pub(crate) intrinsics: FxHashMap<GlobalId, limpide_ir::vendor::Definition>,
             pub(crate) allocators: AllocatorPointers,
+            /// Where the variables and members with the attribute `nonstring` are declared.
+            pub nonstrings: rustc_hash::FxHashSet<limpide_source::Loc>,
             $(pub $arena: IndexVec<$id, $node>,)*
             $(pub(crate) $pool: Vec<$item>,)*
         }
@@ -105,6 +107,7 @@ macro_rules! unit {
                     local_constants: FxHashMap::default(),
                     intrinsics: FxHashMap::default(),
                     allocators: AllocatorPointers::default(),
+                    nonstrings: Default::default(),
                     $($arena: IndexVec::new(),)* $($pool: Vec::new(),)*
                 }
             }

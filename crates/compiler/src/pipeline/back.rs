@@ -118,7 +118,6 @@ impl Compilation<'_> {
         while let Some((func, module)) =
             failure::guard("in lowering", || Ok(lowering.next_function()))?
         {
-            self.warn_of_uninitialized(module, func);
             self.diagnose_calls(module, func);
             failure::guard("in legalization", || {
                 limpide_opt::legalize_vectors(func, module.target);

@@ -1,10 +1,11 @@
-//! The diagnostics about C that come from its three-address code, and so after lowering.
+//! The diagnostics about C that need a whole function: its typed tree, or its three-address code.
 
 use super::Compilation;
-use crate::failure::Result;
-use limpide_analysis::{UninitializedRead, uninitialized_reads};
+use crate::failure::{self, Result};
+use limpide_c::tree::Unit;
+use limpide_flow::Environment;
 use limpide_ir::{Call, Function, Inst, Module, Operand, Target, vendor};
-use limpide_source::{Diagnostic, Stage, Warning};
+use limpide_source::{Diagnostic, Names, Stage, Warning};
 use std::collections::HashSet;
 
 fn why_unexpanded(name: &str, call: &Call, target: Target) -> String {
@@ -19,31 +20,26 @@ fn why_unexpanded(name: &str, call: &Call, target: Target) -> String {
 }
 
 impl Compilation<'_> {
-    pub(super) fn warn_of_uninitialized(&mut self, module: &Module, func: &Function) {
-        let is_wanted = self.diagnostics.is_enabled(Warning::Uninitialized)
-            || self.diagnostics.is_enabled(Warning::MaybeUninitialized);
-        if !is_wanted {
-            return;
-        }
-        for UninitializedRead { var, read, branch } in uninitialized_reads(func) {
-            let name = func.vars[var]
-                .name
-                .map(|name| module.names.text(name))
-                .unwrap_or_default();
-            let warn = |warning, verb: &str| {
-                let message = format!("'{name}' {verb} used before it is given a value");
-                Diagnostic::warning(warning, Stage::Semantic, func.loc(read), message)
-                    .help("initialize it in its declaration")
+    /// The warnings that need flow. They come from the typed tree, and so are the same at every level.
+    pub(super) fn analyse_flow(&mut self, unit: &Unit, names: &Names) -> Result {
+        let environment =
+            if self.options.c.preprocessor.freestanding || !self.options.settings.builtins {
+                Environment::Freestanding
+            } else {
+                Environment::Hosted
             };
-            let diagnostic = match branch {
-                None => warn(Warning::Uninitialized, "is"),
-                Some(branch) => warn(Warning::MaybeUninitialized, "may be").note(
-                    func.loc(branch),
-                    "one outcome of this test leads there without a value",
-                ),
-            };
-            self.diagnostics.report(&self.sources, diagnostic);
-        }
+        failure::guard("in the analysis for warnings", || {
+            limpide_flow::check(
+                unit,
+                names,
+                &self.sources,
+                environment,
+                &mut self.diagnostics,
+            );
+            Ok(())
+        })?;
+        self.stopwatch.lap("analyse flow");
+        self.check_c()
     }
 
     /// Reports the calls of intrinsics that the passes could not expand.

@@ -77,6 +77,7 @@ impl Compilation<'_> {
             }
         }
         self.check_c()?;
+        self.analyse_flow(&parsed.unit, &parsed.names)?;
         Ok((parsed.unit, parsed.names))
     }
 
@@ -101,10 +102,6 @@ impl Compilation<'_> {
         })?;
         let mut module = lowered.map_err(|errors| self.reject(errors))?;
         self.stopwatch.lap("lower");
-        for func in &module.functions {
-            self.warn_of_uninitialized(&module, func);
-        }
-        self.check_c()?;
         self.instrument(&mut module)?;
         self.verified(module)
     }

@@ -2,24 +2,6 @@
 
 /// Never reported. Asking for one as an error says so.
 const LACKING: &[&str] = &[
-    // About the flow of values.
-    "aggressive-loop-optimizations",
-    "alloc-size-larger-than",
-    "alloc-zero",
-    "clobbered",
-    "dangling-pointer",
-    "format-overflow",
-    "format-truncation",
-    "free-nonheap-object",
-    "infinite-recursion",
-    "mismatched-dealloc",
-    "null-dereference",
-    "string-compare",
-    "stringop-overflow",
-    "stringop-overread",
-    "stringop-truncation",
-    "use-after-free",
-    "zero-length-bounds",
     // About frames.
     // About text, declarations and statements.
     "aggregate-return",
@@ -91,14 +73,6 @@ const LACKING: &[&str] = &[
     "vla-larger-than",
 ];
 
-/// The checks that find less than GCC's of the same name.
-const PARTIAL: &[&str] = &[
-    "array-bounds",
-    "maybe-uninitialized",
-    "return-local-addr",
-    "uninitialized",
-];
-
 /// These are about what limpide never does, or GCC itself ignores them in C.
 const MOOT: &[&str] = &[
     "cannot-profile",
@@ -126,22 +100,12 @@ pub(super) fn is_accepted(name: &str) -> bool {
     LACKING.contains(&name) || MOOT.contains(&name)
 }
 
-/// The check of this name, if limpide lacks it wholly or in part.
+/// The check of this name, if limpide lacks it.
 pub(super) fn missing_check(name: &str) -> Option<&'static str> {
-    LACKING
-        .iter()
-        .chain(PARTIAL)
-        .copied()
-        .find(|&check| check == name)
+    LACKING.iter().copied().find(|&check| check == name)
 }
 
 /// What to say of a missing check. It has none of the words by which CMake concludes that a flag is unknown.
 pub(crate) fn admission(check: &str) -> String {
-    if PARTIAL.contains(&check) {
-        format!(
-            "limpide checks only the plain cases of '-W{check}', so some code that breaks its rule will pass"
-        )
-    } else {
-        format!("limpide lacks the check '-W{check}', so code that breaks its rule will pass")
-    }
+    format!("limpide lacks the check '-W{check}', so code that breaks its rule will pass")
 }

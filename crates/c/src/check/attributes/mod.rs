@@ -1,10 +1,12 @@
 //! Attributes: their arguments, and what they add up to on one declaration.
 
+mod buffers;
 mod copy;
 mod names;
 mod sanitize;
 mod types;
 
+pub(crate) use buffers::BracketedParameter;
 pub(crate) use names::{Attribute, has_attribute};
 pub(crate) use types::Embedded;
 
@@ -208,17 +210,12 @@ impl Checker<'_> {
                     to.details().rare.allocation_size = Some(AllocationSize { size, count });
                 }
             }
-            (Attribute::Access, Some(_), _, [_]) => {}
-            (Attribute::Access, Some(_), _, &[pointer, count]) => {
-                if let (Some(pointer), Some(count)) =
-                    (self.parameter_index(pointer), self.parameter_index(count))
-                {
-                    to.details()
-                        .rare
-                        .sized_pointers
-                        .push(SizedPointer { pointer, count });
-                }
+            (Attribute::Access, Some(mode), _, [_] | [_, _]) => {
+                self.add_access(to, mode, arguments)
             }
+            (Attribute::Malloc, Some(name), ..) => self.add_deallocator(to, name, arguments),
+            (Attribute::Malloc, None, ..) => {}
+            (Attribute::Nonstring, ..) => to.details().rare.is_nonstring = true,
             (Attribute::WeakRef, ..) => {
                 to.marks |= AttributeMarks::WEAKREF;
                 to.details().alias = text.or(to.details().alias);

@@ -39,6 +39,7 @@ pub(crate) enum Attribute {
     /// It stands for `no_sanitize` with this name.
     NoSanitizer(&'static str),
     Nonnull,
+    Nonstring,
     Optimize,
     PatchableEntry,
     Persistent,
@@ -123,6 +124,7 @@ impl Attribute {
             b"format" => Format,
             b"format_arg" => FormatArgument,
             b"nonnull" => Nonnull,
+            b"nonstring" => Nonstring,
             b"sentinel" => Sentinel,
             b"import_module" => ImportModule,
             b"import_name" => ImportName,
@@ -146,11 +148,7 @@ impl Attribute {
             b"alloc_align" | b"artificial" | b"assume_aligned" | b"hot" | b"leaf"
             | b"reproducible" | b"unsequenced" => Hint,
             // For warnings.
-            b"designated_init"
-            | b"fallthrough"
-            | b"nonstring"
-            | b"tainted_args"
-            | b"warn_if_not_aligned" => Hint,
+            b"designated_init" | b"fallthrough" | b"tainted_args" | b"warn_if_not_aligned" => Hint,
             // What holds anyway.
             b"cdecl" | b"externally_visible" | b"gcc_struct" | b"no_icf" | b"sysv_abi" => Hint,
             // Exemptions from instrumentation.

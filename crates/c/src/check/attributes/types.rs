@@ -40,7 +40,7 @@ impl Attributes {
                 format_arguments: std::mem::take(&mut details.rare.format_arguments),
                 nonnull: std::mem::take(&mut details.rare.nonnull),
                 sentinel: details.rare.sentinel.take(),
-                sized_pointers: std::mem::take(&mut details.rare.sized_pointers),
+                accesses: std::mem::take(&mut details.rare.accesses),
                 ..RareAttributes::NONE
             };
         }

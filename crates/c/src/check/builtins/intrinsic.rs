@@ -135,6 +135,8 @@ impl Checker<'_> {
             parameters,
             locals: List::between(first_local, self.unit.locals.len()),
             labels: List::EMPTY,
+            exprs: List::EMPTY,
+            stmts: List::EMPTY,
             body,
             scope,
             end: at,

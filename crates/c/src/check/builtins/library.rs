@@ -131,7 +131,7 @@ pub(in crate::check) fn format(name: &[u8]) -> Option<FormatAttribute> {
 }
 
 /// Whether the library function `name` needs an object behind the pointer that is its argument at `index`.
-pub(in crate::check) fn is_nonnull(name: &[u8], index: usize) -> bool {
+pub fn is_nonnull(name: &[u8], index: usize) -> bool {
     let only_measures = index == 0 && name.ends_with(b"snprintf");
     find(&String::from_utf8_lossy(name)).is_some_and(|function| {
         let letter = function.signature.as_bytes().get(index + 1);

@@ -4,8 +4,8 @@ use super::WrittenOperation;
 use crate::check::Checker;
 use crate::constant;
 use crate::tree::*;
-use crate::types::{ArrayLength, IntKind, TypeKind};
-use limpide_source::{Loc, Sources, Warning};
+use crate::types::{IntKind, TypeKind};
+use limpide_source::{Loc, Warning};
 
 impl Checker<'_> {
     pub(super) fn warn_of_tested_address(&mut self, pointer: ExprId) {
@@ -149,54 +149,16 @@ impl Checker<'_> {
     }
 
     #[inline]
-    pub(in crate::check) fn warn_of_subscript(&mut self, base: ExprId, subscript: ExprId, at: Loc) {
+    pub(in crate::check) fn warn_of_subscript(&mut self, subscript: ExprId, at: Loc) {
         let types = self.types();
         if types.kind(self.ty(subscript)) == TypeKind::Int(IntKind::Char)
             && constant::integer(&self.unit, subscript).is_none()
         {
-            return self.warn(
+            self.warn(
                 Warning::CharSubscripts,
                 at,
                 "the subscript has type 'char', which may be negative",
             );
-        }
-        // One past the end may only have its address taken, which is not known yet.
-        if let (ExprKind::Decay(array), ExprKind::Int(index)) =
-            (self.unit[base].kind, self.unit[subscript].kind)
-            && let (
-                ExprKind::Local(_) | ExprKind::Global(_),
-                TypeKind::Array(_, ArrayLength::Fixed(length @ 1..)),
-            ) = (self.unit[array].kind, types.kind(self.ty(array)))
-            && index as u64 > length
-            && self.unevaluated == 0
-            && !Sources::is_from_macro(at)
-        {
-            self.warn(
-                Warning::ArrayBounds,
-                at,
-                format!("the subscript {index} is outside the array of {length} elements"),
-            );
-        }
-    }
-
-    #[inline]
-    pub(in crate::check) fn warn_of_returned_local(&mut self, mut value: ExprId) {
-        use ExprKind::*;
-        if !self.types().is_pointer(self.ty(value)) {
-            return;
-        }
-        while let Convert(inner) | Cast(inner) | PointerAdd(inner, _) = self.unit[value].kind {
-            value = inner;
-        }
-        if let AddressOf(object) | Decay(object) = self.unit[value].kind
-            && let Local(local) = self.unit[self.whole(object)].kind
-            && let Some(name) = self.unit[local].name
-        {
-            let message = format!(
-                "the address of the local variable {} is returned",
-                self.quote(name)
-            );
-            self.warn(Warning::ReturnLocalAddr, self.at(value), message);
         }
     }
 }

@@ -1,0 +1,155 @@
+//! Abstract values.
+
+use super::{ObjectId, PathId, Precision, Range, Witness};
+use limpide_c::tree::LocalId;
+use limpide_c::types::FieldId;
+use limpide_source::Loc;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Value {
+    Unknown,
+    Int(Range),
+    Pointer(Pointer),
+    /// A null pointer constant, which was given here.
+    Null(Loc),
+    /// This variable has never been given a value.
+    Unset(LocalId),
+    /// A `longjmp` has come back to `setjmp`, and the variable is assigned here in between.
+    Clobbered(Loc),
+    /// On some path it is dangerous to use; on the others it is unknown.
+    Maybe(Hazard, Witness),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hazard {
+    Unset(LocalId),
+    Null(Loc),
+    /// It points into this object on the stack.
+    Stack(ObjectId),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nullness {
+    Unknown,
+    NotNull,
+    /// This test has found it null.
+    Null(Loc),
+}
+
+/// An array in a structure, which string functions must not leave.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct MemberArray {
+    pub field: FieldId,
+    /// How far into it the pointer is.
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Pointer {
+    pub object: ObjectId,
+    /// The least and the greatest offset, in bytes. They saturate.
+    pub low: i64,
+    pub high: i64,
+    /// As [`Precision::Swept`].
+    pub swept: Option<PathId>,
+    pub member: Option<MemberArray>,
+    pub nullness: Nullness,
+}
+
+impl Pointer {
+    pub const ANY: Pointer = Pointer::to(ObjectId::ANY, Nullness::Unknown);
+
+    pub const fn to(object: ObjectId, nullness: Nullness) -> Pointer {
+        Pointer {
+            object,
+            low: 0,
+            high: 0,
+            swept: None,
+            member: None,
+            nullness,
+        }
+    }
+
+    pub fn offset(self) -> Option<i64> {
+        (self.low == self.high).then_some(self.low)
+    }
+
+    /// The pointer `count` elements of `size` bytes further on.
+    pub fn advance(self, count: Range, size: u64) -> Pointer {
+        let bytes = |count: i128| {
+            let count = count.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+            count.saturating_mul(size as i64)
+        };
+        let swept = match count.precision {
+            _ if count.constant().is_some() => self.swept,
+            Precision::Swept(path) if self.offset().is_some() => Some(path),
+            _ => None,
+        };
+        let member = self.member.and_then(|member| {
+            let offset = i64::from(member.offset).saturating_add(bytes(count.constant()?));
+            Some(MemberArray {
+                offset: offset.try_into().ok()?,
+                ..member
+            })
+        });
+        Pointer {
+            low: self.low.saturating_add(bytes(count.low)),
+            high: self.high.saturating_add(bytes(count.high)),
+            swept,
+            member,
+            ..self
+        }
+    }
+
+    /// What covers two pointers into one object.
+    pub fn hull(self, other: Pointer) -> Pointer {
+        Pointer {
+            object: self.object,
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            swept: None,
+            member: self.member.filter(|_| self.member == other.member),
+            nullness: if self.nullness == other.nullness {
+                self.nullness
+            } else {
+                Nullness::Unknown
+            },
+        }
+    }
+}
+
+impl Value {
+    pub fn constant(value: i128) -> Value {
+        Value::Int(Range::exactly(value))
+    }
+
+    pub fn range(&self) -> Option<Range> {
+        match *self {
+            Value::Int(range) => Some(range),
+            _ => None,
+        }
+    }
+
+    pub fn integer(&self) -> Option<i128> {
+        self.range()?.constant()
+    }
+
+    pub fn pointer(&self) -> Pointer {
+        match *self {
+            Value::Pointer(pointer) => pointer,
+            _ => Pointer::ANY,
+        }
+    }
+
+    /// Where it became null, or was found to be, if it surely is.
+    pub fn null_since(&self) -> Option<Loc> {
+        match *self {
+            Value::Null(at)
+            | Value::Pointer(Pointer {
+                nullness: Nullness::Null(at),
+                ..
+            }) => Some(at),
+            _ => None,
+        }
+    }
+}

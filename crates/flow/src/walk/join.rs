@@ -1,0 +1,276 @@
+//! Joining the states of two paths that meet.
+//!
+//! What both know is kept. A hazard that only one has is kept as a *maybe*, with a witness, if that path is feasible.
+
+use super::Walker;
+use crate::domain::*;
+use limpide_c::tree::LocalId;
+use smallvec::SmallVec;
+
+/// The variable that carries the value of `a ? b : c`, or of a call, through a join.
+pub(super) const RESULT: LocalId = LocalId::from_raw_unchecked(u32::MAX);
+
+/// One of the two paths.
+#[derive(Clone, Copy)]
+struct Side {
+    path: PathId,
+    is_feasible: bool,
+    /// It has called an unknown function since the fork. That may be a `fatal` that is not marked `noreturn`.
+    may_have_ended: bool,
+}
+
+/// The start of a statement that may fork.
+#[derive(Clone, Copy)]
+pub(super) struct Entrance {
+    path: PathId,
+    departures: u32,
+}
+
+impl Walker<'_> {
+    pub(super) fn entrance(&self) -> Entrance {
+        Entrance {
+            path: self.state.path,
+            departures: self.departures,
+        }
+    }
+
+    /// If all the paths from an entrance have met again, their tests no longer tell anything.
+    pub(super) fn rejoin(&mut self, entrance: Entrance) {
+        if self.departures == entrance.departures {
+            self.state.path = entrance.path;
+            self.state.last_call = self.state.last_call.min(entrance.path);
+        }
+    }
+
+    /// Joins `other` into the current state.
+    pub(super) fn meet(&mut self, other: State) {
+        let current = std::mem::take(&mut self.state);
+        self.state = self.join(current, other);
+    }
+
+    pub(super) fn join(&mut self, mut a: State, b: State) -> State {
+        if !b.is_reached {
+            return a;
+        }
+        if !a.is_reached {
+            return b;
+        }
+        let (fork, steps) = self.paths.fork(a.path, b.path);
+        self.budget = self.budget.saturating_sub(steps / 8);
+        let sides = [&a, &b].map(|state| Side {
+            path: state.path,
+            is_feasible: self.paths.is_feasible(state.path, fork),
+            may_have_ended: state.last_call > fork,
+        });
+        a.path = self.paths.merge(a.path, b.path, fork);
+        a.last_call = a.last_call.max(b.last_call);
+        a.has_recursed &= b.has_recursed;
+        a.lengths.retain(|entry| b.lengths.contains(entry));
+        a.cells.retain(|cell| {
+            b.cell(cell.object, cell.offset)
+                .is_some_and(|other| other.value == cell.value)
+        });
+        if a.deaths != b.deaths {
+            a.deaths = self.join_deaths([&a, &b], sides);
+        }
+        if a.unwritten != b.unwritten {
+            a.unwritten = self.join_unwritten([&a, &b], sides);
+        }
+        self.join_variables(&mut a, &b, sides);
+        a
+    }
+
+    /// The witness for a hazard of one side after the join, if it is still to be believed. `old` is the one it had.
+    fn witness(&self, side: Side, old: Option<Witness>, tolerance: Tolerance) -> Option<Witness> {
+        let since = self.paths.now();
+        match old {
+            _ if !side.is_feasible => None,
+            Some(old) => self
+                .paths
+                .preserves(side.path, old)
+                .then_some(Witness { since, ..old }),
+            None => Some(Witness {
+                via: side.path,
+                since,
+                tolerance,
+            }),
+        }
+    }
+
+    fn join_variables(&mut self, a: &mut State, b: &State, sides: [Side; 2]) {
+        // The objects that some pointer leads to which the analysis no longer follows.
+        let mut lost = SmallVec::<[ObjectId; 8]>::new();
+        let mut lose = |value: &Value| {
+            if let Value::Pointer(pointer) = value {
+                lost.push(pointer.object);
+            }
+        };
+        let mut others = b.variables.iter().peekable();
+        let deaths = &a.deaths;
+        a.variables.retain_mut(|(local, value)| {
+            while let Some((_, skipped)) = others.next_if(|other| other.0 < *local) {
+                lose(skipped);
+            }
+            let other = others
+                .next_if(|other| other.0 == *local)
+                .map_or(&Value::Unknown, |other| &other.1);
+            if value == other {
+                return true;
+            }
+            let joined = self.join_values([value, other], sides, deaths);
+            if !matches!(joined, Value::Pointer(_)) {
+                lose(value);
+                lose(other);
+            }
+            *value = joined;
+            !matches!(joined, Value::Unknown)
+        });
+        for (_, skipped) in others {
+            lose(skipped);
+        }
+        for object in lost {
+            self.objects[object].is_private = false;
+            a.unwritten.retain(|fact| fact.object != object);
+        }
+    }
+
+    fn join_values(&self, values: [&Value; 2], sides: [Side; 2], deaths: &[Death]) -> Value {
+        match values.map(|value| *value) {
+            [Value::Int(a), Value::Int(b)] => Value::Int(a.hull(b)),
+            [Value::Pointer(a), Value::Pointer(b)] if a.object == b.object => {
+                Value::Pointer(a.hull(b))
+            }
+            [a, b] if let Some(at) = a.null_since().and(b.null_since()) => Value::Null(at),
+            [clobbered @ Value::Clobbered(_), _] | [_, clobbered @ Value::Clobbered(_)] => {
+                clobbered
+            }
+            [a, b] => {
+                let hazards = [self.hazard(a, b, sides[0]), self.hazard(b, a, sides[1])];
+                let rank = |&(hazard, _): &(Hazard, Witness)| match hazard {
+                    Hazard::Unset(_) => 0,
+                    Hazard::Stack(object) if deaths.iter().any(|death| death.object == object) => 1,
+                    Hazard::Null(_) => 2,
+                    Hazard::Stack(_) => 3,
+                };
+                let worst = hazards.into_iter().flatten().min_by_key(rank);
+                worst.map_or(Value::Unknown, |(hazard, witness)| {
+                    Value::Maybe(hazard, witness)
+                })
+            }
+        }
+    }
+
+    /// What is dangerous about the `value` of one side, when the other side has `other`.
+    fn hazard(&self, value: Value, other: Value, side: Side) -> Option<(Hazard, Witness)> {
+        let mut old = None;
+        let mut tolerance = Tolerance::NoTests;
+        let hazard = match value {
+            Value::Unset(local) => {
+                // GCC takes the variable to have that constant on both paths, so programs have never been told.
+                if !self.is_constant(other) {
+                    tolerance = Tolerance::IndependentTests;
+                } else if side.may_have_ended {
+                    return None;
+                }
+                Hazard::Unset(local)
+            }
+            Value::Null(at) if self.program.follows_null && !side.may_have_ended => {
+                Hazard::Null(at)
+            }
+            Value::Pointer(pointer) if self.objects[pointer.object].is_on_stack() => {
+                Hazard::Stack(pointer.object)
+            }
+            Value::Maybe(hazard, witness) => {
+                old = Some(witness);
+                hazard
+            }
+            _ => return None,
+        };
+        Some((hazard, self.witness(side, old, tolerance)?))
+    }
+
+    pub(super) fn is_constant(&self, value: Value) -> bool {
+        match value {
+            Value::Int(range) => range.constant().is_some(),
+            Value::Pointer(pointer) => {
+                matches!(
+                    self.objects[pointer.object].origin,
+                    Origin::Global(_) | Origin::String(_) | Origin::Local(_)
+                )
+            }
+            Value::Null(_) => true,
+            _ => false,
+        }
+    }
+
+    fn join_deaths(&self, states: [&State; 2], sides: [Side; 2]) -> Vec<Death> {
+        let mut joined = State::default();
+        for (own, other) in [(0, 1), (1, 0)] {
+            for &death in &states[own].deaths {
+                let agrees =
+                    |twin: Death| twin.cause == death.cause && twin.witness == death.witness;
+                // As in `if (p) free(p)`, where the other side has no such object.
+                let is_null = |entry: &(LocalId, Value)| {
+                    entry.1.pointer().object == death.object && entry.1.null_since().is_some()
+                };
+                let is_absent = death.cause == DeathCause::BlockEnded
+                    || states[other].variables.iter().any(is_null);
+                if is_absent || states[other].death(death.object).is_some_and(agrees) {
+                    joined.add_death(death);
+                    continue;
+                }
+                // A callee that frees only sometimes is likely to count references.
+                let is_evident = death.cause == DeathCause::Freed
+                    && self.inlined.is_empty()
+                    && !sides[own].may_have_ended;
+                let witness = self.witness(sides[own], death.witness, Tolerance::NoTests);
+                if is_evident && witness.is_some() {
+                    joined.add_death(Death { witness, ..death });
+                }
+            }
+        }
+        joined.deaths
+    }
+
+    fn join_unwritten(&self, states: [&State; 2], sides: [Side; 2]) -> Vec<Unwritten> {
+        let mut joined: Vec<Unwritten> = Vec::new();
+        for (own, other) in [(0, 1), (1, 0)] {
+            for &fact in &states[own].unwritten {
+                if joined.iter().any(|done| done.object == fact.object) {
+                    continue;
+                }
+                let twin = states[other]
+                    .unwritten(fact.object)
+                    .filter(|twin| twin.witness == fact.witness);
+                let common = twin.map_or(0, |twin| twin.parts & fact.parts);
+                let is_local = matches!(self.objects[fact.object].origin, Origin::Local(_));
+                let witness = self.witness(sides[own], fact.witness, Tolerance::NoTests);
+                // Where the other side has lost sight of the object, unseen pointers to it may exist.
+                let is_followed = self.objects[fact.object].is_private;
+                if common == fact.parts && twin.is_some_and(|twin| twin.parts != common) {
+                    // The other side lacks more, and has the next turn.
+                    if own == 1
+                        || self
+                            .witness(sides[other], fact.witness, Tolerance::NoTests)
+                            .is_none()
+                    {
+                        joined.push(fact);
+                    }
+                } else if common != fact.parts
+                    && is_local
+                    && is_followed
+                    && !sides[own].may_have_ended
+                    && witness.is_some()
+                {
+                    joined.push(Unwritten { witness, ..fact });
+                } else if common != 0 {
+                    joined.push(Unwritten {
+                        parts: common,
+                        ..fact
+                    });
+                }
+            }
+        }
+        joined
+    }
+}
