@@ -9,7 +9,7 @@
 //! A store is dead if nothing ever reads its slot, or if every path from it overwrites the same bytes, or ends the
 //! slot's life, before anything may read them. Needs SSA; keeps the CFG; asks memory SSA one question for each store.
 
-use crate::Context;
+use crate::{Context, debug};
 use fixedbitset::FixedBitSet;
 use limpide_analysis::{Footprint, MemorySsa};
 use limpide_ir::{Function, Inst};
@@ -23,6 +23,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let mut memory = MemorySsa::new(func, cx.module, &cfg, &dominators);
     let read_slots = slots_read_directly(func, &memory);
     let mut dead = Vec::new();
+    // Those that write outside the function's frame.
+    let mut dead_elsewhere = Vec::new();
     for &block in &func.layout {
         for access in memory.accesses(block) {
             let Some(&location) = memory.plain_write(func, access) else {
@@ -34,8 +36,14 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             };
             if is_never_read || !memory.may_be_read(func, access, &location) {
                 dead.push(memory.inst(access));
+                if location.slot().is_none() {
+                    dead_elsewhere.push(memory.inst(access));
+                }
             }
         }
+    }
+    for store in dead_elsewhere {
+        debug::skip_until_overwritten(func, store);
     }
     for &store in &dead {
         cx.done(func.loc(store), || {

@@ -72,7 +72,7 @@ impl Search {
     fn branch(&self, func: &mut Function, block: Block) {
         let first = self.selects[0];
         let test = as_select(func, first).expect("it is a select").test;
-        let at = func.loc(first);
+        let at = func.position(first);
         let arm = edit::add_block(func);
         let join = edit::add_block(func);
         func.move_tail(first, join);
@@ -100,6 +100,12 @@ impl Search {
         );
         func.append(arm, Inst::Jump(join), at);
         let source = |target| if target == arm { arm } else { block };
+        let last = self.selects[self.selects.len() - 1];
+        let rest = func.next(last).expect("a terminator follows");
+        for &id in &self.selects {
+            // This leaves its debug records to the rest, since a phi has none.
+            func.move_before(id, rest);
+        }
         for &id in &self.selects {
             let select = as_select(func, id).expect("it is a select");
             let inputs = vec![

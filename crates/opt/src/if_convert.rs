@@ -13,7 +13,7 @@
 
 use crate::edit::{self, Cursor};
 use crate::pass::repeat_while_changing;
-use crate::{Context, clean_cfg};
+use crate::{Context, clean_cfg, debug};
 use limpide_analysis::{Cfg, may_speculate};
 use limpide_ir::{
     BinaryOp, Block, Cond, Conversion, Function, Hint, Inst, InstId, Operand, Select, Test,
@@ -208,6 +208,6 @@ fn speculate(func: &mut Function, arm: Block, end: InstId) {
         && !func[id].is_terminator()
     {
         edit::forget_no_overflow(&mut func[id]);
-        func.move_before(id, end);
+        debug::move_away(func, id, end);
     }
 }

@@ -15,8 +15,8 @@
 //! This holds for any increment from one phi to another, such as that of an interpreter's program counter, and not only
 //! for induction variables. The rules of `simplify` would undo it, so it runs last. Needs SSA; keeps the CFG; linear.
 
-use crate::Context;
 use crate::edit::Cursor;
+use crate::{Context, debug};
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::induction::Increment;
@@ -77,7 +77,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         for id in updates {
             if let Some(last) = last_to_wait_for(func, id) {
                 let following = func.next(last).expect("the terminator comes later");
-                func.move_before(id, following);
+                debug::move_away(func, id, following);
                 changed = true;
             }
         }

@@ -12,7 +12,7 @@
 //! Blocks are compared by a copy of their code in which their own variables are numbered from the
 //! top. Needs SSA; the cost is that of sorting the blocks.
 
-use crate::{Context, duplicate, edit};
+use crate::{Context, debug, duplicate, edit};
 use index_vec::IndexVec;
 use limpide_analysis::{Cfg, Dominators};
 use limpide_ir::{Block, Function, Inst, Operand, Type, Var};
@@ -60,13 +60,20 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         if alike.len() == 1 {
             continue;
         }
-        let mut first_seen = FxHashMap::default();
+        let mut groups: FxHashMap<CanonicalBlock, Vec<Block>> = FxHashMap::default();
         for &TailCandidate { block, .. } in alike {
-            survivors[block] = *first_seen.entry(canonical(func, block)).or_insert(block);
-            if survivors[block] != block {
+            groups
+                .entry(canonical(func, block))
+                .or_default()
+                .push(block);
+        }
+        for equal in groups.values().filter(|equal| equal.len() > 1) {
+            for &block in &equal[1..] {
+                survivors[block] = equal[0];
                 cx.rule("same-tail", func.loc(func.terminator(block)));
-                changed = true;
             }
+            debug::share_code(func, equal);
+            changed = true;
         }
     }
     if changed {

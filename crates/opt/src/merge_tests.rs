@@ -231,7 +231,7 @@ fn replace_branch(func: &mut Function, root: Block, test: Test, decision: &Decis
             return block;
         }
         let block = edit::add_block(func);
-        func.append(block, Inst::Jump(exit.target), func.loc(end));
+        func.append(block, Inst::Jump(exit.target), func.position(end));
         edit::share_inputs(func, exit.target, exit.source, block);
         landings.push((exit, block));
         block

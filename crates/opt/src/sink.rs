@@ -11,7 +11,7 @@
 //! block that dominates them all, short of any loop that it was not in. This is the "schedule late" of Click, "Global
 //! Code Motion / Global Value Numbering" (1995). Needs SSA; keeps the CFG; linear.
 
-use crate::{Context, edit};
+use crate::{Context, debug, edit};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Cfg, Dominators, Frequencies, Loops, may_cross};
 use limpide_ir::{Block, Effects, Function, Inst, Operand, Var};
@@ -49,6 +49,9 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let mut changed = false;
     for &block in dominators.preorder().iter().rev() {
         changed |= sinker.sink_from(block, func, cx);
+    }
+    if changed {
+        debug::settle(func);
     }
     changed
 }
@@ -94,7 +97,7 @@ impl Sinker<'_> {
                 && let Some(target) = self.choose_target(&func[id], effects, block, needed_in)
             {
                 cx.rule("sink", func.loc(id));
-                func.move_before(id, edit::after_phis(func, target));
+                debug::move_away(func, id, edit::after_phis(func, target));
                 home = target;
                 changed = true;
             }

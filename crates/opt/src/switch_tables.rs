@@ -10,7 +10,7 @@
 //! It is a module pass because it adds data. It handles the functions in SSA form, and is linear in
 //! the tables.
 
-use crate::{Notes, edit};
+use crate::{Notes, debug, edit};
 use limpide_analysis::Cfg;
 use limpide_ir::{
     Access, Address, Attributes, BinaryOp, Block, Cond, Conversion, Data, DataRef, DataRefKind,
@@ -39,6 +39,8 @@ struct Tables {
     receiver: Receiver,
     /// A row for each value from the least case to the greatest.
     rows: Vec<TableRow>,
+    /// The blocks that do nothing but pass a row on.
+    skipped: Vec<Block>,
 }
 
 pub fn run(module: &mut Module, notes: &mut Notes) {
@@ -105,14 +107,25 @@ fn tabulate(func: &Function, block: Block, switch: &Switch) -> Option<Tables> {
     }
     let (receiver, _) = outcome(func, block, first.target)?;
     let mut rows = Vec::new();
+    let mut skipped = Vec::new();
     for value in first.low..=last.high {
-        let (own_receiver, row) = outcome(func, block, switch.target_of(value))?;
+        let target = switch.target_of(value);
+        let (own_receiver, row) = outcome(func, block, target)?;
         if own_receiver != receiver {
             return None;
         }
         rows.push(row);
+        if receiver != Receiver::PhisOf(target) {
+            skipped.push(target);
+        }
     }
-    Some(Tables { receiver, rows })
+    skipped.sort_unstable();
+    skipped.dedup();
+    Some(Tables {
+        receiver,
+        rows,
+        skipped,
+    })
 }
 
 /// Turns the switch at `end` into a test of the bounds, and a new block that reads the tables.
@@ -140,7 +153,8 @@ fn replace_switch(func: &mut Function, module: &mut Module, end: InstId, tables:
     };
 
     // The loads go before this terminator, which is filled in last.
-    let exit = func.append(lookup, Inst::Unreachable, func.loc(end));
+    let exit = func.append(lookup, Inst::Unreachable, func.position(end));
+    debug::bypass(func, &tables.skipped, exit);
     let index = resize(func, exit, index, ty, module.target.pointer());
     let types: Vec<Type> = match tables.receiver {
         Receiver::Return => func.results.to_vec(),

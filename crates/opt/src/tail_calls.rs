@@ -11,7 +11,7 @@
 //! back end may then free the frame and jump. Needs SSA; linear.
 
 use crate::scopes::{self, entered_by};
-use crate::{Context, edit};
+use crate::{Context, debug, edit};
 use index_vec::IndexVec;
 use limpide_analysis::{Aliases, callee_attributes};
 use limpide_ir::{
@@ -66,6 +66,7 @@ fn make_tail_call(func: &mut Function, id: InstId) {
     call.flags |= CallFlags::TAIL;
     let results = call.results.iter().take(result_count);
     let values = results.map(|&var| Operand::Var(var)).collect();
+    debug::drop_after(func, id);
     // Markers of scopes may follow, which mean nothing just before a return.
     while let Some(next) = func.next(id) {
         func.remove(next);

@@ -14,7 +14,7 @@
 
 use crate::scopes::entered_by;
 use crate::tail_calls::{is_returned, keep_if_frame_is_free};
-use crate::{Context, duplicate, edit};
+use crate::{Context, debug, duplicate, edit};
 use limpide_ir::{BinaryOp, Block, Call, Function, Inst, InstId, Operand, PassMode, Var};
 use smallvec::{SmallVec, smallvec};
 
@@ -161,6 +161,7 @@ fn jump_back(
     total: Option<RunningTotal>,
 ) {
     let jump = site.call;
+    debug::drop_after(func, jump);
     let Inst::Call(call) = std::mem::replace(&mut func[jump], Inst::Jump(header)) else {
         unreachable!("the site is a call");
     };

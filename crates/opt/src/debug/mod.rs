@@ -15,6 +15,7 @@
 //! | Before variables are renamed or renumbered | Bindings to removed values are expressed by other values | [`salvage`] |
 //! | After new phis | A piece whose values a phi merges is bound to the phi | [`joins`] |
 //! | Blocks are bypassed | What they bound is unknown where they led | [`bypass`] |
+//! | Code moves, is shared, or runs less often | It loses the statements and scopes that would mislead | [`motion`] |
 //! | [`finish`] | A local in memory is unknown while it lacks a store; overlapping pieces are cut apart | [`memory`], [`fragments`] |
 //!
 //! Nothing here may change the code, or anything that a pass bases a decision on.
@@ -25,11 +26,16 @@ mod fragments;
 mod homes;
 mod joins;
 mod memory;
+mod motion;
 mod salvage;
 
 pub(crate) use bypass::{blur, bypass, bypass_unreachable};
 pub(crate) use homes::{VarHomes, demote_homes};
 pub(crate) use joins::bind_to_phis;
+pub(crate) use motion::{
+    cut_short, delay_stores, drop_after, forget_results, move_away, share_code,
+    skip_until_overwritten,
+};
 pub(crate) use salvage::{salvage, settle};
 
 use limpide_analysis::{Cfg, Dominators};

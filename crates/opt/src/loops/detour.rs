@@ -13,7 +13,7 @@
 //! the loop's variables that later code reads. So a pass that makes a detour ends with [`crate::duplicate::repair`].
 
 use super::emit::LoopEmitter;
-use crate::edit;
+use crate::{debug, edit};
 use limpide_analysis::induction::ExitTest;
 use limpide_ir::{Block, Function, Hint, Inst, Operand, Test, Var, fold};
 use std::ops::{Deref, DerefMut};
@@ -84,6 +84,18 @@ impl<'f> LoopDetour<'f> {
             resume,
             states,
         }
+    }
+
+    /// Says that the new code does not go through the statements of the loop's blocks, so a debugger loses sight of the
+    /// variables that those assign. It is called in the first block.
+    pub fn stand_in_for(&mut self, blocks: &[Block]) {
+        self.out.flush(self.block);
+        let first = self.out.func.first(self.block);
+        debug::bypass(
+            self.out.func,
+            blocks,
+            first.expect("the counter has a state"),
+        );
     }
 
     pub fn new_block(&mut self) -> Block {

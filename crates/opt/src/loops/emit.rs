@@ -4,8 +4,8 @@
 use limpide_analysis::induction::AffineTest;
 use limpide_ir::BinaryOp::{self, Add, And, Mul, Or, SShr, Shl, Sub, UDiv, UShr};
 use limpide_ir::Type::{self, I64};
+use limpide_ir::debug::Position;
 use limpide_ir::{Block, Cond, Conversion, Function, Inst, Operand, Select, Test, Var, fold};
-use limpide_source::Loc;
 use rustc_hash::FxHashMap;
 
 pub const ZERO: Operand = Operand::Int(0);
@@ -15,7 +15,7 @@ pub const ONE: Operand = Operand::Int(1);
 #[derive(Clone)]
 pub struct Pending {
     pub inst: Inst,
-    pub at: Loc,
+    pub at: Position,
 }
 
 /// Collects instructions, until they are given a block or thrown away.
@@ -23,7 +23,7 @@ pub struct LoopEmitter<'f> {
     pub func: &'f mut Function,
     pub pointer: Type,
     /// The source position of what is added next.
-    pub at: Loc,
+    pub at: Position,
     pub code: Vec<Pending>,
 }
 
@@ -44,7 +44,7 @@ pub fn test(cond: Cond, ty: Type, left: Operand, right: Operand) -> Test {
 }
 
 impl<'f> LoopEmitter<'f> {
-    pub fn new(func: &'f mut Function, pointer: Type, at: Loc) -> LoopEmitter<'f> {
+    pub fn new(func: &'f mut Function, pointer: Type, at: Position) -> LoopEmitter<'f> {
         LoopEmitter {
             func,
             pointer,
@@ -67,6 +67,11 @@ impl<'f> LoopEmitter<'f> {
     /// Gives a block the code collected so far, and a terminator.
     pub fn finish_block(&mut self, block: Block, end: Inst) {
         self.push(end);
+        self.flush(block);
+    }
+
+    /// Gives a block the code collected so far.
+    pub fn flush(&mut self, block: Block) {
         for Pending { inst, at } in self.code.drain(..) {
             self.func.append(block, inst, at);
         }

@@ -25,7 +25,7 @@
 //! Needs SSA; adds preheaders; linear, with a budget for deep nests.
 
 use super::add_preheaders;
-use crate::{Context, edit};
+use crate::{Context, debug, edit};
 use fixedbitset::FixedBitSet;
 use limpide_analysis::{
     Cfg, Definitions, Dominators, Frequencies, Loop, Loops, MemorySsa, may_cross, may_speculate,
@@ -310,7 +310,7 @@ impl Hoister<'_, '_> {
         if candidate.execution == Execution::Conditional {
             edit::forget_no_overflow(&mut func[candidate.inst]);
         }
-        func.move_before(candidate.inst, func.terminator(preheader));
+        debug::move_away(func, candidate.inst, func.terminator(preheader));
         self.cx.done(func.loc(candidate.inst), || {
             let what = describe(&func[candidate.inst]);
             format!("hoisted {what} out of the loop: its operands do not change in it")

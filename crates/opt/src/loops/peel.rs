@@ -31,7 +31,8 @@ pub fn clone_loop(func: &mut Function, blocks: &[Block]) -> FxHashMap<Block, Blo
                     *source = copy_of(*source);
                 }
             }
-            func.append(copy, inst, func.loc(id));
+            let new = func.append(copy, inst, func.position(id));
+            func.copy_records(id, new);
         }
         for next in duplicate::successors(func, block) {
             let is_exit = !copies.contains_key(&next);

@@ -18,7 +18,7 @@
 use super::add_preheaders;
 use super::peel::peel_iteration;
 use crate::vectorize::Vectorizer;
-use crate::{Context, Level, duplicate};
+use crate::{Context, Level, debug, duplicate};
 use index_vec::IndexVec;
 use limpide_analysis::induction::{CounterTest, ExitTest, Induction};
 use limpide_analysis::{Cfg, Definitions, Loop, Loops};
@@ -48,6 +48,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let vectorizer = Vectorizer::new(cx, &cfg, &loops);
     // The vectorizer looks at the whole function, so nothing changes until all is decided.
     let mut chosen = Vec::new();
+    let mut removed = Vec::new();
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let Some(exit) = ExitTest::new(func, &cfg, &loops, id) else {
             continue;
@@ -67,6 +68,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             cx.done(at, || {
                 "removed the loop: it has no effect, and nothing reads its values".into()
             });
+            removed.push(blocks);
             chosen.push(Unrolling {
                 id,
                 entry: induction.entry,
@@ -106,6 +108,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             });
         }
     }
+    debug::cut_short(func, &removed);
     for it in &chosen {
         write_out(func, loops.blocks(it.id), it.entry, &it.exit, it.count);
     }

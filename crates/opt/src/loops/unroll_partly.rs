@@ -77,7 +77,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 
         let factor = if 4 * size <= MAX_UNROLLED_SIZE { 4 } else { 2 };
         let at = func.loc(func.terminator(block));
-        let mut out = LoopEmitter::new(func, cx.pointer(), at);
+        let position = func.position(func.terminator(block));
+        let mut out = LoopEmitter::new(func, cx.pointer(), position);
         let Some(count) = trip_count(&mut out, &test) else {
             continue;
         };
@@ -174,21 +175,29 @@ fn unroll(
 
 /// Adds the code of a loop's only block, between reading the states and assigning them.
 fn copy_iteration(out: &mut LoopDetour, block: Block) {
-    let branch_at = out.at;
+    let copy = out.block;
     let mut nexts = Vec::new();
     let code: Vec<_> = out.func.insts(block).collect();
     for id in code {
-        out.at = out.func.loc(id);
-        match out.func[id].clone() {
+        let inst = match out.func[id].clone() {
             Inst::Phi { dst, inputs } => {
-                let state = out.states[nexts.len()];
-                out.assign(dst, state.into());
+                let value = out.states[nexts.len()].into();
                 nexts.push(edit::input_from(&inputs, block));
+                Inst::Copy { dst, value }
             }
-            Inst::Branch { .. } => {}
-            inst => out.push(inst),
-        }
+            // The first state takes its place, and so its debug records.
+            Inst::Branch { .. } => Inst::Copy {
+                dst: out.states[0],
+                value: nexts[0],
+            },
+            inst => inst,
+        };
+        let at = out.func.position(id);
+        let new = out.func.append(copy, inst, at);
+        out.func.copy_records(id, new);
     }
-    out.at = branch_at;
-    out.set_states(&nexts);
+    for (&state, &value) in out.states.clone().iter().zip(&nexts).skip(1) {
+        out.assign(state, value);
+    }
+    out.flush(copy);
 }

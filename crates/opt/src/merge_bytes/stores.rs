@@ -8,6 +8,7 @@
 
 use super::trace::{ByteOrder, ByteRun, ByteSource, ByteTracer};
 use super::{ByteMerger, TRACE_BUDGET};
+use crate::debug;
 use limpide_ir::{Access, Address, Inst, InstId, Operand, Type};
 use smallvec::SmallVec;
 
@@ -42,16 +43,24 @@ impl ByteMerger<'_, '_> {
         self.stores.push(store);
     }
 
-    /// Merges what it can of the pending stores, and forgets them. A wide store goes after the last of them.
+    /// Merges what it can of the pending stores, and forgets them. A wide store goes to the last of them.
     pub(super) fn merge_stores(&mut self) {
         if let [_, .., last] = self.stores[..] {
-            let place = self.func.next(last.inst).expect("a terminator follows");
+            let place = last.inst;
+            let mut replaced = Vec::new();
             let mut stores = std::mem::take(&mut self.stores);
             stores.sort_by_key(|store| store.address.offset);
             let mut rest = &stores[..];
             while rest.len() > 1 {
                 let done = self.merge_longest_prefix(rest, place);
+                if done > 1 {
+                    replaced.extend(rest[..done].iter().map(|store| store.inst));
+                }
                 rest = &rest[done..];
+            }
+            debug::delay_stores(self.func, &replaced, place);
+            for store in replaced {
+                self.func.remove_redundant(store);
             }
             self.stores = stores;
         }
@@ -67,9 +76,6 @@ impl ByteMerger<'_, '_> {
             };
             self.cx.rule("wide-store", self.func.loc(merged[0].inst));
             self.func.insert_before(place, wide_store);
-            for store in merged {
-                self.func.remove(store.inst);
-            }
             self.changed = true;
             return count;
         }

@@ -353,7 +353,7 @@ impl Plan {
         facts.use_counts.resize(func.vars.len(), 0);
         for &id in replaced.iter().chain(&self.dead) {
             func[id].for_each_use(|var| facts.use_counts[var] -= 1);
-            func.remove(id);
+            func.remove_redundant(id);
         }
         for id in (first_new..func.inst_bound()).map(InstId::new) {
             func[id].for_each_use(|var| facts.use_counts[var] += 1);

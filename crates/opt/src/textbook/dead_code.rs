@@ -12,8 +12,8 @@
 //! without phis; keeps the CFG; linear, apart from solving for liveness.
 
 use super::can_solve;
-use crate::Context;
 use crate::pass::repeat_while_changing;
+use crate::{Context, debug};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Liveness, crossing_variables};
 use limpide_ir::{Block, Function, Var};
@@ -61,6 +61,7 @@ fn sweep(func: &mut Function, cx: &mut Context, is_live_out: impl Fn(Block, Var)
             }
         }
     }
+    debug::forget_results(func, &dead);
     for &id in &dead {
         cx.rule("dead-assignment", func.loc(id));
         func.remove(id);

@@ -2,8 +2,8 @@
 
 use crate::loops::detour::HeaderPhi;
 use crate::loops::emit::{LoopCode, Pending};
+use limpide_ir::debug::Position;
 use limpide_ir::{Inst, Operand, Test, Var};
-use limpide_source::Loc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A set of the loop's blocks, with a bit for each. They are numbered so that every edge but the back edge leads up.
@@ -12,7 +12,7 @@ pub type BlockSet = u32;
 #[derive(Clone)]
 pub struct FlatStatement {
     pub inst: Inst,
-    pub at: Loc,
+    pub at: Position,
     /// A variable that is 1 in the iterations that run the statement, and 0 in the others. There is none if it always
     /// runs, or might as well.
     pub predicate: Option<Var>,

@@ -113,7 +113,7 @@ impl Flattener<'_> {
         }
         self.body.push(FlatStatement {
             inst,
-            at: self.func.loc(origin),
+            at: self.func.position(origin),
             predicate,
             block,
             is_original: !self.func[origin].is_terminator(),

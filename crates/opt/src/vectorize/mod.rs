@@ -111,7 +111,10 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         return false;
     }
     for LoopDecision { scalar, plan } in &decisions {
-        splice::splice(func, scalar, plan, vectorizer.machine);
+        let id = loops
+            .headed_by(scalar.border.header)
+            .expect("it is a header");
+        splice::splice(func, scalar, loops.blocks(id), plan, vectorizer.machine);
     }
     duplicate::repair(func, cx);
     true

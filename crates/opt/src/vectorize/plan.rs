@@ -132,7 +132,7 @@ fn tentatively<T>(func: &mut Function, write: impl FnOnce(&mut Function) -> T) -
 
 fn known_count(func: &mut Function, scalar: &ScalarLoop, machine: Machine) -> Option<u64> {
     tentatively(func, |func| {
-        let at = func.at;
+        let at = func.at.into();
         let mut out = LoopEmitter::new(func, machine.target.pointer(), at);
         let mut values = LinearValues::new(&mut out, scalar, &scalar.initial_values());
         Some(values.usable_count(&mut out).as_int()? as u64)

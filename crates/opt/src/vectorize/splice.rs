@@ -21,12 +21,19 @@ use limpide_ir::BinaryOp::And;
 use limpide_ir::Type::I64;
 use limpide_ir::{Block, Cond, Function, Hint, Inst, Operand};
 
-pub fn splice(func: &mut Function, scalar: &ScalarLoop, plan: &VectorPlan, machine: Machine) {
-    let at = func.loc(func.terminator(scalar.border.exit.latch));
+pub fn splice(
+    func: &mut Function,
+    scalar: &ScalarLoop,
+    blocks: &[Block],
+    plan: &VectorPlan,
+    machine: Machine,
+) {
+    let at = func.position(func.terminator(scalar.border.exit.latch));
     let mut out = LoopDetour::open(
         LoopEmitter::new(func, machine.target.pointer(), at),
         scalar.border,
     );
+    out.stand_in_for(blocks);
     let mut initial = scalar.initial_values();
     let mut values = LinearValues::new(&mut out, scalar, &initial);
     let mut left = values.usable_count(&mut out);

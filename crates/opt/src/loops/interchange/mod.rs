@@ -89,7 +89,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
                 cx.done(at, || {
                     format!("interchanged this loop with the one inside it, {gain}")
                 });
-                chosen.push((nest, conflicts, at));
+                chosen.push((nest, conflicts));
             }
             Err(reason) => cx.missed(at, || {
                 format!("did not interchange this loop with the one inside it: {reason}")
@@ -99,8 +99,12 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if chosen.is_empty() {
         return false;
     }
-    for (nest, conflicts, at) in chosen {
+    for (nest, conflicts) in chosen {
+        let at = func.position(func.terminator(nest.border.exit.latch));
         let mut out = LoopDetour::open(LoopEmitter::new(func, cx.pointer(), at), nest.border);
+        out.stand_in_for(
+            loops.blocks(loops.headed_by(nest.border.header).expect("it is a header")),
+        );
         let mut positions = Positions::new(&mut out, &nest);
         let counts = guards::write(&mut out, &mut positions, &conflicts);
         rebuild::write(&mut out, &mut positions, counts);

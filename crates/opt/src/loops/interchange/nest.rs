@@ -6,8 +6,8 @@ use crate::loops::emit::LoopCode;
 use crate::loops::leftover::takes_leftovers;
 use limpide_analysis::induction::{AffineTest, ExitTest, Induction, Linear, Stride};
 use limpide_analysis::{Cfg, Definitions, Loops};
+use limpide_ir::debug::Position;
 use limpide_ir::{Access, Address, Block, Function, Inst, Operand, Test, Var};
-use limpide_source::Loc;
 use rustc_hash::FxHashMap;
 
 /// A step of this many bytes or more uses little of each cache line.
@@ -24,7 +24,7 @@ pub enum NestPhase {
 
 pub struct NestStatement {
     pub inst: Inst,
-    pub at: Loc,
+    pub at: Position,
     pub phase: NestPhase,
     /// It stands before the inner loop, and the later phases need its result, so each of them runs it again.
     pub is_repeated: bool,

@@ -111,7 +111,7 @@ pub fn statements(func: &Function, path: &NestPath, body: Block) -> Vec<NestStat
             };
             statements.push(NestStatement {
                 inst,
-                at: func.loc(id),
+                at: func.position(id),
                 phase,
                 is_repeated: false,
                 is_sunk: false,

@@ -4,6 +4,7 @@
 //! transform, gain only if all go, since the scalars stay while any needs them. So those that are left are tried together.
 
 use super::{Attempt, SeedSearch};
+use crate::debug;
 use crate::slp::Refusal;
 use crate::slp::graph::Pack;
 use crate::slp::loads::merged_access;
@@ -267,6 +268,8 @@ impl SeedSearch<'_, '_, '_> {
                 value = code.vector(VectorOp::Extract(access.ty, 0), VectorWidth::V128, &[value]);
             }
             code.store(group[0].address, value, access);
+            let stores: Vec<InstId> = group.iter().map(|store| store.id).collect();
+            debug::delay_stores(self.func, &stores, site);
         }
         self.finish(attempt, first_new, at, "neighbouring stores");
     }

@@ -182,7 +182,7 @@ impl LoopDraft {
         stage: VectorStage,
         entry: &StageEntry,
     ) -> Option<LoopDraft> {
-        let at = func.loc(func.terminator(scalar.border.exit.latch));
+        let at = func.position(func.terminator(scalar.border.exit.latch));
         let mut out = LoopEmitter::new(func, machine.target.pointer(), at);
         let linear = LinearValues::new(&mut out, scalar, &entry.initial);
         let writer = DraftWriter {

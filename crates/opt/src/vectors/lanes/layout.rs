@@ -68,6 +68,7 @@ impl VectorPieces {
                 };
                 let start = pieces.len() * GRANULE;
                 let var = func.new_var(width.ty(), name);
+                func.move_home(slot, start as u32..(start + width.bytes()) as u32, var);
                 let piece = VectorPiece { start, width, var };
                 pieces.resize(pieces.len() + width.bytes() / GRANULE, Some(piece));
                 count += 1;

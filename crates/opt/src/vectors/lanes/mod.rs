@@ -42,7 +42,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             };
             if rewriter.replace_site() {
                 cx.rule("lane-of-vector", func.loc(site));
-                func.remove(site);
+                func.remove_redundant(site);
             }
         }
     }

@@ -37,7 +37,7 @@ pub(super) fn move_variables(func: &mut Function, pointer: Type) -> bool {
                 pointer,
             };
             if mover.replace_site() {
-                func.remove(site);
+                func.remove_redundant(site);
             }
         }
     }

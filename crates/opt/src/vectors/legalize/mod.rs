@@ -77,7 +77,7 @@ fn rewrite(func: &mut Function, target: Target, mut note: impl FnMut(&Function, 
             };
             if legalizer.replace_site() {
                 note(func, site);
-                func.remove(site);
+                func.remove_redundant(site);
                 changed = true;
             }
         }

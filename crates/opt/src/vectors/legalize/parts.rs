@@ -53,7 +53,7 @@ pub(super) fn split_variables(func: &mut Function, widest: VectorWidth, pointer:
                 pointer,
             };
             if splitter.replace_site() {
-                func.remove(site);
+                func.remove_redundant(site);
             }
         }
     }
