@@ -8,7 +8,8 @@ use limpide_opt::{Level, PASSES, Pass, parse_passes, passes_of};
 const KEYS: [&str; 8] = [
     "has", "lacks", "times N", "keeps", "passes", "levels", "flags", "prints",
 ];
-const LEVELS: [(&str, Level); 4] = [
+const LEVELS: [(&str, Level); 5] = [
+    ("-Og", Level::Og),
     ("-O1", Level::O1),
     ("-O2", Level::O2),
     ("-O3", Level::O3),
@@ -76,7 +77,8 @@ fn check_coverage() -> Result<(), String> {
             let is_tested = own
                 .iter()
                 .any(|case| case.words("levels").iter().any(|tested| tested == flag));
-            if BOOKKEEPING.contains(&pass) && !is_listed {
+            let leaves_loops_alone = level == Level::Og && pass == "preheaders";
+            if BOOKKEEPING.contains(&pass) && !is_listed && !leaves_loops_alone {
                 gaps.push(format!("{flag} lacks '{pass}'"));
             } else if !BOOKKEEPING.contains(&pass) && is_listed && !shares_list && !is_tested {
                 gaps.push(format!("'{pass}' could be dropped from {flag} unnoticed"));

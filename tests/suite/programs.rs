@@ -5,7 +5,7 @@ use crate::support::{self, LIMPIDE, Outcome};
 use libtest_mimic::{Completion, Trial};
 use std::sync::{Arc, OnceLock};
 
-const LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
+const LEVELS: [&str; 6] = ["-O0", "-Og", "-O1", "-O2", "-O3", "-Os"];
 
 #[rustfmt::skip]
 const KEYS: [&str; 17] = [

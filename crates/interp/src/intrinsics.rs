@@ -28,7 +28,7 @@ impl Interpreter<'_> {
             ThreadLocal | Member | Object => return Ok(first),
             // The interpreter checks every access anyway.
             Check(_) => {}
-            Prefetch { .. } | Fence(_) | IsConstant(_) => {}
+            Prefetch { .. } | Nop | Fence(_) | IsConstant(_) => {}
             // The answers that say "unknown", as `resolve` gives them where it finds no better.
             ObjectSize { kind, .. } => {
                 return Ok(RuntimeValue::number(if kind < 2 {

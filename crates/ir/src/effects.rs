@@ -176,8 +176,8 @@ fn of_intrinsic(op: Intrinsic, mode: FloatMode) -> Effects {
             };
             memory | Effects::of_floats(floats, mode)
         }
-        Prefetch { .. } => Effects::OBSERVABLE,
         Check(_) => Effects::READS | Effects::VOLATILE,
+        Prefetch { .. } | Nop => Effects::OBSERVABLE,
         EnterScope(_) => Effects::FREES,
         Alloca { .. } | StackSave | StackRestore | VaStart | Trap | Fence(_) => Effects::UNKNOWN,
         // Another thread may take an atomic access for the sign that it can write or free anything.

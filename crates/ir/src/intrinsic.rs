@@ -39,6 +39,8 @@ pub enum Intrinsic {
     },
     /// `()` ends the program abnormally. `Unreachable` follows it.
     Trap,
+    /// `()` does nothing, but takes an address, at which a debugger can stop.
+    Nop,
     /// `(address) -> value`. Narrow atomic results are zero-extended to `I32`.
     AtomicLoad(Type, MemoryOrder),
     /// `(address, value)`

@@ -13,6 +13,7 @@ mod dce;
 mod dead_stores;
 mod debug;
 mod drop_checks;
+mod drop_nops;
 mod duplicate;
 mod edit;
 mod erase;

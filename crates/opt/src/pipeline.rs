@@ -213,21 +213,58 @@ const O1: &[PassListEntry] = &[
     Run(DROP_CHECKS),
 ];
 
+/// The passes of [`O1`] that take nothing from a debugger. None copies a statement, or removes a store.
+///
+/// The front end gives each local a slot, and starts each statement with a `nop`, which passes must leave in its place.
+/// At this level `split-slots` keeps the stores: the code reads registers, while the debugger reads the slots.
+const OG: &[PassListEntry] = &[
+    Run(CLEAN_CFG),
+    Run(SSA),
+    Run(SIMPLIFY),
+    Run(SPLIT_SLOTS),
+    // Only functions that are declared `inline`, some of which need their arguments to be constants.
+    IfChanged(INLINE, &[Run(SIMPLIFY)]),
+    IfChanged(DROP_BOUNDS, &[Run(SIMPLIFY), Run(SPLIT_SLOTS)]),
+    Run(GVN),
+    Run(INTRINSICS),
+    Run(DCE),
+    Run(CLEAN_CFG),
+    Run(RENUMBER),
+    // The second group starts after this pass over the module.
+    Run(PRUNE),
+    Run(RESOLVE),
+    Run(LOWER),
+    Run(DCE),
+    Run(CLEAN_CFG),
+    Run(LAYOUT),
+    Run(RENUMBER),
+    Run(DROP_CHECKS),
+];
+
 /// The list that a level runs.
 pub fn passes_of(level: Level) -> Vec<Pass> {
     match level {
         Level::O0 => Vec::new(),
+        Level::Og => flatten(OG),
         Level::O1 => flatten(O1),
         Level::O2 | Level::O3 | Level::Os => flatten(O2),
     }
 }
 
-pub(crate) fn runs_at_o1(pass: &Pass) -> bool {
-    static LIST: LazyLock<Vec<Pass>> = LazyLock::new(|| flatten(O1));
-    LIST.iter().any(|listed| listed.name == pass.name)
+/// Whether a function of this level takes part in a pass of a higher level's list.
+pub(crate) fn runs_at(level: Level, pass: &Pass) -> bool {
+    static OG_PASSES: LazyLock<Vec<Pass>> = LazyLock::new(|| flatten(OG));
+    static O1_PASSES: LazyLock<Vec<Pass>> = LazyLock::new(|| flatten(O1));
+    let is_it = |listed: &Pass| listed.name == pass.name;
+    match level {
+        Level::O0 => false,
+        Level::Og => OG_PASSES.iter().any(is_it),
+        Level::O1 => O1_PASSES.iter().any(is_it),
+        Level::O2 | Level::O3 | Level::Os => true,
+    }
 }
 
-/// What follows any list, since a back end cannot do without it.
+/// What follows any list, since a back end cannot do without it, or since it must be last.
 pub(crate) fn required_passes(module: &Module, runner: Runner) -> Vec<Pass> {
     let has_inline_only = module
         .functions
@@ -241,6 +278,13 @@ pub(crate) fn required_passes(module: &Module, runner: Runner) -> Vec<Pass> {
     // The interpreter has no shadow memory, and finds these faults by itself.
     if runner == Runner::Processor && crate::sanitize::is_wanted(module) {
         passes.extend([CHECK_ACCESSES, PRUNE_CHECKS, RED_ZONES]);
+    }
+    if module
+        .functions
+        .iter()
+        .any(|func| func.settings.level == Level::Og)
+    {
+        passes.push(DROP_NOPS);
     }
     passes
 }

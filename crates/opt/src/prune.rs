@@ -12,8 +12,8 @@ use crate::{Notes, debug};
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
-    Attributes, DataRefKind, Definition, Function, GlobalId, GlobalKind, Inst, Linkage, Module,
-    Operand, RemarkKind, Signature,
+    Attributes, DataRefKind, Definition, Function, Global, GlobalId, GlobalKind, Inst, Level,
+    Linkage, Module, Operand, RemarkKind, Signature,
 };
 
 /// The globals that stay whether or not code of this unit refers to them.
@@ -64,6 +64,17 @@ fn find_needed(module: &Module) -> FixedBitSet {
     }
     let mut needed = FixedBitSet::with_capacity(module.globals.len());
     let mut worklist: Vec<GlobalId> = roots(module).collect();
+    if module.settings.level == Level::Og {
+        // A debugger may ask for a variable even if the code has no more use for it.
+        let is_variable =
+            |global: &Global| global.kind == GlobalKind::Data && global.name.is_some();
+        worklist.extend(
+            module
+                .globals
+                .indices()
+                .filter(|&id| is_variable(&module.globals[id])),
+        );
+    }
     while let Some(id) = worklist.pop() {
         if needed.contains(id.index()) {
             continue;

@@ -95,6 +95,8 @@ passes! {
         "Answer __builtin_constant_p and __builtin_object_size");
     INTRINSICS = Pass::new("intrinsics", Ssa, intrinsics::run,
         "Expand the intrinsics whose immediates have become constants");
+    DROP_NOPS = Pass::new("drop-nops", Either, crate::drop_nops::run,
+        "Remove the nop of each statement that has other code to stop at");
     RENUMBER = Pass::new("renumber", Either, edit::renumber,
         "Number variables and blocks afresh, to keep tables small");
     LANES = Pass::new("lanes", Ssa, vectors::lanes::run,

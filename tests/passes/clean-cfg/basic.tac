@@ -1,4 +1,4 @@
-// levels: -O1 -O2
+// levels: -Og -O1 -O2
 function chain(a) -> i32 {
     goto first
 second:

@@ -1,4 +1,4 @@
-// levels: -O1 -O2
+// levels: -Og -O1 -O2
 // The product only feeds itself.
 function cycle(n) {
     product = 1

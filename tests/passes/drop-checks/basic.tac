@@ -1,4 +1,4 @@
-// levels: -O1 -O2
+// levels: -Og -O1 -O2
 extern function __memcpy_chk library
 data strcpy size 8
 extern function __strcpy_chk library

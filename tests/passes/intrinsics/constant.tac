@@ -1,6 +1,6 @@
 // The front end could not see that the immediate is a constant.
 // passes: simplify, intrinsics
-// levels: -O1 -O2
+// levels: -Og -O1 -O2
 target x86_64-linux-gnu
 extern function _mm_extract_epi16 intrinsic
 function third(v128 v) -> i32 {

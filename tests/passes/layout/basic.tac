@@ -1,4 +1,4 @@
-// levels: -O1 -O2
+// levels: -Og -O1 -O2
 function cold_last(a) {
     if a goto usual !likely
     rare()

@@ -1,4 +1,4 @@
-// levels: -O1 -O2
+// levels: -Og -O1 -O2
 function tenth(a) -> i32 {
     t1 = a / 10
     return t1

@@ -23,6 +23,8 @@ pub(super) struct FunctionState {
     pub is_optimized: bool,
     /// No local may be a variable, for the sake of `longjmp` or of a debugger.
     pub locals_in_slots: bool,
+    /// A debugger is to be told where statements begin, or to be given an instruction there.
+    pub marks_statements: bool,
     /// The parameter that points to the variadic arguments, on a target that has one.
     pub variadic_buffer: Option<Var>,
     pub convention: VectorConvention,
@@ -85,10 +87,12 @@ impl Lowering<'_> {
         } else {
             self.options.debug_info
         };
-        let locals_in_slots = calls_setjmp || is_debugged;
+        let shows_everything = function.settings.level == Level::Og;
+        let locals_in_slots = calls_setjmp || is_debugged || shows_everything;
         self.frame = FunctionState {
             is_optimized,
             locals_in_slots,
+            marks_statements: shows_everything || self.describer.is_some(),
             convention,
             checks_result: self.checks_result_of(function.global),
             result,

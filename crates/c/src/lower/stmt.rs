@@ -31,7 +31,7 @@ impl Lowering<'_> {
         let unit = self.unit;
         let stmt = &unit[id];
         self.code.at = stmt.at;
-        if self.describer.is_some() && self.starts_with_an_action(stmt.kind) {
+        if self.frame.marks_statements && self.starts_with_an_action(stmt.kind) {
             self.describe_statement(stmt.at);
         }
         if self.options.outlines {

@@ -12,8 +12,9 @@ use limpide_opt::{Observer, PassFailure, Report};
 fn rank(level: Level) -> u8 {
     match level {
         Level::O0 => 0,
-        Level::O1 => 1,
-        Level::O2 | Level::O3 | Level::Os => 2,
+        Level::Og => 1,
+        Level::O1 => 2,
+        Level::O2 | Level::O3 | Level::Os => 3,
     }
 }
 

@@ -79,6 +79,8 @@ pub struct Settings {
 pub enum Level {
     #[default]
     O0,
+    /// Only the optimizations that leave a debugger every statement and every variable.
+    Og,
     O1,
     O2,
     O3,

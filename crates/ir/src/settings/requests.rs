@@ -49,7 +49,8 @@ impl Settings {
     /// Follows `-O` with `name` after it.
     pub(super) fn apply_level(&mut self, name: &str) -> Option<()> {
         self.level = match name {
-            "" | "g" => Level::O1,
+            "" => Level::O1,
+            "g" => Level::Og,
             "fast" => Level::O3,
             "s" | "z" => Level::Os,
             _ => match name.parse::<u32>().ok()? {

@@ -11,7 +11,7 @@ impl Settings {
             [] => return Ok(()),
             [b'-', ..] => option.to_owned(),
             [b'O', ..] => format!("-{option}"),
-            [b'0'..=b'9', ..] | b"s" => format!("-O{option}"),
+            [b'0'..=b'9', ..] | b"s" | b"g" => format!("-O{option}"),
             _ => format!("-f{option}"),
         };
         // A sanitizer needs its library, and so the command line.

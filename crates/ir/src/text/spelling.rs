@@ -131,6 +131,7 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
         ),
         Check(check) => check.name(),
         Trap => "trap".into(),
+        Nop => "nop".into(),
         AtomicLoad(ty, order) => atomic("load", ty, order),
         AtomicStore(ty, order) => atomic("store", ty, order),
         AtomicUpdate(op, ty, order) => atomic(op.spelling(), ty, order),
@@ -219,6 +220,7 @@ pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
             ReturnAddress,
             ThreadLocal,
             Trap,
+            Nop,
             Member,
             Object,
         ]

@@ -328,7 +328,7 @@ impl TypeChecker<'_> {
                 return Err("a check needs a size and a constant offset of at most 2^24".into());
             }
             Check(_) => (2, None),
-            Trap | Fence(_) | EnterScope(_) => (0, None),
+            Trap | Nop | Fence(_) | EnterScope(_) => (0, None),
             Member | Object => (2, Some(self.pointer)),
             StackSave | FrameAddress | ReturnAddress => (0, Some(self.pointer)),
             StackRestore | VaStart | Prefetch { .. } => (1, None),

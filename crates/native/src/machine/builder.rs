@@ -560,7 +560,9 @@ fn reset_slots(
     survey: &FunctionSurvey,
 ) -> Option<u32> {
     // In unoptimized code, a debugger can show even the variables that are never used.
-    let is_kept = |slot| survey.facts.is_used(slot) || func.settings.level == ir::Level::O0;
+    let is_kept = |slot| {
+        survey.facts.is_used(slot) || matches!(func.settings.level, ir::Level::O0 | ir::Level::Og)
+    };
     body.slots.clear();
     for (slot, data) in func.slots.iter_enumerated() {
         let room = FrameSlot {

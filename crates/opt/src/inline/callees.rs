@@ -56,7 +56,7 @@ pub fn size_of(inst: &Inst) -> u32 {
         Inst::Intrinsic(call)
             if matches!(
                 call.op,
-                Intrinsic::EnterScope(_) | Intrinsic::Member | Intrinsic::Object
+                Intrinsic::EnterScope(_) | Intrinsic::Nop | Intrinsic::Member | Intrinsic::Object
             ) =>
         {
             0

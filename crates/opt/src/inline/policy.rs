@@ -180,7 +180,7 @@ fn judge(func: &Function, site: &InlineSite, cx: &mut Context) -> InlineVerdict 
     allowed *= match cx.settings.level {
         Level::O1 => 0.5,
         Level::O3 => 2.5,
-        Level::O0 | Level::O2 | Level::Os => 1.0,
+        Level::O0 | Level::Og | Level::O2 | Level::Os => 1.0,
     };
     if growth > allowed {
         return InlineVerdict::Refused("it is too large for how often the call runs");

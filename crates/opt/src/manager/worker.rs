@@ -3,10 +3,10 @@
 use super::{FormNeeded, OptimizerOptions, OptimizerRun, PassFailure, Report, is_unoptimized};
 use crate::context::Analyses;
 use crate::inline::Callees;
-use crate::pipeline::runs_at_o1;
+use crate::pipeline::runs_at;
 use crate::table::{LEAVE_SSA, SSA};
 use crate::{Context, Form, Notes, Pass, Work, edit};
-use limpide_ir::{Attributes, Function, GlobalId, Level, Module};
+use limpide_ir::{Attributes, Function, GlobalId, Module};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Consecutive function passes, and what they share.
@@ -156,12 +156,12 @@ fn run_group(
         return Ok(());
     }
     // The list is that of the highest level in the module, which may not be this function's.
-    let keeps_to_o1 = is_optional && !options.are_chosen && func.settings.level == Level::O1;
+    let keeps_to_own_level = is_optional && !options.are_chosen;
     let mut may_have_unreachable_blocks = func.is_ssa;
     let mut next = 0;
     while let Some(pass) = group.passes.get(next) {
         next += 1;
-        if keeps_to_o1 && !runs_at_o1(pass) {
+        if keeps_to_own_level && !runs_at(func.settings.level, pass) {
             next += pass.followers;
             continue;
         }

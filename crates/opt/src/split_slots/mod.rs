@@ -10,13 +10,14 @@
 //! is accessed, and [`pieces`] cuts it into *pieces*, each a variable. Here every access is rewritten to read or assign
 //! the pieces that it covers. An access need not match a piece, since shifts and masks make up the difference: that is
 //! how unions, and structs passed in registers, are handled. SSA repair then renames the pieces.
+//! At `-Og` the stores stay too, so that a debugger still finds each local in its slot.
 //! Needs SSA; keeps the CFG; linear.
 
 mod pieces;
 mod usage;
 
 use crate::edit::{self, Cursor};
-use crate::{Context, ssa};
+use crate::{Context, Level, ssa};
 use limpide_ir::BinaryOp::{self, And, Or, Shl, UShr};
 use limpide_ir::Conversion::{self, Bitcast, SignExtend, Truncate, ZeroExtend};
 use limpide_ir::{
@@ -107,7 +108,19 @@ impl AccessSplitter<'_> {
             }
             _ => return,
         }
-        self.func.remove_redundant(self.site);
+        if self.func.settings.level != Level::Og || !self.writes_pieces() {
+            self.func.remove_redundant(self.site);
+        }
+    }
+
+    fn writes_pieces(&self) -> bool {
+        match self.func[self.site] {
+            Inst::Store { address, .. } => self.pieces.holds(address),
+            Inst::CopyMemory { to, .. } | Inst::FillMemory { to, .. } => {
+                self.pieces.holds(to.into())
+            }
+            _ => false,
+        }
     }
 
     fn call(&mut self) -> &mut Call {

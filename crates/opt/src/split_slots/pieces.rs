@@ -11,7 +11,7 @@
 //! not cut.
 
 use super::usage::{self, MIXED, SlotAddress, SlotUsage, byte_range};
-use crate::Context;
+use crate::{Context, Level};
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{Address, Function, Slot, Type, Var};
 use smallvec::SmallVec;
@@ -143,7 +143,9 @@ impl SlotPieces {
             }
             for Chunk { offset, ty } in chunks.unwrap_or_default() {
                 let var = func.new_var(ty.widened(), name);
-                func.move_home(slot, offset..offset + ty.bytes(), var);
+                if cx.settings.level != Level::Og {
+                    func.move_home(slot, offset..offset + ty.bytes(), var);
+                }
                 of_slot[slot].push(SlotPiece {
                     start: offset,
                     ty,

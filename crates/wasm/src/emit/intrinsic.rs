@@ -21,6 +21,10 @@ impl Emitter<'_> {
         let has_result = match call.op {
             Intrinsic::Prefetch { .. } | Intrinsic::Fence(_) | Intrinsic::EnterScope(_) => false,
             Intrinsic::Check(_) => unreachable!("the verifier refuses a check here"),
+            Intrinsic::Nop => {
+                self.body.op().nop();
+                false
+            }
             Intrinsic::Trap => {
                 self.body.op().unreachable();
                 false

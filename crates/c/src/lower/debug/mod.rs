@@ -125,6 +125,15 @@ impl Lowering<'_> {
             self.code
                 .record(Record::Statement(debug::Position { at, scope }));
         }
+        // `-Og` gives every statement an instruction to stop at, and `-g` must not change the code.
+        if self.code.func.settings.level == ir::Level::Og
+            && self.code.is_reachable()
+            && !self.expansions.is_active()
+        {
+            let outer = std::mem::replace(&mut self.code.at, at);
+            self.code.intrinsic(ir::Intrinsic::Nop, &[], None);
+            self.code.at = outer;
+        }
     }
 
     #[inline]

@@ -93,6 +93,7 @@ impl IntrinsicPatterns for Selector<'_> {
                 };
                 self.build.emit(Op::Check(op));
             }
+            Intrinsic::Nop => self.emit(Inst::plain(Form::Nop, &[])),
             Intrinsic::Trap => self.emit(Inst::plain(Form::Brk, &[])),
             Intrinsic::AtomicLoad(ty, order) => {
                 self.ordered_access(MemOp::Load, ty, order, dst, args[0])

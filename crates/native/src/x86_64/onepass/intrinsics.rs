@@ -106,6 +106,7 @@ impl Translator<'_, '_> {
                     .check_access(CheckOp { check, mem, source }, FrameState::Present);
             }
             (Intrinsic::Fence(order), _) => sequences::fence(self, order),
+            (Intrinsic::Nop, _) => self.emit(X86::Plain(PlainOp::Nop)),
             (Intrinsic::Trap, _) => self.emit(X86::Plain(PlainOp::Trap)),
             _ => unreachable!("malformed {call:?}"),
         }

@@ -95,6 +95,7 @@ impl IntrinsicPatterns for Selector<'_> {
                 self.build.emit(Op::Define(RegSet::of(&[shadow::SCRATCH])));
                 self.build.emit(Op::Check(CheckOp { check, mem, source }));
             }
+            Intrinsic::Nop => self.emit(Inst::Plain(PlainOp::Nop)),
             Intrinsic::Trap => self.emit(Inst::Plain(PlainOp::Trap)),
             Intrinsic::AtomicLoad(ty, _) => {
                 let mem = self.pointee(args[0]);
