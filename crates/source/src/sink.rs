@@ -142,6 +142,19 @@ impl Diagnostics {
         self.values[warning as usize].unwrap_or(0)
     }
 
+    /// Whether the command line turns a warning on, rather than leaving it on. `-w` does not change that.
+    pub fn is_requested(&self, warning: Warning) -> bool {
+        self.options.is_requested(warning)
+    }
+
+    pub fn has_pedantic_errors(&self) -> bool {
+        self.options.pedantic_errors
+    }
+
+    pub fn includes_system_headers(&self) -> bool {
+        self.options.system_headers
+    }
+
     /// Whether the command line says `-Wno-name`.
     pub fn is_turned_off(&self, warning: Warning) -> bool {
         self.options.is_turned_off(warning)

@@ -201,6 +201,12 @@ impl Sources {
         at
     }
 
+    /// The name in the innermost macro call that produced `at`, if one did.
+    #[inline]
+    pub fn macro_call(&self, at: Loc) -> Option<Loc> {
+        Some(self.expansion(at)?.call)
+    }
+
     /// Where the characters of the token at `at` are written.
     pub fn spelling(&self, at: Loc) -> Loc {
         self.expansion(at).map_or(at, |expansion| {
@@ -302,6 +308,20 @@ impl Sources {
                 .mark(at)
                 .map_or(inclusion.system, |mark| mark.system)
         })
+    }
+
+    /// Whether `at` is expanded in the main file, and no `#line` has given it to another.
+    pub fn is_in_main_file(&self, at: Loc) -> bool {
+        let at = self.expansion_point(at);
+        let Some(main) = self
+            .inclusions
+            .first()
+            .filter(|_| self.inclusion_index(at) == 0)
+        else {
+            return false;
+        };
+        main.mark(at)
+            .is_none_or(|mark| self.name(mark.file) == self.name(main.file))
     }
 
     /// Which of two positions the compiler reads first.

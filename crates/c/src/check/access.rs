@@ -23,7 +23,12 @@ impl Checker<'_> {
                 let ty = local.ty;
                 self.node(ExprKind::Local(id), ty, at)
             }
-            Entity::Global(id) => self.global(id, at),
+            Entity::Global(id) => {
+                if is_read {
+                    self.unit.globals[id].flags |= GlobalFlags::READ;
+                }
+                self.global(id, at)
+            }
             Entity::Enumerator(id) => {
                 self.warn_if_deprecated(name, self.unit[id].at, at);
                 self.node(ExprKind::Enumerator(id), self.unit[id].ty, at)

@@ -156,7 +156,7 @@ impl Checker<'_> {
     #[cold]
     fn declare_implicitly(&mut self, name: Symbol, at: Loc) -> GlobalId {
         let kind = Warning::ImplicitFunctionDeclaration;
-        if self.since(Standard::C23) || self.since(Standard::C99) && self.warns(kind) {
+        if self.since(Standard::C23) || self.warns(kind) && self.warns_of_implicit(kind) {
             let message = format!("implicit declaration of function {}", self.quote(name));
             let diagnostic = if self.since(Standard::C23) {
                 error(at, message)

@@ -51,6 +51,8 @@ pub(crate) struct Declarator {
 /// What a function's definition needs of its parameter list.
 #[derive(Clone, Copy)]
 pub(crate) struct ParameterList {
+    /// The `(`.
+    pub open: Loc,
     pub scope: Option<ScopeId>,
     pub mark: ArenaMark,
     /// Only names were given.
@@ -144,7 +146,7 @@ impl Checker<'_> {
         let message = format!("the declaration of {} names no type", self.quote(name));
         if self.since(Standard::C23) {
             self.error(at, message);
-        } else if self.since(Standard::C99) {
+        } else if self.warns_of_implicit(Warning::ImplicitInt) {
             self.warn(
                 Warning::ImplicitInt,
                 at,
@@ -211,7 +213,7 @@ impl Checker<'_> {
                 ..
             }) if !is_variable => {
                 if !self.types().compatible(earlier, ty) {
-                    self.conflicting_types(name, ty, at, earlier, declared);
+                    self.conflicting_types(name, ty, at, declared, &self.earlier_type(earlier));
                 } else if declared != Loc::NONE {
                     self.feature(Standard::C11, at, "a repeated typedef");
                     // It keeps the alignment that it was given before.
@@ -233,7 +235,11 @@ impl Checker<'_> {
                 .insert(named.unqualified(), size);
         }
         self.note_deprecation(&declarator.attributes, at);
+        self.note_type_attributes(named, declarator.ty, &declarator.attributes);
         self.bind(name, Entity::Typedef(named), at);
+        if !self.at_file_scope() {
+            self.watch_typedef(name, &declarator.attributes);
+        }
     }
 
     fn note_function_typedef(&mut self, named: Type, declarator: &Declarator) {
@@ -248,26 +254,26 @@ impl Checker<'_> {
         }
     }
 
+    /// `note` says what was declared at `declared`.
     #[cold]
     pub(super) fn conflicting_types(
         &mut self,
         name: Symbol,
         ty: Type,
         at: Loc,
-        earlier: Type,
         declared: Loc,
+        note: &str,
     ) {
         let message = format!(
             "conflicting types for {}: it is {} here",
             self.quote(name),
             self.show(ty)
         );
-        self.conflict(
-            at,
-            message,
-            declared,
-            &format!("the earlier declaration made it {}", self.show(earlier)),
-        );
+        self.conflict(at, message, declared, note);
+    }
+
+    pub(super) fn earlier_type(&self, earlier: Type) -> String {
+        format!("the earlier declaration made it {}", self.show(earlier))
     }
 
     #[inline]
@@ -288,6 +294,7 @@ impl Checker<'_> {
         self.note_allocator(attributes, at);
         self.note_nonstring(attributes, at);
         self.note_pointer_attributes(attributes, at);
+        self.note_no_return_pointer(attributes, at);
         flags.set(LocalFlags::REGISTER, storage == StorageClass::Register);
         flags.set(
             LocalFlags::MAYBE_UNUSED,
@@ -308,6 +315,10 @@ impl Checker<'_> {
         }
         let scope = self.scope();
         let register = asm_label.filter(|_| storage == StorageClass::Register);
+        if register.is_some() && ty.is_volatile() {
+            let message = "'volatile' does not keep the reads and writes of a register variable";
+            self.warn(Warning::VolatileRegisterVar, at, message);
+        }
         self.unit.locals.push(Local {
             name,
             ty,
@@ -520,6 +531,15 @@ impl Checker<'_> {
             declared.flags |= LocalFlags::PRIVATE_WHILE_INITIALIZED;
         }
         self.emit(kind, at);
+        if let Some(name) = name {
+            self.warn_if_large(name, ty, at);
+            if !matches!(kind, StmtKind::Declare(_)) {
+                self.note_initialized(name);
+            }
+        }
+        if let StmtKind::DeclareValue(_, value) = kind {
+            self.warn_of_self_initialization(local, value);
+        }
         if let StmtKind::DeclareValue(_, value) = kind
             && ty.qualifiers() == Qualifiers::CONST
             && let Some(constant) = crate::constant::required(&self.unit, value)

@@ -84,6 +84,9 @@ impl Checker<'_> {
                         && DeclaratorStep::are_attributes(&steps[index + 1..])
                         && array != Type::ERROR
                     {
+                        if is_static {
+                            self.seen.parameters.latest_static = at;
+                        }
                         self.unit.types.pointer_to(ty).with(qualifiers)
                     } else {
                         if is_static || !qualifiers.is_empty() {
@@ -129,6 +132,13 @@ impl Checker<'_> {
                 at,
                 format!("a function cannot return {what}, only a pointer to one"),
             );
+        }
+        if !result.qualifiers().is_empty() && self.warns(Warning::IgnoredQualifiers) {
+            let message = format!(
+                "the qualifiers of the result type {} have no effect",
+                self.show(result)
+            );
+            self.warn(Warning::IgnoredQualifiers, at, message);
         }
         let result = self.as_passed(result, at);
         self.unit.types.add(TypeKind::Function(Signature {
@@ -319,7 +329,10 @@ impl Checker<'_> {
             self.wrong_type(ty, at, "an array or function type cannot be '_Atomic'")
         } else if qualifiers.contains(Qualifiers::ATOMIC) && !self.check_atomic_size(ty, at) {
             Type::ERROR
-        } else if self.types().is_function(ty) || self.types().is_error(ty) {
+        } else if self.types().is_function(ty) {
+            self.extension(at, "a qualified function type");
+            ty
+        } else if self.types().is_error(ty) {
             ty
         } else {
             ty.with(qualifiers)

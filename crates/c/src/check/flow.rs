@@ -1,48 +1,206 @@
 //! Whether control can reach the end of a function, for the warning about a missing `return`.
 //!
-//! One walk over the statements. It follows constant conditions and calls that do not return, and takes every label
-//! that is jumped to as reachable.
+//! A walk over the statements, which follows constant conditions and calls that do not return. A label is reachable once
+//! a reachable `goto` to it has been met, so a jump back may need another walk; their number is bounded.
 
 use super::Checker;
 use crate::constant;
+use crate::preprocess::Standard;
 use crate::tree::*;
 use limpide_source::{Loc, Warning};
+use rustc_hash::FxHashSet;
+
+/// How far into a condition its constants are looked for.
+const FOLDING_DEPTH: u32 = 8;
+const MAX_WALKS: u32 = 4;
 
 impl Checker<'_> {
     pub(super) fn warn_of_missing_return(&mut self, function: GlobalId, body: StmtId, end: Loc) {
-        let Some(signature) = self
-            .body
-            .signature
-            .filter(|_| self.warns(Warning::ReturnType))
-        else {
+        let Global {
+            name,
+            flags,
+            linkage,
+            ..
+        } = self.unit[function];
+        let never_returns = flags.contains(GlobalFlags::NO_RETURN);
+        let kind = if never_returns {
+            Warning::InvalidNoreturn
+        } else {
+            Warning::ReturnType
+        };
+        let Some(signature) = self.body.signature.filter(|_| self.warns(kind)) else {
             return;
         };
         let types = self.types();
-        let name = self.unit[function].name;
-        let is_main =
-            self.pp.names.bytes(name) == b"main" && self.since(crate::preprocess::Standard::C99);
+        let is_main = self.pp.names.bytes(name) == b"main" && self.since(Standard::C99);
         let is_exempt =
             types.is_void(signature.result) || types.is_error(signature.result) || is_main;
-        if !is_exempt
-            && !self.pp.diagnostics.has_errors()
-            && Reachability::new(&self.unit).passes(body, true)
-        {
-            let message = format!(
-                "{} can reach its end without returning a value",
-                self.quote(name)
-            );
-            self.warn(Warning::ReturnType, end, message);
+        if is_exempt && !never_returns || self.has_hard_errors || self.pp.in_system_header() {
+            return;
         }
+        if !self.reaches_end(body) {
+            return;
+        }
+        let is_emitted = linkage == Linkage::External && !flags.contains(GlobalFlags::INLINE_ONLY);
+        if is_emitted || !self.body.has_return && !never_returns {
+            self.report_open_end(function, end);
+        } else {
+            self.seen.missing_returns.push((function, end));
+        }
+    }
+
+    fn reaches_end(&self, body: StmtId) -> bool {
+        let mut walk = Reachability::new(self);
+        for _ in 0..MAX_WALKS {
+            let known_targets = walk.targets.len();
+            if walk.passes(body, true) {
+                return true;
+            }
+            if walk.targets.len() == known_targets {
+                break;
+            }
+        }
+        false
+    }
+
+    /// Whether evaluating `expr` can come to an end.
+    pub(super) fn can_finish(&self, expr: ExprId) -> bool {
+        Reachability::new(self).returns(expr, crate::MAX_NESTING)
+    }
+
+    /// As in GCC, the end of a function that nothing uses is never reached.
+    pub(super) fn report_missing_returns(&mut self) {
+        for (function, end) in std::mem::take(&mut self.seen.missing_returns) {
+            if self.unit[function].flags.contains(GlobalFlags::USED)
+                || self.unit[function].is_root()
+            {
+                self.report_open_end(function, end);
+            }
+        }
+    }
+
+    fn report_open_end(&mut self, function: GlobalId, end: Loc) {
+        let name = self.quote(self.unit[function].name);
+        if self.unit[function].flags.contains(GlobalFlags::NO_RETURN) {
+            self.warn(
+                Warning::InvalidNoreturn,
+                end,
+                format!("{name} is declared 'noreturn', but can reach its end"),
+            );
+        } else {
+            self.warn(
+                Warning::ReturnType,
+                end,
+                format!("{name} can reach its end without returning a value"),
+            );
+        }
+    }
+
+    /// Whether a function, or a pointer to one, is declared not to return.
+    fn never_returns(&self, mut callee: ExprId) -> bool {
+        let unit = &self.unit;
+        while let ExprKind::Deref(inner) | ExprKind::Decay(inner) = unit[callee].kind {
+            callee = inner;
+        }
+        let is_declared_so = match unit[callee].kind {
+            ExprKind::Global(id) => unit[id].flags.contains(GlobalFlags::NO_RETURN),
+            ExprKind::Local(id) => self.seen.no_return_pointers.contains(&unit[id].at),
+            ExprKind::Member(_, id) => self.seen.no_return_pointers.contains(&unit[id].at),
+            _ => false,
+        };
+        let ty = unit[callee].ty;
+        let mut types = [Some(ty), self.types().pointee(ty)].into_iter().flatten();
+        is_declared_so || types.any(|ty| self.seen.no_return_types.contains(&ty.unqualified()))
+    }
+
+    /// Whether an expression plainly has a side effect.
+    pub(super) fn does_something(&self, expr: ExprId) -> bool {
+        has_effect(&self.unit, expr, FOLDING_DEPTH)
     }
 }
 
+fn has_effect(unit: &Unit, expr: ExprId, depth: u32) -> bool {
+    use ExprKind::*;
+    let within = |inner| depth > 0 && has_effect(unit, inner, depth - 1);
+    match unit[expr].kind {
+        Assign(..) | CompoundAssign(..) | Step(..) | Call(..) | Statements(..) => true,
+        Builtin(..) => constant::truth(unit, expr).is_none(),
+        Convert(inner) | Cast(inner) | Unary(_, inner) => within(inner),
+        Binary(_, left, right) | Comma(left, right) => within(left) || within(right),
+        And(..) | Or(..) | Conditional(..) if constant::truth(unit, expr).is_some() => false,
+        And(left, right) | Or(left, right) => within(left) || within(right),
+        Conditional(condition, then, otherwise) => match constant::truth(unit, condition) {
+            Some(truth) => within(if truth { then } else { otherwise }),
+            None => within(condition) || within(then) || within(otherwise),
+        },
+        _ => false,
+    }
+}
+
+/// The truth of a condition, if its constants decide it: that of `x || 1` too.
+pub(super) fn folded_truth(unit: &Unit, condition: ExprId) -> Option<bool> {
+    truth_within(unit, condition, FOLDING_DEPTH)
+}
+
+fn truth_within(unit: &Unit, condition: ExprId, depth: u32) -> Option<bool> {
+    use ExprKind::*;
+    if let known @ Some(_) = constant::truth(unit, condition) {
+        return known;
+    }
+    let truth = |inner| truth_within(unit, inner, depth.checked_sub(1)?);
+    let decides = |left, right, value| {
+        (truth(left) == Some(value) || truth(right) == Some(value)).then_some(value)
+    };
+    match unit[condition].kind {
+        And(left, right) => decides(left, right, false),
+        Or(left, right) => decides(left, right, true),
+        Unary(UnaryOp::Not, inner) => truth(inner).map(|truth| !truth),
+        Comma(_, last) => truth(last),
+        Builtin(crate::tree::Builtin::Expect, arguments) => truth(*unit[arguments].first()?),
+        Convert(inner)
+            if unit.types.size_of(unit[inner].ty) <= unit.types.size_of(unit[condition].ty) =>
+        {
+            truth(inner)
+        }
+        _ => None,
+    }
+}
+
+/// Whether the cases leave out no value of a type that is narrower than `int`.
+pub(super) fn covers_every_value(unit: &Unit, switch: &Switch) -> bool {
+    let bits = match unit[switch.value].kind {
+        ExprKind::Binary(op, ..) if op.is_comparison() => 1,
+        ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Unary(UnaryOp::Not, _) => 1,
+        ExprKind::Convert(inner) | ExprKind::Cast(inner) => {
+            match (unit[inner].kind, unit.types.integer(unit[inner].ty)) {
+                (ExprKind::Member(_, field), _) if unit[field].bits.is_some() => {
+                    unit[field].bits.map_or(0, |bits| bits.width)
+                }
+                (_, Some(range)) => range.bits,
+                _ => return false,
+            }
+        }
+        _ => return false,
+    };
+    bits < 32
+        && switch
+            .cases
+            .iter()
+            .map(|case| case.high - case.low + 1)
+            .fold(0, i128::saturating_add)
+            >= 1 << bits
+}
+
 struct Reachability<'a> {
+    checker: &'a Checker<'a>,
     unit: &'a Unit,
     /// A reachable `break` leaves the innermost loop or `switch`.
     breaks: bool,
     continues: bool,
     /// Which `case` labels of the innermost `switch` can be jumped to.
     entries: EntryPoints,
+    /// The labels of the reachable `goto`s so far.
+    targets: FxHashSet<LabelId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,12 +210,14 @@ enum EntryPoints {
 }
 
 impl<'a> Reachability<'a> {
-    fn new(unit: &'a Unit) -> Self {
+    fn new(checker: &'a Checker<'a>) -> Self {
         Reachability {
-            unit,
+            checker,
+            unit: &checker.unit,
             breaks: false,
             continues: false,
             entries: EntryPoints::All,
+            targets: FxHashSet::default(),
         }
     }
 
@@ -79,7 +239,9 @@ impl<'a> Reachability<'a> {
             } => self.passes_loop(condition, body, entered, true),
             DoWhile(body, condition) => self.passes_loop(Some(condition), body, entered, false),
             Switch(switch) => self.passes_switch(&unit[switch], entered),
-            Label(label) if unit[label].name.is_some() => entered || unit[label].used,
+            Label(label) if unit[label].name.is_some() => {
+                entered || unit[label].address_taken || self.targets.contains(&label)
+            }
             Label(label) => {
                 entered
                     || self.entries == EntryPoints::All
@@ -93,17 +255,23 @@ impl<'a> Reachability<'a> {
                 self.continues |= entered;
                 false
             }
-            Goto(_) | ComputedGoto(_) | Return(_) => false,
-            Empty | Declare(_) | DeclareList(..) | DeclareStatic(_) | Cleanup(..) | Asm(_) => {
+            Goto(label) => {
+                self.targets.extend(entered.then_some(label));
+                false
+            }
+            Asm(asm) => {
+                self.targets.extend(&unit[asm].labels);
                 entered
             }
+            ComputedGoto(_) | Return(_) => false,
+            Empty | Declare(_) | DeclareList(..) | DeclareStatic(_) | Cleanup(..) => entered,
         }
     }
 
     fn passes_if(&mut self, mut statement: StmtId, mut entered: bool) -> bool {
         let mut passes = false;
         while let StmtKind::If(condition, then, otherwise) = self.unit[statement].kind {
-            let truth = constant::truth(self.unit, condition);
+            let truth = folded_truth(self.unit, condition);
             passes |= self.passes(then, entered && truth != Some(false));
             entered &= truth != Some(true);
             let Some(otherwise) = otherwise else {
@@ -121,16 +289,14 @@ impl<'a> Reachability<'a> {
         entered: bool,
         tests_first: bool,
     ) -> bool {
-        let truth = condition.map_or(Some(true), |condition| {
-            constant::truth(self.unit, condition)
-        });
-        let mut inner = Reachability {
-            entries: self.entries,
-            ..Reachability::new(self.unit)
-        };
-        let repeats = inner.passes(body, entered && !(tests_first && truth == Some(false)))
-            || inner.continues;
-        inner.breaks || (repeats || entered && tests_first) && truth != Some(true)
+        let truth = condition.map_or(Some(true), |condition| folded_truth(self.unit, condition));
+        let outer_breaks = std::mem::take(&mut self.breaks);
+        let outer_continues = std::mem::take(&mut self.continues);
+        let ends_body = self.passes(body, entered && !(tests_first && truth == Some(false)));
+        let breaks = std::mem::replace(&mut self.breaks, outer_breaks);
+        let continues = std::mem::replace(&mut self.continues, outer_continues);
+        let reaches_test = ends_body || continues || entered && tests_first;
+        breaks || reaches_test && truth != Some(true)
     }
 
     fn passes_switch(&mut self, switch: &Switch, entered: bool) -> bool {
@@ -146,15 +312,16 @@ impl<'a> Reachability<'a> {
             Some(value) => EntryPoints::Only(target(value).or(switch.default)),
             None => EntryPoints::All,
         };
-        let skips =
-            entered && switch.default.is_none() && !matches!(entries, EntryPoints::Only(Some(_)));
-        let mut inner = Reachability {
-            entries,
-            ..Reachability::new(self.unit)
-        };
-        let passes = inner.passes(switch.body, false) || inner.breaks;
-        self.continues |= inner.continues;
-        passes || skips
+        let skips = entered
+            && switch.default.is_none()
+            && !matches!(entries, EntryPoints::Only(Some(_)))
+            && !covers_every_value(self.unit, switch);
+        let outer_breaks = std::mem::take(&mut self.breaks);
+        let outer_entries = std::mem::replace(&mut self.entries, entries);
+        let ends_body = self.passes(switch.body, false);
+        self.entries = outer_entries;
+        let breaks = std::mem::replace(&mut self.breaks, outer_breaks);
+        ends_body || breaks || skips
     }
 
     /// Whether evaluating `expr` can come to an end. Past `depth` it is taken to.
@@ -165,22 +332,20 @@ impl<'a> Reachability<'a> {
             return true;
         };
         match unit[expr].kind {
-            Call(callee, _) => {
-                !matches!(unit[callee].kind, Global(id) if unit[id].flags.contains(GlobalFlags::NO_RETURN))
-            }
+            Call(callee, _) => !self.checker.never_returns(callee),
             Builtin(builtin, _) => !matches!(
                 builtin,
                 crate::tree::Builtin::Unreachable | crate::tree::Builtin::Trap
             ),
             Convert(inner) | Cast(inner) | Assign(_, inner) => self.returns(inner, depth),
             Comma(first, second) => self.returns(first, depth) && self.returns(second, depth),
-            And(first, second) if constant::truth(unit, first) == Some(true) => {
+            And(first, second) if folded_truth(unit, first) == Some(true) => {
                 self.returns(second, depth)
             }
-            Or(first, second) if constant::truth(unit, first) == Some(false) => {
+            Or(first, second) if folded_truth(unit, first) == Some(false) => {
                 self.returns(second, depth)
             }
-            Conditional(condition, then, otherwise) => match constant::truth(unit, condition) {
+            Conditional(condition, then, otherwise) => match folded_truth(unit, condition) {
                 Some(truth) => self.returns(if truth { then } else { otherwise }, depth),
                 None => self.returns(then, depth) || self.returns(otherwise, depth),
             },

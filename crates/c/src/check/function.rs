@@ -19,6 +19,7 @@ pub(crate) struct FunctionBody {
     /// `__func__`, once it has been used.
     pub(super) name: Option<Expr>,
     pub(super) jumps: JumpChecks,
+    pub(super) has_return: bool,
     /// `FENV_ACCESS` is on somewhere in it.
     pub(super) has_fenv_access: bool,
     /// It calls an intrinsic that sets the direction of rounding, and one whose result depends on that.
@@ -34,6 +35,8 @@ pub(crate) struct OpenFunction {
     first_label: usize,
     first_expr: usize,
     first_stmt: usize,
+    /// Something before the body has named the function.
+    was_used: bool,
 }
 
 impl Checker<'_> {
@@ -103,7 +106,15 @@ impl Checker<'_> {
                 ..
             } = self.unit[id]
             {
-                self.warn_of_implicit_int(name, at);
+                if self.since(Standard::C99) {
+                    self.warn_of_implicit_int(name, at);
+                } else {
+                    let message = format!(
+                        "the parameter {} is given no type, so it is 'int'",
+                        self.quote(name)
+                    );
+                    self.warn(Warning::MissingParameterType, at, message);
+                }
                 self.unit.locals[id].ty = Type::INT;
             }
             declared.push(self.unit[id].ty);
@@ -139,6 +150,16 @@ impl Checker<'_> {
             .function(result, &promoted, false, has_prototype)
     }
 
+    /// The parameters of a list that has just been read, without those of their own prototypes.
+    pub(super) fn parameters_of(&self, list: ParameterList) -> Vec<LocalId> {
+        let locals = (list.mark.locals..self.unit.locals.len()).map(LocalId::new);
+        let is_own = |&id: &LocalId| {
+            Some(self.unit[id].scope) == list.scope
+                && self.unit[id].flags.contains(LocalFlags::PARAMETER)
+        };
+        locals.filter(is_own).collect()
+    }
+
     /// Declares the function and enters its body.
     pub fn begin_function(
         &mut self,
@@ -152,12 +173,7 @@ impl Checker<'_> {
             .types()
             .signature(declarator.ty)
             .map_or(Type::ERROR, |signature| signature.result);
-        let locals = (list.mark.locals..self.unit.locals.len()).map(LocalId::new);
-        let is_own = |&id: &LocalId| {
-            Some(self.unit[id].scope) == list.scope
-                && self.unit[id].flags.contains(LocalFlags::PARAMETER)
-        };
-        self.body.parameters = locals.filter(is_own).collect();
+        self.body.parameters = self.parameters_of(list);
         if list.old_style {
             declarator.ty = self.old_style_type(name, result);
             if self.since(Standard::C23) || self.warns(Warning::OldStyleDefinition) {
@@ -214,7 +230,7 @@ impl Checker<'_> {
                 );
             }
         }
-        self.warn_of_interface(specifiers.storage, &declarator, name);
+        self.warn_of_interface(specifiers.storage, &declarator, name, list);
         let global = self.declare_linked(specifiers.storage, &declarator, name, true);
         self.reopen_scope(ScopeKind::Function, list.scope, list.mark, at);
         self.pending_bounds
@@ -239,6 +255,7 @@ impl Checker<'_> {
             first_label: self.unit.labels.len(),
             first_expr: self.unit.exprs.len(),
             first_stmt: self.unit.stmts.len(),
+            was_used: self.unit[global].flags.contains(GlobalFlags::USED),
         }
     }
 
@@ -250,6 +267,10 @@ impl Checker<'_> {
             self.warn_of_missing_return(open.global, body, end);
         }
         self.finish_lints();
+        // A function that only calls itself is not used.
+        if !open.was_used && self.unit[open.global].linkage == Linkage::Internal {
+            self.unit.globals[open.global].flags -= GlobalFlags::USED;
+        }
         let scope = self.scope();
         self.close_scope(end);
         let FunctionBody {
@@ -315,6 +336,14 @@ impl Checker<'_> {
         else {
             return StmtKind::Empty;
         };
+        self.body.has_return = true;
+        if self.unit[global].flags.contains(GlobalFlags::NO_RETURN) {
+            self.warn(
+                Warning::InvalidNoreturn,
+                at,
+                "'return' in a function that is declared 'noreturn'",
+            );
+        }
         let is_void = self.types().is_void(result);
         let mismatch = |checker: &mut Self, message: &str| {
             let message = format!(
@@ -332,6 +361,12 @@ impl Checker<'_> {
         let Some(value) = value else {
             if !is_void && result != Type::ERROR && self.since(Standard::C99) {
                 mismatch(self, "'return' without a value");
+            } else if !is_void && result != Type::ERROR {
+                self.warn(
+                    Warning::ReturnType,
+                    at,
+                    "'return' without a value in a function that has a result",
+                );
             }
             return StmtKind::Return(None);
         };

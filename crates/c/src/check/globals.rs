@@ -104,6 +104,7 @@ impl Checker<'_> {
             Linkage::External
         };
         let earlier = self.linked(name);
+        self.warn_of_placement(earlier, storage, declarator, name, defines);
         let merged = earlier.filter(|&earlier| self.merge(earlier, storage, declarator, defines));
         let id = merged.unwrap_or_else(|| self.new_global(name, ty, at, linkage));
         match self.lookup_here(name) {
@@ -260,24 +261,15 @@ impl Checker<'_> {
                     .signature(earlier)
                     .is_some_and(|signature| !signature.prototyped)
             {
-                let message = format!(
-                    "conflicting types for {}: it is {} here",
-                    self.quote(name),
-                    self.show(ty)
-                );
-                self.conflict(
-                    at,
-                    message,
-                    declared,
-                    "this earlier call declared it as 'int ()'; declare it before the call",
-                );
+                let note = "this earlier call declared it as 'int ()'; declare it before the call";
+                self.conflicting_types(name, ty, at, declared, note);
                 return false;
             }
             self.unit.globals[id].ty = ty;
             return self.merge(id, storage, declarator, defines);
         }
         let fault = if !types.compatible(earlier, ty) {
-            self.conflicting_types(name, ty, at, earlier, declared);
+            self.conflicting_types(name, ty, at, declared, &self.earlier_type(earlier));
             return false;
         } else if defines
             && matches!(definition, Definition::Data(_) | Definition::Function(_))
@@ -433,6 +425,7 @@ impl Checker<'_> {
         self.resolve_aliases();
         self.check_versions();
         self.define_addressed_intrinsics();
+        self.report_missing_returns();
         for id in self.unit.globals.indices() {
             if self.unit[id].definition == Definition::Zero {
                 self.settle_tentative(id);
@@ -440,6 +433,34 @@ impl Checker<'_> {
             if self.unit[id].linkage == Linkage::Internal {
                 self.settle_internal(id);
             }
+            self.check_definition(id);
+        }
+    }
+
+    #[inline]
+    fn check_definition(&mut self, id: GlobalId) {
+        let Global {
+            name,
+            ty,
+            at,
+            linkage,
+            flags,
+            definition,
+            ..
+        } = self.unit[id];
+        match definition {
+            Definition::Zero | Definition::Data(_) => self.warn_if_large(name, ty, at),
+            Definition::None
+                if flags.contains(GlobalFlags::INLINE)
+                    && linkage == Linkage::External
+                    && !self.has_gnu_inline(id) =>
+            {
+                self.extension(
+                    at,
+                    "an 'inline' function that is declared and never defined",
+                );
+            }
+            _ => {}
         }
     }
 
@@ -480,6 +501,7 @@ impl Checker<'_> {
                 }
                 Some(&target) => {
                     self.unit.globals[alias].definition = Definition::Alias(target);
+                    self.check_alias(alias, target, at);
                     self.unit.globals[target].flags |= GlobalFlags::USED | GlobalFlags::NO_COMMON;
                 }
                 None => self.error(

@@ -4,10 +4,11 @@
 //! statement expression. Guards are numbered as they are declared, so those declared in the scope of one form a
 //! range, and each jump is checked in constant time.
 
+use super::lint::JumpStart;
 use super::report::error;
 use super::{Checker, function::FunctionBody};
 use crate::tree::*;
-use crate::types::{Type, TypeKind};
+use crate::types::{Integer, Type};
 use limpide_source::{Loc, Symbol, Warning};
 use rustc_hash::FxHashMap;
 
@@ -24,8 +25,10 @@ struct JumpBarrier {
 
 struct OpenSwitch {
     value: ExprId,
-    /// The type before promotion.
-    written: Type,
+    /// The value before its promotion.
+    written: ExprId,
+    at: Loc,
+    start: JumpStart,
     guard: Option<u32>,
     cases: Vec<Case>,
     default: Option<(LabelId, Loc)>,
@@ -176,6 +179,9 @@ impl Checker<'_> {
             self.body.jumps.guarded.insert(label, guard);
         }
         self.place(label, at);
+        if self.warns(Warning::JumpMissesInit) {
+            self.check_jumps_to(label);
+        }
     }
 
     /// The target of a `goto` or of an `asm goto`.
@@ -183,6 +189,9 @@ impl Checker<'_> {
         let label = self.named_label(name, at);
         self.unit.labels[label].used = true;
         self.body.jumps.gotos.push((label, self.guard(), at));
+        if self.warns(Warning::JumpMissesInit) {
+            self.check_goto(label, at);
+        }
         label
     }
 
@@ -251,10 +260,10 @@ impl Checker<'_> {
         }
     }
 
-    pub fn begin_switch(&mut self, expr: ExprId) {
-        let mut value = self.value(expr);
-        let written = self.ty(value);
-        if !self.types().is_integer(written) {
+    pub fn begin_switch(&mut self, expr: ExprId, at: Loc) {
+        let written = self.value(expr);
+        let mut value = written;
+        if !self.types().is_integer(self.ty(written)) {
             value = self.reject_operand(
                 value,
                 self.at(value),
@@ -265,6 +274,8 @@ impl Checker<'_> {
         self.body.jumps.switches.push(OpenSwitch {
             value,
             written,
+            at,
+            start: self.jump_start(at),
             guard: self.guard(),
             cases: Vec::new(),
             default: None,
@@ -284,6 +295,7 @@ impl Checker<'_> {
     ) -> Option<LabelId> {
         let Some(&OpenSwitch {
             value,
+            start,
             guard,
             default,
             ..
@@ -302,6 +314,7 @@ impl Checker<'_> {
             let label = self.new_label(None, at);
             self.unit.labels[label].used = true;
             self.check_jump(guard, self.guard(), at);
+            self.check_landing(start.shown_at(at));
             self.place(label, at);
             label
         });
@@ -328,7 +341,19 @@ impl Checker<'_> {
     fn case_range(&mut self, low: ExprId, high: Option<ExprId>, ty: Type) -> Option<(i128, i128)> {
         let mut bound = |expr| {
             let value = self.integer_constant_value(expr, "the value of a 'case'")?;
-            Some(self.types().integer(ty)?.wrap(value))
+            let range = self.types().integer(ty)?;
+            let other_sign = Integer {
+                signed: !range.signed,
+                ..range
+            };
+            if range.wrap(value) != value && other_sign.wrap(value) != value {
+                let message = format!(
+                    "the value {value} of this 'case' does not fit {}",
+                    self.show(ty)
+                );
+                self.warn(Warning::Overflow, self.at(expr), message);
+            }
+            Some(range.wrap(value))
         };
         let first = bound(low)?;
         let last = high.map_or(Some(first), bound)?;
@@ -352,6 +377,7 @@ impl Checker<'_> {
         let Some(OpenSwitch {
             value,
             written,
+            at,
             mut cases,
             default,
             ..
@@ -371,45 +397,13 @@ impl Checker<'_> {
                 );
             }
         }
-        if default.is_none() && self.warns(Warning::Switch) {
-            self.warn_of_missing_cases(written, &cases, self.at(value));
-        }
-        StmtKind::Switch(self.unit.switches.push(Switch {
+        let id = self.unit.switches.push(Switch {
             value,
             body,
             cases,
             default: default.map(|(label, _)| label),
-        }))
-    }
-
-    fn warn_of_missing_cases(&mut self, ty: Type, cases: &[Case], at: Loc) {
-        const MOST_NAMED: usize = 4;
-        let TypeKind::Enum(id) = self.types().kind(ty) else {
-            return;
-        };
-        let is_handled = |value| {
-            cases
-                .get(cases.partition_point(|case| case.high < value))
-                .is_some_and(|case| case.low <= value)
-        };
-        let missing = self.types().enums[id]
-            .enumerators
-            .iter()
-            .map(|&id| self.unit[id])
-            .filter(|item| !is_handled(item.value));
-        let mut names: Vec<String> = missing
-            .take(MOST_NAMED + 1)
-            .map(|item| self.quote(item.name))
-            .collect();
-        if let Some(last) = names.get_mut(MOST_NAMED) {
-            *last = "and more".to_owned();
-        }
-        if !names.is_empty() {
-            self.warn(
-                Warning::Switch,
-                at,
-                format!("the 'switch' does not handle {}", names.join(", ")),
-            );
-        }
+        });
+        self.check_switch(id, written, at);
+        StmtKind::Switch(id)
     }
 }

@@ -91,6 +91,7 @@ pub(crate) struct Checker<'a> {
     /// There has been an error that is not a promoted warning.
     has_hard_errors: bool,
     pub lints: lint::LintNotes,
+    seen: lint::DeclarationsSeen,
 }
 
 impl<'a> Checker<'a> {
@@ -125,6 +126,7 @@ impl<'a> Checker<'a> {
             met_unknown_name: false,
             has_hard_errors: false,
             lints: Default::default(),
+            seen: Default::default(),
         };
         checker.predeclare_types();
         checker

@@ -105,7 +105,10 @@ impl Checker<'_> {
         let smallest = match size {
             b"" => IntKind::Int,
             b"l" | b"L" => IntKind::Long,
-            b"ll" | b"LL" => IntKind::LongLong,
+            b"ll" | b"LL" => {
+                self.note_long_long(at);
+                IntKind::LongLong
+            }
             b"wb" | b"WB" => {
                 self.feature(Standard::C23, at, "'_BitInt' constants");
                 let bits = Some(needed.max(1) + u8::from(!unsigned))

@@ -12,10 +12,10 @@
 //! ```
 
 use super::Checker;
-use super::report::warning;
+use crate::preprocess::Standard;
 use crate::tree::*;
 use crate::types::Type;
-use limpide_source::{Loc, Symbol, Warning};
+use limpide_source::{Loc, Symbol};
 
 /// `struct s` and a variable `s` do not hide each other.
 #[derive(Clone, Copy)]
@@ -242,6 +242,16 @@ impl Checker<'_> {
             .map(|id| &self.unit[id])
     }
 
+    #[inline]
+    pub(super) fn binding_of(&self, name: Symbol) -> Option<BindingId> {
+        self.scopes.find(name, NameSpace::Ordinary)
+    }
+
+    /// Whether the block of a binding has not ended yet, whether or not another hides it.
+    pub(super) fn is_in_open_scope(&self, binding: BindingId) -> bool {
+        self.scopes.visible.binary_search(&binding).is_ok()
+    }
+
     pub fn lookup_tag(&self, name: Symbol) -> Option<&Binding> {
         self.scopes
             .find(name, NameSpace::Tags)
@@ -280,6 +290,7 @@ impl Checker<'_> {
             return None;
         };
         self.warn_if_deprecated(name, declared, at);
+        self.note_typedef_use(name);
         Some(ty)
     }
 
@@ -336,42 +347,6 @@ impl Checker<'_> {
         self.conflict(at, message, earlier.at, "the earlier declaration is here");
     }
 
-    fn warn_if_shadowing(&mut self, id: BindingId) {
-        let Binding {
-            name,
-            entity,
-            scope,
-            at,
-            shadows,
-        } = self.unit[id];
-        let Some(outer) = shadows else {
-            return;
-        };
-        if !self.warns(Warning::Shadow) || self.scope_kind() == ScopeKind::Prototype {
-            return;
-        }
-        let outer = self.unit[outer];
-        let is_object = |entity| match entity {
-            Entity::Global(global) => !self.types().is_function(self.unit[global].ty),
-            Entity::Tag(_) => false,
-            _ => true,
-        };
-        if is_object(entity)
-            && is_object(outer.entity)
-            && outer.entity != entity
-            && outer.scope != scope
-        {
-            let message = format!(
-                "the declaration of {} shadows an outer one",
-                self.quote(name)
-            );
-            self.report(
-                warning(Warning::Shadow, at, message)
-                    .note(outer.at, "the outer declaration is here"),
-            );
-        }
-    }
-
     /// The ordinary names that are visible, latest first.
     pub(super) fn visible_bindings(&self) -> impl Iterator<Item = &Binding> {
         let bindings = self.unit.bindings.iter_enumerated().rev();
@@ -389,6 +364,25 @@ impl Checker<'_> {
             locals: unit.locals.len(),
             bindings: unit.bindings.len(),
             scopes: unit.scopes.len(),
+        }
+    }
+
+    /// Checks what the first clause of a `for` has declared since `mark`.
+    pub fn check_loop_declaration(&mut self, mark: ArenaMark) {
+        for index in mark.bindings..self.unit.bindings.len() {
+            let binding = self.unit[BindingId::new(index)];
+            let what = match binding.entity {
+                _ if !self.is_in_current_scope(&binding) => continue,
+                Entity::Global(id) if self.unit[id].flags.contains(GlobalFlags::IMPLICIT) => {
+                    continue;
+                }
+                Entity::Global(id) if self.types().is_function(self.unit[id].ty) => {
+                    "a function declared in a 'for'"
+                }
+                Entity::Enumerator(_) | Entity::Tag(_) => "a type declared in a 'for'",
+                _ => continue,
+            };
+            return self.feature(Standard::C23, binding.at, what);
         }
     }
 

@@ -309,6 +309,9 @@ impl Checker<'_> {
             // This is how a cast to a record type is kept.
             value = record;
         }
+        if self.types().is_record(self.ty(value)) {
+            self.extension(self.at(value), "a whole structure or union as a constant");
+        }
         if let ExprKind::CompoundLiteral(_, steps) = self.unit[value].kind {
             data.clear(offset, size);
             for index in steps.range() {

@@ -189,6 +189,7 @@ impl Checker<'_> {
         self.note_allocator(attributes, at);
         self.note_nonstring(attributes, at);
         self.note_pointer_attributes(attributes, at);
+        self.note_no_return_pointer(attributes, at);
         self.refuse_untracked_pointer(attributes, at);
         Member {
             name,
@@ -307,6 +308,8 @@ impl Checker<'_> {
         if self.members.atomic.remove(&id) {
             self.check_atomic_size(ty, at);
         }
+        self.note_type_attributes(ty, ty, attributes);
+        self.warn_of_misaligned_members(id);
         self.check_distinct_members(id);
     }
 
@@ -506,6 +509,7 @@ impl Checker<'_> {
             self.unit.types.allow_aliasing(ty);
         }
         self.note_deprecation(attributes, self.types().enums[id].at);
+        self.note_type_attributes(ty, ty, attributes);
         if self.types().enums[id].fixed {
             return;
         }

@@ -13,6 +13,7 @@
 //! Text always ends with `\n`, so a scan may look one byte past anything else. Linear, with no allocation but for new
 //! names.
 
+mod audit;
 mod block;
 mod scan;
 mod splice;

@@ -65,15 +65,24 @@ pub fn token(text: &[u8], start: usize, rules: Rules, clean: &mut Vec<u8>) -> (T
     }
 }
 
-pub fn replace_trigraphs(text: Text) -> Text {
+/// The character that the trigraph at the start of `text` stands for, if one is there.
+pub fn trigraph(text: &[u8]) -> Option<u8> {
+    let [b'?', b'?', third, ..] = *text else {
+        return None;
+    };
+    let index = memchr::memchr(third, b"=/'()!<>-")?;
+    Some(b"#\\^[]|{}~"[index])
+}
+
+/// Adds to `offsets` where each replacement is in the new text.
+pub fn replace_trigraphs(text: Text, offsets: &mut Vec<usize>) -> Text {
     let mut replaced = Vec::new();
     let mut copied = 0;
     for at in memchr::memchr_iter(b'?', &text) {
-        if let [_, b'?', third, ..] = text[at..]
-            && let Some(index) = memchr::memchr(third, b"=/'()!<>-")
-        {
+        if let Some(meaning) = trigraph(&text[at..]) {
             replaced.extend_from_slice(&text[copied..at]);
-            replaced.push(b"#\\^[]|{}~"[index]);
+            offsets.push(replaced.len());
+            replaced.push(meaning);
             copied = at + 3;
         }
     }

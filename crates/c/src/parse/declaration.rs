@@ -67,6 +67,11 @@ impl Parser<'_> {
             let Some(name) = declarator.name else {
                 unreachable!("the name is required")
             };
+            if let Some(list) = declarator.parameters
+                && self.sema.compares_parameters()
+            {
+                self.sema.compare_parameters(specifiers.storage, name, list);
+            }
             match declarator.parameters {
                 Some(list) if position == 0 && self.starts_definition(list) => {
                     return self.function_definition(&specifiers, declarator, name, list);
@@ -77,7 +82,8 @@ impl Parser<'_> {
                         "only a definition can name its parameters without their types",
                     );
                 }
-                _ => {}
+                Some(list) => self.sema.warn_of_missing_parameter_types(list),
+                None => {}
             }
             self.sema.forget_prototypes(mark);
             self.sema.emit_bounds(first_bound);
@@ -163,6 +169,10 @@ impl Parser<'_> {
                 },
             ))
         })?;
+        if message.is_none() {
+            self.sema
+                .feature(Standard::C23, at, "'_Static_assert' without a message");
+        }
         self.sema.static_assertion(condition, message, at);
         self.semicolon()
     }

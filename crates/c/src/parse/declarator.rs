@@ -9,7 +9,6 @@ use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
 use crate::tree::{GlobalFlags, List, ScopeKind};
 use crate::types::{ArrayLength, Qualifiers, Signature, Type};
-use limpide_source::Warning;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,8 +122,13 @@ impl Parser<'_> {
             self.descend()?;
             let step = if self.is(LeftParen) {
                 let (signature, list) = self.parameter_list()?;
-                if DeclaratorStep::are_attributes(&self.derivations[suffixes..]) {
+                let follows_name = DeclaratorStep::are_attributes(&self.derivations[suffixes..]);
+                if follows_name {
                     declarator.parameters = Some(list);
+                }
+                // What may be a definition is judged once that is known.
+                if !follows_name || naming != NameRule::Required {
+                    self.sema.warn_of_missing_parameter_types(list);
                 }
                 DeclaratorStep::Function(signature)
             } else if self.starts_standard_attributes() {
@@ -153,10 +157,11 @@ impl Parser<'_> {
     fn pointer(&mut self, declarator: &mut Declarator) -> Parse<()> {
         let index = self.derivations.len();
         let mut qualifiers = Qualifiers::empty();
+        let mut written = Qualifiers::empty();
         self.derivations.push(DeclaratorStep::Pointer(qualifiers));
         loop {
             if self.keyword.is_qualifier() {
-                qualifiers |= self.qualifier();
+                qualifiers |= self.qualifier(&mut written);
                 self.derivations[index] = DeclaratorStep::Pointer(qualifiers);
             } else if self.starts_attributes() {
                 self.descend()?;
@@ -184,9 +189,10 @@ impl Parser<'_> {
     #[inline]
     fn qualifiers(&mut self, attributes: &mut Attributes) -> Parse<Qualifiers> {
         let mut qualifiers = Qualifiers::empty();
+        let mut written = Qualifiers::empty();
         loop {
             if self.keyword.is_qualifier() {
-                qualifiers |= self.qualifier();
+                qualifiers |= self.qualifier(&mut written);
             } else if self.starts_attributes() {
                 self.attribute_list(attributes)?;
             } else {
@@ -237,13 +243,6 @@ impl Parser<'_> {
             && !self.starts_type(self.token)
             && matches!(self.peek().kind, Comma | RightParen);
         let old_style = has_names || self.is(RightParen) && !self.sema.since(Standard::C23);
-        if old_style && self.sema.warns(Warning::StrictPrototypes) {
-            self.sema.warn(
-                Warning::StrictPrototypes,
-                open,
-                "this is not a prototype: it gives no parameter types",
-            );
-        }
         let mut more = !self.is(RightParen);
         while more {
             if has_names {
@@ -282,6 +281,7 @@ impl Parser<'_> {
         Ok((
             signature,
             ParameterList {
+                open,
                 scope,
                 mark,
                 old_style,
@@ -308,7 +308,11 @@ impl Parser<'_> {
         if index == 0 && is_plain_void && self.is(RightParen) {
             return Ok(None);
         }
+        let first_bound = self.sema.pending_bounds.len();
         let mut declarator = self.plain_declarator(&specifiers, NameRule::Parameter)?;
+        if self.sema.compares_parameters() {
+            self.sema.note_parameter_brackets(&declarator, first_bound);
+        }
         let ty = self.sema.declare_parameter(&specifiers, &mut declarator);
         if declarator.ty.qualifiers().contains(Qualifiers::RESTRICT) {
             *restricted |= 1u64.unbounded_shl(index as u32);

@@ -279,6 +279,7 @@ impl Parser<'_> {
     /// ('sizeof' | '_Alignof') (operand | '(' type-name ')')
     fn measurement(&mut self) -> Parse<ExprId> {
         let is_size = self.keyword == Keyword::Sizeof;
+        let word = self.token.text;
         let at = self.advance();
         let first_bound = self.sema.pending_bounds.len();
         let operand = if self.is(LeftParen) && self.type_follows() {
@@ -301,6 +302,9 @@ impl Parser<'_> {
         Ok(if is_size {
             self.sema.size_of_expr(operand, at)
         } else {
+            if !self.sema.pp.names.bytes(word).starts_with(b"__") {
+                self.sema.extension(at, "'_Alignof' of an expression");
+            }
             self.sema.align_of_expr(operand, at)
         })
     }

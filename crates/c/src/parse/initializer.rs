@@ -1,7 +1,7 @@
 //! Initializers and their designators.
 
 use super::{Parse, Parser};
-use crate::check::{Filler, Initial};
+use crate::check::{Filler, Initial, InitializedPart};
 use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
 use crate::tree::ExprId;
@@ -33,17 +33,23 @@ impl Parser<'_> {
             Some(value) => self.sema.fill_whole(&mut filler, value),
             None => {
                 let whole = filler.whole();
-                self.braces(&mut filler, whole)?;
+                self.braces(&mut filler, whole, false)?;
             }
         }
         Ok(self.sema.finish_filling(filler, at))
     }
 
     /// '{' (designation? initializer ',')* '}'
-    fn braces(&mut self, filler: &mut Filler, part: crate::check::InitializedPart) -> Parse<()> {
+    fn braces(
+        &mut self,
+        filler: &mut Filler,
+        part: InitializedPart,
+        is_designated: bool,
+    ) -> Parse<()> {
         self.descend()?;
         let open = self.advance();
-        let outside = filler.depth();
+        let mut level = filler.begin_level(is_designated);
+        let outside = level.outside;
         if self.is(RightBrace) {
             self.sema
                 .feature(Standard::C23, open, "empty initializer braces");
@@ -54,11 +60,18 @@ impl Parser<'_> {
             let ranges = filler.open_ranges();
             let first_expr = self.sema.unit.exprs.len();
             let is_designated = self.designation(filler, outside + 1)?;
+            level.is_designated |= is_designated;
+            if !is_designated {
+                self.sema.warn_of_positional_value(part, self.token.at);
+            }
             if self.is(LeftBrace) {
                 let inner = self.sema.next_part(filler, outside + 1, self.token.at);
-                self.braces(filler, inner)?;
+                self.sema.audit_braces(filler, inner, self.token.at);
+                level.is_zero = false;
+                self.braces(filler, inner, level.is_designated)?;
             } else {
                 let value = self.assignment()?;
+                level.is_zero = is_first && self.sema.is_zero_value(value);
                 if is_first && !is_designated && self.sema.is_string_for(value, part.ty) {
                     self.sema.fill_braces(filler, value);
                 } else {
@@ -89,6 +102,7 @@ impl Parser<'_> {
         if !matches!(self.token.kind, RightBrace | Semicolon | End) {
             return Err(self.missing(Comma, Loc::NONE));
         }
+        self.sema.end_level(filler, level, self.token.at);
         self.close(RightBrace, open)?;
         filler.leave_to(outside);
         self.depths.nesting -= 1;

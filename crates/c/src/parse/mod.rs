@@ -10,6 +10,7 @@ mod declarator;
 mod expr;
 mod initializer;
 mod keyword;
+mod layout;
 mod primary;
 mod recover;
 mod specifiers;
@@ -44,6 +45,7 @@ pub(crate) fn unit(mut sema: Checker<'_>) -> Checker<'_> {
         syntax_errors: 0,
         last_error: Loc::NONE,
         assigned_name: Loc::NONE,
+        end_of_else: Loc::NONE,
     };
     parser.advance();
     while !parser.is(TokenKind::End) {
@@ -71,8 +73,10 @@ struct Parser<'a> {
     derivations: Vec<DeclaratorStep>,
     syntax_errors: u32,
     last_error: Loc,
-    /// The name that the current statement starts by assigning to.
+    /// The name that the current statement starts with, if it may be assigning to it.
     assigned_name: Loc,
+    /// The last token of the latest `if` that has an `else`.
+    end_of_else: Loc,
 }
 
 /// How many of each construct enclose the current token.

@@ -73,7 +73,12 @@ impl Parser<'_> {
                             .int((keyword == Keyword::True).into(), Type::BOOL, at)
                     }
                     Keyword::Nullptr => self.sema.int(0, Type::NULLPTR, at),
-                    Keyword::FunctionName => self.sema.function_name(at),
+                    Keyword::FunctionName => {
+                        if self.sema.pp.names.bytes(self.token.text) != b"__func__" {
+                            self.sema.extension(at, "any other name for '__func__'");
+                        }
+                        self.sema.function_name(at)
+                    }
                     _ => return Err(self.expected("an expression")),
                 };
                 self.advance();

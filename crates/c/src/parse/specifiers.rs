@@ -6,7 +6,7 @@ use crate::preprocess::Standard;
 use crate::token::{Token, TokenKind};
 use crate::tree::GlobalFlags;
 use crate::types::{FloatKind, IntKind, Integer, Qualifiers, Type};
-use limpide_source::Loc;
+use limpide_source::{Loc, Sources, Warning};
 
 /// The type specifiers seen so far, which may come in any order.
 #[derive(Default)]
@@ -88,6 +88,7 @@ impl Parser<'_> {
         };
         let mut words = TypeWords::default();
         let mut qualifiers = Qualifiers::empty();
+        let mut written = Qualifiers::empty();
         let mut says_auto = false;
         let mut of_type = Vec::new();
         loop {
@@ -111,9 +112,14 @@ impl Parser<'_> {
                     says_auto = true;
                     self.advance();
                 }
-                keyword if keyword.is_qualifier() => qualifiers |= self.qualifier(),
+                keyword if keyword.is_qualifier() => qualifiers |= self.qualifier(&mut written),
                 keyword if keyword.is_type() => self.type_word(&mut words, &mut specifiers)?,
-                keyword if keyword.is_specifier() => self.declaration_word(&mut specifiers)?,
+                keyword if keyword.is_specifier() => {
+                    if !words.is_empty() || !qualifiers.is_empty() {
+                        self.late_storage_class();
+                    }
+                    self.declaration_word(&mut specifiers)?
+                }
                 _ => break,
             }
         }
@@ -172,10 +178,11 @@ impl Parser<'_> {
         Some(ty)
     }
 
-    pub(super) fn qualifier(&mut self) -> Qualifiers {
+    /// `written` collects the qualifiers of one list that come from no macro.
+    pub(super) fn qualifier(&mut self, written: &mut Qualifiers) -> Qualifiers {
         let keyword = self.keyword;
         let at = self.advance();
-        match keyword {
+        let qualifier = match keyword {
             Keyword::Const => Qualifiers::CONST,
             Keyword::Volatile => Qualifiers::VOLATILE,
             Keyword::Restrict => Qualifiers::RESTRICT,
@@ -183,6 +190,36 @@ impl Parser<'_> {
                 self.sema.feature(Standard::C11, at, "'_Atomic'");
                 Qualifiers::ATOMIC
             }
+        };
+        if !Sources::is_from_macro(at) {
+            if written.contains(qualifier) {
+                self.repeated_qualifier();
+            }
+            *written |= qualifier;
+        }
+        qualifier
+    }
+
+    #[cold]
+    fn repeated_qualifier(&mut self) {
+        let Token { text, at, .. } = self.previous;
+        self.sema.feature(Standard::C99, at, "a repeated qualifier");
+        let message = format!(
+            "{} is repeated; to qualify a pointer, it goes after the '*'",
+            self.sema.quote(text)
+        );
+        self.sema.warn(Warning::DuplicateDeclSpecifier, at, message);
+    }
+
+    #[cold]
+    fn late_storage_class(&mut self) {
+        if self.keyword != Keyword::Alignas && self.sema.warns(Warning::OldStyleDeclaration) {
+            let message = format!(
+                "{} should come first in its declaration",
+                self.sema.quote(self.token.text)
+            );
+            self.sema
+                .warn(Warning::OldStyleDeclaration, self.token.at, message);
         }
     }
 
@@ -234,9 +271,19 @@ impl Parser<'_> {
             Keyword::Bool => words.set(BaseType::Whole(Type::BOOL)),
             Keyword::Char => words.set(BaseType::Char),
             Keyword::Int => words.set(BaseType::Int),
-            Keyword::Float(kind) => words.set(BaseType::Float(kind)),
+            Keyword::Float(kind) => {
+                if !matches!(kind, FloatKind::Float | FloatKind::Double) {
+                    self.sema.feature(Standard::C23, at, "the types '_FloatN'");
+                }
+                words.set(BaseType::Float(kind));
+            }
             Keyword::AutoType => words.set(BaseType::Deduced),
-            Keyword::Long => words.longs = words.longs.saturating_add(1),
+            Keyword::Long => {
+                words.longs = words.longs.saturating_add(1);
+                if words.longs == 2 {
+                    self.sema.note_long_long(at);
+                }
+            }
             Keyword::Short => words.clashes |= std::mem::replace(&mut words.short, true),
             Keyword::Complex => words.clashes |= std::mem::replace(&mut words.complex, true),
             Keyword::Signed | Keyword::Unsigned => {
@@ -339,7 +386,11 @@ impl Parser<'_> {
         let real = match (base, short, longs, signed) {
             (Some(BaseType::Whole(ty)), false, 0, None) if !complex => return Some(ty),
             (Some(BaseType::Deduced), false, 0, None) => Type::INT,
-            (None, false, 0, None) if complex => Type::DOUBLE,
+            (None, false, 0, None) if complex => {
+                self.sema
+                    .extension(self.previous.at, "'_Complex' without a type");
+                Type::DOUBLE
+            }
             (None | Some(BaseType::Int), true, 0, _) => integer(IntKind::Short),
             (None | Some(BaseType::Int), false, 0, _) => integer(IntKind::Int),
             (None | Some(BaseType::Int), false, 1, _) => integer(IntKind::Long),

@@ -3,12 +3,13 @@
 //! Only a name needs more than that. `a: ...` is a label, and `a * b;` is a declaration if `a` is a typedef, so
 //! `next_item` looks at the second token and asks the checker's scopes.
 
+use super::layout::Guard;
 use super::{Keyword, Parse, Parser};
-use crate::check::Attributes;
+use crate::check::{AttributeMarks, Attributes};
 use crate::preprocess::Standard;
 use crate::token::TokenKind::{self, *};
 use crate::tree::{ExprId, GlobalFlags, ScopeKind, StmtId, StmtKind};
-use limpide_source::{Loc, Sources, Warning};
+use limpide_source::{Loc, Warning};
 use smallvec::SmallVec;
 
 /// What the next item of a block is.
@@ -73,10 +74,6 @@ impl Parser<'_> {
             Keyword::None if self.is(Identifier) => match self.peek().kind {
                 Colon => BlockItem::Label,
                 _ if self.sema.typedef(self.token.text).is_some() => BlockItem::Declaration,
-                Equal => {
-                    self.assigned_name = self.token.at;
-                    BlockItem::Statement
-                }
                 Identifier | Star if self.is_unknown_type() => BlockItem::Declaration,
                 _ => BlockItem::Statement,
             },
@@ -127,13 +124,18 @@ impl Parser<'_> {
             BlockItem::Statement if self.keyword == Keyword::LocalLabel => self.local_labels(),
             BlockItem::Statement => {
                 block.has_statements = true;
+                self.note_fallthrough(&attributes);
                 let statement = match self.keyword_statement()? {
                     Some(statement) => statement,
                     None => {
                         let at = self.token.at;
-                        let expr = self.expression()?;
+                        let first = self.token;
+                        let expr = self.effect()?;
                         self.semicolon()?;
                         if block.kind == BlockKind::StatementExpression && self.is(RightBrace) {
+                            if first.kind == Identifier {
+                                self.sema.settle_first_name(first.text, None);
+                            }
                             block.value = Some(expr);
                             return Ok(());
                         }
@@ -143,6 +145,30 @@ impl Parser<'_> {
                 self.sema.statements.push(statement);
                 Ok(())
             }
+        }
+    }
+
+    /// An expression whose value is dropped, so that the name it starts with may only be assigned to.
+    #[inline]
+    fn effect(&mut self) -> Parse<ExprId> {
+        let may_assign = self.sema.tracks_reads()
+            && self.is_name()
+            && matches!(self.peek().kind, Equal | Dot | LeftBracket);
+        if !may_assign {
+            return self.expression();
+        }
+        let name = self.token.text;
+        self.assigned_name = self.token.at;
+        let expr = self.expression()?;
+        self.sema.settle_first_name(name, Some(expr));
+        Ok(expr)
+    }
+
+    /// `attributes` stand before the statement that comes next.
+    #[inline]
+    fn note_fallthrough(&mut self, attributes: &Attributes) {
+        if attributes.marks.contains(AttributeMarks::FALLTHROUGH) {
+            self.sema.announce_fallthrough();
         }
     }
 
@@ -201,6 +227,7 @@ impl Parser<'_> {
                     attributes.flags.contains(GlobalFlags::MAYBE_UNUSED),
                     at,
                 );
+                self.note_fallthrough(&attributes);
                 run = None;
             } else {
                 run = self.sema.case(bounds, run, at);
@@ -210,16 +237,18 @@ impl Parser<'_> {
     }
 
     /// A statement that another one controls.
-    fn substatement(&mut self) -> Parse<StmtId> {
+    fn substatement(&mut self, guard: Guard) -> Parse<StmtId> {
         self.descend()?;
-        let at = self.token.at;
+        let start = self.token;
+        let start_call = self.sema.pp.current_call();
         let first = self.sema.statements.len();
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
         if self.next_item() == BlockItem::Label {
-            self.labels(attributes)?;
-            self.attributes(&mut Attributes::default())?;
+            self.labels(std::mem::take(&mut attributes))?;
+            self.attributes(&mut attributes)?;
         }
+        self.note_fallthrough(&attributes);
         if self.next_item() == BlockItem::Declaration {
             return Err(self.fail(
                 self.token.at,
@@ -230,12 +259,15 @@ impl Parser<'_> {
             Some(statement) => statement,
             None => {
                 let at = self.token.at;
-                let expr = self.expression()?;
+                let expr = self.effect()?;
                 self.semicolon()?;
                 self.sema.expression_statement(expr, at)
             }
         };
-        let statement = self.with_leading(first, statement, at);
+        if start.kind != LeftBrace {
+            self.check_layout(guard, start, start_call);
+        }
+        let statement = self.with_leading(first, statement, start.at);
         self.depths.nesting -= 1;
         Ok(statement)
     }
@@ -360,31 +392,44 @@ impl Parser<'_> {
     fn if_statement(&mut self) -> Parse<StmtId> {
         let depth = self.sema.scope_depth();
         let mut arms = SmallVec::<[IfArm; 4]>::new();
+        let mut lead = self.token.at;
         let mut otherwise = loop {
             let at = self.advance();
+            let guard = Guard {
+                keyword: Keyword::If,
+                at,
+                lead,
+            };
             self.open_statement_scope(at);
             let condition = self.condition()?;
+            let earlier = arms.iter().rev().map(|arm| arm.condition);
+            self.sema.lint_repeated_condition(condition, earlier);
             let is_dead = self.sema.is_false(condition);
-            let is_empty = self.has_empty_body();
-            let then = self.unless_dead(is_dead, Self::substatement)?;
+            let body = self.token;
+            self.end_of_else = Loc::NONE;
+            let then = self.unless_dead(is_dead, |parser| parser.substatement(guard))?;
             arms.push(IfArm {
                 at,
                 condition,
                 then,
             });
-            if !self.eat_keyword(Keyword::Else) {
-                if is_empty {
-                    self.sema.warn(
-                        Warning::EmptyBody,
-                        self.previous.at,
-                        "this ';' is the whole body of the 'if'",
-                    );
-                }
+            if self.keyword != Keyword::Else {
+                self.check_empty_body(guard, body);
+                self.check_dangling_else(guard);
                 break None;
             }
+            lead = self.advance();
             if self.keyword != Keyword::If {
-                break Some(self.substatement()?);
+                let guard = Guard::new(Keyword::Else, lead);
+                self.check_empty_body(guard, self.token);
+                break Some(self.substatement(guard)?);
             }
+        };
+        let has_else = otherwise.is_some() || arms.len() > 1;
+        self.end_of_else = if has_else {
+            self.previous.at
+        } else {
+            Loc::NONE
         };
         // Each `if` is the `else` part of the one before it.
         while let Some(arm) = arms.pop() {
@@ -396,16 +441,9 @@ impl Parser<'_> {
         Ok(otherwise.expect("there is an arm"))
     }
 
-    /// Whether a `;` directly follows the `)` of a header, rather than a macro that expands to nothing.
-    fn has_empty_body(&self) -> bool {
-        self.is(Semicolon)
-            && !Sources::is_from_macro(self.token.at)
-            && self.token.at.0.wrapping_sub(self.previous.at.0) <= 2
-    }
-
-    fn loop_body(&mut self) -> Parse<StmtId> {
+    fn loop_body(&mut self, guard: Guard) -> Parse<StmtId> {
         self.depths.loops += 1;
-        let body = self.substatement();
+        let body = self.substatement(guard);
         self.depths.loops -= 1;
         body
     }
@@ -416,11 +454,12 @@ impl Parser<'_> {
         let depth = self.sema.scope_depth();
         let first = self.sema.statements.len();
         self.open_statement_scope(at);
+        let guard = Guard::new(keyword, at);
         let kind = match keyword {
-            Keyword::While => self.while_statement()?,
-            Keyword::Do => self.do_statement()?,
-            Keyword::For => self.for_statement()?,
-            Keyword::Switch => self.switch_statement(at)?,
+            Keyword::While => self.while_statement(guard)?,
+            Keyword::Do => self.do_statement(guard)?,
+            Keyword::For => self.for_statement(guard)?,
+            Keyword::Switch => self.switch_statement(guard)?,
             _ => unreachable!("no other keyword starts a loop or a switch"),
         };
         let statement = self.sema.statement(kind, at);
@@ -430,15 +469,16 @@ impl Parser<'_> {
     }
 
     /// 'while' condition statement
-    fn while_statement(&mut self) -> Parse<StmtKind> {
+    fn while_statement(&mut self, guard: Guard) -> Parse<StmtKind> {
         let condition = self.condition()?;
-        let body = self.loop_body()?;
+        let body = self.loop_body(guard)?;
         Ok(StmtKind::While(condition, body))
     }
 
     /// 'do' statement 'while' condition ';'
-    fn do_statement(&mut self) -> Parse<StmtKind> {
-        let body = self.loop_body()?;
+    fn do_statement(&mut self, guard: Guard) -> Parse<StmtKind> {
+        self.check_empty_body(guard, self.token);
+        let body = self.loop_body(guard)?;
         if !self.eat_keyword(Keyword::While) {
             return Err(self.expected("the 'while' of a 'do'"));
         }
@@ -448,9 +488,9 @@ impl Parser<'_> {
     }
 
     /// 'for' '(' for-clauses ')' statement
-    fn for_statement(&mut self) -> Parse<StmtKind> {
+    fn for_statement(&mut self, guard: Guard) -> Parse<StmtKind> {
         let ForClauses { condition, step } = self.header(Self::for_clauses)?.unwrap_or_default();
-        let body = self.loop_body()?;
+        let body = self.loop_body(guard)?;
         Ok(StmtKind::For {
             condition,
             step,
@@ -459,14 +499,14 @@ impl Parser<'_> {
     }
 
     /// 'switch' '(' expression ')' statement
-    fn switch_statement(&mut self, at: Loc) -> Parse<StmtKind> {
+    fn switch_statement(&mut self, guard: Guard) -> Parse<StmtKind> {
         let value = self.header_expression()?;
-        self.sema.begin_switch(value);
-        match self.substatement() {
+        self.sema.begin_switch(value, guard.at);
+        match self.substatement(guard) {
             Ok(body) => Ok(self.sema.finish_switch(body)),
             Err(stop) => {
                 // The checker must close the switch even after a syntax error.
-                let placeholder = self.sema.statement(StmtKind::Empty, at);
+                let placeholder = self.sema.statement(StmtKind::Empty, guard.at);
                 self.sema.finish_switch(placeholder);
                 Err(stop)
             }
@@ -493,9 +533,12 @@ impl Parser<'_> {
                     "a 'for' can only declare automatic variables before C23",
                 );
             }
+            let mark = self.sema.arena_mark();
             self.declaration(Attributes::default())?;
+            self.sema.check_loop_declaration(mark);
         } else {
-            if let Some(expr) = self.optional_expression(Semicolon)? {
+            if !self.is(Semicolon) {
+                let expr = self.effect()?;
                 let statement = self.sema.expression_statement(expr, at);
                 self.sema.statements.push(statement);
             }

@@ -51,7 +51,7 @@ impl Preprocessor {
             return (false, None);
         };
         self.expect_end(directive);
-        let is_defined = self.macros.find(name.text).is_some();
+        let is_defined = self.test_macro(name.text);
         (
             is_defined == (test == ConditionKind::Defined),
             (test == ConditionKind::Undefined).then_some(name.text),

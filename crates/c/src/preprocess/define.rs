@@ -1,7 +1,7 @@
 //! `#define` and `#undef`: reading a definition into pieces, and checking it.
 
 use super::macros::{BodyPiece, MacroBody, MacroDefinition, MacroId, PieceRole};
-use super::{InputKind, Preprocessor};
+use super::{InputKind, Preprocessor, Standard};
 use crate::lex::{Lexer, Rules};
 use crate::token::{Token, TokenFlags, TokenKind};
 use limpide_source::{Diagnostic, Loc, Span, Stage, Symbol, Warning};
@@ -51,6 +51,7 @@ impl Preprocessor {
         if let Some(previous) = self.macros.bind(name.text, Some(id))
             && !self.file.is_system
         {
+            self.warn_if_unused(name.text, previous);
             self.check_redefinition(name, previous, id);
         }
         self.record_macro(name.text, name.at, Some(id));
@@ -63,6 +64,9 @@ impl Preprocessor {
         let Some(name) = self.changeable_name("undef") else {
             return;
         };
+        if let Some(previous) = self.macros.find(name.text) {
+            self.warn_if_unused(name.text, previous);
+        }
         if let Some(previous) = self.macros.bind(name.text, None)
             && matches!(self.macros[previous].body, MacroBody::Builtin(_))
         {
@@ -222,6 +226,22 @@ impl Preprocessor {
             }
             let is_variadic = token.kind == TokenKind::Ellipsis;
             if is_variadic {
+                let is_named = self.macros.parameters.last() != Some(&self.words.va_args);
+                if is_named {
+                    self.extension_named(
+                        Warning::VariadicMacros,
+                        None,
+                        token.at,
+                        "a name before a macro's '...'",
+                    );
+                } else {
+                    self.extension_named(
+                        Warning::VariadicMacros,
+                        Some(Standard::C99),
+                        token.at,
+                        "variadic macros",
+                    );
+                }
                 token = self.lexer.next(&mut self.names);
             }
             match token.kind {

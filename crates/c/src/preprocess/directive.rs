@@ -3,7 +3,7 @@
 use super::conditional::ConditionKind;
 use super::include::SearchStart;
 use super::substitute::spell;
-use super::{InputKind, Preprocessor, literal};
+use super::{InputKind, Preprocessor, Standard, literal};
 use crate::token::{Token, TokenKind};
 use limpide_source::Warning;
 
@@ -71,6 +71,7 @@ impl Preprocessor {
             Some(Directive::Endif) => self.close_conditional(name),
             Some(Directive::Include) => return self.include(name, SearchStart::Usual),
             Some(Directive::IncludeNext) => {
+                self.extension(None, name.at, "'#include_next'");
                 return self.include(name, SearchStart::AfterCurrentFolder);
             }
             Some(Directive::Embed) => return self.embed(name),
@@ -85,11 +86,15 @@ impl Preprocessor {
                 self.error(name.at, message);
             }
             Some(Directive::Warning) => {
+                self.extension(Some(Standard::C23), name.at, "'#warning'");
                 let message = self.user_message(name);
                 self.warn(Warning::Cpp, name.at, message);
             }
             Some(Directive::Ident) if self.input == InputKind::Assembly => {}
-            Some(Directive::Ident) => return self.ident_directive(name),
+            Some(Directive::Ident) => {
+                self.extension(None, name.at, "'#ident'");
+                return self.ident_directive(name);
+            }
             None if self.input == InputKind::Assembly => {
                 // A comment for the assembler.
                 self.lexer.in_directive = false;
@@ -172,6 +177,10 @@ impl Preprocessor {
                 "expected a line number in decimal digits",
             );
         };
+        if !is_marker && !(1..=i32::MAX as u32).contains(&line) {
+            self.extension(None, directive.at, "a line number outside 1 to 2147483647");
+        }
+        self.has_line_directives = true;
         let name = match tokens.get(1) {
             Some(&name) => match self.plain_string(name) {
                 Some(name) => Some(name),

@@ -23,10 +23,10 @@
 //! macro and one for a token. Each token is copied a constant number of times for each macro call that it passes
 //! through, and budgets bound what one call in the source may cost.
 
-use super::Preprocessor;
 use super::macros::{BodyPiece, MacroBody, MacroDefinition, MacroId, PieceRole};
+use super::{Preprocessor, Standard};
 use crate::token::{Token, TokenFlags, TokenKind};
-use limpide_source::{Diagnostic, Loc, Span, Stage};
+use limpide_source::{Diagnostic, Loc, Span, Stage, Warning};
 use std::num::NonZeroU32;
 use std::ops::Range;
 
@@ -103,6 +103,7 @@ pub struct Expander {
     pub spelling: Vec<u8>,
     /// How many arguments are being expanded.
     pub nesting: u32,
+    pub is_in_arguments: bool,
     /// The macro call in the source that all this comes from, and what it has cost.
     pub origin: Loc,
     pub work: usize,
@@ -174,6 +175,9 @@ impl Preprocessor {
             if !starts_directive(token) {
                 return token;
             }
+            if self.expander.is_in_arguments {
+                self.extension(None, token.at, "a directive among the arguments of a macro");
+            }
             self.directive(token);
         }
     }
@@ -233,6 +237,7 @@ impl Preprocessor {
         if definition.is_function && !self.next_is_parenthesis() {
             return false;
         }
+        self.macros[id].is_used = true;
         let held = self.expander.held.len();
         let first_argument = self.expander.arguments.len();
         let mut call = MacroCall {
@@ -244,7 +249,9 @@ impl Preprocessor {
         };
         let mut is_valid = true;
         if definition.is_function {
+            self.expander.is_in_arguments = true;
             is_valid = self.collect_arguments(name) && self.fit_arguments(name, id, &mut call);
+            self.expander.is_in_arguments = false;
         }
         if is_valid && !definition.pieces.is_empty() {
             call.base = self
@@ -357,6 +364,16 @@ impl Preprocessor {
             let joined = MacroArgument::joined(variable);
             arguments.truncate(first_variable);
             arguments.push(joined);
+            if given < wanted
+                && self.diagnostics.is_enabled(Warning::Pedantic)
+                && !self.sources.is_system(self.macros[id].at)
+            {
+                self.extension(
+                    Some(Standard::C23),
+                    name.at,
+                    "a call without an argument for a macro's '...'",
+                );
+            }
             return true;
         }
         if given == wanted || (is_empty && wanted == 0) {

@@ -3,7 +3,7 @@
 use super::literal::{self, DirectiveNumber};
 use super::{Preprocessor, Standard};
 use crate::token::{Token, TokenKind};
-use limpide_source::{Loc, Symbol, Warning};
+use limpide_source::{Loc, Sources, Symbol, Warning};
 
 const MAX_DEPTH: u32 = 1000;
 
@@ -37,7 +37,7 @@ impl Preprocessor {
         let negated = evaluator
             .last_defined
             .filter(|_| evaluator.taken == 2 && first.kind == TokenKind::Bang);
-        let is_written_out = !limpide_source::Sources::is_from_macro(first.at);
+        let is_written_out = !Sources::is_from_macro(first.at);
         self.drop_pending();
         match value {
             Ok(value) => (value.bits != 0, negated.filter(|_| is_written_out)),
@@ -142,6 +142,13 @@ impl ConditionEvaluator<'_> {
                 }
                 kind => {
                     let right = self.binary(level + 1, is_live)?;
+                    if is_live && kind == TokenKind::Comma {
+                        self.preprocessor.extension(
+                            None,
+                            operator.at,
+                            "a ',' in the condition of a directive",
+                        );
+                    }
                     if is_live
                         && right.bits == 0
                         && matches!(kind, TokenKind::Slash | TokenKind::Percent)
@@ -174,11 +181,16 @@ impl ConditionEvaluator<'_> {
                 literal::character(preprocessor.names.bytes(token.text), &preprocessor.model)
             }
             TokenKind::Identifier if token.text == preprocessor.words.defined => {
+                if Sources::is_from_macro(token.at) {
+                    let message =
+                        "this 'defined' comes from a macro, which compilers treat differently";
+                    preprocessor.warn(Warning::ExpansionToDefined, token.at, message);
+                }
                 let name = preprocessor
                     .defined_operand()
                     .map_err(|(at, message)| (at, message.into()))?;
                 self.last_defined = Some(name);
-                Ok(preprocessor.macros.find(name).is_some().into())
+                Ok(preprocessor.test_macro(name).into())
             }
             TokenKind::Identifier => Ok(self.leftover_name(token, is_live)),
             TokenKind::LeftParen => {

@@ -341,6 +341,12 @@ impl Preprocessor {
             self.report(Diagnostic::error(Stage::Lexical, at, message));
         }
         self.close_file_conditionals();
+        if !self.includers.is_empty() {
+            self.audit_file();
+        } else if !std::mem::replace(&mut self.has_ended, true) {
+            self.audit_file();
+            self.warn_of_unused_macros();
+        }
         self.print_comments(self.lexer.here());
         let Some((lexer, file)) = self.includers.pop() else {
             return false;

@@ -64,6 +64,8 @@ pub struct Macro {
     pub body: MacroBody,
     /// Whether its expansion is being rescanned.
     pub is_active: bool,
+    /// Whether it has been expanded or tested for.
+    pub is_used: bool,
 }
 
 #[derive(Default)]
@@ -88,6 +90,7 @@ impl Macros {
             at,
             body,
             is_active: false,
+            is_used: false,
         });
         id
     }

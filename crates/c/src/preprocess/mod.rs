@@ -14,6 +14,7 @@ mod expand;
 mod expression;
 mod history;
 mod include;
+mod lint;
 mod literal;
 mod macros;
 mod options;
@@ -63,6 +64,8 @@ pub struct Preprocessor {
     pub dependencies: Vec<Dependency>,
     /// `#pragma STDC FP_CONTRACT OFF` stands somewhere.
     pub forbids_contraction: bool,
+    /// A `#line` or a line marker has been obeyed.
+    pub has_line_directives: bool,
 
     target: Target,
     dialect: Dialect,
@@ -82,6 +85,9 @@ pub struct Preprocessor {
     preludes: Vec<Prelude>,
     main_path: PathBuf,
     main_start: Loc,
+    /// Where the main file has characters in place of trigraphs.
+    main_trigraphs: Vec<usize>,
+    has_ended: bool,
     search_path: search::SearchPath,
     headers: search::Headers,
     included_once: FxHashSet<limpide_source::FileIdentity>,
@@ -112,9 +118,9 @@ impl Preprocessor {
         diagnostics: Diagnostics,
     ) -> Self {
         let rules = options.rules();
-        let trigraphs = options.has_trigraphs();
-        let text = if trigraphs {
-            lex::replace_trigraphs(Text::new(text))
+        let mut main_trigraphs = Vec::new();
+        let text = if options.has_trigraphs() {
+            lex::replace_trigraphs(Text::new(text), &mut main_trigraphs)
         } else {
             Text::new(text)
         };
@@ -130,6 +136,7 @@ impl Preprocessor {
             diagnostics,
             dependencies: Vec::new(),
             forbids_contraction: false,
+            has_line_directives: false,
             target: options.target,
             dialect: options.dialect,
             input: options.input,
@@ -150,6 +157,8 @@ impl Preprocessor {
             preludes: Vec::new(),
             main_path: path.to_owned(),
             main_start,
+            main_trigraphs,
+            has_ended: false,
             search_path: search::SearchPath::new(&options.paths),
             headers: search::Headers::new(options),
             included_once: FxHashSet::default(),

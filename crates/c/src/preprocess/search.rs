@@ -45,6 +45,8 @@ pub struct Header {
     pub guard: Option<Symbol>,
     /// Whether it is among the dependencies yet.
     pub is_listed: bool,
+    /// Where its text has characters in place of trigraphs.
+    pub trigraphs: Vec<usize>,
 }
 
 /// A place to look in.
@@ -227,8 +229,9 @@ impl Headers {
         identity: Option<FileIdentity>,
         sources: &mut Sources,
     ) -> HeaderId {
+        let mut trigraphs = Vec::new();
         if self.trigraphs {
-            text = lex::replace_trigraphs(text);
+            text = lex::replace_trigraphs(text, &mut trigraphs);
         }
         self.list.push(Header {
             file: sources.add_file(&self.path.to_string_lossy(), text),
@@ -236,6 +239,7 @@ impl Headers {
             identity,
             guard: None,
             is_listed: false,
+            trigraphs,
         })
     }
 

@@ -146,6 +146,8 @@ bitflags::bitflags! {
         const UNCOUNTED = 1 << 61;
         /// One of [`super::Unit::intrinsics`].
         const INTRINSIC = 1 << 50;
+        /// Some expression does more with it than assign to it.
+        const READ = 1 << 63;
         /// The attributes whose whole effect is on [`Function::settings`].
         const OF_SETTINGS = Self::NO_STACK_PROTECTOR.bits()
             | Self::STACK_PROTECT.bits()

@@ -19,6 +19,8 @@ struct WarningState {
     value: Option<u64>,
     /// Whether a flag named it, which outranks the groups whatever the order.
     is_named: bool,
+    /// Whether a flag turned it on, by its name or through a group.
+    is_requested: bool,
     /// `-Werror=NAME` and `-Wno-error=NAME`, by the warning's own name and by that of a group.
     named_error: Option<bool>,
     implied_error: Option<bool>,
@@ -30,7 +32,7 @@ pub struct WarningOptions {
     states: [WarningState; Warning::COUNT],
     /// The checks that `-Werror=NAME` asks for and limpide lacks.
     pub(crate) missing: Vec<&'static str>,
-    pedantic_errors: bool,
+    pub(crate) pedantic_errors: bool,
     errors: bool,
     pub(crate) silent: bool,
     pub(crate) system_headers: bool,
@@ -47,6 +49,7 @@ impl Default for WarningOptions {
             WarningState {
                 value: (row.initially != Initially::Off).then(|| row.warning.value_in_group()),
                 is_named: false,
+                is_requested: false,
                 named_error: None,
                 implied_error: None,
             }
@@ -136,6 +139,7 @@ impl WarningOptions {
     /// Gives a warning its value, and passes it on to the members that no flag has named.
     fn assign(&mut self, warning: Warning, value: Option<u64>) {
         self.states[warning as usize].value = value;
+        self.states[warning as usize].is_requested = value.is_some();
         self.imply(warning.members(), value.is_some());
         match warning {
             Warning::Format => self.imply(&STRICT_FORMAT, value >= Some(2)),
@@ -175,6 +179,10 @@ impl WarningOptions {
     /// The warning's level or size; `None` if it is off.
     pub fn value(&self, warning: Warning) -> Option<u64> {
         self.states[warning as usize].value
+    }
+
+    pub(crate) fn is_requested(&self, warning: Warning) -> bool {
+        self.states[warning as usize].is_requested
     }
 
     pub(crate) fn is_turned_off(&self, warning: Warning) -> bool {

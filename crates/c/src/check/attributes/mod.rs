@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const MAY_ALIAS = 1 << 2;
         const WEAKREF = 1 << 3;
         const UNINITIALIZED = 1 << 4;
+        const FALLTHROUGH = 1 << 5;
+        const DESIGNATED_INIT = 1 << 6;
     }
 }
 
@@ -63,6 +65,8 @@ pub(crate) struct Details {
     pub vector_size: Option<(u64, Loc)>,
     /// The last `aligned`, or 0 if a later attribute has made another type.
     pub type_align: Option<u32>,
+    /// `warn_if_not_aligned`.
+    pub wanted_alignment: Option<u32>,
     pub requests: Vec<OptionRequest>,
 }
 
@@ -110,6 +114,7 @@ impl Attributes {
         details.mode = later.mode.or(details.mode);
         details.vector_size = later.vector_size.or(details.vector_size);
         details.type_align = later.type_align.or(details.type_align);
+        details.wanted_alignment = later.wanted_alignment.or(details.wanted_alignment);
         details.requests.extend(later.requests);
     }
 }
@@ -130,6 +135,9 @@ impl Checker<'_> {
         match (attribute, word, text, arguments) {
             (Attribute::Aligned, _, _, []) => to.align_to(DataModel::MAX_ALIGN),
             (Attribute::Aligned, _, _, &[align]) => to.align_to(self.alignment(align)),
+            (Attribute::WarnIfNotAligned, _, _, &[align]) => {
+                to.details().wanted_alignment = Some(self.alignment(align).max(1))
+            }
             (Attribute::VectorSize, _, _, &[size]) => {
                 let size = self.integer_constant_value(size, "the size of a vector");
                 to.details().vector_size = size.map(|size| (size.try_into().unwrap_or(0), at));
@@ -325,6 +333,10 @@ impl Checker<'_> {
         let priority = self
             .integer_constant_value(argument, "a priority")
             .unwrap_or(0);
+        if (0..=100).contains(&priority) && !self.has_hard_errors {
+            let message = "the priorities up to 100 are reserved for the implementation";
+            self.warn(Warning::PrioCtorDtor, self.at(argument), message);
+        }
         priority.try_into().unwrap_or_else(|_| {
             self.error(self.at(argument), "a priority must be from 0 to 65535");
             u16::MAX

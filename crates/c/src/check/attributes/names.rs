@@ -51,6 +51,7 @@ pub(crate) enum Attribute {
     Unavailable,
     VectorSize,
     Visibility,
+    WarnIfNotAligned,
     Warning,
     WeakRef,
 }
@@ -105,6 +106,8 @@ impl Attribute {
             b"used" => Flag(GlobalFlags::KEEP.union(GlobalFlags::MAYBE_UNUSED)),
             b"warn_unused_result" => Flag(GlobalFlags::MUST_USE_RESULT),
             b"weak" => Flag(GlobalFlags::WEAK),
+            b"designated_init" => Mark(AttributeMarks::DESIGNATED_INIT),
+            b"fallthrough" => Mark(AttributeMarks::FALLTHROUGH),
             b"may_alias" => Mark(AttributeMarks::MAY_ALIAS),
             b"packed" => Mark(AttributeMarks::PACKED),
             b"transparent_union" => Mark(AttributeMarks::TRANSPARENT),
@@ -142,13 +145,14 @@ impl Attribute {
             b"unavailable" => Unavailable,
             b"vector_size" => VectorSize,
             b"visibility" => Visibility,
+            b"warn_if_not_aligned" => WarnIfNotAligned,
             b"warning" => Warning,
             b"weakref" => WeakRef,
             // Promises and hints.
             b"alloc_align" | b"artificial" | b"assume_aligned" | b"hot" | b"leaf"
             | b"reproducible" | b"unsequenced" => Hint,
             // For warnings.
-            b"designated_init" | b"fallthrough" | b"tainted_args" | b"warn_if_not_aligned" => Hint,
+            b"tainted_args" => Hint,
             // What holds anyway.
             b"cdecl" | b"externally_visible" | b"gcc_struct" | b"no_icf" | b"sysv_abi" => Hint,
             // Exemptions from instrumentation.

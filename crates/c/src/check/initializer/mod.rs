@@ -15,6 +15,7 @@
 //! each value into a step at an offset. The steps of a static object are written into its bytes at once, so a table
 //! of any length needs memory only for its data.
 
+mod audit;
 mod bytes;
 
 use super::static_data::DataBuilder;
@@ -72,6 +73,7 @@ pub(crate) struct Filler {
     reported_excess: bool,
     /// No conversion may change a value.
     is_exact: bool,
+    audit: audit::InitializerAudit,
 }
 
 impl Filler {
@@ -88,6 +90,7 @@ impl Filler {
             chosen: FxHashMap::default(),
             reported_excess: false,
             is_exact,
+            audit: Default::default(),
         }
     }
 
@@ -346,9 +349,16 @@ impl Checker<'_> {
         let OpenAggregate { whole, next, .. } = filler.aggregates[aggregate];
         let first = whole.offset + (next - 1) * stride;
         if filler.depth() == aggregate + 1
-            && let Ok(copies) = copies.try_into()
+            && let Ok(copies) = u32::try_from(copies)
         {
             // The value has filled the whole element.
+            let element = self.types().element(whole.ty).unwrap_or(Type::ERROR);
+            self.audit_run(
+                filler,
+                first + stride..first + (u64::from(copies) + 1) * stride,
+                element,
+                at,
+            );
             filler.steps.push(Initializer {
                 offset: first,
                 value: InitialValue::Repeat {
@@ -445,6 +455,7 @@ impl Checker<'_> {
                 (TypeKind::Vector(..), _) if types.is_vector(from) => break,
                 (TypeKind::Record(_), _) if types.compatible_unqualified(part.ty, from) => break,
                 (TypeKind::Array(..) | TypeKind::Record(_) | TypeKind::Vector(..), _) => {
+                    filler.audit.elision.get_or_insert(self.at(expr));
                     self.enter(filler, part);
                     part = self
                         .take_part(filler)
@@ -470,6 +481,10 @@ impl Checker<'_> {
                 if self.unit[global].flags.contains(GlobalFlags::LITERAL)
                     && types.compatible_unqualified(whole.ty, self.ty(expr)) =>
             {
+                self.extension(
+                    self.at(expr),
+                    "a compound literal in place of the braces of an array",
+                );
                 filler.ty = self.ty(expr).unqualified().with(whole.ty.qualifiers());
                 self.add_step(filler, 0, InitialValue::Expr(expr), 0);
             }
@@ -497,6 +512,7 @@ impl Checker<'_> {
         self.lint_full_expression(expr);
         let ty = part.ty.unqualified();
         let value = self.convert_for_object(Purpose::Initialization, expr, ty, part.bits);
+        self.audit_value(filler, part, value);
         let step = part.bits.map_or(InitialValue::Expr(value), |bits| {
             InitialValue::Bits(value, bits)
         });
@@ -551,6 +567,12 @@ impl Checker<'_> {
             );
             self.warn(Warning::ExcessInitializers, at, message);
         }
+        self.audit_run(
+            filler,
+            part.offset..part.offset + size.min(room),
+            element,
+            at,
+        );
         if part.offset < filler.high_water {
             self.clear(filler, part);
         }
@@ -586,6 +608,7 @@ impl Checker<'_> {
 
     /// The initializer, and the object's type as it has completed it.
     pub fn finish_filling(&mut self, filler: Filler, at: Loc) -> (Initial, Type) {
+        self.warn_of_elision(&filler, at);
         let Filler {
             mut ty,
             steps,

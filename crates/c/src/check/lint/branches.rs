@@ -1,11 +1,37 @@
-//! A choice between two copies of the same code: `-Wduplicated-branches`.
+//! A choice between two copies of the same code, or by the same test twice: `-Wduplicated-branches` and `-cond`.
 
 use super::shape::NodeBudget;
 use crate::check::Checker;
+use crate::check::report::warning;
 use crate::tree::*;
 use limpide_source::{Loc, Sources, Warning};
 
 impl Checker<'_> {
+    /// Checks the condition of an `else if` against those before it, the latest first.
+    #[inline]
+    pub fn lint_repeated_condition(
+        &mut self,
+        condition: ExprId,
+        earlier: impl Iterator<Item = ExprId>,
+    ) {
+        const MOST_COMPARED: usize = 100;
+        if !self.warns(Warning::DuplicatedCond) || self.known_integer(condition).is_some() {
+            return;
+        }
+        // A test with effects may change what the tests before it read.
+        let mut unchanged = earlier
+            .take(MOST_COMPARED)
+            .take_while(|&test| !self.may_have_effects(test));
+        if let Some(first) = unchanged.find(|&test| self.same_expression(test, condition)) {
+            let diagnostic = warning(
+                Warning::DuplicatedCond,
+                self.at(condition),
+                "this condition was false before, so it is here too",
+            );
+            self.report(diagnostic.note(self.at(first), "it was tested here"));
+        }
+    }
+
     pub(super) fn warn_of_equal_arms(&mut self, [then, otherwise]: [ExprId; 2], at: Loc) {
         if self.warns(Warning::DuplicatedBranches)
             && !self.is_in_macro(at)

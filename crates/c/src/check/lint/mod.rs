@@ -1,6 +1,7 @@
-//! Warnings about expressions that are valid but probably wrong, with one subject a file.
+//! Warnings about code that is valid but probably wrong, with one subject a file.
 //!
-//! The checker calls a `lint_` function as it builds a node, while the operands are still as they were written. The
+//! Those about declarations and statements are called where these end, and keep their notes in [`DeclarationsSeen`].
+//! For an expression, the checker calls a `lint_` function as it builds a node, while the operands are still as they were written. The
 //! functions here only choose among the subjects, after one test of whether any optional warning is on at all.
 //! Each warning stays quiet where GCC's does, and also where the code is plainly right.
 //!
@@ -10,23 +11,34 @@
 mod address;
 mod aliasing;
 mod arithmetic;
+mod attributes;
 mod branches;
 mod calls;
 mod casts;
 mod comparison;
 mod contract;
 mod conversion;
-mod declarations;
 mod enums;
+mod fallthrough;
 mod format;
+mod interface;
 mod packed;
+mod parameters;
 mod precedence;
 mod range;
 mod sequence;
+mod shadow;
 mod shape;
 mod sizes;
+mod skipped;
+mod state;
+mod switches;
 mod truth;
 mod unused;
+mod unused_names;
+
+pub(super) use skipped::JumpStart;
+pub(super) use state::DeclarationsSeen;
 
 use super::report::warning;
 use super::{Attributes, Checker};
