@@ -7,7 +7,6 @@
 use crate::code::{CodeRelocation, CodeSymbol, FunctionCode, Label, Mark};
 use crate::options::NativeOptions;
 use crate::pool::{JumpTable, Pool, PoolConstant, TableTarget};
-use crate::reg::Reg;
 use crate::relax::Alignment;
 use crate::report::BackEndReport;
 use crate::settings::is_for_size;
@@ -40,8 +39,6 @@ pub struct Buffer {
     pub(crate) labels: IndexVec<Label, u32>,
     pub(crate) marks: Vec<(u32, Mark)>,
     pub(crate) relocations: Vec<CodeRelocation>,
-    /// Where each slot lies, for a debugger.
-    pub(crate) slots: Vec<(Reg, i32)>,
     /// Present if a view wants one.
     pub(crate) report: Option<Box<BackEndReport>>,
     /// Where the late entry code will go.
@@ -228,7 +225,6 @@ impl Buffer {
             pool,
             marks: self.marks.clone(),
             relocations: self.relocations.clone(),
-            slots: std::mem::take(&mut self.slots),
             debug: None,
             report: self.report.take(),
         }

@@ -154,8 +154,7 @@ pub struct FunctionCode {
     /// Both sorted by offset.
     pub(crate) marks: Vec<(u32, Mark)>,
     pub(crate) relocations: Vec<CodeRelocation>,
-    /// Where each slot lies, as a register and an offset. Only for a debugger, in unoptimized code.
-    pub(crate) slots: Vec<(Reg, i32)>,
+    /// Present with `-g`.
     pub(crate) debug: Option<Box<DebugCode>>,
     pub(crate) report: Option<Box<BackEndReport>>,
 }

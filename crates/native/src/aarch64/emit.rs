@@ -26,15 +26,11 @@ impl Emission for AArch64<'_> {
         self.out.enter(self.func);
     }
 
-    fn end(&mut self, frame: &StackFrame) {
+    fn end(&mut self, _: &StackFrame) {
         self.out.write_landing_pads();
         for path in std::mem::take(&mut self.out.slow_paths) {
             self.locate(path.op.source);
             self.out.write_slow_path(&path);
-        }
-        if self.options.debug && !self.options.optimize {
-            let places = self.func.slots.indices().map(|slot| frame.place(slot));
-            self.out.buffer.slots = places.collect();
         }
     }
 

@@ -61,13 +61,12 @@ pub fn compile(
     }
     let as_text = options.wants_text(func);
     let out = Assembler::new(&mut space.assembler, module, func, options, as_text);
-    let cpu = AArch64 { func, options, out };
+    let cpu = AArch64 { func, out };
     machine::compile(cpu, module, func, options, &mut space.driver)
 }
 
 struct AArch64<'a> {
     func: &'a Function,
-    options: &'a NativeOptions,
     out: Assembler<'a>,
 }
 

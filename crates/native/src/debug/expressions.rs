@@ -56,6 +56,8 @@ pub struct ExpressionBuilder<'a> {
     /// That of the loads among the nodes.
     pub epoch: Option<u32>,
     depth: u32,
+    /// How many more values that have registers are to be computed again all the same.
+    recomputed: u32,
 }
 
 impl<'a> ExpressionBuilder<'a> {
@@ -77,6 +79,7 @@ impl<'a> ExpressionBuilder<'a> {
             nodes: Vec::new(),
             epoch: None,
             depth: 0,
+            recomputed: 0,
         }
     }
 
@@ -95,6 +98,7 @@ impl<'a> ExpressionBuilder<'a> {
         self.nodes.clear();
         self.epoch = None;
         self.depth = 0;
+        self.recomputed = 0;
     }
 
     fn push_terms<const N: usize>(&mut self, terms: [Term; N]) {
@@ -125,6 +129,13 @@ impl<'a> ExpressionBuilder<'a> {
             Operand::Undefined => return None,
         }
         Some(())
+    }
+
+    /// Like [`Self::push_operand`], but does without the first `count` registers on the way to its origin.
+    pub fn push_recomputed(&mut self, operand: Operand, bytes: u32, count: u32) -> Option<()> {
+        self.recomputed = count;
+        self.push_operand(operand, bytes)?;
+        (self.recomputed == 0).then_some(())
     }
 
     pub fn push_address(&mut self, base: Operand, offset: i32) -> Option<()> {
@@ -165,6 +176,14 @@ impl<'a> ExpressionBuilder<'a> {
         {
             return Some(());
         }
+        if self.recomputed > 0 {
+            self.recomputed -= 1;
+            let definition = survey.facts.vars[owner].definition?;
+            if !has_one_input(&func[definition]) {
+                return None;
+            }
+            return self.push_definition(owner, bytes);
+        }
         self.nodes.push(Node::Read(reg.into(), bytes as u8));
         (body.regs[reg].bank != RegBank::Mask).then_some(())
     }
@@ -185,7 +204,7 @@ impl<'a> ExpressionBuilder<'a> {
     }
 
     /// Computes a variable again.
-    pub fn push_definition(&mut self, var: Var, bytes: u32) -> Option<()> {
+    fn push_definition(&mut self, var: Var, bytes: u32) -> Option<()> {
         let id = self.decisions.survey.facts.vars[var].definition?;
         if self.depth == MAX_DEPTH {
             return None;
@@ -371,6 +390,15 @@ impl<'a> ExpressionBuilder<'a> {
         }
         self.push_terms([term]);
         Some(())
+    }
+}
+
+/// Whether an instruction computes its result from one variable alone.
+fn has_one_input(inst: &Inst) -> bool {
+    match inst {
+        Inst::Convert { .. } | Inst::Unary { .. } => true,
+        Inst::Binary { left, right, .. } => left.as_var().is_none() || right.as_var().is_none(),
+        _ => false,
     }
 }
 

@@ -87,7 +87,7 @@ pub fn describe_optimized(
     let mut out = DebugCode::default();
     let stops = stops::choose(decisions, &trace, &schedule, &tree, &mut out);
 
-    if describes_variables(options) {
+    if options.describes_variables() {
         let recipes = Recipes::new(decisions, &schedule, &tree);
         let context = flow::FlowContext {
             decisions,
@@ -109,8 +109,4 @@ fn attach(mut out: DebugCode, code: &mut FunctionCode) {
     out.labels.sort_by_key(|label| (label.instance, label.id));
     out.labels.dedup_by_key(|label| (label.instance, label.id));
     code.debug = Some(Box::new(out));
-}
-
-fn describes_variables(_options: &NativeOptions) -> bool {
-    true
 }

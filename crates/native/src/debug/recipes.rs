@@ -37,6 +37,7 @@ define_index_type! {
 
 /// The most values that one recipe reads.
 pub const MAX_READS: usize = 4;
+const MAX_FALLBACKS: u32 = 2;
 /// The size of the numbers that a debugger computes with.
 pub const WORD_BYTES: u32 = 8;
 
@@ -55,7 +56,7 @@ pub enum RecipeKind {
 pub struct Recipe {
     pub kind: RecipeKind,
     nodes: Span,
-    /// What it depends on.
+    /// What it depends on, with its fallbacks.
     pub reads: ValueFilter,
     /// It repeats a load, which is only right in this [epoch](crate::machine::FunctionSurvey::facts).
     pub epoch: Option<u32>,
@@ -289,7 +290,33 @@ impl Recipes {
     ) -> Option<RecipeId> {
         builder.clear();
         builder.push_operand(operand, bytes)?;
-        self.add_built(builder, RecipeKind::Value, bytes)
+        let recipe = self.add_built(builder, RecipeKind::Value, bytes)?;
+        self.add_fallbacks(builder, recipe, operand, bytes);
+        Some(recipe)
+    }
+
+    /// A value such as `n + 1` may be overwritten before `n` is, and can then be computed again.
+    fn add_fallbacks(
+        &mut self,
+        builder: &mut ExpressionBuilder,
+        first: RecipeId,
+        operand: Operand,
+        bytes: u32,
+    ) {
+        let mut latest = first;
+        for depth in 1..=MAX_FALLBACKS {
+            builder.clear();
+            if builder.push_recomputed(operand, bytes, depth).is_none() {
+                return;
+            }
+            let Some(fallback) = self.add_built(builder, RecipeKind::Value, bytes) else {
+                return;
+            };
+            let reads = self.all[fallback].reads;
+            self.all[first].reads.add(reads);
+            self.all[latest].fallback = Some(fallback);
+            latest = fallback;
+        }
     }
 
     fn add_call(

@@ -23,8 +23,9 @@ use super::trace::{Behaviour, Emitted, Trace, TracePoint};
 use crate::machine::layout::CodePiece;
 use limpide_ir::debug::ScopeRef;
 use limpide_ir::debug::code::{CallArgument, CallSite, CallTarget, CodePoint, FramePlace};
-use limpide_ir::{Inst, ZeroRegisters};
+use limpide_ir::{Inst, InstId, ZeroRegisters};
 use limpide_source::Span;
+use rustc_hash::FxHashMap;
 
 /// A bound piece, and where it has been since `start`.
 #[derive(Clone, Copy)]
@@ -52,6 +53,8 @@ struct Tracker<'a, 'w> {
     moment: Moment,
     is_rebound: bool,
     addresses_slots_from_register: bool,
+    /// For each instruction that has code out of line, what is known throughout that.
+    out_of_line: FxHashMap<InstId, Option<Knowledge>>,
     /// By piece.
     open: Vec<OpenRange>,
     spare: Vec<OpenRange>,
@@ -84,9 +87,16 @@ pub fn track(
             context.decisions.slots.iter().flatten().next(),
             Some(FramePlace::Register(..))
         ),
+        out_of_line: FxHashMap::default(),
         open: Vec::new(),
         spare: Vec::new(),
     };
+    for point in trace.points.iter().rev() {
+        let Emitted::OutOfLine(inst) = point.emitted else {
+            break;
+        };
+        tracker.out_of_line.insert(inst, None);
+    }
     let mut early_effects = trace.early_effects.clone();
     early_effects.sort_by_key(|effect| std::cmp::Reverse(effect.first));
     let mut under_way = Vec::new();
@@ -95,7 +105,8 @@ pub fn track(
             Emitted::Start(piece) => tracker.start(piece, entry_states),
             Emitted::Operation(step, _) => tracker.execute_until(step),
             Emitted::Jump | Emitted::Padding => tracker.execute_until(tracker.end_step),
-            Emitted::LandingPads | Emitted::OutOfLine(_) => tracker.forget_all(),
+            Emitted::LandingPads => tracker.forget_all(),
+            Emitted::OutOfLine(inst) => tracker.start_out_of_line(inst),
         }
         while let Some(effect) = early_effects.pop_if(|effect| effect.first <= index) {
             under_way.push(effect);
@@ -127,6 +138,21 @@ impl Tracker<'_, '_> {
         self.next_record = scheduled.records.start;
         self.latest_step = None;
         self.is_rebound = true;
+    }
+
+    fn start_out_of_line(&mut self, inst: InstId) {
+        match &self.out_of_line[&inst] {
+            Some(state) => self.state.change_to(state),
+            None => self.forget_all(),
+        }
+        self.is_rebound = true;
+    }
+
+    /// What is known while a check reports a fault.
+    fn state_in_report(&self) -> Knowledge {
+        let mut state = self.state.copy();
+        self.context.call(&mut state);
+        state
     }
 
     fn forget_all(&mut self) {
@@ -180,11 +206,14 @@ impl Tracker<'_, '_> {
             Behaviour::Sequence => {
                 context.overwrite_places(step as usize, &mut self.state);
                 self.update(inside, before);
+                if self.out_of_line.contains_key(&source) {
+                    self.out_of_line
+                        .insert(source, Some(self.state_in_report()));
+                }
             }
             Behaviour::Check => {
                 let afterwards = self.state.copy();
-                context.overwrite_places(step as usize, &mut self.state);
-                context.call(&mut self.state);
+                self.state.change_to(&self.state_in_report());
                 self.update(inside, BETWEEN_INSTRUCTIONS);
                 self.state.change_to(&afterwards);
             }

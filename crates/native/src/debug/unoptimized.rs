@@ -26,6 +26,7 @@ pub fn describe_unoptimized(func: &Function, slots: Vec<FramePlace>, code: &mut 
         }
     }
     out.slots = slots;
+    code.marks.retain(|(_, mark)| !mark.is_for_debugger());
     super::attach(out, code);
 }
 

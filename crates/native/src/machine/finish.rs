@@ -213,7 +213,9 @@ impl<C: Emission> Finisher<'_, '_, C> {
     }
 
     fn locate(&mut self, allocated: &AllocatedOp<C::Op>) {
-        if let Some(source) = allocated.source {
+        // The trace leads to the positions too.
+        let needs_position = self.trace.is_none() || self.options.source_comments;
+        if needs_position && let Some(source) = allocated.source {
             self.cpu.locate(source);
         }
         self.note(Emitted::Operation(

@@ -160,9 +160,6 @@ impl Translator<'_, '_> {
                 .iter()
                 .map(|&distance| (base, offset(distance))),
         );
-        if self.options.debug {
-            self.out.buffer.slots.extend_from_slice(&self.slots.raw);
-        }
     }
 
     fn receive_parameters(&mut self) {
