@@ -131,6 +131,17 @@ impl<'a> ExpressionBuilder<'a> {
         Some(())
     }
 
+    /// Like [`Self::push_operand`], but does without a register that no call has to preserve.
+    pub fn push_outlasting(&mut self, operand: Operand, bytes: u32) -> Option<()> {
+        let survey = self.decisions.survey;
+        let is_short_lived = |var: Var| {
+            let facts = &survey.facts.vars[var];
+            facts.is_local && facts.definition.is_some() && survey.widths.owner(var) == var
+        };
+        self.recomputed = operand.as_var().is_some_and(is_short_lived).into();
+        self.push_operand(operand, bytes)
+    }
+
     /// Like [`Self::push_operand`], but does without the first `count` registers on the way to its origin.
     pub fn push_recomputed(&mut self, operand: Operand, bytes: u32, count: u32) -> Option<()> {
         self.recomputed = count;
@@ -165,7 +176,8 @@ impl<'a> ExpressionBuilder<'a> {
             self.extend(self.nodes.len(), held, Extension::Unsigned);
             return Some(());
         }
-        if let Some(&arrival) = self.arrivals.get(&owner) {
+        if survey.facts.vars[owner].definition.is_none() {
+            let arrival = *self.arrivals.get(&owner)?;
             return self.push_parameter(arrival, bytes);
         }
         let Some(reg) = self.decisions.selection.register_of(owner) else {

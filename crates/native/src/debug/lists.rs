@@ -18,6 +18,7 @@ use limpide_ir::debug::code::{
 };
 use limpide_ir::debug::{HomePlace, Piece, Records};
 use limpide_source::Span;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Past this many ranges for all homes together, the stretches without a frame are taken for one.
@@ -146,10 +147,39 @@ impl<'a> ListWriter<'a> {
                 return;
             };
             if !present.is_empty() && self.is_in_scope(list, start..end) {
-                self.add_entry(list, start..end, present);
+                let joined = self.join_neighbours(present);
+                self.add_entry(list, start..end, &joined);
             }
             start = end;
         }
+    }
+
+    /// Pieces that lie side by side in memory become one, so that a debugger can take its address.
+    fn join_neighbours(&self, present: &[PieceRange]) -> SmallVec<[PieceRange; 4]> {
+        let mut joined: SmallVec<[PieceRange; 4]> = SmallVec::new();
+        for next in present {
+            match joined.last_mut() {
+                Some(last) if self.lies_just_after(last, next) => {
+                    last.piece.size += next.piece.size
+                }
+                _ => joined.push(*next),
+            }
+        }
+        joined
+    }
+
+    fn lies_just_after(&self, first: &PieceRange, second: &PieceRange) -> bool {
+        let (Storage::Memory(lower), Storage::Memory(upper)) = (first.storage, second.storage)
+        else {
+            return false;
+        };
+        let size = i64::from(first.piece.size);
+        let following = match self.terms[lower.range()] {
+            [Term::Frame(offset)] => Term::Frame(offset + size),
+            [Term::Register(base, offset)] => Term::Register(base, offset.wrapping_add(size)),
+            _ => return false,
+        };
+        first.piece.end() == second.piece.offset && self.terms[upper.range()] == [following]
     }
 
     /// Whether some of a range lies in the variable's scope.
@@ -207,7 +237,9 @@ impl<'a> ListWriter<'a> {
                 }
                 (one, other) => one == other,
             };
-            written.offset == present.piece.offset && is_in_same_place
+            written.offset == present.piece.offset
+                && written.size == present.piece.size
+                && is_in_same_place
         };
         written.len() == present.len() && written.iter().zip(present).all(is_same)
     }

@@ -127,8 +127,8 @@ impl Recipes {
         let mut builder = ExpressionBuilder::new(decisions);
         let value_count = body.regs.len() + func.params.len();
         let mut recipes = Recipes {
-            all: IndexVec::new(),
-            nodes: Vec::new(),
+            all: IndexVec::with_capacity(schedule.records.len()),
+            nodes: Vec::with_capacity(schedule.records.len()),
             pieces: IndexVec::new(),
             bindings: Vec::with_capacity(schedule.records.len()),
             calls: FxHashMap::default(),
@@ -151,13 +151,13 @@ impl Recipes {
             let recipe = recipes.add_binding(&mut builder, &binding.value, binding.piece.size);
             recipes.bindings.push(Some(PieceBinding { piece, recipe }));
         }
-        for block in body.blocks.iter().filter_map(|block| block.source) {
-            for id in func.insts(block) {
-                if let Inst::Call(call) = &func[id] {
-                    let of_call = recipes.add_call(decisions, &mut builder, call);
-                    recipes.calls.insert(id, of_call);
-                }
-            }
+        recipes.calls.reserve(schedule.calls.len());
+        for &id in &schedule.calls {
+            let Inst::Call(call) = &func[id] else {
+                unreachable!("only calls are listed")
+            };
+            let of_call = recipes.add_call(decisions, &mut builder, call);
+            recipes.calls.insert(id, of_call);
         }
         recipes.track_values(decisions);
         recipes
@@ -319,6 +319,17 @@ impl Recipes {
         }
     }
 
+    fn add_argument(
+        &mut self,
+        builder: &mut ExpressionBuilder,
+        operand: Operand,
+        bytes: u32,
+    ) -> Option<RecipeId> {
+        builder.clear();
+        builder.push_outlasting(operand, bytes)?;
+        self.add_built(builder, RecipeKind::Value, bytes)
+    }
+
     fn add_call(
         &mut self,
         decisions: &Decisions,
@@ -330,14 +341,14 @@ impl Recipes {
         for arg in &call.args {
             if let ArgPlace::Reg(reg) = assigner.assign(arg.ty, arg.pass)
                 && arg.ty.bytes() <= WORD_BYTES
-                && let Some(recipe) = self.add_operand(builder, arg.value, arg.ty.bytes())
+                && let Some(recipe) = self.add_argument(builder, arg.value, arg.ty.bytes())
             {
                 self.arguments.push(ArgumentRecipe { reg, recipe });
             }
         }
         let target = match call.direct_callee() {
             Some(_) => None,
-            None => self.add_operand(builder, call.callee, WORD_BYTES),
+            None => self.add_argument(builder, call.callee, WORD_BYTES),
         };
         CallRecipes {
             target,

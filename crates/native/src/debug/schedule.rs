@@ -22,7 +22,7 @@ use crate::regalloc::{AllocatedStep, Location};
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::debug::scopes::{ScopeNumber, ScopeTree};
 use limpide_ir::debug::{Position, Record};
-use limpide_ir::{Block, InstId};
+use limpide_ir::{Block, Inst, InstId};
 use limpide_source::Span;
 
 #[derive(Clone, Copy)]
@@ -52,6 +52,7 @@ pub struct Schedule<'a> {
     pub pieces: Vec<PieceSchedule>,
     /// The IR instruction that each step serves.
     pub sources: Vec<InstId>,
+    pub calls: Vec<InstId>,
     /// The terminator that each block was selected for.
     terminators: IndexVec<BlockId, InstId>,
     /// The first step after those that receive the parameters.
@@ -70,7 +71,8 @@ impl<'a> Schedule<'a> {
         } = *decisions;
         let mut terminator = func.terminator(func.entry());
         let mut schedule = Schedule {
-            records: Vec::new(),
+            records: Vec::with_capacity(body.insts.len()),
+            calls: Vec::new(),
             pieces: Vec::with_capacity(body.piece_count()),
             sources: vec![terminator; allocation.steps.len()],
             terminators: IndexVec::with_capacity(body.blocks.len()),
@@ -93,8 +95,7 @@ impl<'a> Schedule<'a> {
             schedule.terminators.push(terminator);
             schedule.attribute_steps(decisions, block);
             if let Some(source) = data.source {
-                schedule.add_records(decisions, block, source);
-                schedule.extend_scopes(decisions, tree, source);
+                schedule.add_records(decisions, tree, block, source);
             }
         }
         for (copy, original) in decisions.selection.copied_returns() {
@@ -150,7 +151,13 @@ impl<'a> Schedule<'a> {
         self.sources[first_open..span.end as usize].fill(self.terminators[block]);
     }
 
-    fn add_records(&mut self, decisions: &Decisions<'a>, block: BlockId, source: Block) {
+    fn add_records(
+        &mut self,
+        decisions: &Decisions<'a>,
+        tree: &ScopeTree,
+        block: BlockId,
+        source: Block,
+    ) {
         let func = decisions.func;
         let position = |inst: InstId| decisions.survey.facts.insts[inst].position;
         let steps = decisions.allocation.blocks[block];
@@ -161,18 +168,30 @@ impl<'a> Schedule<'a> {
         };
         let mut step = steps.start;
         for inst in func.insts(source) {
+            self.extend_scope(tree, func.position(inst), position(inst));
+            if matches!(func[inst], Inst::Call(_)) {
+                self.calls.push(inst);
+            }
             for record in func.records_before(inst) {
                 while step < steps.end && position(self.sources[step as usize]) < position(inst) {
                     step += 1;
                 }
                 // The parameters are bound from the start, but statements wait until they have been received.
-                if matches!(record, Record::Statement(_)) {
+                if let Record::Statement(statement) = *record {
                     step = step.max(first_statement);
+                    self.extend_scope(tree, statement, position(inst));
                 }
                 self.records.push(ScheduledRecord { record, step, inst });
             }
         }
         self.pieces[block.index()].records = Span::new(first, self.records.len());
+    }
+
+    #[inline]
+    fn extend_scope(&mut self, tree: &ScopeTree, position: Position, end: u32) {
+        if let Some(scope) = position.scope {
+            self.scope_ends[tree.number(scope)] = end;
+        }
     }
 
     /// The copy of a block that only returns has its records too.
@@ -184,24 +203,6 @@ impl<'a> Schedule<'a> {
             self.records.push(ScheduledRecord { record, step, inst });
         }
         self.pieces[copy.index()].records = Span::new(first, self.records.len());
-    }
-
-    fn extend_scopes(&mut self, decisions: &Decisions, tree: &ScopeTree, block: Block) {
-        let func = decisions.func;
-        for inst in func.insts(block) {
-            let end = decisions.survey.facts.insts[inst].position;
-            let mut extend = |position: Position| {
-                if let Some(scope) = position.scope {
-                    self.scope_ends[tree.number(scope)] = end;
-                }
-            };
-            extend(func.position(inst));
-            for record in func.records_before(inst) {
-                if let &Record::Statement(position) = record {
-                    extend(position);
-                }
-            }
-        }
     }
 
     /// The code of a statement such as `x = 1` may be a move on the edge out of its block. Its records go there too.

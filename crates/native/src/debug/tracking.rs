@@ -171,10 +171,10 @@ impl Tracker<'_, '_> {
 
     fn obey_until(&mut self, end: u32) {
         while self.next_record < end {
-            self.context
-                .obey(self.next_record as usize, &mut self.state);
+            let record = self.next_record as usize;
+            self.context.obey(record, &mut self.state);
+            self.is_rebound |= self.context.recipes.bindings[record].is_some();
             self.next_record += 1;
-            self.is_rebound = true;
         }
     }
 
@@ -279,11 +279,10 @@ impl Tracker<'_, '_> {
             return;
         }
         for index in 0..self.open.len() {
-            let range = self.open[index];
-            if self.context.recipes.all[range.recipe].reads.meets(changed)
-                || changed == ValueFilter::ALL
+            let recipe = self.open[index].recipe;
+            if self.context.recipes.all[recipe].reads.meets(changed) || changed == ValueFilter::ALL
             {
-                self.open[index] = self.continued(range, range.recipe, at);
+                self.open[index] = self.continued(self.open[index], recipe, at);
             }
         }
     }
