@@ -180,15 +180,15 @@ impl ExpressionWriter<'_> {
     ) -> Result {
         let options = self.unit.options;
         let &label = tree.pointees.get(&target).ok_or(Inexpressible)?;
+        // Readers disagree on the size of the operand in version 2.
+        if options.version == 2 {
+            return Err(Inexpressible);
+        }
         self.later_operation(options.standard_or_gnu(
             gimli::DW_OP_implicit_pointer,
             gimli::DW_OP_GNU_implicit_pointer,
         ))?;
-        let size = match options.version {
-            2 => self.unit.address_size,
-            _ => 4,
-        };
-        self.out.field(size, label.field());
+        self.out.field(4, label.field());
         self.out.signed(offset.into());
         Ok(())
     }

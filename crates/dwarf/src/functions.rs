@@ -30,6 +30,8 @@ struct AbstractInstance {
     function: EntryLabel,
     /// Each scope, followed by its variables.
     scopes: Vec<EntryLabel>,
+    /// For each scope, the nearest blocks within it. Empty unless it has an entry itself.
+    inner_blocks: Vec<Vec<u32>>,
 }
 
 impl AbstractInstance {
@@ -37,12 +39,29 @@ impl AbstractInstance {
         let count = 1 + function.parameters.len() + labels_of(function).count();
         let scopes = function.scopes.iter();
         AbstractInstance {
+            inner_blocks: inner_blocks(&function.scopes),
             function: tree.new_labels(count),
             scopes: scopes
                 .map(|scope| tree.new_labels(1 + scope.variables.len()))
                 .collect(),
         }
     }
+}
+
+fn inner_blocks(scopes: &[debug::Scope]) -> Vec<Vec<u32>> {
+    let mut inner = vec![Vec::new(); scopes.len()];
+    // For each scope, the nearest that has an entry: itself, or one around it.
+    let mut owners: Vec<u32> = Vec::with_capacity(scopes.len());
+    for (index, scope) in (0..).zip(scopes) {
+        let outer = scope.parent.map_or(index, |parent| owners[parent as usize]);
+        if is_block(scope) {
+            inner[outer as usize].push(index);
+            owners.push(index);
+        } else {
+            owners.push(outer);
+        }
+    }
+    inner
 }
 
 /// A debugger looks for a label only in the function's outermost scope.
@@ -78,6 +97,14 @@ impl FunctionEntries {
                 .as_ref()?
                 .function,
         )
+    }
+
+    /// The blocks that are children of a scope's entry in the abstract instance.
+    pub fn abstract_blocks(&self, function: u32, scope: u32) -> &[u32] {
+        match &self.abstract_instances[function as usize] {
+            Some(instance) => &instance.inner_blocks[scope as usize],
+            None => &[],
+        }
     }
 
     pub fn origin_of_scope(&self, function: u32, scope: u32) -> Option<EntryLabel> {
@@ -201,34 +228,23 @@ impl<'a> EntryWriter<'a> {
                 self.tree.end();
                 next += 1;
             }
-            self.abstract_scopes(index);
+            self.abstract_scope(index, 0);
         }
         self.tree.end();
     }
 
-    /// The scopes are listed in preorder, so a stack of the open blocks gives their nesting.
-    fn abstract_scopes(&mut self, function: u32) {
+    /// The variables and blocks within a scope.
+    fn abstract_scope(&mut self, function: u32, scope: u32) {
+        let label = self.functions.origin_of_scope(function, scope);
         let scopes = &self.info.functions[function as usize].scopes;
-        let mut open_blocks: Vec<u32> = Vec::new();
-        for (index, scope) in (0..).zip(scopes) {
-            while open_blocks
-                .pop_if(|open| Some(*open) > scope.parent)
-                .is_some()
-            {
-                self.tree.end();
-            }
-            let label = self.functions.origin_of_scope(function, index);
-            if let Some(label) = label.filter(|_| is_block(scope)) {
-                self.tree.start(gimli::DW_TAG_lexical_block);
-                self.tree.place(label);
-                open_blocks.push(index);
-            }
-            for (number, variable) in scope.variables.iter().enumerate() {
-                let label = following(label, number);
-                self.variable_without_code(gimli::DW_TAG_variable, variable, label);
-            }
+        for (index, variable) in scopes[scope as usize].variables.iter().enumerate() {
+            self.variable_without_code(gimli::DW_TAG_variable, variable, following(label, index));
         }
-        for _ in open_blocks {
+        for block in self.functions.abstract_blocks(function, scope).to_vec() {
+            let label = self.functions.origin_of_scope(function, block);
+            self.tree.start(gimli::DW_TAG_lexical_block);
+            self.tree.place(label.expect("the instance is abstract"));
+            self.abstract_scope(function, block);
             self.tree.end();
         }
     }

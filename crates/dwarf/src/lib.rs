@@ -86,7 +86,7 @@ pub enum CodeForm {
 pub struct Dwarf {
     /// Those that are not empty.
     pub sections: Vec<(DebugSection, LinkableBytes)>,
-    /// What the line table was made of, for an assembler that must make it anew: the paths, and each function's rows.
+    /// What the line table was made of, for assembly text that has directives in its place: the paths, and each function's rows.
     pub paths: Vec<String>,
     pub rows: Vec<Vec<LineRow>>,
 }

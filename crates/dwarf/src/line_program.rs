@@ -5,8 +5,8 @@
 
 use crate::files::MAIN_FILE;
 use crate::lines::LineRow;
-use crate::section::{FieldValue, LinkableBytes, PendingLength};
-use crate::{DebugUnit, DescribedCode};
+use crate::section::{FieldValue, LinkableBytes};
+use crate::{CodeForm, DebugUnit, DescribedCode};
 use gimli::{DwLne, DwLns};
 use rustc_hash::FxHashMap;
 
@@ -26,13 +26,13 @@ pub fn encode(unit: &DebugUnit, paths: &[String], rows: &[Vec<LineRow>]) -> Link
     let mut program = LineProgram {
         out: LinkableBytes::default(),
     };
-    let length = program.header(unit, paths);
+    program.header(unit, paths);
     for (code, rows) in unit.functions.iter().zip(rows) {
         if !rows.is_empty() {
             program.sequence(unit, code, rows);
         }
     }
-    program.out.finish_length(length);
+    program.out.finish_section();
     program.out
 }
 
@@ -71,10 +71,9 @@ fn split(paths: &[String]) -> SplitPaths<'_> {
 }
 
 impl LineProgram {
-    /// Gives the length of the whole table, which is still to be finished.
-    fn header(&mut self, unit: &DebugUnit, paths: &[String]) -> PendingLength {
+    fn header(&mut self, unit: &DebugUnit, paths: &[String]) {
         let version = unit.options.version;
-        let length = self.out.start_length();
+        self.out.fixed(0, 4); // the length
         self.out.fixed(version.into(), 2);
         if version >= 5 {
             self.out.byte(unit.address_size);
@@ -97,7 +96,6 @@ impl LineProgram {
             self.terminated_paths(&split(paths));
         }
         self.out.finish_length(header_length);
-        length
     }
 
     /// Version 5 says what each item of a list holds, and then how many there are.
@@ -156,14 +154,14 @@ impl LineProgram {
             ends_prologue: false,
         };
         for row in rows {
-            self.row(&last, row);
+            self.row(code, &last, row);
             last = *row;
         }
-        self.standard(gimli::DW_LNS_advance_pc, code.size - last.offset);
+        self.advance(code, last.offset, code.size);
         self.extended(gimli::DW_LNE_end_sequence, 0);
     }
 
-    fn row(&mut self, last: &LineRow, row: &LineRow) {
+    fn row(&mut self, code: &DescribedCode, last: &LineRow, row: &LineRow) {
         if row.file != last.file {
             self.standard(gimli::DW_LNS_set_file, row.file);
         }
@@ -186,11 +184,21 @@ impl LineProgram {
         let without_bytes = FIRST_SPECIAL + lines - LINE_BASE;
         let bytes = row.offset - last.offset;
         match u8::try_from(without_bytes + i64::from(bytes) * LINE_RANGE) {
-            Ok(special) => self.out.byte(special),
-            Err(_) => {
-                self.standard(gimli::DW_LNS_advance_pc, bytes);
+            Ok(special) if code.form != CodeForm::Text => self.out.byte(special),
+            _ => {
+                self.advance(code, last.offset, row.offset);
                 self.out.byte(without_bytes as u8);
             }
+        }
+    }
+
+    fn advance(&mut self, code: &DescribedCode, from: u32, to: u32) {
+        self.out.byte(gimli::DW_LNS_advance_pc.0);
+        if code.form == CodeForm::Text {
+            self.out
+                .field(0, FieldValue::distance(code.global, from, to));
+        } else {
+            self.out.unsigned((to - from).into());
         }
     }
 

@@ -3,7 +3,7 @@
 //! Each range is a pair of offsets from a base address. If the unit's code is one piece, the base is its start, and
 //! the lists need no relocations. Otherwise each list first sets the base to the start of its function.
 
-use crate::section::{Field, FieldValue, LinkableBytes};
+use crate::section::{FieldValue, LinkableBytes};
 use crate::variables::start_of;
 use crate::{CodeForm, DebugUnit, DescribedCode};
 use limpide_ir::debug::code::CodePoint;
@@ -164,15 +164,8 @@ impl ListSection {
     }
 
     pub fn finish(mut self) -> LinkableBytes {
-        if self.out.will_grow() {
-            let length = Field {
-                offset: 0,
-                size: 4,
-                value: FieldValue::LengthOfRest,
-            };
-            self.out.fields.insert(0, length);
-        } else if self.codes.is_some() && !self.out.bytes.is_empty() {
-            self.out.overwrite(0, self.out.offset() - 4);
+        if self.codes.is_some() && !self.out.bytes.is_empty() {
+            self.out.finish_section();
         }
         self.out
     }

@@ -63,14 +63,20 @@ impl<'a> FunctionScopes<'a> {
         &self.nodes[0]
     }
 
+    fn find(&self, scope: ScopeRef) -> Option<usize> {
+        self.nodes
+            .binary_search_by_key(&scope, |node| node.scope)
+            .ok()
+    }
+
     /// Makes the next node a child of `parent`, and tells whether that is in the tree.
     fn adopt_next(&mut self, parent: ScopeRef) -> bool {
         let next = self.nodes.len() as u32;
-        let found = self.nodes.binary_search_by_key(&parent, |node| node.scope);
-        if let Ok(index) = found {
+        let found = self.find(parent);
+        if let Some(index) = found {
             self.nodes[index].children.push(next);
         }
-        found.is_ok()
+        found.is_some()
     }
 
     fn add_inner_scopes(&mut self, writer: &EntryWriter) {
@@ -199,6 +205,28 @@ impl<'a> EntryWriter<'a> {
                 self.block(tree, child);
             } else {
                 self.contents(tree, child);
+            }
+        }
+        if self.has_variables() {
+            self.blocks_without_code(tree, node);
+        }
+    }
+
+    /// gdb copies from the abstract instance whatever a concrete one leaves out. It would add the variables of such a
+    /// block to the scope around it, where they could hide others, unless it is told that the block is empty.
+    fn blocks_without_code(&mut self, tree: &FunctionScopes, node: &ScopeWithCode) {
+        let ScopeWithCode {
+            scope, function, ..
+        } = *node;
+        for &index in self.functions.abstract_blocks(function, scope.index) {
+            if tree.find(ScopeRef { index, ..scope }).is_none()
+                && let Some(origin) = self.functions.origin_of_scope(function, index)
+            {
+                self.tree.start(gimli::DW_TAG_lexical_block);
+                self.tree.reference(gimli::DW_AT_abstract_origin, origin);
+                self.tree.null_address(gimli::DW_AT_low_pc);
+                self.tree.null_address(gimli::DW_AT_high_pc);
+                self.tree.end();
             }
         }
     }

@@ -185,6 +185,20 @@ impl LinkableBytes {
     pub(crate) fn finish_length(&mut self, PendingLength(offset): PendingLength) {
         self.overwrite(offset, self.offset() - offset - 4);
     }
+
+    /// Fills in the length with which a section starts, or leaves that to the assembler.
+    pub(crate) fn finish_section(&mut self) {
+        if self.will_grow() {
+            let length = Field {
+                offset: 0,
+                size: 4,
+                value: FieldValue::LengthOfRest,
+            };
+            self.fields.insert(0, length);
+        } else {
+            self.finish_length(PendingLength(0));
+        }
+    }
 }
 
 #[cfg(test)]

@@ -200,13 +200,14 @@ impl<'a> EntryWriter<'a> {
     /// Builds the expression, and tells whether it says anything.
     fn entry_expression(&mut self, concrete: &ConcreteVariable, entry: &LocationEntry) -> bool {
         let pieces = &concrete.tree.code.debug.pieces[entry.pieces.range()];
+        let ty = concrete.variable.ty;
         if let [piece] = pieces
-            && piece.is_whole
+            && (piece.is_whole || u64::from(piece.size) == self.size_of(ty))
         {
             let mut expression = self.start_expression();
             return expression.storage(concrete.tree, piece.storage).is_ok();
         }
-        let size = self.size_of(concrete.variable.ty);
+        let size = self.size_of(ty);
         self.start_expression().pieces(concrete.tree, pieces, size)
     }
 

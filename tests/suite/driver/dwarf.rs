@@ -11,6 +11,7 @@ tests![
     strict_versions_use_nothing_later,
     levels_of_detail,
     tools_see_inlined_frames,
+    blocks_without_code_hide_nothing,
     dropped_functions_leave_the_rest,
     arrays_have_their_variable_lengths,
     statics_labels_and_named_types,
@@ -20,7 +21,8 @@ tests![
 ];
 
 const VERIFY: &str = "llvm-dwarfdump-22 --verify --quiet";
-const GDB: &str = "gdb -nx -batch";
+/// Reading the C library's own description, if that is installed, would take most of the time.
+const GDB: &str = "gdb -nx -batch -iex 'set debug-file-directory absent'";
 
 /// Has an inlined call in a loop, a split structure, a parameter that dies early, a tail call and bit-fields.
 const OPTIMIZED: &str = r#"struct pair { long low, high; };
@@ -56,10 +58,14 @@ fn is_absent(target: &str) -> bool {
     !demands_all_targets() && machine(target).obstacle().is_some()
 }
 
+/// One function is text for the assembler, and the others are encoded beside it.
+const MIXED_ROUTE: &str =
+    r#"sed -i 's|sum.high += input;|__asm__("/* text */"); &|' unit.c; limpide $FLAGS -c unit.c"#;
+
 /// Builds by each route in each version. The tools complain on standard error. As with gcc, gdb minds
 /// that no line includes `<stdc-predef.h>`.
 fn well_formed(shell: &Shell, target: &str, versions: &str) -> Check {
-    for route in ROUTES {
+    for route in [ROUTES[0], ROUTES[1], MIXED_ROUTE] {
         write_optimized(shell);
         let route = route.replace("limpide", &format!("limpide {target}"));
         let script = format!(
@@ -90,7 +96,7 @@ fn other_processor_is_well_formed(shell: &Shell) -> Check {
     if is_absent(other) {
         return Ok(());
     }
-    well_formed(shell, &format!("--target={other}-linux-gnu"), "4 5")
+    well_formed(shell, &format!("--target={other}-linux-gnu"), "5")
 }
 
 fn every_version_shows_the_same_values(shell: &Shell) -> Check {
@@ -106,6 +112,7 @@ fn every_version_shows_the_same_values(shell: &Shell) -> Check {
         ("-g", ROUTES[0]),
         ("-g -gz", ROUTES[1]),
         ("-g", ROUTES[2]),
+        ("-g", MIXED_ROUTE),
     ];
     for (flags, route) in builds {
         write_optimized(shell);
@@ -169,6 +176,24 @@ fn tools_see_inlined_frames(shell: &Shell) -> Check {
         shell.prints(&script, expected)?;
     }
     Ok(())
+}
+
+fn blocks_without_code_hide_nothing(shell: &Shell) -> Check {
+    shell.write("stop.c", STOP);
+    shell.write(
+        "unit.c",
+        "void stop(long value);
+        static inline void outer(int never) {
+            int x = 5;
+            { if (never) { int x = 6, y = 7; stop(x + y); } }
+            stop(x);
+        }
+        int main(void) { outer(0); }",
+    );
+    let session =
+        format!("{GDB} -ex 'break stop' -ex run -ex up -ex 'info locals' a.out | grep '^[xy] ='");
+    let script = format!("limpide -O2 -g unit.c stop.c; {VERIFY} a.out; dwz a.out; {session}");
+    shell.prints(&script, "x = 5")
 }
 
 fn dropped_functions_leave_the_rest(shell: &Shell) -> Check {

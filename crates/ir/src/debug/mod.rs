@@ -17,10 +17,9 @@ pub use records::{
 };
 pub use value::{Binding, Home, HomePlace, Piece, Step, Value, VariableRef};
 
-use crate::{GlobalId, InstId, Slot};
+use crate::{GlobalId, Slot};
 use index_vec::{IndexVec, define_index_type};
 use limpide_source::{Loc, Symbol};
-use std::ops::Range;
 
 define_index_type! {
     pub struct TypeId = u32;
@@ -196,8 +195,6 @@ pub struct Declaration {
 pub struct Scope {
     /// An index into the function's scopes.
     pub parent: Option<u32>,
-    /// Only for code that is not optimized.
-    pub insts: Range<InstId>,
     pub variables: Vec<Variable>,
     pub labels: Vec<Label>,
 }

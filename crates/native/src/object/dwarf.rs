@@ -8,6 +8,7 @@ use limpide_dwarf::{
     CodeForm, DebugSection, DebugUnit, DescribedCode, Dwarf, Field, FieldValue, LinkableBytes,
 };
 use limpide_ir::{GlobalId, GlobalKind, Linkage};
+use rustc_hash::FxHashSet;
 
 pub fn add_sections(unit: &CompiledUnit, file: &mut ObjectFile, sink: Sink) {
     let Dwarf {
@@ -25,7 +26,9 @@ pub fn add_sections(unit: &CompiledUnit, file: &mut ObjectFile, sink: Sink) {
         address_size: 8,
         has_unwind_rules: true,
     });
-    if sink == Sink::Text {
+    // Whoever reads assembly expects `.loc` directives, but the assembler is slow to make a table of them.
+    let has_line_directives = unit.options.assembly;
+    if has_line_directives {
         file.source_paths = paths;
         let mut rows = rows.into_iter();
         for fragment in &mut file.fragments {
@@ -40,11 +43,13 @@ pub fn add_sections(unit: &CompiledUnit, file: &mut ObjectFile, sink: Sink) {
     for (kind, contents) in &sections {
         fragments.push(add_empty_fragment(unit, file, *kind, contents));
     }
+    let in_text = unit.functions.iter().filter(|code| code.is_text);
+    let in_text: FxHashSet<GlobalId> = in_text.map(|code| code.global).collect();
     for ((kind, contents), own) in sections.into_iter().zip(&fragments) {
-        let is_left_to_assembler = sink == Sink::Text && kind == DebugSection::Lines;
+        let is_left_to_assembler = has_line_directives && kind == DebugSection::Lines;
         if !is_left_to_assembler {
             let mut payload = DataPayload::of(contents.bytes);
-            let fixup_of = |&field| fixup(field, own, &fragments);
+            let fixup_of = |&field| fixup(field, own, &fragments, &in_text);
             payload.fixups = contents.fields.iter().map(fixup_of).collect();
             file.fragments[own.fragment].payload = Payload::Data(payload);
         }
@@ -144,7 +149,12 @@ fn add_empty_fragment(
     }
 }
 
-fn fixup(field: Field, own: &DebugFragment, all: &[DebugFragment]) -> Fixup {
+fn fixup(
+    field: Field,
+    own: &DebugFragment,
+    all: &[DebugFragment],
+    in_text: &FxHashSet<GlobalId>,
+) -> Fixup {
     let holding = |kind, target, addend| Fixup {
         offset: field.offset.into(),
         size: field.size,
@@ -154,6 +164,11 @@ fn fixup(field: Field, own: &DebugFragment, all: &[DebugFragment]) -> Fixup {
     };
     let symbol = |global| Anchor::Symbol(CodeSymbol::Global(global));
     match field.value {
+        // Encoded code needs no label but that of its start.
+        FieldValue::Code(function, point) if !in_text.contains(&function) => {
+            let addend = i64::from(point.offset) + i64::from(point.is_inside);
+            holding(FixupKind::Address, Anchor::Code(function, 0), addend)
+        }
         FieldValue::Code(function, point) => {
             let target = Anchor::Code(function, point.offset);
             holding(FixupKind::Address, target, point.is_inside.into())

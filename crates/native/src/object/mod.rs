@@ -80,8 +80,8 @@ pub(crate) struct CompiledUnit<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sink {
     Bytes,
-    /// The lengths of instructions are then left to the system's assembler. So are the two tables that are made of
-    /// them, for unwinding and for lines, which it builds from directives in the code.
+    /// The lengths of instructions are then left to the system's assembler. So is the table for unwinding, which it
+    /// builds from directives in the code.
     Text,
 }
 

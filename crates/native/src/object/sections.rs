@@ -122,6 +122,11 @@ impl Section {
         self.flags & elf::SHF_EXECINSTR != 0
     }
 
+    /// A variable may be put in a section of such a name, but that one is loaded.
+    pub fn is_for_debuggers(&self) -> bool {
+        self.flags & elf::SHF_ALLOC == 0 && self.name.starts_with(".debug_")
+    }
+
     pub fn is_mergeable(&self) -> bool {
         self.flags & elf::SHF_MERGE != 0
     }

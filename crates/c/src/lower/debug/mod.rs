@@ -15,7 +15,7 @@ use limpide_ir::debug::{
     self, Binding, DebugInfo, Home, HomePlace, Instance, Location, Piece, Record, Records,
     ScopeRef, TypeId, Value, Variable, VariableId, VariableRef,
 };
-use limpide_ir::{self as ir, Attributes, InstId};
+use limpide_ir::{self as ir, Attributes};
 use limpide_source::Loc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -153,7 +153,6 @@ impl Lowering<'_> {
 
     #[inline]
     pub(super) fn open_described_scope(&mut self) {
-        let start = InstId::new(self.code.func.inst_bound());
         let Some(describer) = self.local_describer() else {
             return;
         };
@@ -162,7 +161,6 @@ impl Lowering<'_> {
         let index = scopes.len() as u32;
         scopes.push(debug::Scope {
             parent,
-            insts: start..start,
             variables: Vec::new(),
             labels: Vec::new(),
         });
@@ -172,14 +170,11 @@ impl Lowering<'_> {
 
     #[inline]
     pub(super) fn close_described_scope(&mut self) {
-        let end = InstId::new(self.code.func.inst_bound());
         let Some(describer) = self.local_describer() else {
             return;
         };
         let index = describer.scope.expect("a scope is open") as usize;
-        let scope = &mut describer.function().scopes[index];
-        scope.insts.end = end;
-        let parent = scope.parent;
+        let parent = describer.function().scopes[index].parent;
         describer.scope = parent;
         self.continue_in_scope(parent.unwrap_or(ScopeRef::BODY.index));
     }

@@ -48,7 +48,7 @@ impl ListingWriter<'_> {
                     self.quote_source(at, &mut quoted_line)
                 }
                 Insertion::Mark(_) => {}
-                Insertion::Line(row) => self.line_directive(code, row),
+                Insertion::Line(row) => self.line_directive(row),
                 Insertion::Anchor => self.place(Anchor::Code(code.global, offset)),
                 Insertion::Relocation(relocation) => self.relocation(relocation),
             }
@@ -88,7 +88,7 @@ impl ListingWriter<'_> {
         if code.is_text {
             self.text.extend_from_slice(part)
         } else {
-            self.text.byte_directives(part)
+            self.opaque_bytes(part)
         }
     }
 
@@ -105,7 +105,7 @@ impl ListingWriter<'_> {
         ));
     }
 
-    fn line_directive(&mut self, code: &FunctionCode, row: LineRow) {
+    fn line_directive(&mut self, row: LineRow) {
         self.text.text(format_args!(
             "\t.loc {} {} {}",
             row.file, row.line, row.column
@@ -117,14 +117,6 @@ impl ListingWriter<'_> {
             self.rows_are_statements = row.is_statement;
             self.text
                 .text(format_args!(" is_stmt {}", u8::from(row.is_statement)));
-        }
-        // Without a view, the assembler would wait for an instruction, which bytes are not.
-        if !code.is_text {
-            self.text.text(format_args!(
-                " view .LV{}_{}",
-                code.global.index(),
-                row.offset
-            ));
         }
         self.text.push(b'\n');
     }

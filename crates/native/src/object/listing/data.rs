@@ -5,23 +5,31 @@ use crate::object::fragment::{Anchor, DataPayload, Fixup, FixupKind, FragmentId,
 use crate::syntax::{Quoted, WriteText};
 use std::ops::Range;
 
+const BYTES_PER_STRING: usize = 128;
+
 impl ListingWriter<'_> {
     pub(super) fn data(&mut self, id: FragmentId, data: &DataPayload) {
         let anchored = self.anchored_data.range((id, 0)..=(id, u32::MAX));
         let anchored: Vec<u32> = anchored.map(|&(_, offset)| offset).collect();
         let mut anchored = anchored.into_iter().peekable();
+        let fragment = &self.file.fragments[id];
+        let plain_data = if self.file.sections.list[fragment.section].is_for_debuggers() {
+            Self::opaque_data
+        } else {
+            Self::readable_data
+        };
         let mut written = 0;
         // After the last fixup comes the end.
         for fixup in data.fixups.iter().map(Some).chain([None]) {
             let stop = fixup.map_or(data.size, |fixup| fixup.offset);
             while let Some(offset) = anchored.next_if(|&offset| u64::from(offset) <= stop) {
-                self.plain_data(data, written..offset.into());
+                plain_data(self, data, written..offset.into());
                 self.place(Anchor::Data(id, offset));
                 written = offset.into();
             }
-            self.plain_data(data, written..stop);
+            plain_data(self, data, written..stop);
             if let Some(fixup) = fixup {
-                self.fixup(&self.file.fragments[id], fixup);
+                self.fixup(fragment, fixup);
                 written = stop + u64::from(fixup.size);
             }
         }
@@ -56,8 +64,29 @@ impl ListingWriter<'_> {
         self.text.text(format_args!("-{origin}"));
     }
 
+    /// Bytes that nobody is meant to read. The assembler takes a string in a quarter of the time of a list of numbers.
+    pub(super) fn opaque_bytes(&mut self, bytes: &[u8]) {
+        for row in bytes.chunks(BYTES_PER_STRING) {
+            self.text.extend_from_slice(b"\t.ascii \"");
+            for &byte in row {
+                if byte.is_ascii_alphanumeric() || byte == b'_' {
+                    self.text.push(byte);
+                } else {
+                    let octal = [byte >> 6, byte >> 3 & 7, byte & 7].map(|digit| b'0' + digit);
+                    self.text.push(b'\\');
+                    self.text.extend_from_slice(&octal);
+                }
+            }
+            self.text.extend_from_slice(b"\"\n");
+        }
+    }
+
+    fn opaque_data(&mut self, data: &DataPayload, range: Range<u64>) {
+        self.opaque_bytes(&data.bytes[range.start as usize..range.end as usize]);
+    }
+
     /// A stretch without fixups, as a string if it looks like one, and with the zeros at its end counted.
-    fn plain_data(&mut self, data: &DataPayload, range: Range<u64>) {
+    fn readable_data(&mut self, data: &DataPayload, range: Range<u64>) {
         let clamp = |offset: u64| data.bytes.len().min(offset as usize);
         let mut bytes = &data.bytes[clamp(range.start)..clamp(range.end)];
         while let [rest @ .., 0] = bytes {
