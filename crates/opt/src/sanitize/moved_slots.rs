@@ -123,16 +123,9 @@ impl MovedSlots {
         let Some(records) = &mut func.debug else {
             return;
         };
-        let mut is_stale: IndexVec<Slot, bool> = index_vec![false; self.offsets.len()];
         for record in records.all_mut() {
-            match record {
-                Record::Bind(binding) => self.redirect_value(&mut binding.value),
-                Record::LostStore(store) => {
-                    if let Operand::Slot(slot, _) = store.base {
-                        is_stale[slot] = true;
-                    }
-                }
-                Record::Statement(_) | Record::Label(..) => {}
+            if let Record::Bind(binding) = record {
+                self.redirect_value(&mut binding.value);
             }
         }
         let mut bindings = Vec::new();
@@ -143,10 +136,6 @@ impl MovedSlots {
             let Some(offset) = self.offset_of(Operand::Slot(slot, inner)) else {
                 return true;
             };
-            // Where a store is missing, the memory may not be what the source says.
-            if is_stale[slot] {
-                return false;
-            }
             if let Operand::Slot(area, _) = self.base {
                 home.place = HomePlace::Slot(area, offset as i32);
                 return true;

@@ -112,6 +112,10 @@ fn protect_stack(
             "uses after scope are not found here: too many jumps leave too many scopes".into()
         });
     }
+    if func.is_ssa {
+        // When a local in memory is up to date can only be told while it has a slot.
+        crate::debug::finish(func);
+    }
     let setup_end = area.enter(func, linkables);
     let moved = MovedSlots::of(&area, func);
     moved.rewrite_code(func);
