@@ -50,7 +50,7 @@ int main(void) {
     bytes = block(100, "memset");
     memset(bytes, 1, 100); // reports: memset | heap-buffer-overflow | WRITE of size 100
     bytes = block(64, "none");
-    memcpy(bytes, bytes + 32 - is("overlap"), 32); // reports: overlap | memcpy-param-overlap
+    if (is("overlap")) memcpy(bytes, bytes + 1, 5); // reports: overlap | memcpy-param-overlap
 
     // Each of these would be merged with its neighbours, or vectorized.
     bytes = block(4, "neighbours");

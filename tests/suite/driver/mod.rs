@@ -11,6 +11,7 @@ mod linking;
 mod objects;
 mod outputs;
 mod probes;
+mod sanitizers;
 mod scale;
 mod settings;
 mod undefined;
@@ -48,6 +49,7 @@ pub fn trials() -> Vec<Trial> {
         objects::TESTS,
         outputs::TESTS,
         probes::TESTS,
+        sanitizers::TESTS,
         scale::TESTS,
         settings::TESTS,
         undefined::TESTS,

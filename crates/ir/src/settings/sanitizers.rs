@@ -130,7 +130,7 @@ bitflags! {
     pub struct AddressParts: u8 {
         const READS = 1;
         const WRITES = 1 << 1;
-        /// A long `memcpy` or its like stays a call, for the library to check.
+        /// A `memcpy` or its like stays a call, for the library to check, unless one access can do it.
         const MEMORY_FUNCTIONS = 1 << 2;
         const GLOBALS = 1 << 3;
         const STACK = 1 << 4;
@@ -197,7 +197,7 @@ impl Sanitizing {
     /// between which a red zone could lie, and not for an overlap.
     #[inline]
     pub fn may_inline_bytes(self, size: u64) -> bool {
-        !self.has_part(AddressParts::MEMORY_FUNCTIONS) || size <= 16
+        !self.has_part(AddressParts::MEMORY_FUNCTIONS) || matches!(size, 0 | 1 | 2 | 4 | 8 | 16)
     }
 
     /// Gives `None` if the check is off.
