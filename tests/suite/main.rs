@@ -14,6 +14,7 @@ mod random_c;
 mod random_ir;
 mod random_mini;
 mod released;
+mod same_code;
 mod support;
 mod target_names;
 mod text_form;
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
     trials.extend(case::trials());
     trials.extend(released::trials());
     trials.extend(text_form::trials());
+    trials.extend(same_code::trials());
     trials.extend(random_mini::trials());
     trials.extend(driver::trials());
     trials.extend(acceptance::trials());

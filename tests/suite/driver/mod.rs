@@ -4,6 +4,7 @@ mod classroom;
 mod compiling;
 mod conventions;
 mod coverage;
+mod debug_records;
 mod dispatch;
 mod dwarf;
 mod flow;
@@ -42,6 +43,7 @@ pub fn trials() -> Vec<Trial> {
         compiling::TESTS,
         conventions::TESTS,
         coverage::TESTS,
+        debug_records::TESTS,
         dispatch::TESTS,
         dwarf::TESTS,
         flow::TESTS,

@@ -12,9 +12,10 @@
 //! parameter that is in a register until its first store. Linear, but for a binary search at each store.
 
 use super::homes::{SlotHome, SlotHomes};
+use super::overwritten::{self, Recovery, from_start_of_slot};
 use super::rewrite_records;
 use limpide_ir::debug::{Home, HomePlace, LostStore, Piece, Record, Value, VariableRef};
-use limpide_ir::{Function, InstId, Operand, Var};
+use limpide_ir::{Block, Function, InstId, Operand, Var};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -54,11 +55,23 @@ pub(super) fn bind_stale_memory(func: &mut Function) {
         }
     }
     after_lost_stores.dedup();
+    let mut blocks: Vec<Block> = after_lost_stores
+        .iter()
+        .filter_map(|&id| func.block_of(id))
+        .collect();
+    blocks.dedup();
+    let recoveries = overwritten::drop_unseen(func, &blocks);
     for id in after_lost_stores {
         rewrite_records(func, id, |record, out| match record {
             Record::LostStore(store) => locals.unbind(store, out),
             _ => out.push(record.clone()),
         });
+    }
+    for Recovery { store, base } in recoveries {
+        for pointee in locals.pointees.get(&base).into_iter().flatten() {
+            let memory = Value::Memory(base.into(), pointee.offset);
+            func.add_record_after(store, Record::bind(pointee.piece, memory));
+        }
     }
     if locals.stale.iter().any(Option::is_some) {
         for id in func.all_insts().collect::<Vec<InstId>>() {
@@ -139,13 +152,13 @@ impl LocalsInMemory {
 
     /// If an instruction stores to bytes that may be stale, binds them to their memory again.
     fn rebind_after(&self, func: &mut Function, id: InstId) {
-        let Some(LostStore { base, bytes }) = LostStore::of(&func[id]) else {
+        let Some(store) = LostStore::of(&func[id]).map(from_start_of_slot) else {
             return;
         };
-        let Operand::Slot(slot, offset) = base else {
+        let Operand::Slot(slot, _) = store.base else {
             return;
         };
-        let written = bytes.start + i64::from(offset)..bytes.end + i64::from(offset);
+        let written = store.bytes;
         for index in self.homes.overlapping(slot, &written) {
             let home = self.homes.0[index];
             if let Some(stale) = &self.stale[index]

@@ -16,7 +16,7 @@
 //! | After new phis | A piece whose values a phi merges is bound to the phi | [`joins`] |
 //! | Blocks are bypassed | What they bound is unknown where they led | [`bypass`] |
 //! | Code moves, is shared, or runs less often | It loses the statements and scopes that would mislead | [`motion`] |
-//! | [`finish`] | A local in memory is unknown while it lacks a store; overlapping pieces are cut apart | [`memory`], [`fragments`] |
+//! | [`finish`] | A local in memory is unknown while it lacks a store; overlapping pieces are cut apart | [`overwritten`], [`memory`], [`fragments`] |
 //!
 //! Nothing here may change the code, or anything that a pass bases a decision on.
 
@@ -27,6 +27,7 @@ mod homes;
 mod joins;
 mod memory;
 mod motion;
+mod overwritten;
 mod salvage;
 
 pub(crate) use bypass::{blur, bypass, bypass_unreachable};
