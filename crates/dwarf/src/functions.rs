@@ -269,7 +269,13 @@ impl<'a> EntryWriter<'a> {
                 .expression(gimli::DW_AT_frame_base, &frame_address);
         }
         if let Some(index) = index {
-            let has_call_sites = self.announce_call_sites(&self.info.functions[index as usize]);
+            let function = &self.info.functions[index as usize];
+            if function.has_lost_parameters {
+                let convention = gimli::DW_CC_nocall.0.into();
+                self.tree
+                    .number(gimli::DW_AT_calling_convention, convention);
+            }
+            let has_call_sites = self.announce_call_sites(function);
             let scopes = FunctionScopes::new(self, code, index);
             self.body(&scopes, scopes.root());
             if has_call_sites {

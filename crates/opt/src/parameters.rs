@@ -63,6 +63,9 @@ pub fn run(module: &mut Module, notes: &mut Notes) {
         }
     }
     module.functions = functions;
+    for described in module.debug.iter_mut().flat_map(|info| &mut info.functions) {
+        described.has_lost_parameters |= kept[described.global].is_some();
+    }
 }
 
 /// For each function whose callers are all known, what they pass.

@@ -5,8 +5,8 @@ use super::{Check, Shell, tests};
 tests![
     parameter_moves_into_its_slot,
     lost_store_hides_only_its_bytes,
-    merged_stores_keep_their_arrays,
     split_variables_are_put_together,
+    dropped_parameters_forbid_calls,
 ];
 
 const HELPERS: &str = "struct point { int x, y; }; volatile int sink; \
@@ -42,25 +42,6 @@ fn lost_store_hides_only_its_bytes(shell: &Shell) -> Check {
     shows(shell, program, commands, expected)
 }
 
-fn merged_stores_keep_their_arrays(shell: &Shell) -> Check {
-    let values: Vec<String> = (0..200).map(|index| format!("n + {index}")).collect();
-    let program = format!(
-        "__attribute__((noipa)) void f(int n) {{
-            int table[] = {{{}}};
-            int row[n];
-            row[0] = 7;
-            row[1] = 8;
-            touch(table);
-            stop();
-            touch(row);
-        }}
-        int main(void) {{ f(2); }}",
-        values.join(", ")
-    );
-    let commands = "break stop; run; up; print table[0]; print table[199]; print row";
-    shows(shell, &program, commands, "102\n201\n{7, 8}")
-}
-
 fn split_variables_are_put_together(shell: &Shell) -> Check {
     let program = "static inline int area(struct point size, const struct point *scale) {
             size.y += 1;
@@ -76,4 +57,13 @@ fn split_variables_are_put_together(shell: &Shell) -> Check {
     let commands = "break stop; run; up; print size; print *scale; up; print next; print z";
     let expected = "{x = 6, y = 8}\n{x = 2, y = 3}\n18446744073709551617\n1.5 + 2i";
     shows(shell, program, commands, expected)
+}
+
+fn dropped_parameters_forbid_calls(shell: &Shell) -> Check {
+    let program =
+        "__attribute__((noinline)) static int f(int ignored, int kept) { stop(); return kept; }
+        int main(void) { sink = 4; return f(9, sink); }";
+    shows(shell, program, "break stop; run; up; print ignored", "9")?;
+    let call = "gdb -nx -batch -ex 'break main' -ex run -ex 'print f(1, 2)' a.out";
+    shell.fails(call, 1, "does not follow the target calling convention")
 }

@@ -11,6 +11,8 @@ use rustc_hash::FxHashSet;
 
 /// A longer run of records before one instruction is thinned.
 const LONG_RUN: usize = 64;
+/// How many records back a binding looks for one that it overrides.
+const NEARBY: usize = 8;
 
 /// The records for a function whose instructions were `originals`. `renumber` gives each old operand's new name, or
 /// `Undefined`.
@@ -43,7 +45,7 @@ pub(crate) fn carry_over(
             next = source.next(id);
             let mut record = source[id].clone();
             if translate(&mut record, &instances, &renumber) {
-                run.push(record);
+                add_to_run(&mut run, record);
             }
         }
         if run.len() > LONG_RUN {
@@ -114,6 +116,23 @@ fn translate(
         None => is_visible = false,
     });
     is_visible
+}
+
+/// Adds a record, in place of a binding of the same piece shortly before it that no statement could show.
+#[inline]
+fn add_to_run(run: &mut Vec<Record>, record: Record) {
+    if let Record::Bind(new) = &record {
+        for index in (0..run.len()).rev().take(NEARBY) {
+            let Record::Bind(old) = &run[index] else {
+                break;
+            };
+            if old.piece == new.piece {
+                run.remove(index);
+                break;
+            }
+        }
+    }
+    run.push(record);
 }
 
 /// Keeps the last statement, and on each side of it the last binding of each piece.

@@ -1,6 +1,6 @@
 //! What a debugger needs to know of the source: its types, variables and scopes, in no language's own terms.
 //!
-//! No pass changes this description, so it serves every copy of a function that inlining makes. What ties it to the
+//! This description names no instruction, so it serves every copy of a function that inlining makes. What ties it to the
 //! code is in each function's [`Records`].
 
 pub mod code;
@@ -177,6 +177,8 @@ pub struct Function {
     pub never_returns: bool,
     /// Its locals are [`Location::Tracked`].
     pub is_optimized: bool,
+    /// Its code takes fewer parameters than the source declares, so a debugger must not call it.
+    pub has_lost_parameters: bool,
     pub parameters: Vec<Variable>,
     /// The first is the whole body. They are in the order in which they open.
     pub scopes: Vec<Scope>,

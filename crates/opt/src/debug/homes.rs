@@ -129,12 +129,17 @@ pub(crate) fn demote_homes(func: &mut Function, address_of: impl Fn(Var) -> Opti
     let Some(records) = &mut func.debug else {
         return;
     };
+    // A parameter is where it arrives until it has been stored.
+    let mut arguments = Vec::new();
     records.homes.retain_mut(|home| match home.place {
         HomePlace::Var(var)
             if let Some(Address { base, offset }) = address_of(var)
                 && let Operand::Slot(slot, _) = base =>
         {
             home.place = HomePlace::Slot(slot, offset);
+            if func.params.iter().any(|param| param.var == var) {
+                arguments.push(Record::bind(home.piece, Value::Operand(var.into())));
+            }
             true
         }
         HomePlace::Via(var) => address_of(var).is_none(),
@@ -146,6 +151,10 @@ pub(crate) fn demote_homes(func: &mut Function, address_of: impl Fn(Var) -> Opti
                 *operand = Operand::Undefined;
             }
         });
+    }
+    let first = func.first(func.entry()).expect("a block is not empty");
+    for record in arguments {
+        func.add_record_ahead(first, record);
     }
 }
 

@@ -89,6 +89,7 @@ impl Lowering<'_> {
             is_external: source.linkage == tree::Linkage::External,
             is_inline: source.flags.contains(tree::GlobalFlags::INLINE),
             never_returns: self.symbols.module.globals[global].has(Attributes::NO_RETURN),
+            has_lost_parameters: false,
             is_optimized: self.options.optimize,
             parameters: Vec::new(),
             scopes: Vec::new(),
