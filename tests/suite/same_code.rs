@@ -8,8 +8,7 @@ use crate::support::{self, LIMPIDE};
 use libtest_mimic::{Completion, Trial};
 use std::path::Path;
 
-/// The default is twice in the list, since it has the most passes and the most users.
-const LEVELS: [&str; 5] = ["-O2", "-O1", "-O3", "-O2", "-Os"];
+const LEVELS: [&str; 5] = ["-O2", "-O1", "-O3", "-Og", "-Os"];
 const PROCESSORS: [&str; 2] = ["x86_64", "aarch64"];
 
 pub fn trials() -> Vec<Trial> {
@@ -29,15 +28,16 @@ fn check(case: &Case, turn: usize) -> Result<Completion, String> {
         let machine = programs::machine(name);
         machine.is_for(case) && machine.obstacle().is_none()
     });
-    if processors.is_empty() {
-        return Ok(Completion::ignored_with("it is for another target"));
-    }
+    let chosen = case.words("levels");
     let mut levels = LEVELS.to_vec();
-    if std::env::var_os("LIMPIDE_ALL_LEVELS").is_some() {
-        levels.sort_unstable();
-        levels.dedup();
-    } else {
-        levels = vec![LEVELS[turn % LEVELS.len()]];
+    levels.retain(|level| chosen.is_empty() || chosen.iter().any(|it| it == level));
+    if processors.is_empty() || levels.is_empty() {
+        return Ok(Completion::ignored_with(
+            "it is for another target or level",
+        ));
+    }
+    if std::env::var_os("LIMPIDE_ALL_LEVELS").is_none() {
+        levels = vec![levels[turn % levels.len()]];
         processors = vec![processors[turn % processors.len()]];
     }
     let folder = tempfile::tempdir().unwrap();

@@ -5,6 +5,7 @@ use super::{Check, Shell, tests};
 tests![
     parameter_moves_into_its_slot,
     lost_store_hides_only_its_bytes,
+    merged_stores_keep_their_arrays,
     split_variables_are_put_together,
     dropped_parameters_forbid_calls,
 ];
@@ -40,6 +41,26 @@ fn lost_store_hides_only_its_bytes(shell: &Shell) -> Check {
     let commands = "break 6; break stop; run; print pair; continue; up; print pair";
     let expected = "{x = <optimized out>, y = 102}\n{x = 4, y = 202}";
     shows(shell, program, commands, expected)
+}
+
+fn merged_stores_keep_their_arrays(shell: &Shell) -> Check {
+    let values: Vec<String> = (0..200).map(|index| format!("n + {index}")).collect();
+    let program = format!(
+        "__attribute__((noipa)) void f(long n) {{
+            int table[] = {{{}}};
+            int row[n];
+            row[0] = 7;
+            row[1] = 8;
+            touch(table);
+            stop();
+            touch(row);
+            sink = n;
+        }}
+        int main(void) {{ f(2); }}",
+        values.join(", ")
+    );
+    let commands = "break stop; run; up; print table[0]; print table[199]; print row";
+    shows(shell, &program, commands, "102\n201\n{7, 8}")
 }
 
 fn split_variables_are_put_together(shell: &Shell) -> Check {
