@@ -5,6 +5,7 @@
 mod acceptance;
 mod address_sanitizer;
 mod case;
+mod debugger;
 mod driver;
 mod errors;
 mod links;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
     trials.extend(target_names::trials());
     trials.extend(random_ir::trials());
     trials.extend(random_c::trials());
+    trials.extend(debugger::trials());
     trials.extend(vectors::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -119,7 +119,8 @@ impl<'a> Assembler<'a> {
             buffer,
             items,
             relaxation,
-            uses_peephole: options.optimize,
+            // It would make one instruction of two statements.
+            uses_peephole: options.optimize && func.settings.level != limpide_ir::Level::Og,
             extensions: Vec::new(),
             landing_pads: Vec::new(),
             slow_paths: Vec::new(),
