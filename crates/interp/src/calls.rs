@@ -224,6 +224,7 @@ impl<'a> Interpreter<'a> {
             first_object: self.stack_objects.len(),
             variadic: VariadicAreas::default(),
             serial: self.steps,
+            bound: Default::default(),
         });
         self.values
             .resize(first_value + func.vars.len(), RuntimeValue::default());

@@ -3,6 +3,7 @@
 //! The IR has no structures: `Point p` is a slot of 8 bytes, and as an argument it is one integer. The description
 //! says which slot is `p` and what its type is, so the same bytes read as `{x = 1, y = 2}`.
 
+use crate::bindings::BoundValue;
 use crate::machine::{CallFrame, Interpreter};
 use crate::memory::ObjectLife;
 use crate::record::{RecordCell, SHOWN_ELEMENTS};
@@ -20,7 +21,6 @@ const SHOWN_PARTS: usize = 64;
 const SHOWN_CHARACTERS: usize = 48;
 
 impl<'a> Interpreter<'a> {
-    /// Only code that no pass has changed is described.
     pub(crate) fn description(&self, frame: &CallFrame) -> Option<&'a debug::Function> {
         let index = self.descriptions.get(&(frame.module, frame.func.global))?;
         Some(&self.debug_info(frame).functions[*index])
@@ -36,9 +36,7 @@ impl<'a> Interpreter<'a> {
         for (number, module) in self.modules.iter().enumerate() {
             let functions = module.debug.iter().flat_map(|info| &info.functions);
             for (index, function) in functions.enumerate() {
-                if !function.is_optimized {
-                    self.descriptions.insert((number, function.global), index);
-                }
+self.descriptions.insert((number, function.global), index);
             }
         }
     }
@@ -48,8 +46,9 @@ impl<'a> Interpreter<'a> {
         loop {
             let &CallFrame { func, at, .. } = self.frame();
             let inst = &func[at];
-            let mut records = func.records_before(at);
-            let is_in_body = records.any(|record| matches!(record, Record::Statement(_)));
+            let is_statement = |record: &Record| matches!(record, Record::Statement(_));
+            self.follow_bindings(|record| !is_statement(record));
+            let is_in_body = func.records_before(at).any(is_statement);
             if is_in_body || inst.is_terminator() || matches!(inst, Inst::Call(_)) {
                 return Ok(());
             }
@@ -58,7 +57,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Those of `variables` that lie in the frame and are alive.
+    /// Those of `variables` that are alive, and of which the code has kept something.
     pub(crate) fn described_cells<'v>(
         &self,
         frame: &CallFrame,
@@ -69,28 +68,37 @@ impl<'a> Interpreter<'a> {
             let Some(name) = variable.name else {
                 continue;
             };
-            let Some(address) = self.address_of(frame, variable.location) else {
-                continue;
-            };
             let mut reader = self.reader(frame);
+            let value = match self.find(frame, variable) {
+                Some(BoundValue::At(address)) if self.is_alive(address) => {
+                    reader.value(variable.ty, self.memory.rest(address))
+                }
+                Some(BoundValue::Bytes(bytes)) => reader.bound(variable.ty, bytes),
+                Some(BoundValue::At(_)) | None => continue,
+            };
             cells.push(RecordCell {
                 name: reader.names.text(name).into(),
-                value: reader.value(variable.ty, self.memory.rest(address)),
-            });
+                value,
+});
         }
         cells
     }
 
-    fn address_of(&self, frame: &CallFrame, location: Location) -> Option<u64> {
+    fn find(&self, frame: &CallFrame, variable: &Variable) -> Option<BoundValue> {
         // A call that ran out of memory as it began lacks some of its slots.
         let slots = &self.stack_objects[frame.first_object..];
-        let address = match location {
+        let address = match variable.location {
             Location::Slot(slot) => *slots.get(slot.index())?,
             Location::Indirect(slot) => self.memory.load(*slots.get(slot.index())?, 8).ok()? as u64,
-            Location::Global(_) | Location::Constant { .. } | Location::Tracked => return None,
+            Location::Tracked => return self.bound_value(frame, variable.id?),
+            Location::Global(_) | Location::Constant { .. } => return None,
         };
-        let is_alive = address != 0 && self.memory.object(address)?.life == ObjectLife::Alive;
-        is_alive.then_some(address)
+        Some(BoundValue::At(address))
+    }
+
+    fn is_alive(&self, address: u64) -> bool {
+        let object = self.memory.object(address);
+        address != 0 && object.is_some_and(|object| object.life == ObjectLife::Alive)
     }
 
     /// What the innermost call returns, put together from the registers or the memory that it travels in.
@@ -139,7 +147,13 @@ pub(crate) fn locals_in_scope<'d>(
     described: &'d debug::Function,
     frame: &CallFrame,
 ) -> impl Iterator<Item = &'d Variable> {
-    let innermost = frame.func.position(frame.at).scope;
+    let mut innermost = frame.func.position(frame.at).scope;
+    // In an inlined call, the function's own locals are those around that call.
+    while let (Some(scope), Some(records)) = (innermost, &frame.func.debug)
+        && let Some(call) = records.instances[scope.instance].call
+    {
+        innermost = call.scope;
+    }
     let innermost = innermost.map_or(0, |scope| scope.index) as usize;
     let parent = |&scope: &usize| Some(described.scopes[scope].parent? as usize);
     let open: Vec<usize> = std::iter::successors(Some(innermost), parent).collect();
@@ -181,6 +195,14 @@ impl<'r> ValueReader<'r, '_> {
                 .saturating_mul(length.fixed().unwrap_or(0)),
             Type::Record { size, .. } => size.unwrap_or(0),
             Type::Qualified(..) | Type::Alias { .. } | Type::Function { .. } => 0,
+        }
+    }
+
+    fn bound(&mut self, id: TypeId, mut bytes: Vec<Option<u8>>) -> String {
+        bytes.resize(self.size_of(id) as usize, Some(0));
+        match bytes.into_iter().collect::<Option<Vec<u8>>>() {
+            Some(known) => self.value(id, &known),
+            None => "<optimized out>".into(),
         }
     }
 

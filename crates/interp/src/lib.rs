@@ -6,6 +6,7 @@
 
 mod access;
 mod arithmetic;
+mod bindings;
 mod calls;
 mod described;
 mod explain;

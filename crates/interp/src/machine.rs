@@ -33,6 +33,8 @@ pub(crate) struct CallFrame<'a> {
     pub variadic: VariadicAreas,
     /// Distinguishes it from every other call of the run.
     pub serial: u64,
+    /// Empty unless an observer watches optimized code.
+    pub bound: crate::bindings::BoundValues,
 }
 
 pub(crate) struct Interpreter<'a> {
@@ -139,6 +141,9 @@ impl<'a> Interpreter<'a> {
                 ));
             }
             let &CallFrame { func, at, .. } = self.frame();
+            if func.debug.is_some() && self.environment.observer.is_some() {
+ self.follow_bindings(|_| true);
+}
             match &func[at] {
                 Inst::Return(values) => {
                     let results: SmallVec<_> =
