@@ -31,7 +31,9 @@ pub fn rows(options: &DwarfOptions, code: &DescribedCode, files: &mut FileTable)
                 is_statement: line.is_statement,
                 ends_prologue: line.ends_prologue && options.allows(3),
             };
-            if rows.last().is_none_or(|last| row.adds_to(last)) {
+            // In optimized code, one statement may follow its own copy, and a debugger must be able to stop at both.
+            let is_stop = row.is_statement && !code.debug.instances.is_empty();
+            if is_stop || rows.last().is_none_or(|last| row.adds_to(last)) {
                 rows.push(row);
             }
         }

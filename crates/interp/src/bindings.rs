@@ -37,8 +37,12 @@ impl Interpreter<'_> {
             Value::Operand(operand) => Some(self.value(operand).bits),
             Value::Computed(ref steps) => self.evaluate(steps).map(|number| number as _),
             Value::Memory(base, offset) if piece.is_whole => {
-                let address = self.value(base).address().wrapping_add_signed(offset.into());
-                self.bound_values().insert(piece.variable.id, BoundValue::At(address));
+                let address = self
+                    .value(base)
+                    .address()
+                    .wrapping_add_signed(offset.into());
+                self.bound_values()
+                    .insert(piece.variable.id, BoundValue::At(address));
                 return;
             }
             Value::Memory(..) | Value::AddressOf(..) | Value::Unknown => None,
@@ -52,7 +56,8 @@ impl Interpreter<'_> {
             let byte = bits.and_then(|bits| bits.to_le_bytes().get(index).copied());
             bytes[piece.offset as usize + index] = byte;
         }
-        self.bound_values().insert(piece.variable.id, BoundValue::Bytes(bytes));
+        self.bound_values()
+            .insert(piece.variable.id, BoundValue::Bytes(bytes));
     }
 
     fn bound_values(&mut self) -> &mut BoundValues {
@@ -70,7 +75,12 @@ impl Interpreter<'_> {
                 Step::Binary(op, ty) => fold::binary(op, ty, operand(ty, 0), operand(ty, 1))?,
                 Step::Convert(op, from, to) => fold::convert(op, from, to, operand(from, 0))?,
                 Step::Compare(cond, ty) => {
-                    let test = Test { cond, ty, left: operand(ty, 0), right: operand(ty, 1) };
+                    let test = Test {
+                        cond,
+                        ty,
+                        left: operand(ty, 0),
+                        right: operand(ty, 1),
+                    };
                     Operand::Int(fold::test(test)?.into())
                 }
             };

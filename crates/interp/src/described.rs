@@ -36,7 +36,7 @@ impl<'a> Interpreter<'a> {
         for (number, module) in self.modules.iter().enumerate() {
             let functions = module.debug.iter().flat_map(|info| &info.functions);
             for (index, function) in functions.enumerate() {
-self.descriptions.insert((number, function.global), index);
+                self.descriptions.insert((number, function.global), index);
             }
         }
     }
@@ -79,7 +79,7 @@ self.descriptions.insert((number, function.global), index);
             cells.push(RecordCell {
                 name: reader.names.text(name).into(),
                 value,
-});
+            });
         }
         cells
     }

@@ -142,8 +142,8 @@ impl<'a> Interpreter<'a> {
             }
             let &CallFrame { func, at, .. } = self.frame();
             if func.debug.is_some() && self.environment.observer.is_some() {
- self.follow_bindings(|_| true);
-}
+                self.follow_bindings(|_| true);
+            }
             match &func[at] {
                 Inst::Return(values) => {
                     let results: SmallVec<_> =

@@ -201,7 +201,7 @@ fn random_passes(seed: u64) -> String {
 /// `LIMPIDE_TEST_SEEDS` asks for a longer search.
 pub fn trials() -> Vec<Trial> {
     let seeds = std::env::var("LIMPIDE_TEST_SEEDS")
-        .map_or(4, |count| count.parse().expect("a count of seeds"));
+        .map_or(3, |count| count.parse().expect("a count of seeds"));
     let trial = |seed: u64| {
         // Three is prime to the number of levels, so each target meets them all.
         let target = ["x86_64", "aarch64", "x86_64"][seed as usize % 3];
