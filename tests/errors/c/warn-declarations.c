@@ -7,6 +7,12 @@ const char const *b; // warning: 'const' is repeated
 CONST const constant c;
 const int d(void); // warning: have no effect
 const int *e(void);
+static struct tag { int x; }; // warning: has no name for its storage class
+int strlen(const char *); // warning: is a function of the C library
+int index; // warning: is a function of the C library
+char *malloc(unsigned long);
+static int round(int x) { return x; }
+int rounded(void) { return round(1); }
 
 void f1(int a[2]);
 void f1(int a[3]); // warning: declared as an array of 3

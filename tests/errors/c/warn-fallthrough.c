@@ -30,6 +30,8 @@ int announced(int x) {
     case 4: if (h()) __attribute__((fallthrough)); else break;
     case 5: g(5); [[fallthrough]];
     default: g(6);
+        __attribute__((fallthrough)); // warning: does not stand before a case
+        g(7);
     }
     return 0;
 }
@@ -46,6 +48,7 @@ int does_not_fall(int x) {
     case 8: switch (h()) { case 1: return 1; default: return 2; }
     case 9: if (h()) { g(1); case 10: g(2); } break;
     case 11: { int y; y = h(); g(y); case 12: g(2); break; }
+    case 16: return 1; g(1);
     case 13: g(1);
     case 14: break;
     case 15: g(1);

@@ -53,6 +53,7 @@ impl Checker<'_> {
                 self.note_intrinsic_call(function);
             }
         }
+        self.warn_of_aggregate_return(result, at);
         self.lint_call(callee, signature, arguments, at);
         let arguments = List::append(&mut self.unit.expr_lists, arguments.iter().copied());
         self.node(ExprKind::Call(callee, arguments), result, at)

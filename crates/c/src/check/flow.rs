@@ -4,14 +4,13 @@
 //! a reachable `goto` to it has been met, so a jump back may need another walk; their number is bounded.
 
 use super::Checker;
+use super::lint::folded_truth;
 use crate::constant;
 use crate::preprocess::Standard;
 use crate::tree::*;
 use limpide_source::{Loc, Warning};
 use rustc_hash::FxHashSet;
 
-/// How far into a condition its constants are looked for.
-const FOLDING_DEPTH: u32 = 8;
 const MAX_WALKS: u32 = 4;
 
 impl Checker<'_> {
@@ -112,83 +111,6 @@ impl Checker<'_> {
         let mut types = [Some(ty), self.types().pointee(ty)].into_iter().flatten();
         is_declared_so || types.any(|ty| self.seen.no_return_types.contains(&ty.unqualified()))
     }
-
-    /// Whether an expression plainly has a side effect.
-    pub(super) fn does_something(&self, expr: ExprId) -> bool {
-        has_effect(&self.unit, expr, FOLDING_DEPTH)
-    }
-}
-
-fn has_effect(unit: &Unit, expr: ExprId, depth: u32) -> bool {
-    use ExprKind::*;
-    let within = |inner| depth > 0 && has_effect(unit, inner, depth - 1);
-    match unit[expr].kind {
-        Assign(..) | CompoundAssign(..) | Step(..) | Call(..) | Statements(..) => true,
-        Builtin(..) => constant::truth(unit, expr).is_none(),
-        Convert(inner) | Cast(inner) | Unary(_, inner) => within(inner),
-        Binary(_, left, right) | Comma(left, right) => within(left) || within(right),
-        And(..) | Or(..) | Conditional(..) if constant::truth(unit, expr).is_some() => false,
-        And(left, right) | Or(left, right) => within(left) || within(right),
-        Conditional(condition, then, otherwise) => match constant::truth(unit, condition) {
-            Some(truth) => within(if truth { then } else { otherwise }),
-            None => within(condition) || within(then) || within(otherwise),
-        },
-        _ => false,
-    }
-}
-
-/// The truth of a condition, if its constants decide it: that of `x || 1` too.
-pub(super) fn folded_truth(unit: &Unit, condition: ExprId) -> Option<bool> {
-    truth_within(unit, condition, FOLDING_DEPTH)
-}
-
-fn truth_within(unit: &Unit, condition: ExprId, depth: u32) -> Option<bool> {
-    use ExprKind::*;
-    if let known @ Some(_) = constant::truth(unit, condition) {
-        return known;
-    }
-    let truth = |inner| truth_within(unit, inner, depth.checked_sub(1)?);
-    let decides = |left, right, value| {
-        (truth(left) == Some(value) || truth(right) == Some(value)).then_some(value)
-    };
-    match unit[condition].kind {
-        And(left, right) => decides(left, right, false),
-        Or(left, right) => decides(left, right, true),
-        Unary(UnaryOp::Not, inner) => truth(inner).map(|truth| !truth),
-        Comma(_, last) => truth(last),
-        Builtin(crate::tree::Builtin::Expect, arguments) => truth(*unit[arguments].first()?),
-        Convert(inner)
-            if unit.types.size_of(unit[inner].ty) <= unit.types.size_of(unit[condition].ty) =>
-        {
-            truth(inner)
-        }
-        _ => None,
-    }
-}
-
-/// Whether the cases leave out no value of a type that is narrower than `int`.
-pub(super) fn covers_every_value(unit: &Unit, switch: &Switch) -> bool {
-    let bits = match unit[switch.value].kind {
-        ExprKind::Binary(op, ..) if op.is_comparison() => 1,
-        ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Unary(UnaryOp::Not, _) => 1,
-        ExprKind::Convert(inner) | ExprKind::Cast(inner) => {
-            match (unit[inner].kind, unit.types.integer(unit[inner].ty)) {
-                (ExprKind::Member(_, field), _) if unit[field].bits.is_some() => {
-                    unit[field].bits.map_or(0, |bits| bits.width)
-                }
-                (_, Some(range)) => range.bits,
-                _ => return false,
-            }
-        }
-        _ => return false,
-    };
-    bits < 32
-        && switch
-            .cases
-            .iter()
-            .map(|case| case.high - case.low + 1)
-            .fold(0, i128::saturating_add)
-            >= 1 << bits
 }
 
 struct Reachability<'a> {
@@ -315,7 +237,7 @@ impl<'a> Reachability<'a> {
         let skips = entered
             && switch.default.is_none()
             && !matches!(entries, EntryPoints::Only(Some(_)))
-            && !covers_every_value(self.unit, switch);
+            && !self.checker.covers_every_value(switch);
         let outer_breaks = std::mem::take(&mut self.breaks);
         let outer_entries = std::mem::replace(&mut self.entries, entries);
         let ends_body = self.passes(switch.body, false);

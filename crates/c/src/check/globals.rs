@@ -65,7 +65,7 @@ impl Checker<'_> {
     }
 
     /// Whether the C library's names mean its functions.
-    fn has_library(&self) -> bool {
+    pub(super) fn has_library(&self) -> bool {
         !self.options.preprocessor.freestanding && self.unit.settings.builtins
     }
 

@@ -1,15 +1,17 @@
 //! Warnings about the text of a file: comments, trigraphs, and characters that mislead the eye.
 //!
 //! The lexer knows nothing of these. A file is read once more when it ends, and only if a quick search finds something
-//! that may matter: most files are ASCII and hold no `??`.
+//! that may matter: by default, a trigraph or an unusual character.
 
 use super::block::{self, ByteSet};
 use super::{Lexer, splice, unicode};
 use limpide_source::{Diagnostic, Diagnostics, Loc, Stage, Warning};
-use memchr::memmem;
 use std::ops::Range;
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick, is_nfkc_quick};
 
+/// The value of `-Wnormalized=nfc`, between `id` and `nfkc`.
+const NFC: u64 = 2;
 const ESCAPE_TRIGRAPH: &str = "for question marks in a literal, write '?\\?'";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,8 +66,7 @@ impl Lexer {
             text,
             start: self.start,
             comments: diagnostics.is_enabled(Warning::Comment),
-            trigraphs: diagnostics.is_enabled(Warning::Trigraphs)
-                && memmem::find(text, b"??").is_some(),
+            trigraphs: diagnostics.is_enabled(Warning::Trigraphs) && has_trigraph(text),
             bidi: diagnostics.value(Warning::BidiChars),
             normalized: diagnostics.value(Warning::Normalized),
             // A dialect that has trigraphs only warns of them on request.
@@ -76,7 +77,7 @@ impl Lexer {
             },
             found: Vec::new(),
         };
-        if text.is_ascii() && !has_universal_name(text) {
+        if audit.bidi + audit.normalized > 0 && !has_doubtful_character(text, audit.normalized) {
             audit.bidi = 0;
             audit.normalized = 0;
         }
@@ -89,12 +90,14 @@ impl Lexer {
 
     /// Divides the text into comments, literals and the code between them.
     fn divide(mut self, audit: &mut TextAudit) {
-        const OPENERS: ByteSet = &[(b'/', b'/'), (b'"', b'"'), (b'\'', b'\''), (b'\n', b'\n')];
+        const OPENERS: ByteSet = &[(b'/', b'/'), (b'"', b'"'), (b'\'', b'\'')];
         let mut code = 0;
         while self.position < self.text.len() {
             let start = block::find(&self.text, self.position, OPENERS);
             self.position = start;
-            let opener = self.text[start];
+            let Some(&opener) = self.text.get(start) else {
+                break;
+            };
             let kind = match opener {
                 b'"' | b'\'' => {
                     self.pass_token();
@@ -118,8 +121,36 @@ impl Lexer {
     }
 }
 
-fn has_universal_name(text: &[u8]) -> bool {
-    memchr::memchr_iter(b'\\', text).any(|at| matches!(text[at + 1], b'u' | b'U'))
+fn has_trigraph(text: &[u8]) -> bool {
+    memchr::memchr_iter(b'?', text).any(|at| splice::trigraph(&text[at..]).is_some())
+}
+
+/// Whether some character, written out or as `\u`, changes the direction or could make a name abnormal.
+fn has_doubtful_character(text: &[u8], normalized: u64) -> bool {
+    const CHUNK: usize = 256;
+    let is_doubtful = |at: usize| {
+        unicode::decode(&text[at..]).is_some_and(|(character, _)| {
+            let alone = std::iter::once(character);
+            let is_normal = if normalized > NFC {
+                is_nfkc_quick(alone)
+            } else {
+                is_nfc_quick(alone)
+            };
+            BidiControl::of(character).is_some()
+                || is_normal != IsNormalized::Yes
+                || canonical_combining_class(character) != 0
+        })
+    };
+    for (index, chunk) in text.chunks(CHUNK).enumerate() {
+        let start = index * CHUNK;
+        if !chunk.is_ascii()
+            && (start..start + chunk.len()).any(|at| !text[at].is_ascii() && is_doubtful(at))
+        {
+            return true;
+        }
+    }
+    memchr::memchr_iter(b'\\', text)
+        .any(|at| matches!(text[at + 1], b'u' | b'U') && is_doubtful(at))
 }
 
 impl TextAudit<'_> {
@@ -269,8 +300,8 @@ impl TextAudit<'_> {
                 let name = unicode::normalize(word);
                 let is_normal = match self.normalized {
                     // At this level, only characters that could have been combined count.
-                    1 => name.nfc().count() >= name.chars().count(),
-                    2 => unicode_normalization::is_nfc(&name),
+                    ..NFC => name.nfc().count() >= name.chars().count(),
+                    NFC => unicode_normalization::is_nfc(&name),
                     _ => unicode_normalization::is_nfkc(&name),
                 };
                 if !is_normal {

@@ -58,6 +58,9 @@ impl Parser<'_> {
                 self.sema
                     .tolerate(specifiers.at, "the declaration declares nothing");
             }
+            if specifiers.has_tag && !is_nameless && is_sound {
+                self.sema.warn_of_idle_specifiers(&specifiers);
+            }
             self.sema.emit_bounds(first_bound);
             return self.semicolon();
         }

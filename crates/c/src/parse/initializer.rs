@@ -71,7 +71,7 @@ impl Parser<'_> {
                 self.braces(filler, inner, level.is_designated)?;
             } else {
                 let value = self.assignment()?;
-                level.is_zero = is_first && self.sema.is_zero_value(value);
+                level.is_zero = is_first && self.sema.is_universal_zero(value);
                 if is_first && !is_designated && self.sema.is_string_for(value, part.ty) {
                     self.sema.fill_braces(filler, value);
                 } else {

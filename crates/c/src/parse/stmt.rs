@@ -143,6 +143,9 @@ impl Parser<'_> {
                     }
                 };
                 self.sema.statements.push(statement);
+                if attributes.marks.contains(AttributeMarks::FALLTHROUGH) {
+                    self.check_after_fallthrough(statement);
+                }
                 Ok(())
             }
         }
@@ -169,6 +172,18 @@ impl Parser<'_> {
     fn note_fallthrough(&mut self, attributes: &Attributes) {
         if attributes.marks.contains(AttributeMarks::FALLTHROUGH) {
             self.sema.announce_fallthrough();
+        }
+    }
+
+    #[cold]
+    fn check_after_fallthrough(&mut self, statement: StmtId) {
+        let may_lead_to_case = matches!(self.token.kind, LeftBrace | RightBrace | Semicolon)
+            || self.keyword == Keyword::Do
+            || self.next_item() == BlockItem::Label;
+        if !may_lead_to_case || !self.sema.in_switch() {
+            let message = "the attribute 'fallthrough' does not stand before a case";
+            self.sema
+                .warn(Warning::Attributes, self.sema.unit[statement].at, message);
         }
     }
 

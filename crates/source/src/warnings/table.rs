@@ -60,6 +60,7 @@ warnings! {
         DivByZero "div-by-zero",
         ExternInitializer "extern-initializer",
         FreeNonheapObject "free-nonheap-object",
+        IdleSpecifiers "idle-specifiers",
         IfNotAligned "if-not-aligned",
         IntToPointerCast "int-to-pointer-cast",
         InvalidMemoryModel "invalid-memory-model",

@@ -91,6 +91,27 @@ pub(in crate::check) fn find(name: &str) -> Option<LibraryFunction> {
         .or_else(|| listed(name.strip_suffix('l')?, Type::LONG_DOUBLE))
 }
 
+/// Whether `name` is a library function that ISO C has had since 1999.
+pub(in crate::check) fn is_in_c99(name: &str) -> bool {
+    const OTHERS: [&str; 12] = [
+        "aligned_alloc",
+        "alloca",
+        "exp10",
+        "isascii",
+        "mempcpy",
+        "posix_memalign",
+        "roundeven",
+        "sincos",
+        "stp",
+        "strdup",
+        "strndup",
+        "strnlen",
+    ];
+    let header = find(name).and_then(|function| function.header);
+    !matches!(header, None | Some("strings.h" | "unistd.h"))
+        && !OTHERS.iter().any(|other| name.starts_with(other))
+}
+
 /// Whether `name` is a library function that calls nothing of the program's and is no cancellation point.
 pub(crate) fn never_unwinds(name: &[u8]) -> bool {
     let name = String::from_utf8_lossy(name);

@@ -64,8 +64,12 @@ impl Filler {
 }
 
 impl Checker<'_> {
-    /// Whether a value makes `{0}` of the braces around it.
-    pub fn is_zero_value(&self, value: ExprId) -> bool {
+    /// Whether a value makes `{0}` of the braces around it, if that matters to any warning.
+    #[inline]
+    pub fn is_universal_zero(&self, value: ExprId) -> bool {
+        if !self.warns(Warning::MissingBraces) && !self.warns(Warning::MissingFieldInitializers) {
+            return false;
+        }
         let is_plain_zero =
             self.types().is_integer(self.ty(value)) || self.types().is_pointer(self.ty(value));
         is_plain_zero && constant::truth(&self.unit, value) == Some(false)

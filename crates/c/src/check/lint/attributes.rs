@@ -3,7 +3,7 @@
 use crate::check::report::warning;
 use crate::check::{AttributeMarks, Attributes, Checker};
 use crate::tree::*;
-use crate::types::{RecordId, Type, TypeKind};
+use crate::types::{Integer, RecordId, Type, TypeKind};
 use limpide_source::{Loc, Warning};
 
 /// The attributes from which a caller learns something.
@@ -28,7 +28,7 @@ impl Checker<'_> {
         if !self.types().is_function(target_type) {
             return;
         }
-        if !self.are_interchangeable(self.unit[alias].ty, target_type) {
+        if !self.are_interchangeable(self.unit[alias].ty, target_type, |a, b| a == b) {
             let message = format!(
                 "the type of this alias does not agree with that of {name}, {}",
                 self.show(target_type)
@@ -52,14 +52,22 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether two function types differ at most in what their pointers point to.
-    fn are_interchangeable(&self, left: Type, right: Type) -> bool {
+    /// Whether two function types differ at most in what their pointers point to, and in integers that `agree`.
+    pub(super) fn are_interchangeable(
+        &self,
+        left: Type,
+        right: Type,
+        agree: fn(Integer, Integer) -> bool,
+    ) -> bool {
         let types = self.types();
         let (Some(left), Some(right)) = (types.signature(left), types.signature(right)) else {
             return false;
         };
         let alike = |a: Type, b: Type| {
-            let same_integer = types.integer(a).is_some() && types.integer(a) == types.integer(b);
+            let same_integer = types
+                .integer(a)
+                .zip(types.integer(b))
+                .is_some_and(|(a, b)| agree(a, b));
             types.compatible_unqualified(a, b)
                 || same_integer
                 || types.is_pointer(a) && types.is_pointer(b)

@@ -11,8 +11,8 @@
 //! One walk over the body of each `switch` keeps the latest statement that control can run on from. A nested `switch`
 //! has had its own walk. Comments are not kept: the text before a label is read again when a warning is due.
 
+use super::folded_truth;
 use crate::check::Checker;
-use crate::check::flow::{covers_every_value, folded_truth};
 use crate::check::report::warning;
 use crate::tree::*;
 use limpide_source::{Loc, Warning};
@@ -61,7 +61,7 @@ impl Checker<'_> {
             StmtKind::Block(statements, _) => walk.sequence(statements),
             _ => walk.statement(switch.body),
         }
-        let may_match_nothing = switch.default.is_none() && !covers_every_value(&self.unit, switch);
+        let may_match_nothing = switch.default.is_none() && !self.covers_every_value(switch);
         let runs_out = walk
             .source
             .is_some_and(|source| !self.pp.sources.is_system(source));

@@ -1,7 +1,8 @@
 //! Warnings about how functions and variables are declared: too often, too little, or in the wrong place.
 
+use crate::check::builtins::library;
 use crate::check::report::warning;
-use crate::check::{Checker, Declarator, ParameterList, StorageClass};
+use crate::check::{Checker, Declarator, ParameterList, Specifiers, StorageClass};
 use crate::preprocess::Standard;
 use crate::tree::*;
 use crate::types::{Signature, Type};
@@ -103,6 +104,9 @@ impl Checker<'_> {
             );
             self.warn(Warning::NestedExterns, at, message);
         }
+        if earlier.is_none() && storage != StorageClass::Static && !self.pp.in_system_header() {
+            self.compare_with_library(name, declarator.ty, at);
+        }
         let Some(earlier) = earlier.filter(|_| !defines && self.warns(Warning::RedundantDecls))
         else {
             return;
@@ -125,6 +129,51 @@ impl Checker<'_> {
                 warning(Warning::RedundantDecls, at, message)
                     .note(declared, "the earlier declaration is here"),
             );
+        }
+    }
+
+    /// Checks the first declaration of an external name, which may be one of the C library's.
+    fn compare_with_library(&mut self, name: Symbol, ty: Type, at: Loc) {
+        // Few names pass this test, and the search of the library is slow.
+        let text = self.pp.names.bytes(name);
+        let may_be_known = text.len() <= 11
+            && text
+                .iter()
+                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
+        if !may_be_known
+            || !self.warns(Warning::BuiltinDeclarationMismatch)
+            || !self.has_library()
+            || self.types().is_error(ty)
+        {
+            return;
+        }
+        // A strict dialect leaves the names that it does not have to the program.
+        let is_reserved = !self.dialect.strict
+            || self.since(Standard::C99) && library::is_in_c99(&self.pp.names.text(name));
+        if is_reserved
+            && let Some(known) = self.library_type(name)
+            && !self.are_interchangeable(ty, known, |a, b| a.bits == b.bits)
+        {
+            let message = format!(
+                "{} is a function of the C library, with the type {}",
+                self.quote(name),
+                self.show(known)
+            );
+            self.warn_with_help(
+                Warning::BuiltinDeclarationMismatch,
+                at,
+                message,
+                "include its header, or choose another name",
+            );
+        }
+    }
+
+    /// Checks a declaration that only declares a tag.
+    pub fn warn_of_idle_specifiers(&mut self, specifiers: &Specifiers) {
+        if specifiers.storage != StorageClass::None || !specifiers.ty.qualifiers().is_empty() {
+            let message =
+                "the declaration has no name for its storage class or qualifier to apply to";
+            self.warn(Warning::IdleSpecifiers, specifiers.at, message);
         }
     }
 

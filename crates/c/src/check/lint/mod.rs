@@ -19,6 +19,7 @@ mod comparison;
 mod contract;
 mod conversion;
 mod enums;
+mod evident;
 mod fallthrough;
 mod format;
 mod interface;
@@ -37,6 +38,7 @@ mod truth;
 mod unused;
 mod unused_names;
 
+pub(super) use evident::folded_truth;
 pub(super) use skipped::JumpStart;
 pub(super) use state::DeclarationsSeen;
 

@@ -124,12 +124,8 @@ impl Checker<'_> {
 
     /// A `switch` over a truth value is only suspect if it expects a third value.
     fn warn_of_boolean_switch(&mut self, id: SwitchId, written: ExprId, at: Loc) {
-        let is_boolean = match self.unit[written].kind {
-            ExprKind::Cast(_) => false,
-            ExprKind::Binary(op, ..) => op.is_comparison(),
-            ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Unary(UnaryOp::Not, _) => true,
-            _ => self.types().is_bool(self.ty(written)),
-        };
+        let is_cast = matches!(self.unit[written].kind, ExprKind::Cast(_));
+        let is_boolean = self.is_boolean(written) && !is_cast;
         let Switch { cases, default, .. } = &self.unit[id];
         let (Some(first), Some(last)) = (cases.first(), cases.last()) else {
             return;

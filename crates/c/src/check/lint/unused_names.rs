@@ -99,13 +99,12 @@ impl Checker<'_> {
             name, entity, at, ..
         } = self.unit[id];
         match entity {
-            Entity::Local(local) => {
+            Entity::Local(local)
                 if !self.unit[local]
                     .flags
-                    .intersects(LocalFlags::READ | LocalFlags::MAYBE_UNUSED)
-                {
-                    self.report_unread_local(local, name, at);
-                }
+                    .intersects(LocalFlags::READ | LocalFlags::MAYBE_UNUSED) =>
+            {
+                self.report_unread_local(local, name, at);
             }
             Entity::Global(global) => self.warn_if_unused_in_block(global, at),
             Entity::Typedef(_) if self.seen.unused_typedefs.remove(&id) => {
