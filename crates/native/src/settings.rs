@@ -9,6 +9,12 @@ pub fn is_for_size(settings: &Settings) -> bool {
     settings.level == Level::Os
 }
 
+/// At `-Og` each statement keeps its own instructions, once, so that a debugger can stop there.
+#[inline]
+pub fn keeps_statements_apart(settings: &Settings) -> bool {
+    settings.level == Level::Og
+}
+
 /// While a loop probes the stack, only a frame pointer lets an unwinder find the caller.
 #[inline]
 pub fn keeps_frame_pointer(settings: &Settings) -> bool {

@@ -5,6 +5,7 @@ use super::flow::FlowContext;
 use super::knowledge::{Holder, Knowledge, ValueId};
 use super::recipes::{MAX_READS, RecipeId, RecipeKind, WORD_BYTES};
 use crate::reg::{Reg, RegClass};
+use limpide_ir::debug::Instance;
 use limpide_ir::debug::code::{FramePlace, Storage, Term};
 use limpide_source::Span;
 
@@ -32,6 +33,14 @@ pub struct Resolution {
     supplies: [Supply; MAX_READS],
 }
 
+impl Resolution {
+    fn needs_entry_value(&self) -> bool {
+        self.supplies
+            .iter()
+            .any(|it| matches!(it, Supply::Entry(_)))
+    }
+}
+
 /// What is wanted of a recipe.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {
@@ -40,16 +49,21 @@ pub enum Wanted {
 }
 
 impl FlowContext<'_> {
-    /// Tries a recipe, and then its fallbacks.
+    /// Tries a recipe, and then its fallbacks. A debugger will use the result in the frame of `viewer`.
     pub fn resolve(
         &self,
         recipe: RecipeId,
         wanted: Wanted,
+        viewer: Instance,
         state: &Knowledge,
         moment: Moment,
     ) -> Option<Resolution> {
-        let mut recipes = std::iter::successors(Some(recipe), |&it| self.recipes.all[it].fallback);
-        recipes.find_map(|recipe| self.resolve_one(recipe, wanted, state, moment))
+        // From an inlined call, gdb 13 computes an entry value with the registers of the wrong frame.
+        let is_trusted = |it: &Resolution| viewer == Instance::OWN || !it.needs_entry_value();
+        let recipes = std::iter::successors(Some(recipe), |&it| self.recipes.all[it].fallback);
+        recipes
+            .filter_map(|recipe| self.resolve_one(recipe, wanted, state, moment))
+            .find(is_trusted)
     }
 
     fn resolve_one(

@@ -302,7 +302,7 @@ impl Tracker<'_, '_> {
                 None => OpenRange {
                     piece: bound.piece,
                     recipe: bound.recipe,
-                    resolution: self.locate(bound.recipe),
+                    resolution: self.locate(bound.piece, bound.recipe),
                     start: at,
                 },
             };
@@ -315,14 +315,15 @@ impl Tracker<'_, '_> {
         self.spare.clear();
     }
 
-    fn locate(&self, recipe: RecipeId) -> Option<Resolution> {
+    fn locate(&self, piece: PieceId, recipe: RecipeId) -> Option<Resolution> {
+        let viewer = self.context.recipes.pieces[piece].piece.variable.instance;
         self.context
-            .resolve(recipe, Wanted::Location, &self.state, self.moment)
+            .resolve(recipe, Wanted::Location, viewer, &self.state, self.moment)
     }
 
     /// The range of a piece that has this recipe from `at` on. It is a new one if the piece has moved.
     fn continued(&mut self, range: OpenRange, recipe: RecipeId, at: CodePoint) -> OpenRange {
-        let resolution = self.locate(recipe);
+        let resolution = self.locate(range.piece, recipe);
         if resolution == range.resolution {
             return OpenRange { recipe, ..range };
         }
@@ -356,7 +357,13 @@ impl Tracker<'_, '_> {
         let recipes = context.recipes.calls[&source];
         let out = &mut *self.lists.out;
         let mut number = |recipe| {
-            let resolution = context.resolve(recipe, Wanted::Number, &self.state, self.moment)?;
+            let resolution = context.resolve(
+                recipe,
+                Wanted::Number,
+                scope.instance,
+                &self.state,
+                self.moment,
+            )?;
             Some(context.number(&resolution, &mut out.terms))
         };
         let is_tail = behaviour == Behaviour::TailCall;

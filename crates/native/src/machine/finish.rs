@@ -26,7 +26,7 @@ use super::{MachineBody, Operation};
 use crate::code::Label;
 use crate::debug::trace::{Behaviour, Emitted};
 use crate::options::NativeOptions;
-use crate::settings::is_for_size;
+use crate::settings::{is_for_size, keeps_statements_apart};
 use limpide_ir::Function;
 use limpide_source::{Diagnostic, Stage};
 use smallvec::SmallVec;
@@ -281,7 +281,7 @@ impl<C: Emission> Finisher<'_, '_, C> {
         next: Option<CodePiece>,
         state: FrameState,
     ) -> Option<Tail> {
-        if !self.options.optimize {
+        if !self.options.optimize || keeps_statements_apart(&self.func.settings) {
             return None;
         }
         let is_hot = self.is_for_speed() && target.frequency >= HOT_JUMP;
