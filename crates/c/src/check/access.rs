@@ -226,6 +226,7 @@ impl Checker<'_> {
         self.check_stride(ty, at);
         self.warn_of_subscript(subscript, at);
         self.lint_element(base, subscript);
+        self.lint_void_access(element, at);
         let subscript = self.convert(subscript, Type::PTRDIFF);
         self.node(
             if is_vector {

@@ -3,6 +3,7 @@
 use super::Checker;
 use super::lint::WrittenOperation;
 use super::report::{error, warning};
+use crate::preprocess::Standard;
 use crate::tree::*;
 use crate::types::{BitField, Qualifiers, Type, TypeKind};
 use limpide_source::{Diagnostic, Loc, Warning};
@@ -130,6 +131,15 @@ impl Checker<'_> {
             fit = Fit::Doubtful(
                 Warning::PointerSign,
                 "changes the signedness of what is pointed to",
+            );
+        } else if types.is_array(from)
+            && from.qualifiers() != to.qualifiers()
+            && self.is_pedantic()
+            && !self.since(Standard::C23)
+        {
+            fit = Fit::Doubtful(
+                Warning::Pedantic,
+                "changes the qualifiers of an array's elements, which ISO C forbids before C23",
             );
         }
         let kind = if types.is_array(from) {

@@ -208,6 +208,9 @@ impl Checker<'_> {
             let is_generic = is_equality && (types.is_void(a) || types.is_void(b));
             if !is_equality && types.is_function(a) && types.is_function(b) {
                 self.extension(at, "an ordered comparison of pointers to functions");
+            } else if is_generic && types.is_function(a) != types.is_function(b) {
+                let object = if types.is_function(a) { right } else { left };
+                self.note_mixed_pointers(object, at);
             } else if !types.compatible_unqualified(a, b)
                 && !is_generic
                 && !self.is_null_pointer_constant(right)
@@ -412,6 +415,10 @@ impl Checker<'_> {
 
     /// The type of a choice between pointers to `a` and to `b`.
     fn common_pointer(&mut self, a: Type, b: Type, at: Loc) -> Type {
+        let is_mixed = |a, b| self.types().is_void(a) && self.types().is_function(b);
+        if is_mixed(a, b) || is_mixed(b, a) {
+            self.extension(at, "a choice between a pointer to a function and 'void *'");
+        }
         let types = &mut self.unit.types;
         let qualifiers = (a.qualifiers() | b.qualifiers()) - Qualifiers::ATOMIC;
         let pointee = if types.is_void(a) || types.is_void(b) {

@@ -270,6 +270,7 @@ impl Checker<'_> {
         let to = to.unqualified();
         let types = self.types();
         let from = self.ty(value);
+        let mut mixes_pointers = false;
         let allowed = match (types.kind(from), types.kind(to)) {
             (Error, _) | (_, Error) => return self.wrong(at),
             (_, Void) => true,
@@ -292,7 +293,10 @@ impl Checker<'_> {
             }
             (_, NullPtr) => self.is_null_pointer_constant(value),
             (NullPtr, _) => types.is_pointer(to) || types.is_bool(to),
-            (Pointer(_), Pointer(_)) => true,
+            (Pointer(from), Pointer(to)) => {
+                mixes_pointers = types.is_function(from) != types.is_function(to);
+                true
+            }
             (Pointer(_), _) => types.is_integer(to),
             (_, Pointer(_)) => types.is_integer(from),
             _ => types.is_arithmetic(from) && types.is_arithmetic(to) && types.is_complete(to),
@@ -308,7 +312,20 @@ impl Checker<'_> {
         {
             self.warn_of_pointer_size(value, to, at);
         }
+        if mixes_pointers {
+            self.note_mixed_pointers(value, at);
+        }
         self.node(ExprKind::Cast(value), to, at)
+    }
+
+    /// `value` is converted from a pointer to an object to one to a function, or the other way.
+    pub(super) fn note_mixed_pointers(&mut self, value: ExprId, at: Loc) {
+        if self.is_pedantic() && !self.is_null_pointer_constant(value) {
+            self.extension(
+                at,
+                "conversions between pointers to functions and to objects",
+            );
+        }
     }
 
     fn warn_of_pointer_size(&mut self, value: ExprId, to: Type, at: Loc) {

@@ -200,6 +200,9 @@ impl Checker<'_> {
                 ));
             }
         };
+        if matches!(suffix, b"d" | b"D" | b"w" | b"W" | b"q" | b"Q") {
+            self.extension(at, "this suffix on a floating constant");
+        }
         let format = self.types().format_of(kind);
         let bits = float::parse(format, &String::from_utf8_lossy(&text[..end]))
             .ok_or("invalid floating constant")?;

@@ -43,6 +43,7 @@ struct Decoder<'a> {
     width: usize,
     /// `\u0041` is valid, as it is from C23 on.
     names_basic_characters: bool,
+    is_pedantic: bool,
     problems: Vec<Diagnostic>,
 }
 
@@ -134,8 +135,23 @@ impl Decoder<'_> {
             b'v' => (11, 1),
             b'f' => (12, 1),
             b'r' => (13, 1),
-            b'e' | b'E' => (27, 1),
-            b'\\' | b'\'' | b'"' | b'?' | b'(' | b'{' | b'[' | b'%' => (letter.into(), 1),
+            b'\\' | b'\'' | b'"' | b'?' => (letter.into(), 1),
+            b'e' | b'E' | b'(' | b'{' | b'[' | b'%' => {
+                if self.is_pedantic {
+                    let message = format!(
+                        "ISO C does not have the escape sequence '\\{}'",
+                        char::from(letter)
+                    );
+                    self.problems.push(Diagnostic::warning(
+                        Warning::Pedantic,
+                        Stage::Lexical,
+                        at,
+                        message,
+                    ));
+                }
+                let is_escape = letter.is_ascii_alphabetic();
+                (if is_escape { 27 } else { letter.into() }, 1)
+            }
             _ => {
                 let message = format!("unknown escape sequence '\\{}'", letter.escape_ascii());
                 self.problems.push(Diagnostic::warning(
@@ -182,10 +198,12 @@ impl Checker<'_> {
     fn decode(&mut self, tokens: &[Token], encoding: LiteralEncoding) -> Bytes {
         let start = self.unit.bytes.len();
         let names_basic_characters = self.since(Standard::C23);
+        let is_pedantic = self.is_pedantic();
         let mut decoder = Decoder {
             out: &mut self.unit.bytes,
             width: encoding.width(),
             names_basic_characters,
+            is_pedantic,
             problems: Vec::new(),
         };
         for token in tokens {

@@ -80,7 +80,10 @@ impl Checker<'_> {
         let pointer = self.value(operand);
         self.lint_dereference(pointer);
         match self.types().pointee(self.ty(pointer)) {
-            Some(pointee) => self.node(ExprKind::Deref(pointer), pointee, at),
+            Some(pointee) => {
+                self.lint_void_access(pointee, at);
+                self.node(ExprKind::Deref(pointer), pointee, at)
+            }
             None => self.reject_operand(pointer, at, "the operand of '*' must be a pointer"),
         }
     }

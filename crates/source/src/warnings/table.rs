@@ -88,6 +88,7 @@ warnings! {
         UnusedResult "unused-result",
         Varargs "varargs",
         Visibility "visibility",
+        VoidPtrDereference "void-ptr-dereference",
     }
     Off {
         AbsoluteValue "absolute-value",

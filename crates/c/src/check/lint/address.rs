@@ -4,7 +4,7 @@ use super::WrittenOperation;
 use crate::check::Checker;
 use crate::constant;
 use crate::tree::*;
-use crate::types::{IntKind, TypeKind};
+use crate::types::{IntKind, Type, TypeKind};
 use limpide_source::{Loc, Warning};
 
 impl Checker<'_> {
@@ -122,7 +122,20 @@ impl Checker<'_> {
         Some(format!("the address of {}", self.quote(name?)))
     }
 
-    /// `pointer == '\0'`. `zero` is a null pointer constant.
+    /// `*p` or `p[i]`, which has the type `object`.
+    #[inline]
+    pub(in crate::check) fn lint_void_access(&mut self, object: Type, at: Loc) {
+        if self.types().is_void(object) && self.unevaluated == 0 {
+            self.warn_with_help(
+                Warning::VoidPtrDereference,
+                at,
+                "a 'void *' is dereferenced",
+                "cast it to the type of what it points to",
+            );
+        }
+    }
+
+    /// `pointer ==  '\0'`. `zero` is a null pointer constant.
     pub(in crate::check) fn warn_of_null_character(&mut self, zero: ExprId, at: Loc) {
         let is_quoted = || {
             let spelling = self.pp.sources.locate(self.at(zero));

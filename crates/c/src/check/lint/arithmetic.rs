@@ -61,8 +61,15 @@ impl Checker<'_> {
             && integer.wrap(exact) != exact
         {
             let message = format!("the result {exact} overflows {}", self.show(ty));
+            // Outside functions only constants are allowed, and what overflows is none.
+            let is_required = self.body.global.is_none() && self.is_pedantic();
+            let kind = if is_required {
+                Warning::Pedantic
+            } else {
+                Warning::Overflow
+            };
             self.warn_with_help(
-                Warning::Overflow,
+                kind,
                 at,
                 message,
                 "give an operand a wider or an unsigned type",

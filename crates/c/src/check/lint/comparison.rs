@@ -92,11 +92,10 @@ impl Checker<'_> {
                 "an unsigned value is never negative".to_owned(),
             )
         } else {
-            let ty = self.show(self.ty(narrow).unqualified());
             (
                 Warning::TypeLimits,
                 format!(
-                    "a value of type {ty} lies from {} to {}",
+                    "the type of the other operand only goes from {} to {}",
                     values.low, values.high
                 ),
             )
@@ -116,12 +115,12 @@ impl Checker<'_> {
         let is_enum = |expr| types.is_enum(self.ty(expr));
         let is_cast_enum =
             matches!(self.unit[narrow].kind, ExprKind::Cast(inner) if is_enum(inner));
-        if is_enum(operand) || is_enum(narrow) || is_cast_enum || self.bit_field(narrow).is_some() {
+        let is_unsigned_field =
+            self.bit_field(narrow).is_some() && !types.is_signed(self.ty(narrow));
+        if is_enum(operand) || is_enum(narrow) || is_cast_enum || is_unsigned_field {
             return None;
         }
-        let integer = types
-            .integer(self.ty(narrow))
-            .filter(|integer| integer.bits > 1)?;
+        let integer = self.integer_of(narrow).filter(|integer| integer.bits > 1)?;
         let written = types.integer(self.ty(operand))?;
         let changes_sign =
             integer.signed && (!written.signed || !common.signed && integer.bits == common.bits);
@@ -261,9 +260,9 @@ impl Checker<'_> {
             (Some(mask), None) | (None, Some(mask)) => mask,
             _ => return,
         };
-        let (stray, fault) = match op {
-            BinaryOp::BitAnd => (wanted & !mask, "clears"),
-            _ => (mask & !wanted, "sets"),
+        let (stray, fault, other) = match op {
+            BinaryOp::BitAnd => (wanted & !mask, "clears", "has"),
+            _ => (mask & !wanted, "sets", "lacks"),
         };
         let Some(integer) = self.types().integer(ty) else {
             return;
@@ -271,7 +270,7 @@ impl Checker<'_> {
         if integer.wrap(stray) != 0 && !Sources::is_from_macro(at) {
             let outcome = comparison.op == BinaryOp::Ne;
             let message = format!(
-                "this comparison is always {outcome}: '{} {mask}' {fault} a bit in which the result then differs from {wanted}",
+                "this comparison is always {outcome}: '{} {mask}' {fault} a bit that {wanted} {other}",
                 op.spelling()
             );
             self.warn(Warning::TautologicalCompare, comparison.at, message);

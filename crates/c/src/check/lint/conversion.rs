@@ -70,8 +70,8 @@ impl Checker<'_> {
             self.warn_of_enum_conversion(value, ty);
         }
         if self.checks_conversions() {
-            let is_constant = self.known_integer(value).is_some();
-            let at = if is_constant {
+            let is_va_arg = matches!(self.unit[value].kind, ExprKind::Builtin(Builtin::VaArg, _));
+            let at = if is_va_arg || self.known_integer(value).is_some() {
                 self.place_of_use(value)
             } else {
                 self.at(value)
@@ -99,6 +99,23 @@ impl Checker<'_> {
                 );
             }
         }
+    }
+
+    /// Whether an operation only clears bits by a constant, or changes those of a narrow operand, so that the sign of
+    /// the other operand makes no difference.
+    pub(super) fn is_masking(&self, operation: WrittenOperation) -> bool {
+        let types = self.types();
+        let is_masked = |way: WrittenOperation| {
+            let reaches = match way.op {
+                BinaryOp::BitAnd => true,
+                BinaryOp::BitOr | BinaryOp::BitXor => {
+                    types.size_of(self.ty(way.left)) < types.size_of(Type::INT)
+                }
+                _ => false,
+            };
+            reaches && self.known_integer(way.right).is_some_and(|mask| mask >= 0)
+        };
+        self.checks_conversions() && operation.both_ways().into_iter().any(is_masked)
     }
 
     /// `target op= value`, where the value has been converted to the type of the operation.
@@ -163,7 +180,9 @@ impl Checker<'_> {
         let Some(constant) = constant::integer(&self.unit, value) else {
             return false;
         };
-        if (-1 << (to.bits - 1)..1 << to.bits).contains(&constant) {
+        // ISO C leaves it open what a signed type makes of a value that only its unsigned twin holds.
+        let value_bits = to.bits - u8::from(to.signed && self.is_pedantic());
+        if (-1 << (to.bits - 1)..1 << value_bits).contains(&constant) {
             return false;
         }
         let message = format!(
@@ -245,10 +264,10 @@ impl Checker<'_> {
             _ if types.is_complex(from) => Some(Loss::IMAGINARY),
             _ if types.is_float(from) => self.real_loss(value, target),
             _ if self.fits(value, target) => None,
-            _ if types.is_integer(target.ty) => self.integer_loss(value, target),
-            _ if self.known_integer(value).is_none() => Some(Loss::BITS),
-            _ => (!constant::converts_exactly(&self.unit, value, target.ty))
-                .then_some(Loss::ROUNDING),
+            _ => match self.known_integer(value) {
+                Some(constant) => self.constant_loss(value, constant, target),
+                None => self.integer_loss(value, target),
+            },
         }
     }
 
@@ -270,52 +289,54 @@ impl Checker<'_> {
                 .is_none_or(|values| values.lies_in(held))
     }
 
-    /// `value` is an integer that may not fit the integer `target`.
-    fn integer_loss(&self, value: ExprId, target: ConversionTarget) -> Option<Loss> {
-        let to = self.target_integer(target)?;
-        if let Some(constant) = self.known_integer(value) {
-            let from = self.types().integer(self.ty(value))?;
-            let is_reinterpreted = constant < 0 && !to.signed || from.bits == to.bits;
-            return Some(if is_reinterpreted {
-                Loss::SIGN
-            } else {
-                Loss::BITS
-            });
-        }
-        if !self.warns(Warning::ArithConversion) && self.operands_fit(value, target) {
-            return None;
-        }
-        let is_narrow = |expr: ExprId| {
-            self.integer_of(self.unwidened(expr))
-                .is_some_and(|from| from.bits <= to.bits)
+    /// `value` is an integer constant that lies outside what the target surely holds.
+    fn constant_loss(
+        &self,
+        value: ExprId,
+        constant: i128,
+        target: ConversionTarget,
+    ) -> Option<Loss> {
+        let Some(to) = self.target_integer(target) else {
+            return (!constant::converts_exactly(&self.unit, value, target.ty))
+                .then_some(Loss::ROUNDING);
         };
-        let keeps_bits = match self.unit[value].kind {
-            ExprKind::Binary(BinaryOp::Shr, left, _) => is_narrow(left),
-            ExprKind::Binary(
-                BinaryOp::BitAnd
-                | BinaryOp::BitOr
-                | BinaryOp::BitXor
-                | BinaryOp::Div
-                | BinaryOp::Rem,
-                left,
-                right,
-            ) => [left, right].into_iter().all(|operand| {
-                is_narrow(operand)
-                    || self.known_integer(operand).is_some() && self.fits(operand, target)
-            }),
-            _ => false,
-        };
-        Some(if keeps_bits || is_narrow(value) {
+        let from = self.types().integer(self.ty(value))?;
+        let is_reinterpreted = constant < 0 && !to.signed || from.bits == to.bits;
+        Some(if is_reinterpreted {
             Loss::SIGN
         } else {
             Loss::BITS
         })
     }
 
+    /// `value` is an integer that is not constant, and may not fit.
+    fn integer_loss(&self, value: ExprId, target: ConversionTarget) -> Option<Loss> {
+        use {BinaryOp::*, ExprKind::*};
+        let core = self.untruncated(value);
+        if let Binary(BitAnd | BitOr | BitXor, left, right) = self.unit[core].kind {
+            let loss_in = |operand| self.loss(self.unconverted(operand), target);
+            return loss_in(left).or_else(|| loss_in(right));
+        }
+        if !self.warns(Warning::ArithConversion) && self.operands_fit(core, target) {
+            return None;
+        }
+        let is_narrow = |expr: ExprId| {
+            let widths = self
+                .integer_of(self.untruncated(expr))
+                .zip(self.target_integer(target));
+            widths.is_some_and(|(from, to)| from.bits <= to.bits)
+        };
+        let keeps_bits = match self.unit[core].kind {
+            Binary(Shr | Div | Rem, left, _) => is_narrow(left),
+            _ => is_narrow(core),
+        };
+        Some(if keeps_bits { Loss::SIGN } else { Loss::BITS })
+    }
+
     fn operands_fit(&self, operation: ExprId, target: ConversionTarget) -> bool {
         use {BinaryOp::*, ExprKind::*};
         let fits = |operand: ExprId| {
-            let written = self.unconverted(operand);
+            let written = self.untruncated(operand);
             self.fits(operand, target)
                 || self.fits(written, target)
                 || self.types().is_enum(self.ty(written))
@@ -327,9 +348,22 @@ impl Checker<'_> {
                 .zip(to)
                 .is_some_and(|(constant, to)| to.has(constant.saturating_neg()))
         };
-        match self.unit[self.unwidened(operation)].kind {
+        // `c - 'a' + 'A'` is one addition.
+        let joins_constants = |inner: ExprId, outer: ExprId| {
+            let Binary(Add | Sub, first, second) = self.unit[inner].kind else {
+                return false;
+            };
+            let is_constant = |operand| self.known_integer(operand).is_some();
+            is_constant(outer)
+                && (is_constant(first) || is_constant(second))
+                && self.operands_fit(inner, target)
+        };
+        match self.unit[operation].kind {
             Binary(Shl | Shr, operand, _) | Unary(_, operand) => fits(operand),
-            Binary(Add | Sub, left, right) => fits(left) && (fits(right) || is_subtracted(right)),
+            Binary(Add | Sub, left, right) => {
+                let left_fits = fits(left) || joins_constants(left, right);
+                left_fits && (fits(right) || is_subtracted(right) || joins_constants(right, left))
+            }
             Binary(_, left, right) => fits(left) && fits(right),
             _ => false,
         }

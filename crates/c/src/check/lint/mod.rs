@@ -83,7 +83,7 @@ impl WrittenOperation {
         matches!(self.op, BinaryOp::Eq | BinaryOp::Ne)
     }
 
-    /// A comparison as it is written, and the same with its operands exchanged.
+    /// A comparison or a commutative operation as it is written, and the same with its operands exchanged.
     fn both_ways(self) -> [WrittenOperation; 2] {
         let op = match self.op {
             BinaryOp::Lt => BinaryOp::Gt,
@@ -164,7 +164,7 @@ impl Checker<'_> {
         }
         if operation.op.is_comparison() {
             self.warn_of_compared_numbers(operation, common);
-        } else {
+        } else if !self.is_masking(operation) {
             self.warn_of_operand_conversions(
                 [operation.left, operation.right],
                 common,

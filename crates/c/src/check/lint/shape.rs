@@ -3,6 +3,7 @@
 use crate::check::Checker;
 use crate::constant;
 use crate::tree::*;
+use crate::types::{Integer, Type};
 use smallvec::{SmallVec, smallvec};
 
 /// The most nodes that one question looks at.
@@ -167,13 +168,26 @@ impl Checker<'_> {
         expr
     }
 
+    /// The integer that casts and conversions start from, as long as they widen it or leave its range alone.
+    pub(super) fn unwidened(&self, expr: ExprId) -> ExprId {
+        self.before_conversions(expr, |from, to| from.bits < to.bits || from == to)
+    }
+
     /// The integer that casts and conversions start from, as long as they drop none of its bits.
-    pub(super) fn unwidened(&self, mut expr: ExprId) -> ExprId {
+    pub(super) fn untruncated(&self, expr: ExprId) -> ExprId {
+        self.before_conversions(expr, |from, to| from.bits <= to.bits)
+    }
+
+    fn before_conversions(
+        &self,
+        mut expr: ExprId,
+        is_passed: fn(Integer, Integer) -> bool,
+    ) -> ExprId {
         let types = self.types();
         while let ExprKind::Convert(inner) | ExprKind::Cast(inner) = self.unit[expr].kind
             && let Some(from) = types.integer(self.ty(inner))
             && let Some(to) = types.integer(self.ty(expr))
-            && (from.bits < to.bits || from == to)
+            && is_passed(from, to)
         {
             expr = inner;
         }
@@ -184,7 +198,7 @@ impl Checker<'_> {
     pub(super) fn is_logical(&self, expr: ExprId) -> bool {
         use ExprKind::*;
         match self.unit[expr].kind {
-            Binary(op, ..) => op.is_comparison() && self.ty(expr) == crate::types::Type::INT,
+            Binary(op, ..) => op.is_comparison() && self.ty(expr) == Type::INT,
             And(..) | Or(..) | Unary(UnaryOp::Not, _) => true,
             _ => false,
         }

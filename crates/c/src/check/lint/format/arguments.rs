@@ -6,7 +6,7 @@ use crate::check::report::warning;
 use crate::tree::ExprId;
 use crate::types::{IntKind, Type, TypeKind};
 use limpide_ir::format::{self, FormatAmount, FormatDirective, FormatFamily};
-use limpide_source::{Loc, Warning};
+use limpide_source::{Loc, Warning, WarningLevel};
 
 /// The state of the check of one format.
 struct FormatCheck<'a> {
@@ -191,9 +191,7 @@ impl Checker<'_> {
             return self.directive_fault(check, "stores through a null pointer");
         } else if expected.is_written && types.pointee(ty).is_some_and(Type::is_const) {
             return self.directive_fault(check, "stores to an object that is 'const'");
-        } else if self.warns(Warning::FormatSignedness)
-            && self.has_other_sign(value, expected, check)
-        {
+        } else if self.has_other_sign(value, expected, check) {
             Warning::FormatSignedness
         } else {
             return;
@@ -241,6 +239,16 @@ impl Checker<'_> {
         expected: ExpectedArgument,
         check: &FormatCheck,
     ) -> bool {
+        // In GCC this is a part of `-Wformat`, so a pragma about that reaches it.
+        let is_ignored = || {
+            self.pp
+                .diagnostics
+                .level(&self.pp.sources, Warning::Format, check.at)
+                == WarningLevel::Ignored
+        };
+        if !self.warns(Warning::FormatSignedness) || is_ignored() {
+            return false;
+        }
         let types = self.types();
         let is_number = check
             .directive
