@@ -40,6 +40,7 @@ pub(crate) use builtins::library::never_unwinds;
 pub(crate) use declare::{Declarator, Declared, Initial, ParameterList, Specifiers, StorageClass};
 pub(crate) use derive::DeclaratorStep;
 pub(crate) use initializer::{Filler, InitializedPart};
+pub(crate) use lint::ParameterDemands;
 pub(crate) use tags::{TagKind, TagUse};
 
 use crate::Options;

@@ -4,7 +4,9 @@
 //! the `*`s, then the suffixes from right to left, then what is in parentheses.
 
 use super::{Keyword, Parse, Parser};
-use crate::check::{Attributes, Declarator, DeclaratorStep, ParameterList, Specifiers};
+use crate::check::{
+    Attributes, Declarator, DeclaratorStep, ParameterDemands, ParameterList, Specifiers,
+};
 use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
 use crate::tree::{GlobalFlags, List, ScopeKind};
@@ -237,7 +239,7 @@ impl Parser<'_> {
         let first_bound = self.sema.pending_bounds.len();
         self.sema.open_scope(ScopeKind::Prototype, open);
         let mut types = SmallVec::<[Type; 8]>::new();
-        let mut restricted = 0;
+        let mut demands = ParameterDemands::default();
         let mut variadic = false;
         let has_names = self.is_name()
             && !self.starts_type(self.token)
@@ -258,7 +260,7 @@ impl Parser<'_> {
                 variadic = true;
                 break;
             } else {
-                types.extend(self.parameter(types.len(), &mut restricted)?);
+                types.extend(self.parameter(types.len(), &mut demands)?);
             }
             more = self.eat(Comma);
         }
@@ -271,7 +273,7 @@ impl Parser<'_> {
             self.sema.pending_bounds.drain(first_bound..),
         );
         let parameters = unit.types.parameter_list(&types);
-        self.sema.note_restricted(parameters, restricted);
+        self.sema.note_demands(parameters, demands);
         let signature = Signature {
             result: Type::ERROR,
             parameters,
@@ -290,9 +292,9 @@ impl Parser<'_> {
         ))
     }
 
-    /// `None` for the `void` that means there are no parameters. Sets bit `index` of `restricted` if it is `restrict`.
+    /// `None` for the `void` that means there are no parameters.
     #[inline]
-    fn parameter(&mut self, index: usize, restricted: &mut u64) -> Parse<Option<Type>> {
+    fn parameter(&mut self, index: usize, demands: &mut ParameterDemands) -> Parse<Option<Type>> {
         let mut specifiers = self.specifiers(Attributes::default())?;
         if specifiers.implicit_int
             && self.token.at == specifiers.at
@@ -314,9 +316,7 @@ impl Parser<'_> {
             self.sema.note_parameter_brackets(&declarator, first_bound);
         }
         let ty = self.sema.declare_parameter(&specifiers, &mut declarator);
-        if declarator.ty.qualifiers().contains(Qualifiers::RESTRICT) {
-            *restricted |= 1u64.unbounded_shl(index as u32);
-        }
+        self.sema.add_demands(demands, index, &declarator);
         Ok(Some(ty))
     }
 

@@ -36,7 +36,7 @@ impl Checker<'_> {
             return;
         }
         if self.warns(Warning::Nonnull) {
-            self.warn_of_null_arguments(callee, arguments, at);
+            self.warn_of_null_arguments(callee, signature, arguments, at);
         }
         if self.warns(Warning::SizeofPointerMemaccess) {
             self.warn_of_pointer_size_argument(callee, arguments);

@@ -1,9 +1,9 @@
 //! What a function's declaration asks of its arguments: `nonnull`, `sentinel` and `restrict`.
 
 use crate::check::builtins::library;
-use crate::check::{Attributes, Checker};
+use crate::check::{Attributes, Checker, Declarator};
 use crate::tree::*;
-use crate::types::{Signature, Type};
+use crate::types::{Qualifiers, Signature, Type};
 use limpide_ir::Sanitizers;
 use limpide_source::{Loc, Warning};
 
@@ -12,6 +12,14 @@ use limpide_source::{Loc, Warning};
 pub(super) struct CalleeAttributes<'a> {
     pub flags: GlobalFlags,
     pub rare: &'a RareAttributes,
+}
+
+/// What the declarators of a list of parameters ask, and their types do not keep: a bit for each parameter.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ParameterDemands {
+    restricted: u64,
+    /// It is written with `[static N]`.
+    nonnull: u64,
 }
 
 /// What the function being defined does with its `nonnull` parameters.
@@ -83,12 +91,24 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn warn_of_null_arguments(&mut self, callee: ExprId, arguments: &[ExprId], at: Loc) {
+    pub(super) fn warn_of_null_arguments(
+        &mut self,
+        callee: ExprId,
+        signature: Signature,
+        arguments: &[ExprId],
+        at: Loc,
+    ) {
         for (index, &argument) in arguments.iter().enumerate() {
             if !self.types().is_pointer(self.ty(argument)) || !self.may_be_written_null(argument) {
                 continue;
             }
             let is_forbidden = self.callee_attributes(callee).rare.is_nonnull(index)
+                || self
+                    .demands_of(signature)
+                    .nonnull
+                    .unbounded_shr(index as u32)
+                    & 1
+                    != 0
                 || self
                     .library_name(callee)
                     .is_some_and(|name| library::is_nonnull(name, index));
@@ -150,10 +170,26 @@ impl Checker<'_> {
     }
 
     #[inline]
-    pub fn note_restricted(&mut self, parameters: List<Type>, restricted: u64) {
-        if restricted != 0 && self.warns(Warning::Restrict) {
-            self.lints.restricted.insert(parameters, restricted);
+    pub fn add_demands(&self, demands: &mut ParameterDemands, index: usize, parameter: &Declarator) {
+        let bit = 1u64.unbounded_shl(index as u32);
+        if parameter.ty.qualifiers().contains(Qualifiers::RESTRICT) {
+            demands.restricted |= bit;
         }
+        if self.seen.parameters.latest_static == parameter.at {
+            demands.nonnull |= bit;
+        }
+    }
+
+    #[inline]
+    pub fn note_demands(&mut self, parameters: List<Type>, demands: ParameterDemands) {
+        if demands.restricted | demands.nonnull != 0 && self.lints() {
+            self.lints.demands.insert(parameters, demands);
+        }
+    }
+
+    fn demands_of(&self, signature: Signature) -> ParameterDemands {
+        let demands = self.lints.demands.get(&signature.parameters);
+        demands.copied().unwrap_or_default()
     }
 
     pub(super) fn warn_of_restricted_arguments(
@@ -162,9 +198,7 @@ impl Checker<'_> {
         arguments: &[ExprId],
         at: Loc,
     ) {
-        let Some(&restricted) = self.lints.restricted.get(&signature.parameters) else {
-            return;
-        };
+        let restricted = self.demands_of(signature).restricted;
         let types = self.types();
         let mut clash = None;
         for index in

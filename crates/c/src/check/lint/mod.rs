@@ -42,6 +42,8 @@ pub(super) use evident::folded_truth;
 pub(super) use skipped::JumpStart;
 pub(super) use state::DeclarationsSeen;
 
+pub(crate) use contract::ParameterDemands;
+
 use super::report::warning;
 use super::{Attributes, Checker};
 use crate::tree::*;
@@ -62,8 +64,8 @@ pub(crate) struct LintNotes {
     measurements: Vec<sizes::Measurement>,
     /// How many assignments and increments there have been since the last full expression.
     stores: u32,
-    /// For each list of parameters with some that are `restrict`, a bit for each of those.
-    restricted: FxHashMap<List<Type>, u64>,
+    /// Of the lists of parameters that have any.
+    demands: FxHashMap<List<Type>, ParameterDemands>,
     /// The attributes of locals and members that point to functions, by their positions.
     pointer_attributes: FxHashMap<Loc, Attributes>,
     promised: contract::PromisedParameters,
