@@ -139,7 +139,7 @@ impl Checker<'_> {
         let mut allowed = ValueInterval::of(integer);
         // Programs commonly shift a 1 into the sign bit.
         if self.warning_value(Warning::ShiftOverflow) < 2 {
-            allowed.high += allowed.high + 1;
+            allowed.high = (1 << integer.bits) - 1;
         }
         let is_checked =
             self.since(Standard::C99) || self.warning_value(Warning::ShiftOverflow) >= 2;
