@@ -3,7 +3,7 @@
 use super::{BuiltinCall, BuiltinForm};
 use crate::check::Checker;
 use crate::constant;
-use crate::tree::{AddressBase, Builtin, ExprId};
+use crate::tree::{AddressBase, Builtin, ExprId, ExprKind};
 use crate::types::{Type, TypeKind};
 use limpide_ir::Level;
 use limpide_source::Loc;
@@ -42,7 +42,9 @@ impl Checker<'_> {
             .body
             .global
             .is_some_and(|function| self.unit.settings_of(function).level != Level::O0);
-        if is_constant || !is_optimized {
+        // A call is never evaluated here, so what this guards is known to be dead, and gets no warnings.
+        let is_call = matches!(self.unit[operand].kind, ExprKind::Call(..));
+        if is_constant || is_call || !is_optimized {
             return self.int(is_constant.into(), Type::INT, at);
         }
         self.builtin_node(Builtin::ConstantP, &[operand], Type::INT, at)

@@ -132,7 +132,8 @@ impl Checker<'_> {
         }
         match (builtin, arguments) {
             (Abs, &[argument]) => self.warn_of_absolute_value(argument, at),
-            (Alloca, _) if self.warns(Warning::Alloca) => {
+            (Alloca | FrameAddress | ReturnAddress, _) if self.is_in_inline_function() => {}
+(Alloca, _) if self.warns(Warning::Alloca) => {
                 let at = self.pp.sources.expansion_point(at);
                 self.warn_with_help(Warning::Alloca, at, "'alloca' cannot report that the stack is full", "use 'malloc', or an array of a fixed size");
             }

@@ -161,9 +161,11 @@ impl Checker<'_> {
 
     /// `-Wbad-function-cast`
     fn warn_of_cast_result(&mut self, value: ExprId, to: Type, at: Loc) {
-        if !self.warns(Warning::BadFunctionCast)
-            || !matches!(self.unit[value].kind, ExprKind::Call(..))
-        {
+        let is_call = match self.unit[value].kind {
+            ExprKind::Builtin(builtin, _) => builtin != Builtin::VaArg,
+            kind => matches!(kind, ExprKind::Call(..)),
+        };
+        if !self.warns(Warning::BadFunctionCast) || !is_call {
             return;
         }
         let types = self.types();

@@ -256,6 +256,7 @@ impl Checker<'_> {
         if let Some(parameter) = self.promised_parameter(self.uncast_pointer(pointer))
             && self.lints.promised.assigned >> parameter & 1 == 0
             && !self.is_in_macro(at)
+            && !self.is_in_inline_function()
         {
             self.lints.promised.tests.push(NullTest { parameter, at });
         }

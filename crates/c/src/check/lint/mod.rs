@@ -203,6 +203,13 @@ impl Checker<'_> {
         Sources::is_from_macro(at) || self.pp.is_in_recent_call(at)
     }
 
+    /// GCC gives some warnings only for the code that it emits, which that of an `inline` function may never be.
+    fn is_in_inline_function(&self) -> bool {
+        self.body
+            .global
+            .is_some_and(|function| self.unit[function].flags.contains(GlobalFlags::INLINE))
+    }
+
     /// Where to report an operand. A fault in the use of `NULL` or `INT_MAX` is not one of the header that defines it.
     fn place_of_use(&self, operand: ExprId) -> Loc {
         let sources = &self.pp.sources;

@@ -220,6 +220,8 @@ impl Checker<'_> {
                 text.map_or(all, |text| ValueInterval::up_to(text.len() as i128))
             }
             Builtin(builtin, _) if counts_bits(builtin) => ValueInterval::up_to(127),
+            // The saved operand of `a ?: b`.
+            Local(local) if self.unit[local].name.is_none() => return None,
             // GCC knows the value of a `const` variable when it optimizes.
             Local(_) | Global(_) => match constant::required(&self.unit, expr) {
                 Some(ConstantValue::Int(value)) => ValueInterval::only(value),
