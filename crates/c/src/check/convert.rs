@@ -337,7 +337,7 @@ impl Checker<'_> {
         };
         if !types.is_void(to)
             && !types.is_bool(to)
-            && constant::integer(&self.unit, value).is_none()
+            && !(types.is_pointer(to) && constant::integer(&self.unit, value).is_some())
         {
             let from = self.show(self.ty(value));
             let to = self.show(to);

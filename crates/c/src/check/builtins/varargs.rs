@@ -73,7 +73,7 @@ impl Checker<'_> {
                 {
                     self.warn(
                         Warning::Varargs,
-                        at,
+                        self.at(call.arguments[1]),
                         "the second argument of 'va_start' is not the last named parameter",
                     );
                 }
@@ -113,13 +113,21 @@ impl Checker<'_> {
         }
         let promoted = self.types().promote_argument(ty);
         let argument = self.builtin_node(Builtin::VaArg, &[list], promoted, at);
-        if !self.types().compatible(promoted, ty) && !self.types().is_enum(ty) {
+        if !self.types().compatible(promoted, ty)
+            && !self.types().is_enum(ty)
+            && self.unevaluated == 0
+        {
             let message = format!(
                 "an argument of type {} arrives as {}",
                 self.show(ty),
                 self.show(promoted)
             );
-            self.warn(Warning::Varargs, at, message);
+            // The builtin stands in the macro `va_arg`, of a system header.
+            self.warn(
+                Warning::Varargs,
+                self.pp.sources.expansion_point(at),
+                message,
+            );
         }
         self.convert(argument, ty)
     }

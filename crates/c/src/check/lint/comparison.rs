@@ -48,11 +48,14 @@ impl Checker<'_> {
             right,
             at,
         } = comparison;
-        if !self.warns(Warning::BoolCompare) && !self.warns(Warning::TypeLimits) || common.bits > 64
-        {
+        if !self.warns(Warning::BoolCompare) && !self.warns(Warning::TypeLimits) {
             return false;
         }
-        let Some(constant) = self.known_integer(right) else {
+        // The largest constants of `unsigned __int128` look negative here.
+        let Some(constant) = self
+            .known_integer(right)
+            .filter(|&constant| common.bits <= 64 || constant == 0)
+        else {
             return false;
         };
         let narrow = self.unwidened(left);
@@ -120,7 +123,9 @@ impl Checker<'_> {
         if is_enum(operand) || is_enum(narrow) || is_cast_enum || is_unsigned_field {
             return None;
         }
-        let integer = self.integer_of(narrow).filter(|integer| integer.bits > 1)?;
+        let integer = self
+            .integer_of(narrow)
+            .filter(|_| !types.is_bool(self.ty(narrow)))?;
         let written = types.integer(self.ty(operand))?;
         let changes_sign =
             integer.signed && (!written.signed || !common.signed && integer.bits == common.bits);

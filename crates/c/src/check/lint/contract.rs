@@ -170,7 +170,12 @@ impl Checker<'_> {
     }
 
     #[inline]
-    pub fn add_demands(&self, demands: &mut ParameterDemands, index: usize, parameter: &Declarator) {
+    pub fn add_demands(
+        &self,
+        demands: &mut ParameterDemands,
+        index: usize,
+        parameter: &Declarator,
+    ) {
         let bit = 1u64.unbounded_shl(index as u32);
         if parameter.ty.qualifiers().contains(Qualifiers::RESTRICT) {
             demands.restricted |= bit;

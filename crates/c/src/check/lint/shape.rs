@@ -81,10 +81,19 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn known_integer(&self, expr: ExprId) -> Option<i128> {
         use ExprKind::*;
+        // Most expressions start with a variable, which settles it.
+        let mut first = expr;
+        let mut budget = NodeBudget::new();
+        while let Binary(_, inner, _) | Unary(_, inner) | Convert(inner) | Cast(inner) =
+            self.unit[first].kind
+        {
+            budget.spend()?;
+            first = inner;
+        }
         let varies = |node: Expr| matches!(node.kind, Local(_) | Global(_) | Call(..));
-        match self.unit[expr].kind {
-            Local(_) | Member(..) | Index(..) | Deref(_) | Call(..) => None,
-            Int(_) => constant::integer(&self.unit, expr),
+        match self.unit[first].kind {
+            Local(_) | Global(_) | Member(..) | Index(..) | Deref(_) | Call(..) => None,
+            Int(_) if first == expr => constant::integer(&self.unit, expr),
             _ if self.may_contain(expr, varies) => None,
             _ => constant::integer(&self.unit, expr),
         }

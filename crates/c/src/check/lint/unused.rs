@@ -50,7 +50,12 @@ impl Checker<'_> {
         else {
             return;
         };
-        if self.types().is_void(ty) || !self.callee_attributes(callee).flags.intersects(demands) {
+        let allocates = matches!(
+            self.library_name(callee),
+            Some(b"malloc" | b"calloc" | b"realloc" | b"aligned_alloc" | b"strdup" | b"strndup")
+        );
+        let must_be_used = allocates || self.callee_attributes(callee).flags.intersects(demands);
+        if self.types().is_void(ty) || !must_be_used {
             return;
         }
         let name = match self.unit[callee].kind {
