@@ -139,4 +139,5 @@ char f(int i, unsigned u, long l, unsigned long ul, short s, unsigned short us, 
     ul = i & (sizeof(long) - 1);
     f = f / (1 << i);
     i = strlen("text");
+    f = (int)f;
 }

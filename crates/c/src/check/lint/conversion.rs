@@ -15,7 +15,7 @@ use super::range::ValueInterval;
 use crate::check::Checker;
 use crate::constant::{self, ConstantValue, float};
 use crate::tree::*;
-use crate::types::{BitField, Integer, Type};
+use crate::types::{BitField, FloatFormat, Integer, Type};
 use limpide_source::{Loc, Warning};
 
 /// The type that a value is converted to.
@@ -277,6 +277,14 @@ impl Checker<'_> {
         let real = types.float_format(types.element(target.ty).unwrap_or(target.ty));
         let held = match (self.target_integer(target), real) {
             (Some(integer), _) => ValueInterval::of(integer),
+            // The whole part of a floating value has no more digits than that had.
+            (None, Some(format))
+                if self
+                    .truncated_format(value)
+                    .is_some_and(|from| from <= format) =>
+            {
+                return true;
+            }
             (None, Some(format)) => {
                 let high = 1 << float::precision(format);
                 ValueInterval { low: -high, high }
@@ -287,6 +295,16 @@ impl Checker<'_> {
             && self
                 .value_interval(value)
                 .is_none_or(|values| values.lies_in(held))
+    }
+
+    /// The format of the floating value that `value` is a cast of.
+    fn truncated_format(&self, value: ExprId) -> Option<FloatFormat> {
+        match self.unit[value].kind {
+            ExprKind::Cast(real) if self.types().is_integer(self.ty(value)) => {
+                self.types().float_format(self.ty(real))
+            }
+            _ => None,
+        }
     }
 
     /// `value` is an integer constant that lies outside what the target surely holds.
@@ -314,8 +332,12 @@ impl Checker<'_> {
         use {BinaryOp::*, ExprKind::*};
         let core = self.untruncated(value);
         if let Binary(BitAnd | BitOr | BitXor, left, right) = self.unit[core].kind {
-            let loss_in = |operand| self.loss(self.unconverted(operand), target);
-            return loss_in(left).or_else(|| loss_in(right));
+            // Like GCC, blame the sign if that is the fault of either operand.
+            let losses = [left, right].map(|operand| self.loss(self.unconverted(operand), target));
+            return losses
+                .into_iter()
+                .flatten()
+                .min_by_key(|loss| loss.kind != Warning::SignConversion);
         }
         if !self.warns(Warning::ArithConversion) && self.operands_fit(core, target) {
             return None;
@@ -327,7 +349,10 @@ impl Checker<'_> {
             widths.is_some_and(|(from, to)| from.bits <= to.bits)
         };
         let keeps_bits = match self.unit[core].kind {
-            Binary(Shr | Div | Rem, left, _) => is_narrow(left),
+            Binary(Shr, left, _) => is_narrow(left),
+            Binary(Div | Rem, left, right) => {
+                is_narrow(left) && (is_narrow(right) || self.known_integer(right).is_some())
+            }
             _ => is_narrow(core),
         };
         Some(if keeps_bits { Loss::SIGN } else { Loss::BITS })
