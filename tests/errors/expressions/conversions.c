@@ -41,7 +41,7 @@ char f(int i, unsigned u, long l, unsigned long ul, short s, unsigned short us, 
     uc = uc + sc; // warning: may change the value
     uc = uc * 2;
     uc = uc / 2;
-    uc = uc / i; // warning: may change the sign
+    uc = uc / i; // warning: may change the value
     uc = uc | uc;
     uc = uc | 1;
     uc = uc | i; // warning: may change the value

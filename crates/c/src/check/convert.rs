@@ -335,10 +335,9 @@ impl Checker<'_> {
         } else {
             Warning::PointerToIntCast
         };
-        if !types.is_void(to)
-            && !types.is_bool(to)
-            && !(types.is_pointer(to) && constant::integer(&self.unit, value).is_some())
-        {
+        let is_constant_address =
+            types.is_pointer(to) && constant::integer(&self.unit, value).is_some();
+        if !types.is_void(to) && !types.is_bool(to) && !is_constant_address {
             let from = self.show(self.ty(value));
             let to = self.show(to);
             self.warn(

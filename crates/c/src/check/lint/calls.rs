@@ -133,27 +133,39 @@ impl Checker<'_> {
         match (builtin, arguments) {
             (Abs, &[argument]) => self.warn_of_absolute_value(argument, at),
             (Alloca | FrameAddress | ReturnAddress, _) if self.is_in_inline_function() => {}
-(Alloca, _) if self.warns(Warning::Alloca) => {
+            (Alloca, _) if self.warns(Warning::Alloca) => {
                 let at = self.pp.sources.expansion_point(at);
-                self.warn_with_help(Warning::Alloca, at, "'alloca' cannot report that the stack is full", "use 'malloc', or an array of a fixed size");
+                let message = "'alloca' cannot report that the stack is full";
+                let help = "use 'malloc', or an array of a fixed size";
+                self.warn_with_help(Warning::Alloca, at, message, help);
             }
-            (FrameAddress | ReturnAddress, &[level]) if self.known_integer(level) != Some(0) => self.warn(
-                Warning::FrameAddress,
-                at,
-                "the frames of callers cannot be found reliably, so a level other than 0 may crash",
-            ),
-            (AtomicLoad, &[_, order]) => self.warn_of_order(order, &[RELEASE, ACQUIRE_RELEASE], "a load"),
-            (AtomicStore, &[_, _, order]) => self.warn_of_order(order, &[CONSUME, ACQUIRE, ACQUIRE_RELEASE], "a store"),
-            (AtomicFetchThen(_) | AtomicThenFetch(_), &[_, _, order]) => self.warn_of_order(order, &[], "an update"),
+            (FrameAddress | ReturnAddress, &[level]) if self.known_integer(level) != Some(0) => {
+                let message = "the frames of callers cannot be found reliably, so this may crash";
+                self.warn(Warning::FrameAddress, at, message);
+            }
+            (AtomicLoad, &[_, order]) => {
+                self.warn_of_order(order, &[RELEASE, ACQUIRE_RELEASE], "a load")
+            }
+            (AtomicStore, &[_, _, order]) => {
+                self.warn_of_order(order, &[CONSUME, ACQUIRE, ACQUIRE_RELEASE], "a store")
+            }
+            (AtomicFetchThen(_) | AtomicThenFetch(_), &[_, _, order]) => {
+                self.warn_of_order(order, &[], "an update")
+            }
             (AtomicCompareExchange, &[.., on_success, on_failure]) => {
                 self.warn_of_order(on_success, &[], "an exchange");
                 self.warn_of_order(on_failure, &[RELEASE, ACQUIRE_RELEASE], "a failed exchange");
                 if let Some(success) = self.memory_order(on_success)
-                    && let Some(failure @ (CONSUME | ACQUIRE | SEQUENTIAL)) = self.memory_order(on_failure)
+                    && let Some(failure @ (CONSUME | ACQUIRE | SEQUENTIAL)) =
+                        self.memory_order(on_failure)
                     && failure > success
                 {
                     let message = "the memory order on failure is stronger than that on success";
-                    self.warn(Warning::InvalidMemoryModel, self.place_of_use(on_failure), message);
+                    self.warn(
+                        Warning::InvalidMemoryModel,
+                        self.place_of_use(on_failure),
+                        message,
+                    );
                 }
             }
             _ => {}

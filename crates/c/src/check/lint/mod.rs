@@ -1,9 +1,9 @@
 //! Warnings about code that is valid but probably wrong, with one subject a file.
 //!
 //! Those about declarations and statements are called where these end, and keep their notes in [`DeclarationsSeen`].
-//! For an expression, the checker calls a `lint_` function as it builds a node, while the operands are still as they were written. The
-//! functions here only choose among the subjects, after one test of whether any optional warning is on at all.
-//! Each warning stays quiet where GCC's does, and also where the code is plainly right.
+//! For an expression, the checker calls a `lint_` function as it builds a node, while the operands are still as they
+//! were written. The functions here only choose among the subjects, after one test of whether any optional warning is
+//! on at all. Each warning stays quiet where GCC's does, and also where the code is plainly right.
 //!
 //! A check looks at no more than [`shape::MAX_NODES`] nodes of an operand, and is quiet if that does not settle its
 //! question. So the time is linear however long an expression is.

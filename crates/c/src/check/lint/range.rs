@@ -250,7 +250,10 @@ impl Checker<'_> {
             ExprKind::Binary(BinaryOp::Gt | BinaryOp::Ge, left, right) => (right, left),
             _ => return Some(both),
         };
-        let is_negation = |arm: ExprId, of: ExprId| matches!(self.unit[arm].kind, ExprKind::Unary(UnaryOp::Negate, operand) if self.same_expression(operand, of));
+        let is_negation = |arm: ExprId, of: ExprId| match self.unit[arm].kind {
+            ExprKind::Unary(UnaryOp::Negate, operand) => self.same_expression(operand, of),
+            _ => false,
+        };
         let is_magnitude = is_negation(arms[0], lesser) && self.known_integer(greater) == Some(0)
             || is_negation(arms[1], greater) && self.known_integer(lesser) == Some(0);
         let chooses = |first, second| {

@@ -80,9 +80,12 @@ impl Checker<'_> {
             return;
         };
         let types = self.types();
-        let is_array_parameter = whole.operand.is_some_and(|operand| {
-            matches!(self.unit[operand].kind, ExprKind::Local(local) if self.unit[local].flags.contains(LocalFlags::DECLARED_AS_ARRAY))
-        });
+        let is_array_parameter = match whole.operand.map(|operand| self.unit[operand].kind) {
+            Some(ExprKind::Local(local)) => self.unit[local]
+                .flags
+                .contains(LocalFlags::DECLARED_AS_ARRAY),
+            _ => false,
+        };
         match types.kind(whole.ty) {
             TypeKind::Pointer(pointee)
                 if types.compatible_unqualified(pointee, part.ty) && !is_array_parameter =>
