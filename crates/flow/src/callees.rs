@@ -1,7 +1,7 @@
 //! Summaries of the functions that are called. Each is made when it is first needed.
 
 use crate::Program;
-use crate::library::Library;
+use crate::library::LibraryModel;
 use index_vec::{IndexVec, index_vec};
 use limpide_c::tree::*;
 use limpide_source::Symbol;
@@ -31,8 +31,8 @@ pub enum Inlining {
 }
 
 #[derive(Clone, Copy)]
-pub struct Callee {
-    pub library: Option<Library>,
+pub struct CalleeSummary {
+    pub library: Option<LibraryModel>,
     /// The position of the argument that it frees, by some `malloc` attribute.
     pub frees: Option<u16>,
     /// Its body, if that is the program's own.
@@ -41,36 +41,36 @@ pub struct Callee {
     pub inlining: Inlining,
 }
 
-pub struct Callees<'a> {
+pub struct CalleeSummaries<'a> {
     program: Program<'a>,
-    summaries: IndexVec<GlobalId, Option<Callee>>,
+    summaries: IndexVec<GlobalId, Option<CalleeSummary>>,
     deallocators: FxHashMap<Symbol, u16>,
 }
 
-impl<'a> Callees<'a> {
+impl<'a> CalleeSummaries<'a> {
     pub fn new(program: Program<'a>) -> Self {
         let globals = &program.unit.globals;
         let named = globals
             .iter()
             .flat_map(|global| &global.rare().deallocators);
-        Callees {
+        CalleeSummaries {
             program,
             summaries: index_vec![None; globals.len()],
             deallocators: named.map(|named| (named.name, named.pointer)).collect(),
         }
     }
 
-    pub fn summary(&mut self, id: GlobalId) -> Callee {
+    pub fn summary(&mut self, id: GlobalId) -> CalleeSummary {
         self.summarize(id, 0)
     }
 
-    fn summarize(&mut self, id: GlobalId, chain: u32) -> Callee {
+    fn summarize(&mut self, id: GlobalId, chain: u32) -> CalleeSummary {
         if let Some(known) = self.summaries[id] {
             return known;
         }
         let global = &self.program.unit[id];
         let never_returns = global.flags.contains(GlobalFlags::NO_RETURN);
-        let mut callee = Callee {
+        let mut callee = CalleeSummary {
             library: self.program.library_function(id),
             frees: self.deallocators.get(&global.name).copied(),
             body: self.program.own_body(id),
@@ -93,7 +93,7 @@ impl<'a> Callees<'a> {
         callee
     }
 
-    fn read_body(&mut self, callee: &mut Callee, function: &Function, chain: u32) {
+    fn read_body(&mut self, callee: &mut CalleeSummary, function: &Function, chain: u32) {
         let unit = self.program.unit;
         let mut manages_memory = false;
         for expr in self.program.exprs_of(function) {
@@ -104,21 +104,28 @@ impl<'a> Callees<'a> {
                 continue;
             };
             let inner = self.summarize(id, chain + 1);
-            if inner.returns != Returns::Always || inner.library == Some(Library::Error) {
+            if inner.returns != Returns::Always || inner.library == Some(LibraryModel::Error) {
                 callee.returns = Returns::Sometimes;
             }
             manages_memory |= inner.frees.is_some()
                 || matches!(
                     inner.library,
-                    Some(Library::Allocate(..) | Library::Reallocate(_) | Library::Free)
+                    Some(
+                        LibraryModel::Allocate(..)
+                            | LibraryModel::Reallocate(_)
+                            | LibraryModel::Free
+                    )
                 );
         }
-        let is_return = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Return(_));
-        if !self.can_complete(function.body, chain)
-            && !self.program.stmts_of(function).iter().any(is_return)
-        {
-            callee.returns = Returns::Never;
-            return;
+        if !self.can_complete(function.body, chain) {
+            let statements = self.program.stmts_of(function);
+            if !statements
+                .iter()
+                .any(|stmt| matches!(stmt.kind, StmtKind::Return(_) | StmtKind::Break))
+            {
+                callee.returns = Returns::Never;
+                return;
+            }
         }
 
         let global = &unit[function.global];
@@ -148,7 +155,7 @@ impl<'a> Callees<'a> {
         }
     }
 
-    /// False if a statement evidently ends in a call that does not return, or in an endless loop.
+    /// False if a statement evidently ends in a call that does not return, or in a loop that only a jump can leave.
     fn can_complete(&mut self, stmt: StmtId, chain: u32) -> bool {
         let unit = self.program.unit;
         match unit[stmt].kind {
@@ -160,23 +167,13 @@ impl<'a> Callees<'a> {
                 None => !ends_the_path(unit[expr].kind),
             },
             StmtKind::For {
-                condition: None,
-                body,
-                ..
-            } => !is_empty(unit, body),
-            StmtKind::While(condition, body) => {
-                !is_empty(unit, body) || limpide_c::constant::truth(unit, condition) != Some(true)
+                condition: None, ..
+            } => false,
+            StmtKind::While(condition, _) => {
+                limpide_c::constant::truth(unit, condition) != Some(true)
             }
             _ => true,
         }
-    }
-}
-
-fn is_empty(unit: &Unit, stmt: StmtId) -> bool {
-    match unit[stmt].kind {
-        StmtKind::Empty => true,
-        StmtKind::Block(list, _) => list.is_empty(),
-        _ => false,
     }
 }
 

@@ -29,11 +29,11 @@ use limpide_c::tree::Unit;
 use limpide_source::{Diagnostics, Names, Sources, Warning};
 use program::Program;
 use selection::Effort;
-use walk::Walker;
+use walk::Analyser;
 
 /// Whether the names of the C library mean what the standard says.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Environment {
+pub enum Hosting {
     Hosted,
     Freestanding,
 }
@@ -43,7 +43,7 @@ pub fn check(
     unit: &Unit,
     names: &Names,
     sources: &Sources,
-    environment: Environment,
+    hosting: Hosting,
     diagnostics: &mut Diagnostics,
 ) {
     let Some(effort) = Effort::asked_by(diagnostics) else {
@@ -53,7 +53,7 @@ pub fn check(
         unit,
         names,
         sources,
-        is_hosted: environment == Environment::Hosted,
+        is_hosted: hosting == Hosting::Hosted,
         follows_null: diagnostics.is_enabled(Warning::NullDereference),
     };
     let mut selected = unit
@@ -64,11 +64,11 @@ pub fn check(
     if selected.peek().is_none() {
         return;
     }
-    let mut walker = Walker::new(program, diagnostics);
+    let mut analyser = Analyser::new(program, diagnostics);
     for function in selected {
-        walker.function(function);
+        analyser.function(function);
     }
-    for finding in walker.findings.into_list() {
+    for finding in analyser.findings.into_list() {
         diagnostics.report(sources, finding);
     }
 }

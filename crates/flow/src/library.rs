@@ -4,9 +4,9 @@
 //! `_FORTIFY_SOURCE`. Positions count from 0.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Library {
+pub enum LibraryModel {
     /// It returns memory of as many bytes as the product of these arguments.
-    Allocate(&'static [usize], Contents),
+    Allocate(&'static [usize], FreshContents),
     /// Likewise, and it frees its first argument.
     Reallocate(&'static [usize]),
     Strdup,
@@ -38,22 +38,22 @@ pub enum Library {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Contents {
+pub enum FreshContents {
     Unwritten,
     Written,
 }
 
-impl Library {
-    pub fn named(name: &[u8]) -> Option<Library> {
-        use Library::*;
+impl LibraryModel {
+    pub fn named(name: &[u8]) -> Option<LibraryModel> {
+        use LibraryModel::*;
         Some(match name {
-            b"malloc" | b"valloc" => Allocate(&[0], Contents::Unwritten),
-            b"aligned_alloc" | b"memalign" => Allocate(&[1], Contents::Unwritten),
-            b"calloc" => Allocate(&[0, 1], Contents::Written),
+            b"malloc" | b"valloc" => Allocate(&[0], FreshContents::Unwritten),
+            b"aligned_alloc" | b"memalign" => Allocate(&[1], FreshContents::Unwritten),
+            b"calloc" => Allocate(&[0, 1], FreshContents::Written),
             b"realloc" => Reallocate(&[1]),
             b"reallocarray" => Reallocate(&[1, 2]),
             b"strdup" => Strdup,
-            b"strndup" => Allocate(&[], Contents::Written),
+            b"strndup" => Allocate(&[], FreshContents::Written),
             b"free" => Free,
             b"memcpy" | b"mempcpy" => Memcpy,
             b"memmove" => Memmove,
@@ -74,6 +74,7 @@ impl Library {
             b"read" | b"pread" | b"recv" | b"readlink" => Input(1, &[2]),
             b"fread" => Input(0, &[1, 2]),
             b"write" | b"pwrite" | b"send" => Output(1, &[2]),
+            b"memchr" => Output(0, &[2]),
             b"fwrite" => Output(0, &[1, 2]),
             b"printf" => Printf(0),
             b"fprintf" | b"dprintf" => Printf(1),
@@ -84,8 +85,12 @@ impl Library {
         })
     }
 
-    /// Whether a call of it can be the subject of a warning that is on by default.
-    pub fn is_checked_by_default(self) -> bool {
-        !matches!(self, Library::Printf(_) | Library::Error)
+    /// Whether it frees its first argument, or is given a buffer whose size matters.
+    pub fn needs_room(self) -> bool {
+        use LibraryModel::*;
+        !matches!(
+            self,
+            Printf(_) | Sprintf | Error | Strlen | Strcmp | Strncmp | ReadStrings(_)
+        )
     }
 }

@@ -1,6 +1,6 @@
 //! The unit under analysis, and simple questions about its tree.
 
-use crate::library::Library;
+use crate::library::LibraryModel;
 use limpide_c::tree::*;
 use limpide_c::types::{Integer, Type, TypeKind};
 use limpide_source::{Loc, Names, Sources};
@@ -52,13 +52,13 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub fn library_function(self, id: GlobalId) -> Option<Library> {
+    pub fn library_function(self, id: GlobalId) -> Option<LibraryModel> {
         let global = &self.unit[id];
         let is_reserved = self.is_hosted || global.flags.contains(GlobalFlags::BUILTIN);
         if !is_reserved || global.linkage != Linkage::External {
             return None;
         }
-        let library = Library::named(self.names.bytes(global.name))?;
+        let library = LibraryModel::named(self.names.bytes(global.name))?;
         // A program may have a `read` or an `error` of its own.
         let is_standard = global
             .flags
@@ -66,7 +66,7 @@ impl<'a> Program<'a> {
             || self.sources.is_system(global.at)
             || !matches!(
                 library,
-                Library::Input(..) | Library::Output(..) | Library::Error
+                LibraryModel::Input(..) | LibraryModel::Output(..) | LibraryModel::Error
             );
         (is_standard && self.own_body(id).is_none()).then_some(library)
     }

@@ -4,7 +4,8 @@
 //! short functions are analysed, and only those that have the makings of such a fault.
 
 use crate::Program;
-use crate::library::Library;
+use crate::library::LibraryModel;
+use limpide_c::constant;
 use limpide_c::tree::*;
 use limpide_source::{Diagnostics, Warning};
 
@@ -91,21 +92,23 @@ fn may_return_local(program: Program, function: &Function) -> bool {
         return false;
     }
     let returns_address = |stmt: &Stmt| match stmt.kind {
-        StmtKind::Return(Some(value)) => is_address(program, value),
+        StmtKind::Return(Some(value)) => address_in(program, value).is_some(),
         _ => false,
     };
-    function.exprs.len() <= SHORT || program.stmts_of(function).iter().any(returns_address)
+    let has_local_array = || locals.iter().any(|local| unit.types.is_array(local.ty));
+    let is_short = function.exprs.len() <= if has_local_array() { SHORT } else { SHORT / 4 };
+    is_short || program.stmts_of(function).iter().any(returns_address)
 }
 
-/// Whether an expression is, or is an offset from, the address of a named object or of an array.
-fn is_address(program: Program, mut expr: ExprId) -> bool {
+/// The lvalue whose address an expression is written as, perhaps with an offset.
+fn address_in(program: Program, mut expr: ExprId) -> Option<ExprId> {
     loop {
         match program.unit[expr].kind {
             ExprKind::Convert(inner) | ExprKind::Cast(inner) | ExprKind::PointerAdd(inner, _) => {
                 expr = inner
             }
-            ExprKind::AddressOf(_) | ExprKind::Decay(_) => return true,
-            _ => return false,
+            ExprKind::AddressOf(lvalue) | ExprKind::Decay(lvalue) => return Some(lvalue),
+            _ => return None,
         }
     }
 }
@@ -113,46 +116,84 @@ fn is_address(program: Program, mut expr: ExprId) -> bool {
 /// Whether a function has an object whose size may be known, and something that could overrun or free it.
 fn may_overrun(program: Program, function: &Function) -> bool {
     let unit = program.unit;
-    let mut has_array = false;
-    let mut has_address = false;
+    let is_named = |lvalue| {
+        matches!(
+            unit[constant::outermost(unit, lvalue)].kind,
+            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::String(_)
+        )
+    };
+    let is_buffer = |&pointer: &ExprId| match address_in(program, pointer) {
+        Some(lvalue) => unit.types.is_array(unit[lvalue].ty) || is_named(lvalue),
+        None => false,
+    };
+    let mut has_subscript = false;
+    // Some variable points to a buffer, so any argument may.
+    let mut has_alias = false;
     let mut has_checked_call = false;
     for expr in program.exprs_of(function) {
         match expr.kind {
             ExprKind::Index(base, index) => {
-                has_array |= matches!(unit[base].kind, ExprKind::Decay(_))
+                has_subscript |= matches!(unit[base].kind, ExprKind::Decay(_))
                     && !matches!(unit[index].kind, ExprKind::Int(_));
             }
-            ExprKind::Decay(_) | ExprKind::AddressOf(_) | ExprKind::Builtin(Builtin::Alloca, _) => {
-                has_address = true
+            ExprKind::Assign(target, value) if matches!(unit[target].kind, ExprKind::Local(_)) => {
+                has_alias |= is_buffer(&value)
             }
-            ExprKind::Call(..) => {
+            ExprKind::Builtin(Builtin::Alloca, _) => has_alias = true,
+            ExprKind::Call(_, arguments) => {
                 let Some(id) = program.called(expr.kind) else {
                     continue;
                 };
-                match program.library_function(id) {
-                    Some(Library::Allocate(..) | Library::Reallocate(_) | Library::Strdup) => {
-                        return true;
+                let rare = unit[id].rare();
+                let is_checked = match program.library_function(id) {
+                    Some(
+                        LibraryModel::Allocate(..)
+                        | LibraryModel::Reallocate(_)
+                        | LibraryModel::Strdup,
+                    ) => return true,
+                    Some(
+                        LibraryModel::Strlen | LibraryModel::Strcmp | LibraryModel::ReadStrings(_),
+                    ) => unit[arguments].iter().any(|&argument| {
+                        program.declaration_of(argument).is_some() && is_buffer(&argument)
+                    }),
+                    Some(library) => {
+                        library.needs_room()
+                            && !covers_its_variable(program, library, &unit[arguments])
                     }
-                    Some(library) => has_checked_call |= library.is_checked_by_default(),
-                    None => {
-                        has_checked_call |= !unit[id].rare().accesses.is_empty()
-                            || !unit[id].rare().array_parameters.is_empty()
-                    }
+                    None => !rare.accesses.is_empty() || !rare.array_parameters.is_empty(),
+                };
+                if is_checked && unit[arguments].iter().any(is_buffer) {
+                    return true;
                 }
+                has_checked_call |= is_checked;
             }
             _ => {}
         }
     }
-    let is_counted_loop = |stmt: &Stmt| match stmt.kind {
+    let is_suspect = |stmt: &Stmt| match stmt.kind {
+        StmtKind::DeclareValue(_, value) => has_checked_call && is_buffer(&value),
         StmtKind::For {
             condition: Some(condition),
             ..
         }
         | StmtKind::While(condition, _) => {
-            matches!(unit[condition].kind, ExprKind::Binary(_, _, bound) if limpide_c::constant::integer(unit, bound).is_some())
+            has_subscript
+                && matches!(unit[condition].kind, ExprKind::Binary(_, _, bound) if constant::integer(unit, bound).is_some())
         }
         _ => false,
     };
-    has_address && has_checked_call
-        || has_array && program.stmts_of(function).iter().any(is_counted_loop)
+    has_alias && has_checked_call
+        || (has_checked_call || has_subscript) && program.stmts_of(function).iter().any(is_suspect)
+}
+
+/// Whether a call is the ever-present `memset(&x, 0, sizeof x)`.
+fn covers_its_variable(program: Program, library: LibraryModel, arguments: &[ExprId]) -> bool {
+    let unit = program.unit;
+    if let (LibraryModel::Memset(_), &[target, _, size]) = (library, arguments)
+        && let ExprKind::AddressOf(whole) | ExprKind::Decay(whole) =
+            unit[program.without_conversions(target)].kind
+    {
+        return constant::integer(unit, size) == Some(unit.types.size_of(unit[whole].ty).into());
+    }
+    false
 }

@@ -68,6 +68,7 @@ void one_less(char *s) { strncpy(line, s, sizeof line - 1); }
 void not_a_string(struct user *u, char *s) { strncpy(u->code, s, sizeof u->code); }
 void short_source(void) { strncpy(line, "abc", sizeof line); }
 void changed(void) { char b[8] = "abcd"; b[1] = 0; strcat(b, "efgh"); use(b); }
+char *chomped(char *s) { size_t n = strlen(s); s[n - 1] = 0; char *p = malloc(n); return strcpy(p, s); }
 void apart(void) { memcpy(line + 8, line, 8); memmove(line + 1, line, 8); }
 void any_number(int n) { char b[4]; sprintf(b, "%d", n); use(b); }
 void any_string(char *s) { char b[4]; sprintf(b, "%s", s); use(b); }

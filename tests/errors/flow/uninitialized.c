@@ -104,4 +104,12 @@ int cleared(void) { struct point p; memset(&p, 0, sizeof p); return p.y; }
 int looped(void) { int a[4]; for (int *p = a; p < a + 4; p++) *p = get(); return a[3]; }
 int either(int c) { int a, b = 0; int *p = c ? &a : &b; *p = 1; return c ? a : b; }
 struct point partly(void) { struct point p; p.x = 1; return p; }
+int dereferenced(int *p) { int x; use(*p); if (p) x = get(); return x; }
+int constant_in_loop(int n) { int x; for (int i = 0; i < n; i++) x = 7; return x; }
+int never_zero(int k) { int x; if (k | 1) x = get(); return x; }
+static void halt(void) { for (;;) get(); }
+int halts(int c) { int x; if (c) x = get(); else halt(); return x; }
+int handled(int c, void (*fail)(void) __attribute__((noreturn))) { int x; if (c) x = get(); else fail(); return x; }
+static int specialized(int mode) { int x; if (mode == 1) x = get(); else if (mode == 2) x = 0; return x; }
+int both_modes(void) { return specialized(1) + specialized(2); }
 int again(void) { int x, first = 1; top: if (!first) return x; x = get(); first = 0; goto top; }

@@ -3,7 +3,7 @@
 use super::Compilation;
 use crate::failure::{self, Result};
 use limpide_c::tree::Unit;
-use limpide_flow::Environment;
+use limpide_flow::Hosting;
 use limpide_ir::{Call, Function, Inst, Module, Operand, Target, vendor};
 use limpide_source::{Diagnostic, Names, Stage, Warning};
 use std::collections::HashSet;
@@ -22,20 +22,14 @@ fn why_unexpanded(name: &str, call: &Call, target: Target) -> String {
 impl Compilation<'_> {
     /// The warnings that need flow. They come from the typed tree, and so are the same at every level.
     pub(super) fn analyse_flow(&mut self, unit: &Unit, names: &Names) -> Result {
-        let environment =
-            if self.options.c.preprocessor.freestanding || !self.options.settings.builtins {
-                Environment::Freestanding
-            } else {
-                Environment::Hosted
-            };
+        let hosting = if self.options.c.preprocessor.freestanding || !self.options.settings.builtins
+        {
+            Hosting::Freestanding
+        } else {
+            Hosting::Hosted
+        };
         failure::guard("in the analysis for warnings", || {
-            limpide_flow::check(
-                unit,
-                names,
-                &self.sources,
-                environment,
-                &mut self.diagnostics,
-            );
+            limpide_flow::check(unit, names, &self.sources, hosting, &mut self.diagnostics);
             Ok(())
         })?;
         self.stopwatch.lap("analyse flow");

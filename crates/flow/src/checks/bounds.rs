@@ -5,7 +5,7 @@
 
 use super::report::{bytes, fault};
 use crate::domain::*;
-use crate::walk::{Intent, Walker};
+use crate::walk::{Analyser, Intent};
 use limpide_c::constant;
 use limpide_c::tree::*;
 use limpide_c::types::{ArrayLength, Type, TypeKind};
@@ -18,8 +18,8 @@ enum Excess {
     InLoop(i128),
 }
 
-impl Walker<'_> {
-    fn excess(&self, range: Range, allowed: Range) -> Option<Excess> {
+impl Analyser<'_> {
+    fn excess(&self, range: Interval, allowed: Interval) -> Option<Excess> {
         if range.low > allowed.high {
             return Some(Excess::Always(range.low));
         }
@@ -40,7 +40,7 @@ impl Walker<'_> {
     pub fn check_subscript(
         &mut self,
         array: ExprId,
-        index: Range,
+        index: Interval,
         intent: Intent,
         at: Loc,
     ) -> bool {
@@ -49,7 +49,7 @@ impl Walker<'_> {
             return false;
         };
         let last = i128::from(length) - i128::from(intent == Intent::Access);
-        let Some(excess) = self.excess(index, Range::new(0, last)) else {
+        let Some(excess) = self.excess(index, Interval::new(0, last)) else {
             return false;
         };
         if self.program.is_flexible(array) {
@@ -137,9 +137,11 @@ impl Walker<'_> {
         let Expr { kind, at, .. } = self.unit[expr];
         let size = self.accessed_bytes(expr);
         let precision = address.swept.map_or(Precision::Loose, Precision::Swept);
-        let offsets = Range::new(address.low.into(), address.high.into()).with(precision);
-        let Some(excess) = self.excess(offsets, Range::new(0, i128::from(room) - i128::from(size)))
-        else {
+        let offsets = Interval::new(address.low.into(), address.high.into()).with(precision);
+        let Some(excess) = self.excess(
+            offsets,
+            Interval::new(0, i128::from(room) - i128::from(size)),
+        ) else {
             return;
         };
         // A structure may be cast to a larger one where a test of its kind says so.
@@ -148,7 +150,7 @@ impl Walker<'_> {
         {
             return;
         }
-        let access = format!("access of {}", bytes(Range::exactly(size.into())));
+        let access = format!("access of {}", bytes(Interval::exactly(size.into())));
         let object = self.object_name(address.object);
         let message = match excess {
             Excess::Always(offset) => {
@@ -163,8 +165,14 @@ impl Walker<'_> {
 
     /// Checks signed arithmetic on a loop's counter.
     #[inline]
-    pub fn check_loop_overflow(&mut self, op: BinaryOp, operands: [&Value; 2], ty: Type, at: Loc) {
-        let [Value::Int(left), Value::Int(right)] = operands else {
+    pub fn check_loop_overflow(
+        &mut self,
+        op: BinaryOp,
+        operands: [&AbstractValue; 2],
+        ty: Type,
+        at: Loc,
+    ) {
+        let [AbstractValue::Int(left), AbstractValue::Int(right)] = operands else {
             return;
         };
         let swept = Precision::Swept(self.state.path);
@@ -173,7 +181,7 @@ impl Walker<'_> {
             && self.function.settings.signed_overflow == SignedOverflow::Undefined
             && let Some(integer) = self.program.integer(ty).filter(|integer| integer.signed)
             && let Some(result) = left.apply(op, *right)
-            && let Some(Excess::InLoop(value)) = self.excess(result, Range::of(integer))
+            && let Some(Excess::InLoop(value)) = self.excess(result, Interval::of(integer))
         {
             let ty = self.unit.types.display(ty, self.program.names);
             let message = format!("the loop takes this result to {value}, which overflows '{ty}'");

@@ -6,13 +6,13 @@
 //! ```
 
 use super::report::fault;
-use crate::domain::{State, Value};
-use crate::walk::{Effects, Walker};
+use crate::domain::{AbstractState, AbstractValue};
+use crate::walk::{Analyser, SyntacticEffects};
 use limpide_c::constant;
 use limpide_c::tree::*;
 use limpide_source::{Loc, Warning};
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// If a condition tests the result of `setjmp`: its truth after a `longjmp`.
     fn truth_after_jump(&self, condition: ExprId) -> Option<bool> {
         let is_zero = |expr| constant::integer(self.unit, expr) == Some(0);
@@ -38,7 +38,7 @@ impl Walker<'_> {
         &mut self,
         condition: ExprId,
         arms: [Option<StmtId>; 2],
-        when_false: &mut State,
+        when_false: &mut AbstractState,
     ) {
         let Some(truth) = self.truth_after_jump(condition) else {
             return;
@@ -49,7 +49,7 @@ impl Walker<'_> {
             return;
         }
         let effects_of =
-            |arm: Option<StmtId>| arm.map(|arm| Effects::of_statement(self.program, arm));
+            |arm: Option<StmtId>| arm.map(|arm| SyntacticEffects::of_statement(self.program, arm));
         let handler = effects_of(arms[usize::from(!truth)]).unwrap_or_default();
         let attempt = effects_of(arms[usize::from(truth)]);
 
@@ -80,7 +80,7 @@ impl Walker<'_> {
                 } else {
                     &mut *when_false
                 };
-                state.set(local, Value::Clobbered(at));
+                state.set(local, AbstractValue::Clobbered(at));
             }
         }
     }

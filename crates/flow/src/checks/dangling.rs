@@ -2,7 +2,7 @@
 
 use super::report::fault;
 use crate::domain::*;
-use crate::walk::Walker;
+use crate::walk::Analyser;
 use limpide_c::tree::{BinaryOp, ExprId};
 use limpide_source::{Diagnostic, Loc, Warning};
 
@@ -11,18 +11,20 @@ const CONDITIONAL: u64 = 2;
 const EQUALITY: u64 = 3;
 
 /// The object that a value points into, with the witness if it does so on only some paths.
-fn target(value: &Value) -> Option<(ObjectId, Option<Witness>)> {
+fn target(value: &AbstractValue) -> Option<(ObjectId, Option<PathWitness>)> {
     match *value {
-        Value::Pointer(pointer) if value.null_since().is_none() => Some((pointer.object, None)),
-        Value::Maybe(Hazard::Stack(object), witness) => Some((object, Some(witness))),
+        AbstractValue::Pointer(pointer) if value.null_since().is_none() => {
+            Some((pointer.object, None))
+        }
+        AbstractValue::Maybe(Hazard::Stack(object), witness) => Some((object, Some(witness))),
         _ => None,
     }
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// Checks a pointer that is followed, passed or returned.
     #[inline]
-    pub fn check_pointer_use(&mut self, value: &Value, at: Loc) {
+    pub fn check_pointer_use(&mut self, value: &AbstractValue, at: Loc) {
         if !self.state.deaths.is_empty()
             && let Some((object, witness)) = target(value)
             && let Some(death) = self.state.death(object)
@@ -35,7 +37,7 @@ impl Walker<'_> {
     }
 
     #[inline]
-    pub fn check_compared_pointers(&mut self, values: [&Value; 2], op: BinaryOp, at: Loc) {
+    pub fn check_compared_pointers(&mut self, values: [&AbstractValue; 2], op: BinaryOp, at: Loc) {
         if self.state.deaths.is_empty() {
             return;
         }
@@ -85,7 +87,7 @@ impl Walker<'_> {
         }
     }
 
-    fn report_ended(&mut self, death: Death, witness: Option<Witness>, at: Loc) {
+    fn report_ended(&mut self, death: Death, witness: Option<PathWitness>, at: Loc) {
         let is_wanted = witness.is_none() || self.level(Warning::DanglingPointer) >= CONDITIONAL;
         if is_wanted && self.believes(witness) && self.blame(self.objects[death.object].at) {
             let verb = if witness.is_none() { "is" } else { "may be" };
@@ -101,7 +103,7 @@ impl Walker<'_> {
         }
     }
 
-    pub fn check_returned_address(&mut self, value: &Value, expr: ExprId) {
+    pub fn check_returned_address(&mut self, value: &AbstractValue, expr: ExprId) {
         let Some((object, witness)) = target(value) else {
             return;
         };
@@ -127,7 +129,7 @@ impl Walker<'_> {
             let object = cell.value.pointer().object;
             let is_lasting = matches!(
                 self.objects[cell.object].origin,
-                Origin::Argument | Origin::Global(_)
+                ObjectSource::Argument | ObjectSource::Global(_)
             );
             // If more happens after the store, the pointer may well have served its purpose.
             if is_lasting
@@ -149,7 +151,7 @@ impl Walker<'_> {
 
     fn stack_object_name(&self, object: ObjectId) -> String {
         match self.objects[object].origin {
-            Origin::Local(local) if self.unit[local].name.is_some() => {
+            ObjectSource::Local(local) if self.unit[local].name.is_some() => {
                 format!("the local variable {}", self.object_name(object))
             }
             _ => "memory on the stack".to_owned(),

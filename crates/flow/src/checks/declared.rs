@@ -1,18 +1,21 @@
 //! The sizes that a declaration asks of a buffer, by the attribute `access` or by an array parameter.
 
-use super::strings::{Extent, Transfer};
-use crate::domain::Range;
-use crate::walk::{CallSite, Walker};
+use super::strings::{BufferExtent, BufferUse};
+use crate::domain::Interval;
+use crate::walk::{Analyser, EvaluatedCall};
 use limpide_c::tree::{AccessMode, BinaryOp, DeclaredLength};
 
-impl Walker<'_> {
-    pub fn check_declared_accesses(&mut self, site: &CallSite) {
+impl Analyser<'_> {
+    pub fn check_declared_accesses(&mut self, site: &EvaluatedCall) {
         let types = &self.unit.types;
         let global = &self.unit[site.function];
         let signature = types.signature(global.ty).expect("it is a function");
         let pointee = |index: usize| types.pointee(*types.parameters(signature).get(index)?);
-        let in_bytes = |count: Option<Range>, element| {
-            count?.apply(BinaryOp::Mul, Range::exactly(types.size_of(element).into()))
+        let in_bytes = |count: Option<Interval>, element| {
+            count?.apply(
+                BinaryOp::Mul,
+                Interval::exactly(types.size_of(element).into()),
+            )
         };
 
         for access in &global.rare().accesses {
@@ -22,7 +25,7 @@ impl Walker<'_> {
             };
             let elements = match access.count {
                 Some(count) => site.value(count.into()).range(),
-                None => Some(Range::exactly((!types.is_void(element)).into())),
+                None => Some(Interval::exactly((!types.is_void(element)).into())),
             };
             let count = in_bytes(elements, element);
             if access.mode == AccessMode::ReadOnly {
@@ -30,10 +33,10 @@ impl Walker<'_> {
             } else {
                 self.check_transfer(
                     site,
-                    Transfer::MayWrite,
+                    BufferUse::MayWrite,
                     site.pointer(index),
                     count,
-                    Extent::Object,
+                    BufferExtent::Object,
                 );
             }
         }
@@ -44,16 +47,22 @@ impl Walker<'_> {
                 continue;
             };
             let elements = match array.length {
-                DeclaredLength::Fixed(length) => Some(Range::exactly(length.into())),
+                DeclaredLength::Fixed(length) => Some(Interval::exactly(length.into())),
                 DeclaredLength::Parameter(count) => site.value(count.into()).range(),
             };
             let count = in_bytes(elements, element);
             let transfer = if element.is_const() {
-                Transfer::Reads
+                BufferUse::Reads
             } else {
-                Transfer::MayWrite
+                BufferUse::MayWrite
             };
-            self.check_transfer(site, transfer, site.pointer(index), count, Extent::Object);
+            self.check_transfer(
+                site,
+                transfer,
+                site.pointer(index),
+                count,
+                BufferExtent::Object,
+            );
         }
     }
 }

@@ -9,10 +9,10 @@
 
 use super::null::note_null;
 use super::report::{bytes, fault};
-use super::strings::{Extent, Transfer};
+use super::strings::{BufferExtent, BufferUse};
 use crate::domain::*;
-use crate::library::Library;
-use crate::walk::{CallSite, Walker};
+use crate::library::LibraryModel;
+use crate::walk::{Analyser, EvaluatedCall};
 use limpide_c::types::Integer;
 use limpide_ir::format::{FormatAmount, FormatDirective, FormatFamily, directives};
 use limpide_source::Warning;
@@ -24,7 +24,7 @@ const TELLING_BOUND: i128 = 1 << 30;
 
 /// A number of characters.
 #[derive(Clone, Copy)]
-struct Printed {
+struct PrintedLength {
     least: i128,
     /// What some plausible argument gives.
     likely: i128,
@@ -34,9 +34,9 @@ struct Printed {
     is_open: bool,
 }
 
-impl Printed {
-    fn exactly(count: i128) -> Printed {
-        Printed {
+impl PrintedLength {
+    fn exactly(count: i128) -> PrintedLength {
+        PrintedLength {
             least: count,
             likely: count,
             is_exact: true,
@@ -44,15 +44,15 @@ impl Printed {
         }
     }
 
-    fn at_least(count: i128) -> Printed {
-        Printed {
+    fn at_least(count: i128) -> PrintedLength {
+        PrintedLength {
             is_exact: false,
-            ..Printed::exactly(count)
+            ..PrintedLength::exactly(count)
         }
     }
 
-    fn plus(self, other: Printed) -> Printed {
-        Printed {
+    fn plus(self, other: PrintedLength) -> PrintedLength {
+        PrintedLength {
             least: self.least + other.least,
             likely: self.likely + other.likely,
             is_exact: self.is_exact && other.is_exact,
@@ -60,8 +60,8 @@ impl Printed {
         }
     }
 
-    fn map(self, function: impl Fn(i128) -> i128) -> Printed {
-        Printed {
+    fn map(self, function: impl Fn(i128) -> i128) -> PrintedLength {
+        PrintedLength {
             least: function(self.least),
             likely: function(self.likely),
             ..self
@@ -101,25 +101,25 @@ fn digits(value: i128, directive: &FormatDirective, precision: Amount) -> i128 {
         }
 }
 
-fn printed_real(letter: u8, precision: Amount) -> Printed {
+fn printed_real(letter: u8, precision: Amount) -> PrintedLength {
     let fraction = match precision {
         Amount::Absent => 7,
         Amount::Known(digits @ 1..) => digits + 1,
         Amount::Known(_) | Amount::Unknown => 0,
     };
-    Printed::at_least(match letter {
+    PrintedLength::at_least(match letter {
         b'f' | b'F' => 1 + fraction,
         b'e' | b'E' => 5 + fraction,
         _ => 1,
     })
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// A call of `printf` or one of its kind.
-    pub fn print(&mut self, library: Library, site: &CallSite) -> Value {
+    pub fn print(&mut self, library: LibraryModel, site: &EvaluatedCall) -> AbstractValue {
         let (position, warning) = match library {
-            Library::Printf(position) => (position, Warning::FormatOverflow),
-            Library::Sprintf => (1, Warning::FormatOverflow),
+            LibraryModel::Printf(position) => (position, Warning::FormatOverflow),
+            LibraryModel::Sprintf => (1, Warning::FormatOverflow),
             _ => (2, Warning::FormatTruncation),
         };
         let printed = self.printed_by(site, position, self.level(warning));
@@ -129,43 +129,48 @@ impl Walker<'_> {
             }
             self.forget_shared_memory();
         }
-        if matches!(library, Library::Printf(_)) {
-            return Value::Unknown;
+        if matches!(library, LibraryModel::Printf(_)) {
+            return AbstractValue::Unknown;
         }
 
         let target = site.pointer(0);
         match printed {
-            Some(printed) if library == Library::Sprintf => {
+            Some(printed) if library == LibraryModel::Sprintf => {
                 self.check_printed_overflow(site, printed)
             }
             Some(printed) => self.check_printed_truncation(site, printed),
             None => {}
         }
-        if library == Library::Snprintf && printed.is_none_or(|printed| printed.is_open) {
+        if library == LibraryModel::Snprintf && printed.is_none_or(|printed| printed.is_open) {
             self.check_transfer(
                 site,
-                Transfer::MayWrite,
+                BufferUse::MayWrite,
                 target,
                 site.value(1).range(),
-                Extent::Object,
+                BufferExtent::Object,
             );
         }
         self.write(target, None);
         self.note_measured(target);
         if let Some(printed) =
-            printed.filter(|printed| printed.is_exact && library == Library::Sprintf)
+            printed.filter(|printed| printed.is_exact && library == LibraryModel::Sprintf)
         {
             self.set_length(target, printed.least as u64);
         }
-        Value::Unknown
+        AbstractValue::Unknown
     }
 
     /// What a call prints, without the terminator, if its format is known and plain.
-    fn printed_by(&mut self, site: &CallSite, position: usize, level: u64) -> Option<Printed> {
+    fn printed_by(
+        &mut self,
+        site: &EvaluatedCall,
+        position: usize,
+        level: u64,
+    ) -> Option<PrintedLength> {
         let address = site.pointer(position);
         let length = self.string_length(address)?;
         let format = &self.constant_bytes(address)?[..length as usize];
-        let mut total = Printed::exactly(length.into());
+        let mut total = PrintedLength::exactly(length.into());
         let mut next = position + 1;
         for directive in directives(format, FormatFamily::Printf) {
             if directive.position.is_some() {
@@ -185,9 +190,9 @@ impl Walker<'_> {
             let width = amount(directive.width);
             let precision = amount(directive.precision);
             let printed = match directive.letter? {
-                b'%' => Printed::exactly(1),
-                b'm' => Printed::at_least(0),
-                b'c' | b'p' => Printed::at_least(1),
+                b'%' => PrintedLength::exactly(1),
+                b'm' => PrintedLength::at_least(0),
+                b'c' | b'p' => PrintedLength::at_least(1),
                 b's' if directive.length.is_empty() => {
                     self.printed_string(site, next, precision, level)
                 }
@@ -203,7 +208,7 @@ impl Walker<'_> {
             let padded = match width {
                 Amount::Absent => printed,
                 Amount::Known(width) => printed.map(|count| count.max(width)),
-                Amount::Unknown => Printed {
+                Amount::Unknown => PrintedLength {
                     is_exact: false,
                     ..printed
                 },
@@ -217,11 +222,11 @@ impl Walker<'_> {
 
     fn printed_integer(
         &self,
-        value: Value,
+        value: AbstractValue,
         directive: &FormatDirective,
         precision: Amount,
         level: u64,
-    ) -> Printed {
+    ) -> PrintedLength {
         let bits = match directive.length {
             b"hh" => 8,
             b"h" => 16,
@@ -235,15 +240,15 @@ impl Walker<'_> {
         };
         let range = value
             .range()
-            .map_or(Range::of(integer), |range| range.convert(integer));
+            .map_or(Interval::of(integer), |range| range.convert(integer));
         let count = |value| digits(value, directive, precision);
         let least = count(0.clamp(range.low, range.high));
         let most = count(range.low).max(count(range.high));
         let is_telling = range.precision != Precision::Loose
-            && range.lies_in(Range::new(-TELLING_BOUND, TELLING_BOUND));
+            && range.lies_in(Interval::new(-TELLING_BOUND, TELLING_BOUND));
         let is_plain = !matches!(precision, Amount::Unknown)
             && !directive.flags.iter().any(|flag| b"#'I".contains(flag));
-        Printed {
+        PrintedLength {
             least,
             likely: if is_telling || level >= PESSIMISTIC {
                 most
@@ -257,11 +262,11 @@ impl Walker<'_> {
 
     fn printed_string(
         &mut self,
-        site: &CallSite,
+        site: &EvaluatedCall,
         index: usize,
         precision: Amount,
         level: u64,
-    ) -> Printed {
+    ) -> PrintedLength {
         let value = site.value(index);
         let address = value.pointer();
         if value.null_since().is_some() {
@@ -286,31 +291,31 @@ impl Walker<'_> {
             .filter(|_| !object.is_measured)
             .map(|ty| self.unit.types.size_of(ty));
         let printed = match (self.string_length(address), capacity) {
-            (Some(length), _) => Printed::exactly(length.into()),
-            (None, Some(capacity @ 1..)) => Printed {
+            (Some(length), _) => PrintedLength::exactly(length.into()),
+            (None, Some(capacity @ 1..)) => PrintedLength {
                 likely: i128::from(capacity) - 1,
-                ..Printed::at_least(0)
+                ..PrintedLength::at_least(0)
             },
-            (None, _) => Printed {
+            (None, _) => PrintedLength {
                 likely: (level >= PESSIMISTIC).into(),
                 is_open: true,
-                ..Printed::at_least(0)
+                ..PrintedLength::at_least(0)
             },
         };
         match precision {
             Amount::Absent => printed,
-            Amount::Known(limit) => Printed {
+            Amount::Known(limit) => PrintedLength {
                 is_open: false,
                 ..printed.map(|count| count.min(limit))
             },
-            Amount::Unknown => Printed::at_least(0),
+            Amount::Unknown => PrintedLength::at_least(0),
         }
     }
 
-    fn check_printed_overflow(&mut self, site: &CallSite, printed: Printed) {
+    fn check_printed_overflow(&mut self, site: &EvaluatedCall, printed: PrintedLength) {
         let target = site.pointer(0);
         let Some(room) = self
-            .room(target, Extent::Member)
+            .room(target, BufferExtent::Member)
             .filter(|&room| printed.likely >= room.into())
         else {
             return;
@@ -323,12 +328,12 @@ impl Walker<'_> {
         let diagnostic = self.note_buffer(
             fault(Warning::FormatOverflow, site.at, message),
             target,
-            Extent::Member,
+            BufferExtent::Member,
         );
         self.report(diagnostic.help("make the buffer larger, or use 'snprintf'"));
     }
 
-    fn check_printed_truncation(&mut self, site: &CallSite, printed: Printed) {
+    fn check_printed_truncation(&mut self, site: &EvaluatedCall, printed: PrintedLength) {
         let Some(bound) = site
             .value(1)
             .integer()
@@ -353,7 +358,7 @@ impl Walker<'_> {
             let diagnostic = self.note_buffer(
                 fault(Warning::FormatTruncation, site.at, message),
                 site.pointer(0),
-                Extent::Member,
+                BufferExtent::Member,
             );
             self.report(diagnostic.help("make the buffer larger, or test the result"));
         }
@@ -361,7 +366,7 @@ impl Walker<'_> {
 }
 
 /// "writes 5 bytes" or "may write 9 bytes", with the terminator.
-fn amount_written(printed: Printed, room: u64) -> String {
+fn amount_written(printed: PrintedLength, room: u64) -> String {
     if printed.least < room.into() {
         return format!("may write {} bytes", printed.likely + 1);
     }
@@ -370,5 +375,5 @@ fn amount_written(printed: Printed, room: u64) -> String {
     } else {
         i128::MAX
     };
-    format!("writes {}", bytes(Range::new(printed.least + 1, most)))
+    format!("writes {}", bytes(Interval::new(printed.least + 1, most)))
 }

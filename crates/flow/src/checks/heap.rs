@@ -3,63 +3,72 @@
 
 use super::report::{bytes, fault};
 use crate::domain::*;
-use crate::library::{Contents, Library};
-use crate::walk::{CallSite, Walker};
+use crate::library::{FreshContents, LibraryModel};
+use crate::walk::{Analyser, EvaluatedCall};
 use limpide_c::tree::*;
 use limpide_source::{Loc, Warning};
 
 /// A bound on a size that is above this comes from a type, not from the program.
 const TELLING_BOUND: i128 = 1 << 30;
 
-impl Walker<'_> {
-    pub fn size_of_allocation(&self, size: Option<Range>) -> Size {
+impl Analyser<'_> {
+    pub fn size_of_allocation(&self, size: Option<Interval>) -> KnownSize {
         match size {
-            Some(Range {
+            Some(Interval {
                 length: Some(length),
                 ..
-            }) => Size::Length(length),
-            Some(range) if range.low < 0 || range.high > TELLING_BOUND => Size::Unknown,
-            Some(range) if range.constant().is_some() => Size::Bytes(range.high as u64),
-            Some(range) => Size::AtMost(range.high as u64),
-            None => Size::Unknown,
+            }) => KnownSize::Length(length),
+            Some(range) if range.low < 0 || range.high > TELLING_BOUND => KnownSize::Unknown,
+            Some(range) if range.constant().is_some() => KnownSize::Bytes(range.high as u64),
+            Some(range) => KnownSize::AtMost(range.high as u64),
+            None => KnownSize::Unknown,
         }
     }
 
-    fn new_allocation(&mut self, site: &CallSite, size: Option<Range>) -> ObjectId {
+    fn new_allocation(&mut self, site: &EvaluatedCall, size: Option<Interval>) -> ObjectId {
         if let Some(size) = size {
             self.check_allocation_size(site, size);
         }
         self.new_object(
-            Origin::Heap(site.function),
+            ObjectSource::Heap(site.function),
             site.at,
             self.size_of_allocation(size),
         )
     }
 
-    pub fn allocate(&mut self, site: &CallSite, size: Option<Range>, contents: Contents) -> Value {
+    pub fn allocate(
+        &mut self,
+        site: &EvaluatedCall,
+        size: Option<Interval>,
+        contents: FreshContents,
+    ) -> AbstractValue {
         let object = self.new_allocation(site, size);
-        if contents == Contents::Unwritten {
+        if contents == FreshContents::Unwritten {
             self.state
                 .add_unwritten(object, self.objects[object].all_parts());
         }
-        Value::Pointer(Pointer::to(object, Nullness::Unknown))
+        AbstractValue::Pointer(Pointer::to(object, Nullness::Unknown))
     }
 
-    pub fn reallocate(&mut self, site: &CallSite, size: Option<Range>) -> Value {
+    pub fn reallocate(&mut self, site: &EvaluatedCall, size: Option<Interval>) -> AbstractValue {
         let object = self.new_allocation(site, size);
         self.release(site, 0, DeathCause::Reallocated(object));
-        Value::Pointer(Pointer::to(object, Nullness::Unknown))
+        AbstractValue::Pointer(Pointer::to(object, Nullness::Unknown))
     }
 
-    pub fn allocate_on_stack(&mut self, size: Value, at: Loc) -> Value {
-        let object = self.new_object(Origin::Alloca, at, self.size_of_allocation(size.range()));
+    pub fn allocate_on_stack(&mut self, size: AbstractValue, at: Loc) -> AbstractValue {
+        let object = self.new_object(
+            ObjectSource::Alloca,
+            at,
+            self.size_of_allocation(size.range()),
+        );
         self.state
             .add_unwritten(object, self.objects[object].all_parts());
-        Value::Pointer(Pointer::to(object, Nullness::NotNull))
+        AbstractValue::Pointer(Pointer::to(object, Nullness::NotNull))
     }
 
     /// The object that a function returns, if its attributes make it an allocator.
-    pub fn declared_allocation(&mut self, site: &CallSite) -> Option<ObjectId> {
+    pub fn declared_allocation(&mut self, site: &EvaluatedCall) -> Option<ObjectId> {
         let rare = self.unit[site.function].rare();
         if rare.allocation_size.is_none() && rare.deallocators.is_empty()
             || !self.unit.types.is_pointer(self.unit[site.expr].ty)
@@ -80,7 +89,7 @@ impl Walker<'_> {
         Some(object)
     }
 
-    fn check_allocation_size(&mut self, site: &CallSite, size: Range) {
+    fn check_allocation_size(&mut self, site: &EvaluatedCall, size: Interval) {
         let largest = self.unit.types.max_object_size();
         let limit = largest.min(self.diagnostics.value(Warning::AllocSizeLargerThan));
         if size.low > limit.into() || size.high < 0 {
@@ -109,7 +118,7 @@ impl Walker<'_> {
     }
 
     /// Frees the argument at `index`.
-    pub fn release(&mut self, site: &CallSite, index: usize, cause: DeathCause) {
+    pub fn release(&mut self, site: &EvaluatedCall, index: usize, cause: DeathCause) {
         let value = site.value(index);
         let pointer = value.pointer();
         let object = pointer.object;
@@ -128,7 +137,7 @@ impl Walker<'_> {
         }
         if !matches!(
             self.objects[object].origin,
-            Origin::Heap(_) | Origin::Unknown | Origin::Argument
+            ObjectSource::Heap(_) | ObjectSource::Unknown | ObjectSource::Argument
         ) {
             return;
         }
@@ -138,7 +147,7 @@ impl Walker<'_> {
         }
         self.state.cells.retain(|cell| cell.object != object);
         self.state.unwritten.retain(|fact| fact.object != object);
-        let witness = Witness {
+        let witness = PathWitness {
             via: self.state.path,
             since: self.paths.now(),
             tolerance: Tolerance::NoTests,
@@ -154,12 +163,12 @@ impl Walker<'_> {
         });
     }
 
-    fn check_released_pointer(&mut self, site: &CallSite, pointer: Pointer) {
+    fn check_released_pointer(&mut self, site: &EvaluatedCall, pointer: Pointer) {
         let object = pointer.object;
         let origin = self.objects[object].origin;
         let (warning, what) = match origin {
-            Origin::Unknown | Origin::Argument => return,
-            Origin::Heap(allocator) if !self.may_release(site.function, allocator) => (
+            ObjectSource::Unknown | ObjectSource::Argument => return,
+            ObjectSource::Heap(allocator) if !self.may_release(site.function, allocator) => (
                 Warning::MismatchedDealloc,
                 format!(
                     "cannot release what {} returns",
@@ -167,7 +176,7 @@ impl Walker<'_> {
                 ),
             ),
             // Another allocator may return a pointer past a header of its own.
-            Origin::Heap(allocator)
+            ObjectSource::Heap(allocator)
                 if pointer.low > 0
                     || pointer.high < 0 && self.callees.summary(allocator).library.is_some() =>
             {
@@ -176,7 +185,7 @@ impl Walker<'_> {
                     "is given a pointer into the middle of an allocation".to_owned(),
                 )
             }
-            Origin::Heap(_) => return,
+            ObjectSource::Heap(_) => return,
             _ => (
                 Warning::FreeNonheapObject,
                 format!(
@@ -202,7 +211,7 @@ impl Walker<'_> {
         let name = names.bytes(unit[deallocator].name);
         let is_free = matches!(
             self.callees.summary(deallocator).library,
-            Some(Library::Free | Library::Reallocate(_))
+            Some(LibraryModel::Free | LibraryModel::Reallocate(_))
         );
         if self.callees.summary(allocator).library.is_some() {
             // A function that can stand for `free` for one allocator can do so for `malloc`.

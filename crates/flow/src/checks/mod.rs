@@ -14,4 +14,4 @@ mod truncation;
 mod uninitialized;
 
 pub use recursion::Recursion;
-pub use report::Findings;
+pub use report::FaultLog;

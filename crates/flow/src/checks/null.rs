@@ -2,22 +2,22 @@
 
 use super::report::fault;
 use crate::domain::*;
-use crate::walk::{CallSite, Walker};
+use crate::walk::{Analyser, EvaluatedCall};
 use limpide_c::tree::{ExprKind, GlobalId};
 use limpide_c::types::Type;
 use limpide_source::{Diagnostic, Loc, Warning};
 
 /// Adds where a pointer that surely is null became so. A test that found it null is on the path anyway.
-pub(super) fn note_null(diagnostic: Diagnostic, value: &Value) -> Diagnostic {
+pub(super) fn note_null(diagnostic: Diagnostic, value: &AbstractValue) -> Diagnostic {
     match *value {
-        Value::Null(at) => diagnostic.note(at, "it becomes null here"),
+        AbstractValue::Null(at) => diagnostic.note(at, "it becomes null here"),
         _ => diagnostic,
     }
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     #[inline]
-    pub fn check_dereference(&mut self, address: &Value, accessed: Type, at: Loc) {
+    pub fn check_dereference(&mut self, address: &AbstractValue, accessed: Type, at: Loc) {
         // A volatile access through null is a way to crash on purpose.
         if !self.program.follows_null || accessed.is_volatile() {
             return;
@@ -31,7 +31,7 @@ impl Walker<'_> {
                 ),
                 address,
             ));
-        } else if let Value::Maybe(Hazard::Null(since), witness) = *address
+        } else if let AbstractValue::Maybe(Hazard::Null(since), witness) = *address
             && self.believes(Some(witness))
             && self.blame(since)
         {
@@ -54,7 +54,7 @@ impl Walker<'_> {
                 && limpide_c::library_forbids_null(self.program.names.bytes(global.name), index)
     }
 
-    pub fn check_null_arguments(&mut self, site: &CallSite) {
+    pub fn check_null_arguments(&mut self, site: &EvaluatedCall) {
         for (index, value) in site.values.iter().enumerate() {
             if value.null_since().is_none() || !self.forbids_null(site.function, index) {
                 continue;

@@ -1,8 +1,8 @@
 //! `-Winfinite-recursion`: a function that cannot end without calling itself.
 
 use super::report::fault;
-use crate::domain::State;
-use crate::walk::Walker;
+use crate::domain::AbstractState;
+use crate::walk::Analyser;
 use limpide_c::tree::GlobalFlags;
 use limpide_source::{Loc, Warning};
 
@@ -16,18 +16,18 @@ pub struct Recursion {
 }
 
 impl Recursion {
-    pub fn note_call(&mut self, state: &mut State, at: Loc) {
+    pub fn note_call(&mut self, state: &mut AbstractState, at: Loc) {
         state.has_recursed = true;
         self.first_call.get_or_insert(at);
     }
 
-    pub fn note_end(&mut self, state: &State) {
+    pub fn note_end(&mut self, state: &AbstractState) {
         self.has_end = true;
         self.has_base_case |= !state.has_recursed;
     }
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     pub fn check_recursion(&mut self) {
         let Recursion {
             first_call: Some(call),
@@ -43,7 +43,7 @@ impl Walker<'_> {
             .flags
             .intersects(GlobalFlags::INLINE_ONLY | GlobalFlags::WEAK)
         {
-            self.state = State::blank(crate::domain::PathId::ENTRY);
+            self.state = AbstractState::blank(crate::domain::PathId::ENTRY);
             let message = format!(
                 "{} calls itself on every path, so it never ends",
                 self.function_name(self.function.global)

@@ -1,16 +1,16 @@
 //! From a fault to a diagnostic, with the notes that walk from its cause to it.
 
 use crate::domain::*;
-use crate::walk::Walker;
+use crate::walk::Analyser;
 use limpide_c::tree::{ExprId, ExprKind, GlobalId, Linkage};
 use limpide_source::{Diagnostic, Loc, Note, Stage, Warning};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many of the last tests on a path its notes name.
 const MAX_TESTS: usize = 4;
 
 #[derive(Default)]
-pub struct Findings {
+pub struct FaultLog {
     list: Vec<Diagnostic>,
     /// The faults and the causes that have been reported. Each is reported once.
     blamed: FxHashSet<Loc>,
@@ -24,11 +24,11 @@ pub struct Findings {
     pub(super) unequal_strings: Option<(ExprId, Diagnostic)>,
     /// The copies that lack a terminator, unless the function goes on to store one.
     pub(super) unterminated: Vec<Diagnostic>,
-    /// The functions that some call gives no constant argument, once that has been asked.
-    called_generally: Option<FxHashSet<GlobalId>>,
+    /// Whether every call of a function has a constant argument, once that has been asked of one.
+    specialized: Option<FxHashMap<GlobalId, bool>>,
 }
 
-impl Findings {
+impl FaultLog {
     pub fn note_character_store(&mut self) {
         self.unterminated.clear();
     }
@@ -47,7 +47,7 @@ pub(super) fn fault(warning: Warning, at: Loc, message: impl Into<String>) -> Di
 }
 
 /// "1 byte", "5 bytes" or "5 or more bytes".
-pub(super) fn bytes(count: Range) -> String {
+pub(super) fn bytes(count: Interval) -> String {
     match count.constant() {
         Some(1) => "1 byte".to_owned(),
         Some(count) => format!("{count} bytes"),
@@ -55,7 +55,7 @@ pub(super) fn bytes(count: Range) -> String {
     }
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// The level of a warning, or 0 if it is off.
     pub(super) fn level(&self, warning: Warning) -> u64 {
         if self.diagnostics.is_enabled(warning) {
@@ -73,7 +73,7 @@ impl Walker<'_> {
 
     /// Reports a fault on the path of a witness, if there is one, and then on the current path.
     #[cold]
-    pub(super) fn report_on(&mut self, diagnostic: Diagnostic, witness: Option<Witness>) {
+    pub(super) fn report_on(&mut self, diagnostic: Diagnostic, witness: Option<PathWitness>) {
         let finding = self.complete(diagnostic, witness);
         self.findings.list.extend(finding);
     }
@@ -82,7 +82,7 @@ impl Walker<'_> {
     pub(super) fn complete(
         &mut self,
         mut diagnostic: Diagnostic,
-        witness: Option<Witness>,
+        witness: Option<PathWitness>,
     ) -> Option<Diagnostic> {
         let warning = diagnostic.warning.expect("the analysis only warns");
         let is_repeated = self.findings.silenced > 0
@@ -157,24 +157,20 @@ impl Walker<'_> {
         let find = || {
             let is_constant =
                 |&argument: &ExprId| limpide_c::constant::integer(unit, argument).is_some();
-            let general = |kind| match kind {
-                ExprKind::Call(_, arguments) if !unit[arguments].iter().any(is_constant) => {
-                    program.called(kind)
+            let mut specialized = FxHashMap::default();
+            for expr in &unit.exprs {
+                if let ExprKind::Call(_, arguments) = expr.kind
+                    && let Some(function) = program.called(expr.kind)
+                {
+                    *specialized.entry(function).or_insert(true) &=
+                        unit[arguments].iter().any(is_constant);
                 }
-                _ => None,
-            };
-            unit.exprs
-                .iter()
-                .filter_map(|expr| general(expr.kind))
-                .collect()
+            }
+            specialized
         };
         let id = self.function.global;
         unit[id].linkage != Linkage::External
-            && !self
-                .findings
-                .called_generally
-                .get_or_insert_with(find)
-                .contains(&id)
+            && self.findings.specialized.get_or_insert_with(find).get(&id) == Some(&true)
     }
 
     pub(super) fn function_name(&self, function: GlobalId) -> String {
@@ -184,14 +180,14 @@ impl Walker<'_> {
     /// An object in the words of a message.
     pub(super) fn object_name(&self, object: ObjectId) -> String {
         match self.objects[object].origin {
-            Origin::Local(local) => match self.unit[local].name {
+            ObjectSource::Local(local) => match self.unit[local].name {
                 Some(name) => format!("'{}'", self.program.names.text(name)),
                 None => "a compound literal".to_owned(),
             },
-            Origin::Global(global) => self.function_name(global),
-            Origin::String(_) => "the string".to_owned(),
-            Origin::Alloca | Origin::Heap(_) => "the allocation".to_owned(),
-            Origin::Unknown | Origin::Argument => "the object".to_owned(),
+            ObjectSource::Global(global) => self.function_name(global),
+            ObjectSource::String(_) => "the string".to_owned(),
+            ObjectSource::Alloca | ObjectSource::Heap(_) => "the allocation".to_owned(),
+            ObjectSource::Unknown | ObjectSource::Argument => "the object".to_owned(),
         }
     }
 
@@ -199,17 +195,19 @@ impl Walker<'_> {
     pub(super) fn note_origin(&self, diagnostic: Diagnostic, id: ObjectId) -> Diagnostic {
         let object = &self.objects[id];
         let size = match object.size {
-            Size::Bytes(size) => Some(bytes(Range::exactly(size.into()))),
-            Size::AtMost(size) => Some(format!("at most {size} bytes")),
-            Size::Unknown | Size::Length(_) => None,
+            KnownSize::Bytes(size) => Some(bytes(Interval::exactly(size.into()))),
+            KnownSize::AtMost(size) => Some(format!("at most {size} bytes")),
+            KnownSize::Unknown | KnownSize::Length(_) => None,
         };
         let message = match (object.origin, size) {
-            (Origin::Unknown | Origin::Argument, _) => return diagnostic,
-            (Origin::Alloca | Origin::Heap(_), Some(size)) => {
+            (ObjectSource::Unknown | ObjectSource::Argument, _) => return diagnostic,
+            (ObjectSource::Alloca | ObjectSource::Heap(_), Some(size)) => {
                 format!("it is allocated here, with {size}")
             }
-            (Origin::Alloca | Origin::Heap(_), None) => "it is allocated here".to_owned(),
-            (Origin::String(_), size) => {
+            (ObjectSource::Alloca | ObjectSource::Heap(_), None) => {
+                "it is allocated here".to_owned()
+            }
+            (ObjectSource::String(_), size) => {
                 format!("the string is here, with {}", size.unwrap_or_default())
             }
             (_, Some(size)) => format!("{} is declared here, with {size}", self.object_name(id)),
@@ -225,7 +223,7 @@ impl Walker<'_> {
     }
 
     /// Whether a fact that may have a witness is to be believed here.
-    pub(super) fn believes(&self, witness: Option<Witness>) -> bool {
+    pub(super) fn believes(&self, witness: Option<PathWitness>) -> bool {
         witness.is_none_or(|witness| self.paths.admits(self.state.path, witness))
     }
 }

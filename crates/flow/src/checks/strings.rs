@@ -3,29 +3,29 @@
 
 use super::report::{bytes, fault};
 use crate::domain::*;
-use crate::library::{Contents, Library};
-use crate::walk::{CallSite, Walker};
+use crate::library::{FreshContents, LibraryModel};
+use crate::walk::{Analyser, EvaluatedCall};
 use limpide_c::tree::{BinaryOp, ExprId};
 use limpide_source::{Diagnostic, Warning};
 
 /// What a function must stay inside. `memcpy` may run over several members; `strcpy` may not.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Extent {
+pub(super) enum BufferExtent {
     Object,
     Member,
 }
 
 /// What a call does with a buffer.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Transfer {
+pub(super) enum BufferUse {
     Reads,
     Writes,
     MayWrite,
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// The most bytes that there can be from an address on.
-    pub(super) fn room(&self, address: Pointer, extent: Extent) -> Option<u64> {
+    pub(super) fn room(&self, address: Pointer, extent: BufferExtent) -> Option<u64> {
         let size = self.objects[address.object].most_bytes();
         let in_object = size.map(|size| {
             if address.high < 0 {
@@ -34,7 +34,7 @@ impl Walker<'_> {
                 size.saturating_sub(address.low.max(0) as u64)
             }
         });
-        let member = address.member.filter(|_| extent == Extent::Member);
+        let member = address.member.filter(|_| extent == BufferExtent::Member);
         let in_member = member.map(|member| {
             self.unit
                 .types
@@ -48,11 +48,11 @@ impl Walker<'_> {
         &self,
         diagnostic: Diagnostic,
         address: Pointer,
-        extent: Extent,
+        extent: BufferExtent,
     ) -> Diagnostic {
         match address
             .member
-            .filter(|_| self.room(address, extent) != self.room(address, Extent::Object))
+            .filter(|_| self.room(address, extent) != self.room(address, BufferExtent::Object))
         {
             Some(member) => {
                 diagnostic.note(self.unit[member.field].at, "the array is declared here")
@@ -64,11 +64,11 @@ impl Walker<'_> {
     /// Checks that `count` bytes fit at an address. Returns whether they may.
     pub(super) fn check_transfer(
         &mut self,
-        site: &CallSite,
-        transfer: Transfer,
+        site: &EvaluatedCall,
+        transfer: BufferUse,
         address: Pointer,
-        count: Option<Range>,
-        extent: Extent,
+        count: Option<Interval>,
+        extent: BufferExtent,
     ) -> bool {
         let Some(count) = count.filter(|count| count.low > 0) else {
             return true;
@@ -80,13 +80,13 @@ impl Walker<'_> {
         let excess = match (room, transfer) {
             _ if is_absurd => ", more than the largest object".to_owned(),
             (None, _) => return true,
-            (Some(room), Transfer::Reads) => format!(" where there are only {room}"),
+            (Some(room), BufferUse::Reads) => format!(" where there are only {room}"),
             (Some(room), _) => format!(" where there is room for {room}"),
         };
         let (warning, verb) = match transfer {
-            Transfer::Reads => (Warning::StringopOverread, "reads"),
-            Transfer::Writes => (Warning::StringopOverflow, "writes"),
-            Transfer::MayWrite => (Warning::StringopOverflow, "may write"),
+            BufferUse::Reads => (Warning::StringopOverread, "reads"),
+            BufferUse::Writes => (Warning::StringopOverflow, "writes"),
+            BufferUse::MayWrite => (Warning::StringopOverflow, "may write"),
         };
         let message = format!(
             "{} {verb} {}{excess}",
@@ -103,27 +103,27 @@ impl Walker<'_> {
             return self.state.length(address.object)?.checked_sub(offset);
         };
         let length = text.iter().take_while(|&&byte| byte != 0).count() as u64;
-        (length < self.room(address, Extent::Object)?).then_some(length)
+        (length < self.room(address, BufferExtent::Object)?).then_some(length)
     }
 
     /// Checks that an argument is a string. Returns its length, if that is known.
-    pub(super) fn read_string(&mut self, site: &CallSite, index: usize) -> Option<u64> {
+    pub(super) fn read_string(&mut self, site: &EvaluatedCall, index: usize) -> Option<u64> {
         let address = site.pointer(index);
         self.check_read_by(site, address);
         let length = self.string_length(address);
         if length.is_some()
             || !self.check_transfer(
                 site,
-                Transfer::Reads,
+                BufferUse::Reads,
                 address,
-                Some(Range::new(1, i128::MAX)),
-                Extent::Object,
+                Some(Interval::new(1, i128::MAX)),
+                BufferExtent::Object,
             )
         {
             return length;
         }
         let problem = if self.constant_bytes(address).is_some()
-            && self.room(address, Extent::Object).is_some()
+            && self.room(address, BufferExtent::Object).is_some()
         {
             "has no terminator"
         } else if self.is_nonstring(site, index) {
@@ -139,66 +139,70 @@ impl Walker<'_> {
         self.report(self.note_buffer(
             fault(Warning::StringopOverread, site.at, message),
             address,
-            Extent::Member,
+            BufferExtent::Member,
         ));
         None
     }
 
-    pub fn string_function(&mut self, library: Library, site: &CallSite) -> Value {
+    pub fn string_function(
+        &mut self,
+        library: LibraryModel,
+        site: &EvaluatedCall,
+    ) -> AbstractValue {
         let first = site.pointer(0);
         match library {
-            Library::Memcpy | Library::Memmove => {
+            LibraryModel::Memcpy | LibraryModel::Memmove => {
                 let count = site.value(2).range();
                 self.read_bytes(site, site.pointer(1), count);
-                self.write_bytes(site, Transfer::Writes, first, count, Extent::Object);
-                if library == Library::Memcpy {
+                self.write_bytes(site, BufferUse::Writes, first, count, BufferExtent::Object);
+                if library == LibraryModel::Memcpy {
                     self.check_overlap(site, count.map_or(0, |count| count.low));
                 }
             }
-            Library::Memset(count) => self.write_bytes(
+            LibraryModel::Memset(count) => self.write_bytes(
                 site,
-                Transfer::Writes,
+                BufferUse::Writes,
                 first,
                 site.value(count).range(),
-                Extent::Object,
+                BufferExtent::Object,
             ),
-            Library::Memcmp => {
+            LibraryModel::Memcmp => {
                 self.read_bytes(site, first, site.value(2).range());
                 self.read_bytes(site, site.pointer(1), site.value(2).range());
-                return Value::Unknown;
+                return AbstractValue::Unknown;
             }
-            Library::Strcpy => self.copy_string(site),
-            Library::Strncpy => {
+            LibraryModel::Strcpy => self.copy_string(site),
+            LibraryModel::Strncpy => {
                 let count = site.value(2).range();
                 self.check_bounded_copy(site);
                 self.note_measured(first);
-                self.write_bytes(site, Transfer::Writes, first, count, Extent::Member);
+                self.write_bytes(site, BufferUse::Writes, first, count, BufferExtent::Member);
             }
-            Library::Strcat | Library::Strncat => self.append_string(library, site),
-            Library::Strlen => return self.measure_string(site),
-            Library::Strcmp | Library::Strncmp => {
+            LibraryModel::Strcat | LibraryModel::Strncat => self.append_string(library, site),
+            LibraryModel::Strlen => return self.measure_string(site),
+            LibraryModel::Strcmp | LibraryModel::Strncmp => {
                 self.compare_strings(library, site);
-                return Value::Unknown;
+                return AbstractValue::Unknown;
             }
-            Library::ReadStrings(strings) => {
+            LibraryModel::ReadStrings(strings) => {
                 for &index in strings {
                     self.read_string(site, index);
                 }
                 return self.derived_result(site);
             }
-            Library::Input(buffer, factors) => {
+            LibraryModel::Input(buffer, factors) => {
                 self.write_bytes(
                     site,
-                    Transfer::MayWrite,
+                    BufferUse::MayWrite,
                     site.pointer(buffer),
                     site.product(factors),
-                    Extent::Object,
+                    BufferExtent::Object,
                 );
                 return self.derived_result(site);
             }
-            Library::Output(buffer, factors) => {
+            LibraryModel::Output(buffer, factors) => {
                 self.read_bytes(site, site.pointer(buffer), site.product(factors));
-                return Value::Unknown;
+                return self.derived_result(site);
             }
             _ => unreachable!("not a function on strings or bytes"),
         }
@@ -214,25 +218,31 @@ impl Walker<'_> {
     }
 
     /// A result that may point anywhere into the first argument.
-    fn derived_result(&mut self, site: &CallSite) -> Value {
-        let Value::Pointer(start) = site.value(0) else {
-            return Value::Unknown;
+    fn derived_result(&mut self, site: &EvaluatedCall) -> AbstractValue {
+        let AbstractValue::Pointer(start) = site.value(0) else {
+            return AbstractValue::Unknown;
         };
         if !self.unit.types.is_pointer(self.unit[site.expr].ty)
             || !self.objects[start.object].is_on_stack()
         {
             self.escape(&site.value(0));
-            return Value::Unknown;
+            return AbstractValue::Unknown;
         }
-        let anywhere = start.advance(Range::new(0, i32::MAX.into()), 1);
-        Value::Pointer(Pointer {
+        let anywhere = start.advance(Interval::new(0, i32::MAX.into()), 1);
+        AbstractValue::Pointer(Pointer {
             nullness: Nullness::Unknown,
             ..anywhere
         })
     }
 
-    pub(super) fn read_bytes(&mut self, site: &CallSite, address: Pointer, count: Option<Range>) {
-        let fits = self.check_transfer(site, Transfer::Reads, address, count, Extent::Object);
+    pub(super) fn read_bytes(
+        &mut self,
+        site: &EvaluatedCall,
+        address: Pointer,
+        count: Option<Interval>,
+    ) {
+        let fits =
+            self.check_transfer(site, BufferUse::Reads, address, count, BufferExtent::Object);
         // Copying a structure with some members unset is harmless.
         let is_untouched = self
             .state
@@ -245,11 +255,11 @@ impl Walker<'_> {
 
     fn write_bytes(
         &mut self,
-        site: &CallSite,
-        transfer: Transfer,
+        site: &EvaluatedCall,
+        transfer: BufferUse,
         address: Pointer,
-        count: Option<Range>,
-        extent: Extent,
+        count: Option<Interval>,
+        extent: BufferExtent,
     ) {
         self.check_transfer(site, transfer, address, count, extent);
         if let Some(length) = count.and_then(|count| count.length) {
@@ -259,8 +269,13 @@ impl Walker<'_> {
     }
 
     /// Checks a write of a string's length, plus a constant, to an allocation whose size is like that too.
-    fn check_measured_room(&mut self, site: &CallSite, address: Pointer, written: Length) {
-        if let Size::Length(room) = self.objects[address.object].size
+    fn check_measured_room(
+        &mut self,
+        site: &EvaluatedCall,
+        address: Pointer,
+        written: StringLength,
+    ) {
+        if let KnownSize::Length(room) = self.objects[address.object].size
             && room.string == written.string
             && !self.objects[room.string].is_written_since_strlen
             && i16::from(written.plus) == i16::from(room.plus) + 1
@@ -278,38 +293,38 @@ impl Walker<'_> {
         }
     }
 
-    fn copy_string(&mut self, site: &CallSite) {
+    fn copy_string(&mut self, site: &EvaluatedCall) {
         let target = site.pointer(0);
         let source = site.pointer(1);
         let length = self.read_string(site, 1);
-        let count = length.map(|length| Range::exactly(i128::from(length) + 1));
+        let count = length.map(|length| Interval::exactly(i128::from(length) + 1));
         // Any string but the empty one takes two bytes.
         self.check_overlap(site, count.map_or(2, |count| count.low));
         if source.offset() == Some(0) {
             self.check_measured_room(
                 site,
                 target,
-                Length {
+                StringLength {
                     string: source.object,
                     plus: 1,
                 },
             );
         }
-        self.write_bytes(site, Transfer::Writes, target, count, Extent::Member);
+        self.write_bytes(site, BufferUse::Writes, target, count, BufferExtent::Member);
         match length {
             Some(length) => self.set_length(target, length),
-            None if self.objects[source.object].origin != Origin::Argument => {
+            None if self.objects[source.object].origin != ObjectSource::Argument => {
                 self.note_measured(target)
             }
             None => {}
         }
     }
 
-    fn append_string(&mut self, library: Library, site: &CallSite) {
+    fn append_string(&mut self, library: LibraryModel, site: &EvaluatedCall) {
         let target = site.pointer(0);
         self.check_read_by(site, target);
         let before = self.string_length(target);
-        let added = if library == Library::Strcat {
+        let added = if library == LibraryModel::Strcat {
             self.read_string(site, 1)
         } else {
             self.check_bounded_append(site);
@@ -321,40 +336,40 @@ impl Walker<'_> {
                 .zip(bound)
                 .map(|(length, bound)| length.min(bound))
         };
-        let end = target.advance(Range::exactly(before.unwrap_or(0).into()), 1);
-        let count = added.map(|added| Range::exactly(i128::from(added) + 1));
-        self.check_transfer(site, Transfer::Writes, end, count, Extent::Member);
+        let end = target.advance(Interval::exactly(before.unwrap_or(0).into()), 1);
+        let count = added.map(|added| Interval::exactly(i128::from(added) + 1));
+        self.check_transfer(site, BufferUse::Writes, end, count, BufferExtent::Member);
         self.write(target, None);
         match before.zip(added) {
-            Some((before, added)) => self.set_length(target, before + added),
+            Some((before, added)) => self.set_length(target, before.saturating_add(added)),
             None => self.note_measured(target),
         }
     }
 
-    fn measure_string(&mut self, site: &CallSite) -> Value {
+    fn measure_string(&mut self, site: &EvaluatedCall) -> AbstractValue {
         let address = site.pointer(0);
         if let Some(length) = self.read_string(site, 0) {
-            return Value::constant(length.into());
+            return AbstractValue::constant(length.into());
         }
         self.note_measured(address);
         self.objects[address.object].is_written_since_strlen = false;
         let is_named = address.offset() == Some(0) && address.object != ObjectId::ANY;
-        let length = is_named.then_some(Length {
+        let length = is_named.then_some(StringLength {
             string: address.object,
             plus: 0,
         });
-        Value::Int(Range {
+        AbstractValue::Int(Interval {
             length,
-            ..Range::new(0, i128::from(self.unit.types.max_object_size()) - 2)
+            ..Interval::new(0, i128::from(self.unit.types.max_object_size()) - 2)
         })
     }
 
-    pub fn duplicate_string(&mut self, site: &CallSite) -> Value {
+    pub fn duplicate_string(&mut self, site: &EvaluatedCall) -> AbstractValue {
         let length = self.read_string(site, 0);
         let copy = self.allocate(
             site,
-            length.map(|length| Range::exactly(i128::from(length) + 1)),
-            Contents::Written,
+            length.map(|length| Interval::exactly(i128::from(length) + 1)),
+            FreshContents::Written,
         );
         if let Some(length) = length {
             self.set_length(copy.pointer(), length);
@@ -363,7 +378,7 @@ impl Walker<'_> {
     }
 
     /// Checks that the first two arguments are at least `count` bytes apart. The checker reports equal ones.
-    fn check_overlap(&mut self, site: &CallSite, count: i128) {
+    fn check_overlap(&mut self, site: &EvaluatedCall, count: i128) {
         let [target, source] = [0, 1].map(|index| site.pointer(index));
         if target.object == source.object
             && target.object != ObjectId::ANY
@@ -371,7 +386,7 @@ impl Walker<'_> {
             && (1..count).contains(&to.abs_diff(from).into())
         {
             let function = self.function_name(site.function);
-            let distance = bytes(Range::exactly(to.abs_diff(from).into()));
+            let distance = bytes(Interval::exactly(to.abs_diff(from).into()));
             let message = format!(
                 "the source and the destination of {function} overlap: they are only {distance} apart"
             );
@@ -379,23 +394,23 @@ impl Walker<'_> {
         }
     }
 
-    fn compare_strings(&mut self, library: Library, site: &CallSite) {
-        let mut bound = Range::exactly(i128::MAX / 2);
-        if library == Library::Strcmp {
+    fn compare_strings(&mut self, library: LibraryModel, site: &EvaluatedCall) {
+        let mut bound = Interval::exactly(i128::MAX / 2);
+        if library == LibraryModel::Strcmp {
             self.read_string(site, 0);
             self.read_string(site, 1);
         } else {
-            bound = site.value(2).range().unwrap_or(Range::exactly(0));
+            bound = site.value(2).range().unwrap_or(Interval::exactly(0));
         }
         for (array, other) in [
             (site.pointer(0), site.pointer(1)),
             (site.pointer(1), site.pointer(0)),
         ] {
-            if let Some(room) = self.room(array, Extent::Object)
+            if let Some(room) = self.room(array, BufferExtent::Object)
                 && let Some(length) = self.string_length(other).filter(|&length| length >= room)
                 && self.constant_bytes(array).is_none()
                 && bound
-                    .satisfying(BinaryOp::Le, Range::exactly(room.into()))
+                    .satisfying(BinaryOp::Le, Interval::exactly(room.into()))
                     .is_none()
             {
                 let message = format!(

@@ -1,14 +1,14 @@
 //! `strncpy` and `strncat`, whose bounds are easily misunderstood: `-Wstringop-truncation`.
 
 use super::report::{bytes, fault};
-use super::strings::{Extent, Transfer};
+use super::strings::{BufferExtent, BufferUse};
 use crate::domain::*;
-use crate::walk::{CallSite, Walker};
+use crate::walk::{Analyser, EvaluatedCall};
 use limpide_source::{Diagnostic, Warning};
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// Whether an argument is declared as characters that need no terminator.
-    pub(super) fn is_nonstring(&self, site: &CallSite, index: usize) -> bool {
+    pub(super) fn is_nonstring(&self, site: &EvaluatedCall, index: usize) -> bool {
         let nonstrings = &self.unit.nonstrings;
         if nonstrings.is_empty() {
             return false;
@@ -28,7 +28,7 @@ impl Walker<'_> {
     }
 
     /// The fault of a bound that is `strlen` of the source.
-    fn bounded_by_source(&self, site: &CallSite, bound: Range) -> Option<Diagnostic> {
+    fn bounded_by_source(&self, site: &EvaluatedCall, bound: Interval) -> Option<Diagnostic> {
         let source = site.pointer(1);
         let length = bound
             .length
@@ -50,7 +50,7 @@ impl Walker<'_> {
     }
 
     /// Checks a call of `strncpy`.
-    pub(super) fn check_bounded_copy(&mut self, site: &CallSite) {
+    pub(super) fn check_bounded_copy(&mut self, site: &EvaluatedCall) {
         let Some(bound) = site
             .value(2)
             .range()
@@ -66,13 +66,13 @@ impl Walker<'_> {
         }
     }
 
-    fn missing_terminator(&self, site: &CallSite, bound: Range) -> Option<Diagnostic> {
+    fn missing_terminator(&self, site: &EvaluatedCall, bound: Interval) -> Option<Diagnostic> {
         let count = u64::try_from(bound.constant()?)
             .ok()
             .filter(|&count| count > 0)?;
         let target = site.pointer(0);
         let source = site.pointer(1);
-        let room = self.room(target, Extent::Member);
+        let room = self.room(target, BufferExtent::Member);
         // An overflow is worse, and is reported instead.
         if room.is_some_and(|room| room < count) {
             return None;
@@ -85,7 +85,7 @@ impl Walker<'_> {
             None if room == Some(count)
                 && target.offset().is_some()
                 && self
-                    .room(source, Extent::Member)
+                    .room(source, BufferExtent::Member)
                     .is_none_or(|size| size > count) =>
             {
                 format!(
@@ -101,13 +101,13 @@ impl Walker<'_> {
             format!("{} {message}", self.function_name(site.function)),
         );
         Some(
-            self.note_buffer(diagnostic, target, Extent::Member)
+            self.note_buffer(diagnostic, target, BufferExtent::Member)
                 .help("store a terminator afterwards, or use 'snprintf'"),
         )
     }
 
     /// Checks a call of `strncat`, which writes a terminator beyond its bound.
-    pub(super) fn check_bounded_append(&mut self, site: &CallSite) {
+    pub(super) fn check_bounded_append(&mut self, site: &EvaluatedCall) {
         let Some(bound) = site.value(2).range() else {
             return;
         };
@@ -118,16 +118,16 @@ impl Walker<'_> {
         if self.string_length(site.pointer(1)).is_some()
             || !self.check_transfer(
                 site,
-                Transfer::MayWrite,
+                BufferUse::MayWrite,
                 target,
                 Some(bound),
-                Extent::Member,
+                BufferExtent::Member,
             )
         {
             return;
         }
         if self
-            .room(target, Extent::Member)
+            .room(target, BufferExtent::Member)
             .is_some_and(|room| bound.constant() == Some(room.into()))
         {
             let message = format!(
@@ -137,7 +137,7 @@ impl Walker<'_> {
             let diagnostic = self.note_buffer(
                 fault(Warning::StringopOverflow, site.at, message),
                 target,
-                Extent::Member,
+                BufferExtent::Member,
             );
             self.report(
                 diagnostic.help("the bound is how much may be added: 'sizeof to - strlen(to) - 1'"),

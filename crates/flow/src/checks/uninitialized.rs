@@ -8,11 +8,11 @@
 
 use super::report::fault;
 use crate::domain::*;
-use crate::walk::{CallSite, Walker};
+use crate::walk::{Analyser, EvaluatedCall};
 use limpide_c::tree::*;
 use limpide_source::{Diagnostic, Loc, Warning};
 
-fn used_unset(what: &str, at: Loc, witness: Option<Witness>) -> Diagnostic {
+fn used_unset(what: &str, at: Loc, witness: Option<PathWitness>) -> Diagnostic {
     match witness {
         None => fault(
             Warning::Uninitialized,
@@ -27,20 +27,20 @@ fn used_unset(what: &str, at: Loc, witness: Option<Witness>) -> Diagnostic {
     }
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     #[cold]
-    pub fn check_variable_read(&mut self, local: LocalId, value: Value, at: Loc) {
+    pub fn check_variable_read(&mut self, local: LocalId, value: AbstractValue, at: Loc) {
         match value {
-            Value::Unset(unset) => self.report_unset(unset, at, None),
-            Value::Maybe(Hazard::Unset(unset), witness) => {
+            AbstractValue::Unset(unset) => self.report_unset(unset, at, None),
+            AbstractValue::Maybe(Hazard::Unset(unset), witness) => {
                 self.report_unset(unset, at, Some(witness))
             }
-            Value::Clobbered(assigned) => self.report_clobbered(local, assigned, at),
+            AbstractValue::Clobbered(assigned) => self.report_clobbered(local, assigned, at),
             _ => unreachable!("the variable has a value"),
         }
     }
 
-    fn report_unset(&mut self, local: LocalId, at: Loc, witness: Option<Witness>) {
+    fn report_unset(&mut self, local: LocalId, at: Loc, witness: Option<PathWitness>) {
         let Local {
             name: Some(name),
             at: declared,
@@ -93,7 +93,7 @@ impl Walker<'_> {
     }
 
     /// Checks a function's read of at least the first byte at an address.
-    pub(super) fn check_read_by(&mut self, site: &CallSite, address: Pointer) {
+    pub(super) fn check_read_by(&mut self, site: &EvaluatedCall, address: Pointer) {
         if let Some(fact) = self
             .unwritten_at(address, 1)
             .filter(|fact| fact.witness.is_none())
@@ -108,7 +108,7 @@ impl Walker<'_> {
     }
 
     /// A function that gets a pointer to `const` can do little else than read from it.
-    pub fn check_constant_pointers(&mut self, site: &CallSite) {
+    pub fn check_constant_pointers(&mut self, site: &EvaluatedCall) {
         if self.state.unwritten.is_empty() {
             return;
         }
@@ -151,7 +151,7 @@ impl Walker<'_> {
             return;
         }
         let diagnostic = match object.origin {
-            Origin::Local(_) => diagnostic
+            ObjectSource::Local(_) => diagnostic
                 .note(
                     object.at,
                     format!(

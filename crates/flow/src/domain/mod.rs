@@ -6,8 +6,8 @@ mod range;
 mod state;
 mod value;
 
-pub use object::{Object, ObjectId, Origin, Size};
-pub use path::{Freedom, Outcome, PathId, Paths, Tolerance, Witness};
-pub use range::{Length, Precision, Range};
-pub use state::{Cell, Death, DeathCause, State, Unwritten};
-pub use value::{Hazard, MemberArray, Nullness, Pointer, Value};
+pub use object::{AbstractObject, KnownSize, ObjectId, ObjectSource};
+pub use path::{Freedom, Outcome, PathId, PathTree, PathWitness, Tolerance};
+pub use range::{Interval, Precision, StringLength};
+pub use state::{AbstractState, Death, DeathCause, MemoryCell, Unwritten};
+pub use value::{AbstractValue, Hazard, MemberArray, Nullness, Pointer};

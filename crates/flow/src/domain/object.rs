@@ -1,6 +1,6 @@
 //! Abstract objects: a variable in memory, one evaluation of an allocation, or whatever some pointer points to.
 
-use super::{Length, PathId};
+use super::{PathId, StringLength};
 use limpide_c::tree::{Bytes, GlobalId, LocalId};
 use limpide_source::Loc;
 
@@ -12,7 +12,7 @@ impl ObjectId {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum ObjectSource {
     /// What a pointer of unknown value points into. Offsets count from that pointer.
     Unknown,
     /// Likewise, for a parameter as the caller gave it.
@@ -26,19 +26,19 @@ pub enum Origin {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Size {
+pub enum KnownSize {
     Unknown,
     Bytes(u64),
     AtMost(u64),
-    Length(Length),
+    Length(StringLength),
 }
 
 #[derive(Clone, Copy)]
-pub struct Object {
-    pub origin: Origin,
+pub struct AbstractObject {
+    pub origin: ObjectSource,
     /// Its declaration or allocation.
     pub at: Loc,
-    pub size: Size,
+    pub size: KnownSize,
     /// The analysis knows every pointer to it, so no call and no store through another pointer changes it.
     pub is_private: bool,
     /// The program has dealt with the length of its string, and so may know a better bound than the size.
@@ -49,13 +49,16 @@ pub struct Object {
     pub made_on: PathId,
 }
 
-impl Object {
-    pub fn new(origin: Origin, at: Loc, size: Size) -> Object {
-        Object {
+impl AbstractObject {
+    pub fn new(origin: ObjectSource, at: Loc, size: KnownSize) -> AbstractObject {
+        AbstractObject {
             origin,
             at,
             size,
-            is_private: matches!(origin, Origin::Local(_) | Origin::Alloca | Origin::Heap(_)),
+            is_private: matches!(
+                origin,
+                ObjectSource::Local(_) | ObjectSource::Alloca | ObjectSource::Heap(_)
+            ),
             is_measured: false,
             is_written_since_strlen: false,
             calls_before: 0,
@@ -65,24 +68,24 @@ impl Object {
 
     /// Whether the analysis knows which object it is, and so where it starts.
     pub fn is_identified(&self) -> bool {
-        !matches!(self.origin, Origin::Unknown | Origin::Argument)
+        !matches!(self.origin, ObjectSource::Unknown | ObjectSource::Argument)
     }
 
     pub fn is_on_stack(&self) -> bool {
-        matches!(self.origin, Origin::Local(_) | Origin::Alloca)
+        matches!(self.origin, ObjectSource::Local(_) | ObjectSource::Alloca)
     }
 
     pub fn most_bytes(&self) -> Option<u64> {
         match self.size {
-            Size::Bytes(bytes) | Size::AtMost(bytes) => Some(bytes),
-            Size::Unknown | Size::Length(_) => None,
+            KnownSize::Bytes(bytes) | KnownSize::AtMost(bytes) => Some(bytes),
+            KnownSize::Unknown | KnownSize::Length(_) => None,
         }
     }
 
     /// The object is cut into at most 64 equal parts. This is the set of those that the bytes from `start` up to
     /// `end` touch.
     pub fn parts(&self, start: i64, end: i64) -> u64 {
-        let Size::Bytes(size @ 1..) = self.size else {
+        let KnownSize::Bytes(size @ 1..) = self.size else {
             return u64::MAX;
         };
         let start = start.max(0) as u64;

@@ -62,7 +62,7 @@ pub enum Tolerance {
 
 /// The evidence for what holds on only some of the paths that have met.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Witness {
+pub struct PathWitness {
     /// A path on which it holds.
     pub via: PathId,
     /// The first node that was made after the paths met.
@@ -71,11 +71,11 @@ pub struct Witness {
 }
 
 #[derive(Default)]
-pub struct Paths {
+pub struct PathTree {
     nodes: IndexVec<PathId, PathNode>,
 }
 
-impl Paths {
+impl PathTree {
     /// Leaves only [`PathId::ENTRY`].
     pub fn reset(&mut self) {
         self.nodes.clear();
@@ -147,7 +147,7 @@ impl Paths {
     }
 
     /// Whether no test on `path` can have ruled out the witness.
-    pub fn admits(&self, path: PathId, witness: Witness) -> bool {
+    pub fn admits(&self, path: PathId, witness: PathWitness) -> bool {
         match witness.tolerance {
             Tolerance::NoTests | Tolerance::FirstIteration => path < witness.since,
             Tolerance::IndependentTests => self.nodes[path].dependent < witness.since,
@@ -155,7 +155,7 @@ impl Paths {
     }
 
     /// Whether the witness still stands when `path` meets another.
-    pub fn preserves(&self, path: PathId, mut witness: Witness) -> bool {
+    pub fn preserves(&self, path: PathId, mut witness: PathWitness) -> bool {
         if witness.tolerance == Tolerance::FirstIteration {
             witness.tolerance = Tolerance::IndependentTests;
         }

@@ -24,22 +24,22 @@ pub enum Precision {
 
 /// `strlen` of the string at the start of an object, plus a constant.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Length {
+pub struct StringLength {
     pub string: ObjectId,
     pub plus: i8,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Range {
+pub struct Interval {
     pub low: i128,
     pub high: i128,
     pub precision: Precision,
-    pub length: Option<Length>,
+    pub length: Option<StringLength>,
 }
 
-impl Range {
-    pub fn new(low: i128, high: i128) -> Range {
-        Range {
+impl Interval {
+    pub fn new(low: i128, high: i128) -> Interval {
+        Interval {
             low,
             high,
             precision: Precision::Loose,
@@ -47,34 +47,34 @@ impl Range {
         }
     }
 
-    pub fn exactly(value: i128) -> Range {
-        Range::new(value, value)
+    pub fn exactly(value: i128) -> Interval {
+        Interval::new(value, value)
     }
 
     /// All the values of a type of at most 64 bits.
-    pub fn of(integer: Integer) -> Range {
+    pub fn of(integer: Integer) -> Interval {
         let count = 1i128 << integer.bits;
         if integer.signed {
-            Range::new(-count / 2, count / 2 - 1)
+            Interval::new(-count / 2, count / 2 - 1)
         } else {
-            Range::new(0, count - 1)
+            Interval::new(0, count - 1)
         }
     }
 
-    pub fn with(self, precision: Precision) -> Range {
-        Range { precision, ..self }
+    pub fn with(self, precision: Precision) -> Interval {
+        Interval { precision, ..self }
     }
 
     pub fn constant(self) -> Option<i128> {
         (self.low == self.high).then_some(self.low)
     }
 
-    pub fn lies_in(self, other: Range) -> bool {
+    pub fn lies_in(self, other: Interval) -> bool {
         other.low <= self.low && self.high <= other.high
     }
 
-    pub fn hull(self, other: Range) -> Range {
-        Range::new(self.low.min(other.low), self.high.max(other.high))
+    pub fn hull(self, other: Interval) -> Interval {
+        Interval::new(self.low.min(other.low), self.high.max(other.high))
     }
 
     /// Whether some value of it is sure to be possible.
@@ -87,18 +87,18 @@ impl Range {
     }
 
     /// The values after a conversion, which wraps.
-    pub fn convert(self, to: Integer) -> Range {
-        let all = Range::of(to);
+    pub fn convert(self, to: Integer) -> Interval {
+        let all = Interval::of(to);
         if self.lies_in(all) {
             return self;
         }
-        let wrapped = Range::new(to.wrap(self.low), to.wrap(self.high));
+        let wrapped = Interval::new(to.wrap(self.low), to.wrap(self.high));
         let stays_whole = self.high.checked_sub(self.low) == Some(wrapped.high - wrapped.low);
         if stays_whole { wrapped } else { all }
     }
 
     /// The values that stand in the relation `op` to some value of `other`, or `None` if there are none.
-    pub fn satisfying(self, op: BinaryOp, other: Range) -> Option<Range> {
+    pub fn satisfying(self, op: BinaryOp, other: Interval) -> Option<Interval> {
         let mut range = self;
         match op {
             BinaryOp::Lt => range.high = self.high.min(other.high - 1),
@@ -126,15 +126,15 @@ impl Range {
     }
 
     /// The mathematical results of an arithmetic operation, if there is a rule for it.
-    pub fn apply(self, op: BinaryOp, right: Range) -> Option<Range> {
+    pub fn apply(self, op: BinaryOp, right: Interval) -> Option<Interval> {
         use BinaryOp::*;
         let constant = right.constant();
         if matches!(op, Add | Mul | BitAnd) && constant.is_none() && self.constant().is_some() {
             return right.apply(op, self);
         }
         let mut result = match (op, constant) {
-            (Add, _) => Range::new(self.low + right.low, self.high + right.high),
-            (Sub, _) => Range::new(self.low - right.high, self.high - right.low),
+            (Add, _) => Interval::new(self.low + right.low, self.high + right.high),
+            (Sub, _) => Interval::new(self.low - right.high, self.high - right.low),
             (Mul, Some(factor)) => self.map(|value| value.checked_mul(factor))?,
             (Div, Some(divisor)) => self.map(|value| value.checked_div(divisor))?,
             (Shl, Some(count @ 0..63)) => self.map(|value| Some(value << count))?,
@@ -155,30 +155,30 @@ impl Range {
                 _ => return None,
             };
             let plus = length.plus.checked_add(added)?;
-            Some(Length { plus, ..length })
+            Some(StringLength { plus, ..length })
         });
         Some(result)
     }
 
     /// The image under a monotonic function.
-    fn map(self, function: impl Fn(i128) -> Option<i128>) -> Option<Range> {
+    fn map(self, function: impl Fn(i128) -> Option<i128>) -> Option<Interval> {
         let first = function(self.low)?;
         let last = function(self.high)?;
-        Some(Range::new(first.min(last), first.max(last)))
+        Some(Interval::new(first.min(last), first.max(last)))
     }
 
     /// The operations that are not monotonic, with a constant on the right.
-    fn apply_bounding(self, op: BinaryOp, right: i128) -> Option<Range> {
+    fn apply_bounding(self, op: BinaryOp, right: i128) -> Option<Interval> {
         use BinaryOp::*;
         let range = match (op, self.constant()) {
-            (Rem, Some(left)) => return left.checked_rem(right).map(Range::exactly),
-            (BitAnd, Some(left)) => return Some(Range::exactly(left & right)),
-            (BitOr, Some(left)) => return Some(Range::exactly(left | right)),
-            (BitXor, Some(left)) => return Some(Range::exactly(left ^ right)),
+            (Rem, Some(left)) => return left.checked_rem(right).map(Interval::exactly),
+            (BitAnd, Some(left)) => return Some(Interval::exactly(left & right)),
+            (BitOr, Some(left)) => return Some(Interval::exactly(left | right)),
+            (BitXor, Some(left)) => return Some(Interval::exactly(left ^ right)),
             (Rem, None) if right > 0 => {
-                Range::new(self.low.clamp(1 - right, 0), self.high.clamp(0, right - 1))
+                Interval::new(self.low.clamp(1 - right, 0), self.high.clamp(0, right - 1))
             }
-            (BitAnd, None) if right >= 0 => Range::new(0, right),
+            (BitAnd, None) if right >= 0 => Interval::new(0, right),
             _ => return None,
         };
         let covers_all = self.precision == Precision::Exact && self.high - self.low > right;
@@ -204,9 +204,9 @@ impl Precision {
 mod tests {
     use super::*;
 
-    fn small_ranges() -> Vec<Range> {
+    fn small_ranges() -> Vec<Interval> {
         let ends = -5..=5;
-        ends.flat_map(|low| (low..=5).map(move |high| Range::new(low, high)))
+        ends.flat_map(|low| (low..=5).map(move |high| Interval::new(low, high)))
             .collect()
     }
 
@@ -230,7 +230,7 @@ mod tests {
                     for a in left.low..=left.high {
                         let mut results = (right.low..=right.high).filter_map(|b| reference(a, b));
                         assert!(
-                            results.all(|result| Range::exactly(result).lies_in(range)),
+                            results.all(|result| Interval::exactly(result).lies_in(range)),
                             "{op:?}"
                         );
                     }
@@ -245,7 +245,7 @@ mod tests {
             bits: 8,
             signed: false,
         };
-        assert!(Range::new(-2, -1).convert(byte) == Range::new(254, 255));
-        assert!(Range::new(-1, 1).convert(byte) == Range::of(byte));
+        assert!(Interval::new(-2, -1).convert(byte) == Interval::new(254, 255));
+        assert!(Interval::new(-1, 1).convert(byte) == Interval::of(byte));
     }
 }

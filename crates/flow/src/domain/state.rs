@@ -1,6 +1,6 @@
 //! The abstract state. Every list in it is short, since what is missing from one is just unknown.
 
-use super::{ObjectId, PathId, Value, Witness};
+use super::{AbstractValue, ObjectId, PathId, PathWitness};
 use limpide_c::tree::LocalId;
 use limpide_source::Loc;
 
@@ -10,22 +10,22 @@ const MAX_FACTS: usize = 24;
 
 /// A scalar in memory whose value is known.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Cell {
+pub struct MemoryCell {
     pub object: ObjectId,
     pub offset: i64,
     pub size: u8,
-    pub value: Value,
+    pub value: AbstractValue,
     /// Where it was stored.
     pub at: Loc,
 }
 
-/// The [parts](super::Object::parts) of an object that nothing has written.
+/// The [parts](super::AbstractObject::parts) of an object that nothing has written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Unwritten {
     pub object: ObjectId,
     pub parts: u64,
     /// Present if that holds on only some paths.
-    pub witness: Option<Witness>,
+    pub witness: Option<PathWitness>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,12 +45,12 @@ pub struct Death {
     /// The call in this function that led there, if it is in another.
     pub call: Option<Loc>,
     /// Present if it has died on only some paths.
-    pub witness: Option<Witness>,
+    pub witness: Option<PathWitness>,
 }
 
 /// What is known at a point. The default is that it cannot be reached.
 #[derive(Clone)]
-pub struct State {
+pub struct AbstractState {
     pub is_reached: bool,
     pub path: PathId,
     /// The path at the latest call of a function that might, for all we know, never return.
@@ -58,17 +58,17 @@ pub struct State {
     /// Every path to here has called the function itself.
     pub has_recursed: bool,
     /// The scalars that are not in memory, in the order of their ids.
-    pub variables: Vec<(LocalId, Value)>,
-    pub cells: Vec<Cell>,
+    pub variables: Vec<(LocalId, AbstractValue)>,
+    pub cells: Vec<MemoryCell>,
     pub unwritten: Vec<Unwritten>,
     pub deaths: Vec<Death>,
     /// The lengths of the strings at the starts of objects.
     pub lengths: Vec<(ObjectId, u64)>,
 }
 
-impl Default for State {
-    fn default() -> State {
-        State {
+impl Default for AbstractState {
+    fn default() -> AbstractState {
+        AbstractState {
             is_reached: false,
             path: PathId::ENTRY,
             last_call: PathId::ENTRY,
@@ -82,13 +82,13 @@ impl Default for State {
     }
 }
 
-impl State {
+impl AbstractState {
     /// A point that is reached, and of which nothing else is known.
-    pub fn blank(path: PathId) -> State {
-        State {
+    pub fn blank(path: PathId) -> AbstractState {
+        AbstractState {
             is_reached: true,
             path,
-            ..State::default()
+            ..AbstractState::default()
         }
     }
 
@@ -96,33 +96,35 @@ impl State {
         self.variables.binary_search_by_key(&local, |entry| entry.0)
     }
 
-    pub fn get(&self, local: LocalId) -> Value {
+    pub fn get(&self, local: LocalId) -> AbstractValue {
         self.position(local)
-            .map_or(Value::Unknown, |index| self.variables[index].1)
+            .map_or(AbstractValue::Unknown, |index| self.variables[index].1)
     }
 
-    pub fn get_mut(&mut self, local: LocalId) -> Option<&mut Value> {
+    pub fn get_mut(&mut self, local: LocalId) -> Option<&mut AbstractValue> {
         let index = self.position(local).ok()?;
         Some(&mut self.variables[index].1)
     }
 
     /// Returns false if there is no room to remember the value.
-    pub fn set(&mut self, local: LocalId, value: Value) -> bool {
+    pub fn set(&mut self, local: LocalId, value: AbstractValue) -> bool {
         match self.position(local) {
             Ok(index) => self.variables[index].1 = value,
-            Err(_) if matches!(value, Value::Unknown) => {}
+            Err(_) if matches!(value, AbstractValue::Unknown) => {}
             Err(_) if self.variables.len() >= MAX_VARIABLES => return false,
             Err(index) => self.variables.insert(index, (local, value)),
         }
         true
     }
 
-    pub fn remove(&mut self, local: LocalId) -> Value {
+    pub fn remove(&mut self, local: LocalId) -> AbstractValue {
         self.position(local)
-            .map_or(Value::Unknown, |index| self.variables.remove(index).1)
+            .map_or(AbstractValue::Unknown, |index| {
+                self.variables.remove(index).1
+            })
     }
 
-    pub fn cell(&self, object: ObjectId, offset: i64) -> Option<&Cell> {
+    pub fn cell(&self, object: ObjectId, offset: i64) -> Option<&MemoryCell> {
         self.cells
             .iter()
             .find(|cell| cell.object == object && cell.offset == offset)
@@ -147,7 +149,7 @@ impl State {
         Some(entry.1)
     }
 
-    pub fn add_cell(&mut self, cell: Cell) {
+    pub fn add_cell(&mut self, cell: MemoryCell) {
         self.cells
             .retain(|old| old.object != cell.object || old.offset != cell.offset);
         push_recent(&mut self.cells, cell);

@@ -1,14 +1,14 @@
 //! Abstract values.
 
-use super::{ObjectId, PathId, Precision, Range, Witness};
+use super::{Interval, ObjectId, PathId, PathWitness, Precision};
 use limpide_c::tree::LocalId;
 use limpide_c::types::FieldId;
 use limpide_source::Loc;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Value {
+pub enum AbstractValue {
     Unknown,
-    Int(Range),
+    Int(Interval),
     Pointer(Pointer),
     /// A null pointer constant, which was given here.
     Null(Loc),
@@ -17,7 +17,7 @@ pub enum Value {
     /// A `longjmp` has come back to `setjmp`, and the variable is assigned here in between.
     Clobbered(Loc),
     /// On some path it is dangerous to use; on the others it is unknown.
-    Maybe(Hazard, Witness),
+    Maybe(Hazard, PathWitness),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +75,7 @@ impl Pointer {
     }
 
     /// The pointer `count` elements of `size` bytes further on.
-    pub fn advance(self, count: Range, size: u64) -> Pointer {
+    pub fn advance(self, count: Interval, size: u64) -> Pointer {
         let bytes = |count: i128| {
             let count = count.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
             count.saturating_mul(size as i64)
@@ -118,14 +118,14 @@ impl Pointer {
     }
 }
 
-impl Value {
-    pub fn constant(value: i128) -> Value {
-        Value::Int(Range::exactly(value))
+impl AbstractValue {
+    pub fn constant(value: i128) -> AbstractValue {
+        AbstractValue::Int(Interval::exactly(value))
     }
 
-    pub fn range(&self) -> Option<Range> {
+    pub fn range(&self) -> Option<Interval> {
         match *self {
-            Value::Int(range) => Some(range),
+            AbstractValue::Int(range) => Some(range),
             _ => None,
         }
     }
@@ -136,7 +136,7 @@ impl Value {
 
     pub fn pointer(&self) -> Pointer {
         match *self {
-            Value::Pointer(pointer) => pointer,
+            AbstractValue::Pointer(pointer) => pointer,
             _ => Pointer::ANY,
         }
     }
@@ -144,8 +144,8 @@ impl Value {
     /// Where it became null, or was found to be, if it surely is.
     pub fn null_since(&self) -> Option<Loc> {
         match *self {
-            Value::Null(at)
-            | Value::Pointer(Pointer {
+            AbstractValue::Null(at)
+            | AbstractValue::Pointer(Pointer {
                 nullness: Nullness::Null(at),
                 ..
             }) => Some(at),

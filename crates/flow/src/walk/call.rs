@@ -1,10 +1,10 @@
 //! Calls: of the C library, by a model; of a small function, by walking its body; of any other, by forgetting.
 
-use super::subjects::Subject;
-use super::{InlinedCall, Intent, Walker};
-use crate::callees::{Callee, Inlining, Returns};
+use super::subjects::TestSubject;
+use super::{Analyser, InlinedCall, Intent};
+use crate::callees::{CalleeSummary, Inlining, Returns};
 use crate::domain::*;
-use crate::library::Library;
+use crate::library::LibraryModel;
 use limpide_c::tree::*;
 use limpide_source::Loc;
 use smallvec::SmallVec;
@@ -21,19 +21,22 @@ enum Arguments {
 }
 
 /// A call of a function by name, with its arguments evaluated.
-pub struct CallSite<'a> {
+pub struct EvaluatedCall<'a> {
     pub expr: ExprId,
     pub at: Loc,
     pub function: GlobalId,
     pub arguments: &'a [ExprId],
-    pub values: &'a [Value],
+    pub values: &'a [AbstractValue],
     pub is_result_ignored: bool,
 }
 
-impl CallSite<'_> {
+impl EvaluatedCall<'_> {
     /// An argument's value. A call without a prototype may lack it.
-    pub fn value(&self, index: usize) -> Value {
-        self.values.get(index).copied().unwrap_or(Value::Unknown)
+    pub fn value(&self, index: usize) -> AbstractValue {
+        self.values
+            .get(index)
+            .copied()
+            .unwrap_or(AbstractValue::Unknown)
     }
 
     pub fn pointer(&self, index: usize) -> Pointer {
@@ -41,17 +44,22 @@ impl CallSite<'_> {
     }
 
     /// The product of some arguments.
-    pub fn product(&self, factors: &[usize]) -> Option<Range> {
+    pub fn product(&self, factors: &[usize]) -> Option<Interval> {
         let (&first, rest) = factors.split_first()?;
-        let multiply = |product: Range, &index: &usize| {
+        let multiply = |product: Interval, &index: &usize| {
             product.apply(BinaryOp::Mul, self.value(index).range()?)
         };
         rest.iter().try_fold(self.value(first).range()?, multiply)
     }
 }
 
-impl<'a> Walker<'a> {
-    pub(super) fn call(&mut self, expr: ExprId, target: ExprId, arguments: &[ExprId]) -> Value {
+impl<'a> Analyser<'a> {
+    pub(super) fn call(
+        &mut self,
+        expr: ExprId,
+        target: ExprId,
+        arguments: &[ExprId],
+    ) -> AbstractValue {
         let Expr { kind, ty, at } = self.unit[expr];
         let is_result_ignored = self.findings.ignored_call == Some(expr);
         let first_read = self.subjects.read.len();
@@ -61,20 +69,24 @@ impl<'a> Walker<'a> {
             let address = self.evaluate(target);
             self.check_dereference(&address, ty, at);
         }
-        let mut values = SmallVec::<[Value; 6]>::new();
+        let mut values = SmallVec::<[AbstractValue; 6]>::new();
         for (index, &argument) in arguments.iter().enumerate() {
             values.push(self.argument(callee, index, argument));
         }
         if !self.state.is_reached {
-            return Value::Unknown;
+            return AbstractValue::Unknown;
         }
         self.last_effect = at;
         let (Some(function), Some(callee)) = (function, callee) else {
             self.pass_to_unknown(&values, at);
+            // It may be a handler of errors, whose pointer is declared `noreturn`.
+            if self.unit.types.is_void(ty) {
+                self.doubt_path();
+            }
             return self.hidden_value(ty);
         };
 
-        let site = CallSite {
+        let site = EvaluatedCall {
             expr,
             at,
             function,
@@ -107,18 +119,26 @@ impl<'a> Walker<'a> {
             .flags
             .intersects(GlobalFlags::PURE | GlobalFlags::CONST);
         if callee.body.is_some() || is_pure {
-            self.subjects.read.push(Subject::Hidden);
+            self.subjects.read.push(TestSubject::Hidden);
         } else {
             self.subjects.read.truncate(first_read);
         }
         result
     }
 
-    fn argument(&mut self, callee: Option<Callee>, index: usize, expr: ExprId) -> Value {
+    fn argument(
+        &mut self,
+        callee: Option<CalleeSummary>,
+        index: usize,
+        expr: ExprId,
+    ) -> AbstractValue {
         let Some(callee) = callee else {
             return self.evaluate(expr);
         };
-        let frees_first = matches!(callee.library, Some(Library::Free | Library::Reallocate(_)));
+        let frees_first = matches!(
+            callee.library,
+            Some(LibraryModel::Free | LibraryModel::Reallocate(_))
+        );
         let is_freed = frees_first && index == 0 || callee.frees.map(usize::from) == Some(index);
         let source = self.program.without_conversions(expr);
         let Expr { kind, ty, at } = self.unit[source];
@@ -130,7 +150,7 @@ impl<'a> Walker<'a> {
             // Later loads of this pointer must be known to give the one that is freed.
             let address = self.accessed_place(source);
             let mut value = self.load_from(source, address);
-            if matches!(value, Value::Unknown) {
+            if matches!(value, AbstractValue::Unknown) {
                 value = self.unknown_pointer();
                 self.remember(address, ty, value, at);
             }
@@ -142,74 +162,83 @@ impl<'a> Walker<'a> {
         // The program's own function may well use its parameter only when it has a value.
         if self.unit.types.is_record(ty) && matches!(kind, ExprKind::Local(_)) {
             self.place(source, Intent::Address);
-            return Value::Unknown;
+            return AbstractValue::Unknown;
         }
         match self.evaluate_copy(expr) {
-            Value::Maybe(Hazard::Unset(_), _) => Value::Unknown,
+            AbstractValue::Maybe(Hazard::Unset(_), _) => AbstractValue::Unknown,
             value => value,
         }
     }
 
     /// Replaces what the arguments have read by what a test of the result is about.
-    fn note_library_subjects(&mut self, library: Library, site: &CallSite, first_read: usize) {
+    fn note_library_subjects(
+        &mut self,
+        library: LibraryModel,
+        site: &EvaluatedCall,
+        first_read: usize,
+    ) {
         let literal = site
             .values
             .iter()
             .find_map(|value| self.constant_bytes(value.pointer()));
         match (library, literal) {
             (
-                Library::Allocate(..)
-                | Library::Reallocate(_)
-                | Library::Strdup
-                | Library::Input(..),
+                LibraryModel::Allocate(..)
+                | LibraryModel::Reallocate(_)
+                | LibraryModel::Strdup
+                | LibraryModel::Input(..),
                 _,
             ) => self.subjects.read.truncate(first_read),
-            (Library::Strcmp | Library::Strncmp, Some(text)) => {
+            (LibraryModel::Strcmp | LibraryModel::Strncmp, Some(text)) => {
                 self.subjects.read.truncate(first_read);
-                self.subjects.read.push(Subject::text(text));
+                self.subjects.read.push(TestSubject::text(text));
             }
-            _ => self.subjects.read.push(Subject::Global(site.function)),
+            _ => self.subjects.read.push(TestSubject::Global(site.function)),
         }
     }
 
-    fn call_library(&mut self, library: Library, site: &CallSite) -> Value {
+    fn call_library(&mut self, library: LibraryModel, site: &EvaluatedCall) -> AbstractValue {
         let ty = self.unit[site.expr].ty;
         self.calls += 1;
-        if !matches!(library, Library::Free | Library::Reallocate(_)) {
+        if !matches!(library, LibraryModel::Free | LibraryModel::Reallocate(_)) {
             for value in site.values {
                 self.check_pointer_use(value, site.at);
             }
         }
         let result = match library {
-            Library::Allocate(factors, contents) => {
+            LibraryModel::Allocate(factors, contents) => {
                 self.allocate(site, site.product(factors), contents)
             }
-            Library::Reallocate(factors) => self.reallocate(site, site.product(factors)),
-            Library::Strdup => self.duplicate_string(site),
-            Library::Free => {
+            LibraryModel::Reallocate(factors) => self.reallocate(site, site.product(factors)),
+            LibraryModel::Strdup => self.duplicate_string(site),
+            LibraryModel::Free => {
                 self.release(site, 0, DeathCause::Freed);
-                Value::Unknown
+                AbstractValue::Unknown
             }
-            Library::Printf(_) | Library::Sprintf | Library::Snprintf => self.print(library, site),
-            Library::Error => {
+            LibraryModel::Printf(_) | LibraryModel::Sprintf | LibraryModel::Snprintf => {
+                self.print(library, site)
+            }
+            LibraryModel::Error => {
                 match site.value(0).integer() {
                     Some(0) => {}
                     Some(_) => self.end_program(),
                     None => self.doubt_path(),
                 }
-                Value::Unknown
+                AbstractValue::Unknown
             }
             _ => self.string_function(library, site),
         };
         match (result, self.program.integer(ty)) {
-            (Value::Int(range), Some(integer)) => Value::Int(range.convert(integer)),
-            (Value::Pointer(_), None) => result,
+            (AbstractValue::Int(range), Some(integer)) => {
+                AbstractValue::Int(range.convert(integer))
+            }
+            (AbstractValue::Pointer(_), None) => result,
             _ => self.any_value(ty, Precision::Loose),
         }
     }
 
     /// What any function may do with its arguments.
-    fn pass_to_unknown(&mut self, values: &[Value], at: Loc) {
+    fn pass_to_unknown(&mut self, values: &[AbstractValue], at: Loc) {
         for value in values {
             self.check_pointer_use(value, at);
             self.escape(value);
@@ -220,13 +249,13 @@ impl<'a> Walker<'a> {
     }
 
     /// A call of which only the attributes and the summary are known.
-    fn call_opaque(&mut self, site: &CallSite, callee: Callee) -> Value {
+    fn call_opaque(&mut self, site: &EvaluatedCall, callee: CalleeSummary) -> AbstractValue {
         let global = &self.unit[site.function];
         let ty = self.unit[site.expr].ty;
         if callee.body.is_none() {
             self.check_constant_pointers(site);
             for value in site.values {
-                if let Origin::Local(local) = self.objects[value.pointer().object].origin {
+                if let ObjectSource::Local(local) = self.objects[value.pointer().object].origin {
                     // As with `scanf("%d", &n)`.
                     self.subjects.renew(local);
                 }
@@ -253,7 +282,7 @@ impl<'a> Walker<'a> {
             self.arrive_from_anywhere();
         }
         if let Some(object) = allocation {
-            return Value::Pointer(Pointer::to(object, Nullness::Unknown));
+            return AbstractValue::Pointer(Pointer::to(object, Nullness::Unknown));
         }
         let is_input = callee.body.is_none()
             && !global
@@ -269,11 +298,11 @@ impl<'a> Walker<'a> {
         )
     }
 
-    fn body_to_walk(&self, site: &CallSite, callee: Callee) -> Option<&'a Function> {
-        let is_known = |value: &Value| match value {
-            Value::Int(range) => range.constant().is_some(),
-            Value::Pointer(pointer) => self.objects[pointer.object].is_identified(),
-            Value::Null(_) => true,
+    fn body_to_walk(&self, site: &EvaluatedCall, callee: CalleeSummary) -> Option<&'a Function> {
+        let is_known = |value: &AbstractValue| match value {
+            AbstractValue::Int(range) => range.constant().is_some(),
+            AbstractValue::Pointer(pointer) => self.objects[pointer.object].is_identified(),
+            AbstractValue::Null(_) => true,
             _ => false,
         };
         let is_worthwhile = match callee.inlining {
@@ -301,7 +330,12 @@ impl<'a> Walker<'a> {
     }
 
     /// Walks the callee's body, with the caller's state and values.
-    fn inline(&mut self, body: &Function, site: &CallSite, arguments: Arguments) -> Value {
+    fn inline(
+        &mut self,
+        body: &Function,
+        site: &EvaluatedCall,
+        arguments: Arguments,
+    ) -> AbstractValue {
         let entrance = self.entrance();
         let first_declared = self.declared.len();
         let caller_scope = replace(&mut self.scope, body.scope);
@@ -309,19 +343,19 @@ impl<'a> Walker<'a> {
             function: site.function,
             at: site.at,
             path: self.state.path,
-            returned: State::default(),
+            returned: AbstractState::default(),
             returns: 0,
         });
         for (&parameter, &value) in body.parameters.iter().zip(site.values) {
             let value = match value {
-                Value::Int(range) if arguments == Arguments::Involved => {
-                    Value::Int(range.with(range.precision.derived()))
+                AbstractValue::Int(range) if arguments == Arguments::Involved => {
+                    AbstractValue::Int(range.with(range.precision.derived()))
                 }
                 other => other,
             };
             self.bind(parameter, value);
             if arguments == Arguments::Involved {
-                self.subjects.involve(Subject::Local(parameter));
+                self.subjects.involve(TestSubject::Local(parameter));
             }
         }
         // The callee's steps come from a budget of its own.
@@ -343,7 +377,9 @@ impl<'a> Walker<'a> {
         self.declared.truncate(first_declared);
         match self.objects[result.pointer().object].origin {
             // The callee is blamed for that.
-            Origin::Local(local) if body.locals.range().contains(&local.index()) => Value::Unknown,
+            ObjectSource::Local(local) if body.locals.range().contains(&local.index()) => {
+                AbstractValue::Unknown
+            }
             _ => result,
         }
     }

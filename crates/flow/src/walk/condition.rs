@@ -1,6 +1,6 @@
 //! Tests. Each splits the state in two, narrows what it reads in both, and extends their paths.
 
-use super::Walker;
+use super::Analyser;
 use crate::domain::*;
 use limpide_c::tree::*;
 use limpide_source::Loc;
@@ -8,17 +8,17 @@ use std::mem::{replace, take};
 
 /// One side of a comparison.
 #[derive(Clone, Copy)]
-struct Compared {
-    value: Value,
+struct Comparand {
+    value: AbstractValue,
     /// The local that has this value, and that the outcome tells about.
     variable: Option<LocalId>,
 }
 
 #[derive(Clone, Copy)]
-struct Comparison {
+struct TestedComparison {
     op: BinaryOp,
-    left: Compared,
-    right: Compared,
+    left: Comparand,
+    right: Comparand,
     at: Loc,
     /// It reads something that has been tested or assigned before.
     is_involved: bool,
@@ -49,11 +49,11 @@ fn mirrored(op: BinaryOp) -> BinaryOp {
     }
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// Leaves the state as that in which `expr` is true, and returns the one in which it is false.
-    pub(super) fn test(&mut self, expr: ExprId) -> State {
+    pub(super) fn test(&mut self, expr: ExprId) -> AbstractState {
         if !self.spend(1) {
-            return State::default();
+            return AbstractState::default();
         }
         self.depth += 1;
         let unit = self.unit;
@@ -125,19 +125,25 @@ impl Walker<'_> {
     }
 
     /// As [`Self::test`], for `left op right`. A missing `right` is zero.
-    fn compare(&mut self, op: BinaryOp, left: ExprId, right: Option<ExprId>, at: Loc) -> State {
+    fn compare(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: Option<ExprId>,
+        at: Loc,
+    ) -> AbstractState {
         let first_read = self.subjects.read.len();
-        let mut comparison = Comparison {
+        let mut comparison = TestedComparison {
             op,
             left: self.compared(left),
             right: match right {
                 Some(right) => self.compared(right),
-                None if self.unit.types.is_pointer(self.unit[left].ty) => Compared {
-                    value: Value::Null(at),
+                None if self.unit.types.is_pointer(self.unit[left].ty) => Comparand {
+                    value: AbstractValue::Null(at),
                     variable: None,
                 },
-                None => Compared {
-                    value: Value::constant(0),
+                None => Comparand {
+                    value: AbstractValue::constant(0),
                     variable: None,
                 },
             },
@@ -145,17 +151,17 @@ impl Walker<'_> {
             is_involved: false,
         };
         if !self.state.is_reached {
-            return State::default();
+            return AbstractState::default();
         }
         if matches!(op, BinaryOp::Eq | BinaryOp::Ne) && comparison.right.value.integer() == Some(0)
         {
             self.check_string_comparison(left);
         }
-        if matches!(comparison.left.value, Value::Null(_))
+        if matches!(comparison.left.value, AbstractValue::Null(_))
             || comparison.left.value.integer().is_some()
                 && comparison.right.value.integer().is_none()
         {
-            comparison = Comparison {
+            comparison = TestedComparison {
                 op: mirrored(op),
                 left: comparison.right,
                 right: comparison.left,
@@ -166,7 +172,7 @@ impl Walker<'_> {
         if let Some(holds) = self.decide(&comparison) {
             self.subjects.read.truncate(first_read);
             return if holds {
-                State::default()
+                AbstractState::default()
             } else {
                 take(&mut self.state)
             };
@@ -179,7 +185,7 @@ impl Walker<'_> {
 
         let before = self.state.clone();
         self.assume(
-            Comparison {
+            TestedComparison {
                 op: negated(comparison.op),
                 ..comparison
             },
@@ -190,8 +196,8 @@ impl Walker<'_> {
         when_false
     }
 
-    fn compared(&mut self, expr: ExprId) -> Compared {
-        Compared {
+    fn compared(&mut self, expr: ExprId) -> Comparand {
+        Comparand {
             value: self.evaluate(expr),
             variable: self.tested_variable(expr),
         }
@@ -213,9 +219,9 @@ impl Walker<'_> {
                     return self.unit.types.is_pointer(from).then_some(local);
                 }
                 let known = self.value_of_mut(local).and_then(|value| value.range());
-                let range = known.or(self.program.integer(from).map(Range::of))?;
+                let range = known.or(self.program.integer(from).map(Interval::of))?;
                 range
-                    .lies_in(Range::of(self.program.integer(ty)?))
+                    .lies_in(Interval::of(self.program.integer(ty)?))
                     .then_some(local)
             }
             _ => None,
@@ -223,22 +229,24 @@ impl Walker<'_> {
     }
 
     /// The outcome, if only one is possible.
-    fn decide(&self, comparison: &Comparison) -> Option<bool> {
+    fn decide(&self, comparison: &TestedComparison) -> Option<bool> {
         let op = comparison.op;
         let ranges = match (comparison.left.value, comparison.right.value) {
-            (Value::Int(left), Value::Int(right)) => [left, right],
-            (Value::Pointer(pointer), Value::Null(_)) if pointer.nullness == Nullness::NotNull => {
-                [1, 0].map(Range::exactly)
+            (AbstractValue::Int(left), AbstractValue::Int(right)) => [left, right],
+            (AbstractValue::Pointer(pointer), AbstractValue::Null(_))
+                if pointer.nullness == Nullness::NotNull =>
+            {
+                [1, 0].map(Interval::exactly)
             }
             (left, right) if left.null_since().is_some() && right.null_since().is_some() => {
-                [0, 0].map(Range::exactly)
+                [0, 0].map(Interval::exactly)
             }
-            (Value::Pointer(left), Value::Pointer(right))
+            (AbstractValue::Pointer(left), AbstractValue::Pointer(right))
                 if left.object == right.object && left.object != ObjectId::ANY =>
             {
-                [left, right].map(|pointer| Range::new(pointer.low.into(), pointer.high.into()))
+                [left, right].map(|pointer| Interval::new(pointer.low.into(), pointer.high.into()))
             }
-            (Value::Pointer(left), Value::Pointer(right)) => {
+            (AbstractValue::Pointer(left), AbstractValue::Pointer(right)) => {
                 let are_distinct = self.objects[left.object].is_identified()
                     && self.objects[right.object].is_identified();
                 let is_on_stack = self.objects[left.object].is_on_stack()
@@ -258,8 +266,8 @@ impl Walker<'_> {
     }
 
     /// Narrows the state by a comparison that holds in it.
-    fn assume(&mut self, comparison: Comparison, outcome: Outcome) {
-        let Comparison {
+    fn assume(&mut self, comparison: TestedComparison, outcome: Outcome) {
+        let TestedComparison {
             op,
             left,
             right,
@@ -272,21 +280,21 @@ impl Walker<'_> {
             Freedom::Independent
         };
         match (left.value, right.value) {
-            (Value::Int(a), Value::Int(b)) => {
+            (AbstractValue::Int(a), AbstractValue::Int(b)) => {
                 let narrowed = a.satisfying(op, b);
-                if narrowed.is_some_and(Range::is_inhabited) {
+                if narrowed.is_some_and(Interval::is_inhabited) {
                     freedom = freedom.min(Freedom::Feasible);
                 }
                 if let (Some(variable), Some(range)) = (left.variable, narrowed) {
-                    self.narrow(variable, Value::Int(range));
+                    self.narrow(variable, AbstractValue::Int(range));
                 }
                 if let (Some(variable), Some(range), None) =
                     (right.variable, b.satisfying(mirrored(op), a), b.constant())
                 {
-                    self.narrow(variable, Value::Int(range));
+                    self.narrow(variable, AbstractValue::Int(range));
                 }
             }
-            (Value::Pointer(pointer), Value::Null(_))
+            (AbstractValue::Pointer(pointer), AbstractValue::Null(_))
                 if matches!(op, BinaryOp::Eq | BinaryOp::Ne) =>
             {
                 let nullness = if op == BinaryOp::Eq {
@@ -302,7 +310,9 @@ impl Walker<'_> {
                     left.variable,
                 );
             }
-            (Value::Maybe(..), _) | (_, Value::Maybe(..)) => freedom = Freedom::Doubtful,
+            (AbstractValue::Maybe(..), _) | (_, AbstractValue::Maybe(..)) => {
+                freedom = Freedom::Doubtful
+            }
             _ => {}
         }
         self.state.path = self.paths.extend(self.state.path, at, outcome, freedom);
@@ -310,7 +320,7 @@ impl Walker<'_> {
 
     fn learn_nullness(&mut self, pointer: Pointer, variable: Option<LocalId>) {
         if let Some(variable) = variable {
-            self.narrow(variable, Value::Pointer(pointer));
+            self.narrow(variable, AbstractValue::Pointer(pointer));
         }
         let replaced = DeathCause::Reallocated(pointer.object);
         if pointer.nullness == Nullness::NotNull {

@@ -1,20 +1,20 @@
 //! The abstract values of expressions.
 
 use super::join::RESULT;
-use super::subjects::Subject;
-use super::{Intent, Walker};
+use super::subjects::TestSubject;
+use super::{Analyser, Intent};
 use crate::domain::*;
 use limpide_c::tree::*;
 use limpide_c::types::Type;
 use limpide_source::Loc;
 use std::mem::replace;
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// Any value of a type.
-    pub fn any_value(&self, ty: Type, precision: Precision) -> Value {
+    pub fn any_value(&self, ty: Type, precision: Precision) -> AbstractValue {
         match self.program.integer(ty) {
-            Some(integer) => Value::Int(Range::of(integer).with(precision)),
-            None => Value::Unknown,
+            Some(integer) => AbstractValue::Int(Interval::of(integer).with(precision)),
+            None => AbstractValue::Unknown,
         }
     }
 
@@ -46,30 +46,30 @@ impl Walker<'_> {
     }
 
     /// Evaluates an expression whose value is only copied. If that may be unset, the copy may never be used.
-    pub(super) fn evaluate_copy(&mut self, expr: ExprId) -> Value {
+    pub(super) fn evaluate_copy(&mut self, expr: ExprId) -> AbstractValue {
         let source = self.program.without_conversions(expr);
         if let ExprKind::Local(local) = self.unit[source].kind
-            && let hazard @ Value::Maybe(Hazard::Unset(_), witness) = self.state.get(local)
+            && let hazard @ AbstractValue::Maybe(Hazard::Unset(_), witness) = self.state.get(local)
         {
-            self.subjects.read.push(Subject::Hidden);
+            self.subjects.read.push(TestSubject::Hidden);
             return if self.paths.admits(self.state.path, witness) {
                 hazard
             } else {
-                Value::Unknown
+                AbstractValue::Unknown
             };
         }
         self.evaluate(expr)
     }
 
-    pub(super) fn evaluate(&mut self, expr: ExprId) -> Value {
+    pub(super) fn evaluate(&mut self, expr: ExprId) -> AbstractValue {
         if !self.spend(1) {
-            return Value::Unknown;
+            return AbstractValue::Unknown;
         }
         let Expr { kind, ty, at } = self.unit[expr];
         match kind {
-            ExprKind::Int(0) if self.unit.types.is_pointer(ty) => Value::Null(at),
-            ExprKind::Int(_) if self.unit.types.is_pointer(ty) => Value::Unknown,
-            ExprKind::Int(value) => Value::constant(self.unit.types.wrap(value, ty)),
+            ExprKind::Int(0) if self.unit.types.is_pointer(ty) => AbstractValue::Null(at),
+            ExprKind::Int(_) if self.unit.types.is_pointer(ty) => AbstractValue::Unknown,
+            ExprKind::Int(value) => AbstractValue::constant(self.unit.types.wrap(value, ty)),
             ExprKind::Local(local) if self.program.is_variable(local) => {
                 self.read_variable(local, at)
             }
@@ -82,13 +82,15 @@ impl Walker<'_> {
         }
     }
 
-    fn evaluate_operator(&mut self, expr: ExprId) -> Value {
+    fn evaluate_operator(&mut self, expr: ExprId) -> AbstractValue {
         use ExprKind::*;
         let unit = self.unit;
         let Expr { kind, ty, at } = unit[expr];
         match kind {
-            Error | Int(_) | WideInt(_) | Float(_) | LabelAddress(_) => Value::Unknown,
-            Enumerator(id) if self.program.integer(ty).is_some() => Value::constant(unit[id].value),
+            Error | Int(_) | WideInt(_) | Float(_) | LabelAddress(_) => AbstractValue::Unknown,
+            Enumerator(id) if self.program.integer(ty).is_some() => {
+                AbstractValue::constant(unit[id].value)
+            }
             Enumerator(_) | SizeOfVla(_) => self.hidden_value(ty),
             String(_) | Local(_) | Global(_) | Deref(_) | Index(..) | Member(..)
             | CompoundLiteral(..) => self.load(expr),
@@ -99,8 +101,10 @@ impl Walker<'_> {
             AddressOf(lvalue) | Decay(lvalue) => {
                 match self.address(expr, lvalue, Intent::Address) {
                     // That is `offsetof`.
-                    Value::Null(_) | Value::Maybe(Hazard::Null(_), _) => Value::Unknown,
-                    address if address.null_since().is_some() => Value::Unknown,
+                    AbstractValue::Null(_) | AbstractValue::Maybe(Hazard::Null(_), _) => {
+                        AbstractValue::Unknown
+                    }
+                    address if address.null_since().is_some() => AbstractValue::Unknown,
                     address => address,
                 }
             }
@@ -114,7 +118,7 @@ impl Walker<'_> {
             }
             Unary(op, operand) => {
                 // `-x` is `0 - x`, and `~x` is `-1 - x`.
-                let minuend = Value::constant(if op == UnaryOp::Negate { 0 } else { -1 });
+                let minuend = AbstractValue::constant(if op == UnaryOp::Negate { 0 } else { -1 });
                 let value = self.evaluate(operand);
                 self.arithmetic(BinaryOp::Sub, minuend, value, ty)
             }
@@ -124,7 +128,7 @@ impl Walker<'_> {
                 // Intervals do not show that such a result cannot have some values, as `x | 1` cannot be 0.
                 let has_gaps = matches!(op, BinaryOp::BitOr | BinaryOp::Mul | BinaryOp::Shl);
                 if has_gaps && left.integer().and(right.integer()).is_none() {
-                    self.subjects.read.push(Subject::Hidden);
+                    self.subjects.read.push(TestSubject::Hidden);
                 }
                 self.check_loop_overflow(op, [&left, &right], ty, at);
                 self.arithmetic(op, left, right, ty)
@@ -159,7 +163,7 @@ impl Walker<'_> {
             Step(step, target) => {
                 let grows = matches!(step, StepOp::PreIncrement | StepOp::PostIncrement);
                 let op = if grows { BinaryOp::Add } else { BinaryOp::Sub };
-                let [old, new] = self.update(target, op, Value::constant(1), ty);
+                let [old, new] = self.update(target, op, AbstractValue::constant(1), ty);
                 if matches!(step, StepOp::PreIncrement | StepOp::PreDecrement) {
                     new
                 } else {
@@ -178,22 +182,24 @@ impl Walker<'_> {
     }
 
     /// A value of which the program may know more than the analysis does.
-    pub(super) fn hidden_value(&mut self, ty: Type) -> Value {
-        self.subjects.read.push(Subject::Hidden);
+    pub(super) fn hidden_value(&mut self, ty: Type) -> AbstractValue {
+        self.subjects.read.push(TestSubject::Hidden);
         self.any_value(ty, Precision::Loose)
     }
 
-    fn read_variable(&mut self, local: LocalId, at: Loc) -> Value {
+    fn read_variable(&mut self, local: LocalId, at: Loc) -> AbstractValue {
         let mut value = self.state.get(local);
         if matches!(
             value,
-            Value::Unset(_) | Value::Maybe(Hazard::Unset(_), _) | Value::Clobbered(_)
+            AbstractValue::Unset(_)
+                | AbstractValue::Maybe(Hazard::Unset(_), _)
+                | AbstractValue::Clobbered(_)
         ) {
             self.check_variable_read(local, value, at);
-            self.subjects.read.push(Subject::Hidden);
+            self.subjects.read.push(TestSubject::Hidden);
             return self.any_value(self.unit[local].ty, Precision::Loose);
         }
-        if matches!(value, Value::Unknown) {
+        if matches!(value, AbstractValue::Unknown) {
             let ty = self.unit[local].ty;
             value = self.any_value(ty, Precision::Loose);
             if self.unit.types.is_pointer(ty) {
@@ -203,26 +209,30 @@ impl Walker<'_> {
             }
         }
         if value.integer().is_none() {
-            self.subjects.read.push(Subject::Local(local));
+            self.subjects.read.push(TestSubject::Local(local));
         }
         value
     }
 
-    fn convert(&mut self, value: Value, to: Type, at: Loc) -> Value {
+    fn convert(&mut self, value: AbstractValue, to: Type, at: Loc) -> AbstractValue {
         let types = &self.unit.types;
         match (value, self.program.integer(to)) {
-            (Value::Int(range), Some(_)) if types.is_bool(to) => {
+            (AbstractValue::Int(range), Some(_)) if types.is_bool(to) => {
                 let can_be_false = range.low <= 0 && 0 <= range.high;
-                Value::Int(Range::new(
+                AbstractValue::Int(Interval::new(
                     (!can_be_false).into(),
                     (range.constant() != Some(0)).into(),
                 ))
             }
-            (Value::Int(range), Some(integer)) => Value::Int(range.convert(integer)),
-            (Value::Int(range), None) if types.is_pointer(to) && range.constant() == Some(0) => {
-                Value::Null(at)
+            (AbstractValue::Int(range), Some(integer)) => {
+                AbstractValue::Int(range.convert(integer))
             }
-            (Value::Int(_), None) => Value::Unknown,
+            (AbstractValue::Int(range), None)
+                if types.is_pointer(to) && range.constant() == Some(0) =>
+            {
+                AbstractValue::Null(at)
+            }
+            (AbstractValue::Int(_), None) => AbstractValue::Unknown,
             _ if types.is_pointer(to) => value,
             _ => {
                 self.escape(&value);
@@ -232,48 +242,58 @@ impl Walker<'_> {
     }
 
     /// An operation whose result has type `ty`. If that is a pointer, `right` counts elements.
-    fn arithmetic(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Value {
+    fn arithmetic(
+        &mut self,
+        op: BinaryOp,
+        left: AbstractValue,
+        right: AbstractValue,
+        ty: Type,
+    ) -> AbstractValue {
         if let Some(integer) = self.program.integer(ty) {
             let result = left
                 .range()
                 .zip(right.range())
                 .and_then(|(left, right)| left.apply(op, right));
-            return Value::Int(result.map_or(Range::of(integer), |range| range.convert(integer)));
+            return AbstractValue::Int(
+                result.map_or(Interval::of(integer), |range| range.convert(integer)),
+            );
         }
         let count = right
             .range()
-            .and_then(|count| Range::exactly(0).apply(op, count));
+            .and_then(|count| Interval::exactly(0).apply(op, count));
         match (left, count, self.program.stride(ty)) {
-            (Value::Pointer(pointer), Some(count), Some(stride)) if left.null_since().is_none() => {
-                Value::Pointer(pointer.advance(count, stride))
+            (AbstractValue::Pointer(pointer), Some(count), Some(stride))
+                if left.null_since().is_none() =>
+            {
+                AbstractValue::Pointer(pointer.advance(count, stride))
             }
-            (Value::Maybe(Hazard::Stack(_), _), ..) => left,
+            (AbstractValue::Maybe(Hazard::Stack(_), _), ..) => left,
             _ => {
                 self.escape(&left);
-                Value::Unknown
+                AbstractValue::Unknown
             }
         }
     }
 
     /// The value, 0 or 1, of a test.
-    fn truth_value(&mut self, expr: ExprId) -> Value {
+    fn truth_value(&mut self, expr: ExprId) -> AbstractValue {
         let entrance = self.entrance();
         let when_false = self.test(expr);
-        let range = Range::new(
+        let range = Interval::new(
             (!when_false.is_reached).into(),
             self.state.is_reached.into(),
         );
         self.meet(when_false);
         self.rejoin(entrance);
-        self.subjects.read.push(Subject::Hidden);
+        self.subjects.read.push(TestSubject::Hidden);
         if self.state.is_reached {
-            Value::Int(range)
+            AbstractValue::Int(range)
         } else {
-            Value::Unknown
+            AbstractValue::Unknown
         }
     }
 
-    fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId) -> Value {
+    fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId) -> AbstractValue {
         let entrance = self.entrance();
         let when_false = self.test(condition);
         let value = self.evaluate(then);
@@ -283,14 +303,14 @@ impl Walker<'_> {
         self.assign_variable(RESULT, value);
         self.meet(after_then);
         self.rejoin(entrance);
-        self.subjects.read.push(Subject::Hidden);
+        self.subjects.read.push(TestSubject::Hidden);
         self.take_result(self.unit[then].ty)
     }
 
     /// The value that a join has carried in [`RESULT`].
-    pub(super) fn take_result(&mut self, ty: Type) -> Value {
+    pub(super) fn take_result(&mut self, ty: Type) -> AbstractValue {
         match self.state.remove(RESULT) {
-            Value::Unknown | Value::Maybe(Hazard::Unset(_), _) => {
+            AbstractValue::Unknown | AbstractValue::Maybe(Hazard::Unset(_), _) => {
                 self.any_value(ty, Precision::Loose)
             }
             value => value,
@@ -298,15 +318,13 @@ impl Walker<'_> {
     }
 
     /// Evaluates the value that `target` is about to get, and notes that the two go together from now on.
-    pub(super) fn assigned_value(
-        &mut self,
-        target: Subject,
-        expr: ExprId,
-        is_first: bool,
-    ) -> Value {
+    pub(super) fn assigned_value(&mut self, target: TestSubject, expr: ExprId) -> AbstractValue {
         let first_read = self.subjects.read.len();
+        let is_first = matches!(target, TestSubject::Local(local) if matches!(self.state.get(local), AbstractValue::Unset(_)));
         let mut value = match target {
-            Subject::Local(local) if self.program.is_variable(local) => self.evaluate_copy(expr),
+            TestSubject::Local(local) if self.program.is_variable(local) => {
+                self.evaluate_copy(expr)
+            }
             _ => self.evaluate(expr),
         };
         let has_sources = self.subjects.read.len() > first_read;
@@ -318,21 +336,20 @@ impl Walker<'_> {
         if !is_input || !is_first {
             self.subjects.involve(target);
         }
-        if has_sources && let Value::Int(range) = &mut value {
+        if has_sources && let AbstractValue::Int(range) = &mut value {
             range.precision = range.precision.derived();
         }
         self.entangle(first_read);
         value
     }
 
-    fn assignment(&mut self, target: ExprId, expr: ExprId, at: Loc) -> Value {
-        let subject = Subject::of(self.unit, target);
-        let is_first = matches!(subject, Subject::Local(local) if matches!(self.state.get(local), Value::Unset(_)));
-        let mut value = self.assigned_value(subject, expr, is_first);
+    fn assignment(&mut self, target: ExprId, expr: ExprId, at: Loc) -> AbstractValue {
+        let subject = TestSubject::of(self.unit, target);
+        let mut value = self.assigned_value(subject, expr);
         match self.unit[target].kind {
             ExprKind::Local(local) if self.program.is_variable(local) => {
-                if matches!(value, Value::Null(_)) {
-                    value = Value::Null(at);
+                if matches!(value, AbstractValue::Null(_)) {
+                    value = AbstractValue::Null(at);
                 }
                 self.assign_variable(local, value);
             }
@@ -343,34 +360,40 @@ impl Walker<'_> {
         }
         self.subjects.read.push(subject);
         match value {
-            Value::Maybe(Hazard::Unset(_), _) => Value::Unknown,
+            AbstractValue::Maybe(Hazard::Unset(_), _) => AbstractValue::Unknown,
             _ => value,
         }
     }
 
     /// `target op= amount`, computed in type `ty`. Returns the old and the new value.
-    fn update(&mut self, target: ExprId, op: BinaryOp, amount: Value, ty: Type) -> [Value; 2] {
+    fn update(
+        &mut self,
+        target: ExprId,
+        op: BinaryOp,
+        amount: AbstractValue,
+        ty: Type,
+    ) -> [AbstractValue; 2] {
         let Expr {
             kind,
             ty: target_type,
             at,
         } = self.unit[target];
-        let compute = |walker: &mut Self, old: Value| {
-            let ty = if walker.unit.types.is_pointer(target_type) {
+        let compute = |analyser: &mut Self, old: AbstractValue| {
+            let ty = if analyser.unit.types.is_pointer(target_type) {
                 target_type
             } else {
                 ty
             };
-            let operand = walker.convert(old, ty, at);
-            let result = walker.arithmetic(op, operand, amount, ty);
-            match walker.convert(result, target_type, at) {
-                _ if walker.unit.types.is_bool(target_type) => {
-                    walker.any_value(target_type, Precision::Loose)
+            let operand = analyser.convert(old, ty, at);
+            let result = analyser.arithmetic(op, operand, amount, ty);
+            match analyser.convert(result, target_type, at) {
+                _ if analyser.unit.types.is_bool(target_type) => {
+                    analyser.any_value(target_type, Precision::Loose)
                 }
                 converted => converted,
             }
         };
-        self.subjects.involve(Subject::of(self.unit, target));
+        self.subjects.involve(TestSubject::of(self.unit, target));
         if let ExprKind::Local(local) = kind
             && self.program.is_variable(local)
         {
@@ -389,12 +412,12 @@ impl Walker<'_> {
         [old, self.store(target, address, new, at)]
     }
 
-    fn builtin(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Value {
+    fn builtin(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> AbstractValue {
         let Expr { kind, ty, at } = self.unit[expr];
         match builtin {
             Builtin::Expect => return self.evaluate(arguments[0]),
             // Code that is only for constants is left out, as at `-O0`.
-            Builtin::ConstantP => return Value::constant(0),
+            Builtin::ConstantP => return AbstractValue::constant(0),
             Builtin::ObjectSize | Builtin::DynamicObjectSize | Builtin::Prefetch => {
                 return self.hidden_value(ty);
             }

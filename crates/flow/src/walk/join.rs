@@ -2,7 +2,7 @@
 //!
 //! What both know is kept. A hazard that only one has is kept as a *maybe*, with a witness, if that path is feasible.
 
-use super::Walker;
+use super::Analyser;
 use crate::domain::*;
 use limpide_c::tree::LocalId;
 use smallvec::SmallVec;
@@ -26,7 +26,7 @@ pub(super) struct Entrance {
     departures: u32,
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     pub(super) fn entrance(&self) -> Entrance {
         Entrance {
             path: self.state.path,
@@ -43,12 +43,12 @@ impl Walker<'_> {
     }
 
     /// Joins `other` into the current state.
-    pub(super) fn meet(&mut self, other: State) {
+    pub(super) fn meet(&mut self, other: AbstractState) {
         let current = std::mem::take(&mut self.state);
         self.state = self.join(current, other);
     }
 
-    pub(super) fn join(&mut self, mut a: State, b: State) -> State {
+    pub(super) fn join(&mut self, mut a: AbstractState, b: AbstractState) -> AbstractState {
         if !b.is_reached {
             return a;
         }
@@ -81,15 +81,20 @@ impl Walker<'_> {
     }
 
     /// The witness for a hazard of one side after the join, if it is still to be believed. `old` is the one it had.
-    fn witness(&self, side: Side, old: Option<Witness>, tolerance: Tolerance) -> Option<Witness> {
+    fn witness(
+        &self,
+        side: Side,
+        old: Option<PathWitness>,
+        tolerance: Tolerance,
+    ) -> Option<PathWitness> {
         let since = self.paths.now();
         match old {
             _ if !side.is_feasible => None,
             Some(old) => self
                 .paths
                 .preserves(side.path, old)
-                .then_some(Witness { since, ..old }),
-            None => Some(Witness {
+                .then_some(PathWitness { since, ..old }),
+            None => Some(PathWitness {
                 via: side.path,
                 since,
                 tolerance,
@@ -97,11 +102,11 @@ impl Walker<'_> {
         }
     }
 
-    fn join_variables(&mut self, a: &mut State, b: &State, sides: [Side; 2]) {
+    fn join_variables(&mut self, a: &mut AbstractState, b: &AbstractState, sides: [Side; 2]) {
         // The objects that some pointer leads to which the analysis no longer follows.
         let mut lost = SmallVec::<[ObjectId; 8]>::new();
-        let mut lose = |value: &Value| {
-            if let Value::Pointer(pointer) = value {
+        let mut lose = |value: &AbstractValue| {
+            if let AbstractValue::Pointer(pointer) = value {
                 lost.push(pointer.object);
             }
         };
@@ -113,17 +118,17 @@ impl Walker<'_> {
             }
             let other = others
                 .next_if(|other| other.0 == *local)
-                .map_or(&Value::Unknown, |other| &other.1);
+                .map_or(&AbstractValue::Unknown, |other| &other.1);
             if value == other {
                 return true;
             }
             let joined = self.join_values([value, other], sides, deaths);
-            if !matches!(joined, Value::Pointer(_)) {
+            if !matches!(joined, AbstractValue::Pointer(_)) {
                 lose(value);
                 lose(other);
             }
             *value = joined;
-            !matches!(joined, Value::Unknown)
+            !matches!(joined, AbstractValue::Unknown)
         });
         for (_, skipped) in others {
             lose(skipped);
@@ -134,38 +139,47 @@ impl Walker<'_> {
         }
     }
 
-    fn join_values(&self, values: [&Value; 2], sides: [Side; 2], deaths: &[Death]) -> Value {
+    fn join_values(
+        &self,
+        values: [&AbstractValue; 2],
+        sides: [Side; 2],
+        deaths: &[Death],
+    ) -> AbstractValue {
         match values.map(|value| *value) {
-            [Value::Int(a), Value::Int(b)] => Value::Int(a.hull(b)),
-            [Value::Pointer(a), Value::Pointer(b)] if a.object == b.object => {
-                Value::Pointer(a.hull(b))
+            [AbstractValue::Int(a), AbstractValue::Int(b)] => AbstractValue::Int(a.hull(b)),
+            [AbstractValue::Pointer(a), AbstractValue::Pointer(b)] if a.object == b.object => {
+                AbstractValue::Pointer(a.hull(b))
             }
-            [a, b] if let Some(at) = a.null_since().and(b.null_since()) => Value::Null(at),
-            [clobbered @ Value::Clobbered(_), _] | [_, clobbered @ Value::Clobbered(_)] => {
-                clobbered
-            }
+            [a, b] if let Some(at) = a.null_since().and(b.null_since()) => AbstractValue::Null(at),
+            [clobbered @ AbstractValue::Clobbered(_), _]
+            | [_, clobbered @ AbstractValue::Clobbered(_)] => clobbered,
             [a, b] => {
                 let hazards = [self.hazard(a, b, sides[0]), self.hazard(b, a, sides[1])];
-                let rank = |&(hazard, _): &(Hazard, Witness)| match hazard {
+                let rank = |&(hazard, _): &(Hazard, PathWitness)| match hazard {
                     Hazard::Unset(_) => 0,
                     Hazard::Stack(object) if deaths.iter().any(|death| death.object == object) => 1,
                     Hazard::Null(_) => 2,
                     Hazard::Stack(_) => 3,
                 };
                 let worst = hazards.into_iter().flatten().min_by_key(rank);
-                worst.map_or(Value::Unknown, |(hazard, witness)| {
-                    Value::Maybe(hazard, witness)
+                worst.map_or(AbstractValue::Unknown, |(hazard, witness)| {
+                    AbstractValue::Maybe(hazard, witness)
                 })
             }
         }
     }
 
     /// What is dangerous about the `value` of one side, when the other side has `other`.
-    fn hazard(&self, value: Value, other: Value, side: Side) -> Option<(Hazard, Witness)> {
+    fn hazard(
+        &self,
+        value: AbstractValue,
+        other: AbstractValue,
+        side: Side,
+    ) -> Option<(Hazard, PathWitness)> {
         let mut old = None;
         let mut tolerance = Tolerance::NoTests;
         let hazard = match value {
-            Value::Unset(local) => {
+            AbstractValue::Unset(local) => {
                 // GCC takes the variable to have that constant on both paths, so programs have never been told.
                 if !self.is_constant(other) {
                     tolerance = Tolerance::IndependentTests;
@@ -174,13 +188,13 @@ impl Walker<'_> {
                 }
                 Hazard::Unset(local)
             }
-            Value::Null(at) if self.program.follows_null && !side.may_have_ended => {
+            AbstractValue::Null(at) if self.program.follows_null && !side.may_have_ended => {
                 Hazard::Null(at)
             }
-            Value::Pointer(pointer) if self.objects[pointer.object].is_on_stack() => {
+            AbstractValue::Pointer(pointer) if self.objects[pointer.object].is_on_stack() => {
                 Hazard::Stack(pointer.object)
             }
-            Value::Maybe(hazard, witness) => {
+            AbstractValue::Maybe(hazard, witness) => {
                 old = Some(witness);
                 hazard
             }
@@ -189,28 +203,28 @@ impl Walker<'_> {
         Some((hazard, self.witness(side, old, tolerance)?))
     }
 
-    pub(super) fn is_constant(&self, value: Value) -> bool {
+    pub(super) fn is_constant(&self, value: AbstractValue) -> bool {
         match value {
-            Value::Int(range) => range.constant().is_some(),
-            Value::Pointer(pointer) => {
+            AbstractValue::Int(range) => range.constant().is_some(),
+            AbstractValue::Pointer(pointer) => {
                 matches!(
                     self.objects[pointer.object].origin,
-                    Origin::Global(_) | Origin::String(_) | Origin::Local(_)
+                    ObjectSource::Global(_) | ObjectSource::String(_) | ObjectSource::Local(_)
                 )
             }
-            Value::Null(_) => true,
+            AbstractValue::Null(_) => true,
             _ => false,
         }
     }
 
-    fn join_deaths(&self, states: [&State; 2], sides: [Side; 2]) -> Vec<Death> {
-        let mut joined = State::default();
+    fn join_deaths(&self, states: [&AbstractState; 2], sides: [Side; 2]) -> Vec<Death> {
+        let mut joined = AbstractState::default();
         for (own, other) in [(0, 1), (1, 0)] {
             for &death in &states[own].deaths {
                 let agrees =
                     |twin: Death| twin.cause == death.cause && twin.witness == death.witness;
                 // As in `if (p) free(p)`, where the other side has no such object.
-                let is_null = |entry: &(LocalId, Value)| {
+                let is_null = |entry: &(LocalId, AbstractValue)| {
                     entry.1.pointer().object == death.object && entry.1.null_since().is_some()
                 };
                 let is_absent = death.cause == DeathCause::BlockEnded
@@ -232,7 +246,7 @@ impl Walker<'_> {
         joined.deaths
     }
 
-    fn join_unwritten(&self, states: [&State; 2], sides: [Side; 2]) -> Vec<Unwritten> {
+    fn join_unwritten(&self, states: [&AbstractState; 2], sides: [Side; 2]) -> Vec<Unwritten> {
         let mut joined: Vec<Unwritten> = Vec::new();
         for (own, other) in [(0, 1), (1, 0)] {
             for &fact in &states[own].unwritten {
@@ -243,7 +257,7 @@ impl Walker<'_> {
                     .unwritten(fact.object)
                     .filter(|twin| twin.witness == fact.witness);
                 let common = twin.map_or(0, |twin| twin.parts & fact.parts);
-                let is_local = matches!(self.objects[fact.object].origin, Origin::Local(_));
+                let is_local = matches!(self.objects[fact.object].origin, ObjectSource::Local(_));
                 let witness = self.witness(sides[own], fact.witness, Tolerance::NoTests);
                 // Where the other side has lost sight of the object, unseen pointers to it may exist.
                 let is_followed = self.objects[fact.object].is_private;

@@ -5,16 +5,16 @@
 //!     a[i] = 0;                  here: i ∈ [0, 10], and each value is sure to come, since nothing leaves the loop
 //! ```
 
-use super::effects::{Change, Effects, Node};
-use super::subjects::Subject;
-use super::{JumpTarget, Walker};
+use super::effects::{ChangeKind, ScannedNode, SyntacticEffects};
+use super::subjects::TestSubject;
+use super::{Analyser, JumpLanding};
 use crate::domain::*;
 use limpide_c::constant;
 use limpide_c::tree::*;
 use std::mem::{replace, take};
 
 #[derive(Clone, Copy)]
-pub(super) struct Loop {
+pub(super) struct LoopParts {
     pub condition: Option<ExprId>,
     pub step: Option<ExprId>,
     pub body: StmtId,
@@ -31,15 +31,15 @@ struct Counter {
 
 /// The first and the last value of a counter in the body, when both are constant.
 #[derive(Clone, Copy)]
-struct Sweep {
+struct CounterSweep {
     counter: Counter,
     first: i128,
     last: i128,
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// `while` or `for`.
-    pub(super) fn test_first_loop(&mut self, the_loop: Loop) {
+    pub(super) fn test_first_loop(&mut self, the_loop: LoopParts) {
         let entrance = self.entrance();
         let start = self.paths.now();
         let first_object = self.objects.next_idx();
@@ -47,8 +47,11 @@ impl Walker<'_> {
             .condition
             .into_iter()
             .chain(the_loop.step)
-            .map(Node::Expr);
-        let effects = Effects::of(self.program, clauses.chain([Node::Stmt(the_loop.body)]));
+            .map(ScannedNode::Expr);
+        let effects = SyntacticEffects::of(
+            self.program,
+            clauses.chain([ScannedNode::Stmt(the_loop.body)]),
+        );
         let counter = self.counter(the_loop, &effects);
         let sweep = counter
             .filter(|_| !effects.has_exit)
@@ -73,22 +76,22 @@ impl Walker<'_> {
             self.state = before;
         }
         self.widen(&effects, body_path);
-        self.silently(|walker| _ = walker.test_loop(the_loop));
+        self.silently(|analyser| _ = analyser.test_loop(the_loop));
         self.state.path = self.state.path.min(body_path);
-        if let Some(Sweep {
+        if let Some(CounterSweep {
             counter,
             first,
             last,
         }) = sweep
         {
-            let range = Range::new(first.min(last), first.max(last));
+            let range = Interval::new(first.min(last), first.max(last));
             self.state.set(
                 counter.local,
-                Value::Int(range.with(Precision::Swept(body_path))),
+                AbstractValue::Int(range.with(Precision::Swept(body_path))),
             );
         }
 
-        self.breaks.push(JumpTarget::default());
+        self.breaks.push(JumpLanding::default());
         self.iteration(the_loop);
         let end_path = self.state.path;
         let mut finished = self.test_loop(the_loop);
@@ -99,7 +102,7 @@ impl Walker<'_> {
         if let Some(sweep) = sweep {
             finished.set(
                 sweep.counter.local,
-                Value::constant(sweep.last + sweep.counter.step),
+                AbstractValue::constant(sweep.last + sweep.counter.step),
             );
         }
         self.state.path = end_path;
@@ -108,10 +111,10 @@ impl Walker<'_> {
         self.drop_doubted(start);
         // GCC takes a variable that a loop sets to a constant to have it anyway, so programs have never been told.
         skipped.variables.retain(|&(local, value)| {
-            value != Value::Unset(local) || !self.is_constant(self.state.get(local))
+            value != AbstractValue::Unset(local) || !self.is_constant(self.state.get(local))
         });
         self.meet(skipped);
-        self.land(|walker| &mut walker.breaks);
+        self.land(|analyser| &mut analyser.breaks);
         self.drop_doubted(start);
         self.rejoin(entrance);
     }
@@ -122,11 +125,14 @@ impl Walker<'_> {
         // `do { ... } while (0)` only groups the statements of a macro.
         let repeats = constant::truth(self.unit, condition) != Some(false);
         if repeats {
-            let effects = Effects::of(self.program, [Node::Stmt(body), Node::Expr(condition)]);
+            let effects = SyntacticEffects::of(
+                self.program,
+                [ScannedNode::Stmt(body), ScannedNode::Expr(condition)],
+            );
             self.widen(&effects, self.state.path);
         }
-        self.breaks.push(JumpTarget::default());
-        self.iteration(Loop {
+        self.breaks.push(JumpLanding::default());
+        self.iteration(LoopParts {
             condition: None,
             step: None,
             body,
@@ -135,23 +141,23 @@ impl Walker<'_> {
             self.state = self.test(condition);
             self.drop_doubted(start);
         }
-        self.land(|walker| &mut walker.breaks);
+        self.land(|analyser| &mut analyser.breaks);
         self.drop_doubted(start);
         self.rejoin(entrance);
     }
 
-    fn test_loop(&mut self, the_loop: Loop) -> State {
+    fn test_loop(&mut self, the_loop: LoopParts) -> AbstractState {
         the_loop
             .condition
             .map(|condition| self.test(condition))
             .unwrap_or_default()
     }
 
-    fn iteration(&mut self, the_loop: Loop) {
+    fn iteration(&mut self, the_loop: LoopParts) {
         let entrance = self.entrance();
-        self.continues.push(JumpTarget::default());
+        self.continues.push(JumpLanding::default());
         self.statement(the_loop.body);
-        self.land(|walker| &mut walker.continues);
+        self.land(|analyser| &mut analyser.continues);
         self.rejoin(entrance);
         if let Some(step) = the_loop.step {
             self.discard(step);
@@ -159,7 +165,7 @@ impl Walker<'_> {
     }
 
     /// Walks the next iteration too, if this one has freed what existed before the loop.
-    fn repeat_if_freed(&mut self, the_loop: Loop, first_object: ObjectId, start: PathId) {
+    fn repeat_if_freed(&mut self, the_loop: LoopParts, first_object: ObjectId, start: PathId) {
         let is_new = |death: &Death| {
             death.cause == DeathCause::Freed
                 && death.witness.is_none()
@@ -173,7 +179,7 @@ impl Walker<'_> {
             && self.depth < 8
         {
             let departures = self.departures;
-            self.breaks.push(JumpTarget::default());
+            self.breaks.push(JumpLanding::default());
             self.findings.only_lifetimes += 1;
             self.iteration(the_loop);
             self.findings.only_lifetimes -= 1;
@@ -190,7 +196,7 @@ impl Walker<'_> {
     }
 
     /// Turns the state before a loop into one that holds at the start of every iteration.
-    fn widen(&mut self, effects: &Effects, body_path: PathId) {
+    fn widen(&mut self, effects: &SyntacticEffects, body_path: PathId) {
         self.spend(effects.size / 4);
         let is_entered =
             |&label: &LabelId| self.pending.contains_key(&label) || self.unit[label].address_taken;
@@ -210,34 +216,34 @@ impl Walker<'_> {
             self.forget_shared_memory();
         }
         for entry in &effects.changes {
-            self.subjects.involve(Subject::Local(entry.local));
+            self.subjects.involve(TestSubject::Local(entry.local));
             let Some(value) = self.state.get_mut(entry.local) else {
                 continue;
             };
             let all = self.program.integer(self.unit[entry.local].ty);
-            *value = match (replace(value, Value::Unknown), entry.change) {
-                (Value::Unset(local), Change::Assign) => {
-                    let witness = Witness {
+            *value = match (replace(value, AbstractValue::Unknown), entry.change) {
+                (AbstractValue::Unset(local), ChangeKind::Assign) => {
+                    let witness = PathWitness {
                         via: body_path,
                         since: self.paths.now(),
                         tolerance: Tolerance::FirstIteration,
                     };
-                    Value::Maybe(Hazard::Unset(local), witness)
+                    AbstractValue::Maybe(Hazard::Unset(local), witness)
                 }
-                (unset @ Value::Unset(_), _) => unset,
+                (unset @ AbstractValue::Unset(_), _) => unset,
                 // A narrow or unsigned variable may be meant to wrap.
-                (Value::Int(range), change) => {
+                (AbstractValue::Int(range), change) => {
                     match (all.filter(|all| all.bits >= 32), change.direction()) {
                         (Some(all), Some(1)) if all.signed || range.high < 1 << 30 => {
-                            Value::Int(Range::new(range.low, Range::of(all).high))
+                            AbstractValue::Int(Interval::new(range.low, Interval::of(all).high))
                         }
                         (Some(all), Some(-1)) if all.signed => {
-                            Value::Int(Range::new(Range::of(all).low, range.high))
+                            AbstractValue::Int(Interval::new(Interval::of(all).low, range.high))
                         }
-                        _ => Value::Unknown,
+                        _ => AbstractValue::Unknown,
                     }
                 }
-                _ => Value::Unknown,
+                _ => AbstractValue::Unknown,
             };
         }
     }
@@ -245,12 +251,15 @@ impl Walker<'_> {
     /// Forgets the hazards that arose since `start`, if the way out of the loop may depend on them.
     fn drop_doubted(&mut self, start: PathId) {
         let mut state = take(&mut self.state);
-        let is_kept =
-            |witness: Witness| witness.since < start || self.paths.preserves(state.path, witness);
+        let is_kept = |witness: PathWitness| {
+            witness.since < start || self.paths.preserves(state.path, witness)
+        };
         for (_, value) in &mut state.variables {
             match value {
-                Value::Maybe(_, witness) if !is_kept(*witness) => *value = Value::Unknown,
-                Value::Maybe(_, witness) if witness.since >= start => {
+                AbstractValue::Maybe(_, witness) if !is_kept(*witness) => {
+                    *value = AbstractValue::Unknown
+                }
+                AbstractValue::Maybe(_, witness) if witness.since >= start => {
                     witness.since = self.paths.now()
                 }
                 _ => {}
@@ -265,14 +274,14 @@ impl Walker<'_> {
         self.state = state;
     }
 
-    fn counter(&self, the_loop: Loop, effects: &Effects) -> Option<Counter> {
+    fn counter(&self, the_loop: LoopParts, effects: &SyntacticEffects) -> Option<Counter> {
         let ExprKind::Binary(op, left, bound) = self.unit[the_loop.condition?].kind else {
             return None;
         };
         let ExprKind::Local(local) = self.unit[self.program.without_conversions(left)].kind else {
             return None;
         };
-        let Change::Step(step) = effects.change_of(local)? else {
+        let ChangeKind::Step(step) = effects.change_of(local)? else {
             return None;
         };
         let is_invariant = match self.unit[self.program.without_conversions(bound)].kind {
@@ -289,7 +298,7 @@ impl Walker<'_> {
         })
     }
 
-    fn sweep(&self, counter: Counter) -> Option<Sweep> {
+    fn sweep(&self, counter: Counter) -> Option<CounterSweep> {
         let first = self.state.get(counter.local).integer()?;
         let bound = match self.unit[self.program.without_conversions(counter.bound)].kind {
             ExprKind::Local(limit) => self.state.get(limit).integer()?,
@@ -305,17 +314,17 @@ impl Walker<'_> {
         };
         let last = first + (limit - first) / step * step;
         // No value on the way may wrap, in the counter's type or in that of the comparison.
-        let values = Range::exactly(first)
-            .hull(Range::exactly(last + step))
-            .hull(Range::exactly(bound));
+        let values = Interval::exactly(first)
+            .hull(Interval::exactly(last + step))
+            .hull(Interval::exactly(bound));
         let fits = |ty| {
             self.program
                 .integer(ty)
-                .is_some_and(|integer| values.lies_in(Range::of(integer)))
+                .is_some_and(|integer| values.lies_in(Interval::of(integer)))
         };
         let runs = (limit - first) * step.signum() >= 0;
         (runs && fits(self.unit[counter.local].ty) && fits(self.unit[counter.bound].ty)).then_some(
-            Sweep {
+            CounterSweep {
                 counter,
                 first,
                 last,

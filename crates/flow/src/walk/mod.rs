@@ -14,18 +14,20 @@ mod condition;
 mod effects;
 mod expression;
 mod join;
+mod locals;
 mod loops;
 mod memory;
+mod places;
 mod statement;
 mod subjects;
 
-pub use call::CallSite;
-pub use effects::Effects;
-pub use memory::Intent;
+pub use call::EvaluatedCall;
+pub use effects::SyntacticEffects;
+pub use places::Intent;
 
 use crate::Program;
-use crate::callees::Callees;
-use crate::checks::{Findings, Recursion};
+use crate::callees::CalleeSummaries;
+use crate::checks::{FaultLog, Recursion};
 use crate::domain::*;
 use index_vec::{IndexVec, index_vec};
 use limpide_c::tree::*;
@@ -46,24 +48,24 @@ pub struct InlinedCall {
     /// The caller's path.
     pub path: PathId,
     /// The join of the states at its `return` statements.
-    returned: State,
+    returned: AbstractState,
     returns: u32,
 }
 
 /// The states that have jumped to the end of a loop, of its body, or of a `switch`.
 #[derive(Default)]
-struct JumpTarget {
-    state: State,
+struct JumpLanding {
+    state: AbstractState,
     jumps: u32,
 }
 
-pub struct Walker<'a> {
+pub struct Analyser<'a> {
     pub program: Program<'a>,
     pub unit: &'a Unit,
     pub diagnostics: &'a Diagnostics,
-    pub findings: Findings,
-    pub callees: Callees<'a>,
-    pub objects: IndexVec<ObjectId, Object>,
+    pub findings: FaultLog,
+    pub callees: CalleeSummaries<'a>,
+    pub objects: IndexVec<ObjectId, AbstractObject>,
     /// The object of each variable in memory, or [`ObjectId::ANY`] before it has one.
     local_objects: IndexVec<LocalId, ObjectId>,
     global_objects: IndexVec<GlobalId, ObjectId>,
@@ -73,8 +75,8 @@ pub struct Walker<'a> {
     pub function: &'a Function,
     /// The first object that was made for it.
     first_object: ObjectId,
-    pub state: State,
-    pub paths: Paths,
+    pub state: AbstractState,
+    pub paths: PathTree,
     pub inlined: Vec<InlinedCall>,
     pub recursion: Recursion,
     /// How many calls have been walked.
@@ -84,14 +86,14 @@ pub struct Walker<'a> {
     /// How many paths have left by a jump that has not landed, or have come in by one. A statement that leaves this
     /// number alone hands on every path that entered it.
     departures: u32,
-    breaks: Vec<JumpTarget>,
-    continues: Vec<JumpTarget>,
+    breaks: Vec<JumpLanding>,
+    continues: Vec<JumpLanding>,
     /// The states that have jumped to the labels ahead.
-    pending: FxHashMap<LabelId, State>,
+    pending: FxHashMap<LabelId, AbstractState>,
     /// The labels that a later `goto` jumps back to.
     loop_labels: Vec<LabelId>,
     /// Of the whole function, once such a label needs them.
-    function_effects: Option<Effects>,
+    function_effects: Option<SyntacticEffects>,
     /// The locals in scope, the innermost last.
     declared: Vec<LocalId>,
     scope: ScopeId,
@@ -100,24 +102,28 @@ pub struct Walker<'a> {
     depth: u32,
 }
 
-impl<'a> Walker<'a> {
+impl<'a> Analyser<'a> {
     /// The unit must define a function.
     pub fn new(program: Program<'a>, diagnostics: &'a Diagnostics) -> Self {
         let unit = program.unit;
-        Walker {
+        Analyser {
             program,
             unit,
             diagnostics,
-            findings: Findings::default(),
-            callees: Callees::new(program),
-            objects: index_vec![Object::new(Origin::Unknown, Loc::NONE, Size::Unknown)],
+            findings: FaultLog::default(),
+            callees: CalleeSummaries::new(program),
+            objects: index_vec![AbstractObject::new(
+                ObjectSource::Unknown,
+                Loc::NONE,
+                KnownSize::Unknown
+            )],
             local_objects: index_vec![ObjectId::ANY; unit.locals.len()],
             global_objects: index_vec![ObjectId::ANY; unit.globals.len()],
             subjects: Subjects::new(unit),
             function: &unit.functions.raw[0],
             first_object: ObjectId::ANY,
-            state: State::default(),
-            paths: Paths::default(),
+            state: AbstractState::default(),
+            paths: PathTree::default(),
             inlined: Vec::new(),
             recursion: Recursion::default(),
             calls: 0,
@@ -138,7 +144,7 @@ impl<'a> Walker<'a> {
     pub fn function(&mut self, function: &'a Function) {
         self.function = function;
         self.first_object = self.objects.next_idx();
-        self.state = State::blank(PathId::ENTRY);
+        self.state = AbstractState::blank(PathId::ENTRY);
         self.paths.reset();
         self.subjects.reset();
         self.recursion = Recursion::default();
@@ -153,8 +159,8 @@ impl<'a> Walker<'a> {
         for &parameter in &function.parameters {
             let Local { ty, at, .. } = self.unit[parameter];
             let value = if self.unit.types.is_pointer(ty) {
-                let object = self.new_object(Origin::Argument, at, Size::Unknown);
-                Value::Pointer(Pointer::to(object, Nullness::Unknown))
+                let object = self.new_object(ObjectSource::Argument, at, KnownSize::Unknown);
+                AbstractValue::Pointer(Pointer::to(object, Nullness::Unknown))
             } else {
                 self.any_value(ty, Precision::Exact)
             };
@@ -182,7 +188,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Ends the current path, and returns its state.
-    fn depart(&mut self) -> State {
+    fn depart(&mut self) -> AbstractState {
         self.departures += 1;
         std::mem::take(&mut self.state)
     }

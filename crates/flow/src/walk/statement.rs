@@ -1,17 +1,17 @@
 //! Statements, other than loops.
 
-use super::effects::Effects;
+use super::effects::SyntacticEffects;
 use super::join::RESULT;
-use super::loops::Loop;
-use super::subjects::Subject;
-use super::{JumpTarget, Walker};
+use super::loops::LoopParts;
+use super::subjects::TestSubject;
+use super::{Analyser, JumpLanding};
 use crate::domain::*;
 use limpide_c::tree::*;
 use limpide_source::Loc;
 use rustc_hash::FxHashMap;
 use std::mem::{replace, take};
 
-impl Walker<'_> {
+impl Analyser<'_> {
     pub(super) fn statement(&mut self, stmt: StmtId) {
         let Stmt { kind, at } = self.unit[stmt];
         // Code that is not reached may still hold a label that is.
@@ -26,7 +26,7 @@ impl Walker<'_> {
             StmtKind::If(condition, then, otherwise) => {
                 self.if_statement(condition, then, otherwise)
             }
-            StmtKind::While(condition, body) => self.test_first_loop(Loop {
+            StmtKind::While(condition, body) => self.test_first_loop(LoopParts {
                 condition: Some(condition),
                 step: None,
                 body,
@@ -35,7 +35,7 @@ impl Walker<'_> {
                 condition,
                 step,
                 body,
-            } => self.test_first_loop(Loop {
+            } => self.test_first_loop(LoopParts {
                 condition,
                 step,
                 body,
@@ -78,8 +78,8 @@ impl Walker<'_> {
                 self.consume(target);
                 self.depart();
             }
-            StmtKind::Break => self.jump_out(|walker| &mut walker.breaks),
-            StmtKind::Continue => self.jump_out(|walker| &mut walker.continues),
+            StmtKind::Break => self.jump_out(|analyser| &mut analyser.breaks),
+            StmtKind::Continue => self.jump_out(|analyser| &mut analyser.continues),
             StmtKind::Return(value) => self.return_statement(value, at),
             StmtKind::Asm(id) => self.asm(&unit[id]),
             _ => unreachable!("not a simple statement"),
@@ -92,13 +92,13 @@ impl Walker<'_> {
         list: List<StmtId>,
         scope: ScopeId,
         value: Option<ExprId>,
-    ) -> Value {
+    ) -> AbstractValue {
         let outer = replace(&mut self.scope, scope);
         let first = self.declared.len();
         for &stmt in &self.unit[list] {
             self.statement(stmt);
         }
-        let result = value.map_or(Value::Unknown, |value| self.evaluate(value));
+        let result = value.map_or(AbstractValue::Unknown, |value| self.evaluate(value));
         self.scope = outer;
         if scope != outer {
             self.end_lifetimes(first, self.unit[scope].end);
@@ -127,12 +127,12 @@ impl Walker<'_> {
             self.dispatch(switch, at);
         }
         let unmatched = take(&mut self.state);
-        self.breaks.push(JumpTarget {
+        self.breaks.push(JumpLanding {
             state: unmatched,
             jumps: 0,
         });
         self.statement(switch.body);
-        self.land(|walker| &mut walker.breaks);
+        self.land(|analyser| &mut analyser.breaks);
         self.rejoin(entrance);
     }
 
@@ -142,7 +142,7 @@ impl Walker<'_> {
         let value = self.evaluate(switch.value);
         let all = value
             .range()
-            .unwrap_or(Range::new(i128::MIN / 2, i128::MAX / 2));
+            .unwrap_or(Interval::new(i128::MIN / 4, i128::MAX / 4));
         let variable = self.tested_variable(switch.value);
         let is_involved = self.subjects.any_involved(first_read);
         let freedom = if is_involved {
@@ -153,9 +153,9 @@ impl Walker<'_> {
         self.entangle(first_read);
 
         let mut matched = 0;
-        let mut ranges = FxHashMap::<LabelId, Range>::default();
+        let mut ranges = FxHashMap::<LabelId, Interval>::default();
         for case in &switch.cases {
-            let range = Range::new(case.low.max(all.low), case.high.min(all.high));
+            let range = Interval::new(case.low.max(all.low), case.high.min(all.high));
             if range.low <= range.high {
                 matched += range.high - range.low + 1;
                 let hull = ranges.entry(case.label).or_insert(range);
@@ -178,7 +178,7 @@ impl Walker<'_> {
                     .extend(entry.path, case.at, Outcome::Case, freedom);
             }
             if let Some(variable) = variable {
-                self.narrow(variable, Value::Int(range));
+                self.narrow(variable, AbstractValue::Int(range));
             }
             let state = take(&mut self.state);
             self.jump(case.label, state);
@@ -215,28 +215,28 @@ impl Walker<'_> {
         }
     }
 
-    fn jump(&mut self, label: LabelId, state: State) {
+    fn jump(&mut self, label: LabelId, state: AbstractState) {
         let earlier = self.pending.remove(&label).unwrap_or_default();
         let joined = self.join(earlier, state);
         self.pending.insert(label, joined);
     }
 
     /// `break` or `continue`.
-    fn jump_out(&mut self, targets: fn(&mut Self) -> &mut Vec<JumpTarget>) {
+    fn jump_out(&mut self, targets: fn(&mut Self) -> &mut Vec<JumpLanding>) {
         let state = self.depart();
         // In a statement expression in a loop's own clauses there may be no target yet.
         let Some(earlier) = targets(self).pop() else {
             return;
         };
         let state = self.join(earlier.state, state);
-        targets(self).push(JumpTarget {
+        targets(self).push(JumpLanding {
             state,
             jumps: earlier.jumps + 1,
         });
     }
 
     /// Arrives at the innermost target of `break` or `continue`.
-    pub(super) fn land(&mut self, targets: fn(&mut Self) -> &mut Vec<JumpTarget>) {
+    pub(super) fn land(&mut self, targets: fn(&mut Self) -> &mut Vec<JumpLanding>) {
         let target = targets(self)
             .pop()
             .expect("the statement has pushed its target");
@@ -280,15 +280,15 @@ impl Walker<'_> {
 
     /// Makes the state one that also covers jumps from code that has not been walked yet.
     pub(super) fn arrive_from_anywhere(&mut self) {
-        let whole = || Effects::of_statement(self.program, self.function.body);
+        let whole = || SyntacticEffects::of_statement(self.program, self.function.body);
         let effects = self.function_effects.get_or_insert_with(whole);
         let mut variables = take(&mut self.state.variables);
         variables.retain(|&(local, value)| {
-            value == Value::Unset(local) && effects.change_of(local).is_none()
+            value == AbstractValue::Unset(local) && effects.change_of(local).is_none()
         });
-        self.state = State {
+        self.state = AbstractState {
             variables,
-            ..State::blank(self.state.path)
+            ..AbstractState::blank(self.state.path)
         };
         self.subjects.involve_all();
         self.doubt_path();
@@ -311,14 +311,14 @@ impl Walker<'_> {
                 .reading_order(self.unit[label].at, scope.end)
                 .is_lt()
             {
-                state.set(local, Value::Unset(local));
+                state.set(local, AbstractValue::Unset(local));
             }
         }
     }
 
     fn return_statement(&mut self, expr: Option<ExprId>, at: Loc) {
         let first_read = self.subjects.read.len();
-        let value = expr.map_or(Value::Unknown, |expr| self.evaluate(expr));
+        let value = expr.map_or(AbstractValue::Unknown, |expr| self.evaluate(expr));
         if !self.state.is_reached {
             return;
         }
@@ -345,7 +345,8 @@ impl Walker<'_> {
             self.give_up_on(operand.value);
         }
         for operand in &asm.outputs {
-            self.subjects.involve(Subject::of(self.unit, operand.value));
+            self.subjects
+                .involve(TestSubject::of(self.unit, operand.value));
             if let ExprKind::Local(local) = self.unit[operand.value].kind {
                 self.state.remove(local);
             }

@@ -3,8 +3,8 @@
 //! The analysis keeps no relations between values. Instead it remembers which variables, members and globals have been
 //! *involved* so far in the function: tested, assigned, or copied. A test that reads none of those is independent.
 
-use super::Walker;
-use crate::domain::{Precision, Value};
+use super::Analyser;
+use crate::domain::{AbstractValue, Precision};
 use index_vec::{IndexVec, index_vec};
 use limpide_c::tree::*;
 use limpide_c::types::FieldId;
@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::hash::BuildHasher;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Subject {
+pub enum TestSubject {
     Local(LocalId),
     Global(GlobalId),
     /// That member of any structure.
@@ -23,23 +23,23 @@ pub enum Subject {
     Hidden,
 }
 
-impl Subject {
-    pub fn text(bytes: &[u8]) -> Subject {
-        Subject::Text(FxBuildHasher.hash_one(&bytes[..bytes.len().min(64)]) as u32)
+impl TestSubject {
+    pub fn text(bytes: &[u8]) -> TestSubject {
+        TestSubject::Text(FxBuildHasher.hash_one(&bytes[..bytes.len().min(64)]) as u32)
     }
 
     /// What names an lvalue. An element goes by its array, or by the pointer to it.
-    pub fn of(unit: &Unit, mut expr: ExprId) -> Subject {
+    pub fn of(unit: &Unit, mut expr: ExprId) -> TestSubject {
         use ExprKind::*;
         loop {
             match unit[expr].kind {
-                Local(local) => return Subject::Local(local),
-                Global(global) => return Subject::Global(global),
-                Member(_, field) => return Subject::Field(field),
+                Local(local) => return TestSubject::Local(local),
+                Global(global) => return TestSubject::Global(global),
+                Member(_, field) => return TestSubject::Field(field),
                 Deref(inner) | Index(inner, _) | Decay(inner) | Convert(inner) | Cast(inner) => {
                     expr = inner
                 }
-                _ => return Subject::Hidden,
+                _ => return TestSubject::Hidden,
             }
         }
     }
@@ -47,7 +47,7 @@ impl Subject {
 
 pub struct Subjects {
     /// What the current statement has read so far.
-    pub read: Vec<Subject>,
+    pub read: Vec<TestSubject>,
     /// A subject is involved if its entry below has this number, which each function changes.
     stamp: u32,
     /// A jump has come back from code that has not been walked.
@@ -78,24 +78,24 @@ impl Subjects {
         self.are_all_involved = false;
     }
 
-    pub fn is_involved(&self, subject: Subject) -> bool {
+    pub fn is_involved(&self, subject: TestSubject) -> bool {
         match subject {
             _ if self.are_all_involved => true,
-            Subject::Local(local) => self.locals[local] == self.stamp,
-            Subject::Global(global) => self.globals[global] == self.stamp,
-            Subject::Field(field) => self.fields[field] == self.stamp,
-            Subject::Text(hash) => self.texts.contains(&hash),
-            Subject::Hidden => true,
+            TestSubject::Local(local) => self.locals[local] == self.stamp,
+            TestSubject::Global(global) => self.globals[global] == self.stamp,
+            TestSubject::Field(field) => self.fields[field] == self.stamp,
+            TestSubject::Text(hash) => self.texts.contains(&hash),
+            TestSubject::Hidden => true,
         }
     }
 
-    pub fn involve(&mut self, subject: Subject) {
+    pub fn involve(&mut self, subject: TestSubject) {
         match subject {
-            Subject::Local(local) => self.locals[local] = self.stamp,
-            Subject::Global(global) => self.globals[global] = self.stamp,
-            Subject::Field(field) => self.fields[field] = self.stamp,
-            Subject::Text(hash) => _ = self.texts.insert(hash),
-            Subject::Hidden => {}
+            TestSubject::Local(local) => self.locals[local] = self.stamp,
+            TestSubject::Global(global) => self.globals[global] = self.stamp,
+            TestSubject::Field(field) => self.fields[field] = self.stamp,
+            TestSubject::Text(hash) => _ = self.texts.insert(hash),
+            TestSubject::Hidden => {}
         }
     }
 
@@ -118,7 +118,7 @@ impl Subjects {
     }
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// Involves what has been read from position `first` on. Since something else now goes with those values, their
     /// intervals are no longer all that is known of them.
     pub(super) fn entangle(&mut self, first: usize) {
@@ -129,8 +129,8 @@ impl Walker<'_> {
                 .pop()
                 .expect("the list is longer than `first`");
             self.subjects.involve(subject);
-            if let Subject::Local(local) = subject
-                && let Some(Value::Int(range)) = self.value_of_mut(local)
+            if let TestSubject::Local(local) = subject
+                && let Some(AbstractValue::Int(range)) = self.value_of_mut(local)
                 && !matches!(range.precision, Precision::Swept(_))
             {
                 range.precision = Precision::Loose;
