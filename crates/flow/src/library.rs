@@ -33,6 +33,8 @@ pub enum LibraryModel {
     Printf(usize),
     Sprintf,
     Snprintf,
+    /// `tolower` or `toupper`, which glibc wraps in a macro when optimizing.
+    ChangeCase,
     /// glibc's `error`, which exits unless its first argument is zero.
     Error,
 }
@@ -72,6 +74,10 @@ impl LibraryModel {
             b"strstr" | b"strspn" | b"strcspn" | b"strpbrk" | b"strcasecmp" => ReadStrings(&[0, 1]),
             b"fgets" | b"getcwd" | b"gethostname" | b"strftime" | b"vsnprintf" => Input(0, &[1]),
             b"read" | b"pread" | b"recv" | b"readlink" => Input(1, &[2]),
+            b"fgets_unlocked" | b"getlogin_r" | b"getdomainname" => Input(0, &[1]),
+            b"pread64" | b"confstr" | b"ttyname_r" | b"ptsname_r" => Input(1, &[2]),
+            b"readlinkat" => Input(2, &[3]),
+            b"tolower" | b"toupper" => ChangeCase,
             b"fread" => Input(0, &[1, 2]),
             b"write" | b"pwrite" | b"send" => Output(1, &[2]),
             b"memchr" => Output(0, &[2]),
@@ -90,7 +96,7 @@ impl LibraryModel {
         use LibraryModel::*;
         !matches!(
             self,
-            Printf(_) | Sprintf | Error | Strlen | Strcmp | Strncmp | ReadStrings(_)
+            Printf(_) | Sprintf | Error | ChangeCase | Strlen | Strcmp | Strncmp | ReadStrings(_)
         )
     }
 }

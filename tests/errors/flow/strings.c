@@ -1,5 +1,6 @@
 // flags: -Wall -Wextra
 // says: 'b' is declared here, with 4 bytes
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,6 +70,7 @@ void not_a_string(struct user *u, char *s) { strncpy(u->code, s, sizeof u->code)
 void short_source(void) { strncpy(line, "abc", sizeof line); }
 void changed(void) { char b[8] = "abcd"; b[1] = 0; strcat(b, "efgh"); use(b); }
 char *chomped(char *s) { size_t n = strlen(s); s[n - 1] = 0; char *p = malloc(n); return strcpy(p, s); }
+int answer(int c) { int x; if (tolower(c) == 'y') x = c; else if (tolower(c) != 'y') x = 0; return x; }
 void apart(void) { memcpy(line + 8, line, 8); memmove(line + 1, line, 8); }
 void any_number(int n) { char b[4]; sprintf(b, "%d", n); use(b); }
 void any_string(char *s) { char b[4]; sprintf(b, "%s", s); use(b); }

@@ -193,6 +193,10 @@ impl<'a> Analyser<'a> {
                 self.subjects.read.truncate(first_read);
                 self.subjects.read.push(TestSubject::text(text));
             }
+            (LibraryModel::ChangeCase, _) => {
+                self.entangle(first_read);
+                self.subjects.read.push(TestSubject::Hidden);
+            }
             _ => self.subjects.read.push(TestSubject::Global(site.function)),
         }
     }
@@ -218,6 +222,7 @@ impl<'a> Analyser<'a> {
             LibraryModel::Printf(_) | LibraryModel::Sprintf | LibraryModel::Snprintf => {
                 self.print(library, site)
             }
+            LibraryModel::ChangeCase => AbstractValue::Unknown,
             LibraryModel::Error => {
                 match site.value(0).integer() {
                     Some(0) => {}
@@ -276,6 +281,7 @@ impl<'a> Analyser<'a> {
         match callee.returns {
             Returns::Always => {}
             Returns::Sometimes => self.doubt_path(),
+            Returns::Never if site.function == self.function.global => _ = self.depart(),
             Returns::Never => self.end_program(),
         }
         if global.flags.contains(GlobalFlags::RETURNS_TWICE) && self.state.is_reached {
