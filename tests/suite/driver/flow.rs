@@ -20,7 +20,7 @@ fn flow_warnings_are_the_same_in_every_build(shell: &Shell) -> Check {
         for flags in [
             "-O0 -g",
             "-O3 -D_FORTIFY_SOURCE=3",
-            "-O1 -fsanitize=undefined",
+            "-O1 -fsanitize=address,undefined",
         ] {
             shell.prints(&format!("{compile} {flags} -c 2>&1 | diff expected -"), "")?;
         }
