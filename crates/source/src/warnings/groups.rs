@@ -51,7 +51,6 @@ impl Warning {
                 SizeofPointerDiv,
                 SizeofPointerMemaccess,
                 StrictAliasing,
-                StrictOverflow,
                 StringopTruncation,
                 Switch,
                 TautologicalCompare,

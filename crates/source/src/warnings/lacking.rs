@@ -1,8 +1,7 @@
 //! GCC's warnings about C that limpide does not give. Builds name them, so they are accepted.
 
-/// Never reported. Asking for one as an error says so.
+/// About portability, or about what GCC's optimizer did, and never reported. Asking for one as an error says so.
 const LACKING: &[&str] = &[
-    // About portability, and about what GCC's optimizer did.
     "alloca-larger-than",
     "c++-compat",
     "c11-c2x-compat",

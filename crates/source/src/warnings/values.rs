@@ -39,7 +39,7 @@ impl Warning {
     /// The value that `-Wname` gives without an `=`.
     pub(super) fn plain_value(self) -> u64 {
         match self {
-            ArrayParameter | DanglingPointer | Normalized | StrictOverflow | StringopOverflow
+            ArrayParameter | DanglingPointer | Normalized | StringopOverflow
             | UnusedConstVariable | UseAfterFree => 2,
             ImplicitFallthrough | StrictAliasing => 3,
             BidiChars => Self::BIDI_ANY,
@@ -52,7 +52,7 @@ impl Warning {
     /// The value of a warning that is on by default or through a group.
     pub(super) fn value_in_group(self) -> u64 {
         match self {
-            BidiChars | StrictOverflow | UnusedConstVariable => 1,
+            BidiChars | UnusedConstVariable => 1,
             _ => self.plain_value(),
         }
     }
