@@ -7,7 +7,9 @@ use super::value::{Halves, Rvalue};
 use crate::tree::{AtomicOp, BinaryOp, Builtin, ExprId, UnaryOp};
 use crate::types::Type;
 use limpide_ir::Type::I64;
-use limpide_ir::{Address, Asm, AsmOperand, AsmPlace, Hint, Inst, Operand};
+use limpide_ir::{
+    AccessCheck, AccessKind, Address, AddressParts, Asm, AsmOperand, AsmPlace, Hint, Inst, Operand,
+};
 
 impl Lowering<'_> {
     pub(super) fn atomic_pair_access(
@@ -88,6 +90,16 @@ impl Lowering<'_> {
             ty: I64,
             place,
         };
+        // The address sanitizer does not look into assembly.
+        let sanitizing = self.code.func.settings.sanitizing;
+        if sanitizing.has_part(AddressParts::WRITES) {
+            let check = AccessCheck {
+                kind: AccessKind::Write,
+                size: 16,
+                is_aligned: true,
+            };
+            self.code.push(check.at(object.into()));
+        }
         self.code.push(Inst::Asm(Box::new(Asm {
             template: Box::from(&b"lock cmpxchg16b (%4)"[..]),
             operands: vec![
