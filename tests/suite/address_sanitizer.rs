@@ -31,7 +31,14 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for processor in ["x86_64", "aarch64"] {
         let machine = programs::machine(processor);
-        for level in ["-O0", "-O2"] {
+        // A start of the library takes an emulator a second.
+        let is_cheap = processor == std::env::consts::ARCH || runs_all();
+        let levels = if is_cheap {
+            &["-O0", "-O2"][..]
+        } else {
+            &["-O2"]
+        };
+        for &level in levels {
             let cases = Case::all_in("tests/address").into_iter();
             for case in cases.filter(|case| machine.is_for(case)) {
                 let name = format!("{}::{processor}{level}", case.name());
