@@ -4,12 +4,13 @@
 //! an optimized build must be as at `-O0`. At `-Og` it must also show all.
 
 mod compare;
+mod locations;
 mod program;
 mod session;
 mod stops;
 
 use crate::programs::machine;
-use crate::support::{self, LIMPIDE};
+use crate::support::{self, LIMPIDE, Outcome};
 use compare::{Coverage, Reference};
 use libtest_mimic::{Completion, Trial};
 use limpide_opt::PASSES;
@@ -49,6 +50,31 @@ impl Drop for Emulator {
     }
 }
 
+/// Has a Python script take a program to its end in gdb.
+fn run_in_debugger(
+    folder: &Path,
+    target: &str,
+    program: &str,
+    script: &str,
+) -> Result<Outcome, String> {
+    let mut arguments = vec!["-nx", "-batch", program];
+    let mut debugger = "gdb";
+    let _emulator;
+    if target != std::env::consts::ARCH {
+        _emulator = Emulator::start(folder, target, program);
+        debugger = "gdb-multiarch";
+        arguments.extend(["-ex", "target remote socket"]);
+    }
+    arguments.extend(["-x", script]);
+    let session = support::run(folder, debugger, &arguments, "");
+    let has_ended = session.stdout.contains("exited normally");
+    session.expect(
+        has_ended && !session.stderr.contains("Python"),
+        "a whole run",
+    )?;
+    Ok(session)
+}
+
 /// Builds `random.c` and runs it in gdb.
 fn record(folder: &Path, target: &str, level: &str, flags: &[&str]) -> Result<Vec<Stop>, String> {
     let program = format!("./random{level}");
@@ -65,21 +91,7 @@ fn record(folder: &Path, target: &str, level: &str, flags: &[&str]) -> Result<Ve
     ];
     support::run(folder, LIMPIDE, &[&common, flags].concat(), "").expect_status(0)?;
 
-    let mut arguments = vec!["-nx", "-batch", &program];
-    let mut debugger = "gdb";
-    let _emulator;
-    if target != std::env::consts::ARCH {
-        _emulator = Emulator::start(folder, target, &program);
-        debugger = "gdb-multiarch";
-        arguments.extend(["-ex", "target remote socket"]);
-    }
-    arguments.extend(["-x", "record.py"]);
-    let session = support::run(folder, debugger, &arguments, "");
-    let has_ended = session.stdout.contains("exited normally");
-    session.expect(
-        has_ended && !session.stderr.contains("Python"),
-        "a whole run",
-    )?;
+    run_in_debugger(folder, target, &program, "record.py")?;
     let stops = folder.join(format!("stops{level}"));
     std::fs::rename(folder.join("stops"), &stops).unwrap();
     Ok(stops::parse(&std::fs::read_to_string(stops).unwrap()))
@@ -214,5 +226,9 @@ pub fn trials() -> Vec<Trial> {
             Ok(Completion::Completed)
         })
     };
-    (0..seeds).map(trial).chain(session::trials()).collect()
+    (0..seeds)
+        .map(trial)
+        .chain(session::trials())
+        .chain(locations::trials())
+        .collect()
 }

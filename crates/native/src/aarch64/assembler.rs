@@ -24,6 +24,7 @@ use crate::code::{CodeSymbol, FunctionCode, Label, Mark, Unwind};
 use crate::options::NativeOptions;
 use crate::reg::{Reg, RegSet};
 use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
+use crate::settings::keeps_statements_apart;
 use crate::syntax::WriteText;
 use limpide_ir::{Function, Module, Type};
 use limpide_source::Loc;
@@ -119,8 +120,7 @@ impl<'a> Assembler<'a> {
             buffer,
             items,
             relaxation,
-            // It would make one instruction of two statements.
-            uses_peephole: options.optimize && func.settings.level != limpide_ir::Level::Og,
+            uses_peephole: options.optimize && !keeps_statements_apart(&func.settings),
             extensions: Vec::new(),
             landing_pads: Vec::new(),
             slow_paths: Vec::new(),

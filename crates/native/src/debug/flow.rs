@@ -107,7 +107,12 @@ impl LocationSolver<'_> {
             state.copy_from(&self.at_end);
         }
         let arriving = &mut self.arriving;
-        arriving.copy_from(&self.at_end);
+        let is_last = body.blocks[body.edges[edge].from].edges.end == edge.raw() + 1;
+        if is_last {
+            std::mem::swap(arriving, &mut self.at_end);
+        } else {
+            arriving.copy_from(&self.at_end);
+        }
         context.run(piece, arriving);
         context.cross(edge, arriving);
 
@@ -269,7 +274,7 @@ impl FlowContext<'_> {
                 state.forget(dst.into());
             }
         }
-        for holding in assigned {
+        for &holding in &assigned {
             state.hold(holding);
         }
     }
@@ -351,7 +356,7 @@ impl FlowContext<'_> {
             state.holdings_of_copy(own.value, value, u8::MAX, &mut holdings);
             state.bindings[index].recipe = own.recipe;
             state.forget(own.value);
-            for holding in holdings {
+            for &holding in &holdings {
                 state.hold(holding);
             }
         }

@@ -232,7 +232,7 @@ impl Knowledge {
             });
         }
         self.overwrite(to);
-        for holding in moved {
+        for &holding in &moved {
             self.hold(holding);
         }
     }
