@@ -96,7 +96,9 @@ fn source_is_read_as_editors_save_it() {
 #[test]
 fn lexical_rules_follow_the_dialect() {
     check_in("c17", "??=define A ??(\nA <% %:%:", "[ <% %:%:");
-    check_in("gnu17", "??( u8'a'", "? ? ( u8 'a'");
+    let (tokens, messages) = run("??( u8'a'", &options("gnu17"));
+    assert_eq!(tokens, "? ? ( u8 'a'");
+    assert!(messages.contains("[-Wtrigraphs]"), "{messages}");
     check_in(
         "c23",
         "#if 0\n1'0 /*\n#endif */\n#elif true\n1'000 u8'a'\n#endif",
