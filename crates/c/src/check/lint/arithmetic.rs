@@ -15,6 +15,9 @@ impl Checker<'_> {
     #[inline]
     pub(in crate::check) fn lint_overflow(&mut self, operation: ExprId) {
         use {BinaryOp::*, ExprKind::*};
+        if !self.warns(Warning::Overflow) {
+            return;
+        }
         let (op, left, right) = match self.unit[operation].kind {
             Binary(op @ (Add | Sub | Mul | Div | Rem), left, right) => {
                 (op, self.unit[left].kind, right)
@@ -34,6 +37,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn warn_of_overflow(&mut self, operation: ExprId, op: BinaryOp, right: ExprId) {
         let Expr { kind, ty, at } = self.unit[operation];
         let Some(integer) = self

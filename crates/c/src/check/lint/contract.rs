@@ -46,10 +46,15 @@ impl Checker<'_> {
         declared: Loc,
     ) {
         if attributes.details.is_some() || attributes.flags.contains(GlobalFlags::MUST_USE_RESULT) {
-            self.lints
-                .pointer_attributes
-                .insert(declared, attributes.clone());
+            self.keep_pointer_attributes(attributes, declared);
         }
+    }
+
+    #[cold]
+    fn keep_pointer_attributes(&mut self, attributes: &Attributes, declared: Loc) {
+        self.lints
+            .pointer_attributes
+            .insert(declared, attributes.clone());
     }
 
     /// Whether anything here reads the attributes `nonnull`, `sentinel` and `format_arg`, which fill system headers.

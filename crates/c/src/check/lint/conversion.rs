@@ -55,6 +55,19 @@ impl Checker<'_> {
         ty: Type,
         field: Option<BitField>,
     ) {
+        use ExprKind::*;
+        // By default only constants are checked.
+        let varies = matches!(
+            self.unit[value].kind,
+            Local(_) | Member(..) | Index(..) | Deref(_) | Call(..) | Decay(_)
+        );
+        if self.lints() || !varies && self.warns(Warning::Overflow) {
+            self.warn_of_conversion(value, ty, field);
+        }
+    }
+
+    #[inline(never)]
+    fn warn_of_conversion(&mut self, value: ExprId, ty: Type, field: Option<BitField>) {
         if self.types().is_bool(ty) {
             if !self.types().is_bool(self.ty(value)) {
                 self.lint_truth(value);

@@ -14,7 +14,9 @@ impl Checker<'_> {
             return;
         }
         let last = self.last_operand(expr);
-        self.warn_of_unused_result(last);
+        if self.warns(Warning::UnusedResult) {
+            self.warn_of_unused_result(last);
+        }
         if self.lints() && self.warns(Warning::UnusedValue) && self.is_pointless(last) {
             self.warn_of_unused_value(last);
         }
