@@ -102,11 +102,12 @@ impl Search {
         let source = |target| if target == arm { arm } else { block };
         let last = self.selects[self.selects.len() - 1];
         let rest = func.next(last).expect("a terminator follows");
+        // This leaves their debug records to the rest, since a phi has none.
         for &id in &self.selects {
-            // This leaves its debug records to the rest, since a phi has none.
-            func.move_before(id, rest);
+            func.remove(id);
         }
         for &id in &self.selects {
+            func.move_before(id, rest);
             let select = as_select(func, id).expect("it is a select");
             let inputs = vec![
                 (source(then), select.then),

@@ -1,4 +1,4 @@
-//! Random programs for a debugger: one statement a line, every variable initialized where it is declared.
+//! Random programs for a debugger: a line for each statement, and every variable initialized on the line that declares it.
 //!
 //! Their floating-point products are exact, so fusing one with a sum changes no value.
 
@@ -188,11 +188,15 @@ const IDIOMS: &[&str] = &[
     "for (int i = 0; i < 20; i++)\n#w[i] += row[i] * #K;",
     "for (int i = 0; i < 9 + (input & 7); i++)\n#w[i] = i;",
     "{\nunsigned total = #u;\nint n = 9 + (input & 7);\nfor (int i = 0; i < n; i++) {\nunsigned item = #w[i];\ntotal += item;\n}\n#v = total;\n}",
-    "{\nunsigned best = 0;\nint at = 0;\nint n = input & 7;\nfor (int i = 0; i < n; i++)\nif (#W[i] > best) {\nbest = #W[i];\nat = i;\n}\nuse(best + at);\n}",
+    "{\nunsigned best = 0;\nint at = 0;\nint n = input & 7;\nfor (int i = 0; i < n; i++) {\nunsigned item = #w[i];\nif (item > best) {\nbest = item;\nat = i;\n}\n}\nuse(best + at);\n}",
     "for (unsigned *p = row + 1, *end = p + (input & 7); p < end; p++)\n*p += p[-1];",
     "for (int i = 0; i < 4; i++)\n#a[i] += #u;",
     "for (int i = 0; i < 3; i++)\n#v = i;",
     "for (int j = 0; j < 8; j++)\nfor (int i = 0; i < (input & 3) + 1; i++)\ngrid[i][j] += j;",
+    "{\nunsigned *cell = #c ? &#m : out;\n*cell = #u;\n#v = #k;\n*cell = #k;\n}",
+    "{\nunsigned char *parts = (unsigned char *)out;\nparts[0] = #k;\nparts[1] = #k;\nparts[2] = #k;\n}",
+    "{\nint last = 0;\nfor (int i = 0, n = input & 3; i < n; i++)\nif (i == 0)\nlast = 4;\nuse(#u);\n}",
+    "{\nint length = 2 + (input & 1);\nunsigned sized[length]; __builtin_memset(sized, 0, sizeof sized);\nsized[1] = #u;\ntouch(sized);\n}",
     "#v = ignoring(#u, 6, #u);",
     "#v = many(#u, #l, #k, #s, #u, #s, #s, #u, #r, #u);",
     "#v = count_down(#u & 3, #u);",

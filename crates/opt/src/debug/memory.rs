@@ -173,7 +173,10 @@ impl LocalsInMemory {
 
     /// Gives back the homes that always hold. The others hold from the function's entry on.
     fn finish(self, func: &mut Function) {
-        let first = func.first(func.entry()).expect("a block is not empty");
+        // A pass may have put code ahead of the records that say which parameters are still in registers.
+        let has_records = |&id: &InstId| func.records_before(id).next().is_some();
+        let first = func.insts(func.entry()).find(has_records);
+        let first = first.unwrap_or(func.terminator(func.entry()));
         for (home, stale) in self.homes.0.into_iter().zip(self.stale) {
             let piece = home.piece;
             if stale.is_some() {
