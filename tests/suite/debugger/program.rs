@@ -22,7 +22,9 @@ APART void use(unsigned value) {
 APART void touch(unsigned *cell) {
     *cell += 3;
 }
+// Without an effect, a call could leave its loop, and its stops would come early.
 APART double halve(double whole) {
+    sink++;
     return whole * 0.5;
 }
 static void bump(unsigned *cell, unsigned by) {

@@ -20,7 +20,7 @@ ATTRIBUTES int work(int count) {
         if (total > 2)
             break;
     }
-    goto done;
+    total = total; goto done;
 done:
     return total;
 }

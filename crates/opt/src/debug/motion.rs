@@ -20,13 +20,15 @@ pub fn move_away(func: &mut Function, id: InstId, next: InstId) {
     if func.debug.is_none() {
         return;
     }
-    let Position { at, scope: own } = func.position(id);
+    let own = func.position(id);
+    let mut position = func.position(next);
+    let instance_of = |position: Position| position.scope.map(|scope| scope.instance);
     // From inside a call, its line would be taken for a statement that is under way.
     let is_call = matches!(func[id], Inst::Call(_));
-    let is_same_frame = |there: &ScopeRef| own.is_some_and(|own| own.instance == there.instance);
-    let there = func.position(next).scope;
-    let scope = there.filter(|there| !is_call && is_same_frame(there));
-    func.set_position(id, Position { at, scope });
+    if !is_call && instance_of(own) == instance_of(position) {
+        position.at = own.at;
+    }
+    func.set_position(id, position);
 }
 
 /// Says that the first of some blocks with the same code now runs in the place of them all.

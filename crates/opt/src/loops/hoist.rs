@@ -310,11 +310,11 @@ impl Hoister<'_, '_> {
         if candidate.execution == Execution::Conditional {
             edit::forget_no_overflow(&mut func[candidate.inst]);
         }
-        debug::move_away(func, candidate.inst, func.terminator(preheader));
         self.cx.done(func.loc(candidate.inst), || {
             let what = describe(&func[candidate.inst]);
             format!("hoisted {what} out of the loop: its operands do not change in it")
         });
+        debug::move_away(func, candidate.inst, func.terminator(preheader));
     }
 }
 

@@ -254,7 +254,8 @@ impl Simplifier<'_, '_> {
         func[id].for_each_use(|var| uses[var] = uses[var].saturating_sub(1));
         self.changed = true;
         let Some(inst) = new else {
-            func.remove(id);
+            // The rules delete only the stores that change nothing.
+            func.remove_redundant(id);
             return;
         };
         inst.for_each_use(|var| uses[var] += 1);
