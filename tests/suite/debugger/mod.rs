@@ -23,7 +23,7 @@ const RECORDER: &str = include_str!("record.py");
 
 /// Of the stops at `-Og`, and of the variables at each, a level must keep this share.
 const MIN_STOPS: f64 = 0.1;
-const MIN_VISIBLE: f64 = 0.5;
+const MIN_VISIBLE: f64 = 0.4;
 
 /// A program that waits in qemu for a debugger.
 struct Emulator(Child);

@@ -50,8 +50,10 @@ def statement_addresses():
     addresses = set()
     previous = None
     for line, address in LINE_TABLE_ROW.findall(table):
-        # Unoptimized code has a row for each operator. Only a loop's header is entered in its middle.
-        if not is_unoptimized or line != previous or lines[int(line) - 1].startswith(("for", "while")):
+        # Unoptimized code has a row for each operator. A line's first is enough, unless a later one starts a statement.
+        text = lines[int(line) - 1]
+        may_start_statement = line != previous or text.count(";") > 1 or text.startswith(("for", "while"))
+        if may_start_statement or not is_unoptimized:
             addresses.add(address)
         previous = line
     return sorted(addresses)
