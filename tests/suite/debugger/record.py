@@ -14,10 +14,15 @@ def shown(symbol, frame):
         text = symbol.value(frame).format_string(address=False, repeat_threshold=0, max_elements=0)
     except gdb.error as error:
         text = "<optimized out>" if "optimized out" in str(error) else f"<error: {error}>"
+    # Of an array whose length is optimized out, gdb shows only the address.
+    if text == "" and symbol.type.code == gdb.TYPE_CODE_ARRAY:
+        return "<optimized out>"
     return CHARACTER.sub("", text)
 
 
 def write_frame(frame, out):
+    # gdb looks for the length of an array in the selected frame.
+    frame.select()
     line = frame.find_sal().line
     out.write(f"frame {line} {frame.name()}\n")
     block = frame.block()
@@ -38,6 +43,7 @@ class Stop(gdb.Breakpoint):
         while frame:
             write_frame(frame, stops)
             frame = frame.older()
+        gdb.newest_frame().select()
         return False
 
 
