@@ -21,7 +21,7 @@ pub fn add_to(options: &mut CompilerOptions) -> Result {
     );
     paths.standard = standard;
 
-    if options.native.debug || options.instrumentation.covers() {
+    if options.native.debug || options.instrumentation.needs_outlines() {
         options.native.dwarf.directory = working_directory().to_string_lossy().into_owned();
     }
     if options.colour.is_none() {

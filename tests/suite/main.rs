@@ -14,6 +14,7 @@ mod programs;
 mod random_c;
 mod random_ir;
 mod random_mini;
+mod random_profiles;
 mod released;
 mod same_code;
 mod support;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
     trials.extend(text_form::trials());
     trials.extend(same_code::trials());
     trials.extend(random_mini::trials());
+    trials.extend(random_profiles::trials());
     trials.extend(driver::trials());
     trials.extend(acceptance::trials());
     trials.extend(address_sanitizer::trials());

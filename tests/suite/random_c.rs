@@ -301,15 +301,27 @@ fn agrees(before: &Outcome, after: &Outcome, mode: Mode) -> bool {
             .all(lines_agree)
 }
 
-fn check(seed: u64) -> Result<(), String> {
-    let mode = [Mode::Trapping, Mode::Rounding, Mode::Environment][seed as usize % 3];
-    let arrays = ["g0", "g1", "g2", "given"].map(str::to_owned).to_vec();
-    let mut generator = Generator {
+fn generator(seed: u64, mode: Mode) -> Generator {
+    Generator {
         rng: fastrand::Rng::with_seed(seed),
         mode,
-        arrays,
+        arrays: ["g0", "g1", "g2", "given"].map(str::to_owned).to_vec(),
         callees: 0,
-    };
+    }
+}
+
+/// A program whose output may be compared by [`agree_in_usual_mode`].
+pub fn program_in_usual_mode(seed: u64) -> String {
+    generator(seed, Mode::Trapping).program()
+}
+
+pub fn agree_in_usual_mode(before: &Outcome, after: &Outcome) -> bool {
+    agrees(before, after, Mode::Trapping)
+}
+
+fn check(seed: u64) -> Result<(), String> {
+    let mode = [Mode::Trapping, Mode::Rounding, Mode::Environment][seed as usize % 3];
+    let mut generator = generator(seed, mode);
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("random.c"), generator.program()).unwrap();
     let target = machine(["x86_64", "aarch64"][seed as usize % 2]);
@@ -360,10 +372,13 @@ fn check(seed: u64) -> Result<(), String> {
 }
 
 /// `LIMPIDE_TEST_SEEDS` asks for a longer search.
+pub fn seed_count(usual: u64) -> u64 {
+    std::env::var("LIMPIDE_TEST_SEEDS")
+        .map_or(usual, |count| count.parse().expect("a count of seeds"))
+}
+
 pub fn trials() -> Vec<Trial> {
-    let seeds = std::env::var("LIMPIDE_TEST_SEEDS")
-        .map_or(6, |count| count.parse().expect("a count of seeds"));
-    (0..seeds)
+    (0..seed_count(6))
         .map(|seed| Trial::test(format!("random-c/{seed}"), move || Ok(check(seed)?)))
         .collect()
 }

@@ -267,6 +267,7 @@ impl Generator<'_> {
             args,
             results: results[..].into(),
             flags: CallFlags::empty(),
+            likely_callee: None,
         })));
         results
     }
@@ -416,6 +417,7 @@ impl Generator<'_> {
             value,
             cases,
             default: arms[3],
+            chances: Vec::new(),
         })));
         self.arms(&arms, nesting);
     }

@@ -12,21 +12,39 @@
 //!
 //! So each loop is first run on its own, innermost first, to learn its `p`, and the last run covers the function.
 //! The cost is the number of edges times the depth of loops, which is capped.
+//!
+//! With a profile the probabilities are measured ones, and a frequency times the function's calls is a count.
 
-use crate::probability::{BranchPredictor, is_cold};
-use crate::{Cfg, Loops, refill};
-use index_vec::IndexVec;
-use limpide_ir::{Block, Function, Module};
+use crate::probability::{BranchPredictor, Evidence, is_cold};
+use crate::{Cfg, Loop, Loops, refill};
+use index_vec::{IndexVec, index_vec};
+use limpide_ir::{Block, Function, FunctionProfile, Module};
 
-/// No loop is assumed to have more iterations than this.
+/// No loop is guessed to have more iterations than this.
 const MAX_TRIP_COUNT: f32 = 50.0;
+/// For a loop that training only ever left through a call, such as one of `exit`.
+const ENDLESS_TRIP_COUNT: f32 = 1000.0;
+/// Keeps a deep nest of measured loops from overflowing. No guess comes to so much.
+const MAX_FREQUENCY: f32 = 1e21;
 /// Loops nested deeper are assumed to run once.
 const MAX_DEPTH: u32 = 12;
 /// Keeps the end of a long chain of tests from underflowing to zero.
 const MIN_FREQUENCY: f32 = 1e-9;
 
+/// What a profile says of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heat {
+    /// The function has no profile.
+    Unknown,
+    NeverRun,
+    /// It ran, but too seldom to matter to the program's time.
+    Lukewarm,
+    Hot,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Frequencies {
+    profile: Option<FunctionProfile>,
     blocks: IndexVec<Block, f32>,
     /// For a header, how often it runs each time its loop is entered; 1 for any other block.
     trip_counts: IndexVec<Block, f32>,
@@ -47,8 +65,18 @@ impl Frequencies {
             loops,
             cold: &self.cold,
         };
+        self.profile = func.profile;
+        let has_run = func.profile.is_some_and(|profile| profile.calls > 0);
+        let mut is_measured = has_run;
         for &block in cfg.reverse_postorder() {
-            predictor.predict(block, &mut self.probabilities[cfg.edges(block)]);
+            let evidence = predictor.predict(block, &mut self.probabilities[cfg.edges(block)]);
+            is_measured |= evidence == Evidence::Measured;
+        }
+        if has_run {
+            self.cold.raw.fill(false);
+        }
+        if is_measured {
+            self.find_blocks_never_run(cfg);
         }
         refill(&mut self.blocks, cfg.block_bound(), 0.0);
         refill(&mut self.trip_counts, cfg.block_bound(), 1.0);
@@ -56,11 +84,58 @@ impl Frequencies {
             let header = loops.header(id);
             if loops.depth(header) <= MAX_DEPTH {
                 let returning = self.propagate(loops.blocks(id), cfg);
-                let leaving = (1.0 - returning).max(1.0 / MAX_TRIP_COUNT);
+                let leaving = if is_measured && !self.cold[header] {
+                    self.measured_exits(cfg, loops, id)
+                } else {
+                    (1.0 - returning).max(1.0 / MAX_TRIP_COUNT)
+                };
                 self.trip_counts[header] = 1.0 / leaving;
             }
         }
         self.propagate(cfg.reverse_postorder(), cfg);
+        if is_measured {
+            // Whoever divides by the frequency of an edge must not meet a zero.
+            for probability in &mut self.probabilities {
+                *probability = probability.max(MIN_FREQUENCY);
+            }
+        }
+    }
+
+    /// Makes those blocks cold that can be reached only by edges that were never taken.
+    fn find_blocks_never_run(&mut self, cfg: &Cfg) {
+        let mut has_run: IndexVec<Block, bool> = index_vec![false; cfg.block_bound()];
+        let mut pending = vec![cfg.reverse_postorder()[0]];
+        while let Some(block) = pending.pop() {
+            if std::mem::replace(&mut has_run[block], true) {
+                continue;
+            }
+            let probabilities = self.probabilities(cfg, block);
+            for (&next, &probability) in cfg.successors(block).iter().zip(probabilities) {
+                if probability > 0.0 {
+                    pending.push(next);
+                }
+            }
+        }
+        for (cold, has_run) in self.cold.iter_mut().zip(has_run) {
+            *cold |= !has_run;
+        }
+    }
+
+    /// The flow that leaves a loop which was just run on its own. For a long loop, `1 - p` would be lost in rounding.
+    fn measured_exits(&self, cfg: &Cfg, loops: &Loops, id: Loop) -> f32 {
+        let mut leaving = 0.0;
+        for &block in loops.blocks(id).iter().filter(|&&block| !self.cold[block]) {
+            for (next, frequency) in self.edges(cfg, block) {
+                if !loops.contains(id, next) {
+                    leaving += frequency;
+                }
+            }
+        }
+        if leaving > 0.0 {
+            leaving.clamp(MIN_FREQUENCY, 1.0)
+        } else {
+            1.0 / ENDLESS_TRIP_COUNT
+        }
     }
 
     /// Coldness spreads backwards to blocks that lead nowhere else, unless they are on a cycle: a program may well
@@ -84,7 +159,8 @@ impl Frequencies {
         self.blocks[start] = 1.0;
         let mut returning = 0.0;
         for &block in region {
-            let frequency = (self.blocks[block] * self.trip_counts[block]).max(MIN_FREQUENCY);
+            let frequency =
+                (self.blocks[block] * self.trip_counts[block]).clamp(MIN_FREQUENCY, MAX_FREQUENCY);
             self.blocks[block] = frequency;
             let probabilities = &self.probabilities[cfg.edges(block)];
             for (&next, probability) in cfg.successors(block).iter().zip(probabilities) {
@@ -124,7 +200,37 @@ impl Frequencies {
         cfg.successors(block).iter().copied().zip(taken)
     }
 
-    /// Whether every path from the block meets a cold or `noreturn` call, or a trap.
+    /// How often a loop's header runs each time that the loop is entered.
+    pub fn trip_count(&self, header: Block) -> f32 {
+        self.trip_counts[header]
+    }
+
+    /// About how often the block ran in training.
+    pub fn count(&self, block: Block) -> Option<f32> {
+        let calls = self.profile?.calls;
+        Some(if self.cold[block] {
+            0.0
+        } else {
+            calls as f32 * self.of(block)
+        })
+    }
+
+    #[inline]
+    pub fn heat(&self, block: Block) -> Heat {
+        let Some(profile) = self.profile else {
+            return Heat::Unknown;
+        };
+        if profile.calls == 0 || self.cold[block] {
+            Heat::NeverRun
+        } else if profile.calls as f32 * self.of(block) >= profile.hot_count as f32 {
+            Heat::Hot
+        } else {
+            Heat::Lukewarm
+        }
+    }
+
+    /// Whether the block never ran in training. Without a profile, whether every path from it meets a cold or
+    /// `noreturn` call, or a trap.
     #[inline]
     pub fn is_cold(&self, block: Block) -> bool {
         self.cold[block]

@@ -32,7 +32,7 @@ pub use cfg::Cfg;
 pub use definitions::{Definitions, use_counts};
 pub use dominators::Dominators;
 pub use effects::{callee_attributes, effects_of};
-pub use frequency::Frequencies;
+pub use frequency::{Frequencies, Heat};
 pub use groups::Groups;
 pub use liveness::{Liveness, crossing_variables};
 pub use loops::{Loop, Loops};

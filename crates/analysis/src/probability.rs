@@ -7,10 +7,13 @@
 //! ...                       an error code is seldom
 //! L1: return -1             returned                      0.1      odds 0.05, so L1 has 1 chance in 21
 //! ```
+//!
+//! What a profile has measured takes the place of all guesses.
 
 use crate::{Cfg, Loops};
 use index_vec::IndexVec;
 use limpide_ir::{Attributes, Block, Cond, Function, Hint, Inst, Intrinsic, Module, Operand, Test};
+use std::collections::BTreeMap;
 
 /// The weight of an edge to a cold block, against 1 for an ordinary one.
 const COLD: f32 = 1.0 / 2000.0;
@@ -41,13 +44,19 @@ pub(crate) struct BranchPredictor<'a> {
     pub cold: &'a IndexVec<Block, bool>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Evidence {
+    Guessed,
+    Measured,
+}
+
 impl BranchPredictor<'_> {
     /// Gives each successor of `block` its probability.
-    pub fn predict(&self, block: Block, shares: &mut [f32]) {
+    pub fn predict(&self, block: Block, shares: &mut [f32]) -> Evidence {
         let successors = self.cfg.successors(block);
         shares.fill(1.0);
         if shares.len() < 2 {
-            return;
+            return Evidence::Guessed;
         }
         // Weights come first, and are then scaled to add up to 1.
         match self.func[self.func.terminator(block)] {
@@ -61,7 +70,16 @@ impl BranchPredictor<'_> {
                     Hint::Likely => EXPECTED,
                     Hint::Unlikely => 1.0 / EXPECTED,
                     Hint::None => self.odds(block, test, then, otherwise),
+                    Hint::Measured(chance) => {
+                        shares[0] = chance.fraction() as f32;
+                        shares[1] = chance.complement().fraction() as f32;
+                        return Evidence::Measured;
+                    }
                 };
+            }
+            ref end if end.chances().iter().any(|it| it.billionths() > 0) => {
+                share_out(end, successors, shares);
+                return Evidence::Measured;
             }
             // An `asm goto` mostly runs to its end, which is its first successor.
             Inst::Asm(_) => shares[0] = RUNS_TO_END,
@@ -76,6 +94,7 @@ impl BranchPredictor<'_> {
         for share in shares {
             *share /= total;
         }
+        Evidence::Guessed
     }
 
     /// How much likelier `then` is than `otherwise`.
@@ -159,5 +178,19 @@ impl BranchPredictor<'_> {
             }
         }
         Some(value)
+    }
+}
+
+/// Gives each successor of a switch or a computed goto the chances of all the edges that lead to it.
+fn share_out(end: &Inst, successors: &[Block], shares: &mut [f32]) {
+    let mut sums: BTreeMap<Block, f64> = BTreeMap::new();
+    let mut chances = end.chances().iter();
+    end.for_each_successor(|&target| {
+        let chance = chances.next().expect("each edge has a chance");
+        *sums.entry(target).or_default() += chance.fraction();
+    });
+    let total: f64 = sums.values().sum();
+    for (share, target) in shares.iter_mut().zip(successors) {
+        *share = (sums[target] / total) as f32;
     }
 }

@@ -49,9 +49,9 @@ pub trait Host: Sync {
         )))
     }
 
-    /// The release of GCC whose gcov is to read the notes of `--coverage`.
+    /// The release of GCC whose libgcov is to write the counts, and whose gcov is to read the notes.
     fn gcov_version(&self, _options: &CompilerOptions) -> Result<GcovVersion, Failure> {
-        Err(Failure::new("--coverage needs a system that has gcov"))
+        Err(Failure::new("counting needs a system that has libgcov"))
     }
 
     /// What to add to the diagnostics when a header is missing, and so is the whole C library.

@@ -7,6 +7,19 @@ use limpide_ir::{
 
 /// The function that has this name. It is declared, unless the unit has it already.
 pub fn function(module: &mut Module, name: &str) -> GlobalId {
+    declare(
+        module,
+        name,
+        GlobalKind::Function,
+        Attributes::NEVER_UNWINDS,
+    )
+}
+
+pub fn thread_local(module: &mut Module, name: &str) -> GlobalId {
+    declare(module, name, GlobalKind::ThreadLocal, Attributes::empty())
+}
+
+fn declare(module: &mut Module, name: &str, kind: GlobalKind, attributes: Attributes) -> GlobalId {
     let name = Some(module.names.intern(name));
     let is_named =
         |global: &Global| global.name == name && !matches!(global.definition, Definition::Removed);
@@ -14,9 +27,9 @@ pub fn function(module: &mut Module, name: &str) -> GlobalId {
         return known;
     }
     let definition = Definition::Elsewhere(None);
-    let global = Global::new(name, GlobalKind::Function, Linkage::External, definition);
+    let global = Global::new(name, kind, Linkage::External, definition);
     module.globals.push(Global {
-        attributes: Attributes::NEVER_UNWINDS,
+        attributes,
         ..global
     })
 }
@@ -41,6 +54,7 @@ pub fn call(callee: GlobalId, addresses: &[Operand], pointer: Type) -> Inst {
         results: Default::default(),
         flags: CallFlags::empty(),
         exception: None,
+        likely_callee: None,
     }))
 }
 

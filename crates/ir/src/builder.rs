@@ -203,6 +203,7 @@ impl Builder {
             results,
             flags,
             exception: None,
+            likely_callee: None,
         })));
         dst.map_or(Operand::Undefined, Operand::Var)
     }

@@ -1,6 +1,6 @@
 //! Calls and signatures, after the calling convention has taken aggregates apart.
 
-use crate::{GlobalId, Operand, Type, Var};
+use crate::{GlobalId, LikelyCallee, Operand, Type, Var};
 use smallvec::SmallVec;
 
 /// How an argument travels. For `ByValue` and the two after it the value is an address, on both sides of the call.
@@ -56,6 +56,8 @@ pub struct Call {
     /// The variable is zero after an ordinary return. Otherwise it is the address of the exception, the results are
     /// undefined, and the code must end by passing it to `_Unwind_Resume`.
     pub exception: Option<Var>,
+    /// Only with a profile.
+    pub likely_callee: Option<LikelyCallee>,
 }
 
 impl Call {

@@ -33,6 +33,7 @@ impl Function {
         self.is_ssa = old.is_ssa;
         self.calls_setjmp = old.calls_setjmp;
         self.settings = old.settings;
+        self.profile = old.profile;
         self.scopes = std::mem::take(&mut old.scopes);
         self.params = std::mem::take(&mut old.params);
         self.results = std::mem::take(&mut old.results);

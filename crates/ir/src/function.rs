@@ -4,7 +4,7 @@
 //! a block costs no allocation. Predecessors, definitions and uses are not stored: analyses derive them.
 
 use crate::debug::{Position, Records};
-use crate::{GlobalId, Inst, PassMode, Scope, Scopes, Settings, Type};
+use crate::{FunctionProfile, GlobalId, Inst, PassMode, Scope, Scopes, Settings, Type};
 use index_vec::{IndexVec, define_index_type};
 use limpide_source::{Loc, Symbol};
 use smallvec::SmallVec;
@@ -105,6 +105,8 @@ pub struct Function {
     /// slots, which must stay slots, and its spills stay unshared. It is never inlined.
     pub calls_setjmp: bool,
     pub settings: Settings,
+    /// Only with `-fprofile-use`.
+    pub profile: Option<FunctionProfile>,
     pub scopes: Scopes,
     pub vars: IndexVec<Var, VarData>,
     /// Only while views watch: see [`crate::text::pin_names`].
@@ -135,6 +137,7 @@ impl Function {
             is_ssa: false,
             calls_setjmp: false,
             settings: Settings::default(),
+            profile: None,
             scopes: Scopes::default(),
             vars: IndexVec::new(),
             pinned_names: None,
@@ -154,6 +157,7 @@ impl Function {
         self.variadic = false;
         self.is_ssa = false;
         self.calls_setjmp = false;
+        self.profile = None;
         self.params.clear();
         self.results.clear();
         self.scopes.clear();

@@ -2,7 +2,7 @@
 
 use crate::{
     Access, Address, Asm, AsmPlace, BinaryOp, Block, Call, Cond, Conversion, GlobalId,
-    IntrinsicCall, Operand, Type, UnaryOp, Var,
+    IntrinsicCall, Operand, Probability, Type, UnaryOp, Var,
 };
 use smallvec::SmallVec;
 
@@ -133,13 +133,15 @@ impl Test {
     }
 }
 
-/// What the programmer expects of a branch's test.
+/// What is expected of a branch's test.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Hint {
     #[default]
     None,
     Likely,
     Unlikely,
+    /// How often it held in training.
+    Measured(Probability),
 }
 
 impl Hint {
@@ -148,7 +150,29 @@ impl Hint {
             Hint::None => Hint::None,
             Hint::Likely => Hint::Unlikely,
             Hint::Unlikely => Hint::Likely,
+            Hint::Measured(chance) => Hint::Measured(chance.complement()),
         }
+    }
+
+    pub fn measured(self) -> Option<Probability> {
+        match self {
+            Hint::Measured(chance) => Some(chance),
+            Hint::None | Hint::Likely | Hint::Unlikely => None,
+        }
+    }
+
+    /// Whether the test is expected to fail so regularly that a processor would hardly ever mispredict it.
+    pub fn is_unlikely(self) -> bool {
+        const RARE: f64 = 0.02;
+        match self {
+            Hint::None | Hint::Likely => false,
+            Hint::Unlikely => true,
+            Hint::Measured(chance) => chance.fraction() < RARE,
+        }
+    }
+
+    pub fn is_likely(self) -> bool {
+        self.negated().is_unlikely()
     }
 }
 
@@ -167,6 +191,8 @@ pub struct Switch {
     /// Disjoint, and sorted as signed numbers.
     pub cases: Vec<SwitchCase>,
     pub default: Block,
+    /// With a profile, that of each case and then of the default. Otherwise empty.
+    pub chances: Vec<Probability>,
 }
 
 /// The values from `low` to `high` inclusive, in the form and order of [`Type::signed`].
@@ -195,6 +221,8 @@ impl Switch {
 pub struct IndirectJump {
     pub address: Operand,
     pub targets: Vec<(GlobalId, Block)>,
+    /// With a profile, that of each target. Otherwise empty.
+    pub chances: Vec<Probability>,
 }
 
 /// The visitors come in pairs that differ only in mutability, so each pair is written once.
@@ -395,6 +423,16 @@ impl Inst {
             Jump(_) | Branch { .. } | Switch(_) | IndirectJump(_) | Return(_) | Unreachable => true,
             Asm(asm) => asm.exits.is_some(),
             _ => false,
+        }
+    }
+
+    /// What was measured of a switch or a computed goto, in the order of [`Inst::for_each_successor`].
+    #[inline]
+    pub fn chances(&self) -> &[Probability] {
+        match self {
+            Inst::Switch(switch) => &switch.chances,
+            Inst::IndirectJump(jump) => &jump.chances,
+            _ => &[],
         }
     }
 

@@ -35,6 +35,7 @@ mod module;
 mod op;
 mod operand;
 mod outline;
+mod profile;
 mod remark;
 mod scope;
 mod settings;
@@ -66,6 +67,7 @@ pub use module::{
 pub use op::{BinaryOp, Cond, Conversion, UnaryOp};
 pub use operand::Operand;
 pub use outline::{SourceOutline, StatementStart};
+pub use profile::{FunctionProfile, LikelyCallee, Probability};
 pub use remark::{Remark, RemarkKind};
 pub use scope::{Scope, Scopes};
 pub use settings::{

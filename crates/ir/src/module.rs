@@ -33,7 +33,7 @@ pub struct Module {
     pub host_names: Vec<(GlobalId, HostNames)>,
     /// Assembly written outside any function.
     pub assembly: Vec<u8>,
-    /// Of the functions that are to get counters for coverage.
+    /// Of the functions that are to get counters, or counts from a profile.
     pub outlines: Vec<crate::SourceOutline>,
     /// Code that was written outside any function.
     pub fragment: Option<Fragment>,
@@ -201,6 +201,10 @@ bitflags::bitflags! {
         const NO_RED_ZONE = 1 << 27;
         /// Thread-local data that exists from the start of each thread, so that finding it needs no call.
         const INITIAL_THREAD_DATA = 1 << 28;
+        /// The profile shows hot code in the function.
+        const OFTEN_RUN = 1 << 30;
+        /// The profile shows no call of the function.
+        const NEVER_RUN = 1 << 31;
     }
 }
 

@@ -10,7 +10,7 @@
 //! ```
 //!
 //! The plan is a list of steps that run in order, so a back end only spells each one. The time is
-//! linear in the cases.
+//! linear in the cases. With a profile, the search halves the chances, and the likelier clusters are tried first.
 
 use crate::settings::allows_jump_tables;
 use limpide_ir::{Block, Settings, Switch, SwitchCase};
@@ -148,7 +148,7 @@ impl SwitchPlan {
             self.chain(switch, clusters);
             return;
         }
-        let middle = clusters.start.midpoint(clusters.end);
+        let middle = self.middle(switch, clusters.clone());
         let bound = switch.cases[self.clusters[middle].start].low;
         let label = self.label_count;
         self.label_count += 1;
@@ -156,6 +156,31 @@ impl SwitchPlan {
         self.search(switch, middle..clusters.end);
         self.steps.push(SwitchStep::Label(label));
         self.search(switch, clusters.start..middle);
+    }
+
+    /// Where to cut two or more clusters.
+    fn middle(&self, switch: &Switch, clusters: Range<usize>) -> usize {
+        if switch.chances.is_empty() {
+            return clusters.start.midpoint(clusters.end);
+        }
+        let total: u64 = clusters
+            .clone()
+            .map(|index| self.weight(switch, index))
+            .sum();
+        let mut below = self.weight(switch, clusters.start);
+        let mut middle = clusters.start + 1;
+        // A cluster goes to the side that its own middle is on.
+        while middle + 1 < clusters.end && 2 * below + self.weight(switch, middle) < total {
+            below += self.weight(switch, middle);
+            middle += 1;
+        }
+        middle
+    }
+
+    /// A cluster that was never taken still weighs a little, so that the search among such is balanced.
+    fn weight(&self, switch: &Switch, cluster: usize) -> u64 {
+        let chances = &switch.chances[self.clusters[cluster].clone()];
+        1 + chances.iter().map(|it| it.billionths()).sum::<u64>()
     }
 
     /// A table never goes on to the next step. So a chain can have only one, at its end.
@@ -168,8 +193,13 @@ impl SwitchPlan {
 
     /// Tries the clusters one after the other.
     fn chain(&mut self, switch: &Switch, clusters: Range<usize>) {
+        let mut order: [usize; MAX_CHAIN] = std::array::from_fn(|offset| clusters.start + offset);
+        let order = &mut order[..clusters.len()];
+        if !switch.chances.is_empty() {
+            order.sort_by_key(|&index| std::cmp::Reverse(self.weight(switch, index)));
+        }
         let mut table = None;
-        for index in clusters {
+        for &index in &*order {
             let cases = &switch.cases[self.clusters[index].clone()];
             if needs_table(cases) {
                 table = Some(cases);
@@ -298,6 +328,7 @@ mod tests {
                 value: Operand::Undefined,
                 cases,
                 default: Block::new(0),
+                chances: Vec::new(),
             };
             let settings = Settings {
                 jump_tables: random.bool(),

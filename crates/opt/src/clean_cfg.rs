@@ -147,12 +147,19 @@ fn fold_switch(switch: &Switch) -> Fired<Inst> {
                 test,
                 then: case.target,
                 otherwise: switch.default,
-                hint: Hint::None,
+                hint: hint_for(switch, case.target),
             };
             Some(("two-way-switch", branch))
         }
         _ => None,
     }
+}
+
+/// What a profile says of a switch's going to `target`, which only one case does.
+fn hint_for(switch: &Switch, target: Block) -> Hint {
+    let mut measured = switch.cases.iter().zip(&switch.chances);
+    let own = measured.find(|(case, _)| case.target == target);
+    own.map_or(Hint::None, |(_, &chance)| Hint::Measured(chance))
 }
 
 /// Whether the block does nothing but jump, and its predecessors could do that themselves.

@@ -2,9 +2,9 @@
 
 use crate::inline::Callees;
 use crate::{Level, Notes, OptimizerOptions, SsaStep};
-use limpide_analysis::{Cfg, Dominators, Frequencies, Loops, effects_of};
+use limpide_analysis::{Cfg, Dominators, Frequencies, Heat, Loops, effects_of};
 use limpide_ir::{
-    Attributes, Effects, Function, GlobalId, Inst, Module, RemarkKind, Settings, Type,
+    Attributes, Block, Effects, Function, GlobalId, Inst, Module, RemarkKind, Settings, Type,
 };
 use limpide_source::Loc;
 use std::sync::Arc;
@@ -66,6 +66,21 @@ impl Analyses {
     }
 }
 
+/// What a profile says of each block. Without a profile, nothing is computed for it.
+pub struct HeatMap(Option<Arc<Frequencies>>);
+
+impl HeatMap {
+    #[inline]
+    pub fn of(&self, block: Block) -> Heat {
+        self.0.as_ref().map_or(Heat::Unknown, |it| it.heat(block))
+    }
+
+    /// The iterations that a loop had in training, on average.
+    pub fn trip_count(&self, header: Block) -> Option<f32> {
+        self.0.as_ref().map(|it| it.trip_count(header))
+    }
+}
+
 /// What a function pass gets besides the function.
 pub struct Context<'a> {
     pub module: &'a Module,
@@ -111,6 +126,10 @@ impl Context<'_> {
             .get(|frequencies| frequencies.compute(func, self.module, &cfg, &loops))
     }
 
+    pub fn heat_map(&mut self, func: &Function) -> HeatMap {
+        HeatMap(func.profile.map(|_| self.frequencies(func)))
+    }
+
     /// A pass must call this after it adds, removes or redirects a block or an edge.
     pub fn flow_changed(&mut self) {
         self.analyses.forget();
@@ -127,7 +146,8 @@ impl Context<'_> {
     }
 
     pub fn prefers_size(&self) -> bool {
-        self.settings.level == Level::Os || self.module.globals[self.function].has(Attributes::COLD)
+        self.settings.level == Level::Os
+            || self.module.globals[self.function].has(Attributes::COLD | Attributes::NEVER_RUN)
     }
 
     /// Says what was done at a source position, and why.

@@ -16,7 +16,7 @@ use crate::pass::repeat_while_changing;
 use crate::{Context, clean_cfg, debug};
 use limpide_analysis::{Cfg, may_speculate};
 use limpide_ir::{
-    BinaryOp, Block, Cond, Conversion, Function, Hint, Inst, InstId, Operand, Select, Test,
+    BinaryOp, Block, Cond, Conversion, Function, Inst, InstId, Operand, Select, Test,
 };
 use smallvec::SmallVec;
 
@@ -92,16 +92,19 @@ fn speculation_cost(inst: &Inst) -> Option<u32> {
 impl Diamond {
     fn below(head: Block, func: &Function, cfg: &Cfg, cx: &Context) -> Option<Diamond> {
         let branch = &func[func.terminator(head)];
-        // A branch with a hint is predictable, and so cheaper than a select.
         let &Inst::Branch {
             test,
             then,
             otherwise,
-            hint: Hint::None,
+            hint,
         } = branch
         else {
             return None;
         };
+        // A branch that is predictable is cheaper than a select.
+        if hint.is_likely() || hint.is_unlikely() {
+            return None;
+        }
         if then == otherwise || cx.effects(branch).are_lasting() {
             return None;
         }

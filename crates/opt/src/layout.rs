@@ -36,7 +36,14 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     }
 
     let order = program_order(&cfg, &loops);
-    let is_cold = |block| frequencies.is_cold(block) || frequencies.of(block) < COLD_FREQUENCY;
+    // Measured loops may be long, so a block is weighed against an iteration and not against a call.
+    let yardstick = |block| match loops.of(block) {
+        Some(id) if func.profile.is_some() => frequencies.of(loops.header(id)).max(1.0),
+        _ => 1.0,
+    };
+    let is_cold = |block| {
+        frequencies.is_cold(block) || frequencies.of(block) < COLD_FREQUENCY * yardstick(block)
+    };
     let mut heads = func.layout.clone();
     heads.retain(|&block| !chains.has_previous[block]);
     // The entry's chain comes first, and the cold ones last, since `false` sorts before `true`.

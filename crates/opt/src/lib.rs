@@ -38,6 +38,7 @@ mod parameters;
 mod pass;
 mod pass_list;
 mod pipeline;
+mod profile;
 mod prune;
 mod queries;
 mod read_only;

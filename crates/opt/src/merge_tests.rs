@@ -15,7 +15,8 @@ use crate::{Context, edit};
 use fixedbitset::FixedBitSet;
 use limpide_analysis::{Cfg, Range};
 use limpide_ir::{
-    BinaryOp, Block, Cond, Function, Hint, Inst, Operand, Switch, SwitchCase, Test, Type, fold,
+    BinaryOp, Block, Cond, Function, Hint, Inst, Operand, Probability, Switch, SwitchCase, Test,
+    Type, fold,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -53,6 +54,8 @@ impl ExitInterval {
 struct Decision {
     cases: Vec<ExitInterval>,
     default: ExitEdge,
+    /// With a profile, that of each case and then of the default.
+    chances: Vec<Probability>,
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
@@ -91,11 +94,11 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     true
 }
 
-/// The test at the end of a block, if it compares a variable with a constant and has no hint.
+/// The test at the end of a block, if it compares a variable with a constant and the programmer gave it no hint.
 fn constant_test(func: &Function, block: Block) -> Option<Test> {
     let Inst::Branch {
         test,
-        hint: Hint::None,
+        hint: Hint::None | Hint::Measured(_),
         ..
     } = func[func.terminator(block)]
     else {
@@ -148,7 +151,69 @@ fn decide(func: &Function, cfg: &Cfg, graph: &[Block], ty: Type) -> Option<Decis
     let is_mostly_narrow = 2 * narrow_cases.count() > cases.len();
     let is_range = cases.len() == 1;
     let switch_pays = graph.len() >= min_tests && is_mostly_narrow;
-    (is_range || switch_pays).then_some(Decision { cases, default })
+    (is_range || switch_pays).then(|| Decision {
+        chances: chances_of(func, graph, &cases, default),
+        cases,
+        default,
+    })
+}
+
+/// Sends one unit of flow through a measured graph, and shares what leaves by each exit among the exit's cases.
+fn chances_of(
+    func: &Function,
+    graph: &[Block],
+    cases: &[ExitInterval],
+    default: ExitEdge,
+) -> Vec<Probability> {
+    let Inst::Branch {
+        hint: Hint::Measured(_),
+        ..
+    } = func[func.terminator(graph[0])]
+    else {
+        return Vec::new();
+    };
+    let exits: Vec<ExitEdge> = cases
+        .iter()
+        .map(|case| case.exit)
+        .chain([default])
+        .collect();
+    let mut leaving = vec![0.0; exits.len()];
+    let mut arriving = vec![0.0; graph.len()];
+    arriving[0] = 1.0;
+    for (index, &source) in graph.iter().enumerate() {
+        let Inst::Branch {
+            then,
+            otherwise,
+            hint,
+            ..
+        } = func[func.terminator(source)]
+        else {
+            unreachable!("the graph holds only branches");
+        };
+        let holds = hint.measured().map_or(0.5, Probability::fraction);
+        for (target, share) in [(then, holds), (otherwise, 1.0 - holds)] {
+            let flow = arriving[index] * share;
+            if let Some(inner) = graph[1..].iter().position(|&block| block == target) {
+                arriving[1 + inner] += flow;
+                continue;
+            }
+            let is_own =
+                |&way: &usize| are_equivalent(func, exits[way], ExitEdge { source, target });
+            let ways: Vec<usize> = (0..exits.len()).filter(is_own).collect();
+            for &way in &ways {
+                leaving[way] += flow / ways.len() as f64;
+            }
+        }
+    }
+    leaving
+        .into_iter()
+        .map(Probability::from_fraction)
+        .collect()
+}
+
+/// Whether the phis of the target cannot tell two exits apart.
+fn are_equivalent(func: &Function, one: ExitEdge, other: ExitEdge) -> bool {
+    one.target == other.target && edit::have_same_inputs(func, one.target, one.source, other.source)
 }
 
 /// The values at which some test of the graph may change its answer, in signed order.
@@ -179,10 +244,7 @@ fn intervals(func: &Function, cfg: &Cfg, graph: &[Block], ty: Type) -> Option<Ve
         if cfg.predecessors(own.target).len() > MAX_PREDECESSORS {
             return None;
         }
-        let is_equivalent = |other: &ExitEdge| {
-            other.target == own.target
-                && edit::have_same_inputs(func, own.target, other.source, own.source)
-        };
+        let is_equivalent = |&other: &ExitEdge| are_equivalent(func, other, own);
         let mut earlier_exits = intervals.iter().map(|interval| interval.exit);
         let exit = earlier_exits.find(is_equivalent).unwrap_or(own);
         match intervals.last_mut() {
@@ -258,7 +320,10 @@ fn replace_branch(func: &mut Function, root: Block, test: Test, decision: &Decis
             test,
             then: target,
             otherwise: default,
-            hint: Hint::None,
+            hint: decision
+                .chances
+                .first()
+                .map_or(Hint::None, |&chance| Hint::Measured(chance)),
         };
     } else {
         func[end] = Inst::Switch(Box::new(Switch {
@@ -266,6 +331,7 @@ fn replace_branch(func: &mut Function, root: Block, test: Test, decision: &Decis
             value,
             cases,
             default,
+            chances: decision.chances.clone(),
         }));
     }
 }

@@ -29,6 +29,8 @@ const AFTER_LEGALIZING: &[PassListEntry] = &[
 const O2: &[PassListEntry] = &[
     // First, so that every function can fold its loads from variables that nothing writes.
     Run(READ_ONLY),
+    // Before the order of callees and callers is settled, so that the new calls can be inlined.
+    Run(PROMOTE_CALLS),
 
     // The first group takes callees before their callers, and leaves each function small and clean.
 
@@ -169,6 +171,8 @@ const O2: &[PassListEntry] = &[
     // A call is seen to be last only once the empty blocks after it are gone.
     Run(CLEAN_CFG),
     Run(TAIL_CALLS),
+    // Late, since other passes know more of a switch than of a test and a switch.
+    Run(PEEL_CASES),
     // After the last `simplify`, which would undo it.
     Run(INCREMENTS),
     // No edge changes any more. The back end then gets dense tables, in the order of the layout.

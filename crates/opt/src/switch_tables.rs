@@ -149,7 +149,10 @@ fn replace_switch(func: &mut Function, module: &mut Module, end: InstId, tables:
         test: is_inside,
         then: lookup,
         otherwise: switch.default,
-        hint: Hint::None,
+        hint: switch
+            .chances
+            .last()
+            .map_or(Hint::None, |default| Hint::Measured(default.complement())),
     };
 
     // The loads go before this terminator, which is filled in last.

@@ -131,6 +131,10 @@ passes! {
         "Inline the bodies that have no symbol");
     INFER = Pass::callees_first("infer", Either, infer::run,
         "Find the functions that are pure or never return");
+    PEEL_CASES = Pass::new("peel-cases", Ssa, crate::profile::peel_cases::run,
+        "Test first for the case that a switch mostly took in training");
+    PROMOTE_CALLS = Pass::module("promote-calls", crate::profile::promote_calls::run,
+        "Call directly the function that an indirect call mostly reached in training");
     PARAMETERS = Pass::module("parameters", parameters::run,
         "Drop the parameters that are unused or always the same constant");
     READ_ONLY = Pass::module("read-only", read_only::run,

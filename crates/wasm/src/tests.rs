@@ -49,6 +49,7 @@ fn tangle(seed: u64) -> Module {
                     value: state.into(),
                     cases,
                     default: any(),
+                    chances: Vec::new(),
                 })));
             }
             _ => builder.branch(
@@ -142,6 +143,7 @@ fn a_dispatch_is_split_into_tables_that_engines_accept() {
         value,
         cases,
         default: ring[0],
+        chances: Vec::new(),
     })));
     for (index, &block) in ring.iter().enumerate() {
         builder.start(block);

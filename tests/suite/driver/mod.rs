@@ -12,6 +12,7 @@ mod linking;
 mod objects;
 mod outputs;
 mod probes;
+mod profile;
 mod sanitizers;
 mod scale;
 mod settings;
@@ -51,6 +52,7 @@ pub fn trials() -> Vec<Trial> {
         objects::TESTS,
         outputs::TESTS,
         probes::TESTS,
+        profile::TESTS,
         sanitizers::TESTS,
         scale::TESTS,
         settings::TESTS,

@@ -172,6 +172,7 @@ impl Lowering<'_> {
             args: SmallVec::new(),
             results: SmallVec::new(),
             flags: CallFlags::empty(),
+            likely_callee: None,
         });
         let mut assigner = self.assigner(callee.convention);
         let repr = self.repr(callee.result);

@@ -314,6 +314,7 @@ impl Lowering<'_> {
             value: link.way.into(),
             cases,
             default,
+            chances: Vec::new(),
         })));
     }
 

@@ -114,6 +114,7 @@ impl Lowering<'_> {
             results: results.clone(),
             flags: CallFlags::empty(),
             exception: None,
+            likely_callee: None,
         })));
         results.into_iter().map(Operand::Var).collect()
     }

@@ -110,6 +110,7 @@ impl Lowering<'_> {
             false => Inst::IndirectJump(Box::new(IndirectJump {
                 address: address.into(),
                 targets: targets.clone(),
+                chances: Vec::new(),
             })),
         });
         for (label, (_, landing)) in labels.into_iter().zip(targets) {

@@ -386,6 +386,7 @@ impl Lowering<'_> {
             value,
             cases,
             default,
+            chances: Vec::new(),
         })));
     }
 

@@ -12,6 +12,18 @@ pub struct Instrumentation {
     pub counts_arcs: bool,
     /// `-ftest-coverage`
     pub writes_notes: bool,
+    /// `-fprofile-generate`
+    pub generates_profile: bool,
+    /// `-fprofile-use`
+    pub uses_profile: bool,
+    /// `-fprofile-use=`: the file, or its folder.
+    pub profile_path: Option<PathBuf>,
+    /// `-fno-profile-values`
+    pub ignores_callees: bool,
+    /// `-fprofile-correction`
+    pub expects_lost_counts: bool,
+    /// `-fprofile-partial-training`
+    pub is_partly_trained: bool,
     /// `-fprofile-update=`. Without it, `-pthread` decides.
     pub update: Option<CounterUpdate>,
     /// `-fprofile-dir=`
@@ -32,15 +44,31 @@ impl Instrumentation {
         self.counts_arcs || self.writes_notes
     }
 
+    pub fn needs_outlines(&self) -> bool {
+        self.covers() || self.generates_profile || self.uses_profile
+    }
+
     /// Whether the whole unit must be at hand before any code is generated.
     pub fn needs_whole_unit(&self) -> bool {
-        self.covers() || self.calls_profiler || self.calls_hooks
+        self.needs_outlines() || self.calls_profiler || self.calls_hooks
     }
 }
 
 pub(super) fn coverage(options: &mut CompilerOptions) {
     options.instrumentation.counts_arcs = true;
     options.instrumentation.writes_notes = true;
+}
+
+pub(super) fn generate_in(options: &mut CompilerOptions, folder: &str) -> Result {
+    options.instrumentation.generates_profile = true;
+    options.instrumentation.counts_folder = (!folder.is_empty()).then(|| folder.into());
+    Ok(())
+}
+
+pub(super) fn use_from(options: &mut CompilerOptions, path: &str) -> Result {
+    options.instrumentation.uses_profile = true;
+    options.instrumentation.profile_path = (!path.is_empty()).then(|| path.into());
+    Ok(())
 }
 
 pub(super) fn update(options: &mut CompilerOptions, name: &str) -> Result {
@@ -65,13 +93,17 @@ pub(super) fn exclude(parts: &mut Vec<String>, list: &str) -> Result {
 pub(super) fn complete(options: &mut CompilerOptions) -> Result {
     let target = options.target();
     let wanted = &options.instrumentation;
-    let flags = [
+    let counting = [
         ("--coverage", wanted.covers()),
+        ("-fprofile-generate", wanted.generates_profile),
+        ("-fprofile-use", wanted.uses_profile),
+    ];
+    let others = [
         ("-pg", wanted.calls_profiler),
         ("-finstrument-functions", wanted.calls_hooks),
         ("-fstack-usage", wanted.reports_stack),
     ];
-    for (flag, is_given) in flags {
+    for (flag, is_given) in counting.into_iter().chain(others) {
         if is_given && target.profiler().is_none() {
             let triple = target.triple();
             return Err(Failure::new(format_args!(
@@ -79,15 +111,15 @@ pub(super) fn complete(options: &mut CompilerOptions) -> Result {
             )));
         }
     }
-    if wanted.covers()
+    if let Some((flag, _)) = counting.into_iter().find(|&(_, is_given)| is_given)
         && let Some(source) = options.sources().find(|it| it.language.is_small())
     {
         let name = source.name().display();
-        let failure = Failure::new(format_args!("'--coverage' is only for C, not for '{name}'"));
+        let failure = Failure::new(format_args!("'{flag}' is only for C, not for '{name}'"));
         return Err(failure.help("`limpide run --trace` shows each line that runs"));
     }
-    options.lower.outlines = wanted.covers();
-    options.link.counts_arcs = wanted.counts_arcs;
+    options.lower.outlines = wanted.needs_outlines();
+    options.link.counts_arcs = wanted.counts_arcs || wanted.generates_profile;
     options.link.calls_profiler = wanted.calls_profiler;
     Ok(())
 }

@@ -18,7 +18,7 @@ const ALREADY_SO: &str = "\
 /// Advice about the code of a function is known to [`Settings::is_advice`].
 const ADVICE: &str = "\
     diagnostics-* dwarf2-cfi-asm eliminate-unused-debug-symbols fat-lto-objects lto lto=* lto-* merge-all-constants \
-    merge-constants message-length=* random-seed=* show-column tabstop=* track-macro-expansion* \
+    merge-constants message-length=* profile-reorder-functions random-seed=* show-column tabstop=* track-macro-expansion* \
     use-linker-plugin visibility-inlines-hidden";
 
 /// Choices among ways to say the same to a debugger.
@@ -36,7 +36,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("-fopenmp* -fopenacc", "limpide has no OpenMP or OpenACC"),
     (
         "-fprofile-*",
-        "limpide counts for --coverage, but does not optimize by a profile",
+        "`limpide --help` lists the flags for coverage and profiles",
     ),
     ("-m16 -m32 -mx32", "the only 32-bit target is wasm32-wasi"),
     (

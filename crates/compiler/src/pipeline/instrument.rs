@@ -10,9 +10,16 @@ impl Compilation<'_> {
     /// Adds what must see the program as it was written.
     pub(super) fn instrument(&mut self, module: &mut Module) -> Result {
         let wanted = &self.options.instrumentation;
+        if wanted.uses_profile {
+            self.use_profile(module);
+        }
+        // A unit has one file of counts, and those for coverage serve as a profile too.
         if wanted.covers() {
             self.add_coverage(module)?;
+        } else if wanted.generates_profile {
+            self.add_profile_counters(module)?;
         }
+        module.outlines.clear();
         if wanted.calls_hooks {
             limpide_instrument::call_hooks(module, &wanted.exclusions, &self.sources);
         }
@@ -22,25 +29,10 @@ impl Compilation<'_> {
     fn add_coverage(&mut self, module: &mut Module) -> Result {
         let options = self.options;
         let wanted = &options.instrumentation;
-        let version = self.host.gcov_version(options)?;
-        if version.major < GcovVersion::OLDEST_MAJOR {
-            return Err(Failure::new(format_args!(
-                "--coverage needs the libgcov of GCC {} or later, and this system has that of {}",
-                GcovVersion::OLDEST_MAJOR,
-                version.major
-            )));
-        }
-        let usual_update = if options.link.threads {
-            CounterUpdate::Atomic
-        } else {
-            CounterUpdate::Plain
-        };
-        let counts_path = self.counts_path();
+        let counts_path = self.counts_path(wanted.counts_folder.as_deref());
         let request = CoverageRequest {
-            version,
-            update: wanted
-                .counts_arcs
-                .then_some(wanted.update.unwrap_or(usual_update)),
+            version: self.gcov_version()?,
+            update: options.link.counts_arcs.then(|| self.counter_update()),
             counts_path: counts_path.as_os_str().as_encoded_bytes(),
             directory: &options.native.dwarf.directory,
             has_whole_paths: wanted.has_whole_paths,
@@ -56,17 +48,43 @@ impl Compilation<'_> {
         Ok(())
     }
 
-    /// Where the program writes this unit's counts.
-    fn counts_path(&self) -> PathBuf {
+    pub(super) fn gcov_version(&self) -> Result<GcovVersion> {
+        let version = self.host.gcov_version(self.options)?;
+        if version.major < GcovVersion::OLDEST_MAJOR {
+            return Err(Failure::new(format_args!(
+                "counting needs the libgcov of GCC {} or later, and this system has that of {}",
+                GcovVersion::OLDEST_MAJOR,
+                version.major
+            )));
+        }
+        Ok(version)
+    }
+
+    pub(super) fn counter_update(&self) -> CounterUpdate {
+        let usual = if self.options.link.threads {
+            CounterUpdate::Atomic
+        } else {
+            CounterUpdate::Plain
+        };
+        self.options.instrumentation.update.unwrap_or(usual)
+    }
+
+    /// Where this unit's counts are kept: beside its object, or in a folder for all units.
+    pub(super) fn counts_path(&self, folder: Option<&Path>) -> PathBuf {
         let beside_output = self.options.companion_path(self.source, "gcda");
         let whole = Path::new(&self.options.native.dwarf.directory).join(&beside_output);
-        let Some(folder) = &self.options.instrumentation.counts_folder else {
+        let Some(folder) = folder else {
             return whole;
         };
         // As in gcc, units of the same name stay apart by their whole paths.
-        match beside_output.strip_prefix("/") {
-            Ok(below_root) => folder.join(below_root),
-            Err(_) => folder.join(whole.to_string_lossy().replace('/', "#")),
+        if let Ok(below_root) = beside_output.strip_prefix("/") {
+            return folder.join(below_root);
         }
+        let whole = whole.to_string_lossy();
+        let parts: Vec<_> = whole
+            .split('/')
+            .map(|part| if part == ".." { "^" } else { part })
+            .collect();
+        folder.join(parts.join("#"))
     }
 }

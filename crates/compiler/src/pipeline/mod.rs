@@ -10,6 +10,7 @@ mod front;
 mod instrument;
 mod line_markers;
 mod passes;
+mod profile;
 mod stack_usage;
 mod stopwatch;
 #[cfg(feature = "threads")]

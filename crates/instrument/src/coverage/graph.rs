@@ -50,6 +50,14 @@ pub struct FlowArc {
     pub kind: ArcKind,
     pub place: ArcPlace,
     pub is_counted: bool,
+    /// What it stands for, if it leads from one block to another.
+    pub edge: Option<BlockEdge>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct BlockEdge {
+    pub from: Block,
+    pub to: Block,
 }
 
 pub struct FlowGraph {
@@ -89,6 +97,39 @@ impl FlowGraph {
         graph
     }
 
+    /// With one node for each block, and no lines. Only a change of the control flow changes it.
+    pub fn of_blocks(func: &Function, module: &Module) -> FlowGraph {
+        let mut graph = FlowGraph {
+            lines: index_vec![None, None],
+            arcs: Vec::new(),
+        };
+        let mut ends = FxHashMap::default();
+        let blocks = reachable_blocks(func);
+        for &block in &blocks {
+            let node = graph.lines.push(None);
+            ends.insert(
+                block,
+                Ends {
+                    first: node,
+                    last: node,
+                },
+            );
+            // A block that leads nowhere gets its fake arc with the other arcs.
+            let goes_on = matches!(func[func.terminator(block)], Inst::Return(_))
+                || !successors(func, block).is_empty();
+            if goes_on
+                && func
+                    .insts(block)
+                    .any(|id| may_not_return(&func[id], module))
+            {
+                graph.link(node, EXIT, ArcKind::Fake, ArcPlace::Nowhere);
+            }
+        }
+        graph.link_blocks(func, &blocks, &ends);
+        graph.arcs.sort_by_key(|arc| arc.from);
+        graph
+    }
+
     pub fn counted_arcs(&self) -> impl Iterator<Item = &FlowArc> {
         self.arcs.iter().filter(|arc| arc.is_counted)
     }
@@ -100,6 +141,7 @@ impl FlowGraph {
             kind,
             place,
             is_counted: false,
+            edge: None,
         });
     }
 
@@ -142,6 +184,11 @@ impl FlowGraph {
                     ArcPlace::CriticalEdge(block, target)
                 };
                 self.link(from, ends[&target].first, kind, place);
+                let arc = self.arcs.last_mut().expect("it was just added");
+                arc.edge = Some(BlockEdge {
+                    from: block,
+                    to: target,
+                });
                 kind = ArcKind::Jump;
             }
         }
@@ -200,7 +247,7 @@ impl Cutter<'_> {
             if self.is_as_written(&func[id]) {
                 self.advance(func.loc(id), id);
             }
-            if self.may_not_return(&func[id])
+            if may_not_return(&func[id], self.module)
                 && let Some(next) = func.next(id)
                 && func[next] != Inst::Unreachable
             {
@@ -259,16 +306,16 @@ impl Cutter<'_> {
             _ => true,
         }
     }
+}
 
-    fn may_not_return(&self, inst: &Inst) -> bool {
-        let Inst::Call(call) = inst else {
-            return false;
-        };
-        let returns = Attributes::PURE | Attributes::CONST;
-        !call
-            .direct_callee()
-            .is_some_and(|callee| self.module.globals[callee].has(returns))
-    }
+fn may_not_return(inst: &Inst, module: &Module) -> bool {
+    let Inst::Call(call) = inst else {
+        return false;
+    };
+    let returns = Attributes::PURE | Attributes::CONST;
+    !call
+        .direct_callee()
+        .is_some_and(|callee| module.globals[callee].has(returns))
 }
 
 /// The positions of the statements that begin at each instruction.

@@ -12,15 +12,16 @@
 //! | `notes` | Writes the graphs for gcov |
 //! | `runtime` | Tells libgcov where the counters are |
 
-mod counters;
-mod graph;
-mod notes;
-mod runtime;
+pub(crate) mod counters;
+pub(crate) mod graph;
+pub(crate) mod notes;
+pub(crate) mod runtime;
 
 use crate::symbols;
 use graph::FlowGraph;
-use limpide_ir::{Data, Linkage, Module, SourceOutline};
+use limpide_ir::{Data, GlobalId, Linkage, Module, SourceOutline};
 use limpide_source::{Position, Sources};
+use runtime::{CountedFunction, CountedUnit};
 use rustc_hash::FxHashMap;
 
 pub use counters::CounterUpdate;
@@ -41,13 +42,33 @@ impl GcovVersion {
         u32::from_be_bytes([tens, b'0' + self.major % 10, b'0' + self.minor, b'*'])
     }
 
+    pub(crate) fn from_word(word: u32) -> Option<GcovVersion> {
+        let [
+            tens @ b'A'..=b'J',
+            units @ b'0'..=b'9',
+            minor @ b'0'..=b'9',
+            _,
+        ] = word.to_be_bytes()
+        else {
+            return None;
+        };
+        Some(GcovVersion {
+            major: 10 * (tens - b'A') + (units - b'0'),
+            minor: minor - b'0',
+        })
+    }
+
     /// Before, lengths counted words, and a unit had no checksum.
-    fn counts_bytes(self) -> bool {
+    pub(crate) fn counts_bytes(self) -> bool {
         self.major >= 12
     }
 
     fn kinds_of_counter(self) -> usize {
-        if self.major >= 14 { 9 } else { 8 }
+        match self.major {
+            ..14 => 8,
+            14 => 9,
+            15.. => 10,
+        }
     }
 }
 
@@ -64,7 +85,8 @@ pub struct CoverageRequest<'a> {
 }
 
 /// What the notes and libgcov are told of a function.
-struct CoveredFunction {
+pub(crate) struct CoveredFunction {
+    global: GlobalId,
     name: String,
     start: Position,
     end: Position,
@@ -95,11 +117,11 @@ pub fn instrument(module: &mut Module, sources: &Sources, request: &CoverageRequ
         let mut graph = FlowGraph::of(func, outline, module, sources);
         counters::choose(&mut graph);
         if let Some(update) = request.update {
-            symbols::admit_effects(module, func.global);
             counters::insert(func, &graph, counters, counter_count, update);
         }
         counter_count += graph.counted_arcs().count();
         covered.push(CoveredFunction {
+            global: func.global,
             name: module.name_of(func.global).into_owned(),
             start,
             end,
@@ -110,7 +132,19 @@ pub fn instrument(module: &mut Module, sources: &Sources, request: &CoverageRequ
 
     let notes = notes::write(&covered, sources, request);
     if request.update.is_some() {
-        runtime::register(module, &covered, counters, notes.stamp, request);
+        let describe = |(index, function): (usize, &CoveredFunction)| CountedFunction {
+            global: function.global,
+            identity: notes::identity(index, function),
+            arcs: function.graph.counted_arcs().count(),
+            indirect_calls: 0,
+        };
+        let unit = CountedUnit {
+            functions: covered.iter().enumerate().map(describe).collect(),
+            arc_counters: counters,
+            callee_counters: None,
+            stamp: notes.stamp,
+        };
+        runtime::register(module, &unit, request.version, request.counts_path);
     }
     notes.bytes
 }

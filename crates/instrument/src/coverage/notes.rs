@@ -9,7 +9,7 @@ use std::path::Path;
 
 const MAGIC: u32 = u32::from_be_bytes(*b"gcno");
 
-const FUNCTION: u32 = 0x0100_0000;
+pub const FUNCTION: u32 = 0x0100_0000;
 const NODES: u32 = 0x0141_0000;
 const ARCS: u32 = 0x0143_0000;
 const LINES: u32 = 0x0145_0000;
@@ -61,10 +61,18 @@ pub fn write(functions: &[CoveredFunction], sources: &Sources, request: &Coverag
 
 /// How the notes and the counts both name a function: a number, then checksums of its place and of its graph.
 pub fn identity(index: usize, function: &CoveredFunction) -> [u32; 3] {
-    let arcs = function.graph.arcs.iter();
+    let place = place_checksum(&function.name, function.start.line);
+    [index as u32 + 1, place, graph_checksum(&function.graph)]
+}
+
+pub fn place_checksum(name: &str, line: u32) -> u32 {
+    hash((name, line))
+}
+
+pub fn graph_checksum(graph: &FlowGraph) -> u32 {
+    let arcs = graph.arcs.iter();
     let shape: Vec<_> = arcs.map(|arc| (arc.from.raw(), arc.to.raw())).collect();
-    let place = (&function.name, function.start.line);
-    [index as u32 + 1, hash(place), hash(shape)]
+    hash(shape)
 }
 
 fn hash(value: impl Hash) -> u32 {

@@ -2,8 +2,8 @@
 //!
 //! A constructor hands it the unit's description, which leads to each function's, and that to its counters.
 
+use super::GcovVersion;
 use super::counters::COUNTER_BYTES;
-use super::{CoverageRequest, CoveredFunction, notes};
 use crate::symbols;
 use limpide_ir::{
     Attributes, Builder, Data, DataRef, DataRefKind, Definition, Function, Global, GlobalId,
@@ -20,48 +20,79 @@ const WRAPPED: [&str; 7] = [
     "fork", "execl", "execlp", "execle", "execv", "execvp", "execve",
 ];
 
-pub fn register(
-    module: &mut Module,
-    functions: &[CoveredFunction],
-    counters: GlobalId,
-    stamp: u32,
-    request: &CoverageRequest,
-) {
+/// For each indirect call, libgcov keeps a total, and the length and the head of a list of callees.
+pub const CALL_SITE_BYTES: usize = 3 * COUNTER_BYTES;
+/// Their place among libgcov's kinds of counter. That of arcs is 0.
+pub const CALLEE_KIND: usize = 4;
+
+pub struct CountedFunction {
+    pub global: GlobalId,
+    /// A number and two checksums.
+    pub identity: [u32; 3],
+    pub arcs: usize,
+    pub indirect_calls: usize,
+}
+
+pub struct CountedUnit {
+    /// In the order of their counters.
+    pub functions: Vec<CountedFunction>,
+    pub arc_counters: GlobalId,
+    pub callee_counters: Option<GlobalId>,
+    /// By this, libgcov knows the counts of another build.
+    pub stamp: u32,
+}
+
+pub fn register(module: &mut Module, counted: &CountedUnit, version: GcovVersion, path: &[u8]) {
     let unit = symbols::variable(module, Data::default());
     let mut list = Record::default();
-    let mut counter_bytes = 0;
-    for (index, function) in functions.iter().enumerate() {
-        let count = function.graph.counted_arcs().count();
+    let mut arc_bytes = 0;
+    let mut callee_bytes = 0;
+    for function in &counted.functions {
+        symbols::admit_effects(module, function.global);
         let mut description = Record::default();
         description.pointer(unit, 0);
-        description.words(&notes::identity(index, function));
-        description.align();
-        description.words(&[count as u32]);
-        description.pointer(counters, counter_bytes);
-        counter_bytes += count * COUNTER_BYTES;
+        description.words(&function.identity);
+        description.counters(
+            counted.arc_counters,
+            arc_bytes,
+            function.arcs * COUNTER_BYTES,
+        );
+        arc_bytes += function.arcs * COUNTER_BYTES;
+        if let Some(counters) = counted.callee_counters {
+            description.counters(
+                counters,
+                callee_bytes,
+                function.indirect_calls * CALL_SITE_BYTES,
+            );
+            callee_bytes += function.indirect_calls * CALL_SITE_BYTES;
+        }
         list.pointer(symbols::variable(module, description.finish()), 0);
     }
-    module.globals[counters].definition = Definition::Data(Data {
-        size: counter_bytes as u64,
-        ..Data::default()
-    });
-    if functions.is_empty() {
+    module.globals[counted.arc_counters].definition = zeros(arc_bytes);
+    if let Some(counters) = counted.callee_counters {
+        module.globals[counters].definition = zeros(callee_bytes);
+    }
+    if counted.functions.is_empty() {
         return;
     }
 
     let mut description = Record::default();
-    description.words(&[request.version.word()]);
+    description.words(&[version.word()]);
     // The link to the next unit.
     description.null();
-    // The second is the checksum, by which libgcov knows the counts of another build.
-    description.words(&[stamp, stamp]);
-    description.pointer(module.globals.push(Global::string(request.counts_path)), 0);
-    // How each kind of counter is merged with those of earlier runs. Only arcs are counted.
+    // The second is the checksum.
+    description.words(&[counted.stamp, counted.stamp]);
+    description.pointer(module.globals.push(Global::string(path)), 0);
+    // How each kind of counter is merged with those of earlier runs, if the unit has that kind.
     description.pointer(symbols::function(module, "__gcov_merge_add"), 0);
-    for _ in 1..request.version.kinds_of_counter() {
-        description.null();
+    for kind in 1..version.kinds_of_counter() {
+        if kind == CALLEE_KIND && counted.callee_counters.is_some() {
+            description.pointer(symbols::function(module, "__gcov_merge_topn"), 0);
+        } else {
+            description.null();
+        }
     }
-    description.words(&[functions.len() as u32]);
+    description.words(&[counted.functions.len() as u32]);
     description.pointer(symbols::variable(module, list.finish()), 0);
     module.globals[unit].definition = Definition::Data(description.finish());
 
@@ -70,6 +101,13 @@ pub fn register(
     module.constructors.push(constructor);
     let destructor = initializer(module, "__gcov_exit", &[]);
     module.destructors.push(destructor);
+}
+
+fn zeros(size: usize) -> Definition {
+    Definition::Data(Data {
+        size: size as u64,
+        ..Data::default()
+    })
 }
 
 /// A new function that only calls `callee`.
@@ -146,6 +184,13 @@ impl Record {
             addend: offset as i64,
             kind: DataRefKind::Pointer,
         });
+    }
+
+    /// The number of some counters, and their address.
+    fn counters(&mut self, array: GlobalId, offset: usize, bytes: usize) {
+        self.align();
+        self.words(&[(bytes / COUNTER_BYTES) as u32]);
+        self.pointer(array, offset);
     }
 
     fn finish(self) -> Data {

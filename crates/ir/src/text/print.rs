@@ -423,7 +423,11 @@ impl<'a> Printer<'a> {
             .exception
             .map(|var| format!(" unwind {}", self.definition(var)))
             .unwrap_or_default();
-        format!("{callee}({args}){flags}{exception}")
+        let likely = call
+            .likely_callee
+            .map(|it| format!(" !callee.{}.{}", it.identity, it.chance))
+            .unwrap_or_default();
+        format!("{callee}({args}){flags}{likely}{exception}")
     }
 
     fn switch(&self, switch: &Switch) -> String {
@@ -539,6 +543,14 @@ impl<'a> Printer<'a> {
                 hint: Hint::Unlikely,
                 ..
             } => " !unlikely".into(),
+            Inst::Branch {
+                hint: Hint::Measured(chance),
+                ..
+            } => format!(" !chance.{chance}"),
+            Inst::Switch(_) | Inst::IndirectJump(_) => {
+                let chances = inst.chances().iter();
+                chances.map(|chance| format!(" !chance.{chance}")).collect()
+            }
             _ => match overflow_promise(inst) {
                 Some(true) if !self.no_overflow => " !no_overflow".into(),
                 Some(false) if self.no_overflow => " !wraps".into(),

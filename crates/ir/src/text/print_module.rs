@@ -168,8 +168,14 @@ impl Printer<'_> {
         } else {
             format!(" settings {}", quoted(flags.as_bytes()))
         };
+        let profile = func.profile.map_or(String::new(), |it| {
+            format!(
+                " calls {} hot {} identity {}",
+                it.calls, it.hot_count, it.identity
+            )
+        });
         format!(
-            "function {}({}){}{}{}{}{settings}",
+            "function {}({}){}{}{}{}{settings}{profile}",
             global_name(module, func.global),
             params.join(", "),
             results(&func.results),

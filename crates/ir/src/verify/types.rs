@@ -223,11 +223,19 @@ impl TypeChecker<'_> {
                     self.operand(Operand::Int(case.low), switch.ty)?;
                     self.operand(Operand::Int(case.high), switch.ty)?;
                 }
+                require(
+                    switch.chances.is_empty() || switch.chances.len() == switch.cases.len() + 1,
+                    "each case and the default must have a chance, or none",
+                )?;
                 let sorted = switch.cases.iter().all(|case| case.low <= case.high)
                     && switch.cases.is_sorted_by(|a, b| a.high < b.low);
                 require(sorted, "the cases must be disjoint and sorted")
             }
             Inst::IndirectJump(ref jump) => {
+                require(
+                    jump.chances.is_empty() || jump.chances.len() == jump.targets.len(),
+                    "each target must have a chance, or none",
+                )?;
                 let own = GlobalKind::Label {
                     function: self.func.global,
                 };

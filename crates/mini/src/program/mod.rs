@@ -60,6 +60,7 @@ fn call(callee: GlobalId, args: &[Arg], results: &[Var]) -> Inst {
         results: results.into(),
         flags,
         exception: None,
+        likely_callee: None,
     }))
 }
 

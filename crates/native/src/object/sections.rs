@@ -228,7 +228,14 @@ impl Sections {
             flags |= elf::SHF_GNU_RETAIN;
             is_alone = true;
         }
-        let usual = contents.section_name();
+        // The linker gathers each kind, so that hot code shares its pages and cache lines with no other.
+        let usual = if global.has(Attributes::OFTEN_RUN) {
+            ".text.hot"
+        } else if global.has(Attributes::NEVER_RUN) {
+            ".text.unlikely"
+        } else {
+            contents.section_name()
+        };
         let section = match global.section {
             Some(name) => self.named(&module.names.text(name), flags),
             None if is_alone => self.named(&format!("{usual}.{}", module.name_of(id)), flags),

@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 
 /// A function that is longer than this before optimization seldom ends up small.
 const LIKELY_SMALL: usize = 200;
+/// The same for one that a profile shows to be called often, and so may be larger.
+const LIKELY_SMALL_IF_HOT: usize = 2000;
 
 /// More references than any rule would call few.
 const MANY: u32 = 8;
@@ -198,7 +200,9 @@ impl Callees {
 
     /// A guess, made before the function is optimized.
     pub fn is_likely_inlined(&self, func: &Function, module: &Module) -> bool {
+        let is_hot = func.profile.is_some_and(|it| it.calls >= it.hot_count);
         module.globals[func.global].has(Attributes::ALWAYS_INLINE | Attributes::INLINE_HINT)
+            || (is_hot && func.inst_bound() <= LIKELY_SMALL_IF_HOT)
             || self.references[func.global] == 1
             || func.inst_bound() <= LIKELY_SMALL
     }

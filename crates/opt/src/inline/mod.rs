@@ -27,6 +27,7 @@ use limpide_ir::{
 };
 use policy::InlineSite;
 use rustc_hash::FxHashMap;
+pub(crate) use splice::{signatures_match, split_after};
 use std::borrow::Cow;
 pub(crate) use unwinding::lets_exceptions_out;
 

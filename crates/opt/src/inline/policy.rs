@@ -3,11 +3,14 @@
 //! A call's *growth* is the callee's size less what the call itself takes, and less what its constant arguments are
 //! likely to fold away. The growth allowed rises with the call's frequency and with the programmer's `inline`. Calls
 //! are served in the order of their merit, until the caller has grown as much as it may.
+//!
+//! With a profile, the growth allowed rises with the call's count instead, and a call that never ran may cause none.
 
 use super::callees::{FinishedFunction, frame_bytes, size_of};
 use super::settings;
 use super::splice::signatures_match;
 use crate::{Context, Level};
+use limpide_analysis::Heat;
 use limpide_ir::{Attributes, Call, Function, Global, Inst, InstId, Module, Operand};
 
 /// The growth allowed for an ordinary call, and for one to a function declared `inline`.
@@ -16,6 +19,11 @@ const HINTED_GROWTH: f32 = 50.0;
 /// A call that runs this often for each call of its function is in a loop, and may grow `HOT_FACTOR` times as much.
 const HOT_FREQUENCY: f32 = 3.0;
 const HOT_FACTOR: f32 = 3.0;
+/// The growth allowed for a call that a profile shows to be just hot. It rises with the square root of the count.
+const MEASURED_GROWTH: f32 = 40.0;
+const MAX_MEASURED_GROWTH: f32 = 400.0;
+/// A hot function is kept clear of the callees that it needs in less than this share of its calls.
+const RARE_FREQUENCY: f32 = 0.05;
 /// No vector register survives a call, so a call among vector code saves and reloads them all. A hot callee of which
 /// one part in `VECTOR_SHARE` computes vectors may grow `VECTOR_FACTOR` times as much again.
 const VECTOR_SHARE: u32 = 4;
@@ -148,6 +156,12 @@ fn judge(func: &Function, site: &InlineSite, cx: &mut Context) -> InlineVerdict 
         return InlineVerdict::Refused("it is cold");
     }
     let frequency = frequencies.of(block);
+    let heat = frequencies.heat(block);
+    let is_rare = matches!(heat, Heat::NeverRun | Heat::Lukewarm) && frequency < RARE_FREQUENCY;
+    let is_in_hot_function = cx.module.globals[func.global].has(Attributes::OFTEN_RUN);
+    if is_rare && is_in_hot_function && growth(&func[id], callee) > PLAIN_GROWTH {
+        return InlineVerdict::Refused("the call is rare, and its caller is hot");
+    }
     let calls = cx.callees.reference_count(callee.func.global);
     if calls == 1 {
         return InlineVerdict::Worthwhile {
@@ -165,7 +179,11 @@ fn judge(func: &Function, site: &InlineSite, cx: &mut Context) -> InlineVerdict 
         return InlineVerdict::Refused("the call is cold or size matters, and the code would grow");
     }
     let growth = growth(&func[id], callee);
-    let is_hot = frequency >= HOT_FREQUENCY;
+    let is_hot = match heat {
+        Heat::Unknown => frequency >= HOT_FREQUENCY,
+        Heat::NeverRun | Heat::Lukewarm => false,
+        Heat::Hot => true,
+    };
     let mut allowed = if global.has(Attributes::INLINE_HINT) {
         HINTED_GROWTH
     } else {
@@ -182,10 +200,16 @@ fn judge(func: &Function, site: &InlineSite, cx: &mut Context) -> InlineVerdict 
         Level::O3 => 2.5,
         Level::O0 | Level::Og | Level::O2 | Level::Os => 1.0,
     };
+    if let (Heat::Hot, Some(profile)) = (heat, func.profile) {
+        let hotness = profile.calls as f32 * frequency / profile.hot_count as f32;
+        allowed = allowed.max((MEASURED_GROWTH * hotness.sqrt()).min(MAX_MEASURED_GROWTH));
+    }
     if growth > allowed {
         return InlineVerdict::Refused("it is too large for how often the call runs");
     }
-    let reason = if is_hot {
+    let reason = if heat == Heat::Hot {
+        "the profile shows the call to be hot"
+    } else if is_hot {
         "it is small and the call is in a loop"
     } else {
         "it is small"

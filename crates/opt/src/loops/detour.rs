@@ -15,7 +15,7 @@
 use super::emit::LoopEmitter;
 use crate::{debug, edit};
 use limpide_analysis::induction::ExitTest;
-use limpide_ir::{Block, Function, Hint, Inst, Operand, Test, Var, fold};
+use limpide_ir::{Block, Function, Hint, Inst, Operand, Probability, Test, Var, fold};
 use std::ops::{Deref, DerefMut};
 
 /// A phi of a loop's header, with what it takes from the way in and from the back edge.
@@ -43,6 +43,24 @@ impl LoopBorder {
         };
         func.phis(self.header).map(describe).collect()
     }
+
+    /// The iterations that the loop had in training, on average.
+    pub fn measured_trip_count(&self, func: &Function) -> Option<f64> {
+        let Inst::Branch { then, hint, .. } = func[func.terminator(self.exit.latch)] else {
+            unreachable!("the latch holds the exit test");
+        };
+        let leaves = if then == self.header {
+            hint.negated()
+        } else {
+            hint
+        };
+        Some(1.0 / leaves.measured()?.fraction().max(1e-9))
+    }
+}
+
+/// For the test that repeats a loop of so many iterations. No way is said to be never taken.
+fn repeats_for(trip_count: f64) -> Hint {
+    Hint::Measured(Probability::from_fraction(1.0 - 1.0 / trip_count.max(1.1)))
 }
 
 /// An [`LoopEmitter`] that fills the blocks of a detour, one after another.
@@ -55,6 +73,8 @@ pub struct LoopDetour<'f> {
     pub resume: Block,
     /// In the order of the header's phis.
     pub states: Vec<Var>,
+    /// With a profile, the iterations that the detour so far leaves to the loop.
+    trips_left: Option<f64>,
 }
 
 impl<'f> LoopDetour<'f> {
@@ -78,6 +98,7 @@ impl<'f> LoopDetour<'f> {
             inputs.push((resume, state.into()));
         });
         LoopDetour {
+            trips_left: border.measured_trip_count(out.func),
             out,
             border,
             block,
@@ -113,6 +134,35 @@ impl<'f> LoopDetour<'f> {
         let next = self.new_block();
         self.end_with_branch(test, then, next, Hint::None);
         self.block = next;
+    }
+
+    /// Ends a new loop, which does `step` iterations of the old one at a time, and goes on after it.
+    pub fn repeat(&mut self, test: Test, header: Block, step: u64) {
+        let Some(trips) = self.trips_left else {
+            return self.branch(test, header);
+        };
+        let next = self.new_block();
+        self.end_with_branch(test, header, next, repeats_for(trips / step as f64));
+        self.block = next;
+
+        let remainder = trips.min(step as f64 / 2.0);
+        self.trips_left = Some(remainder);
+        let end = self.out.func.terminator(self.border.exit.latch);
+        let Inst::Branch { then, hint, .. } = &mut self.out.func[end] else {
+            unreachable!("the latch holds the exit test");
+        };
+        *hint = repeats_for(remainder);
+        if *then != self.border.header {
+            *hint = hint.negated();
+        }
+    }
+
+    /// For a test of whether so many iterations are left.
+    pub fn expects_at_least(&self, count: u64) -> Hint {
+        match self.trips_left {
+            Some(trips) if trips >= 2.0 * count as f64 => Hint::Likely,
+            _ => Hint::None,
+        }
     }
 
     /// Goes on only where a test holds.

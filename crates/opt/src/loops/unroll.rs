@@ -21,7 +21,7 @@ use crate::vectorize::Vectorizer;
 use crate::{Context, Level, debug, duplicate};
 use index_vec::IndexVec;
 use limpide_analysis::induction::{CounterTest, ExitTest, Induction};
-use limpide_analysis::{Cfg, Definitions, Loop, Loops};
+use limpide_analysis::{Cfg, Definitions, Heat, Loop, Loops};
 use limpide_ir::{Block, Function, Inst, Operand, Var};
 use rustc_hash::FxHashMap;
 
@@ -44,7 +44,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let cfg = cx.cfg(func);
     let loops = cx.loops(func);
     let (definitions, uses) = Definitions::with_use_counts(func);
-    let limit = size_limit(cx);
+    let heat_map = cx.heat_map(func);
     let vectorizer = Vectorizer::new(cx, &cfg, &loops);
     // The vectorizer looks at the whole function, so nothing changes until all is decided.
     let mut chosen = Vec::new();
@@ -76,6 +76,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
                 count: 1,
             });
         } else if let Some(count) = test.trip_count(MAX_TRIP_COUNT) {
+            let limit = size_limit(cx, heat_map.of(loops.header(id)));
             let frees_registers =
                 !cx.prefers_size() && indexes_local_vectors(func, &definitions, blocks);
             let limit = if frees_registers { 4 * MAX_SIZE } else { limit };
@@ -165,10 +166,10 @@ fn write_out(func: &mut Function, blocks: &[Block], mut entry: Block, exit: &Exi
     remove_back_edge(func, exit);
 }
 
-fn size_limit(cx: &Context) -> u32 {
-    if cx.prefers_size() {
+fn size_limit(cx: &Context, heat: Heat) -> u32 {
+    if cx.prefers_size() || heat == Heat::NeverRun {
         MAX_SIZE_WHEN_SMALL
-    } else if cx.settings.level == Level::O3 {
+    } else if cx.settings.level == Level::O3 || heat == Heat::Hot {
         4 * MAX_SIZE
     } else {
         MAX_SIZE

@@ -11,7 +11,8 @@
 //!
 //! That pays only where the loop's own overhead is a good share of its time: not in a long body, nor in one that waits
 //! for a slow result of the iteration before. `-O2` unrolls where the trip count is a known multiple, since the
-//! original loop then goes. `-O3` also keeps the original for the remainder, as above.
+//! original loop then goes. `-O3` also keeps the original for the remainder, as above. With a profile, that is done for the
+//! loops that were hot and long, at either level.
 //! Needs SSA and rotated loops. Linear; the code grows by a bounded amount for each loop.
 
 use super::add_preheaders;
@@ -19,8 +20,8 @@ use super::detour::{HeaderPhi, LoopBorder, LoopDetour};
 use super::emit::{self, LoopEmitter, ZERO};
 use crate::{Context, Level, duplicate, edit};
 use limpide_analysis::induction::{AffineTest, CounterTest, ExitTest, Induction};
-use limpide_analysis::{Definitions, Loops};
-use limpide_ir::{BinaryOp, Block, Cond, Function, Hint, Inst, Operand, Type};
+use limpide_analysis::{Definitions, Heat, Loops};
+use limpide_ir::{BinaryOp, Block, Cond, Function, Inst, Operand, Type};
 
 /// The largest body that is repeated, and the most that its copies may add up to.
 const MAX_SIZE: u32 = 16;
@@ -36,17 +37,23 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     }
     let cfg = cx.cfg(func);
     let loops = cx.loops(func);
-    let allows_remainder = cx.settings.level == Level::O3;
-    let limit = if allows_remainder {
-        MAX_SIZE
-    } else {
-        MAX_MODEST_SIZE
-    };
+    let heat_map = cx.heat_map(func);
     let mut definitions = None;
     let mut changed = false;
     for id in loops.all() {
         let &[block] = loops.blocks(id) else {
             continue;
+        };
+        let allows_remainder = match heat_map.of(block) {
+            Heat::Unknown => cx.settings.level == Level::O3,
+            Heat::NeverRun => continue,
+            Heat::Lukewarm => false,
+            Heat::Hot => heat_map.trip_count(block) >= Some(MIN_TRIP_COUNT as f32),
+        };
+        let limit = if allows_remainder {
+            MAX_SIZE
+        } else {
+            MAX_MODEST_SIZE
         };
         let Some(size) = duplicate::size_within(func, block, limit) else {
             continue;
@@ -156,7 +163,7 @@ fn unroll(
     let counter = test.counter;
     let rounded = out.binary(BinaryOp::And, Type::I64, count, Operand::Int(-factor));
     let is_enough = emit::test(Cond::Ne, Type::I64, rounded, ZERO);
-    out.require(is_enough, out.resume, Hint::None);
+    out.require(is_enough, out.resume, out.expects_at_least(factor as u64));
     let distance = out.scale(rounded, counter.ty, Operand::Int(counter.step));
     let end = out.advance(counter.ty, counter.start, distance);
 
@@ -166,7 +173,7 @@ fn unroll(
         copy_iteration(&mut out, border.header);
     }
     let repeats = emit::test(Cond::Ne, counter.ty, counter.next.into(), end);
-    out.branch(repeats, body);
+    out.repeat(repeats, body, factor as u64);
 
     // With the last value of the counter named, the test folds if the count is known.
     let resume = out.resume;

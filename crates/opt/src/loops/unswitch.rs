@@ -18,6 +18,7 @@ use super::add_preheaders;
 use super::peel::clone_loop;
 use crate::pass::repeat_while_changing;
 use crate::{Context, Level, duplicate};
+use limpide_analysis::Heat;
 use limpide_analysis::may_speculate;
 use limpide_ir::{Block, Function, Inst, InstId, Var};
 
@@ -65,7 +66,7 @@ fn round(func: &mut Function, cx: &mut Context, limits: UnswitchLimits, room: &m
     let mut changed = false;
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let blocks = loops.blocks(id);
-        if blocks.len() == 1 {
+        if blocks.len() == 1 || frequencies.heat(blocks[0]) == Heat::NeverRun {
             continue;
         }
         let Some(size) = size_without_calls(func, blocks) else {

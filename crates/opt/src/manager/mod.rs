@@ -161,6 +161,7 @@ fn manage(
         workers,
     };
     if !options.passes.is_empty() {
+        crate::profile::counts::remark(module, &mut manager.notes);
         shield_unoptimized(module, options);
         crate::sanitize::keep_accesses_as_written(module);
     }

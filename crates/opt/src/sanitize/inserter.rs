@@ -86,5 +86,6 @@ fn call(callee: GlobalId, args: &[Operand], result: Option<Var>) -> Inst {
         results: result.into_iter().collect(),
         flags: CallFlags::empty(),
         exception: None,
+        likely_callee: None,
     }))
 }

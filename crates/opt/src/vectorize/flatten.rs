@@ -17,9 +17,7 @@ use crate::loops::detour::LoopBorder;
 use crate::loops::emit::ONE;
 use index_vec::IndexVec;
 use limpide_analysis::may_speculate;
-use limpide_ir::{
-    BinaryOp, Block, Function, Hint, Inst, InstId, Module, Operand, Select, Type, Var,
-};
+use limpide_ir::{BinaryOp, Block, Function, Inst, InstId, Module, Operand, Select, Type, Var};
 use rustc_hash::FxHashMap;
 
 struct Flattener<'a> {
@@ -199,8 +197,8 @@ impl Flattener<'_> {
         }
         let is_expected = |source: usize| match self.func[self.terminator(source)] {
             _ if self.body.shares[source] == 0 => false,
-            Inst::Branch { then, hint, .. } if then == self.blocks[block] => hint != Hint::Unlikely,
-            Inst::Branch { hint, .. } => hint != Hint::Likely,
+            Inst::Branch { then, hint, .. } if then == self.blocks[block] => !hint.is_unlikely(),
+            Inst::Branch { hint, .. } => !hint.is_likely(),
             _ => true,
         };
         u32::from(self.predecessors(block).into_iter().any(is_expected))

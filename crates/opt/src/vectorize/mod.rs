@@ -83,6 +83,14 @@ struct LoopDecision {
     plan: VectorPlan,
 }
 
+impl LoopDecision {
+    /// Whether a profile shows that the vector code would mostly be passed over.
+    fn is_too_short(&self, func: &Function) -> bool {
+        let trips = self.scalar.border.measured_trip_count(func);
+        trips.is_some_and(|trips| trips < self.plan.least_count as f64)
+    }
+}
+
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if machine_of(cx).is_none() || !add_preheaders(func, cx) {
         return false;
@@ -98,6 +106,11 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             Ok(_) if cx.frequencies(func).is_cold(latch) => {
                 cx.missed(at, || {
                     "loop not vectorized: it is expected to run rarely".into()
+                });
+            }
+            Ok(decision) if decision.is_too_short(func) => {
+                cx.missed(at, || {
+                    "loop not vectorized: in training it had too few iterations".into()
                 });
             }
             Ok(decision) => {

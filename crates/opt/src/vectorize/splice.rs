@@ -19,7 +19,7 @@ use crate::loops::detour::LoopDetour;
 use crate::loops::emit::{LoopEmitter, test};
 use limpide_ir::BinaryOp::And;
 use limpide_ir::Type::I64;
-use limpide_ir::{Block, Cond, Function, Hint, Inst, Operand};
+use limpide_ir::{Block, Cond, Function, Inst, Operand};
 
 pub fn splice(
     func: &mut Function,
@@ -88,7 +88,7 @@ pub fn splice(
 /// Goes on only with at least so many iterations.
 fn require_count(out: &mut LoopDetour, count: Operand, least: u64, otherwise: Block) {
     let is_enough = test(Cond::UGe, I64, count, Operand::Int(least as i64));
-    out.require(is_enough, otherwise, Hint::None);
+    out.require(is_enough, otherwise, out.expects_at_least(least));
 }
 
 /// Writes one vector loop, which does as many of the iterations as it can, and goes to `next` if any are left.
@@ -123,7 +123,7 @@ fn write_stage(
             });
         }
         out.code.extend(draft.body);
-        out.branch(draft.repeats, header);
+        out.repeat(draft.repeats, header, iterations as u64);
     }
     out.code.extend(draft.after);
     for (&var, &last) in scalar.body.live_out.iter().zip(&draft.live_out) {

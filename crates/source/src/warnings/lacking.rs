@@ -28,13 +28,11 @@ const LACKING: &[&str] = &[
 const MOOT: &[&str] = &[
     "cannot-profile",
     "coverage-invalid-line-number",
-    "coverage-mismatch",
     "deprecated",
     "format-diag",
     "ignored-attributes",
     "invalid-pch",
     "lto-type-mismatch",
-    "missing-profile",
     "narrowing",
     "odr",
     "openmp-simd",

@@ -37,6 +37,7 @@ impl Emitter<'_> {
                     value: jump.address,
                     cases,
                     default: last.target,
+                    chances: Vec::new(),
                 },
             ),
             None => {

@@ -47,7 +47,18 @@ impl TacParser<'_, '_> {
             }
         };
         let mut flags = CallFlags::empty();
-        self.marks(|mark| CallFlags::from_name(&mark[0].to_uppercase()).map(|flag| flags |= flag))?;
+        let mut likely_callee = None;
+        self.marks(|mark| {
+            if let ["callee", identity, chance @ ..] = mark {
+                likely_callee = Some(crate::LikelyCallee {
+                    identity: identity.parse().ok()?,
+                    chance: crate::Probability::from_parts(chance)?,
+                });
+            } else {
+                flags |= CallFlags::from_name(&mark[0].to_uppercase())?;
+            }
+            Some(())
+        })?;
         let exception = if self.eat("unwind") {
             Some(self.definition()?)
         } else {
@@ -59,6 +70,7 @@ impl TacParser<'_, '_> {
             results: results.into(),
             flags,
             exception,
+            likely_callee,
         };
         self.pair_arguments(call, args).map(Some)
     }

@@ -352,6 +352,19 @@ impl TacParser<'_, '_> {
         outcome
     }
 
+    /// What follows `calls`.
+    fn profile(&mut self) -> Parsed<crate::FunctionProfile> {
+        let calls = self.integer()?;
+        self.expect("hot")?;
+        let hot_count = self.integer()?;
+        self.expect("identity")?;
+        Ok(crate::FunctionProfile {
+            calls,
+            hot_count,
+            identity: self.integer()?,
+        })
+    }
+
     fn function_until(&mut self, end: usize) -> Parsed<()> {
         let name = self.peek();
         let id = self.declare(GlobalKind::Function, Definition::Code)?;
@@ -369,6 +382,8 @@ impl TacParser<'_, '_> {
                 self.body.builder.func.settings.protections.stack_protector = StackProtector::All;
             } else if self.eat("settings") {
                 self.settings()?;
+            } else if self.eat("calls") {
+                self.body.builder.func.profile = Some(self.profile()?);
             } else if self.eat("no_overflow") {
                 self.body.no_overflow = true;
             } else if !self.property(id)? {

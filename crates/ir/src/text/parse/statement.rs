@@ -8,8 +8,8 @@ use crate::text::Spelled;
 use crate::text::lex::TokenKind;
 use crate::text::spelling::is_reserved;
 use crate::{
-    Access, Block, Hint, IndirectJump, Inst, Scope, SlotContents, Switch, SwitchCase, Test, Type,
-    Var,
+    Access, Block, Hint, IndirectJump, Inst, Probability, Scope, SlotContents, Switch, SwitchCase,
+    Test, Type, Var,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -335,6 +335,7 @@ impl TacParser<'_, '_> {
             hint = match mark {
                 ["likely"] => Hint::Likely,
                 ["unlikely"] => Hint::Unlikely,
+                ["chance", number @ ..] => Hint::Measured(Probability::from_parts(number)?),
                 _ => return None,
             };
             Some(())
@@ -371,15 +372,34 @@ impl TacParser<'_, '_> {
                 target: parser.label()?,
             })
         })?;
-        cases.sort_by_key(|case| case.low);
         self.expect("else")?;
+        let default = self.goto()?;
+        let at = self.peek().at;
+        let chances = self.chances()?;
+        if !chances.is_empty() && !cases.is_sorted_by_key(|case| case.low) {
+            return Err(semantic(at, "cases that have chances must be in order"));
+        }
+        cases.sort_by_key(|case| case.low);
         let ty = value.natural_type();
         Ok(Inst::Switch(Box::new(Switch {
             ty,
             value: value.at_type(ty)?,
             cases,
-            default: self.goto()?,
+            default,
+            chances,
         })))
+    }
+
+    fn chances(&mut self) -> Parsed<Vec<Probability>> {
+        let mut chances = Vec::new();
+        self.marks(|mark| {
+            let ["chance", number @ ..] = mark else {
+                return None;
+            };
+            chances.push(Probability::from_parts(number)?);
+            Some(())
+        })?;
+        Ok(chances)
     }
 
     fn indirect_jump(&mut self) -> Parsed<Inst> {
@@ -393,6 +413,7 @@ impl TacParser<'_, '_> {
         Ok(Inst::IndirectJump(Box::new(IndirectJump {
             address,
             targets,
+            chances: self.chances()?,
         })))
     }
 

@@ -78,6 +78,7 @@ impl<'a> TacParser<'a, '_> {
             args: Default::default(),
             results: results.into(),
             flags: CallFlags::empty(),
+            likely_callee: None,
         })))
     }
 
