@@ -14,7 +14,7 @@ mod system;
 mod toolchain;
 
 pub use limpide_compiler::failure::Failure;
-pub use system::{Allocator, record_panics};
+pub use system::{Allocator, prefer_huge_pages, record_panics};
 
 use limpide_compiler::failure;
 use std::ffi::OsString;

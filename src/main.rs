@@ -5,6 +5,7 @@ use std::process::ExitCode;
 static ALLOCATOR: limpide::Allocator = limpide::Allocator;
 
 fn main() -> ExitCode {
+    limpide::prefer_huge_pages();
     limpide::record_panics();
     limpide::execute(std::env::args_os().skip(1).collect()).unwrap_or_else(|failure| {
         // Standard error has nowhere to report a failure of its own.

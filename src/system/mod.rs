@@ -2,10 +2,12 @@
 
 mod allocator;
 mod filter;
+mod heap;
 mod memory;
 pub mod threads;
 
 pub use allocator::Allocator;
+pub use heap::prefer_huge_pages;
 
 use crate::files::{self, Disk};
 use crate::toolchain::{SystemPart, Toolchain};
