@@ -27,6 +27,13 @@ pub fn main(arguments: &RunArguments, options: &CompilerOptions) -> Result<ExitC
     if let Some(path) = options.linker_files().next() {
         return Err(needs_linker(path));
     }
+    let link = &options.link;
+    if link.counts_arcs || link.calls_profiler || !link.sanitizers.is_empty() {
+        let failure = Failure::misuse("the interpreter has no library for sanitizers or counters");
+        return Err(
+            failure.help("it stops at undefined behaviour by itself, and --trace shows each line")
+        );
+    }
     let mut options = options.clone();
     // A trace reads C's variables as a debugger does.
     options.lower.debug_info |= arguments.trace;

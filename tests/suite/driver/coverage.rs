@@ -10,6 +10,7 @@ tests![
     companion_files_are_named_as_by_gcc,
     coverage_works_on_the_other_processor,
     hooks_can_be_left_out,
+    views_show_the_call_of_the_profiler,
     stack_usage_is_reported,
     large_frames_are_warned_of,
     instrumentation_is_refused_where_no_tool_reads_it,
@@ -160,6 +161,10 @@ fn hooks_can_be_left_out(shell: &Shell) -> Check {
     )
 }
 
+fn views_show_the_call_of_the_profiler(shell: &Shell) -> Check {
+    shell.prints("limpide show asm -O2 -pg hello.c | grep -c mcount", "1")
+}
+
 const FRAMES: &str = "void use(char *);
 int leaf(int n) { return n; }
 void large(void) { char bytes[1000]; use(bytes); }
@@ -204,6 +209,11 @@ fn instrumentation_is_refused_where_no_tool_reads_it(shell: &Shell) -> Check {
         "limpide --target=wasm32-wasi --coverage -c hello.c",
         1,
         "'--coverage' is not supported on wasm32-wasi",
+    )?;
+    shell.fails(
+        "limpide run --interpret --coverage hello.c",
+        2,
+        "no library",
     )?;
     shell.fails("limpide run --coverage -e 'print 1'", 2, "only for C")
 }

@@ -33,6 +33,7 @@ impl Compilation<'_> {
             self.inspect_wasm(views, module, records)?;
             return Ok(Vec::new());
         }
+        self.instrument_final_code(module);
         if views.wants(Stage::Memory) {
             let encoded = self.compile_shown(views, module, ShownAs::MachineCode)?;
             views.offer(Stage::Memory, &self.sources, |lens| {

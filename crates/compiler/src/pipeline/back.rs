@@ -76,9 +76,7 @@ impl Compilation<'_> {
         if !module.target.is_native() {
             return self.generate_wasm(module).map(Product::Finished);
         }
-        if self.options.instrumentation.calls_profiler {
-            limpide_instrument::call_profiler(&mut module);
-        }
+        self.instrument_final_code(&mut module);
         let back_end = self.native_back_end();
         let functions = std::mem::take(&mut module.functions);
         let outcomes = self.compile_each(&back_end, &module, functions);

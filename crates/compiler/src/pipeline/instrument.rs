@@ -7,6 +7,13 @@ use limpide_ir::Module;
 use std::path::{Path, PathBuf};
 
 impl Compilation<'_> {
+    /// Adds what must see only the functions that the passes have left.
+    pub(crate) fn instrument_final_code(&self, module: &mut Module) {
+        if self.options.instrumentation.calls_profiler {
+            limpide_instrument::call_profiler(module);
+        }
+    }
+
     /// Adds what must see the program as it was written.
     pub(super) fn instrument(&mut self, module: &mut Module) -> Result {
         let wanted = &self.options.instrumentation;
