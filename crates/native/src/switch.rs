@@ -323,12 +323,16 @@ mod tests {
                 });
                 next = high + 1;
             }
+            let measured = if random.bool() { cases.len() + 1 } else { 0 };
+            let chances = (0..measured)
+                .map(|_| limpide_ir::Probability::of(random.u64(..3), 1 << random.u32(..30)))
+                .collect();
             let switch = Switch {
                 ty: Type::I64,
                 value: Operand::Undefined,
+                chances,
                 cases,
                 default: Block::new(0),
-                chances: Vec::new(),
             };
             let settings = Settings {
                 jump_tables: random.bool(),

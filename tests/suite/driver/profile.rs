@@ -5,6 +5,7 @@ use super::{Check, Shell, tests};
 tests![
     profile_counts_reach_the_remarks,
     profile_steers_the_passes,
+    profile_gives_trip_counts_and_the_order_of_cases,
     profile_outlives_comments_and_debugging,
     profile_survives_fork_threads_and_longjmp,
     profile_files_are_placed_as_by_gcc,
@@ -97,6 +98,35 @@ fn profile_steers_the_passes(shell: &Shell) -> Check {
         &format!("limpide -O2 -fprofile-use -fprofile-partial-training {sections}"),
         "idle .text\nmain .text.hot",
     )
+}
+
+fn profile_gives_trip_counts_and_the_order_of_cases(shell: &Shell) -> Check {
+    shell.write(
+        "a.c",
+        "#define APART __attribute__((noipa))
+        int items[999], tally[256];
+        APART void brief(int n) { for (int i = 0; i < n; i++) items[i] += 3; }
+        APART void lengthy(int n) { for (int i = 0; i < n; i++) items[i] += 3; }
+        APART void count(unsigned char *p, long n) { for (long i = 0; i < n; i++) tally[p[i]]++; }
+        APART void choose(int x) {
+            switch (x) { case 0x111: brief(1); break; case 0x2222: lengthy(999); break; case 0x33333: tally[0]++; }
+        }
+        int main(void) {
+            int values[] = {0x33333, 0x33333, 0x33333, 0x2222, 0x2222, 0x111};
+            for (int i = 0; i < 600; i++) choose(values[i % 6]);
+            count((unsigned char *)items, sizeof items);
+        }\n",
+    );
+    shell.succeeds(TRAIN)?;
+    remarks_hold(shell, &["too few iterations", "unrolled the loop 4 times"])?;
+    if cfg!(target_arch = "x86_64") {
+        shell.prints(
+            "limpide -O2 -fprofile-use -c a.c
+             objdump --disassemble=choose a.o | grep -oE '[$]0x(111|2222|33333),' | xargs",
+            "$0x33333, $0x2222, $0x111,",
+        )?;
+    }
+    Ok(())
 }
 
 fn profile_outlives_comments_and_debugging(shell: &Shell) -> Check {

@@ -229,7 +229,9 @@ impl Sections {
             is_alone = true;
         }
         // The linker gathers each kind, so that hot code shares its pages and cache lines with no other.
-        let usual = if global.has(Attributes::OFTEN_RUN) {
+        let usual = if contents != Contents::Code {
+            contents.section_name()
+        } else if global.has(Attributes::OFTEN_RUN) {
             ".text.hot"
         } else if global.has(Attributes::NEVER_RUN) {
             ".text.unlikely"
