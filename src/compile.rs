@@ -42,7 +42,10 @@ fn compile(source: &SourceFile, options: &CompilerOptions) -> CompiledSource {
     let mut compilation = Compilation::new(source, options, &Process);
     let bytes = failure::guard(format_args!("in '{}'", source.name().display()), || {
         let product = compilation.run()?;
-        finish(&mut compilation, product)
+        let object = finish(&mut compilation, product)?;
+        let stored = compilation.stored_unit.take();
+        let with_unit = stored.and_then(|unit| limpide_lto::attach(&object, &unit));
+        Ok(with_unit.unwrap_or(object))
     });
     let messages = compilation.messages();
     let headers = std::mem::take(&mut compilation.headers);

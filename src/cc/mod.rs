@@ -63,7 +63,7 @@ fn asks_linker_version(input: &CommandInput) -> bool {
 }
 
 fn link(inputs: &[LinkInput], options: &CompilerOptions, output: &Path) -> Result {
-    if let Err(failure) = Toolchain::of(options).link(inputs, &options.link, output) {
+    if let Err(failure) = Toolchain::of(options).link(inputs, options, output) {
         files::say(failure.render(Stage::Link, options.diagnostic_format()));
         return Err(Failure::REPORTED.with_status(failure.status));
     }

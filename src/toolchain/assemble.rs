@@ -16,6 +16,16 @@ impl Toolchain<'_> {
         file: Option<&Path>,
         flags: &[OsString],
     ) -> Result<Vec<u8>> {
+        self.assemble_with(program::run, text, file, flags)
+    }
+
+    pub(super) fn assemble_with(
+        &self,
+        run: fn(&mut Command) -> Result<program::ToolOutcome>,
+        text: &[u8],
+        file: Option<&Path>,
+        flags: &[OsString],
+    ) -> Result<Vec<u8>> {
         let TargetSystem::Linux(port) = self.system() else {
             return Err(Failure::new(format_args!(
                 "assembly is not supported for {}",
@@ -42,7 +52,7 @@ impl Toolchain<'_> {
             command.stdin(File::open(&copy).map_err(|error| Failure::io("read", &copy, &error))?);
         }
         self.announce(&command);
-        let outcome = program::run(&mut command)?;
+        let outcome = run(&mut command)?;
         if !outcome.succeeded {
             return Err(Failure::REPORTED);
         }

@@ -1,6 +1,7 @@
-//! Finding inputs that hold only another compiler's bytecode for link-time optimization.
+//! Finding the inputs that hold code for link-time optimization: limpide's stored units, or another compiler's bytecode.
 //!
-//! Without that compiler's plugin, the linker takes such an object for an empty one, and the link may well succeed.
+//! Without that compiler's plugin, the linker takes an object that has only bytecode for an empty one, and the link may
+//! well succeed.
 
 use super::{TargetSystem, Toolchain};
 use limpide_compiler::failure::{Failure, Result};
@@ -21,21 +22,24 @@ pub const ADVICE: &str = "compile it with limpide, without -flto, or with -ffat-
 enum Producer {
     Gcc,
     Llvm,
+    /// Its objects always have machine code too.
+    Limpide,
 }
 
 impl Toolchain<'_> {
-    /// Refuses the first object or archive member among `inputs` whose code the linker cannot read.
-    pub(super) fn refuse_bytecode(
+    /// Refuses the first object or archive member among `inputs` whose code the linker cannot read. Tells whether any
+    /// has a stored unit.
+    pub(super) fn scan_for_bytecode(
         &self,
         inputs: &[&OsString],
         folders: &[PathBuf],
         options: &LinkOptions,
-    ) -> Result {
+    ) -> Result<bool> {
         if inputs
             .iter()
             .any(|word| word.as_bytes().starts_with(b"-plugin") || *word == "--plugin")
         {
-            return Ok(());
+            return Ok(false);
         }
         let is_lld = matches!(self.system(), TargetSystem::Wasi)
             || self
@@ -43,19 +47,28 @@ impl Toolchain<'_> {
                 .linker
                 .as_deref()
                 .is_some_and(|name| name.contains("lld"));
-        let is_unreadable = |producer| producer == Producer::Gcc || !is_lld;
-        for path in files_named(inputs, folders, options) {
-            if let Some((name, producer)) = first_bytecode(&path, is_unreadable) {
-                let compiler = match producer {
-                    Producer::Gcc => "gcc",
-                    Producer::Llvm => "LLVM",
-                };
-                let message =
-                    format!("'{name}' holds no machine code, only {compiler}'s bytecode for -flto");
-                return Err(Failure::new(message).help(ADVICE));
-            }
+        let mut paths: Vec<PathBuf> = files_named(inputs, folders, options)
+            .into_iter()
+            .flatten()
+            .collect();
+        paths.sort();
+        paths.dedup();
+        let mut has_stored_units = false;
+        for (name, producer) in paths.iter().flat_map(|path| bytecode_in(path)) {
+            let compiler = match producer {
+                Producer::Limpide => {
+                    has_stored_units = true;
+                    continue;
+                }
+                Producer::Llvm if is_lld => continue,
+                Producer::Llvm => "LLVM",
+                Producer::Gcc => "gcc",
+            };
+            let message =
+                format!("'{name}' holds no machine code, only {compiler}'s bytecode for -flto");
+            return Err(Failure::new(message).help(ADVICE));
         }
-        Ok(())
+        Ok(has_stored_units)
     }
 }
 
@@ -63,8 +76,12 @@ impl Toolchain<'_> {
 const DYNAMIC: &[&str] = &[".so", ".a"];
 const STATIC: &[&str] = &[".a"];
 
-/// The files that the linker's arguments name, by a path or by `-l`.
-fn files_named(inputs: &[&OsString], folders: &[PathBuf], options: &LinkOptions) -> Vec<PathBuf> {
+/// The file that each of the linker's arguments names, by a path or by `-l`.
+pub(super) fn files_named(
+    inputs: &[&OsString],
+    folders: &[PathBuf],
+    options: &LinkOptions,
+) -> Vec<Option<PathBuf>> {
     let mut extensions = if options.statically || options.static_pie {
         STATIC
     } else {
@@ -77,20 +94,16 @@ fn files_named(inputs: &[&OsString], folders: &[PathBuf], options: &LinkOptions)
     folders.extend(added.map(|folder| PathBuf::from(OsStr::from_bytes(folder))));
     let mut files = Vec::new();
     for word in inputs {
+        let mut file = None;
         match word.as_bytes() {
             b"-Bstatic" | b"-static" => extensions = STATIC,
             b"-Bdynamic" => extensions = DYNAMIC,
-            [b'-', b'l', name @ ..] => {
-                if let Some(path) = library(name, &folders, extensions) {
-                    files.push(path);
-                }
-            }
+            [b'-', b'l', name @ ..] => file = library(name, &folders, extensions),
             [b'-', ..] => {}
-            _ => files.push(PathBuf::from(word)),
+            _ => file = Some(PathBuf::from(word)),
         }
+        files.push(file);
     }
-    files.sort();
-    files.dedup();
     files
 }
 
@@ -114,32 +127,31 @@ fn library(name: &[u8], folders: &[PathBuf], extensions: &[&str]) -> Option<Path
     None
 }
 
-/// A file that cannot be read or understood is left to the linker to complain of.
-fn first_bytecode(
-    path: &Path,
-    is_unreadable: impl Fn(Producer) -> bool,
-) -> Option<(String, Producer)> {
-    let file = open(path)?;
+/// The objects in a file that have bytecode, by name. What cannot be read is left to the linker to complain of.
+fn bytecode_in(path: &Path) -> Vec<(String, Producer)> {
+    let mut found = Vec::new();
+    let Some(file) = open(path) else {
+        return found;
+    };
     let contents = ReadCache::new(&file);
     let Ok(archive) = ArchiveFile::parse(&contents) else {
-        let producer = producer_of(&contents).filter(|&producer| is_unreadable(producer))?;
-        return Some((path.display().to_string(), producer));
+        found.extend(producer_of(&contents).map(|it| (path.display().to_string(), it)));
+        return found;
     };
-    for member in archive.members() {
-        let member = member.ok()?;
+    for member in archive.members().map_while(|member| member.ok()) {
         let name = Path::new(OsStr::from_bytes(member.name()));
         let producer = if member.is_thin() {
-            open(&path.parent()?.join(name)).and_then(|file| producer_of(&ReadCache::new(file)))
+            open(&path.with_file_name(name)).and_then(|file| producer_of(&ReadCache::new(file)))
         } else {
             // A cache of its own, so that only one member's symbols are in memory at a time.
             let (offset, size) = member.file_range();
             producer_of(ReadCache::new(&file).range(offset, size))
         };
-        if let Some(producer) = producer.filter(|&producer| is_unreadable(producer)) {
-            return Some((format!("{}({})", path.display(), name.display()), producer));
+        if let Some(producer) = producer {
+            found.push((format!("{}({})", path.display(), name.display()), producer));
         }
     }
-    None
+    found
 }
 
 /// Opens only an ordinary file: what is read from a pipe is lost to the linker.
@@ -160,6 +172,12 @@ fn producer_of<'a>(contents: impl ReadRef<'a>) -> Option<Producer> {
         return None;
     }
     let sections = header.sections(LittleEndian, contents).ok()?;
+    if sections
+        .section_by_name(LittleEndian, limpide_lto::SECTION_NAME)
+        .is_some()
+    {
+        return Some(Producer::Limpide);
+    }
     let symbols = sections
         .symbols(LittleEndian, contents, elf::SHT_SYMTAB)
         .ok()?;

@@ -4,9 +4,9 @@ use super::link_line::joined;
 use super::{Toolchain, bytecode, program};
 use crate::files::{self, ScratchFolder};
 use limpide_compiler::failure::{Failure, Result};
-use limpide_compiler::options::LinkOptions;
+use limpide_compiler::options::CompilerOptions;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// Past this many bytes, the arguments go through a response file.
@@ -25,6 +25,10 @@ pub enum LinkInput {
 }
 
 impl LinkInput {
+    fn has_stored_unit(&self) -> bool {
+        matches!(self, LinkInput::Object { bytes, .. } if limpide_lto::attached(bytes).is_some())
+    }
+
     fn argument(&self) -> Option<&OsString> {
         match self {
             LinkInput::Object { .. } => None,
@@ -33,14 +37,25 @@ impl LinkInput {
     }
 }
 
+/// A link that is ready to run.
+pub(super) struct LinkJob<'a> {
+    pub options: &'a CompilerOptions,
+    linker: PathBuf,
+    /// All but the output.
+    pub arguments: Vec<OsString>,
+    /// Those that `-l` searches.
+    pub folders: Vec<PathBuf>,
+    pub scratch: ScratchFolder,
+}
+
 impl Toolchain<'_> {
-    pub fn link(&self, inputs: &[LinkInput], options: &LinkOptions, output: &Path) -> Result {
+    pub fn link(&self, inputs: &[LinkInput], options: &CompilerOptions, output: &Path) -> Result {
         let linker = self.find_linker()?;
         let system_folders = self.library_folders();
-        let system = self.system_arguments(options, &system_folders)?;
-        let folders = [options.folders.clone(), system_folders].concat();
+        let system = self.system_arguments(&options.link, &system_folders)?;
+        let folders = [options.link.folders.clone(), system_folders].concat();
         let named: Vec<&OsString> = inputs.iter().filter_map(LinkInput::argument).collect();
-        self.refuse_bytecode(&named, &folders, options)?;
+        let has_stored_units = self.scan_for_bytecode(&named, &folders, &options.link)?;
 
         let scratch = ScratchFolder::new()?;
         let mut arguments = system.before;
@@ -57,27 +72,42 @@ impl Toolchain<'_> {
             }
         }
         arguments.extend(system.after);
-        files::produce(output, |draft| {
-            self.run_linker(&linker, &arguments, draft, &scratch)
-        })
+        let job = LinkJob {
+            options,
+            linker,
+            arguments,
+            folders,
+            scratch,
+        };
+        let may_merge = options.lto != Some(false) && !options.link.relocatable;
+        let has_units = has_stored_units || inputs.iter().any(LinkInput::has_stored_unit);
+        if may_merge && has_units && self.link_whole_program(&job, output) {
+            return Ok(());
+        }
+        files::produce(output, |draft| self.run_linker(&job, draft))
     }
 
-    fn run_linker(
+    pub(super) fn linker_command(
         &self,
-        linker: &Path,
+        job: &LinkJob,
         arguments: &[OsString],
         output: &Path,
-        scratch: &ScratchFolder,
-    ) -> Result {
-        let mut command = Command::new(linker);
+    ) -> Result<Command> {
+        let mut command = Command::new(&job.linker);
         command.arg("-o").arg(output).args(arguments);
         self.announce(&command);
         let length: usize = arguments.iter().map(|argument| argument.len() + 1).sum();
         if length > MAX_COMMAND_LINE {
-            let listing = scratch.write("arguments", &program::quoted(command.get_args()))?;
-            command = Command::new(linker);
+            let words = program::quoted(command.get_args());
+            let listing = job.scratch.write("arguments", &words)?;
+            command = Command::new(&job.linker);
             command.arg(joined("@", &listing));
         }
+        Ok(command)
+    }
+
+    fn run_linker(&self, job: &LinkJob, output: &Path) -> Result {
+        let mut command = self.linker_command(job, &job.arguments, output)?;
         let outcome = program::run(command.stdin(Stdio::inherit()))?;
         // A linker script or a response file may name more inputs.
         if outcome.messages.contains(bytecode::LINKER_COMPLAINT) {

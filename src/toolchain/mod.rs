@@ -11,6 +11,7 @@ mod program;
 mod runner;
 mod sanitizers;
 mod targets;
+mod whole_program;
 
 pub use link::LinkInput;
 pub use packages::SystemPart;

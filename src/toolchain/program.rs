@@ -9,12 +9,14 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 /// How a tool that ran to its end fared.
 pub(super) struct ToolOutcome {
     pub succeeded: bool,
-    /// Its standard error, which has been passed on.
+    /// Its standard output, if it ran quietly.
+    pub printed: Vec<u8>,
+    /// Its standard error.
     pub messages: String,
 }
 
@@ -107,20 +109,32 @@ impl Toolchain<'_> {
 
 /// Runs a tool. One that cannot start or is killed is a failure; one that reports errors is left to the caller.
 pub(super) fn run(command: &mut Command) -> Result<ToolOutcome> {
-    let program = PathBuf::from(command.get_program());
-    let output = command
-        .stdout(Stdio::inherit())
-        .output()
-        .map_err(|error| Failure::io("run", &program, &error))?;
+    let output = wait_for(command.stdout(Stdio::inherit()))?;
     files::say(&output.stderr);
+    judge(command, output)
+}
+
+/// Like [`run`], but the user sees nothing of what the tool prints.
+pub(super) fn run_quietly(command: &mut Command) -> Result<ToolOutcome> {
+    let output = wait_for(command)?;
+    judge(command, output)
+}
+
+fn wait_for(command: &mut Command) -> Result<Output> {
+    let output = command.output();
+    output.map_err(|error| Failure::io("run", command.get_program().as_ref(), &error))
+}
+
+fn judge(command: &Command, output: Output) -> Result<ToolOutcome> {
     if let Some(signal) = output.status.signal() {
         return Err(Failure::new(format_args!(
             "'{}' was killed by signal {signal}",
-            program.display()
+            command.get_program().display()
         )));
     }
     Ok(ToolOutcome {
         succeeded: output.status.success(),
+        printed: output.stdout,
         messages: String::from_utf8_lossy(&output.stderr).into_owned(),
     })
 }

@@ -4,6 +4,8 @@
 //! The programs lean on what docs/semantics.md defines: pointers that pass through numbers and memory, scopes, freed
 //! blocks, guarded operations that would trap or raise, and calls that do not return.
 
+mod split;
+
 use crate::programs::machine;
 use crate::support::{self, LIMPIDE, Outcome};
 use libtest_mimic::Trial;
@@ -378,7 +380,14 @@ pub fn seed_count(usual: u64) -> u64 {
 }
 
 pub fn trials() -> Vec<Trial> {
-    (0..seed_count(6))
-        .map(|seed| Trial::test(format!("random-c/{seed}"), move || Ok(check(seed)?)))
-        .collect()
+    let mut trials = Vec::new();
+    for seed in 0..seed_count(6) {
+        trials.push(Trial::test(format!("random-c/{seed}"), move || {
+            Ok(check(seed)?)
+        }));
+        trials.push(Trial::test(format!("random-split/{seed}"), move || {
+            Ok(split::check(seed)?)
+        }));
+    }
+    trials
 }

@@ -25,6 +25,7 @@ mod pipeline;
 
 pub use host::{Host, MemoryHost};
 pub use inspect::{Inspection, obstacle};
+pub use pipeline::whole_program::{compile_merged, is_called_implicitly};
 pub use pipeline::{Companion, Compilation, Product};
 
 /// Enough for the deepest nesting that the front ends accept.

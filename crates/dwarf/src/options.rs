@@ -1,9 +1,10 @@
 //! What the `-g` flags ask for, and what each version of DWARF allows.
 
 use gimli::{DwAt, DwOp};
+use serde::{Deserialize, Serialize};
 
 /// How much is described.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Detail {
     /// `-g1`: enough for a backtrace, with its inlined frames.
     Lines,
@@ -14,7 +15,7 @@ pub enum Detail {
     Macros,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DwarfOptions {
     /// From 2 to 5.
     pub version: u16,
@@ -50,7 +51,7 @@ const EXTENSION: u16 = u16::MAX;
 
 impl DwarfOptions {
     /// A path as the object file should record it. The format has no way to write an empty one, or a zero byte.
-    pub(crate) fn recorded_path(&self, path: &str) -> String {
+    pub fn recorded_path(&self, path: &str) -> String {
         let mapped = self.prefix_map.iter().rev().find_map(|(old, new)| {
             let rest = path.strip_prefix(old)?;
             Some(format!("{new}{rest}"))

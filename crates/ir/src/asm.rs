@@ -1,8 +1,9 @@
 //! Inline assembly. Front ends keep constraints as text; only the back end knows what the letters mean.
 
 use crate::{Block, Operand, Type, Var};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Asm {
     /// In GNU syntax, with `%[name]` already replaced by operand numbers. In basic asm `%` has been doubled.
     pub template: Box<[u8]>,
@@ -18,7 +19,7 @@ pub struct Asm {
 
 /// Where an `asm goto` may go on. No label leads straight to `next`, so the block has several successors, and no pass
 /// puts code for one of its edges before the statement.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct AsmExits {
     /// If the code runs to its end.
     pub next: Block,
@@ -26,7 +27,7 @@ pub struct AsmExits {
     pub labels: Vec<Block>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct AsmOperand {
     /// As written, such as `+r`, `=&a`, `0` or `i`. A register variable's is `{name}` after any modifier.
     pub constraint: Box<str>,
@@ -36,7 +37,7 @@ pub struct AsmOperand {
     pub place: AsmPlace,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum AsmPlace {
     Input(Operand),
     Output(Var),

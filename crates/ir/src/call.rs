@@ -1,10 +1,11 @@
 //! Calls and signatures, after the calling convention has taken aggregates apart.
 
 use crate::{GlobalId, LikelyCallee, Operand, Type, Var};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// How an argument travels. For `ByValue` and the two after it the value is an address, on both sides of the call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum PassMode {
     /// In the next free argument register of its class, or else in the next stack words.
     Scalar,
@@ -17,7 +18,7 @@ pub enum PassMode {
     X87Result { count: u8 },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Arg {
     pub value: Operand,
     pub ty: Type,
@@ -35,7 +36,7 @@ impl Arg {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct CallFlags: u8 {
         /// The callee may be variadic, so x86-64 must pass the count of vector registers.
         const VARIADIC = 1;
@@ -45,7 +46,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Call {
     pub callee: Operand,
     pub args: SmallVec<[Arg; 4]>,
@@ -73,7 +74,7 @@ impl Call {
 }
 
 /// The type of a function that is defined elsewhere. WebAssembly must declare it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Signature {
     pub params: SmallVec<[Type; 8]>,
     pub results: SmallVec<[Type; 4]>,

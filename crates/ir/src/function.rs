@@ -7,6 +7,7 @@ use crate::debug::{Position, Records};
 use crate::{FunctionProfile, GlobalId, Inst, PassMode, Scope, Scopes, Settings, Type};
 use index_vec::{IndexVec, define_index_type};
 use limpide_source::{Loc, Symbol};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
@@ -30,18 +31,19 @@ define_index_type! {
     pub struct InstId = u32;
     DISABLE_MAX_INDEX_CHECK = true;
 }
+limpide_source::serialize_indices!(Var, Slot, Block, InstId);
 
 const NO_INST: InstId = InstId::from_raw_unchecked(u32::MAX);
 const NO_BLOCK: Block = Block::from_raw_unchecked(u32::MAX);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct VarData {
     pub ty: Type,
     /// The source's name, which several variables may share. Temporaries have none.
     pub name: Option<Symbol>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct SlotData {
     pub size: u64,
     pub align: u32,
@@ -54,7 +56,7 @@ pub struct SlotData {
 }
 
 /// What the stack protector needs to know of a slot, from the least likely to overflow to the most.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum SlotContents {
     #[default]
     Plain,
@@ -68,7 +70,7 @@ pub enum SlotContents {
     Buffer,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Param {
     pub var: Var,
     pub pass: PassMode,
@@ -76,7 +78,7 @@ pub struct Param {
     pub restrict: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct BlockData {
     /// The source's label.
     pub name: Option<Symbol>,
@@ -84,15 +86,15 @@ pub struct BlockData {
     last: InstId,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct InstLinks {
-    at: Loc,
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct InstLinks {
+    pub at: Loc,
     block: Block,
     previous: InstId,
     next: InstId,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
     /// Holds the name, linkage and attributes.
     pub global: GlobalId,
@@ -108,17 +110,23 @@ pub struct Function {
     /// Only with `-fprofile-use`.
     pub profile: Option<FunctionProfile>,
     pub scopes: Scopes,
+    #[serde(with = "limpide_source::indexed")]
     pub vars: IndexVec<Var, VarData>,
     /// Only while views watch: see [`crate::text::pin_names`].
+    #[serde(skip)]
     pub pinned_names: Option<Box<crate::text::VarNames>>,
+    #[serde(with = "limpide_source::indexed")]
     pub slots: IndexVec<Slot, SlotData>,
+    #[serde(with = "limpide_source::indexed")]
     pub blocks: IndexVec<Block, BlockData>,
     /// The blocks that exist, in order. The first is the entry, which has no predecessor.
     pub layout: Vec<Block>,
     /// Only with `-g`. It must be there before the first instruction is.
     pub debug: Option<Box<Records>>,
-    insts: IndexVec<InstId, Inst>,
-    links: IndexVec<InstId, InstLinks>,
+    #[serde(with = "limpide_source::indexed")]
+    pub(crate) insts: IndexVec<InstId, Inst>,
+    #[serde(with = "limpide_source::indexed")]
+    pub(crate) links: IndexVec<InstId, InstLinks>,
 }
 
 #[inline]

@@ -4,10 +4,11 @@ use crate::{
     Access, Address, Asm, AsmPlace, BinaryOp, Block, Call, Cond, Conversion, GlobalId,
     IntrinsicCall, Operand, Probability, Type, UnaryOp, Var,
 };
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// An instruction reads all its operands before it assigns any result. Rare, large ones are boxed.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Inst {
     Copy {
         dst: Var,
@@ -96,7 +97,7 @@ pub enum Inst {
 const _: () = assert!(size_of::<Inst>() <= 56);
 
 /// A comparison of two operands of type `ty`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Test {
     pub cond: Cond,
     pub ty: Type,
@@ -134,7 +135,7 @@ impl Test {
 }
 
 /// What is expected of a branch's test.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Hint {
     #[default]
     None,
@@ -176,7 +177,7 @@ impl Hint {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Select {
     pub dst: Var,
     pub test: Test,
@@ -184,7 +185,7 @@ pub struct Select {
     pub otherwise: Operand,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Switch {
     pub ty: Type,
     pub value: Operand,
@@ -196,7 +197,7 @@ pub struct Switch {
 }
 
 /// The values from `low` to `high` inclusive, in the form and order of [`Type::signed`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SwitchCase {
     pub low: i64,
     pub high: i64,
@@ -217,7 +218,7 @@ impl Switch {
 ///
 /// The address of a label is a global, and it is this table that ties it to a block, so its edges can be split
 /// and redirected like any others. A label that no table names is placed at the start of its function.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct IndirectJump {
     pub address: Operand,
     pub targets: Vec<(GlobalId, Block)>,

@@ -4,9 +4,10 @@ use crate::{
     BinaryOp, Cond, MachineOp, Operand, Scope, Type, UnaryOp, Var, VectorAccess, VectorOp,
     VectorWidth,
 };
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct IntrinsicCall {
     pub op: Intrinsic,
     pub args: SmallVec<[Operand; 3]>,
@@ -14,7 +15,7 @@ pub struct IntrinsicCall {
 }
 
 /// Each is documented as `(arguments) -> result`. Addresses and sizes have the target's pointer type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Intrinsic {
     /// `(size) -> address` of new room on the stack, kept until the function returns or restores the stack.
     Alloca {
@@ -78,7 +79,7 @@ pub enum Intrinsic {
     Check(crate::AccessCheck),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum MemoryOrder {
     Relaxed,
     Acquire,
@@ -88,14 +89,14 @@ pub enum MemoryOrder {
 }
 
 /// The updates that processors have; front ends build the others from a compare-exchange loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum AtomicOp {
     Exchange,
     Add,
 }
 
 /// Arithmetic on x86-64's 80-bit `long double`, which stays in memory and is named by its address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum X87Op {
     /// `(to, left, right)`, for the four float operators.
     Binary(BinaryOp),

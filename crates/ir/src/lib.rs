@@ -37,6 +37,7 @@ mod operand;
 mod outline;
 mod profile;
 mod remark;
+pub mod renumber;
 mod scope;
 mod settings;
 mod shadow;

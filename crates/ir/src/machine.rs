@@ -11,10 +11,11 @@
 //! or delete it. Only the target's back end knows what it computes, so it is never folded or interpreted.
 
 use crate::{Effects, Features, FloatMode, Target, Type};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct MachineOp {
     pub target: Target,
     pub row: u16,

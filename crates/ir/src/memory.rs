@@ -1,9 +1,10 @@
 //! Where a load or store goes, and what is known about it.
 
 use crate::{Operand, Type};
+use serde::{Deserialize, Serialize};
 
 /// The location `base + offset`. It need not be aligned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Address {
     pub base: Operand,
     pub offset: i32,
@@ -41,7 +42,7 @@ impl From<Operand> for Address {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Access {
     /// The type in memory. An integer load may be narrower than its result, and a store than its value.
     pub ty: Type,
@@ -69,7 +70,7 @@ impl Access {
 }
 
 /// The source type of an access, as far as the language's aliasing rule tells types apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum AliasClass {
     /// Characters, members of unions, and everything under `-fno-strict-aliasing`.
     Any,
@@ -84,7 +85,7 @@ pub enum AliasClass {
 
 /// What the source language promises about which accesses can overlap. It decides only between accesses whose
 /// addresses do not: two that visibly overlap always alias.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct AliasTag {
     pub class: AliasClass,
     /// Numbers the struct whose member is accessed; 0 if there is none, or it lies in a union.

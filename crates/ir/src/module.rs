@@ -3,6 +3,7 @@
 use crate::{Fragment, Function, Settings, Signature, Target, TextbookArray};
 use index_vec::{IndexVec, define_index_type};
 use limpide_source::{Loc, Names, Symbol};
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -11,6 +12,7 @@ define_index_type! {
     pub struct GlobalId = u32;
     DISABLE_MAX_INDEX_CHECK = true;
 }
+limpide_source::serialize_indices!(GlobalId);
 
 /// Passes and back ends take one function at a time with the rest of the module, and do not look at `functions`:
 /// a caller may move the list out, to work on its items in parallel, or never fill it.
@@ -49,7 +51,7 @@ pub struct Module {
 }
 
 /// What the object may be linked into.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Linking {
     FixedExecutable,
     #[default]
@@ -74,13 +76,13 @@ pub struct HostNames {
 }
 
 /// A function to run before or after `main`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Initializer {
     pub function: GlobalId,
     pub priority: Option<u16>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Global {
     /// The linker's name, unique in the module. Without one (a string, a label) it stays out of the symbol table.
     pub name: Option<Symbol>,
@@ -98,13 +100,13 @@ pub struct Global {
 }
 
 /// A size that is one argument of a call, or the product of two. The numbers are indices into [`crate::Call::args`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AllocationSize {
     pub size: u16,
     pub count: Option<u16>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum GlobalKind {
     Function,
     Data,
@@ -115,7 +117,7 @@ pub enum GlobalKind {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Definition {
     /// In another unit. A function's signature is given on targets that must declare it.
     Elsewhere(Option<Box<Signature>>),
@@ -130,7 +132,7 @@ pub enum Definition {
     Removed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Linkage {
     Internal,
     External,
@@ -142,7 +144,7 @@ pub enum Linkage {
     InlineOnly,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Visibility {
     #[default]
     Default,
@@ -151,7 +153,7 @@ pub enum Visibility {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Attributes: u32 {
         /// Emitted even if nothing refers to it.
         const USED = 1 << 0;
@@ -209,7 +211,7 @@ bitflags::bitflags! {
 }
 
 /// The initial contents of a variable.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Data {
     pub size: u64,
     /// The first bytes, zero under each reference; the rest are zero too.
@@ -219,7 +221,7 @@ pub struct Data {
 }
 
 /// A place in data that the linker fills in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DataRef {
     pub offset: u64,
     pub target: GlobalId,
@@ -227,7 +229,7 @@ pub struct DataRef {
     pub kind: DataRefKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DataRefKind {
     Pointer,
     /// The distance from another label of the same function, in `bytes` bytes.

@@ -1,7 +1,9 @@
 //! Arithmetic operators. [`crate::fold`] defines what each computes.
 
+use serde::{Deserialize, Serialize};
+
 /// Both operands and the result have one scalar type. Integers wrap, and shift counts are taken modulo the width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -59,7 +61,7 @@ impl BinaryOp {
 }
 
 /// The operand and the result have one scalar type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum UnaryOp {
     Neg,
     Not,
@@ -95,7 +97,7 @@ impl UnaryOp {
 }
 
 /// A change from one scalar type to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Conversion {
     /// Extends the low `from` bits (`I8`, `I16` or `I32`) of an integer operand of either width.
     SignExtend,
@@ -146,7 +148,7 @@ impl Conversion {
 
 /// A comparison. If an operand is a NaN, only `FNe` and `FUnordered` hold, and the four plain float orderings raise
 /// the invalid exception.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Cond {
     Eq,
     Ne,

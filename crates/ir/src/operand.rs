@@ -1,9 +1,10 @@
 //! What an instruction reads: a variable or a constant.
 
 use crate::{GlobalId, Slot, Type, Var};
+use serde::{Deserialize, Serialize};
 
 /// Any operand of the right type may stand in any position; back ends move it to a register if they must.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Operand {
     Var(Var),
     /// Sign-extended from the width at which it is used (see [`Type::signed`]), so equal values compare equal.

@@ -3,10 +3,13 @@
 //! Only a function's entry has a count. Its edges have probabilities, which stay true when code is copied or inlined,
 //! and from which the count of each block is worked out again whenever a pass asks.
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// In billionths. Zero means that the way was never taken, however often the choice was made.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 // Without alignment, it leaves a branch room for the tag of `Inst`.
 #[repr(C, packed)]
 pub struct Probability(u32);
@@ -74,7 +77,7 @@ impl fmt::Display for Probability {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FunctionProfile {
     /// How often it was entered.
     pub calls: u64,
@@ -85,7 +88,7 @@ pub struct FunctionProfile {
 }
 
 /// The function that an indirect call reached most often.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LikelyCallee {
     pub identity: u32,
     pub chance: Probability,

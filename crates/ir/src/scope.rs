@@ -4,12 +4,14 @@
 //! or lies inside it, so slots whose scopes are disjoint may share their room.
 
 use index_vec::{IndexVec, define_index_type};
+use serde::{Deserialize, Serialize};
 
 define_index_type! {
     /// A node of the tree. It is numbered after its parent.
     pub struct Scope = u32;
     DISABLE_MAX_INDEX_CHECK = true;
 }
+limpide_source::serialize_indices!(Scope);
 
 impl Scope {
     /// The whole function.
@@ -17,7 +19,7 @@ impl Scope {
 }
 
 /// The tree. Most functions have only the outermost scope, which takes no memory.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scopes {
     /// The parent of scope `n + 1`.
     parents: Vec<Scope>,

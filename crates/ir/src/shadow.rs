@@ -2,20 +2,21 @@
 
 use crate::{Address, Inst, Intrinsic, IntrinsicCall, Operand};
 use limpide_source::{Loc, Symbol};
+use serde::{Deserialize, Serialize};
 use smallvec::smallvec;
 use std::collections::BTreeMap;
 
 /// How many bytes of memory one byte of the shadow describes.
 pub const GRANULE: u32 = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum AccessKind {
     Read,
     Write,
 }
 
 /// Asks the shadow memory whether the program may touch some bytes, and ends it with a report if not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct AccessCheck {
     pub kind: AccessKind,
     pub size: u32,

@@ -1,10 +1,12 @@
 //! The types of variables and of memory accesses.
 
+use serde::{Deserialize, Serialize};
+
 /// Integers have no sign: operations have. A pointer is an integer of the target's width.
 ///
 /// `I8` and `I16` describe memory and the source of an extension, and no variable has them, because no target
 /// computes at those widths. Of two integer types, the wider compares greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Type {
     I8,
     I16,

@@ -2,6 +2,7 @@
 
 mod diagnostic;
 mod files;
+pub mod indexed;
 mod loc;
 mod names;
 mod render;

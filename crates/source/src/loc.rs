@@ -1,7 +1,11 @@
 //! Source positions.
 
+use serde::{Deserialize, Serialize};
+
 /// A position in the one address space that all files and macro expansions of a unit share.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Loc(pub u32);
 
 impl Loc {

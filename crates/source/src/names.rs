@@ -9,6 +9,7 @@ index_vec::define_index_type! {
     /// An interned string. Symbols are dense, so facts about names live in vectors.
     pub struct Symbol = u32;
 }
+crate::serialize_indices!(Symbol);
 
 /// How many bytes of a name are kept in its entry.
 const HEAD: usize = 16;

@@ -96,6 +96,8 @@ pub struct Sources {
     expansions: Vec<MacroExpansion>,
     included_bytes: u32,
     expanded_bytes: u32,
+    /// See [`Sources::list_position`].
+    listed: Vec<LinePosition>,
 }
 
 impl Sources {
@@ -170,7 +172,19 @@ impl Sources {
         });
     }
 
-    fn presumed_file(&mut self, name: &str) -> FileId {
+    /// Makes the next [`Loc`], from 1 on, stand for a position. This is for code whose text is no longer at hand, and
+    /// excludes including any.
+    pub fn list_position(&mut self, position: LinePosition) {
+        assert!(self.inclusions.is_empty(), "the addresses belong to text");
+        self.listed.push(position);
+    }
+
+    fn listed_position(&self, at: Loc) -> Option<LinePosition> {
+        self.listed.get((at.0 as usize).checked_sub(1)?).copied()
+    }
+
+    /// A file that is known only by its name.
+    pub fn presumed_file(&mut self, name: &str) -> FileId {
         if let Some(&file) = self.presumed_files.get(name) {
             return file;
         }
@@ -235,6 +249,14 @@ impl Sources {
 
     /// The position of the expansion point of `at`; `None` for [`Loc::NONE`].
     pub fn position(&self, at: Loc) -> Option<Position> {
+        if let Some(listed) = self.listed_position(at) {
+            return Some(Position {
+                file: listed.file,
+                line: listed.line,
+                column: listed.byte_column,
+                byte_column: listed.byte_column,
+            });
+        }
         let at = self.expansion_point(at);
         let inclusion = self.inclusion(at)?;
         let file = &self.files[inclusion.file];

@@ -18,6 +18,7 @@ mod scale;
 mod settings;
 mod undefined;
 mod views;
+mod whole_program;
 mod workbench;
 
 use crate::support::{self, LIMPIDE, Outcome};
@@ -58,6 +59,7 @@ pub fn trials() -> Vec<Trial> {
         settings::TESTS,
         undefined::TESTS,
         views::TESTS,
+        whole_program::TESTS,
         workbench::TESTS,
     ]
     .concat();

@@ -136,6 +136,8 @@ pub struct CompilerOptions {
     chosen_passes: Option<Vec<Vec<Pass>>>,
     /// They run before the passes of `opt`.
     pub pass_commands: Vec<PassCommand>,
+    /// `-flto` or `-fno-lto`. Without either, a unit is not stored, but a link merges those that are.
+    pub lto: Option<bool>,
     pub instrumentation: Instrumentation,
     pub native: limpide_native::NativeOptions,
     /// `-gz`: how debugging information is compressed.
@@ -207,6 +209,7 @@ impl CompilerOptions {
             opt: limpide_opt::OptimizerOptions::new(Level::O0),
             chosen_passes: None,
             pass_commands: Vec::new(),
+            lto: None,
             instrumentation: Instrumentation::default(),
             native: limpide_native::NativeOptions::default(),
             compression: None,

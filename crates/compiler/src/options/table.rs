@@ -211,6 +211,8 @@ const CODE: &[Flag] = &[
     flag("-falign-functions=", "put functions at multiples of N, rounded up to a power of two", Setting("N")),
     flag("-fpatchable-function-entry=", "start each function with N no-ops, M of them before its address",
         Setting("N[,M]")),
+    flag("-flto", "optimize across files, when they are linked", Switch(|o, on| o.lto = Some(on))),
+    flag("-flto=", "", Joined("JOBS", values::lto_jobs)),
     flag("-ffunction-sections", "give each function a section", Switch(|o, on| o.native.function_sections = on)),
     flag("-fdata-sections", "give each variable a section", Switch(|o, on| o.native.data_sections = on)),
     flag("-fverbose-asm", "with -S, quote the source above its instructions",

@@ -17,7 +17,7 @@ const ALREADY_SO: &str = "\
 /// After `-f` or `-fno-`: requests about gcc's own messages and files, and permissions, which need not be used.
 /// Advice about the code of a function is known to [`Settings::is_advice`].
 const ADVICE: &str = "\
-    diagnostics-* dwarf2-cfi-asm eliminate-unused-debug-symbols fat-lto-objects lto lto=* lto-* merge-all-constants \
+    diagnostics-* dwarf2-cfi-asm eliminate-unused-debug-symbols fat-lto-objects lto-* merge-all-constants \
     merge-constants message-length=* profile-reorder-functions random-seed=* show-column tabstop=* track-macro-expansion* \
     use-linker-plugin visibility-inlines-hidden";
 

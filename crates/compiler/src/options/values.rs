@@ -249,3 +249,9 @@ pub fn fragment_inputs(options: &mut CompilerOptions, value: &str) -> Result {
     options.fragment_inputs.extend(inputs);
     Ok(())
 }
+
+/// The value says how gcc or clang should share out the work. Limpide uses the cores that are free.
+pub fn lto_jobs(options: &mut CompilerOptions, _jobs: &str) -> Result {
+    options.lto = Some(true);
+    Ok(())
+}

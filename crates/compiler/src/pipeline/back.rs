@@ -143,7 +143,7 @@ impl Compilation<'_> {
     }
 
     /// The options of a back end, with the names that preprocessed text gives its source.
-    fn object_options(&self) -> limpide_native::NativeOptions {
+    pub(super) fn object_options(&self) -> limpide_native::NativeOptions {
         let mut options = self.options.native.clone();
         options.measures_stack = self.measures_stack();
         options.source_name = match &self.original_names.file {

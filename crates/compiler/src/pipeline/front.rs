@@ -273,7 +273,7 @@ impl Compilation<'_> {
         module
     }
 
-    fn verified(&mut self, module: Module) -> Result<Module> {
+    pub(super) fn verified(&mut self, module: Module) -> Result<Module> {
         if self.options.opt.verify {
             verify_module(&module).map_err(|error| Failure::internal("in lowering", error))?;
             self.stopwatch.lap("verify");

@@ -15,6 +15,7 @@ mod stack_usage;
 mod stopwatch;
 #[cfg(feature = "threads")]
 mod threads;
+pub(crate) mod whole_program;
 
 use crate::Host;
 use crate::failure::{Failure, Result};
@@ -60,6 +61,8 @@ pub struct Compilation<'a> {
     /// For a debugger, with `-g3`.
     macros: Vec<limpide_ir::debug::MacroEvent>,
     pub companions: Vec<Companion>,
+    /// With `-flto`, what [`limpide_lto::attach`] is to add to the finished object.
+    pub stored_unit: Option<Vec<u8>>,
     pub stopwatch: Stopwatch,
     /// Whoever means to interpret the code says so before it is made.
     pub runner: Runner,
@@ -89,6 +92,7 @@ impl<'a> Compilation<'a> {
             headers: Vec::new(),
             macros: Vec::new(),
             companions: Vec::new(),
+            stored_unit: None,
             stopwatch: Stopwatch::new(clock),
             runner: Runner::Processor,
             raised_level: None,
@@ -108,6 +112,8 @@ impl<'a> Compilation<'a> {
             return Ok(Product::Finished(self.preprocess()?));
         }
 
+        // The types of a unit that is to be stored.
+        let mut types = None;
         let mut module = if language.is_small() {
             let module = self.translate_small_language()?;
             if goal == Goal::Checked {
@@ -131,11 +137,17 @@ impl<'a> Compilation<'a> {
             {
                 return self.generate_while_lowering(unit, names);
             }
-            self.lower_c(&unit, names)?
+            let module = self.lower_c(&unit, names)?;
+            types = self.should_store(&module).then_some(unit.types);
+            module
         };
 
         let _threads = is_large(&module).then(|| self.host.start_threads(self.options.threads));
-        self.optimize(&mut module, None)?;
+        if let Some(types) = types {
+            self.optimize_and_store(&mut module, &types)?;
+        } else {
+            self.optimize(&mut module, None)?;
+        }
         self.generate(module)
     }
 

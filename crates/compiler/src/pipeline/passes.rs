@@ -38,14 +38,19 @@ impl Compilation<'_> {
         } else if report.runs > 0 && !self.source.language.is_small() {
             super::front::spill_results(module);
         }
-        let mut options = self.options.opt.clone();
+        let mut options = self.optimizer_options();
         options.budget = options.budget.map(|budget| budget - report.runs);
+        report.append(self.optimize_with(module, options, observer)?);
+        Ok(report)
+    }
+
+    pub(super) fn optimizer_options(&self) -> limpide_opt::OptimizerOptions {
+        let mut options = self.options.opt.clone();
         options.parallel = self.host.has_threads();
         if let Some(level) = self.raised_level {
             options.passes = limpide_opt::passes_of(level);
         }
-        report.append(self.optimize_with(module, options, observer)?);
-        Ok(report)
+        options
     }
 
     /// Runs the passes that are named, in place of the command line's.
@@ -63,7 +68,7 @@ impl Compilation<'_> {
         Ok(())
     }
 
-    fn optimize_with(
+    pub(super) fn optimize_with(
         &mut self,
         module: &mut Module,
         mut options: limpide_opt::OptimizerOptions,

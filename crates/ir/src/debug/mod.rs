@@ -20,6 +20,7 @@ pub use value::{Binding, Home, HomePlace, Piece, Step, Value, VariableRef};
 use crate::{GlobalId, Slot};
 use index_vec::{IndexVec, define_index_type};
 use limpide_source::{Loc, Symbol};
+use serde::{Deserialize, Serialize};
 
 define_index_type! {
     pub struct TypeId = u32;
@@ -32,10 +33,12 @@ define_index_type! {
     /// Tells the labels of one function apart. The numbers have gaps.
     pub struct LabelId = u32;
 }
+limpide_source::serialize_indices!(TypeId, VariableId, LabelId);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct DebugInfo {
     /// These may refer to each other in any order.
+    #[serde(with = "limpide_source::indexed")]
     pub types: IndexVec<TypeId, Type>,
     /// The variables declared outside any function.
     pub variables: Vec<Variable>,
@@ -47,7 +50,7 @@ pub struct DebugInfo {
 }
 
 /// Wherever a type is optional, `None` is `void`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Type {
     Base {
         name: Symbol,
@@ -90,7 +93,7 @@ pub enum Type {
 }
 
 /// How many elements an array has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Length {
     Unknown,
     Fixed(u64),
@@ -107,7 +110,7 @@ impl Length {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Encoding {
     Boolean,
     Signed,
@@ -118,7 +121,7 @@ pub enum Encoding {
     Complex,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Qualifier {
     Const,
     Volatile,
@@ -126,7 +129,7 @@ pub enum Qualifier {
     Atomic,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Member {
     pub name: Option<Symbol>,
     pub ty: TypeId,
@@ -135,7 +138,7 @@ pub struct Member {
     pub bits: Option<(u8, u8)>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Variable {
     /// One that the compiler made up, for the length of an array, has none.
     pub name: Option<Symbol>,
@@ -146,7 +149,7 @@ pub struct Variable {
     pub location: Location,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Location {
     Slot(Slot),
     /// The slot holds the variable's address.
@@ -162,7 +165,7 @@ pub enum Location {
     Tracked,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
     /// It has no code if every call was inlined.
     pub global: GlobalId,
@@ -184,7 +187,7 @@ pub struct Function {
     pub scopes: Vec<Scope>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Declaration {
     pub global: GlobalId,
     pub name: Symbol,
@@ -193,7 +196,7 @@ pub struct Declaration {
     pub ty: TypeId,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scope {
     /// An index into the function's scopes.
     pub parent: Option<u32>,
@@ -201,7 +204,7 @@ pub struct Scope {
     pub labels: Vec<Label>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Label {
     pub name: Symbol,
     pub at: Loc,
@@ -209,7 +212,7 @@ pub struct Label {
 }
 
 /// A step in the history of the unit's macros. What the compiler or its command line does has no position.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum MacroEvent {
     /// The text is the name, any parameters, a space and the replacement.
     Define {

@@ -15,6 +15,7 @@ use super::{Binding, Home, LabelId, Piece, Value};
 use crate::{Block, Inst, InstId, Operand, Slot, Var};
 use index_vec::{IndexVec, define_index_type, index_vec};
 use limpide_source::Loc;
+use serde::{Deserialize, Serialize};
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
@@ -27,12 +28,13 @@ define_index_type! {
     pub struct RecordId = u32;
     DISABLE_MAX_INDEX_CHECK = true;
 }
+limpide_source::serialize_indices!(Instance, RecordId);
 
 impl Instance {
     pub const OWN: Instance = Instance::from_raw_unchecked(0);
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InstanceData {
     /// An index into [`super::DebugInfo::functions`].
     pub function: u32,
@@ -43,7 +45,7 @@ pub struct InstanceData {
 }
 
 /// A lexical scope in one body of its function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ScopeRef {
     pub instance: Instance,
     /// An index into [`super::Function::scopes`].
@@ -58,7 +60,7 @@ impl ScopeRef {
 }
 
 /// Where in the source some code comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
     pub at: Loc,
     /// There is none without `-g`, or for code that a pass made up.
@@ -72,7 +74,7 @@ impl From<Loc> for Position {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Record {
     /// A statement begins here, so a debugger may stop and show variables.
     Statement(Position),
@@ -82,7 +84,7 @@ pub enum Record {
 }
 
 /// The source writes memory here, but the code does not. A variable that lies there is out of date.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LostStore {
     pub base: Operand,
     /// They count from `base`.
@@ -157,7 +159,7 @@ impl Record {
 }
 
 /// Some bytes of a slot are about to be held by a variable.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Promotion {
     pub slot: Slot,
     pub bytes: Range<u32>,
@@ -165,7 +167,7 @@ pub struct Promotion {
 }
 
 /// What passes have done that the bindings do not reflect yet. Catching up once is cheaper than after every edit.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Backlog {
     /// In the order of their removal. They can still be read.
     pub removed: Vec<InstId>,
@@ -182,7 +184,7 @@ impl Backlog {
 
 const NO_RECORD: RecordId = RecordId::from_raw_unchecked(u32::MAX);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct RecordList {
     first: RecordId,
     last: RecordId,
@@ -204,28 +206,32 @@ impl RecordList {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct RecordNode {
     record: Record,
     next: RecordId,
 }
 
 /// What the side table holds for each instruction.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct InstRecords {
     pub scope: Option<ScopeRef>,
     pub before: RecordList,
 }
 
 /// The side table of one function.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Records {
+    #[serde(with = "limpide_source::indexed")]
     pub instances: IndexVec<Instance, InstanceData>,
     pub homes: Vec<Home>,
     pub backlog: Backlog,
+    #[serde(with = "limpide_source::indexed")]
     pub(super) of_inst: IndexVec<InstId, InstRecords>,
     /// The records after the last instruction of an unfinished block. It may be shorter than the table of blocks.
+    #[serde(with = "limpide_source::indexed")]
     at_end: IndexVec<Block, RecordList>,
+    #[serde(with = "limpide_source::indexed")]
     nodes: IndexVec<RecordId, RecordNode>,
 }
 

@@ -2,10 +2,11 @@
 
 use super::{Instance, ScopeRef, VariableId};
 use crate::{BinaryOp, Cond, Conversion, Operand, Slot, Type, UnaryOp, Var};
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// A variable of the source, in one body of its function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct VariableRef {
     pub instance: Instance,
     pub id: VariableId,
@@ -23,7 +24,7 @@ impl VariableRef {
 }
 
 /// Some bytes of a variable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Piece {
     pub variable: VariableRef,
     pub offset: u32,
@@ -72,13 +73,13 @@ impl Piece {
 }
 
 /// A piece has this value from here on, until it is bound again.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Binding {
     pub piece: Piece,
     pub value: Value,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Value {
     /// A debugger says "optimized out".
     Unknown,
@@ -93,7 +94,7 @@ pub enum Value {
 }
 
 /// Each operator means what the instruction does. The bits above an operand's type may be anything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Step {
     Push(Operand),
     Unary(UnaryOp, Type),
@@ -157,14 +158,14 @@ impl Value {
 }
 
 /// Where a piece is kept throughout its scope, so that it needs no bindings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Home {
     pub piece: Piece,
     pub place: HomePlace,
 }
 
 /// SSA construction replaces a home that names a [`Var`] by a binding after each assignment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum HomePlace {
     /// At this offset in the slot.
     Slot(Slot, i32),

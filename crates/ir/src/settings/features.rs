@@ -2,9 +2,10 @@
 
 use super::catalog::{Feature, Processor, Support};
 use crate::Target;
+use serde::{Deserialize, Serialize};
 
 /// Instructions beyond the target's baseline that the code may use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Features {
     /// A bit for each feature of each target, in the order of [`all_features`].
     bits: u128,

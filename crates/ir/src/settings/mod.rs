@@ -16,8 +16,9 @@ mod text;
 pub use features::Features;
 use requests::Requests;
 pub use sanitizers::{AddressParts, FaultAction, Sanitizers, Sanitizing};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Settings {
     pub level: Level,
     pub features: Features,
@@ -75,7 +76,7 @@ pub struct Settings {
     pub requests: Requests,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Level {
     #[default]
     O0,
@@ -88,7 +89,7 @@ pub enum Level {
 }
 
 /// What a program may notice of floating-point arithmetic, besides its results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FloatMode {
     /// No exception may be raised that the source would not raise.
     pub trapping: bool,
@@ -123,7 +124,7 @@ impl FloatMode {
 }
 
 /// Whether a product and a sum may be fused, and so rounded once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Contraction {
     /// As [`crate::Module::contracts`] says.
     ByLanguage,
@@ -142,7 +143,7 @@ impl Settings {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SignedOverflow {
     Undefined,
     Wraps,
@@ -150,14 +151,14 @@ pub enum SignedOverflow {
 }
 
 /// Instructions that do nothing, for a tool to overwrite.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PatchableEntry {
     pub count: u16,
     /// How many of them stand before the function's address.
     pub before: u16,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Protections {
     pub stack_protector: StackProtector,
     /// The shortest array of characters that [`StackProtector::Buffers`] guards.
@@ -180,7 +181,7 @@ pub struct Protections {
 }
 
 /// Which functions get a canary. Each choice guards all that the one before it does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum StackProtector {
     None,
     /// Those with the `stack_protect` attribute, which the front end turns into `All`.
@@ -192,7 +193,7 @@ pub enum StackProtector {
     All,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SignReturn {
     Never,
     /// In the functions that save it on the stack.
@@ -201,7 +202,7 @@ pub enum SignReturn {
 }
 
 /// Which of the registers that a call may change are zeroed on return.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ZeroRegisters {
     Skip,
     UsedGeneralArguments,
@@ -215,7 +216,7 @@ pub enum ZeroRegisters {
 }
 
 /// Where the retpoline is that replaces a jump whose target could be mispredicted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Thunk {
     /// There is none.
     Keep,
@@ -225,7 +226,7 @@ pub enum Thunk {
     External,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LocalFill {
     Uninitialized,
     Zero,

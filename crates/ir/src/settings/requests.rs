@@ -2,9 +2,10 @@
 
 use super::{Level, Settings};
 use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
 
 /// What the flags so far have asked for, which decides what a later one does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Requests {
     granted: Liberties,
     denied: Liberties,
@@ -16,7 +17,7 @@ pub struct Requests {
 
 bitflags! {
     /// The parts of `-ffast-math`.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub(super) struct Liberties: u8 {
         const ASSOCIATE = 1;
         const RECIPROCALS = 1 << 1;

@@ -3,10 +3,11 @@
 use super::flags::{Spellings, split_negation, value_of};
 use crate::Target;
 use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
 
 bitflags! {
     /// A set of the checks that `-fsanitize=` names.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Sanitizers: u32 {
         const ADDRESS = 1;
         /// It adds no code, only a library.
@@ -126,7 +127,7 @@ const LACKING: [&str; 7] = [
 
 bitflags! {
     /// The parts of the address sanitizer, each of which a flag can turn off.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
     pub struct AddressParts: u8 {
         const READS = 1;
         const WRITES = 1 << 1;
@@ -162,7 +163,7 @@ pub enum FaultAction {
     Trap,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sanitizing {
     pub enabled: Sanitizers,
     pub recovering: Sanitizers,

@@ -13,8 +13,9 @@ use crate::machine::MachineTable;
 use crate::settings::catalog::{Feature, Processor};
 use crate::settings::macros::SettingMacros;
 use crate::{Features, Settings, Type, VectorAccess, VectorOp, VectorWidth};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Target {
     X86_64,
     AArch64,

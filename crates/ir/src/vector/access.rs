@@ -2,10 +2,11 @@
 
 use super::VectorWidth;
 use crate::Type;
+use serde::{Deserialize, Serialize};
 
 /// Each is documented as `(arguments)`. A lane is enabled if the top bit of that lane of the mask is set. The memory
 /// of the other lanes is not accessed, so it can cause neither a fault nor a data race.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum VectorAccess {
     /// `(address, mask)` gives the enabled lanes, and zero in the others.
     MaskedLoad(Type),

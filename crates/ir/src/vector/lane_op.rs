@@ -1,9 +1,10 @@
 //! The vector operations that need no more than the type of their lanes to say what they do.
 
 use crate::{BinaryOp, Type};
+use serde::{Deserialize, Serialize};
 
 /// Lanes are in their natural order over the whole width of a vector.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum LaneOp {
     // (a)
     Neg,

@@ -18,12 +18,13 @@ pub use lane_op::LaneOp;
 pub use width::{VectorBytes, VectorWidth};
 
 use crate::{Cond, Conversion, Type};
+use serde::{Deserialize, Serialize};
 
 /// The source of a shuffle that gives a zero.
 pub const ZERO_BYTE: u8 = 128;
 
 /// Each is documented as `(arguments)`. All but `Extract` and `SignMask` give a vector. Lane 0 has the lowest address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum VectorOp {
     /// `()`
     Constant(VectorBytes),

@@ -1,11 +1,12 @@
 //! The sizes of vectors, and their contents as bytes.
 
 use crate::Type;
+use serde::{Deserialize, Serialize};
 use std::ops::{Deref, DerefMut};
 
 const MOST_BYTES: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum VectorWidth {
     V128,
     V256,
@@ -72,11 +73,24 @@ impl Type {
 }
 
 /// The bytes of a vector, or of a scalar that a vector operation takes or gives. It is used as a slice.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "Vec<u8>", into = "Vec<u8>")]
 pub struct VectorBytes {
     /// Zero from `length` on.
     bytes: [u8; MOST_BYTES],
     length: u8,
+}
+
+impl From<Vec<u8>> for VectorBytes {
+    fn from(contents: Vec<u8>) -> VectorBytes {
+        VectorBytes::new(&contents)
+    }
+}
+
+impl From<VectorBytes> for Vec<u8> {
+    fn from(vector: VectorBytes) -> Vec<u8> {
+        vector.to_vec()
+    }
 }
 
 impl VectorBytes {

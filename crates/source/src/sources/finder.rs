@@ -51,6 +51,9 @@ impl<'a> PositionFinder<'a> {
 
     /// Agrees with [`Sources::position`].
     pub fn find(&mut self, at: Loc) -> Option<LinePosition> {
+        if !self.sources.listed.is_empty() {
+            return self.sources.listed_position(at);
+        }
         let at = self.sources.expansion_point(at);
         if !self
             .last
