@@ -1,7 +1,11 @@
 //! Derives the version of the stored format from the sources that define it, so that nobody can forget to raise it.
 
 // This runs while limpide is built, and is no part of the library.
-#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+#![allow(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types
+)]
 
 use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
