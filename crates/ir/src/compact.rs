@@ -14,7 +14,7 @@ impl<'a, I: Idx, T: Copy> Renumbering<'a, I, T> {
     fn new(old: &'a IndexVec<I, T>) -> Self {
         Renumbering {
             old,
-            new: IndexVec::new(),
+            new: IndexVec::with_capacity(old.len()),
             numbers: index_vec![None; old.len()],
         }
     }
@@ -37,7 +37,8 @@ impl Function {
         self.scopes = std::mem::take(&mut old.scopes);
         self.params = std::mem::take(&mut old.params);
         self.results = std::mem::take(&mut old.results);
-        self.reserve(old.all_insts().count());
+        let count = old.all_insts().count();
+        self.reserve(count);
 
         let old_vars = std::mem::take(&mut old.vars);
         let old_slots = std::mem::take(&mut old.slots);
@@ -49,6 +50,8 @@ impl Function {
 
         let old_layout = std::mem::take(&mut old.layout);
         let mut blocks: IndexVec<Block, Option<Block>> = index_vec![None; old.blocks.len()];
+        self.blocks.reserve(old_layout.len());
+        self.layout.reserve(old_layout.len());
         for &block in &old_layout {
             let new = self.new_block();
             self.blocks[new].name = old.blocks[block].name;
@@ -58,7 +61,7 @@ impl Function {
         let renumber =
             |block: &mut Block| *block = blocks[*block].expect("edges join blocks of the layout");
 
-        let mut originals = Vec::new();
+        let mut originals = Vec::with_capacity(if old.debug.is_some() { count } else { 0 });
         for (index, &block) in old_layout.iter().enumerate() {
             let mut next = old.first(block);
             while let Some(id) = next {

@@ -163,14 +163,25 @@ impl Preprocessor {
 
     /// The next token, with directives obeyed but macros not expanded.
     /// `End` for ever at the end of a file, of a directive, or of the argument being expanded.
+    #[inline(always)]
     pub(super) fn unexpanded(&mut self) -> Token {
+        match self.take_pending() {
+            Some(token) => token,
+            None => self.unexpanded_from_file(),
+        }
+    }
+
+    #[inline(always)]
+    fn take_pending(&mut self) -> Option<Token> {
+        let token = self.top_pending()?;
+        if token.kind != TokenKind::End {
+            self.expander.pending.pop();
+        }
+        Some(token)
+    }
+
+    fn unexpanded_from_file(&mut self) -> Token {
         loop {
-            if let Some(token) = self.top_pending() {
-                if token.kind != TokenKind::End {
-                    self.expander.pending.pop();
-                }
-                return token;
-            }
             let token = self.lexer.next_inlined(&mut self.names);
             if !starts_directive(token) {
                 return token;
@@ -179,6 +190,9 @@ impl Preprocessor {
                 self.extension(None, token.at, "a directive among the arguments of a macro");
             }
             self.directive(token);
+            if let Some(token) = self.take_pending() {
+                return token;
+            }
         }
     }
 

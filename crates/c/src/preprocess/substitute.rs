@@ -141,7 +141,7 @@ impl Preprocessor {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn append(&mut self, joint: &mut Joint, mut token: Token) {
         let Joint {
             paste,
@@ -159,7 +159,7 @@ impl Preprocessor {
     }
 
     /// Appends an argument in the place of a parameter that has these `flags`.
-    #[inline]
+    #[inline(always)]
     fn append_held(&mut self, joint: &mut Joint, tokens: Span, flags: TokenFlags) {
         if tokens.is_empty() || !self.check_budget() {
             if joint.paste.take().is_none() {
@@ -178,6 +178,7 @@ impl Preprocessor {
     }
 
     /// Pastes `right` to the last token of the output. Returns whether the two make one token.
+    #[inline(never)]
     fn paste(&mut self, operator: Token, right: Token) -> bool {
         if !self.check_budget() {
             return false;

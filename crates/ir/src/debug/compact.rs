@@ -41,6 +41,11 @@ pub(crate) fn carry_over(
             scope.instance = instances[scope.instance].expect("it has this instruction");
         }
         let mut next = source.first_before(original);
+        if next.is_none() {
+            let before = Default::default();
+            records.of_inst.push(InstRecords { scope, before });
+            continue;
+        }
         while let Some(id) = next {
             next = source.next(id);
             let mut record = source[id].clone();
