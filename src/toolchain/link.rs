@@ -1,7 +1,7 @@
 //! Running the linker, and explaining the usual ways in which it fails.
 
 use super::link_line::joined;
-use super::{Toolchain, bytecode, program};
+use super::{Toolchain, bytecode, dependency_file, program};
 use crate::files::{self, ScratchFolder};
 use limpide_compiler::failure::{Failure, Result};
 use limpide_compiler::options::CompilerOptions;
@@ -81,10 +81,11 @@ impl Toolchain<'_> {
         };
         let may_merge = options.lto != Some(false) && !options.link.relocatable;
         let has_units = has_stored_units || inputs.iter().any(LinkInput::has_stored_unit);
-        if may_merge && has_units && self.link_whole_program(&job, output) {
-            return Ok(());
+        let is_linked = may_merge && has_units && self.link_whole_program(&job, output);
+        if !is_linked {
+            files::produce(output, |draft| self.run_linker(&job, &job.arguments, draft))?;
         }
-        files::produce(output, |draft| self.run_linker(&job, draft))
+        dependency_file::mend(&job, output)
     }
 
     pub(super) fn linker_command(
@@ -106,8 +107,13 @@ impl Toolchain<'_> {
         Ok(command)
     }
 
-    fn run_linker(&self, job: &LinkJob, output: &Path) -> Result {
-        let mut command = self.linker_command(job, &job.arguments, output)?;
+    pub(super) fn run_linker(
+        &self,
+        job: &LinkJob,
+        arguments: &[OsString],
+        output: &Path,
+    ) -> Result {
+        let mut command = self.linker_command(job, arguments, output)?;
         let outcome = program::run(command.stdin(Stdio::inherit()))?;
         // A linker script or a response file may name more inputs.
         if outcome.messages.contains(bytecode::LINKER_COMPLAINT) {

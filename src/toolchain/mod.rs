@@ -2,6 +2,7 @@
 
 mod assemble;
 mod bytecode;
+mod dependency_file;
 mod gcov;
 mod layout;
 mod link;

@@ -389,5 +389,11 @@ pub fn trials() -> Vec<Trial> {
             Ok(split::check(seed)?)
         }));
     }
+    for seed in 0..seed_count(2) {
+        trials.push(Trial::test(
+            format!("random-split-profiles/{seed}"),
+            move || Ok(split::check_with_profiles(seed)?),
+        ));
+    }
     trials
 }

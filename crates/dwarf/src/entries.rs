@@ -129,18 +129,20 @@ impl<'a> EntryWriter<'a> {
         out.byte(size);
         out.byte(0); // addresses have no segments
         out.fixed(0, 4); // padding, since the pairs are aligned
-        let mut add_pair = |code: &DescribedCode, end| {
-            out.field(size, FieldValue::code(code.global, 0));
+        let mut add_pair = |code: &DescribedCode, CodeRange { start, end }| {
+            out.field(size, FieldValue::code(code.global, start));
             match code.form {
-                CodeForm::Text => out.field(size, FieldValue::distance(code.global, 0, end)),
-                CodeForm::Placed(_) | CodeForm::Movable => out.fixed(end.into(), size),
+                CodeForm::Text => out.field(size, FieldValue::distance(code.global, start, end)),
+                CodeForm::Placed(_) | CodeForm::Movable => out.fixed((end - start).into(), size),
             }
         };
         match self.single_piece() {
-            Some((first, end)) => add_pair(first, end),
+            Some((first, end)) => add_pair(first, CodeRange { start: 0, end }),
             None => {
                 for code in self.functions_with_code() {
-                    add_pair(code, code.size);
+                    for part in code.parts() {
+                        add_pair(code, part);
+                    }
                 }
             }
         }

@@ -10,7 +10,6 @@ use crate::section::LinkableBytes;
 use crate::tree::{EntryLabel, EntryTree};
 use crate::{DebugUnit, DescribedCode};
 use limpide_ir::GlobalId;
-use limpide_ir::debug::code::CodeRange;
 use limpide_ir::debug::{self, DebugInfo, Declaration, Instance};
 use limpide_source::Symbol;
 use rustc_hash::FxHashMap;
@@ -260,8 +259,7 @@ impl<'a> EntryWriter<'a> {
             },
             None => self.describe_symbol(code.global),
         }
-        let end = code.size;
-        self.address_range(code, CodeRange { start: 0, end });
+        self.function_addresses(code);
         if self.unit.has_unwind_rules {
             let mut frame_address = LinkableBytes::default();
             frame_address.byte(gimli::DW_OP_call_frame_cfa.0);

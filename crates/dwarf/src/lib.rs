@@ -25,6 +25,7 @@ mod lines;
 mod lists;
 mod macros;
 mod options;
+mod parts;
 mod scopes;
 mod section;
 mod strings;
@@ -68,6 +69,8 @@ pub struct DescribedCode<'a> {
     pub global: GlobalId,
     /// The offset just past its last instruction.
     pub size: u32,
+    /// If it is split in a hot and a cold part, the offsets between them. The parts lie in different sections.
+    pub gap: Option<std::ops::Range<u32>>,
     pub form: CodeForm,
     pub debug: &'a DebugCode,
 }

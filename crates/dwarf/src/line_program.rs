@@ -8,6 +8,7 @@ use crate::lines::LineRow;
 use crate::section::{FieldValue, LinkableBytes};
 use crate::{CodeForm, DebugUnit, DescribedCode};
 use gimli::{DwLne, DwLns};
+use limpide_ir::debug::code::CodeRange;
 use rustc_hash::FxHashMap;
 
 /// A special opcode adds from this much to the line, up to `LINE_BASE + LINE_RANGE - 1`.
@@ -28,8 +29,13 @@ pub fn encode(unit: &DebugUnit, paths: &[String], rows: &[Vec<LineRow>]) -> Link
     };
     program.header(unit, paths);
     for (code, rows) in unit.functions.iter().zip(rows) {
-        if !rows.is_empty() {
-            program.sequence(unit, code, rows);
+        let mut rows = &rows[..];
+        for part in code.parts() {
+            let (own, later) = rows.split_at(rows.partition_point(|row| row.offset <= part.end));
+            if !own.is_empty() {
+                program.sequence(unit, code, part, own);
+            }
+            rows = later;
         }
     }
     program.out.finish_section();
@@ -140,13 +146,19 @@ impl LineProgram {
         self.out.byte(0);
     }
 
-    /// Each function is a sequence of its own, since the linker may move or drop it.
-    fn sequence(&mut self, unit: &DebugUnit, code: &DescribedCode, rows: &[LineRow]) {
+    /// Each part of a function is a sequence of its own, since the linker may move or drop it.
+    fn sequence(
+        &mut self,
+        unit: &DebugUnit,
+        code: &DescribedCode,
+        part: CodeRange,
+        rows: &[LineRow],
+    ) {
         self.extended(gimli::DW_LNE_set_address, unit.address_size);
         self.out
-            .field(unit.address_size, FieldValue::code(code.global, 0));
+            .field(unit.address_size, FieldValue::code(code.global, part.start));
         let mut last = LineRow {
-            offset: 0,
+            offset: part.start,
             file: MAIN_FILE,
             line: 1,
             column: 0,
@@ -157,7 +169,7 @@ impl LineProgram {
             self.row(code, &last, row);
             last = *row;
         }
-        self.advance(code, last.offset, code.size);
+        self.advance(code, last.offset, part.end);
         self.extended(gimli::DW_LNE_end_sequence, 0);
     }
 

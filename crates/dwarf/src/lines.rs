@@ -38,7 +38,24 @@ pub fn rows(options: &DwarfOptions, code: &DescribedCode, files: &mut FileTable)
             }
         }
     }
+    if let Some(gap) = &code.gap {
+        repeat_row_at(gap.end, &mut rows);
+    }
     rows
+}
+
+/// A cold part needs a row at its start, even if the line is that of the hot part's end.
+fn repeat_row_at(offset: u32, rows: &mut Vec<LineRow>) {
+    let index = rows.partition_point(|row| row.offset <= offset);
+    if let Some(&last) = rows[..index].last().filter(|last| last.offset < offset) {
+        let row = LineRow {
+            offset,
+            is_statement: false,
+            ends_prologue: false,
+            ..last
+        };
+        rows.insert(index, row);
+    }
 }
 
 impl LineRow {

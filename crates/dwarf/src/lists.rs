@@ -1,7 +1,8 @@
 //! Lists of ranges of code: those that a scope covers, and those in which a variable has some location.
 //!
 //! Each range is a pair of offsets from a base address. If the unit's code is one piece, the base is its start, and
-//! the lists need no relocations. Otherwise each list first sets the base to the start of its function.
+//! the lists need no relocations. Otherwise each list first sets the base to the start of its function, or of that
+//! function's cold part.
 
 use crate::section::{FieldValue, LinkableBytes};
 use crate::variables::start_of;
@@ -35,6 +36,8 @@ pub struct ListSection {
     /// Absent before version 5, where every item is two numbers as wide as addresses.
     codes: Option<ItemCodes>,
     address_size: u8,
+    /// The offset in its function that the current list has taken as its base, if any yet.
+    base: Option<u32>,
 }
 
 /// The distance of a point from the start of a function that is not text.
@@ -56,11 +59,13 @@ impl ListSection {
             out: LinkableBytes::default(),
             codes: (unit.options.version >= 5).then_some(codes),
             address_size: unit.address_size,
+            base: None,
         }
     }
 
-    /// Starts a list of whole functions, and gives its offset.
+    /// Starts a list, of whole functions or of ranges in one, and gives its offset.
     pub fn start(&mut self) -> u32 {
+        self.base = None;
         if self.codes.is_some() && self.out.bytes.is_empty() {
             self.out.fixed(0, 4); // the length
             self.out.fixed(5, 2); // the version
@@ -71,31 +76,33 @@ impl ListSection {
         self.out.offset()
     }
 
-    /// Starts a list of ranges in one function, and gives its offset.
-    pub fn start_within(&mut self, code: &DescribedCode) -> u32 {
-        let offset = self.start();
+    fn set_base(&mut self, code: &DescribedCode, base: u32) {
+        if self.base.replace(base) == Some(base) {
+            return;
+        }
         match (&self.codes, code.form) {
-            (_, CodeForm::Placed(_)) | (None, CodeForm::Text) => return offset,
+            (_, CodeForm::Placed(_)) | (None, CodeForm::Text) => return,
             (Some(codes), _) => self.out.byte(codes.base_address),
             (None, CodeForm::Movable) => self.out.fixed(u64::MAX, self.address_size),
         }
-        self.address(code, start_of(0));
-        offset
+        self.address(code, start_of(base));
     }
 
     pub fn range(&mut self, code: &DescribedCode, start: u32, end: u32) {
         self.between(code, start_of(start), start_of(end));
     }
 
-    /// The range must not be empty.
+    /// The range must lie in one part, and not be empty.
     pub fn between(&mut self, code: &DescribedCode, start: CodePoint, end: CodePoint) {
-        let base = match code.form {
+        let part = code.start_of_part(start.offset);
+        self.set_base(code, part);
+        let before_part = match code.form {
             CodeForm::Placed(start) => start,
             CodeForm::Movable => 0,
             CodeForm::Text => return self.between_labels(code, start, end),
         };
-        let start = u64::from(base + bytes_before(start));
-        let end = u64::from(base + bytes_before(end));
+        let start = u64::from(before_part + bytes_before(start) - part);
+        let end = u64::from(before_part + bytes_before(end) - part);
         if let Some(codes) = &self.codes {
             self.out.byte(codes.offset_pair);
             self.out.unsigned(start);
@@ -115,7 +122,7 @@ impl ListSection {
         for to in [start, end] {
             let distance = FieldValue::Distance {
                 function: code.global,
-                from: 0,
+                from: code.start_of_part(start.offset),
                 to,
             };
             self.out.field(0, distance);
@@ -123,7 +130,9 @@ impl ListSection {
     }
 
     pub fn whole_function(&mut self, code: &DescribedCode) {
-        self.addresses(code, start_of(0), start_of(code.size));
+        for part in code.parts() {
+            self.addresses(code, start_of(part.start), start_of(part.end));
+        }
     }
 
     /// A range that does not depend on a base.

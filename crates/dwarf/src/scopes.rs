@@ -9,7 +9,7 @@ use crate::variables::{ConcreteVariable, variable_in};
 use limpide_ir::debug::code::{CodeRange, DebugCode};
 use limpide_ir::debug::{self, Instance, ScopeRef, VariableRef};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// The scopes of a function that have code. An inlined call is a scope within that of its caller.
 pub struct FunctionScopes<'a> {
@@ -45,10 +45,7 @@ impl<'a> FunctionScopes<'a> {
         tree.nodes.push(ScopeWithCode {
             scope: ScopeRef::BODY,
             function,
-            ranges: smallvec![CodeRange {
-                start: 0,
-                end: code.size
-            }],
+            ranges: code.parts().collect(),
             entry: 0,
             children: SmallVec::new(),
         });
@@ -92,7 +89,10 @@ impl<'a> FunctionScopes<'a> {
                     .parent
                     .map(|index| ScopeRef { index, ..scope }),
             };
-            let ranges = &debug.ranges[scope_code.ranges.range()];
+            let mut ranges = SmallVec::new();
+            for &range in &debug.ranges[scope_code.ranges.range()] {
+                ranges.extend(self.code.cut(range));
+            }
             if scope != ScopeRef::BODY
                 && (ranges.len() == 1 || may_have_gaps)
                 && self.adopt_next(parent.unwrap_or(ScopeRef::BODY))
@@ -100,7 +100,7 @@ impl<'a> FunctionScopes<'a> {
                 self.nodes.push(ScopeWithCode {
                     scope,
                     function: instance.function,
-                    ranges: ranges.into(),
+                    ranges,
                     entry: scope_code.entry,
                     children: SmallVec::new(),
                 });
@@ -270,11 +270,20 @@ impl<'a> EntryWriter<'a> {
         self.tree.end();
     }
 
+    /// Without lists of ranges, only the part with the entry can be described.
+    pub fn function_addresses(&mut self, code: &DescribedCode) {
+        let mut parts: SmallVec<[CodeRange; 2]> = code.parts().collect();
+        if !self.options.allows_attribute(gimli::DW_AT_ranges) {
+            parts.truncate(1);
+        }
+        self.scope_addresses(code, &parts);
+    }
+
     fn scope_addresses(&mut self, code: &DescribedCode, ranges: &[CodeRange]) {
         if let [only] = *ranges {
             return self.address_range(code, only);
         }
-        let list = self.range_lists.start_within(code);
+        let list = self.range_lists.start();
         for range in ranges {
             self.range_lists.range(code, range.start, range.end);
         }

@@ -2,6 +2,7 @@
 
 use crate::entries::EntryWriter;
 use crate::expression::ExpressionWriter;
+use crate::lists::has_addresses;
 use crate::scopes::{FunctionScopes, ScopeWithCode};
 use crate::section::DebugSection;
 use crate::tree::EntryLabel;
@@ -215,14 +216,20 @@ impl<'a> EntryWriter<'a> {
         let code = concrete.tree.code;
         let mut list = None;
         for entry in entries {
-            if crate::lists::has_addresses(code, entry.start, entry.end)
+            if has_addresses(code, entry.start, entry.end)
                 && concrete.is_visible_during(entry)
                 && self.entry_expression(concrete, entry)
             {
                 let lists = &mut self.location_lists;
-                list.get_or_insert_with(|| lists.start_within(code));
-                lists.between(code, entry.start, entry.end);
-                lists.location(&self.expression);
+                for part in code.parts() {
+                    let start = entry.start.max(start_of(part.start));
+                    let end = entry.end.min(start_of(part.end));
+                    if has_addresses(code, start, end) {
+                        list.get_or_insert_with(|| lists.start());
+                        lists.between(code, start, end);
+                        lists.location(&self.expression);
+                    }
+                }
             }
         }
         if let Some(list) = list {

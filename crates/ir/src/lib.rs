@@ -21,6 +21,7 @@ mod builder;
 mod call;
 mod compact;
 pub mod debug;
+pub mod edges;
 mod effects;
 mod float_fold;
 pub mod fold;

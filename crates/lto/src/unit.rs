@@ -99,10 +99,16 @@ impl Renumber for UnitContents {
 }
 
 /// Assembly outside a function may define or use anything, and files that it includes may be gone by the link.
+/// A variable in a list of constructors would change places with the constructors of other units.
 pub fn can_store(module: &Module) -> bool {
     let includes_file = |word: &[u8]| word == b".include" || word == b".incbin";
     let mut words = templates(&module.functions).flat_map(crate::words_in);
-    module.assembly.is_empty() && !words.any(includes_file)
+    let is_list = |section: Symbol| {
+        let name = module.names.bytes(section);
+        name.starts_with(b".init_array") || name.starts_with(b".fini_array")
+    };
+    let mut sections = module.globals.iter().filter_map(|global| global.section);
+    module.assembly.is_empty() && !words.any(includes_file) && !sections.any(is_list)
 }
 
 /// The text of all inline assembly.

@@ -6,6 +6,7 @@
 
 use crate::code::{CodeRelocation, CodeSymbol, FunctionCode, Label, Mark};
 use crate::options::NativeOptions;
+use crate::parts::PartLabels;
 use crate::pool::{JumpTable, Pool, PoolConstant, TableTarget};
 use crate::relax::Alignment;
 use crate::report::BackEndReport;
@@ -43,6 +44,8 @@ pub struct Buffer {
     pub(crate) report: Option<Box<BackEndReport>>,
     /// Where the late entry code will go.
     pub(crate) entry_start: usize,
+    /// Present if the function is split.
+    pub(crate) part_labels: Option<PartLabels>,
     late_entry: Option<LateEntry>,
     wants_positions: bool,
     last_position: Loc,
@@ -73,6 +76,7 @@ impl Buffer {
         self.has_slow_paths = false;
         self.align = alignment_of(module, func);
         self.report = options.report.then(Box::default);
+        self.part_labels = None;
         self.late_entry = None;
         self.wants_positions = options.wants_positions();
         self.last_position = Loc::NONE;
@@ -214,6 +218,7 @@ impl Buffer {
                 target.offset = self.labels[target.label];
             }
         }
+        let parts = self.finish_parts();
         FunctionCode {
             global: self.function(),
             body: std::mem::take(&mut self.body),
@@ -223,6 +228,7 @@ impl Buffer {
             align: self.align,
             stack_use: self.stack_use.take(),
             pool,
+            parts,
             marks: self.marks.clone(),
             relocations: self.relocations.clone(),
             debug: None,

@@ -4,6 +4,7 @@ use limpide_ir::debug::code::DebugCode;
 use limpide_ir::{GlobalId, InstId, Settings};
 use limpide_source::Loc;
 
+use crate::parts::CodePart;
 use crate::pool::Pool;
 use crate::reg::Reg;
 use crate::report::BackEndReport;
@@ -151,6 +152,8 @@ pub struct FunctionCode {
     pub(crate) align: u32,
     pub(crate) stack_use: Option<StackUse>,
     pub(crate) pool: Pool,
+    /// The hot and the cold one, if it is split.
+    pub(crate) parts: Option<Box<[CodePart; 2]>>,
     /// Both sorted by offset.
     pub(crate) marks: Vec<(u32, Mark)>,
     pub(crate) relocations: Vec<CodeRelocation>,
@@ -199,7 +202,8 @@ impl FunctionCode {
 
     /// In bytes, unless the code is still text.
     pub fn size(&self) -> Option<u64> {
-        (!self.is_text).then_some(self.body.len() as u64)
+        let gap = self.gap().unwrap_or_default();
+        (!self.is_text).then_some((self.body.len() - gap.len()) as u64)
     }
 
     /// Facts about offsets in the instructions, in order.

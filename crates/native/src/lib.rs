@@ -26,6 +26,7 @@ pub mod machine;
 pub mod object;
 mod onepass;
 mod options;
+mod parts;
 mod pool;
 pub mod reg;
 pub mod regalloc;

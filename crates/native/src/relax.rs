@@ -121,6 +121,17 @@ impl<B: RelaxableBranch> Relaxation<B> {
         }
     }
 
+    /// Gives the long form to each branch for which `is_far` holds, given its offset and its target.
+    pub fn lengthen(&mut self, is_far: impl Fn(u32, Label) -> bool) {
+        for span in &mut self.spans {
+            if let SpanKind::Branch(branch) = span.kind
+                && is_far(span.offset, branch.target())
+            {
+                span.length = branch.long_length();
+            }
+        }
+    }
+
     /// Settles the length of every span, and moves `labels` from their offsets in the draft to their final ones.
     pub fn settle(&mut self, labels: &mut IndexVec<Label, u32>) {
         for round in 0.. {

@@ -5,6 +5,8 @@ use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Cfg, Definitions};
 use limpide_ir::{Block, Function, Inst, InstId, Operand, Type, Var};
 
+pub use limpide_ir::edges::{add_block, redirect, split_edge};
+
 /// Tidies up after edges were cut: drops the blocks that cannot be reached, and the inputs of phis from blocks that
 /// no longer lead to them. Tells whether there was such a block.
 ///
@@ -177,16 +179,6 @@ pub fn after_phis(func: &Function, block: Block) -> InstId {
         .expect("a block ends with a terminator")
 }
 
-/// Makes the edges from `source` to `old` lead to `new`. Phis are left to the caller.
-pub fn redirect(func: &mut Function, source: Block, old: Block, new: Block) {
-    let end = func.terminator(source);
-    func[end].for_each_successor_mut(|target| {
-        if *target == old {
-            *target = new;
-        }
-    });
-}
-
 /// Adds an instruction that computes a new temporary.
 pub fn compute_before(
     func: &mut Function,
@@ -199,29 +191,12 @@ pub fn compute_before(
     dst.into()
 }
 
-/// An empty block at the end of the layout.
-pub fn add_block(func: &mut Function) -> Block {
-    let block = func.new_block();
-    func.layout.push(block);
-    block
-}
-
 /// Whether an `asm goto` leads to the block. Such a block must not be merged with another or
 /// skipped, because the statement's edges have to stay distinct.
 pub fn follows_asm(func: &Function, cfg: &Cfg, block: Block) -> bool {
     cfg.predecessors(block)
         .iter()
         .any(|&source| matches!(func[func.terminator(source)], Inst::Asm(_)))
-}
-
-/// Puts a new block on an edge.
-pub fn split_edge(func: &mut Function, source: Block, target: Block) -> Block {
-    let middle = add_block(func);
-    let at = func.position(func.terminator(source));
-    func.append(middle, Inst::Jump(target), at);
-    redirect(func, source, target, middle);
-    func.rename_predecessor(target, source, middle);
-    middle
 }
 
 /// Walks a block while it is edited. The instruction last given may be removed or moved, and what is added next to it

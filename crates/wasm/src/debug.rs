@@ -63,6 +63,7 @@ pub fn sections(
         functions.push(DescribedCode {
             global: func.global,
             size: body.encoded_size() as u32,
+            gap: None,
             form: CodeForm::Movable,
             debug,
         });

@@ -18,7 +18,8 @@ mod plan;
 mod trace;
 
 use super::link::LinkJob;
-use super::{Toolchain, program};
+use super::link_line::joined;
+use super::{Toolchain, dependency_file, program};
 use crate::files;
 use crate::system::{Process, threads};
 use elf::LinkedFile;
@@ -34,6 +35,8 @@ use trace::{Listing, Trace};
 const TRACE_FLAGS: [&str; 2] = ["--trace", "--trace"];
 /// What the trial can do without.
 const TRIAL_FLAGS: [&str; 2] = ["--strip-debug", "--build-id=none"];
+/// What these print would be mixed with the trace. So they wait for one more link, of the same files as the real one.
+const REPORT_FLAGS: [&str; 5] = ["M", "print-map", "cref", "print-memory-usage", "verbose"];
 
 impl Toolchain<'_> {
     /// Tells whether it has made the output.
@@ -61,10 +64,15 @@ impl Toolchain<'_> {
         let trace = Trace::of(Listing::read(&trial.printed, job)?)?;
         let linked = LinkedFile::read(&trial_output)?;
         let mentions = Mentions::find(&job.arguments, &trace.scripts, &job.folders)?;
-        let plan = LinkPlan::new(&trace.objects, &mentions)?;
-        let line = self.compile_groups(job, &plan, &linked)?;
+        let plan = LinkPlan::new(job, &trace.objects, &mentions)?;
+        let mut line = self.compile_groups(job, &plan, &linked)?;
+        // The trial has listed the user's own files, and the last such flag wins.
+        if dependency_file::named_by(&job.arguments).is_some() {
+            let ignored = job.scratch.path("ignored.d");
+            line.arguments.push(joined("--dependency-file=", &ignored));
+        }
         files::produce(output, |draft| {
-            let outcome = self.traced_link(job, line.arguments, draft)?;
+            let outcome = self.traced_link(job, line.arguments.clone(), draft)?;
             if Listing::read(&outcome.printed, job)?.sorted_names() != line.expected_objects {
                 return Err(Failure::new(
                     "the merged code changes what the linker loads",
@@ -75,6 +83,9 @@ impl Toolchain<'_> {
             let mut changed = exports.symmetric_difference(&linked.exports);
             if changed.any(|name| plan.is_definition(name)) {
                 return Err(Failure::new("the merged code changes what is exported"));
+            }
+            if line.arguments.iter().any(asks_for_report) {
+                return self.run_linker(job, &line.arguments, draft);
             }
             files::say(outcome.messages);
             Ok(())
@@ -112,6 +123,7 @@ impl Toolchain<'_> {
         mut arguments: Vec<OsString>,
         output: &Path,
     ) -> Result<program::ToolOutcome> {
+        arguments.retain(|argument| !asks_for_report(argument));
         arguments.extend(TRACE_FLAGS.map(OsString::from));
         let outcome = program::run_quietly(&mut self.linker_command(job, &arguments, output)?)?;
         if !outcome.succeeded || outcome.messages.contains(super::bytecode::LINKER_COMPLAINT) {
@@ -120,6 +132,11 @@ impl Toolchain<'_> {
         }
         Ok(outcome)
     }
+}
+
+fn asks_for_report(argument: &OsString) -> bool {
+    let text = argument.to_string_lossy();
+    text.starts_with('-') && REPORT_FLAGS.contains(&text.trim_start_matches('-'))
 }
 
 /// A pipe can be read only once, and a trace that the user wants must be of the user's files.

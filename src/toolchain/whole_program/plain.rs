@@ -44,7 +44,7 @@ impl Toolchain<'_> {
             exports: Default::default(),
         };
         let mentions = Mentions::find(&job.arguments, &[], &job.folders)?;
-        let plan = LinkPlan::new(&trace.objects, &mentions)?;
+        let plan = LinkPlan::new(job, &trace.objects, &mentions)?;
         let line = self.compile_groups(job, &plan, &linked)?;
         files::produce(output, |draft| {
             let outcome = self.traced_link(job, line.arguments, draft)?;

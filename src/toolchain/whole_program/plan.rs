@@ -23,7 +23,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// The stored units of one group take at most so many bytes, unless there is only one. This bounds the memory.
-const MAX_GROUP_BYTES: usize = 32 << 20;
+const USUAL_GROUP_BYTES: usize = 32 << 20;
 
 pub struct UnitGroup {
     choices: SharedChoices,
@@ -57,6 +57,7 @@ struct SymbolUse {
 pub struct LinkPlan<'a> {
     objects: &'a [LoadedObject],
     mentions: &'a Mentions,
+    group_bytes: usize,
     pub groups: Vec<UnitGroup>,
     /// For each object.
     group_of: Vec<Option<usize>>,
@@ -70,10 +71,15 @@ pub struct FinalLink {
 }
 
 impl<'a> LinkPlan<'a> {
-    pub fn new(objects: &'a [LoadedObject], mentions: &'a Mentions) -> Result<LinkPlan<'a>> {
+    pub fn new(
+        job: &LinkJob,
+        objects: &'a [LoadedObject],
+        mentions: &'a Mentions,
+    ) -> Result<LinkPlan<'a>> {
         let mut plan = LinkPlan {
             objects,
             mentions,
+            group_bytes: job.options.link.group_bytes.unwrap_or(USUAL_GROUP_BYTES),
             groups: Vec::new(),
             group_of: Vec::new(),
             symbols: FxHashMap::default(),
@@ -114,7 +120,7 @@ impl<'a> LinkPlan<'a> {
         if let Some(number) = self.groups.iter().rposition(|it| it.choices == choices) {
             let group = &self.groups[number];
             let stays_ahead = |it: &Standing| it.group == Some(number) || it.place < group.place;
-            if group.stored_size + object.stored_size <= MAX_GROUP_BYTES
+            if group.stored_size + object.stored_size <= self.group_bytes
                 && predecessors.iter().all(stays_ahead)
             {
                 return Some(number);

@@ -1,6 +1,7 @@
 //! The command line, tested from a shell in an empty folder. After each command, no temporary file may be left.
 
 mod classroom;
+mod cold_parts;
 mod compiling;
 mod conventions;
 mod coverage;
@@ -42,6 +43,7 @@ use tests;
 pub fn trials() -> Vec<Trial> {
     let all = [
         classroom::TESTS,
+        cold_parts::TESTS,
         compiling::TESTS,
         conventions::TESTS,
         coverage::TESTS,

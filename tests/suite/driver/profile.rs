@@ -177,8 +177,9 @@ fn profile_files_are_placed_as_by_gcc(shell: &Shell) -> Check {
         use() { limpide -O2 "$@" -c hello.c -o sub/../sub/x.o; }
         train -fprofile-generate; ls sub; use -fprofile-use; use -fbranch-probabilities; use -fprofile-use=sub/x.gcda
         rm sub/x.gcda; train -fprofile-generate=data; ls data | sed 's/.*#sub#^/^/'
-        use -fprofile-use=data; use -fprofile-use -fprofile-dir=data"#,
-        "x.gcda\nx.o\n^#sub#x.gcda",
+        use -fprofile-use=data; use -fprofile-use -fprofile-dir=data
+        short="-fprofile-prefix-path=$(pwd -P)"; train -fprofile-generate=moved $short; ls moved; use -fprofile-use=moved $short"#,
+        "x.gcda\nx.o\n^#sub#x.gcda\nsub#^#sub#x.gcda",
     )
 }
 

@@ -16,7 +16,10 @@ tests![
     diagnostics_come_once,
     a_debugger_sees_both_files,
     sanitizers_and_coverage_survive,
-    a_profile_survives,
+    a_profile_promotes_a_call_across_files,
+    large_programs_merge_in_groups,
+    contraction_matters_only_to_floats,
+    the_linker_s_reports_are_of_the_user_s_link,
     threads_change_no_byte,
 ];
 
@@ -125,7 +128,13 @@ fn constructors_keep_their_order(shell: &Shell) -> Check {
     );
     let script = "for n in 1 2 4; do limpide -O2 -flto -DN=$n -c unit.c -o $n.o; done
         limpide -DN=3 -c unit.c -o 3.o; merged 1.o 2.o 3.o 4.o hello.c; ./a.out";
-    prints(shell, script, "123442")
+    prints(shell, script, "123442")?;
+    shell.write(
+        "listed.c",
+        r#"static void start(void) { __builtin_printf("+"); }
+           __attribute__((section(".init_array"), used)) static void (*entry)(void) = start;"#,
+    );
+    prints(shell, "merged 1.o listed.c 2.o hello.c; ./a.out", "1+242")
 }
 
 fn archives_load_the_same_members(shell: &Shell) -> Check {
@@ -303,8 +312,8 @@ fn sanitizers_and_coverage_survive(shell: &Shell) -> Check {
     prints(shell, coverage, "2:")
 }
 
-fn a_profile_survives(shell: &Shell) -> Check {
-    shell.write("step.c", "int step(int n) { return n * 3 + 1; }");
+fn a_profile_promotes_a_call_across_files(shell: &Shell) -> Check {
+    shell.write("step.c", "int step(int n) { return n * 3 + 987654321; }");
     shell.write(
         "main.c",
         "int step(int), (*volatile action)(int) = step;
@@ -312,8 +321,57 @@ fn a_profile_survives(shell: &Shell) -> Check {
     );
     let script = "for use in generate use; do
             limpide -O2 -flto -fprofile-$use -c main.c step.c; merged -fprofile-$use main.o step.o; ./a.out
-        done";
-    prints(shell, script, "14999950000\n14999950000")
+        done
+        objdump --disassemble=main a.out | grep -qiE '3ade68b1|0x68b1'";
+    prints(shell, script, "98780431950000\n98780431950000")
+}
+
+fn large_programs_merge_in_groups(shell: &Shell) -> Check {
+    write_two_files(shell);
+    shell.write(
+        "more.c",
+        "int scale(int); int unused(void) { return scale(1); }",
+    );
+    // The room is that of the first two units, so the third starts a group, and `scale` must stay for it.
+    let script = r#"limpide -O2 -flto -c main.c scale.c more.c
+        stored() { size -A $1 | awk '$1 == ".limpide.ir" { print $2 }'; }
+        for room in 1 $(($(stored main.o) + $(stored scale.o))) 100000; do
+            merged --param lto-group-bytes=$room main.o scale.o more.o
+            echo $(./a.out) $(grep -o 'merged-..o' log | sort -u | wc -l) $(defined 'scale|unused')
+        done"#;
+    prints(shell, script, "42 3 scale\n42 2 scale\n42 1")
+}
+
+/// `-std=c11` forbids fusing products and sums, and `-std=gnu11` allows it.
+fn contraction_matters_only_to_floats(shell: &Shell) -> Check {
+    shell.write(
+        "strict.c",
+        "int next(int n) { return n + 1; } double unfused(double x) { return x * x + 1; }",
+    );
+    shell.write(
+        "main.c",
+        "int next(int); double unfused(double);
+         int main(int n, char **words) { return next(n) + unfused(n) * n + n != 5; }",
+    );
+    let script = "limpide -O2 -flto -std=c11 -c strict.c; merged strict.o main.c; ./a.out; defined 'next|unfused'";
+    prints(shell, script, "unfused")?;
+    let fused = "--target=aarch64-linux-gnu -O2 -S -o - -xc - | grep -c fmadd";
+    let caller = r#"__attribute__((optimize("fp-contract=off"))) static int next(int n) { return n + 1; }
+        double f(int n, double x) { return next(n) * x + x; }"#;
+    shell.prints(&format!("echo '{caller}' | limpide {fused}"), "1")
+}
+
+fn the_linker_s_reports_are_of_the_user_s_link(shell: &Shell) -> Check {
+    write_two_files(shell);
+    let script = "limpide -O2 -flto -c scale.c
+        for flag in -flto -fno-lto; do
+            limpide -O2 $flag main.c scale.o -Wl,--dependency-file=rules -o app
+            grep -v ' /\\|^/' rules | tr -d '\\\\' | xargs; grep -c limpide- rules || true
+        done
+        merged main.c scale.o -Wl,--cref,--print-memory-usage > report; ./a.out; defined scale
+        grep -cE 'Cross Reference|Memory region' report";
+    let rules = "app: scale.o scale.o:\n0";
+    prints(shell, script, &format!("{rules}\n{rules}\n42\n\n2"))
 }
 
 fn threads_change_no_byte(shell: &Shell) -> Check {

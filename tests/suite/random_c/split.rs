@@ -1,8 +1,10 @@
-//! A random program that is split over several files must behave the same with `-flto` and without.
+//! A random program that is split over several files must behave the same with `-flto` and without, and with any
+//! profile.
 
-use super::{Mode, agrees, generator};
+use super::{Mode, agrees, program_in_usual_mode};
 use crate::programs::machine;
-use crate::support::{self, LIMPIDE};
+use crate::support::{self, LIMPIDE, Outcome};
+use std::path::Path;
 
 const FILES: usize = 4;
 
@@ -59,42 +61,106 @@ fn split(program: &str, rng: &mut fastrand::Rng) -> Vec<String> {
     files
 }
 
-pub fn check(seed: u64) -> Result<(), String> {
-    let target = machine(["x86_64", "x86_64", "aarch64"][seed as usize % 3]);
+const OBJECTS: [&str; FILES + 1] = ["0.o", "1.o", "2.o", "3.o", "-lm"];
+
+/// Builds programs in one folder, for one target.
+struct Builder<'a> {
+    folder: &'a Path,
+    target: &'static str,
+    seed: u64,
+}
+
+impl Builder<'_> {
+    fn limpide(&self, first: &[&str], rest: &[&str]) -> Outcome {
+        let common = [self.target, "-fverify", "-ffp-contract=off"];
+        support::run(self.folder, LIMPIDE, &[first, &common, rest].concat(), "")
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.folder.join(name), text).unwrap();
+    }
+
+    fn interpret(&self, program: &str) -> Outcome {
+        self.write("whole.c", program);
+        self.limpide(
+            &["run", "--interpret", "-O2", "-fpasses="],
+            &["-w", "whole.c"],
+        )
+    }
+
+    /// Makes the [`OBJECTS`]. The seed alone decides where each function goes, and the flags of each file.
+    fn compile(&self, program: &str, flags: &[&str]) -> Result<(), String> {
+        let mut rng = fastrand::Rng::with_seed(self.seed);
+        for (index, text) in split(program, &mut rng).iter().enumerate() {
+            let name = format!("{index}.c");
+            self.write(&name, text);
+            // The last choice stores nothing, so one file is kept from it.
+            let choices = FLAGS.len() - usize::from(index == 0);
+            let own_flags = FLAGS[rng.usize(..choices)];
+            let rest = [flags, &["-flto", "-c", &name]].concat();
+            self.limpide(own_flags, &rest).expect_status(0)?;
+        }
+        Ok(())
+    }
+
+    fn compare(&self, wanted: &Outcome, flags: &[&str]) -> Result<(), String> {
+        let parts = self.limpide(&[&["run", "-v"], flags].concat(), &OBJECTS);
+        let is_right = agrees(wanted, &parts, Mode::Trapping);
+        parts.expect(is_right, format_args!("the output\n{}", wanted.stdout))?;
+        let is_merged = parts.stderr.contains("merged-0.o") && !parts.stderr.contains("note:");
+        parts.expect(
+            is_merged != flags.contains(&"-fno-lto"),
+            "a merge unless -fno-lto is given",
+        )
+    }
+}
+
+/// A failure keeps its folder.
+fn with_builder(seed: u64, test: fn(&Builder, &str) -> Result<(), String>) -> Result<(), String> {
+    let target = machine(["x86_64", "aarch64", "x86_64"][seed as usize % 3]);
     if target.obstacle().is_some() {
         return Ok(());
     }
-    let mut generator = generator(seed, Mode::Trapping);
-    let program = generator.program();
     let folder = tempfile::tempdir().unwrap();
-    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
-    let limpide = |first: &[&str], rest: &[&str]| {
-        let common = [target.flag, "-fverify", "-w", "-ffp-contract=off"];
-        support::run(folder.path(), LIMPIDE, &[first, &common, rest].concat(), "")
+    let builder = Builder {
+        folder: folder.path(),
+        target: target.flag,
+        seed,
     };
-    write("whole.c", &program);
-    let whole = limpide(&["run", "--interpret", "-O2", "-fpasses="], &["whole.c"]);
+    let result = test(&builder, &program_in_usual_mode(seed));
+    result.inspect_err(|_| drop(folder.keep()))
+}
 
-    let result = whole.expect_status(0).and_then(|()| {
-        for (index, text) in split(&program, &mut generator.rng).iter().enumerate() {
-            let name = format!("{index}.c");
-            write(&name, text);
-            // The last choice stores nothing, so one file is kept from it.
-            let choices = FLAGS.len() - usize::from(index == 0);
-            limpide(
-                FLAGS[generator.rng.usize(..choices)],
-                &["-flto", "-c", &name],
-            )
-            .expect_status(0)?;
-        }
-        for flag in ["-fno-lto", "-flto"] {
-            let parts = limpide(&["run", "-v", flag], &["0.o", "1.o", "2.o", "3.o", "-lm"]);
-            let is_right = agrees(&whole, &parts, Mode::Trapping);
-            parts.expect(is_right, format_args!("the output\n{}", whole.stdout))?;
-            let is_merged = parts.stderr.contains("merged-0.o") && !parts.stderr.contains("note:");
-            parts.expect(is_merged == (flag == "-flto"), "a merge only with -flto")?;
+pub fn check(seed: u64) -> Result<(), String> {
+    with_builder(seed, |builder, program| {
+        let wanted = builder.interpret(program);
+        wanted.expect_status(0)?;
+        builder.compile(program, &["-w"])?;
+        builder.compare(&wanted, &["-fno-lto"])?;
+        builder.compare(&wanted, &["-flto"])?;
+        // As if the program were too large to be merged at once.
+        builder.compare(&wanted, &["--param=lto-group-bytes=30000"])
+    })
+}
+
+pub fn check_with_profiles(seed: u64) -> Result<(), String> {
+    with_builder(seed, |builder, program| {
+        // With other data, a run takes other paths. Another program has the same names, but other code.
+        let with_other_data =
+            program.replace("{1, 0, 3, 4, 0, 6, 7, 8}", "{0, 5, 0, 0, 9, 1, 0, 2}");
+        assert_ne!(with_other_data, program);
+        let stale = program_in_usual_mode(builder.seed + 1);
+        let strict = "-Werror=coverage-mismatch";
+
+        let wanted = builder.interpret(program);
+        builder.compile(program, &["-w", "-fprofile-generate"])?;
+        builder.compare(&wanted, &["-fprofile-generate"])?;
+        builder.compile(program, &["-fprofile-use", strict])?;
+        builder.compare(&wanted, &[])?;
+        for (other, warnings) in [(with_other_data, strict), (stale, "-w")] {
+            builder.compile(&other, &["-fprofile-use", warnings])?;
+            builder.compare(&builder.interpret(&other), &[])?;
         }
         Ok(())
-    });
-    result.inspect_err(|_| drop(folder.keep()))
+    })
 }

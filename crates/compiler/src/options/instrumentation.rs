@@ -28,6 +28,8 @@ pub struct Instrumentation {
     pub update: Option<CounterUpdate>,
     /// `-fprofile-dir=`
     pub counts_folder: Option<PathBuf>,
+    /// `-fprofile-prefix-path=`
+    pub dropped_prefix: Option<PathBuf>,
     /// `-fprofile-abs-path`
     pub has_whole_paths: bool,
     /// `-pg`

@@ -292,6 +292,8 @@ const PROFILING: &[Flag] = &[
         Joined("KIND", instrumentation::update)),
     flag("-fprofile-dir=", "keep the counts in DIR",
         Joined("DIR", |o, folder| set(&mut o.instrumentation.counts_folder, Ok(Some(folder.into()))))),
+    flag("-fprofile-prefix-path=", "... and leave this start of their paths out of their names",
+        Joined("DIR", |o, folder| set(&mut o.instrumentation.dropped_prefix, Ok(Some(folder.into()))))),
     flag("-fprofile-abs-path", "name the sources by their whole paths in the .gcno file",
         Switch(|o, on| o.instrumentation.has_whole_paths = on)),
     flag("-pg", "count calls and time, for gprof", Plain(|o| o.instrumentation.calls_profiler = true)),

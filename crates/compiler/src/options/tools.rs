@@ -43,6 +43,8 @@ pub struct LinkOptions {
     pub flushes_subnormals: bool,
     /// `-gz`, as the linker spells it.
     pub debug_compression: Option<String>,
+    /// `--param lto-group-bytes=`: how much stored code is merged at once.
+    pub group_bytes: Option<usize>,
     /// `-L`.
     pub folders: Vec<PathBuf>,
 }

@@ -34,8 +34,12 @@ pub fn level(options: &mut CompilerOptions, name: &str) -> Result {
     Ok(())
 }
 
-/// `--param` tunes gcc's passes, but for those about the stack protector and the address sanitizer.
+/// `--param` tunes gcc's passes, but for those about the stack protector, the address sanitizer and `-flto`.
 pub fn parameter(options: &mut CompilerOptions, setting: &str) -> Result {
+    if let Some(Ok(bytes)) = setting.strip_prefix("lto-group-bytes=").map(str::parse) {
+        options.link.group_bytes = Some(bytes);
+        return Ok(());
+    }
     let name = setting.split('=').next().unwrap_or(setting);
     let is_tuning = setting.contains('=')
         && !limpide_ir::Sanitizing::has_parameter(name)

@@ -87,7 +87,9 @@ impl Compilation<'_> {
         if let Ok(below_root) = beside_output.strip_prefix("/") {
             return folder.join(below_root);
         }
-        let whole = whole.to_string_lossy();
+        let prefix = self.options.instrumentation.dropped_prefix.as_ref();
+        let shortened = prefix.and_then(|prefix| whole.strip_prefix(prefix).ok());
+        let whole = shortened.unwrap_or(&whole).to_string_lossy();
         let parts: Vec<_> = whole
             .split('/')
             .map(|part| if part == ".." { "^" } else { part })

@@ -14,8 +14,9 @@
 use super::graph::{ArcPlace, ENTRY, EXIT, FlowGraph, NodeId};
 use index_vec::IndexVec;
 use limpide_ir::Type::I64;
+use limpide_ir::edges::split_edge;
 use limpide_ir::{
-    Access, AtomicOp, BinaryOp, Block, Function, GlobalId, Inst, InstId, Intrinsic, IntrinsicCall,
+    Access, AtomicOp, BinaryOp, Function, GlobalId, Inst, InstId, Intrinsic, IntrinsicCall,
     MemoryOrder, Operand,
 };
 
@@ -75,25 +76,15 @@ pub fn insert(
     for (index, arc) in graph.counted_arcs().enumerate() {
         let next = match arc.place {
             ArcPlace::Before(next) => next,
-            ArcPlace::CriticalEdge(from, to) => split_edge(func, from, to),
+            ArcPlace::CriticalEdge(from, to) => {
+                let middle = split_edge(func, from, to);
+                func.terminator(middle)
+            }
             ArcPlace::Nowhere => unreachable!("such arcs all end at the exit, so they form a tree"),
         };
         let offset = (first + index) * COUNTER_BYTES;
         increment(func, Operand::Global(counters, offset as i32), next, update);
     }
-}
-
-/// Returns the jump of the new block.
-fn split_edge(func: &mut Function, from: Block, to: Block) -> InstId {
-    let middle = func.new_block();
-    func.layout.push(middle);
-    let branch = func.terminator(from);
-    func[branch].for_each_successor_mut(|target| {
-        if *target == to {
-            *target = middle;
-        }
-    });
-    func.append(middle, Inst::Jump(to), func.loc(branch))
 }
 
 fn increment(func: &mut Function, counter: Operand, next: InstId, update: CounterUpdate) {

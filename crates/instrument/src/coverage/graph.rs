@@ -10,9 +10,10 @@
 //! equal to what flows out. gcov counts a line each time that control comes to it from elsewhere, or goes round in it.
 
 use index_vec::{IndexVec, define_index_type, index_vec};
+use limpide_analysis::Cfg;
 use limpide_ir::{Attributes, Block, Function, Inst, InstId, Module, SourceOutline};
 use limpide_source::{FileId, Loc, Sources};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 define_index_type! {
     pub struct NodeId = u32;
@@ -86,12 +87,12 @@ impl FlowGraph {
             furthest: None,
         };
         let mut ends = FxHashMap::default();
-        let blocks = reachable_blocks(func);
-        for &block in &blocks {
+        let cfg = Cfg::new(func);
+        for block in blocks_as_written(func, &cfg) {
             ends.insert(block, cutter.cut(block));
         }
         let mut graph = cutter.graph;
-        graph.link_blocks(func, &blocks, &ends);
+        graph.link_blocks(func, &cfg, &ends);
         graph.arcs.sort_by_key(|arc| arc.from);
         graph.close_gaps();
         graph
@@ -104,8 +105,8 @@ impl FlowGraph {
             arcs: Vec::new(),
         };
         let mut ends = FxHashMap::default();
-        let blocks = reachable_blocks(func);
-        for &block in &blocks {
+        let cfg = Cfg::new(func);
+        for block in blocks_as_written(func, &cfg) {
             let node = graph.lines.push(None);
             ends.insert(
                 block,
@@ -116,7 +117,7 @@ impl FlowGraph {
             );
             // A block that leads nowhere gets its fake arc with the other arcs.
             let goes_on = matches!(func[func.terminator(block)], Inst::Return(_))
-                || !successors(func, block).is_empty();
+                || !cfg.successors(block).is_empty();
             if goes_on
                 && func
                     .insts(block)
@@ -125,7 +126,7 @@ impl FlowGraph {
                 graph.link(node, EXIT, ArcKind::Fake, ArcPlace::Nowhere);
             }
         }
-        graph.link_blocks(func, &blocks, &ends);
+        graph.link_blocks(func, &cfg, &ends);
         graph.arcs.sort_by_key(|arc| arc.from);
         graph
     }
@@ -145,7 +146,7 @@ impl FlowGraph {
         });
     }
 
-    fn link_blocks(&mut self, func: &Function, blocks: &[Block], ends: &FxHashMap<Block, Ends>) {
+    fn link_blocks(&mut self, func: &Function, cfg: &Cfg, ends: &FxHashMap<Block, Ends>) {
         let start_of = |block| ArcPlace::Before(func.first(block).expect("it has a terminator"));
         let entry = func.entry();
         self.link(
@@ -159,23 +160,23 @@ impl FlowGraph {
         self.link(returned, EXIT, ArcKind::Jump, ArcPlace::Nowhere);
 
         let mut entries = index_vec![0u32; func.blocks.len()];
-        for &block in blocks {
-            for target in successors(func, block) {
+        for block in blocks_as_written(func, cfg) {
+            for &target in cfg.successors(block) {
                 entries[target] += 1;
             }
         }
-        for &block in blocks {
+        for block in blocks_as_written(func, cfg) {
             let from = ends[&block].last;
             let terminator = func.terminator(block);
             let end = ArcPlace::Before(terminator);
-            let targets = successors(func, block);
+            let targets = cfg.successors(block);
             if let Inst::Return(_) = func[terminator] {
                 self.link(from, returned, ArcKind::FallThrough, end);
             } else if targets.is_empty() {
                 self.link(from, EXIT, ArcKind::Fake, ArcPlace::Nowhere);
             }
             let mut kind = ArcKind::FallThrough;
-            for &target in &targets {
+            for &target in targets {
                 let place = if targets.len() == 1 {
                     end
                 } else if entries[target] == 1 {
@@ -335,24 +336,8 @@ fn statements_by_instruction(
     statements
 }
 
-/// Each once, in the order of the terminator.
-fn successors(func: &Function, block: Block) -> Vec<Block> {
-    let mut targets = Vec::new();
-    func[func.terminator(block)].for_each_successor(|&target| targets.push(target));
-    let mut seen = FxHashSet::default();
-    targets.retain(|&target| seen.insert(target));
-    targets
-}
-
-/// In the order of the source.
-fn reachable_blocks(func: &Function) -> Vec<Block> {
-    let mut is_reached: IndexVec<Block, bool> = index_vec![false; func.blocks.len()];
-    let mut pending = vec![func.entry()];
-    while let Some(block) = pending.pop() {
-        if !std::mem::replace(&mut is_reached[block], true) {
-            func[func.terminator(block)].for_each_successor(|&target| pending.push(target));
-        }
-    }
+/// The reachable ones, in the order of the source. Stored counts depend on this order, and on that of the successors.
+fn blocks_as_written<'a>(func: &'a Function, cfg: &'a Cfg) -> impl Iterator<Item = Block> + 'a {
     let blocks = func.layout.iter().copied();
-    blocks.filter(|&block| is_reached[block]).collect()
+    blocks.filter(|&block| cfg.is_reachable(block))
 }

@@ -176,3 +176,30 @@ pub fn instrument(module: &mut Module, request: &ProfileRequest) {
     };
     runtime::register(module, &unit, request.version, request.counts_path);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::coverage::graph::FlowArc;
+    use limpide_ir::{Linking, Target};
+
+    /// If this fails, stored profiles no longer mean what they did: raise [`FORMAT`], and then mend the numbers.
+    #[test]
+    fn a_stored_profile_keeps_its_meaning() {
+        let source = "function f(x) {
+            L1: if x < 0 goto L3
+                switch x (1: L2, 2: L3, 3: L2) else goto L1
+            L2: f(x)
+                goto L1
+            L3: return
+            }";
+        let mut module = Module::new(Target::X86_64, Linking::FixedExecutable, Default::default());
+        limpide_ir::text::parse_into(&mut module, source).unwrap();
+        let plan = CountingPlan::new(0, &module, b"unit");
+        let ends = |arc: &FlowArc| (arc.from.raw(), arc.to.raw());
+        let counted: Vec<_> = plan.graph.counted_arcs().map(ends).collect();
+        assert_eq!(counted, [(3, 4), (4, 5), (4, 3), (5, 3), (6, 7)]);
+        assert_eq!(plan.name_checksum, 1_962_804_763);
+        assert_eq!(plan.graph_checksum, 1_165_250_079);
+    }
+}

@@ -73,6 +73,10 @@ pub const SWITCHES: Spellings<SwitchField> = &[
     ("store-merging", |it| &mut it.merge_accesses),
     ("plt", |it| &mut it.plt),
     ("shrink-wrap", |it| &mut it.shrink_wrap),
+    ("reorder-functions", |it| &mut it.reorder_functions),
+    ("reorder-blocks-and-partition", |it| {
+        &mut it.partition_blocks
+    }),
     ("stack-clash-protection", |it| {
         &mut it.protections.probe_stack
     }),

@@ -64,6 +64,10 @@ pub struct Settings {
     pub keep_frame_pointer: bool,
     /// The prologue may be left out of the paths that need no frame.
     pub shrink_wrap: bool,
+    /// A profile may move the function to `.text.hot` or `.text.unlikely`.
+    pub reorder_functions: bool,
+    /// A profile may move some of its blocks to `.text.unlikely`.
+    pub partition_blocks: bool,
     /// Calls to another module go through the procedure linkage table, and not straight through the GOT.
     pub plt: bool,
     /// The function's address is a multiple of at least this.
@@ -262,6 +266,8 @@ impl Default for Settings {
             unwind_tables: true,
             keep_frame_pointer: false,
             shrink_wrap: true,
+            reorder_functions: true,
+            partition_blocks: true,
             plt: true,
             function_align: 1,
             patchable_entry: PatchableEntry::default(),

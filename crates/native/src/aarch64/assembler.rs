@@ -312,11 +312,23 @@ impl<'a> Assembler<'a> {
             return self.buffer.body.line(format_args!("\t{printed}"));
         }
         let distance = match inst.branch_target() {
-            Some(label) => i64::from(self.buffer.labels[label]) - i64::from(self.buffer.offset()),
+            Some(label) => self.distance_to(label, inst),
             None => 0,
         };
         let word = encode(inst, distance);
         self.buffer.body.extend_from_slice(&word.to_le_bytes());
+    }
+
+    /// What a jump or a branch that starts here holds. The linker fills in one that leaves its part of the function.
+    fn distance_to(&mut self, label: Label, inst: &Inst) -> i64 {
+        let offset = self.buffer.offset();
+        let kind = Link::Jump.row().relocation.kind;
+        if let Some(field) = self.buffer.crossing(offset, kind, label) {
+            assert!(matches!(inst, Inst::Jump(_)), "a branch stays in its part");
+            self.buffer.relocations.push(field);
+            return 0;
+        }
+        i64::from(self.buffer.labels[label]) - i64::from(offset)
     }
 
     /// Tells the linker of the symbol that the next instruction names, if it names one.

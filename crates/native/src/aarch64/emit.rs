@@ -19,6 +19,7 @@ use limpide_ir::{self as ir, InstId, Operand, Type};
 impl Emission for AArch64<'_> {
     /// Loads and arithmetic are separate here, so a dispatch takes a little more than on x86-64.
     const MAX_DUPLICATED_OPS: usize = 16;
+    const HAS_FAR_BRANCHES: bool = false;
 
     fn begin(&mut self, used: RegSet) {
         self.out.set_used_registers(self.func, used);

@@ -116,6 +116,7 @@ impl Trace {
 
         let mut end = code.end();
         for point in points.iter_mut().rev() {
+            end = end.min(code.part_at(point.start).end);
             point.end = end;
             point.has_code = code.has_instructions(point.start..end);
             if point.returns_to == 0 {

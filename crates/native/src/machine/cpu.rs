@@ -143,6 +143,8 @@ pub enum FrameState {
 pub trait Emission: Framing {
     /// The most operations that are copied to save one jump.
     const MAX_DUPLICATED_OPS: usize;
+    /// Whether a conditional branch can reach another section, wherever the linker puts that.
+    const HAS_FAR_BRANCHES: bool;
 
     /// What comes before the prologue, in a function whose code names the registers in `used`.
     fn begin(&mut self, used: RegSet);

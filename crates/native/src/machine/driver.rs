@@ -15,6 +15,7 @@ use super::draft::MachineDraft;
 use super::finish::Finisher;
 use super::frame::{Anchors, FramePlan, STACK_ALIGN};
 use super::layout::CodeLayout;
+use super::partition::{Partition, may_split};
 use super::rewrite::{AllocatedCode, rewrite};
 use super::shrink_wrap::{ShrinkWrapping, may_delay_prologue};
 use super::slots::{SlotDemand, SlotOffsets};
@@ -23,6 +24,7 @@ use super::{MachineBuilder, MachineFunction};
 use crate::code::{FunctionCode, StackUse};
 use crate::debug::{Decisions, describe_optimized, describe_unoptimized};
 use crate::options::NativeOptions;
+use crate::parts::PartKind;
 use crate::regalloc::{Allocation, RegisterAllocator, RegisterFile};
 use crate::report::{BackEndReport, SelectionReport};
 use limpide_ir::debug::code::FramePlace;
@@ -145,7 +147,11 @@ pub fn compile<C: Rewriting + Emission>(
     if may_delay_prologue && !anchors.has_frame_pointer && C::may_shrink_wrap(&frame) {
         wrapping.delay_prologue(body, |piece| code.needs_frame(body, piece));
     }
-    layout.compute(body, |piece| {
+    let mut partition = None;
+    if options.optimize && may_split(func, module) {
+        partition = Partition::choose::<C>(body, code, survey);
+    }
+    layout.compute(body, partition, |piece| {
         !code.ops_of(body, piece).is_empty() || wrapping.starts_with_prologue(body, piece)
     });
     let first_label = cpu.buffer().new_labels(body.piece_count());
@@ -163,6 +169,7 @@ pub fn compile<C: Rewriting + Emission>(
         wrapping,
         layout,
         first_label,
+        part: PartKind::Hot,
         trace: records.map(|_| Vec::new()),
     };
     finisher.run(alignment)?;

@@ -26,6 +26,7 @@ use super::{MachineBody, Operation};
 use crate::code::Label;
 use crate::debug::trace::{Behaviour, Emitted};
 use crate::options::NativeOptions;
+use crate::parts::PartKind;
 use crate::settings::{is_for_size, keeps_statements_apart};
 use limpide_ir::Function;
 use limpide_source::{Diagnostic, Stage};
@@ -51,6 +52,8 @@ pub struct Finisher<'a, 'f, C: Emission> {
     pub layout: &'a CodeLayout,
     /// There is one for each piece, by [`CodePiece::index`].
     pub first_label: Label,
+    /// The one that is being emitted.
+    pub part: PartKind,
     /// Present if a debugger is to be told of optimized code.
     pub trace: Option<Vec<Emitted>>,
 }
@@ -75,12 +78,19 @@ impl<C: Emission> Finisher<'_, '_, C> {
         // How often the previous piece falls into this one.
         let mut fall_through = 0.0;
         for (position, &piece) in layout.order.iter().enumerate() {
-            if aligns_loops && let Some(padding) = alignment.padding(body, piece, fall_through) {
+            if layout.part_of(body, piece) != self.part {
+                self.start_cold_part();
+            }
+            if aligns_loops
+                && self.part == PartKind::Hot
+                && let Some(padding) = alignment.padding(body, piece, fall_through)
+            {
                 self.note(Emitted::Padding);
                 self.cpu.align(padding.log2, padding.max_skip);
             }
             state = self.start_piece(piece, state);
             let next = layout.order.get(position + 1).copied();
+            let next = next.filter(|&next| layout.part_of(body, next) == self.part);
             self.emit_piece(piece, next, state)?;
 
             let to_next = layout
@@ -95,6 +105,17 @@ impl<C: Emission> Finisher<'_, '_, C> {
         self.note(Emitted::LandingPads);
         self.cpu.end(self.frame);
         Ok(())
+    }
+
+    fn start_cold_part(&mut self) {
+        self.part = PartKind::Cold;
+        let labels = self.cpu.buffer().split();
+        self.cpu.label(labels.hot_end);
+        // The gap must not be empty. In text, the label fills it.
+        if !self.cpu.buffer().is_text {
+            self.cpu.trap();
+        }
+        self.cpu.label(labels.cold_start);
     }
 
     /// Adds what is about to be emitted to the trace.
@@ -315,12 +336,14 @@ impl<C: Emission> Finisher<'_, '_, C> {
         None
     }
 
-    /// Inline assembly may define labels, and beside a call or a prologue, a jump costs too little to matter.
+    /// Inline assembly may define labels, and beside a call or a prologue, a jump costs too little to matter. The
+    /// branches of another part may not reach from here.
     fn may_duplicate(&self, piece: CodePiece) -> bool {
         let is_obstacle = |it: &AllocatedOp<C::Op>| {
             matches!(C::classify(&it.op), OpClass::InlineAsm | OpClass::Call)
         };
-        !self.wrapping.starts_with_prologue(self.body, piece)
+        self.layout.part_of(self.body, piece) == self.part
+            && !self.wrapping.starts_with_prologue(self.body, piece)
             && !self.code.ops_of(self.body, piece).iter().any(is_obstacle)
     }
 

@@ -10,9 +10,11 @@
 //! on the edge from B to D: x0 = x1         D: ...
 //! ```
 //!
-//! Linear.
+//! If the function is [split](super::partition), its cold pieces then move to the end. Linear.
 
+use super::partition::Partition;
 use super::{BlockId, EdgeId, MachineBody, Pin};
+use crate::parts::PartKind;
 use index_vec::IndexVec;
 use limpide_analysis::refill;
 
@@ -60,6 +62,7 @@ struct PlacedPin {
 #[derive(Default)]
 pub struct CodeLayout {
     pub order: Vec<CodePiece>,
+    partition: Option<Partition>,
     /// Where the code for each edge and each block really starts, once empty pieces are skipped.
     edge_targets: IndexVec<EdgeId, CodePiece>,
     block_targets: IndexVec<BlockId, Option<CodePiece>>,
@@ -79,8 +82,18 @@ pub struct CodeLayout {
 
 impl CodeLayout {
     /// `has_code` tells whether a piece has any instruction, apart from a jump along its only edge.
-    pub fn compute(&mut self, body: &MachineBody, has_code: impl Fn(CodePiece) -> bool) {
-        self.skip_empty_pieces(body, has_code);
+    pub fn compute(
+        &mut self,
+        body: &MachineBody,
+        partition: Option<Partition>,
+        has_code: impl Fn(CodePiece) -> bool,
+    ) {
+        let must_keep = |piece| {
+            partition
+                .as_ref()
+                .is_some_and(|it| it.must_keep(body, piece))
+        };
+        self.skip_empty_pieces(body, |piece| has_code(piece) || must_keep(piece));
         self.move_pins(body);
         self.choose_lead_ins(body);
         self.fixed.clear();
@@ -111,6 +124,19 @@ impl CodeLayout {
                     self.place_chain(body, piece, None);
                 }
             }
+        }
+        if let Some(partition) = &partition {
+            self.order
+                .sort_by_key(|&piece| partition.part_of(body, piece));
+        }
+        self.partition = partition;
+    }
+
+    #[inline]
+    pub fn part_of(&self, body: &MachineBody, piece: CodePiece) -> PartKind {
+        match &self.partition {
+            Some(partition) => partition.part_of(body, piece),
+            None => PartKind::Hot,
         }
     }
 

@@ -10,7 +10,7 @@
 //! | Allocate registers | [`crate::regalloc`] |
 //! | Apply the allocation | `rewrite` |
 //! | Lay out the frame | `frame`, `slots`, `shrink_wrap` |
-//! | Order and emit the code | `layout`, `alignment`, `finish` |
+//! | Order and emit the code | `partition`, `layout`, `alignment`, `finish` |
 
 mod alignment;
 mod asm;
@@ -24,6 +24,7 @@ mod facts;
 mod finish;
 pub(crate) mod frame;
 pub(crate) mod layout;
+pub(crate) mod partition;
 pub(crate) mod patterns;
 pub(crate) mod rewrite;
 mod select;

@@ -1,10 +1,13 @@
 //! Decides what goes into a unit's object file.
 
-use super::fragment::{Anchor, CodePayload, DataPayload, Fixup, FixupKind, ObjectFile, Payload};
-use super::sections::{Contents, STACK_NOTE, Section, Sections};
+use super::fragment::{
+    Anchor, CodePayload, DataPayload, Fixup, FixupKind, FragmentId, ObjectFile, Payload,
+};
+use super::sections::{Contents, STACK_NOTE, Section, SectionId, Sections};
 use super::symbols::ObjectSymbols;
 use super::{CompiledUnit, PRODUCER, Sink, dwarf, exceptions, patching, pools, unwind};
 use crate::code::{CodeSymbol, FunctionCode, Runtime};
+use crate::parts::CodePart;
 use index_vec::IndexVec;
 use limpide_ir::{DataRef, DataRefKind, Definition, Initializer};
 use limpide_source::Diagnostic;
@@ -51,13 +54,33 @@ fn add_function<'a>(unit: &CompiledUnit, file: &mut ObjectFile<'a>, code: &'a Fu
     if let Some(prefix) = patching::prefix(unit, code) {
         file.add_data(section, code.align, DataPayload::of(prefix));
     }
-    let function = CodePayload {
+    let fragment = add_part(file, section, code.align, code, code.hot_part());
+    file.label(fragment, CodeSymbol::Global(code.global));
+    if let Some(part) = code.cold_part() {
+        let section = file.sections.for_cold_part(unit.module, code, unit.options);
+        let instruction_align = unit.machine.nop.len() as u32;
+        add_part(file, section, instruction_align, code, part);
+    }
+}
+
+fn add_part<'a>(
+    file: &mut ObjectFile<'a>,
+    section: SectionId,
+    align: u32,
+    code: &'a FunctionCode,
+    part: CodePart,
+) -> FragmentId {
+    let payload = CodePayload {
         code,
+        part,
         lines: Vec::new(),
         handlers: None,
     };
-    let fragment = file.add(section, code.align, Payload::Code(function));
-    file.label(fragment, CodeSymbol::Global(code.global));
+    let fragment = file.add(section, align, Payload::Code(payload));
+    if let Some(label) = part.label {
+        file.label(fragment, CodeSymbol::Label(code.global, label));
+    }
+    fragment
 }
 
 fn add_variables<'a>(unit: &CompiledUnit<'a>, file: &mut ObjectFile<'a>) {

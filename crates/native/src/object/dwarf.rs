@@ -3,12 +3,16 @@
 use super::fragment::{Anchor, DataPayload, Fixup, FixupKind, FragmentId, ObjectFile, Payload};
 use super::sections::{Section, Sections};
 use super::{CompiledUnit, Sink};
-use crate::code::CodeSymbol;
+use crate::code::{CodeSymbol, FunctionCode};
+use crate::parts::PartKind;
 use limpide_dwarf::{
     CodeForm, DebugSection, DebugUnit, DescribedCode, Dwarf, Field, FieldValue, LinkableBytes,
 };
 use limpide_ir::{GlobalId, GlobalKind, Linkage};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
+
+/// The functions in which an offset is no distance from the start: those that are text, or are split.
+type IrregularCode<'a> = FxHashMap<GlobalId, &'a FunctionCode>;
 
 pub fn add_sections(unit: &CompiledUnit, file: &mut ObjectFile, sink: Sink) {
     let Dwarf {
@@ -31,9 +35,14 @@ pub fn add_sections(unit: &CompiledUnit, file: &mut ObjectFile, sink: Sink) {
     if has_line_directives {
         file.source_paths = paths;
         let mut rows = rows.into_iter();
+        let mut own_rows = Vec::new();
         for fragment in &mut file.fragments {
             if let Payload::Code(function) = &mut fragment.payload {
-                function.lines = rows.next().expect("each function has its rows");
+                // A cold part follows its function.
+                if function.part.kind == PartKind::Hot {
+                    own_rows = rows.next().expect("each function has its rows");
+                }
+                function.lines = own_rows.clone();
             }
         }
     }
@@ -43,13 +52,14 @@ pub fn add_sections(unit: &CompiledUnit, file: &mut ObjectFile, sink: Sink) {
     for (kind, contents) in &sections {
         fragments.push(add_empty_fragment(unit, file, *kind, contents));
     }
-    let in_text = unit.functions.iter().filter(|code| code.is_text);
-    let in_text: FxHashSet<GlobalId> = in_text.map(|code| code.global).collect();
+    let is_irregular = |code: &&FunctionCode| code.is_text || code.parts.is_some();
+    let irregular = unit.functions.iter().filter(is_irregular);
+    let irregular: IrregularCode = irregular.map(|code| (code.global, code)).collect();
     for ((kind, contents), own) in sections.into_iter().zip(&fragments) {
         let is_left_to_assembler = has_line_directives && kind == DebugSection::Lines;
         if !is_left_to_assembler {
             let mut payload = DataPayload::of(contents.bytes);
-            let fixup_of = |&field| fixup(field, own, &fragments, &in_text);
+            let fixup_of = |&field| fixup(field, own, &fragments, &irregular);
             payload.fixups = contents.fields.iter().map(fixup_of).collect();
             file.fragments[own.fragment].payload = Payload::Data(payload);
         }
@@ -72,6 +82,7 @@ fn described_functions<'a>(file: &ObjectFile<'a>, sink: Sink) -> Vec<DescribedCo
         functions.push(DescribedCode {
             global: code.global,
             size: code.end(),
+            gap: code.gap(),
             form,
             debug: code.debug.as_deref().expect("it was compiled with -g"),
         });
@@ -153,7 +164,7 @@ fn fixup(
     field: Field,
     own: &DebugFragment,
     all: &[DebugFragment],
-    in_text: &FxHashSet<GlobalId>,
+    irregular: &IrregularCode,
 ) -> Fixup {
     let holding = |kind, target, addend| Fixup {
         offset: field.offset.into(),
@@ -164,14 +175,15 @@ fn fixup(
     };
     let symbol = |global| Anchor::Symbol(CodeSymbol::Global(global));
     match field.value {
-        // Encoded code needs no label but that of its start.
-        FieldValue::Code(function, point) if !in_text.contains(&function) => {
-            let addend = i64::from(point.offset) + i64::from(point.is_inside);
-            holding(FixupKind::Address, Anchor::Code(function, 0), addend)
-        }
         FieldValue::Code(function, point) => {
-            let target = Anchor::Code(function, point.offset);
-            holding(FixupKind::Address, target, point.is_inside.into())
+            // Encoded code needs no label but that of its start.
+            let labelled = match irregular.get(&function) {
+                Some(code) if code.is_text => point.offset,
+                Some(code) => code.part_at(point.offset).start,
+                None => 0,
+            };
+            let addend = i64::from(point.offset - labelled) + i64::from(point.is_inside);
+            holding(FixupKind::Address, Anchor::Code(function, labelled), addend)
         }
         FieldValue::Global(global) => holding(FixupKind::Address, symbol(global), 0),
         FieldValue::ThreadOffset(global) => holding(FixupKind::ThreadOffset, symbol(global), 0),

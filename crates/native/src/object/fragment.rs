@@ -11,9 +11,10 @@
 use super::sections::{SectionId, Sections};
 use super::symbols::ObjectSymbols;
 use crate::code::{CodeSymbol, FunctionCode};
+use crate::parts::{CodePart, PartKind};
 use index_vec::IndexVec;
 use limpide_dwarf::LineRow;
-use limpide_ir::GlobalId;
+use limpide_ir::{GlobalId, Module};
 use smallvec::SmallVec;
 use std::borrow::Cow;
 
@@ -47,6 +48,7 @@ pub enum Payload<'a> {
 
 pub struct CodePayload<'a> {
     pub code: &'a FunctionCode,
+    pub part: CodePart,
     /// Empty unless the assembler is to make a line table.
     pub lines: Vec<LineRow>,
     pub handlers: Option<Handlers>,
@@ -104,6 +106,14 @@ pub enum FixupKind {
     FromFragment,
     /// From another place in the target's section.
     From(Anchor),
+}
+
+impl CodePayload<'_> {
+    /// The symbol of a cold part, which is only there for whoever reads a backtrace or a profile.
+    pub fn cold_name(&self, module: &Module) -> Option<String> {
+        let is_cold = self.part.kind == PartKind::Cold;
+        is_cold.then(|| format!("{}.cold", module.name_of(self.code.global)))
+    }
 }
 
 impl SectionFragment<'_> {
@@ -174,7 +184,12 @@ impl<'a> ObjectFile<'a> {
         self.fragments[fragment].labels.push(symbol);
     }
 
+    /// The first part of each.
     pub fn functions(&self) -> impl Iterator<Item = &CodePayload<'a>> {
+        self.code_parts().filter(|it| it.part.kind == PartKind::Hot)
+    }
+
+    pub fn code_parts(&self) -> impl Iterator<Item = &CodePayload<'a>> {
         self.fragments
             .iter()
             .filter_map(|fragment| match &fragment.payload {

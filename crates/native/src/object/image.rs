@@ -8,7 +8,9 @@ use super::sections::SectionId;
 use super::symbols::{SymbolBinding, SymbolKind, SymbolMap, SymbolOrigin};
 use super::{CompiledUnit, ObjectTarget, PRODUCER};
 use crate::code::{CodeSymbol, Mark};
+use crate::parts::PartKind;
 use index_vec::IndexVec;
+use limpide_ir::GlobalId;
 use rustc_hash::FxHashMap;
 
 /// Some bytes of a section.
@@ -57,9 +59,17 @@ pub struct SectionImage {
 /// What a label of a function's pool stands for.
 #[derive(Clone, Copy)]
 enum PoolEntry {
-    Table(Extent),
+    /// A jump table, or a part of the function itself.
+    Fixed(Extent),
     /// An index into [`Image::constants`].
     Constant(usize),
+}
+
+#[derive(Clone, Copy)]
+struct ColdExtent {
+    /// In the body of its function.
+    start: u32,
+    extent: Extent,
 }
 
 pub struct Image<'a> {
@@ -70,6 +80,9 @@ pub struct Image<'a> {
     /// Each needs a symbol, since the linker moves them one by one. It could not tell which is meant by an offset in
     /// their section, which on x86-64 is less by the rest of the instruction.
     pub constants: Vec<Extent>,
+    /// The name and the place of each.
+    pub cold_symbols: Vec<(String, Extent)>,
+    cold_parts: FxHashMap<GlobalId, ColdExtent>,
     fragments: IndexVec<FragmentId, Extent>,
     pools: FxHashMap<CodeSymbol, PoolEntry>,
 }
@@ -86,6 +99,8 @@ impl<'a> Image<'a> {
             sections: file.sections.list.iter().map(empty).collect(),
             symbols: SymbolMap::new(unit.module, None),
             constants: Vec::new(),
+            cold_symbols: Vec::new(),
+            cold_parts: FxHashMap::default(),
             fragments: IndexVec::with_capacity(file.fragments.len()),
             pools: FxHashMap::default(),
         };
@@ -93,6 +108,14 @@ impl<'a> Image<'a> {
             let extent = image.append(fragment);
             image.fragments.push(extent);
             image.place_labels(fragment, extent);
+            if let Payload::Code(function) = &fragment.payload
+                && let Some(name) = function.cold_name(unit.module)
+            {
+                let start = function.part.start;
+                let cold = ColdExtent { start, extent };
+                image.cold_parts.insert(function.code.global, cold);
+                image.cold_symbols.push((name, extent));
+            }
         }
         for info in file.symbols.iter() {
             if let SymbolOrigin::Alias(target) = info.origin {
@@ -110,7 +133,10 @@ impl<'a> Image<'a> {
     fn append(&mut self, fragment: &SectionFragment) -> Extent {
         let producer;
         let (bytes, size): (&[u8], u64) = match &fragment.payload {
-            Payload::Code(function) => (&function.code.body, function.code.end().into()),
+            Payload::Code(function) => (
+                &function.code.body[function.part.range()],
+                function.part.size().into(),
+            ),
             Payload::Data(data) => (&data.bytes, data.size),
             Payload::Producer => {
                 producer = format!("\0{PRODUCER}\0");
@@ -145,17 +171,20 @@ impl<'a> Image<'a> {
                 self.constants.push(extent);
                 PoolEntry::Constant(self.constants.len() - 1)
             } else {
-                PoolEntry::Table(extent)
+                PoolEntry::Fixed(extent)
             };
             for &label in &fragment.labels {
-                self.pools.insert(label, entry);
+                if let CodeSymbol::Label(..) = label {
+                    self.pools.insert(label, entry);
+                }
             }
-            return;
         }
         for &symbol in &fragment.labels {
             self.symbols.set(symbol, Some(extent));
         }
-        if let Payload::Code(function) = &fragment.payload {
+        if let Payload::Code(function) = &fragment.payload
+            && function.part.kind == PartKind::Hot
+        {
             for &(offset, mark) in &function.code.marks {
                 if let Mark::Global(label) = mark {
                     self.symbols
@@ -168,8 +197,12 @@ impl<'a> Image<'a> {
     fn resolve_fields(&mut self, fragment: &SectionFragment, start: Extent) {
         match &fragment.payload {
             Payload::Code(function) => {
+                let part = function.part;
                 for field in &function.code.relocations {
-                    let place = start.at(field.offset.into());
+                    if !part.holds(field.offset) {
+                        continue;
+                    }
+                    let place = start.at((field.offset - part.start).into());
                     self.relocate(
                         place,
                         field.kind,
@@ -222,11 +255,16 @@ impl<'a> Image<'a> {
     fn place_of(&self, anchor: Anchor) -> Option<Extent> {
         match anchor {
             Anchor::Symbol(label @ CodeSymbol::Label(..)) => Some(match self.pools[&label] {
-                PoolEntry::Table(extent) => extent,
+                PoolEntry::Fixed(extent) => extent,
                 PoolEntry::Constant(index) => self.constants[index],
             }),
             Anchor::Symbol(symbol) => self.symbols.get(symbol),
             Anchor::Code(function, offset) => {
+                if let Some(cold) = self.cold_parts.get(&function)
+                    && offset >= cold.start
+                {
+                    return Some(cold.extent.at((offset - cold.start).into()));
+                }
                 let start = self.symbols.get(CodeSymbol::Global(function))?;
                 Some(start.at(offset.into()))
             }
@@ -248,7 +286,7 @@ impl<'a> Image<'a> {
         let Some(info) = self.file.symbols.get(symbol) else {
             return match self.pools[&symbol] {
                 PoolEntry::Constant(index) => Some(LinkTarget::Constant(index)),
-                PoolEntry::Table(_) => None,
+                PoolEntry::Fixed(_) => None,
             };
         };
         let is_private = info.binding == SymbolBinding::Local || !info.is_named;

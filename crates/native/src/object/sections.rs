@@ -18,6 +18,9 @@ index_vec::define_index_type! {
 /// An empty section, which tells the linker that the stack need not be executable.
 pub const STACK_NOTE: &str = ".note.GNU-stack";
 
+const HOT_CODE: &str = ".text.hot";
+const COLD_CODE: &str = ".text.unlikely";
+
 /// Code reaches its data through signed 32-bit distances.
 const MAX_INITIALIZED_BYTES: u64 = 1 << 31;
 
@@ -78,6 +81,18 @@ impl Contents {
                 elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_TLS
             }
         }
+    }
+}
+
+/// The linker gathers each kind, so that hot code shares its pages and cache lines with no other.
+fn usual_code_section(function: &Global, code: &FunctionCode) -> &'static str {
+    let may_move = code.settings.reorder_functions;
+    if may_move && function.has(Attributes::OFTEN_RUN) {
+        HOT_CODE
+    } else if may_move && function.has(Attributes::NEVER_RUN) {
+        COLD_CODE
+    } else {
+        Contents::Code.section_name()
     }
 }
 
@@ -169,7 +184,8 @@ impl Sections {
         };
         for code in functions {
             if module.globals[code.global].is_defined() {
-                sections.place(module, code.global, Contents::Code, options);
+                let usual = usual_code_section(&module.globals[code.global], code);
+                sections.place(module, code.global, Contents::Code, usual, options);
             }
         }
         sections.place_variables(module, options)?;
@@ -190,7 +206,7 @@ impl Sections {
                 continue;
             }
             let contents = Contents::of(global, data, module.linking);
-            let section = self.place(module, id, contents, options);
+            let section = self.place(module, id, contents, contents.section_name(), options);
             if self.list[section].takes_no_room() {
                 if global.section.is_some() && !is_all_zeros(data) {
                     return Err(error_about(
@@ -216,6 +232,7 @@ impl Sections {
         module: &Module,
         id: GlobalId,
         contents: Contents,
+        usual: &str,
         options: &NativeOptions,
     ) -> SectionId {
         let global = &module.globals[id];
@@ -228,16 +245,6 @@ impl Sections {
             flags |= elf::SHF_GNU_RETAIN;
             is_alone = true;
         }
-        // The linker gathers each kind, so that hot code shares its pages and cache lines with no other.
-        let usual = if contents != Contents::Code {
-            contents.section_name()
-        } else if global.has(Attributes::OFTEN_RUN) {
-            ".text.hot"
-        } else if global.has(Attributes::NEVER_RUN) {
-            ".text.unlikely"
-        } else {
-            contents.section_name()
-        };
         let section = match global.section {
             Some(name) => self.named(&module.names.text(name), flags),
             None if is_alone => self.named(&format!("{usual}.{}", module.name_of(id)), flags),
@@ -249,6 +256,23 @@ impl Sections {
 
     pub fn of_function(&self, code: &FunctionCode) -> SectionId {
         self.of_global[code.global].expect("the unit defines the function")
+    }
+
+    /// A cold part refers to its function, so it shares a section only if that does.
+    pub fn for_cold_part(
+        &mut self,
+        module: &Module,
+        code: &FunctionCode,
+        options: &NativeOptions,
+    ) -> SectionId {
+        let flags = Contents::Code.flags();
+        if options.function_sections || module.globals[code.global].has(Attributes::RETAINED) {
+            return self.named(
+                &format!("{COLD_CODE}.{}", module.name_of(code.global)),
+                flags,
+            );
+        }
+        self.named(COLD_CODE, flags)
     }
 
     /// The section of this name, which allows whatever any of its members needs.

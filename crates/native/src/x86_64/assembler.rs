@@ -207,6 +207,9 @@ impl<'a> Assembler<'a> {
             return buffer.finish();
         }
         relaxation.shift(entry_length);
+        if buffer.part_labels.is_some() {
+            relaxation.lengthen(|offset, target| buffer.other_part(offset, target).is_some());
+        }
         relaxation.settle(&mut buffer.labels);
         relaxation.move_offsets(buffer.marks.iter_mut().map(|(offset, _)| offset));
         relaxation.move_offsets(buffer.relocations.iter_mut().map(|field| &mut field.offset));
@@ -242,8 +245,14 @@ fn fill_placeholders(buffer: &mut Buffer, draft: &[u8], relaxation: &Relaxation<
 
 fn write_jump(buffer: &mut Buffer, jump: LocalJump, length: u32) {
     let end = buffer.offset() + length;
-    let distance = i64::from(buffer.labels[jump.target]) - i64::from(end);
+    let mut distance = i64::from(buffer.labels[jump.target]) - i64::from(end);
     let is_short = length == LocalJump::SHORT_LENGTH;
+    if !is_short && let Some(mut field) = buffer.crossing(end - 4, elf::R_X86_64_PC32, jump.target)
+    {
+        field.addend -= 4;
+        buffer.relocations.push(field);
+        distance = 0;
+    }
     let instance = match jump.condition {
         None if is_short => FormInstance::bare(Form::JmpShort.row()),
         None => FormInstance::bare(Form::Jmp.row()),

@@ -161,11 +161,7 @@ fn inline_all(func: &mut Function, sites: &[InlineSite], cx: &mut Context) -> bo
 
     for InlineSite { callee, .. } in sites {
         cx.inlined_depth = cx.inlined_depth.max(callee.depth + 1);
-        settings::inherit(
-            &mut func.settings,
-            &callee.func.settings,
-            &cx.module.settings,
-        );
+        settings::inherit(&mut func.settings, &callee.func, &cx.module.settings);
     }
     cx.settings = func.settings;
     edit::remove_never_run(func, cx);

@@ -12,15 +12,20 @@ pub fn obstacle(caller: &Settings, body: &Function, default: &Settings) -> Optio
     // A callee that asked for nothing special can do with whatever its caller asked for.
     let options = other_options(callee, default);
     let options_agree = options == *default || options == other_options(caller, default);
+    let contractions_agree = [caller.contraction, default.contraction]
+        .contains(&callee.contraction)
+        || !has_floats(body);
     let is_less_protected = caller.protections.stack_protector < callee.protections.stack_protector
         || (callee.protections.probe_stack && !caller.protections.probe_stack);
 
     if !caller.features.includes(callee.features) {
         Some("it is for a processor with more features")
-    } else if caller.general_registers_only && body.vars.iter().any(|var| !var.ty.is_int()) {
+    } else if caller.general_registers_only && has_floats(body) {
         Some("it needs registers that the caller may not use")
     } else if stricter(caller.float, callee.float) != caller.float {
         Some("its floating-point mode is stricter")
+    } else if !contractions_agree {
+        Some("only one of the two may fuse products and sums")
     } else if is_less_protected {
         Some("it is better protected")
     } else if checks_addresses(caller) != checks_addresses(callee) {
@@ -33,9 +38,13 @@ pub fn obstacle(caller: &Settings, body: &Function, default: &Settings) -> Optio
 }
 
 /// What a caller takes on from a callee that is inlined whatever its settings are.
-pub fn inherit(caller: &mut Settings, callee: &Settings, default: &Settings) {
+pub fn inherit(caller: &mut Settings, body: &Function, default: &Settings) {
+    let callee = &body.settings;
     caller.float = stricter(caller.float, callee.float);
-    if callee.contraction == Contraction::Off {
+    if callee.contraction == Contraction::Off
+        && caller.contraction != Contraction::Off
+        && has_floats(body)
+    {
         caller.contraction = Contraction::Off;
     }
     // A caller that refuses the default canary may be one that sets it up.
@@ -52,8 +61,11 @@ fn other_options(settings: &Settings, default: &Settings) -> Settings {
         level: default.level,
         features: default.features,
         float: default.float,
+        contraction: default.contraction,
         signed_overflow: default.signed_overflow,
         strict_aliasing: default.strict_aliasing,
+        reorder_functions: default.reorder_functions,
+        partition_blocks: default.partition_blocks,
         function_align: default.function_align,
         patchable_entry: default.patchable_entry,
         saves_all_registers: default.saves_all_registers,
@@ -61,6 +73,11 @@ fn other_options(settings: &Settings, default: &Settings) -> Settings {
         requests: default.requests,
         ..*settings
     }
+}
+
+/// Vectors count too.
+fn has_floats(body: &Function) -> bool {
+    body.vars.iter().any(|var| !var.ty.is_int())
 }
 
 /// These checks are added after inlining. Those of the other sanitizers are in the code already.

@@ -97,7 +97,7 @@ pub struct ElfSymbolTable<'a> {
 }
 
 impl<'a> ElfSymbolTable<'a> {
-    pub fn new(unit: &CompiledUnit<'a>, file: &ObjectFile, image: &Image) -> ElfSymbolTable<'a> {
+    pub fn new(unit: &CompiledUnit<'a>, file: &ObjectFile, image: &'a Image) -> ElfSymbolTable<'a> {
         let mut table = ElfSymbolTable {
             entries: Vec::new(),
             numbers: SymbolMap::new(unit.module, 0),
@@ -116,6 +116,12 @@ impl<'a> ElfSymbolTable<'a> {
             table.add_mapping_symbols(file);
         }
         table.add_constants(image);
+        for (name, extent) in &image.cold_symbols {
+            let mut entry = ElfSymbol::local(name.as_bytes(), elf::STT_FUNC, extent.section);
+            entry.sym.st_value = extent.offset;
+            entry.sym.st_size = extent.size;
+            table.entries.push(entry);
+        }
 
         let wanted = wanted_symbols(unit.module, file, image);
         let (locals, others): (Vec<_>, Vec<_>) =

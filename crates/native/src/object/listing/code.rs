@@ -7,7 +7,7 @@ use super::ListingWriter;
 use crate::code::{CodeRelocation, CodeSymbol, FunctionCode, Mark};
 use crate::object::fragment::{Anchor, CodePayload, Handlers};
 use crate::object::unwind;
-use crate::syntax::{SymbolName, WriteText};
+use crate::syntax::{AssemblerName, SymbolName, WriteText};
 use limpide_dwarf::LineRow;
 use limpide_source::{FileId, Loc};
 
@@ -23,6 +23,14 @@ enum Insertion {
 type QuotedLine = Option<(FileId, u32)>;
 
 impl ListingWriter<'_> {
+    pub(super) fn cold_part(&mut self, name: &str, part: &CodePayload) {
+        let name = AssemblerName(name);
+        self.text
+            .line(format_args!("\t.type {name}, @function\n{name}:"));
+        self.function(part);
+        self.text.line(format_args!("\t.size {name}, .-{name}"));
+    }
+
     pub(super) fn function(&mut self, function: &CodePayload) {
         let code = function.code;
         let has_rules = unwind::is_described(self.unit, code);
@@ -32,7 +40,7 @@ impl ListingWriter<'_> {
         if let Some(handlers) = function.handlers {
             self.handlers(handlers);
         }
-        let mut copied = 0;
+        let mut copied = function.part.start as usize;
         let mut quoted_line = None;
         for (offset, insertion) in self.insertions(function) {
             self.instructions(code, &code.body[copied..offset as usize]);
@@ -53,7 +61,7 @@ impl ListingWriter<'_> {
                 Insertion::Relocation(relocation) => self.relocation(relocation),
             }
         }
-        self.instructions(code, &code.body[copied..]);
+        self.instructions(code, &code.body[copied..function.part.end as usize]);
         if has_rules {
             self.text.line("\t.cfi_endproc");
         }
@@ -80,6 +88,7 @@ impl ListingWriter<'_> {
                 insertions.push((relocation.offset, Insertion::Relocation(relocation)));
             }
         }
+        insertions.retain(|&(offset, _)| function.part.holds(offset));
         insertions.sort_by_key(|&(offset, _)| offset);
         insertions
     }

@@ -133,7 +133,10 @@ impl<'a> ListingWriter<'a> {
         match &fragment.payload {
             Payload::Code(function) => {
                 self.start_fragment(id, fragment);
-                self.function(function);
+                match function.cold_name(self.unit.module) {
+                    Some(name) => self.cold_part(&name, function),
+                    None => self.function(function),
+                }
             }
             Payload::Data(data) => {
                 self.start_fragment(id, fragment);

@@ -5,7 +5,7 @@
 
 mod writer;
 
-use super::fragment::{Anchor, ObjectFile};
+use super::fragment::{Anchor, CodePayload, ObjectFile};
 use super::sections::Section;
 use super::{CompiledUnit, ObjectTarget};
 use crate::code::{FunctionCode, Mark, Unwind};
@@ -83,16 +83,18 @@ fn frame_table(unit: &CompiledUnit, file: &ObjectFile, addresses: &mut Addresses
     let mut table = FrameTable::default();
     let plain = table.add_cie(common_entry(unit));
     let mut with_pads = None;
-    for function in file.functions() {
-        let code = function.code;
+    for function in file.code_parts() {
+        let CodePayload { code, part, .. } = *function;
         if !is_described(unit, code) {
             continue;
         }
-        let start = addresses.of(Anchor::Code(code.global, 0));
-        let mut entry = FrameDescriptionEntry::new(start, code.end());
+        let start = addresses.of(Anchor::Code(code.global, part.start));
+        let mut entry = FrameDescriptionEntry::new(start, part.size());
         for &(offset, mark) in &code.marks {
-            if let Mark::Unwind(unwind) = mark {
-                entry.add_instruction(offset, instruction(unit.machine, unwind));
+            if let Mark::Unwind(unwind) = mark
+                && part.holds(offset)
+            {
+                entry.add_instruction(offset - part.start, instruction(unit.machine, unwind));
             }
         }
         let Some(handlers) = function.handlers else {
