@@ -94,7 +94,9 @@ pub fn keywords(
 
 /// Preprocesses, parses and checks the main file, whose contents are `text`.
 pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Parsed {
-    let checker = check::Checker::new(preprocessor(path, text, options, diagnostics), options);
+    let source_bytes = text.len();
+    let mut checker = check::Checker::new(preprocessor(path, text, options, diagnostics), options);
+    checker.unit.reserve_for(source_bytes);
     let mut checker = parse::unit(checker);
     let macros = checker.pp.take_macro_history();
     let check::Checker {

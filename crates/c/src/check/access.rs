@@ -10,7 +10,7 @@ use limpide_source::{Loc, Symbol};
 
 impl Checker<'_> {
     /// A name in an expression, if it is declared as a value. `is_read` is false if it is only assigned to.
-    #[inline]
+    #[inline(always)]
     pub fn known_name(&mut self, name: Symbol, at: Loc, is_read: bool) -> Option<ExprId> {
         Some(match self.lookup(name)?.entity {
             Entity::Local(id) => {
@@ -29,12 +29,16 @@ impl Checker<'_> {
                 }
                 self.global(id, at)
             }
-            Entity::Enumerator(id) => {
-                self.warn_if_deprecated(name, self.unit[id].at, at);
-                self.node(ExprKind::Enumerator(id), self.unit[id].ty, at)
-            }
+            Entity::Enumerator(id) => self.enumerator_value(id, at),
             Entity::Typedef(_) | Entity::Tag(_) => return None,
         })
+    }
+
+    #[inline(never)]
+    fn enumerator_value(&mut self, id: EnumeratorId, at: Loc) -> ExprId {
+        let enumerator = self.unit[id];
+        self.warn_if_deprecated(enumerator.name, enumerator.at, at);
+        self.node(ExprKind::Enumerator(id), enumerator.ty, at)
     }
 
     #[cold]
@@ -55,6 +59,7 @@ impl Checker<'_> {
         self.wrong(at)
     }
 
+    #[inline(never)]
     pub(super) fn global(&mut self, id: GlobalId, at: Loc) -> ExprId {
         let global = &mut self.unit.globals[id];
         global.flags |= GlobalFlags::USED;

@@ -26,7 +26,7 @@ enum Fit {
 }
 
 impl Checker<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn convert_for(&mut self, purpose: Purpose, expr: ExprId, to: Type) -> ExprId {
         let value = self.value(expr);
         self.lint_pointer_conversion(value, to);
@@ -38,7 +38,7 @@ impl Checker<'_> {
     }
 
     /// As [`Self::convert_for`], for an object that may be a bit-field.
-    #[inline]
+    #[inline(always)]
     pub(super) fn convert_for_object(
         &mut self,
         purpose: Purpose,
@@ -57,18 +57,15 @@ impl Checker<'_> {
         self.convert(value, to)
     }
 
+    #[inline(never)]
     fn convert_checked(&mut self, purpose: Purpose, value: ExprId, to: Type) -> ExprId {
         match self.fit(value, to) {
             Fit::Exact => self.lint_conversion(value, to, None),
             Fit::Doubtful(kind, _) if !self.warns(kind) => {}
             Fit::Doubtful(kind, fault) => {
                 let message = format!("{} {fault}", self.describe(purpose, value, to));
-                self.report(self.explain(
-                    warning(kind, self.at(value), message),
-                    purpose,
-                    value,
-                    to,
-                ));
+                let doubt = warning(kind, self.at(value), message);
+                self.report(self.explain(doubt, purpose, value, to));
             }
             Fit::Impossible => return self.convert_specially(purpose, value, to),
         }
@@ -79,6 +76,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(always)]
     fn fit(&self, value: ExprId, to: Type) -> Fit {
         use TypeKind::*;
         let types = self.types();
@@ -110,6 +108,7 @@ impl Checker<'_> {
     }
 
     /// `from` and `to` are the types pointed to.
+    #[inline(never)]
     fn pointer_fit(&self, value: ExprId, from: Type, to: Type) -> Fit {
         let types = self.types();
         let mut fit = Fit::Exact;
@@ -222,6 +221,12 @@ impl Checker<'_> {
     pub fn is_modifiable(&mut self, target: ExprId, action: &str, at: Loc) -> bool {
         let types = self.types();
         let ty = self.ty(target);
+        if matches!(types.kind(ty), TypeKind::Int(_) | TypeKind::Pointer(_))
+            && !ty.is_const()
+            && self.is_lvalue(target)
+        {
+            return true;
+        }
         let is_object = types.is_complete(ty) && !types.is_array(ty) && !types.is_error(ty);
         let modifiable = is_object && self.is_lvalue(target) && !types.has_const_part(ty);
         if !modifiable && !types.is_error(ty) {

@@ -3,12 +3,12 @@
 use super::Checker;
 use crate::constant::{self, ConstantValue};
 use crate::tree::*;
-use crate::types::{BitField, Integer, Type, TypeKind};
+use crate::types::{BitField, IntKind, Integer, Type, TypeKind};
 use limpide_source::{Loc, Warning};
 
 impl Checker<'_> {
     /// Prepares an operand for being read: an array or function becomes its address.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, expr: ExprId) -> ExprId {
         match self.types().kind(self.ty(expr)) {
             TypeKind::Array(..)
@@ -19,6 +19,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn decay(&mut self, expr: ExprId) -> ExprId {
         let Expr { ty, at, .. } = self.unit[expr];
         let pointee = match self.types().kind(ty) {
@@ -77,7 +78,7 @@ impl Checker<'_> {
     }
 
     /// Converts a value to a type that it is known to be convertible to.
-    #[inline]
+    #[inline(always)]
     pub fn convert(&mut self, value: ExprId, to: Type) -> ExprId {
         if self.ty(value).index() == to.index() {
             value
@@ -87,13 +88,34 @@ impl Checker<'_> {
     }
 
     fn change_type(&mut self, value: ExprId, to: Type) -> ExprId {
+        use TypeKind::{Int, Pointer};
         let Expr { kind, ty: from, at } = self.unit[value];
         let types = self.types();
         match (kind, types.kind(from), types.kind(to)) {
-            (_, TypeKind::Int(from), TypeKind::Int(to)) if from == to => return value,
+            (_, Int(from), Int(to)) if from == to => return value,
+            // Half of all conversions are of literals, which need no node for it. These keep even their bits.
+            (ExprKind::Int(0), Int(_), Pointer(_)) => {}
+            (ExprKind::Int(0..=127), Int(_), Int(to))
+                if (IntKind::Char..IntKind::Int128).contains(&to) => {}
+            (ExprKind::Int(_), ..) => return self.change_any_type(value, to),
+            (_, Pointer(from), Pointer(to)) if from == to => return value,
+            (_, Int(_), Int(_)) | (_, Pointer(_), Pointer(_)) => {
+                return self.node(ExprKind::Convert(value), to, at);
+            }
+            _ => return self.change_any_type(value, to),
+        }
+        self.unit.exprs[value].ty = to;
+        value
+    }
+
+    /// As [`Self::change_type`], without its shortcuts.
+    #[inline(never)]
+    fn change_any_type(&mut self, value: ExprId, to: Type) -> ExprId {
+        let Expr { kind, ty: from, at } = self.unit[value];
+        let types = self.types();
+        match (kind, types.kind(from), types.kind(to)) {
             (_, TypeKind::Error, _) => return value,
             (ExprKind::Int(literal), TypeKind::Int(_), _) if !types.is_bool(to) => {
-                // Half of all conversions are of literals, which need no node for it.
                 let null = (literal == 0 && types.is_pointer(to)).then_some(0);
                 if let Some(converted) = types
                     .integer(to)
@@ -137,7 +159,7 @@ impl Checker<'_> {
     }
 
     /// The type of a value after the integer promotions.
-    #[inline]
+    #[inline(always)]
     pub(super) fn promoted_type(&mut self, mut value: ExprId) -> Type {
         use ExprKind::*;
         let ty = self.ty(value);
@@ -155,6 +177,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn promoted_bit_field(&mut self, ty: Type, width: u8) -> Type {
         let Some(declared) = self.types().int_kind(ty).and(self.types().integer(ty)) else {
             return ty.unqualified();
@@ -222,7 +245,7 @@ impl Checker<'_> {
     }
 
     /// An operand that is compared with zero.
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&mut self, expr: ExprId, rule: &str) -> ExprId {
         let value = self.value(expr);
         if self.types().is_scalar(self.ty(value)) {

@@ -48,6 +48,22 @@ pub(crate) struct Declarator {
     pub parameters: Option<ParameterList>,
 }
 
+impl Declarator {
+    /// One without a name or a step, which leaves the type of the specifiers as it is.
+    #[inline(always)]
+    pub fn bare(specifiers: &Specifiers) -> Declarator {
+        Declarator {
+            name: None,
+            at: specifiers.at,
+            ty: specifiers.ty,
+            attributes: specifiers.attributes.clone(),
+            asm_label: None,
+            array: None,
+            parameters: None,
+        }
+    }
+}
+
 /// What a function's definition needs of its parameter list.
 #[derive(Clone, Copy)]
 pub(crate) struct ParameterList {
@@ -155,6 +171,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn check_rare_specifiers(
         &mut self,
         specifiers: &Specifiers,
@@ -193,6 +210,7 @@ impl Checker<'_> {
         self.error(*at, fault);
     }
 
+    #[inline(never)]
     fn declare_typedef(&mut self, name: Symbol, declarator: &Declarator) {
         let at = declarator.at;
         let ty = self.adorn(declarator.ty, &declarator.attributes);
@@ -276,15 +294,38 @@ impl Checker<'_> {
         format!("the earlier declaration made it {}", self.show(earlier))
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_local(
         &mut self,
         storage: StorageClass,
         declarator: &Declarator,
         mut flags: LocalFlags,
     ) -> LocalId {
+        flags.set(LocalFlags::REGISTER, storage == StorageClass::Register);
+        let scope = self.scope();
+        let local = self.unit.locals.push(Local {
+            name: declarator.name,
+            ty: declarator.ty,
+            at: declarator.at,
+            scope,
+            align: 0,
+            flags,
+            register: None,
+        });
+        if !declarator.attributes.is_empty() || declarator.asm_label.is_some() {
+            self.apply_local_attributes(local, storage, declarator);
+        }
+        local
+    }
+
+    #[cold]
+    fn apply_local_attributes(
+        &mut self,
+        id: LocalId,
+        storage: StorageClass,
+        declarator: &Declarator,
+    ) {
         let Declarator {
-            name,
             ty,
             at,
             ref attributes,
@@ -295,7 +336,7 @@ impl Checker<'_> {
         self.note_nonstring(attributes, at);
         self.note_pointer_attributes(attributes, at);
         self.note_no_return_pointer(attributes, at);
-        flags.set(LocalFlags::REGISTER, storage == StorageClass::Register);
+        let flags = &mut self.unit.locals[id].flags;
         flags.set(
             LocalFlags::MAYBE_UNUSED,
             attributes.flags.contains(GlobalFlags::MAYBE_UNUSED),
@@ -313,25 +354,17 @@ impl Checker<'_> {
                 "the 'asm' label of an automatic variable is ignored without 'register'",
             );
         }
-        let scope = self.scope();
         let register = asm_label.filter(|_| storage == StorageClass::Register);
         if register.is_some() && ty.is_volatile() {
             let message = "'volatile' does not keep the reads and writes of a register variable";
             self.warn(Warning::VolatileRegisterVar, at, message);
         }
-        self.unit.locals.push(Local {
-            name,
-            ty,
-            at,
-            scope,
-            align: attributes.align,
-            flags,
-            register,
-        })
+        self.unit.locals[id].align = attributes.align;
+        self.unit.locals[id].register = register;
     }
 
     /// The type that a parameter declared as `ty` has.
-    #[inline]
+    #[inline(always)]
     pub(super) fn adjust_parameter(&mut self, ty: Type) -> Type {
         match self.types().kind(ty) {
             TypeKind::Array(element, _) => {
@@ -343,7 +376,7 @@ impl Checker<'_> {
     }
 
     /// Checks a parameter's declaration, and adjusts its type.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_parameter(
         &mut self,
         specifiers: &Specifiers,
@@ -401,6 +434,7 @@ impl Checker<'_> {
         self.as_passed(declarator.ty, declarator.at)
     }
 
+    #[inline(never)]
     fn declare_static_local(&mut self, declarator: &Declarator, name: Symbol) -> GlobalId {
         let Declarator { mut ty, at, .. } = *declarator;
         if self.types().is_vla(ty) {

@@ -36,6 +36,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn general_number(&mut self, token: Token) -> ExprId {
         let at = token.at;
         let mut text: SmallVec<[u8; 32]> = SmallVec::from_slice(self.pp.names.bytes(token.text));

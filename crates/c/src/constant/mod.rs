@@ -64,7 +64,34 @@ pub(crate) fn address(unit: &Unit, expr: ExprId) -> Option<Address> {
 }
 
 /// Whether a scalar expression that is constant and has no effects differs from zero.
+#[inline]
 pub fn truth(unit: &Unit, expr: ExprId) -> Option<bool> {
+    if starts_with_variable(unit, expr) {
+        return None;
+    }
+    evaluated_truth(unit, expr)
+}
+
+/// Whether evaluation would begin by reading a local or by a call, as that of nearly every condition does.
+fn starts_with_variable(unit: &Unit, mut expr: ExprId) -> bool {
+    use ExprKind::*;
+    loop {
+        expr = match unit[expr].kind {
+            Local(_) | Call(..) => return true,
+            Convert(first)
+            | Cast(first)
+            | Unary(_, first)
+            | Binary(_, first, _)
+            | And(first, _)
+            | Or(first, _) => first,
+            // The address of a local is no constant either.
+            Member(first, _) | Deref(first) | Index(first, _) => first,
+            _ => return false,
+        };
+    }
+}
+
+fn evaluated_truth(unit: &Unit, expr: ExprId) -> Option<bool> {
     let evaluator = ConstantEvaluator {
         unit,
         required: false,

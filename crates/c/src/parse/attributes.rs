@@ -19,8 +19,15 @@ impl Parser<'_> {
     }
 
     /// Any number of attribute lists of either syntax.
-    #[inline]
+    #[inline(always)]
     pub(super) fn attributes(&mut self, to: &mut Attributes) -> Parse<()> {
+        if self.keyword != Keyword::Attribute && !self.is(LeftBracket) {
+            return Ok(());
+        }
+        self.attribute_lists(to)
+    }
+
+    fn attribute_lists(&mut self, to: &mut Attributes) -> Parse<()> {
         while self.starts_attributes() {
             match self.keyword {
                 Keyword::Attribute => self.gnu_attributes(to)?,
@@ -31,6 +38,7 @@ impl Parser<'_> {
     }
 
     /// Adjacent lists of GNU's syntax. GCC applies such a run before those that stand to its left.
+    #[inline(never)]
     pub(super) fn gnu_attributes(&mut self, to: &mut Attributes) -> Parse<()> {
         let decided = to.type_align();
         while self.keyword == Keyword::Attribute {
@@ -43,6 +51,7 @@ impl Parser<'_> {
     }
 
     /// Attributes where they apply to the type that has been read so far.
+    #[inline(never)]
     pub(super) fn attributes_of_type(&mut self) -> Parse<Embedded> {
         let syntax = if self.keyword == Keyword::Attribute {
             Syntax::Gnu
@@ -61,6 +70,7 @@ impl Parser<'_> {
         Ok(embedded)
     }
 
+    #[inline(never)]
     pub(super) fn attribute_list(&mut self, to: &mut Attributes) -> Parse<()> {
         let is_gnu = self.eat_keyword(Keyword::Attribute);
         let (opener, closer) = if is_gnu {

@@ -66,7 +66,8 @@ impl Parser<'_> {
         }
         for position in 0.. {
             let mark = self.sema.arena_mark();
-            let declarator = self.declarator(&specifiers, NameRule::Required)?;
+            let mut declarator = Declarator::bare(&specifiers);
+            self.declarator(&mut declarator, &specifiers, NameRule::Required)?;
             let Some(name) = declarator.name else {
                 unreachable!("the name is required")
             };
@@ -90,7 +91,7 @@ impl Parser<'_> {
             }
             self.sema.forget_prototypes(mark);
             self.sema.emit_bounds(first_bound);
-            self.init_declarator(&specifiers, declarator, name)?;
+            self.init_declarator(&specifiers, &mut declarator, name)?;
             if !self.eat(Comma) {
                 break;
             }
@@ -107,17 +108,17 @@ impl Parser<'_> {
     fn init_declarator(
         &mut self,
         specifiers: &Specifiers,
-        mut declarator: Declarator,
+        declarator: &mut Declarator,
         name: Symbol,
     ) -> Parse<()> {
         let has_initializer = self.eat(Equal);
         let mut value = None;
         if specifiers.deduced {
-            value = self.deducing_initializer(&mut declarator, has_initializer)?;
+            value = self.deducing_initializer(declarator, has_initializer)?;
         }
         let declared = self
             .sema
-            .declare(specifiers, &declarator, name, has_initializer);
+            .declare(specifiers, declarator, name, has_initializer);
         let mut initial = None;
         if has_initializer {
             let ty = self.sema.initialized_type(declared);
@@ -129,11 +130,12 @@ impl Parser<'_> {
             }
             initial = Some(outcome?);
         }
-        self.sema.define(declared, &declarator, initial);
+        self.sema.define(declared, declarator, initial);
         Ok(())
     }
 
     /// Reads the initializer of an `auto` declaration before its name is declared, and gives it that type.
+    #[inline(never)]
     fn deducing_initializer(
         &mut self,
         declarator: &mut Declarator,
@@ -159,6 +161,7 @@ impl Parser<'_> {
     }
 
     /// '_Static_assert' '(' constant (',' string)? ')' ';'
+    #[inline(never)]
     pub(super) fn static_assertion(&mut self) -> Parse<()> {
         let at = self.advance();
         self.sema.feature(Standard::C11, at, "'_Static_assert'");
@@ -180,6 +183,7 @@ impl Parser<'_> {
         self.semicolon()
     }
 
+    #[inline(never)]
     fn function_definition(
         &mut self,
         specifiers: &Specifiers,
@@ -216,7 +220,8 @@ impl Parser<'_> {
             let specifiers = self.specifiers(Attributes::default())?;
             let mut more = !self.is(Semicolon);
             while more {
-                let mut declarator = self.plain_declarator(&specifiers, NameRule::Parameter)?;
+                let mut declarator = Declarator::bare(&specifiers);
+                self.plain_declarator(&mut declarator, &specifiers, NameRule::Parameter)?;
                 let Some(name) = declarator.name else {
                     return Err(self.expected("a name"));
                 };

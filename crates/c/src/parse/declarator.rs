@@ -22,35 +22,48 @@ pub(super) enum NameRule {
 }
 
 impl Parser<'_> {
-    /// A declarator with the `asm` label and the attributes after it.
+    /// A declarator with the `asm` label and the attributes after it. `declarator` starts as [`Declarator::bare`].
     pub(super) fn declarator(
         &mut self,
+        declarator: &mut Declarator,
         specifiers: &Specifiers,
         naming: NameRule,
-    ) -> Parse<Declarator> {
-        let mut declarator = Declarator {
-            name: None,
-            at: self.token.at,
-            ty: specifiers.ty,
-            attributes: specifiers.attributes.clone(),
-            asm_label: None,
-            array: None,
-            parameters: None,
-        };
+    ) -> Parse<()> {
         let first = self.derivations.len();
         self.attributes(&mut declarator.attributes)?;
-        self.declarator_steps(&mut declarator, naming)?;
+        self.declarator_steps(declarator, naming)?;
         if self.keyword == Keyword::Asm && naming == NameRule::Required {
-            self.advance();
-            let label = self.parenthesized(Self::string)?;
-            declarator.asm_label = self.sema.literal_symbol(label);
+            self.asm_label(declarator)?;
         }
         self.attributes(&mut declarator.attributes)?;
+        if self.derivations.len() > first || !declarator.attributes.is_empty() {
+            self.apply_steps(declarator, specifiers, naming, first);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn asm_label(&mut self, declarator: &mut Declarator) -> Parse<()> {
+        self.advance();
+        let label = self.parenthesized(Self::string)?;
+        declarator.asm_label = self.sema.literal_symbol(label);
+        Ok(())
+    }
+
+    /// Gives a declarator its type, by its attributes and the steps from index `first` on.
+    #[inline(never)]
+    fn apply_steps(
+        &mut self,
+        declarator: &mut Declarator,
+        specifiers: &Specifiers,
+        naming: NameRule,
+        first: usize,
+    ) {
         let Declarator {
             at,
             ref mut attributes,
             ..
-        } = declarator;
+        } = *declarator;
         let steps = &self.derivations[first..];
         let last = steps
             .iter()
@@ -75,23 +88,24 @@ impl Parser<'_> {
         if attributes.flags.contains(GlobalFlags::CONSTEXPR) && declarator.ty != Type::ERROR {
             declarator.ty = declarator.ty.with(Qualifiers::CONST);
         }
-        Ok(declarator)
     }
 
     /// A declarator that cannot be that of a function's definition.
-    #[inline]
+    #[inline(always)]
     pub(super) fn plain_declarator(
         &mut self,
+        declarator: &mut Declarator,
         specifiers: &Specifiers,
         naming: NameRule,
-    ) -> Parse<Declarator> {
+    ) -> Parse<()> {
         let mark = self.sema.arena_mark();
-        let declarator = self.declarator(specifiers, naming)?;
+        self.declarator(declarator, specifiers, naming)?;
         self.sema.forget_prototypes(mark);
-        Ok(declarator)
+        Ok(())
     }
 
     /// declarator: ('*' qualifiers)* (name | '(' declarator ')') (brackets | parameter-list)*
+    #[inline(always)]
     fn declarator_steps(&mut self, declarator: &mut Declarator, naming: NameRule) -> Parse<()> {
         let nesting = self.depths.nesting;
         while self.eat(Star) {
@@ -108,16 +122,37 @@ impl Parser<'_> {
             }
         } else if self.is(LeftParen) && (naming == NameRule::Required || !self.parameters_follow())
         {
-            self.parenthesized(|parser| {
-                if parser.starts_attributes() {
-                    let step = parser.embedded_attributes(declarator)?;
-                    parser.derivations.push(step);
-                }
-                parser.declarator_steps(declarator, naming)
-            })?;
+            self.grouped_declarator(declarator, naming)?;
         } else if naming == NameRule::Required {
             return Err(self.expected("a name"));
         }
+        if self.is(LeftParen) || self.is(LeftBracket) {
+            self.suffixes(declarator, naming, suffixes)?;
+        }
+        self.depths.nesting = nesting;
+        Ok(())
+    }
+
+    /// '(' attributes declarator ')'
+    #[inline(never)]
+    fn grouped_declarator(&mut self, declarator: &mut Declarator, naming: NameRule) -> Parse<()> {
+        self.parenthesized(|parser| {
+            if parser.starts_attributes() {
+                let step = parser.embedded_attributes(declarator)?;
+                parser.derivations.push(step);
+            }
+            parser.declarator_steps(declarator, naming)
+        })
+    }
+
+    /// (brackets | parameter-list)*, whose steps go in at the index `suffixes`.
+    #[inline(never)]
+    fn suffixes(
+        &mut self,
+        declarator: &mut Declarator,
+        naming: NameRule,
+        suffixes: usize,
+    ) -> Parse<()> {
         // Attributes after a suffix apply to the type that it makes, so their step comes after its own.
         let mut after_suffix = suffixes;
         while self.is(LeftParen) || self.is(LeftBracket) {
@@ -143,11 +178,11 @@ impl Parser<'_> {
             self.derivations.insert(suffixes, step);
             after_suffix = suffixes + 1;
         }
-        self.depths.nesting = nesting;
         Ok(())
     }
 
     /// At a `(` where the name may be missing: whether it opens a parameter list rather than a group.
+    #[inline(never)]
     fn parameters_follow(&mut self) -> bool {
         let next = self.peek();
         matches!(next.kind, RightParen | Ellipsis)
@@ -176,6 +211,7 @@ impl Parser<'_> {
     }
 
     /// Attributes inside a declarator, as a step of it.
+    #[inline(never)]
     fn embedded_attributes(&mut self, declarator: &mut Declarator) -> Parse<DeclaratorStep> {
         let mut embedded = self.attributes_of_type()?;
         // Wherever it stands, `vector_size` applies to the innermost type.
@@ -204,6 +240,7 @@ impl Parser<'_> {
     }
 
     /// '[' 'static'? qualifiers 'static'? (expression | '*')? ']'
+    #[inline(never)]
     fn brackets(&mut self) -> Parse<DeclaratorStep> {
         let open = self.advance();
         let mut is_static = self.eat_keyword(Keyword::Static);
@@ -259,8 +296,8 @@ impl Parser<'_> {
                 }
                 variadic = true;
                 break;
-            } else {
-                types.extend(self.parameter(types.len(), &mut demands)?);
+            } else if let Some(ty) = self.parameter(types.len(), &mut demands)? {
+                types.push(ty);
             }
             more = self.eat(Comma);
         }
@@ -311,7 +348,8 @@ impl Parser<'_> {
             return Ok(None);
         }
         let first_bound = self.sema.pending_bounds.len();
-        let mut declarator = self.plain_declarator(&specifiers, NameRule::Parameter)?;
+        let mut declarator = Declarator::bare(&specifiers);
+        self.plain_declarator(&mut declarator, &specifiers, NameRule::Parameter)?;
         if self.sema.compares_parameters() {
             self.sema.note_parameter_brackets(&declarator, first_bound);
         }
@@ -323,7 +361,8 @@ impl Parser<'_> {
     /// The bounds of its variable-length arrays are left pending.
     pub(super) fn type_name(&mut self) -> Parse<Type> {
         let specifiers = self.type_specifiers("a type")?;
-        let declarator = self.plain_declarator(&specifiers, NameRule::Abstract)?;
+        let mut declarator = Declarator::bare(&specifiers);
+        self.plain_declarator(&mut declarator, &specifiers, NameRule::Abstract)?;
         if specifiers.alignas > 0 && self.peek().kind != LeftBrace {
             self.sema.error(
                 specifiers.at,

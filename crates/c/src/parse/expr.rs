@@ -11,7 +11,7 @@
 //!
 //! There is no untyped tree: each operator goes straight to the checker, `sema`, which returns a typed node.
 
-use super::{Keyword, Parse, Parser};
+use super::{Keyword, Parse, Parser, SyntaxError};
 use crate::constant;
 use crate::preprocess::Standard;
 use crate::token::TokenKind::{self, *};
@@ -113,18 +113,35 @@ impl Parser<'_> {
     #[inline]
     fn operator(&mut self) -> Parse<Loc> {
         if self.sema.unit.exprs.len() > MAX_EXPRESSIONS {
-            self.sema.fatal(
-                self.token.at,
-                format!("the unit has more than the limit of {MAX_EXPRESSIONS} expressions"),
-            );
-            return Err(super::SyntaxError);
+            return Err(self.too_many_expressions());
         }
         Ok(self.advance())
     }
 
+    #[cold]
+    fn too_many_expressions(&mut self) -> SyntaxError {
+        let message = format!("the unit has more than the limit of {MAX_EXPRESSIONS} expressions");
+        self.sema.fatal(self.token.at, message);
+        SyntaxError
+    }
+
     /// assignment: conditional (assignment-operator assignment)?
+    #[inline(always)]
     pub(super) fn assignment(&mut self) -> Parse<ExprId> {
-        let target = self.conditional()?;
+        let first = self.operand()?;
+        // Most expressions are one operand.
+        if matches!(
+            self.token.kind,
+            RightParen | RightBracket | Comma | Semicolon
+        ) {
+            return Ok(first);
+        }
+        self.assignment_after(first)
+    }
+
+    /// The rest of an assignment, whose `first` operand has been read.
+    fn assignment_after(&mut self, first: ExprId) -> Parse<ExprId> {
+        let target = self.conditional_after(first)?;
         let op = compound_operator(self.token.kind);
         if op.is_none() && !self.is(Equal) {
             return Ok(target);
@@ -140,7 +157,13 @@ impl Parser<'_> {
     /// conditional: binary ('?' expression? ':' conditional)?
     #[inline]
     pub(super) fn conditional(&mut self) -> Parse<ExprId> {
-        let mut condition = self.operand()?;
+        let first = self.operand()?;
+        self.conditional_after(first)
+    }
+
+    #[inline(always)]
+    fn conditional_after(&mut self, first: ExprId) -> Parse<ExprId> {
+        let mut condition = first;
         if precedence(self.token.kind) > 0 {
             condition = self.binary(condition, 0)?;
         }
@@ -152,6 +175,7 @@ impl Parser<'_> {
     }
 
     /// '?' expression? ':' conditional
+    #[inline(never)]
     fn arms(&mut self, condition: ExprId) -> Parse<ExprId> {
         let at = self.advance();
         let truth = constant::truth(&self.sema.unit, condition);
@@ -212,26 +236,48 @@ impl Parser<'_> {
 
     /// operand: prefix-operator operand | '(' type-name ')' operand | primary postfix*
     pub(super) fn operand(&mut self) -> Parse<ExprId> {
-        let primary = match self.token.kind {
-            Identifier if self.keyword == Keyword::None => self.identifier()?,
-            Number => {
-                let number = self.sema.number(self.token);
-                self.advance();
-                number
-            }
-            LeftParen => return self.nested(Self::parentheses),
-            Identifier => return self.keyword_operand(),
-            String => self.string()?,
-            Char => {
-                let character = self.sema.character(self.token);
-                self.advance();
-                character
-            }
-            _ => return self.prefixed(),
-        };
-        self.postfixes(primary)
+        // The cases are kept out of line, so that each saves only the registers that it needs.
+        match self.token.kind {
+            Identifier if self.keyword == Keyword::None => self.named_operand(),
+            Identifier => self.keyword_operand(),
+            Number => self.numeric_operand(),
+            LeftParen => self.parenthesized_operand(),
+            String | Char => self.quoted_operand(),
+            _ => self.prefixed(),
+        }
     }
 
+    #[inline(never)]
+    fn named_operand(&mut self) -> Parse<ExprId> {
+        let name = self.identifier()?;
+        self.postfixes(name)
+    }
+
+    #[inline(never)]
+    fn numeric_operand(&mut self) -> Parse<ExprId> {
+        let number = self.sema.number(self.token);
+        self.advance();
+        self.postfixes(number)
+    }
+
+    #[inline(never)]
+    fn parenthesized_operand(&mut self) -> Parse<ExprId> {
+        self.nested(Self::parentheses)
+    }
+
+    #[inline(never)]
+    fn quoted_operand(&mut self) -> Parse<ExprId> {
+        let literal = if self.is(String) {
+            self.string()?
+        } else {
+            let character = self.sema.character(self.token);
+            self.advance();
+            character
+        };
+        self.postfixes(literal)
+    }
+
+    #[inline(never)]
     fn prefixed(&mut self) -> Parse<ExprId> {
         let kind = self.token.kind;
         if !matches!(
@@ -259,6 +305,7 @@ impl Parser<'_> {
         })
     }
 
+    #[inline(never)]
     fn keyword_operand(&mut self) -> Parse<ExprId> {
         match self.keyword {
             Keyword::Sizeof | Keyword::Alignof => self.nested(Self::measurement),
@@ -335,6 +382,7 @@ impl Parser<'_> {
     }
 
     /// The braces of a compound literal, and the postfix operators after them.
+    #[inline(never)]
     fn compound_literal(&mut self, ty: Type, first_bound: usize, at: Loc) -> Parse<ExprId> {
         self.sema.feature(Standard::C99, at, "compound literals");
         let ty = self.sema.literal_type(ty, at);
@@ -344,7 +392,7 @@ impl Parser<'_> {
         self.postfixes(literal)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn postfixes(&mut self, operand: ExprId) -> Parse<ExprId> {
         match self.token.kind {
             LeftBracket | LeftParen | Dot | Arrow | PlusPlus | MinusMinus => {
@@ -355,6 +403,7 @@ impl Parser<'_> {
     }
 
     /// postfix: '[' expression ']' | '(' arguments ')' | ('.' | '->') name | '++' | '--'
+    #[inline(never)]
     fn postfix_chain(&mut self, mut operand: ExprId) -> Parse<ExprId> {
         let nesting = self.depths.nesting;
         while let kind @ (LeftBracket | LeftParen | Dot | Arrow | PlusPlus | MinusMinus) =

@@ -1,7 +1,6 @@
 //! Keywords. The preprocessor knows none; the parser finds them in a table indexed by symbol.
 
 use crate::preprocess::{Dialect, Standard};
-use crate::types::FloatKind;
 use limpide_source::{Names, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,8 +33,14 @@ pub enum Keyword {
     Bool,
     Char,
     Complex,
+    Double,
     Enum,
-    Float(FloatKind),
+    Float,
+    Float32,
+    Float32x,
+    Float64,
+    Float64x,
+    Float128,
     Int,
     Int128,
     Long,
@@ -97,8 +102,14 @@ impl Keyword {
                 | Bool
                 | Char
                 | Complex
+                | Double
                 | Enum
-                | Float(_)
+                | Float
+                | Float32
+                | Float32x
+                | Float64
+                | Float64x
+                | Float128
                 | Int
                 | Int128
                 | Long
@@ -149,8 +160,8 @@ const ALWAYS: &[(&str, Keyword)] = {
     use Keyword::*;
     &[
         ("auto", Auto), ("break", Break), ("case", Case), ("char", Char), ("const", Const), ("continue", Continue),
-        ("default", Default), ("do", Do), ("double", Float(FloatKind::Double)), ("else", Else), ("enum", Enum),
-        ("extern", Extern), ("float", Float(FloatKind::Float)), ("for", For), ("goto", Goto), ("if", If), ("int", Int),
+        ("default", Default), ("do", Do), ("double", Double), ("else", Else), ("enum", Enum),
+        ("extern", Extern), ("float", Float), ("for", For), ("goto", Goto), ("if", If), ("int", Int),
         ("long", Long), ("register", Register), ("return", Return), ("short", Short), ("signed", Signed),
         ("sizeof", Sizeof), ("static", Static), ("struct", Struct), ("switch", Switch), ("typedef", Typedef),
         ("union", Union), ("unsigned", Unsigned), ("void", Void), ("volatile", Volatile), ("while", While),
@@ -158,9 +169,9 @@ const ALWAYS: &[(&str, Keyword)] = {
         ("_Alignas", Alignas), ("_Alignof", Alignof), ("_Atomic", Atomic), ("_BitInt", BitInt), ("_Bool", Bool),
         ("_Complex", Complex), ("_Generic", Generic), ("_Noreturn", Noreturn), ("_Static_assert", StaticAssert),
         ("_Thread_local", ThreadLocal), ("__func__", FunctionName),
-        ("_Float32", Float(FloatKind::Float32)), ("_Float64", Float(FloatKind::Float64)),
-        ("_Float128", Float(FloatKind::Float128)), ("_Float32x", Float(FloatKind::Float32x)),
-        ("_Float64x", Float(FloatKind::Float64x)), ("_Float16", UnsupportedType), ("_Imaginary", UnsupportedType),
+        ("_Float32", Float32), ("_Float64", Float64),
+        ("_Float128", Float128), ("_Float32x", Float32x),
+        ("_Float64x", Float64x), ("_Float16", UnsupportedType), ("_Imaginary", UnsupportedType),
         ("_Decimal32", UnsupportedType), ("_Decimal64", UnsupportedType), ("_Decimal128", UnsupportedType),
 
         ("__alignof", Alignof), ("__alignof__", Alignof), ("__asm", Asm), ("__asm__", Asm),

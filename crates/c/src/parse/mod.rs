@@ -5,6 +5,7 @@
 
 mod asm;
 mod attributes;
+mod brackets;
 mod declaration;
 mod declarator;
 mod expr;
@@ -21,6 +22,7 @@ pub(crate) use keyword::is_builtin_keyword;
 
 use crate::check::{Checker, DeclaratorStep};
 use crate::token::{Token, TokenKind};
+use brackets::{OpenBrackets, PassedTokens};
 pub(crate) use keyword::{Keyword, Keywords};
 use limpide_source::{Loc, Symbol};
 
@@ -41,6 +43,7 @@ pub(crate) fn unit(mut sema: Checker<'_>) -> Checker<'_> {
         previous: start,
         ahead: None,
         depths: Depths::default(),
+        passed: PassedTokens::new(),
         derivations: Vec::new(),
         syntax_errors: 0,
         last_error: Loc::NONE,
@@ -55,6 +58,7 @@ pub(crate) fn unit(mut sema: Checker<'_>) -> Checker<'_> {
         }
         // Recovery may have left brackets open, and would then wait at a `}` for a block that does not exist.
         parser.depths = Depths::default();
+        parser.passed.set_open(OpenBrackets::default());
     }
     parser.sema.finish_unit();
     parser.sema
@@ -69,6 +73,7 @@ struct Parser<'a> {
     previous: Token,
     ahead: Option<Token>,
     depths: Depths,
+    passed: PassedTokens,
     /// The steps of the declarators being read.
     derivations: Vec<DeclaratorStep>,
     syntax_errors: u32,
@@ -84,8 +89,6 @@ struct Parser<'a> {
 struct Depths {
     nesting: u32,
     loops: u32,
-    parentheses: i32,
-    braces: i32,
 }
 
 impl Parser<'_> {
@@ -110,13 +113,7 @@ impl Parser<'_> {
 
     /// Moves on by one token, and returns the position of the one passed.
     fn advance(&mut self) -> Loc {
-        match self.token.kind {
-            TokenKind::LeftParen => self.depths.parentheses += 1,
-            TokenKind::RightParen => self.depths.parentheses -= 1,
-            TokenKind::LeftBrace => self.depths.braces += 1,
-            TokenKind::RightBrace => self.depths.braces -= 1,
-            _ => {}
-        }
+        self.passed.add(self.token.kind);
         self.previous = self.token;
         self.token = match self.ahead.take() {
             Some(token) => token,

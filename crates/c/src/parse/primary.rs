@@ -23,6 +23,7 @@ impl Parser<'_> {
     }
 
     /// A name that is not declared as a value: a builtin, an implicit function, or a mistake.
+    #[inline(never)]
     fn unknown_identifier(&mut self) -> Parse<ExprId> {
         let Token { text: name, at, .. } = self.token;
         if self.sema.typedef(name).is_some() {
@@ -172,6 +173,7 @@ impl Parser<'_> {
     }
 
     /// The braces of `({ ... })`.
+    #[inline(never)]
     pub(super) fn statement_expression(&mut self, at: Loc) -> Parse<ExprId> {
         if self.sema.body.global.is_none() {
             return Err(self.fail(

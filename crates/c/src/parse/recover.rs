@@ -1,5 +1,6 @@
 //! Reporting syntax errors, and finding a place to go on from.
 
+use super::brackets::OpenBrackets;
 use super::{Depths, Keyword, Parse, Parser, SyntaxError};
 use crate::token::{Token, TokenFlags, TokenKind};
 use limpide_source::{Diagnostic, Loc, Sources, Stage};
@@ -8,6 +9,7 @@ use limpide_source::{Diagnostic, Loc, Sources, Stage};
 #[derive(Clone, Copy)]
 struct Checkpoint {
     depths: Depths,
+    brackets: OpenBrackets,
     scopes: usize,
     derivations: usize,
     bounds: usize,
@@ -128,6 +130,7 @@ impl Parser<'_> {
         let bounds = self.sema.pending_bounds.len();
         Checkpoint {
             depths: self.depths,
+            brackets: self.passed.open(),
             scopes,
             derivations: self.derivations.len(),
             bounds,
@@ -140,8 +143,7 @@ impl Parser<'_> {
         self.sema.close_scopes_to(checkpoint.scopes, self.token.at);
         self.sema.pending_bounds.truncate(checkpoint.bounds);
         self.derivations.truncate(checkpoint.derivations);
-        self.depths.nesting = checkpoint.depths.nesting;
-        self.depths.loops = checkpoint.depths.loops;
+        self.depths = checkpoint.depths;
         if self.sema.pp.diagnostics.is_stopped() || self.is(TokenKind::End) {
             Err(SyntaxError)
         } else {
@@ -167,11 +169,11 @@ impl Parser<'_> {
     fn skip_item(&mut self, checkpoint: Checkpoint) -> Parse<()> {
         self.restore(checkpoint)?;
         loop {
-            let level = self.depths.braces - checkpoint.depths.braces;
+            let level = self.passed.open().braces - checkpoint.brackets.braces;
             let has_moved = self.token.at != checkpoint.at;
             match self.token.kind {
                 TokenKind::End => break,
-                TokenKind::RightBrace if level <= 0 && checkpoint.depths.braces > 0 => break,
+                TokenKind::RightBrace if level <= 0 && checkpoint.brackets.braces > 0 => break,
                 TokenKind::Semicolon | TokenKind::RightBrace
                     if level <= i32::from(self.is(TokenKind::RightBrace)) =>
                 {
@@ -192,7 +194,7 @@ impl Parser<'_> {
                 _ => self.skip_token(),
             }
         }
-        self.depths = checkpoint.depths;
+        self.passed.set_open(checkpoint.brackets);
         Ok(())
     }
 
@@ -201,7 +203,7 @@ impl Parser<'_> {
         matches!(
             self.keyword,
             Break | Case | Continue | Do | For | Goto | If | Return | Switch | While
-        ) && self.depths.braces > 0
+        ) && self.passed.open().braces > 0
     }
 
     /// A name that is skipped may have been declared there, so its later uses are not reported.
@@ -231,7 +233,7 @@ impl Parser<'_> {
     #[cold]
     fn skip_header(&mut self, checkpoint: Checkpoint) -> Parse<()> {
         self.restore(checkpoint)?;
-        while self.depths.parentheses > checkpoint.depths.parentheses {
+        while self.passed.open().parentheses > checkpoint.brackets.parentheses {
             let is_brace = matches!(
                 self.token.kind,
                 TokenKind::LeftBrace | TokenKind::RightBrace | TokenKind::End
@@ -244,7 +246,10 @@ impl Parser<'_> {
             }
             self.skip_token();
         }
-        self.depths.parentheses = checkpoint.depths.parentheses;
+        self.passed.set_open(OpenBrackets {
+            parentheses: checkpoint.brackets.parentheses,
+            ..self.passed.open()
+        });
         Ok(())
     }
 
@@ -253,9 +258,9 @@ impl Parser<'_> {
     pub(super) fn skip_group(&mut self, closer: TokenKind) -> Parse<()> {
         let level = |parser: &Self| {
             if closer == TokenKind::RightParen {
-                parser.depths.parentheses
+                parser.passed.open().parentheses
             } else {
-                parser.depths.braces
+                parser.passed.open().braces
             }
         };
         let outside = level(self);

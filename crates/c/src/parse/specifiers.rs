@@ -1,7 +1,7 @@
 //! Declaration specifiers: storage classes, qualifiers and the words that name a type.
 
 use super::{Keyword, Parse, Parser};
-use crate::check::{Attributes, Specifiers, StorageClass, TagKind};
+use crate::check::{Attributes, Embedded, Specifiers, StorageClass, TagKind};
 use crate::preprocess::Standard;
 use crate::token::{Token, TokenKind};
 use crate::tree::GlobalFlags;
@@ -17,6 +17,7 @@ struct TypeWords {
     signed: Option<bool>,
     complex: bool,
     clashes: bool,
+    has_any: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -34,15 +35,12 @@ enum BaseType {
 impl TypeWords {
     #[inline]
     fn is_empty(&self) -> bool {
-        self.base.is_none()
-            && self.longs == 0
-            && !self.short
-            && self.signed.is_none()
-            && !self.complex
+        !self.has_any
     }
 
     #[inline]
     fn set(&mut self, base: BaseType) {
+        self.has_any = true;
         self.clashes |= self.base.replace(base).is_some();
     }
 }
@@ -74,11 +72,11 @@ impl Parser<'_> {
     }
 
     /// `attributes` are those that came before.
+    #[inline(always)]
     pub(super) fn specifiers(&mut self, attributes: Attributes) -> Parse<Specifiers> {
-        let at = self.token.at;
         let mut specifiers = Specifiers {
             ty: Type::INT,
-            at,
+            at: self.token.at,
             storage: StorageClass::None,
             attributes,
             alignas: 0,
@@ -86,7 +84,45 @@ impl Parser<'_> {
             deduced: false,
             has_tag: false,
         };
+        // Most parameters, members, locals and casts have a single specifier.
+        let first = self.common_type_word();
+        let is_last = !self.keyword.is_specifier() && !self.is(TokenKind::LeftBracket);
+        match first {
+            Some(BaseType::Whole(ty)) if is_last => specifiers.ty = ty,
+            Some(BaseType::Int) if is_last => specifiers.ty = Type::INT,
+            Some(BaseType::Char) if is_last => specifiers.ty = Type::CHAR,
+            _ => self.more_specifiers(&mut specifiers, first)?,
+        }
+        Ok(specifiers)
+    }
+
+    /// Takes a typedef name, `void`, `int` or `char`, if that is the current token.
+    #[inline(always)]
+    fn common_type_word(&mut self) -> Option<BaseType> {
+        let base = match self.keyword {
+            Keyword::None if self.is(TokenKind::Identifier) => {
+                return self.typedef_name().map(BaseType::Whole);
+            }
+            Keyword::Void => BaseType::Whole(Type::VOID),
+            Keyword::Int => BaseType::Int,
+            Keyword::Char => BaseType::Char,
+            _ => return None,
+        };
+        self.advance();
+        Some(base)
+    }
+
+    /// Reads all the specifiers, or those after the `first`.
+    fn more_specifiers(
+        &mut self,
+        specifiers: &mut Specifiers,
+        first: Option<BaseType>,
+    ) -> Parse<()> {
+        let at = specifiers.at;
         let mut words = TypeWords::default();
+        if let Some(base) = first {
+            words.set(base);
+        }
         let mut qualifiers = Qualifiers::empty();
         let mut written = Qualifiers::empty();
         let mut says_auto = false;
@@ -113,12 +149,12 @@ impl Parser<'_> {
                     self.advance();
                 }
                 keyword if keyword.is_qualifier() => qualifiers |= self.qualifier(&mut written),
-                keyword if keyword.is_type() => self.type_word(&mut words, &mut specifiers)?,
+                keyword if keyword.is_type() => self.type_word(&mut words, specifiers)?,
                 keyword if keyword.is_specifier() => {
                     if !words.is_empty() || !qualifiers.is_empty() {
                         self.late_storage_class();
                     }
-                    self.declaration_word(&mut specifiers)?
+                    self.declaration_word(specifiers)?
                 }
                 _ => break,
             }
@@ -127,7 +163,7 @@ impl Parser<'_> {
         if says_auto && words.is_empty() && self.sema.since(Standard::C23) {
             specifiers.deduced = true;
         } else if says_auto {
-            self.set_storage(&mut specifiers, StorageClass::Auto);
+            self.set_storage(specifiers, StorageClass::Auto);
         }
         specifiers.implicit_int = words.is_empty() && !specifiers.deduced;
         let ty = self
@@ -138,12 +174,19 @@ impl Parser<'_> {
         } else {
             self.sema.qualify(ty, qualifiers, at)
         };
-        for embedded in of_type {
+        if !of_type.is_empty() {
+            self.apply_to_type(specifiers, of_type);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn apply_to_type(&mut self, specifiers: &mut Specifiers, lists: Vec<Embedded>) {
+        for embedded in lists {
             specifiers.ty =
                 self.sema
                     .apply_embedded(specifiers.ty, embedded, &[], &mut specifiers.attributes);
         }
-        Ok(specifiers)
     }
 
     #[cold]
@@ -163,7 +206,6 @@ impl Parser<'_> {
     }
 
     /// Takes the current name if it is a typedef name, or is meant as one.
-    #[inline]
     fn typedef_name(&mut self) -> Option<Type> {
         let Token { text: name, at, .. } = self.token;
         let ty = match self.sema.use_typedef(name, at) {
@@ -266,17 +308,19 @@ impl Parser<'_> {
     fn type_word(&mut self, words: &mut TypeWords, specifiers: &mut Specifiers) -> Parse<()> {
         let keyword = self.keyword;
         let at = self.advance();
+        words.has_any = true;
         match keyword {
             Keyword::Void => words.set(BaseType::Whole(Type::VOID)),
             Keyword::Bool => words.set(BaseType::Whole(Type::BOOL)),
             Keyword::Char => words.set(BaseType::Char),
             Keyword::Int => words.set(BaseType::Int),
-            Keyword::Float(kind) => {
-                if !matches!(kind, FloatKind::Float | FloatKind::Double) {
-                    self.sema.feature(Standard::C23, at, "the types '_FloatN'");
-                }
-                words.set(BaseType::Float(kind));
-            }
+            Keyword::Float => words.set(BaseType::Float(FloatKind::Float)),
+            Keyword::Double => words.set(BaseType::Float(FloatKind::Double)),
+            Keyword::Float32 => words.set(self.float_n(FloatKind::Float32, at)),
+            Keyword::Float32x => words.set(self.float_n(FloatKind::Float32x, at)),
+            Keyword::Float64 => words.set(self.float_n(FloatKind::Float64, at)),
+            Keyword::Float64x => words.set(self.float_n(FloatKind::Float64x, at)),
+            Keyword::Float128 => words.set(self.float_n(FloatKind::Float128, at)),
             Keyword::AutoType => words.set(BaseType::Deduced),
             Keyword::Long => {
                 words.longs = words.longs.saturating_add(1);
@@ -323,6 +367,12 @@ impl Parser<'_> {
         Ok(())
     }
 
+    fn float_n(&mut self, kind: FloatKind, at: Loc) -> BaseType {
+        self.sema.feature(Standard::C23, at, "the types '_FloatN'");
+        BaseType::Float(kind)
+    }
+
+    #[inline(never)]
     fn bit_int(&mut self, at: Loc) -> Parse<BaseType> {
         self.sema.feature(Standard::C23, at, "'_BitInt'");
         let width = self.parenthesized(Self::conditional)?;
@@ -342,6 +392,7 @@ impl Parser<'_> {
         Ok(BaseType::Whole(Type::ERROR))
     }
 
+    #[inline(never)]
     fn type_of(&mut self) -> Parse<Type> {
         self.parenthesized(|parser| {
             if parser.starts_type(parser.token) {
@@ -353,6 +404,7 @@ impl Parser<'_> {
     }
 
     /// `_Atomic(type-name)`
+    #[inline(never)]
     fn atomic_type(&mut self) -> Parse<Type> {
         let at = self.advance();
         let ty = self.parenthesized(Self::type_name)?;
@@ -376,6 +428,7 @@ impl Parser<'_> {
             signed,
             complex,
             clashes: false,
+            ..
         } = *words
         else {
             return None;

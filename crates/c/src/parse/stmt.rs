@@ -68,7 +68,7 @@ impl Parser<'_> {
         Ok(block.value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_item(&mut self) -> BlockItem {
         match self.keyword {
             Keyword::None if self.is(Identifier) => match self.peek().kind {
@@ -152,7 +152,7 @@ impl Parser<'_> {
     }
 
     /// An expression whose value is dropped, so that the name it starts with may only be assigned to.
-    #[inline]
+    #[inline(always)]
     fn effect(&mut self) -> Parse<ExprId> {
         let may_assign = self.sema.tracks_reads()
             && self.is_name()
@@ -207,6 +207,7 @@ impl Parser<'_> {
     }
 
     /// '__label__' name (',' name)* ';'
+    #[inline(never)]
     fn local_labels(&mut self) -> Parse<()> {
         let at = self.advance();
         self.sema.extension(at, "'__label__'");
@@ -220,6 +221,7 @@ impl Parser<'_> {
     }
 
     /// (name ':' attributes | 'case' constant ('...' constant)? ':' | 'default' ':')+
+    #[inline(never)]
     fn labels(&mut self, mut attributes: Attributes) -> Parse<()> {
         // Cases that follow each other share one label.
         let mut run = None;
@@ -298,7 +300,7 @@ impl Parser<'_> {
     }
 
     /// Any statement but an expression, for which it returns `None`.
-    #[inline]
+    #[inline(always)]
     fn keyword_statement(&mut self) -> Parse<Option<StmtId>> {
         Ok(Some(match (self.keyword, self.token.kind) {
             (_, LeftBrace) => self.nested(Self::compound_statement)?,
@@ -324,6 +326,7 @@ impl Parser<'_> {
     }
 
     /// '{' (label | declaration | statement)* '}'
+    #[inline(never)]
     fn compound_statement(&mut self) -> Parse<StmtId> {
         let open = self.advance();
         let first = self.sema.statements.len();
@@ -337,6 +340,7 @@ impl Parser<'_> {
     }
 
     /// A statement that ends with a `;`, up to that.
+    #[inline(never)]
     fn simple_statement(&mut self) -> Parse<StmtKind> {
         if self.is(Semicolon) {
             return Ok(StmtKind::Empty);
@@ -404,6 +408,7 @@ impl Parser<'_> {
     }
 
     /// 'if' condition statement ('else' statement)?, where a chain of `else if` takes no recursion.
+    #[inline(never)]
     fn if_statement(&mut self) -> Parse<StmtId> {
         let depth = self.sema.scope_depth();
         let mut arms = SmallVec::<[IfArm; 4]>::new();
@@ -463,6 +468,7 @@ impl Parser<'_> {
         body
     }
 
+    #[inline(never)]
     fn loop_or_switch(&mut self) -> Parse<StmtId> {
         let keyword = self.keyword;
         let at = self.advance();

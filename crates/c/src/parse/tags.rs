@@ -2,7 +2,7 @@
 
 use super::declarator::NameRule;
 use super::{Keyword, Parse, Parser};
-use crate::check::{Attributes, Specifiers, StorageClass, TagKind, TagUse};
+use crate::check::{Attributes, Declarator, Specifiers, StorageClass, TagKind, TagUse};
 use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
 use crate::types::{Member, Type};
@@ -10,6 +10,7 @@ use limpide_source::Loc;
 
 impl Parser<'_> {
     /// What follows `struct`, `union` or `enum`. If that `is_first` in its declaration, a `;` makes it declare the tag.
+    #[inline(never)]
     pub(super) fn tag_specifier(
         &mut self,
         kind: TagKind,
@@ -111,7 +112,8 @@ impl Parser<'_> {
             } else {
                 NameRule::Required
             };
-            let mut declarator = self.plain_declarator(&specifiers, naming)?;
+            let mut declarator = Declarator::bare(&specifiers);
+            self.plain_declarator(&mut declarator, &specifiers, naming)?;
             let width = if self.eat(Colon) {
                 Some(self.conditional()?)
             } else {

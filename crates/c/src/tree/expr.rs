@@ -21,6 +21,8 @@ pub struct Expr {
 const _: () = assert!(size_of::<Expr>() == 24);
 
 #[derive(Clone, Copy, Debug)]
+// With a tag of its own, rather than one hidden in a field's unused values, a `match` on it is quicker.
+#[repr(u8)]
 pub enum ExprKind {
     /// Stands for what has been reported as wrong. It never reaches lowering.
     Error,

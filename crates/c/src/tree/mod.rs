@@ -158,6 +158,23 @@ unit! {
 }
 
 impl Unit {
+    /// Makes room for the nodes of a typical main file of this length, and for the declarations of its headers. An
+    /// arena that grows is copied, and so touches twice the memory; room that stays unused is never touched.
+    pub(crate) fn reserve_for(&mut self, source_bytes: usize) {
+        const LARGEST_SOURCE: usize = 12 << 20;
+        const IN_HEADERS: usize = 1000;
+        let one_per = |bytes: usize| source_bytes.min(LARGEST_SOURCE) / bytes;
+        self.exprs.reserve(one_per(12));
+        self.stmts.reserve(one_per(64));
+        self.expr_lists.reserve(one_per(128));
+        self.stmt_lists.reserve(one_per(96));
+        self.locals.reserve(one_per(256));
+        self.scopes.reserve(one_per(256));
+        self.bindings.reserve(IN_HEADERS + one_per(256));
+        self.globals.reserve(IN_HEADERS + one_per(2048));
+        self.functions.reserve(one_per(2048));
+    }
+
     /// The settings of a function, as far as its declarations tell.
     #[inline]
     pub fn settings_of(&self, function: GlobalId) -> &Settings {

@@ -12,6 +12,8 @@ pub struct Stmt {
 }
 
 #[derive(Clone, Copy, Debug)]
+// As for `ExprKind`.
+#[repr(u8)]
 pub enum StmtKind {
     Empty,
     /// The value, of any type, is dropped.

@@ -162,7 +162,17 @@ pub struct Integer {
 
 impl Integer {
     /// Wraps `value` into this type. An `unsigned __int128` keeps its bit pattern.
+    #[inline]
     pub fn wrap(self, value: i128) -> i128 {
+        // Shifts of 128 bits take many instructions.
+        if let Some(unused) = 64u8.checked_sub(self.bits) {
+            let raised = (value as i64) << unused;
+            return if self.signed {
+                (raised >> unused).into()
+            } else {
+                (raised as u64 >> unused).into()
+            };
+        }
         let unused = 128 - u32::from(self.bits);
         if self.signed {
             value << unused >> unused
@@ -195,6 +205,8 @@ pub struct Signature {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// With a tag of its own, rather than one hidden in a field's unused values, a `match` on it is quicker.
+#[repr(u8)]
 pub enum TypeKind {
     Error,
     Void,

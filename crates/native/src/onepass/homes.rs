@@ -263,7 +263,7 @@ impl VariableHomes {
 
     /// The home of a variable that is being assigned. It may be where one of the instruction's
     /// operands is.
-    #[inline]
+    #[inline(always)]
     pub fn for_result(
         &mut self,
         func: &Function,
@@ -277,6 +277,7 @@ impl VariableHomes {
         }
     }
 
+    #[inline(never)]
     fn place_temporary(
         &mut self,
         func: &Function,
@@ -292,15 +293,21 @@ impl VariableHomes {
         let ty = func.type_of(var);
         let clobbered = self.clobbered_during(intervals, interval);
         let pool = pools.temporaries[RegClass::of(ty) as usize];
-        let hint = mentions
-            .hint
-            .filter(|reg| pool.contains(reg) || pools.arguments.contains(*reg));
-        for &reg in hint.iter().chain(pool) {
-            if !clobbered.contains(reg) && self.is_free_during(reg, interval) {
-                self.schedules[reg.index()].temporary_until = interval.end;
-                self.set_register(var, reg);
-                return VariableHome::Reg(reg);
+        let mut is_available =
+            |reg: Reg| !clobbered.contains(reg) && self.is_free_during(reg, interval);
+        let chosen = match mentions.hint {
+            Some(hint)
+                if (pools.arguments.contains(hint) || pool.contains(&hint))
+                    && is_available(hint) =>
+            {
+                Some(hint)
             }
+            _ => pool.iter().copied().find(|&reg| is_available(reg)),
+        };
+        if let Some(reg) = chosen {
+            self.schedules[reg.index()].temporary_until = interval.end;
+            self.set_register(var, reg);
+            return VariableHome::Reg(reg);
         }
         let home = VariableHome::Frame(self.temporary_slot(func, ty.bytes(), interval));
         self.homes[var] = Some(home);
@@ -346,6 +353,7 @@ impl VariableHomes {
     }
 
     /// The offset of a place in the frame that is free during the interval.
+    #[inline(never)]
     fn temporary_slot(&mut self, func: &Function, bytes: u32, interval: LiveInterval) -> i32 {
         let may_reuse = bytes <= 8 && !func.calls_setjmp;
         if may_reuse {

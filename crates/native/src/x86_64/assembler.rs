@@ -4,7 +4,7 @@
 //! placeholder in this draft, and are filled in once [relaxation](crate::relax) has settled their lengths. In text,
 //! the system's assembler does that.
 
-use super::encode::encode;
+use super::encode::{encode, encode_inst};
 use super::forms::Form;
 use super::inst::{Inst, PlainOp};
 use super::instance::FormInstance;
@@ -14,7 +14,7 @@ use super::protect::Zeroing;
 use super::thread_local;
 use super::transfer::LandingPad;
 use crate::buffer::Buffer;
-use crate::code::{CodeRelocation, FunctionCode, Label, Mark};
+use crate::code::{CodeRelocation, CodeSymbol, FunctionCode, Label, Mark};
 use crate::options::NativeOptions;
 use crate::reg::RegSet;
 use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
@@ -116,7 +116,8 @@ impl<'a> Assembler<'a> {
         self.buffer.constant(bytes)
     }
 
-    #[inline]
+    /// Inlined, since nearly every caller knows which of these arms it takes.
+    #[inline(always)]
     pub fn emit(&mut self, inst: Inst) {
         match inst {
             Inst::Label(label) => self.place(label),
@@ -142,32 +143,35 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    #[inline(always)]
     fn encode(&mut self, inst: Inst) {
         match inst {
             Inst::Jump(target) => self.defer_jump(None, target),
             Inst::Branch { cc, target } => self.defer_jump(Some(cc), target),
-            Inst::Align { log2, max_skip } => {
-                let alignment = Alignment { log2, max_skip };
-                self.buffer.allow_alignment(alignment);
-                self.defer(SpanKind::Align(alignment));
-            }
+            Inst::Align { log2, max_skip } => self.defer_alignment(Alignment { log2, max_skip }),
             Inst::ThreadAddress { model, dst, global } => {
                 thread_local::encode(self.buffer, model, dst, global)
             }
             Inst::Row(inst) => inst.encode(self.buffer, self.features),
-            _ => encode(self.buffer, &FormInstance::of(inst)),
-        }
-        if let Inst::Call(Callee::Direct(symbol)) | Inst::JumpTo(Callee::Direct(symbol)) = inst {
-            // The last four bytes are the distance from their own end.
-            self.buffer.relocations.push(CodeRelocation {
-                offset: self.buffer.offset() - 4,
-                kind: elf::R_X86_64_PLT32,
-                symbol,
-                addend: -4,
-            });
+            Inst::Call(Callee::Direct(symbol)) | Inst::JumpTo(Callee::Direct(symbol)) => {
+                encode_inst(self.buffer, &inst);
+                self.relocate_distance(symbol);
+            }
+            _ => encode_inst(self.buffer, &inst),
         }
     }
 
+    /// The last four bytes are the distance from their own end to `symbol`.
+    fn relocate_distance(&mut self, symbol: CodeSymbol) {
+        self.buffer.relocations.push(CodeRelocation {
+            offset: self.buffer.offset() - 4,
+            kind: elf::R_X86_64_PLT32,
+            symbol,
+            addend: -4,
+        });
+    }
+
+    #[inline(never)]
     fn print(&mut self, inst: Inst) {
         // Encoding is what notes the symbols and the alignment that the function needs. Its bytes are dropped.
         let end = self.buffer.body.len();
@@ -187,9 +191,13 @@ impl<'a> Assembler<'a> {
         self.relaxation.add_label(label, self.buffer.labels.len());
     }
 
-    #[inline]
     fn defer_jump(&mut self, condition: Option<Cc>, target: Label) {
         self.defer(SpanKind::Branch(LocalJump { condition, target }));
+    }
+
+    fn defer_alignment(&mut self, alignment: Alignment) {
+        self.buffer.allow_alignment(alignment);
+        self.defer(SpanKind::Align(alignment));
     }
 
     #[inline]
@@ -253,13 +261,14 @@ fn write_jump(buffer: &mut Buffer, jump: LocalJump, length: u32) {
         buffer.relocations.push(field);
         distance = 0;
     }
-    let instance = match jump.condition {
-        None if is_short => FormInstance::bare(Form::JmpShort.row()),
-        None => FormInstance::bare(Form::Jmp.row()),
-        Some(cc) if is_short => FormInstance::bare(Form::JccShort.row()).when(cc),
-        Some(cc) => FormInstance::bare(Form::Jcc.row()).when(cc),
-    };
-    encode(buffer, &instance.immediate(distance));
+    let to_target = |form: Form| FormInstance::bare(form.row()).immediate(distance);
+    // Each arm gets an encoder for its own row.
+    match jump.condition {
+        None if is_short => encode(buffer, to_target(Form::JmpShort)),
+        None => encode(buffer, to_target(Form::Jmp)),
+        Some(cc) if is_short => encode(buffer, to_target(Form::JccShort).when(cc)),
+        Some(cc) => encode(buffer, to_target(Form::Jcc).when(cc)),
+    }
 }
 
 /// Uses the no-ops that Intel's manual recommends, the longest first.

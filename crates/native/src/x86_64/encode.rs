@@ -9,8 +9,9 @@
 //!
 //! A register's field has three bits. Its fourth bit goes in the REX or VEX prefix.
 
-use super::encoding::{ImmediateField, OpcodeEncoding, OperandFields, Width};
+use super::encoding::{OpcodeEncoding, OperandFields, Width};
 use super::forms::Form;
+use super::inst::Inst;
 use super::instance::FormInstance;
 use super::operand::{Base, Mem, RegMem, Size};
 use crate::buffer::Buffer;
@@ -62,7 +63,7 @@ pub(super) struct PrefixFields {
 }
 
 impl<'a> ByteWriter<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn at_end(buffer: &'a mut Buffer) -> Self {
         let start = buffer.body.len();
         buffer.body.extend_from_slice(&[0; ROOM]);
@@ -86,6 +87,13 @@ impl<'a> ByteWriter<'a> {
         self.length += 1;
     }
 
+    /// Takes no branch, which a processor would often mispredict.
+    #[inline]
+    fn byte_unless_zero(&mut self, byte: u8) {
+        self.room[self.length] = byte;
+        self.length += usize::from(byte != 0);
+    }
+
     /// Writing all eight bytes and keeping some is quicker than a copy of unknown length.
     #[inline]
     pub fn number(&mut self, value: i64, bytes: u8) {
@@ -95,12 +103,12 @@ impl<'a> ByteWriter<'a> {
 
     #[inline]
     pub fn segment(&mut self, rm: RegMem) {
-        if matches!(rm, RegMem::Mem(mem) if mem.base == Base::Thread) {
+        if is_in_thread_block(rm) {
             self.byte(FS_SEGMENT);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn legacy_prefixes(&mut self, fields: PrefixFields) {
         match fields.prefix {
             OpcodePrefix::None => {}
@@ -137,7 +145,7 @@ impl<'a> ByteWriter<'a> {
     }
 
     /// Writes the ModRM byte and what it calls for. `reg` is the number in its middle field.
-    #[inline]
+    #[inline(always)]
     fn modrm(&mut self, reg: u8, rm: RegMem) {
         match rm {
             RegMem::Reg(rm) => self.register_modrm(reg, rm.number()),
@@ -190,35 +198,51 @@ impl<'a> ByteWriter<'a> {
     }
 }
 
-#[inline]
-pub fn encode(buffer: &mut Buffer, instance: &FormInstance) {
+/// Inlined, so that the operands stay in registers, and a row that is known folds away.
+#[inline(always)]
+pub fn encode(buffer: &mut Buffer, instance: FormInstance) {
     let encoding = &instance.row.encoding;
-    let immediate_bytes = match encoding.immediate {
-        ImmediateField::Bytes(bytes) => bytes,
-        ImmediateField::BySize => instance.size.bytes().min(4) as u8,
-    };
+    let sized = encoding.sized(instance.size);
+    let FormInstance { reg, rm, .. } = instance;
+    let mut opcode = sized.opcode + instance.cc as u8;
+    let mut rex = sized.rex | rex_of_rm(rm);
+    if let OperandFields::RegInOpcode = encoding.fields {
+        opcode += reg.number() & 7;
+        rex |= fourth_bit(reg, REX_B);
+    } else {
+        rex |= fourth_bit(reg, REX_R);
+    }
+    if !sized.is_bare || is_in_thread_block(rm) {
+        write_prefixes(buffer, instance, rex);
+        rex = 0;
+    }
+
     let mut out = ByteWriter::at_end(buffer);
-    prefixes(&mut out, instance);
-    out.byte(opcode(instance));
+    out.byte_unless_zero(rex);
+    out.byte(opcode);
     match encoding.fields {
-        OperandFields::RegAndRm => out.modrm(instance.reg.number(), instance.rm),
-        OperandFields::DigitAndRm(digit) => out.modrm(digit, instance.rm),
+        OperandFields::ModRm { digit } => out.modrm(reg.number() | digit, rm),
         OperandFields::FixedModRm(byte) => out.byte(byte),
         OperandFields::None | OperandFields::RegInOpcode => {}
     }
-    out.number(instance.immediate, immediate_bytes);
+    out.number(instance.immediate, sized.immediate_bytes);
     let end = out.end();
     buffer.body.truncate(end);
 
-    if let Some(mem) = relative_to_rip(instance.rm) {
+    if let Some(mem) = relative_to_rip(rm) {
         // The linker may turn a plain load of an address into `lea`.
         let got_kind = if instance.size == Size::S64 && is_plain_load(encoding) {
             elf::R_X86_64_REX_GOTPCRELX
         } else {
             elf::R_X86_64_GOTPCREL
         };
-        relocate_displacement(buffer, mem, immediate_bytes, got_kind);
+        relocate_displacement(buffer, mem, sized.immediate_bytes, got_kind);
     }
+}
+
+/// Writes an instruction that has a row, and is no branch to a label.
+pub fn encode_inst(buffer: &mut Buffer, inst: &Inst) {
+    encode(buffer, FormInstance::of(*inst));
 }
 
 /// Writes an instruction that is not in the table, and that ends in the distance to a symbol.
@@ -228,76 +252,58 @@ pub fn encode_reaching(buffer: &mut Buffer, start: &[u8], kind: u32, symbol: Cod
     buffer.body.extend_from_slice(&[0; 4]);
 }
 
-/// Whether the operands have this size, and the row says so in its encoding.
-#[inline]
-fn encodes_size(instance: &FormInstance, size: Size) -> bool {
-    instance.row.encoding.width == Width::BySize && instance.size == size
-}
-
-#[inline]
-fn opcode(instance: &FormInstance) -> u8 {
+/// Writes all that comes before the opcode. `rex` has the bits of the size and of the registers.
+#[inline(never)]
+fn write_prefixes(buffer: &mut Buffer, instance: FormInstance, mut rex: u8) {
     let encoding = &instance.row.encoding;
-    let mut opcode = encoding.opcode;
-    if encodes_size(instance, Size::S8) {
-        opcode -= 1;
+    let has_size = |size| encoding.width == Width::BySize && instance.size == size;
+    // Without a REX prefix, the byte registers 4 to 7 would be `ah` to `bh`.
+    let has_byte_rm = has_size(Size::S8) || encoding.has_byte_rm;
+    if has_size(Size::S8) && instance.reg.number() >= 4
+        || has_byte_rm && matches!(instance.rm, RegMem::Reg(reg) if reg.number() >= 4)
+    {
+        rex |= REX;
     }
-    if encoding.adds_condition {
-        opcode += instance.cc as u8;
-    }
-    if let OperandFields::RegInOpcode = encoding.fields {
-        opcode += instance.reg.number() & 7;
-    }
-    opcode
-}
+    let fields = PrefixFields {
+        prefix: encoding.prefix,
+        map: encoding.map,
+        rex,
+    };
 
-/// Writes all that comes before the opcode.
-#[inline]
-fn prefixes(out: &mut ByteWriter, instance: &FormInstance) {
-    let encoding = &instance.row.encoding;
+    let mut out = ByteWriter::at_end(buffer);
     if encoding.is_locked {
         out.byte(LOCK);
     }
     out.segment(instance.rm);
-    let fields = PrefixFields {
-        prefix: encoding.prefix,
-        map: encoding.map,
-        rex: rex(instance),
-    };
     if encoding.scheme == Scheme::Vex {
-        return out.vex_prefix(fields, instance.extra.number(), 0);
+        out.vex_prefix(fields, instance.extra.number(), 0);
+    } else {
+        if has_size(Size::S16) {
+            out.byte(OPERAND_SIZE_16);
+        }
+        out.legacy_prefixes(fields);
     }
-    if encodes_size(instance, Size::S16) {
-        out.byte(OPERAND_SIZE_16);
-    }
-    out.legacy_prefixes(fields);
+    let end = out.end();
+    buffer.body.truncate(end);
 }
 
-/// The REX prefix, or zero if none is needed.
 #[inline]
-fn rex(instance: &FormInstance) -> u8 {
-    let encoding = &instance.row.encoding;
-    let mut rex = match encoding.fields {
-        OperandFields::RegInOpcode => fourth_bit(instance.reg, REX_B),
-        _ => fourth_bit(instance.reg, REX_R),
-    };
-    if encoding.width == Width::Wide || encodes_size(instance, Size::S64) {
-        rex |= REX_W;
+fn is_in_thread_block(rm: RegMem) -> bool {
+    matches!(
+        rm,
+        RegMem::Mem(Mem {
+            base: Base::Thread,
+            ..
+        })
+    )
+}
+
+#[inline(always)]
+fn rex_of_rm(rm: RegMem) -> u8 {
+    match rm {
+        RegMem::Reg(reg) => fourth_bit(reg, REX_B),
+        RegMem::Mem(mem) => rex_of_memory(mem),
     }
-    // Without a REX prefix, the byte registers 4 to 7 would be `ah` to `bh`.
-    let has_bytes = encodes_size(instance, Size::S8);
-    if has_bytes && instance.reg.number() >= 4 {
-        rex |= REX;
-    }
-    match instance.rm {
-        RegMem::Reg(reg) => {
-            rex |= fourth_bit(reg, REX_B);
-            if (has_bytes || encoding.has_byte_rm) && reg.number() >= 4 {
-                rex |= REX;
-            }
-        }
-        RegMem::Mem(mem) => rex |= rex_of_memory(mem),
-    }
-    rex
 }
 
 #[inline]
@@ -325,6 +331,7 @@ pub(super) fn relative_to_rip(rm: RegMem) -> Option<Mem> {
 
 /// Has the linker fill in the displacement of the instruction just written. It counts from the instruction's end.
 /// `got_kind` is the relocation for an entry of the global offset table.
+#[inline(never)]
 pub(super) fn relocate_displacement(
     buffer: &mut Buffer,
     mem: Mem,

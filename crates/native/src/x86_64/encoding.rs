@@ -22,6 +22,8 @@
 //! | `ib` `id` `io` | An immediate of one, four or eight bytes follows |
 //! | `iz` | One of the operands' size follows, but of four bytes at most |
 
+use super::encode::REX_W;
+use super::operand::Size;
 use limpide_ir::x86::notation::{hex_byte, take_word};
 use limpide_ir::x86::{OpcodeMap, OpcodePrefix, Scheme};
 
@@ -33,10 +35,23 @@ pub struct OpcodeEncoding {
     pub map: OpcodeMap,
     pub opcode: u8,
     pub width: Width,
-    pub adds_condition: bool,
     pub has_byte_rm: bool,
     pub fields: OperandFields,
-    pub immediate: ImmediateField,
+    immediate: ImmediateField,
+    /// What the above come to, by the [`Size`] of the operands.
+    by_size: [SizedEncoding; 4],
+}
+
+/// The part of an encoding that depends on the size of the operands.
+#[derive(Clone, Copy)]
+#[repr(align(4))]
+pub struct SizedEncoding {
+    pub opcode: u8,
+    /// The REX prefix for the bit W, or zero.
+    pub rex: u8,
+    pub immediate_bytes: u8,
+    /// Nothing but REX comes before the opcode, and no operand is a byte.
+    pub is_bare: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,14 +67,16 @@ pub enum Width {
 #[derive(Clone, Copy)]
 pub enum OperandFields {
     None,
-    RegAndRm,
-    DigitAndRm(u8),
+    /// The register's field holds the register, or else this digit.
+    ModRm {
+        digit: u8,
+    },
     FixedModRm(u8),
     RegInOpcode,
 }
 
 #[derive(Clone, Copy)]
-pub enum ImmediateField {
+enum ImmediateField {
     Bytes(u8),
     BySize,
 }
@@ -73,16 +90,60 @@ impl OpcodeEncoding {
             map: OpcodeMap::Primary,
             opcode: 0,
             width: Width::Default,
-            adds_condition: false,
             has_byte_rm: false,
             fields: OperandFields::None,
             immediate: ImmediateField::Bytes(0),
+            by_size: [SizedEncoding {
+                opcode: 0,
+                rex: 0,
+                immediate_bytes: 0,
+                is_bare: false,
+            }; 4],
         };
         let mut rest = notation.as_bytes();
         while !rest.is_empty() {
             encoding.read_word(take_word(&mut rest, b' '));
         }
+        encoding.by_size = [
+            encoding.work_out(Size::S8),
+            encoding.work_out(Size::S16),
+            encoding.work_out(Size::S32),
+            encoding.work_out(Size::S64),
+        ];
         encoding
+    }
+
+    #[inline]
+    pub fn sized(&self, size: Size) -> &SizedEncoding {
+        &self.by_size[size as usize]
+    }
+
+    const fn work_out(&self, size: Size) -> SizedEncoding {
+        let mut sized = SizedEncoding {
+            opcode: self.opcode,
+            rex: 0,
+            immediate_bytes: match (self.immediate, size) {
+                (ImmediateField::Bytes(bytes), _) => bytes,
+                (ImmediateField::BySize, Size::S8) => 1,
+                (ImmediateField::BySize, Size::S16) => 2,
+                (ImmediateField::BySize, Size::S32 | Size::S64) => 4,
+            },
+            is_bare: matches!(self.scheme, Scheme::Legacy)
+                && matches!(self.prefix, OpcodePrefix::None)
+                && matches!(self.map, OpcodeMap::Primary)
+                && !self.is_locked
+                && !self.has_byte_rm,
+        };
+        match (self.width, size) {
+            (Width::Wide, _) | (Width::BySize, Size::S64) => sized.rex = REX_W,
+            (Width::BySize, Size::S8) => {
+                sized.opcode -= 1;
+                sized.is_bare = false;
+            }
+            (Width::BySize, Size::S16) => sized.is_bare = false,
+            (Width::BySize, Size::S32) | (Width::Default, _) => {}
+        }
+        sized
     }
 
     const fn read_word(&mut self, word: &[u8]) {
@@ -95,10 +156,15 @@ impl OpcodeEncoding {
             b"w" => self.width = Width::Wide,
             b"size" => self.width = Width::BySize,
             b"rm8" => self.has_byte_rm = true,
-            b"+cc" => self.adds_condition = true,
+            // An instruction without a condition has the one numbered zero.
+            b"+cc" => {}
             b"+r" => self.fields = OperandFields::RegInOpcode,
-            b"/r" => self.fields = OperandFields::RegAndRm,
-            &[b'/', digit @ b'0'..=b'7'] => self.fields = OperandFields::DigitAndRm(digit - b'0'),
+            b"/r" => self.fields = OperandFields::ModRm { digit: 0 },
+            &[b'/', digit @ b'0'..=b'7'] => {
+                self.fields = OperandFields::ModRm {
+                    digit: digit - b'0',
+                }
+            }
             [b'=', byte @ ..] => self.fields = OperandFields::FixedModRm(hex_byte(byte)),
             b"ib" => self.immediate = ImmediateField::Bytes(1),
             b"id" => self.immediate = ImmediateField::Bytes(4),

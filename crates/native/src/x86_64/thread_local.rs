@@ -72,5 +72,5 @@ fn load_thread_pointer(buffer: &mut Buffer, dst: Reg) {
     let load = FormInstance::new(Form::MovFromRm, Size::S64)
         .reg(dst)
         .rm(Mem::new(Base::Thread, 0));
-    encode::encode(buffer, &load);
+    encode::encode(buffer, load);
 }

@@ -71,6 +71,11 @@ pub(crate) struct Details {
 }
 
 impl Attributes {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.flags.is_empty() && self.marks.is_empty() && self.align == 0 && self.details.is_none()
+    }
+
     /// Whether `inline`, `_Thread_local` or `constexpr` is among the specifiers.
     #[inline]
     pub fn has_declaration_words(&self) -> bool {

@@ -59,7 +59,7 @@ impl Attributes {
         }
     }
 
-    fn is_empty(&self) -> bool {
+    fn are_idle(&self) -> bool {
         let has_no_details = |details: &Details| *details == Details::default();
         let flags = self.flags - GlobalFlags::MAYBE_UNUSED;
         flags.is_empty()
@@ -116,7 +116,7 @@ impl Checker<'_> {
         let describes_function = is_function && syntax == Syntax::Gnu;
         if is_passed_on {
             declared.merge(attributes);
-        } else if !attributes.is_empty() && !describes_function {
+        } else if !attributes.are_idle() && !describes_function {
             let message = format!(
                 "an attribute of declarations is ignored on the type {}",
                 self.show(ty)

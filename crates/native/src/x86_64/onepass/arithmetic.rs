@@ -261,6 +261,7 @@ impl Translator<'_, '_> {
         self.put_reg(ty, dst, result);
     }
 
+    #[inline(never)]
     pub(super) fn unary(&mut self, dst: Var, op: UnaryOp, ty: Type, value: Operand) {
         let value = self.value(value);
         let dst = self.destination(dst);

@@ -30,6 +30,7 @@ impl Translator<'_, '_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn call(&mut self, call: &Call) -> Result<(), String> {
         let mut places = SYSTEM_V.assigner();
         let mut moves = ValueMoves::new();

@@ -120,6 +120,7 @@ impl Translator<'_, '_> {
         self.put_reg(Type::I32, dst, work);
     }
 
+    #[inline(never)]
     pub(super) fn select(&mut self, select: &Select) {
         let cond = self.set_flags(select.test);
         let ty = self.func.type_of(select.dst);

@@ -14,6 +14,7 @@ use limpide_ir::{Asm, AsmOperand, AsmPlace, Type, Var};
 use smallvec::SmallVec;
 
 impl Translator<'_, '_> {
+    #[inline(never)]
     pub(super) fn inline_asm(&mut self, asm: &Asm) -> Result<(), String> {
         let plan = asm::plan(
             asm,

@@ -15,6 +15,7 @@ use crate::x86_64::shadow::CheckOp;
 use limpide_ir::{AccessCheck, Intrinsic, IntrinsicCall, Operand, Type};
 
 impl Translator<'_, '_> {
+    #[inline(never)]
     pub(super) fn intrinsic(&mut self, call: &IntrinsicCall) -> Result<(), String> {
         use Intrinsic::*;
         let result = match (call.op, &call.args[..]) {

@@ -225,7 +225,7 @@ impl<'a> Translator<'a, '_> {
     }
 
     /// An error is the message for the user.
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, inst: &'a Inst) -> Result<(), String> {
         match *inst {
             Inst::Copy { dst, value } => self.copy(dst, value),
@@ -283,7 +283,7 @@ impl<'a> Translator<'a, '_> {
         self.first_label + block.index()
     }
 
-    #[inline]
+    #[inline(always)]
     fn emit_branch(&mut self, cc: Cc, target: Label) {
         self.emit(X86::Branch { cc, target });
     }
@@ -305,7 +305,7 @@ impl<'a> Translator<'a, '_> {
 }
 
 impl Emit for Translator<'_, '_> {
-    #[inline]
+    #[inline(always)]
     fn emit(&mut self, inst: X86) {
         self.out.emit(inst);
     }

@@ -12,6 +12,7 @@ use crate::x86_64::sequences::{self, Emit};
 use limpide_ir::{Switch, Type};
 
 impl Translator<'_, '_> {
+    #[inline(never)]
     pub(super) fn switch(&mut self, switch: &Switch) {
         let mut plan = std::mem::take(self.switch);
         plan.make(switch, &self.func.settings);

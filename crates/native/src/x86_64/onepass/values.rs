@@ -88,7 +88,7 @@ pub fn work_register(dst: RegMem, ty: Type) -> Reg {
 }
 
 impl Translator<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, operand: Operand) -> OperandValue {
         match operand {
             Operand::Var(var) => match self.deferred {
@@ -100,6 +100,7 @@ impl Translator<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn uncommon_value(&mut self, operand: Operand) -> OperandValue {
         match operand {
             Operand::F32(bits) => OperandValue::Mem(self.constant(&bits.to_le_bytes())),
