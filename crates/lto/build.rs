@@ -14,7 +14,7 @@ const DEFINITIONS: [&str; 4] = [
     "src",
     "../ir/src",
     "../dwarf/src/options.rs",
-    "../source/src/loc.rs",
+    "../source/src",
 ];
 
 fn main() {

@@ -105,6 +105,8 @@ pub enum Mark {
     GuardedReturn,
     /// The pads come in the same order as their calls.
     LandingPad,
+    /// The [cold part](crate::parts) starts here.
+    ColdPart,
     /// The next entry of the [trace](crate::debug::trace) starts here.
     Point,
     /// The latest instruction has been merged into one that lies before so many points.

@@ -99,8 +99,9 @@ impl Buffer {
 
         let first_cold = self.marks.partition_point(|&(at, _)| at < cold_start);
         let rules = rules_in_force(&self.marks[..first_cold]).into_iter();
-        let repeated = rules.map(|rule| (cold_start, Mark::Unwind(rule)));
-        self.marks.splice(first_cold..first_cold, repeated);
+        let opening = std::iter::once(Mark::ColdPart).chain(rules.map(Mark::Unwind));
+        let placed = opening.map(|mark| (cold_start, mark));
+        self.marks.splice(first_cold..first_cold, placed);
 
         // Text has its own label at each target.
         let name = |label| (!self.is_text).then_some(label);

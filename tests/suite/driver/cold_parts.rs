@@ -129,8 +129,9 @@ fn cold_parts_spare_awkward_functions(shell: &Shell) -> Check {
         APART int assembly(int x) { asm("1: nop; .set length, . - 1b"); return x > 1 ? RARE(x) : x; }
         int main(int n, char **words) { plain(n); brief(n); placed(n); guarded(n); assembly(n); }"#;
     shell.write("unit.c", &format!("{PRELUDE}{source}\n"));
-    let script = "train -fexceptions; limpide -O2 -fexceptions -fprofile-use -c unit.c; same; cold";
-    shell.prints(&format!("{HELPERS}{script}"), "plain")
+    let script = "train -fexceptions; limpide -O2 -fexceptions -fprofile-use -c unit.c; same; cold
+        limpide show asm -O2 -fexceptions -fprofile-use=unit.gcda unit.c | grep -o '[a-z]*[.]cold:'";
+    shell.prints(&format!("{HELPERS}{script}"), "plain\nplain.cold:")
 }
 
 fn debugger_sees_cold_parts(shell: &Shell) -> Check {

@@ -13,6 +13,7 @@ tests![
     assembly_keeps_its_symbols,
     functions_keep_their_settings,
     changed_objects_link_as_machine_code,
+    units_of_another_version_are_not_merged,
     diagnostics_come_once,
     a_debugger_sees_both_files,
     sanitizers_and_coverage_survive,
@@ -71,15 +72,15 @@ fn constants_and_dead_code_cross_files(shell: &Shell) -> Check {
     shell.write(
         "a.c",
         "int is_tracing, limit = 4; extern void *stderr; int fflush(void *); void trace(void) { fflush(stderr); }
-         __attribute__((used)) int kept = 1;",
+         __attribute__((used)) int kept = 1; __attribute__((externally_visible)) int shown = 2;",
     );
     shell.write(
         "b.c",
         "extern int is_tracing, limit; void trace(void);
          int main(void) { if (is_tracing) trace(); return limit - 4; }",
     );
-    let script = "merged a.c b.c -Wl,-z,now; ./a.out; defined 'is_tracing|limit|trace|kept'";
-    prints(shell, script, "kept")
+    let script = "merged a.c b.c -Wl,-z,now; ./a.out; defined 'is_tracing|limit|trace|kept|shown'";
+    prints(shell, script, "kept shown")
 }
 
 fn symbols_resolve_as_in_the_linker(shell: &Shell) -> Check {
@@ -247,7 +248,6 @@ fn changed_objects_link_as_machine_code(shell: &Shell) -> Check {
     let damage = "printf '\\377' | dd of=scale.o bs=1 seek=$(($(stat -c %s scale.o) - 40)) conv=notrunc 2> log";
     for change in [
         damage,
-        "sed -i 's/limpide IR ./limpide IR z/' scale.o",
         "objcopy --weaken scale.o",
         "limpide -r scale.o -o part.o; mv part.o scale.o",
     ] {
@@ -258,6 +258,18 @@ fn changed_objects_link_as_machine_code(shell: &Shell) -> Check {
         prints(shell, &script, "42\nscale\n0")?;
     }
     Ok(())
+}
+
+fn units_of_another_version_are_not_merged(shell: &Shell) -> Check {
+    write_two_files(shell);
+    // The trailer of gzip starts with the same checksum, so only the version is wrong.
+    let script = r#"limpide -O2 -flto -c scale.c
+        for change in '' 's/limpide IR ./limpide IR z/'; do
+            head -c -4 scale.o | sed "$change" > body; gzip -c body | tail -c 8 > trailer
+            head -c 4 trailer | cat body - > signed.o
+            merged main.c signed.o; echo $(./a.out) $(defined scale)
+        done"#;
+    prints(shell, script, "42\n42 scale")
 }
 
 fn diagnostics_come_once(shell: &Shell) -> Check {

@@ -99,6 +99,10 @@ pub fn native_assembly(lens: Lens, module: &Module, codes: &[Compiled]) -> Funct
                 Mark::Global(label) => {
                     lines.push((format!("{}:", module.name_of(label)), Loc::NONE))
                 }
+                Mark::ColdPart => {
+                    let name = module.name_of(code.global());
+                    lines.push((format!("{name}.cold:"), Loc::NONE))
+                }
                 _ => {}
             }
         }

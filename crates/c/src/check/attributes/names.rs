@@ -103,6 +103,7 @@ impl Attribute {
             b"stack_protect" => Flag(GlobalFlags::STACK_PROTECT),
             b"simd" => Flag(GlobalFlags::SIMD),
             b"unused" | b"maybe_unused" => Flag(GlobalFlags::MAYBE_UNUSED),
+            b"externally_visible" => Flag(GlobalFlags::KEEP),
             b"used" => Flag(GlobalFlags::KEEP.union(GlobalFlags::MAYBE_UNUSED)),
             b"warn_unused_result" => Flag(GlobalFlags::MUST_USE_RESULT),
             b"weak" => Flag(GlobalFlags::WEAK),
@@ -154,7 +155,7 @@ impl Attribute {
             // For warnings.
             b"tainted_args" => Hint,
             // What holds anyway.
-            b"cdecl" | b"externally_visible" | b"gcc_struct" | b"no_icf" | b"sysv_abi" => Hint,
+            b"cdecl" | b"gcc_struct" | b"no_icf" | b"sysv_abi" => Hint,
             // Exemptions from instrumentation.
             b"no_sanitize_coverage"
             | b"no_sanitize_thread"
