@@ -106,26 +106,26 @@ impl LocationSolver<'_> {
             let state = self.states[piece.index(body)].get_or_insert_default();
             state.copy_from(&self.at_end);
         }
-        let arriving = &mut self.arriving;
-        let is_last = body.blocks[body.edges[edge].from].edges.end == edge.raw() + 1;
-        if is_last {
-            std::mem::swap(arriving, &mut self.at_end);
-        } else {
-            arriving.copy_from(&self.at_end);
-        }
-        context.run(piece, arriving);
-        context.cross(edge, arriving);
-
         let to = body.edges[edge].to;
         let is_join = body.incoming[to].len() > 1 || to == MachineBody::ENTRY;
-        self.is_pending[to.index()] |= match &mut self.states[to.index()] {
-            Some(known) if is_join => context.meet(known, arriving),
-            Some(known) if known.is_same_as(arriving) => false,
-            state => {
-                state.get_or_insert_default().copy_from(arriving);
-                true
+        match &mut self.states[to.index()] {
+            Some(known) if is_join => {
+                let is_last = body.blocks[body.edges[edge].from].edges.end == edge.raw() + 1;
+                if is_last {
+                    std::mem::swap(&mut self.arriving, &mut self.at_end);
+                } else {
+                    self.arriving.copy_from(&self.at_end);
+                }
+                context.cross(edge, &mut self.arriving);
+                self.is_pending[to.index()] |= context.meet(known, &self.arriving);
             }
-        };
+            state => {
+                let state = state.get_or_insert_default();
+                state.copy_from(&self.at_end);
+                context.cross(edge, state);
+                self.is_pending[to.index()] = true;
+            }
+        }
     }
 }
 
@@ -164,11 +164,7 @@ impl FlowContext<'_> {
         // Sequences borrow the other registers without saying so.
         let is_watched = |reg| self.decisions.registers.all.contains(reg);
         if bytes > 0 && holder.register().is_none_or(is_watched) {
-            state.hold(Holding {
-                value,
-                holder,
-                bytes,
-            });
+            state.hold(Holding::new(value, holder, bytes));
         }
     }
 
@@ -193,27 +189,34 @@ impl FlowContext<'_> {
             }
             // The first instruction only says that the parameters are in their registers.
             AllocatedStep::Inst(0) => {}
-            AllocatedStep::Inst(index) => self.execute_instruction(step, index as usize, state),
+            AllocatedStep::Inst(index) => self.execute_instruction(index as usize, state),
         }
     }
 
-    fn execute_instruction(&self, step: usize, index: usize, state: &mut Knowledge) {
+    #[inline]
+    fn execute_instruction(&self, index: usize, state: &mut Knowledge) {
         let body = self.decisions.body;
         let inst = body.insts[index];
         let operands = &body.operands[inst.operands.range()];
         match inst.kind {
             InstKind::Constant => {}
+            InstKind::Copy if self.recipes.tracked_bytes[ValueId::from(operands[0].reg)] == 0 => {}
             InstKind::Copy => self.assign(state, [(operands[0].reg, operands[1].reg)]),
             InstKind::Plain | InstKind::Call => {
-                self.overwrite_places(step, state);
+                if inst.kind == InstKind::Call {
+                    self.call(state);
+                }
+                // No two results have one place, so they can be taken one by one.
                 let places = &self.decisions.allocation.places[inst.operands.range()];
                 for (operand, &place) in operands.iter().zip(places) {
                     if operand.role != OperandRole::Use
-                        && self.recipes.tracked_bytes[ValueId::from(operand.reg)] > 0
                         && let Some(holder) = holder_of(place)
                     {
-                        state.forget(operand.reg.into());
-                        self.define(state, operand.reg.into(), holder);
+                        state.overwrite(holder);
+                        if self.recipes.tracked_bytes[ValueId::from(operand.reg)] > 0 {
+                            state.forget(operand.reg.into());
+                            self.define(state, operand.reg.into(), holder);
+                        }
                     }
                 }
             }
@@ -254,8 +257,8 @@ impl FlowContext<'_> {
         if !registers.half_saved.is_empty() {
             let is_half_saved = |reg| registers.half_saved.contains(reg);
             state.drop_holdings(|it| {
-                u32::from(it.bytes) > HALF_SAVED_BYTES
-                    && it.holder.register().is_some_and(is_half_saved)
+                u32::from(it.bytes()) > HALF_SAVED_BYTES
+                    && it.holder().register().is_some_and(is_half_saved)
             });
         }
     }
@@ -288,6 +291,8 @@ impl FlowContext<'_> {
         if state.bindings.len() > MAX_UNSWEPT_BINDINGS {
             self.leave_scopes(self.schedule.records[record].inst, state);
         }
+        let scope_end = self.recipes.pieces[binding.piece].scope_end;
+        state.earliest_scope_end = state.earliest_scope_end.min(scope_end);
         let own = self.recipes.own(binding.piece);
         if state.bind(binding.piece, binding.recipe) == Some(own.recipe) {
             state.forget(own.value);
@@ -296,19 +301,27 @@ impl FlowContext<'_> {
 
     /// Drops the variables whose scopes have no code from this instruction on.
     fn leave_scopes(&self, inst: InstId, state: &mut Knowledge) {
+        let position = self.decisions.survey.facts.insts[inst].position;
+        if position <= state.earliest_scope_end {
+            return;
+        }
         let func = self.decisions.func;
         let block = func.block_of(inst).expect("it is in the code");
         // Made-up code may lie in any scope.
         if func.position(func.terminator(block)).scope.is_none() {
             return;
         }
-        let position = self.decisions.survey.facts.insts[inst].position;
+        state.earliest_scope_end = u32::MAX;
         let mut index = 0;
         while let Some(&BoundPiece { piece, recipe }) = state.bindings.get(index) {
+            let scope_end = self.recipes.pieces[piece].scope_end;
+            if scope_end >= position {
+                state.earliest_scope_end = state.earliest_scope_end.min(scope_end);
+                index += 1;
+                continue;
+            }
             // A variable's slot is named once, before any loop that enters the scope again.
-            if self.recipes.pieces[piece].scope_end >= position
-                || self.recipes.is_fixed_address(recipe)
-            {
+            if self.recipes.is_fixed_address(recipe) {
                 index += 1;
                 continue;
             }
@@ -320,8 +333,9 @@ impl FlowContext<'_> {
         }
     }
 
-    /// What happens between the code on an edge and its target.
+    /// Takes the state at the end of an edge's source to the start of its target.
     fn cross(&self, edge: EdgeId, state: &mut Knowledge) {
+        self.run(CodePiece::Edge(edge), state);
         let Decisions { func, body, .. } = *self.decisions;
         let data = body.edges[edge];
         let moves = body.moves_on(edge);
@@ -364,42 +378,48 @@ impl FlowContext<'_> {
 
     /// Keeps in `known` only what is true of `arriving` too. Tells whether that is a change.
     fn meet(&self, known: &mut Knowledge, arriving: &Knowledge) -> bool {
-        let mut bindings = std::mem::take(&mut known.bindings);
-        let mut others = arriving.bindings.iter().peekable();
+        let mut others = &arriving.bindings[..];
         let mut merged = Holdings::new();
         let mut is_changed = false;
-        bindings.retain_mut(|bound| {
-            while others.next_if(|other| other.piece < bound.piece).is_some() {}
-            let other = others.next_if(|other| other.piece == bound.piece);
-            let own = self.recipes.own(bound.piece);
-            let recipe = match other {
-                Some(other)
-                    if bound.recipe != own.recipe
-                        && self.recipes.are_same(bound.recipe, other.recipe) =>
-                {
-                    Some(bound.recipe)
+        let mut kept = 0;
+        for index in 0..known.bindings.len() {
+            let mut bound = known.bindings[index];
+            while let [first, later @ ..] = others
+                && first.piece < bound.piece
+            {
+                others = later;
+            }
+            let other = match others {
+                [other, later @ ..] if other.piece == bound.piece => {
+                    others = later;
+                    other
                 }
-                Some(other) => {
-                    let count = merged.len();
-                    if let Some(one) = self.recipes.held_value(bound.recipe)
-                        && let Some(other) = self.recipes.held_value(other.recipe)
-                    {
-                        add_common_holders(
-                            own.value,
-                            known.holdings_of(one),
-                            arriving.holdings_of(other),
-                            &mut merged,
-                        );
-                    }
-                    (merged.len() > count).then_some(own.recipe)
-                }
-                None => None,
+                _ => continue,
             };
-            is_changed |= recipe != Some(bound.recipe);
-            bound.recipe = recipe.unwrap_or(bound.recipe);
-            recipe.is_some()
-        });
-        known.bindings = bindings;
+            let own = self.recipes.own(bound.piece);
+            if bound.recipe == own.recipe || !self.recipes.are_same(bound.recipe, other.recipe) {
+                let count = merged.len();
+                if let Some(one) = self.recipes.held_value(bound.recipe)
+                    && let Some(other) = self.recipes.held_value(other.recipe)
+                {
+                    add_common_holders(
+                        own.value,
+                        known.holdings_of(one),
+                        arriving.holdings_of(other),
+                        &mut merged,
+                    );
+                }
+                if merged.len() == count {
+                    continue;
+                }
+                is_changed |= bound.recipe != own.recipe;
+                bound.recipe = own.recipe;
+            }
+            known.bindings[kept] = bound;
+            kept += 1;
+        }
+        is_changed |= kept < known.bindings.len();
+        known.bindings.truncate(kept);
         known.meet_holdings(arriving, self.recipes.first_own_value, &merged) || is_changed
     }
 }
@@ -407,16 +427,17 @@ impl FlowContext<'_> {
 /// Adds to `out` a holding of `value` for each place that both lists have.
 fn add_common_holders(value: ValueId, one: &[Holding], other: &[Holding], out: &mut Holdings) {
     for holding in one {
-        if let Some(same) = other.iter().find(|it| it.holder == holding.holder) {
-            out.push(Holding {
+        if let Some(same) = other.iter().find(|it| it.holder() == holding.holder()) {
+            out.push(Holding::new(
                 value,
-                holder: holding.holder,
-                bytes: holding.bytes.min(same.bytes),
-            });
+                holding.holder(),
+                holding.bytes().min(same.bytes()),
+            ));
         }
     }
 }
 
+#[inline]
 fn holder_of(location: Location) -> Option<Holder> {
     match location {
         Location::Reg(reg) => Some(Holder::of_register(reg)),

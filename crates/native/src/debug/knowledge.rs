@@ -27,12 +27,12 @@ pub struct ValueFilter(u64);
 
 impl ValueFilter {
     pub const ALL: ValueFilter = ValueFilter(u64::MAX);
-    /// Stands for the contents of memory.
+    /// Stands for the contents of memory. It shares its bit with some values.
     pub const MEMORY: ValueFilter = ValueFilter(1 << 63);
 
     #[inline]
     pub fn of(value: ValueId) -> ValueFilter {
-        ValueFilter(1 << (value.raw() % 63))
+        ValueFilter(1 << (value.raw() % u64::BITS))
     }
 
     #[inline]
@@ -56,12 +56,14 @@ impl Holder {
     }
 
     pub fn of_spill(slot: u32) -> Holder {
-        Holder(Reg::PHYSICAL as u32 + slot)
+        let index = Reg::PHYSICAL as u32 + slot;
+        assert!(index >> Holding::HOLDER_BITS == 0, "too many spill slots");
+        Holder(index)
     }
 
     #[inline]
     pub fn register(self) -> Option<Reg> {
-        Some(Reg::from_index(self.0 as usize)).filter(|reg| !reg.is_virtual())
+        (self.0 < Reg::PHYSICAL as u32).then(|| Reg::from_index(self.0 as usize))
     }
 
     pub fn spill(self) -> Option<u32> {
@@ -69,18 +71,38 @@ impl Holder {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Holding {
-    pub value: ValueId,
-    pub holder: Holder,
-    /// How many of the value's lowest bytes are there.
-    pub bytes: u8,
-}
+/// Says that a place holds the lowest bytes of a value. From the top down, the word has 32 bits for the value, 24 for
+/// the holder and 8 for the number of bytes, so holdings are ordered by value and then by holder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Holding(u64);
 
 impl Holding {
+    const HOLDER_BITS: u32 = 24;
+
     #[inline]
-    fn key(&self) -> u64 {
-        u64::from(self.value.raw()) << 32 | u64::from(self.holder.0)
+    pub fn new(value: ValueId, holder: Holder, bytes: u8) -> Holding {
+        Holding(u64::from(value.raw()) << 32 | u64::from(holder.0) << 8 | u64::from(bytes))
+    }
+
+    #[inline]
+    pub fn value(self) -> ValueId {
+        ValueId::from_raw((self.0 >> 32) as u32)
+    }
+
+    #[inline]
+    pub fn holder(self) -> Holder {
+        Holder(self.0 as u32 >> 8)
+    }
+
+    #[inline]
+    pub fn bytes(self) -> u8 {
+        self.0 as u8
+    }
+
+    /// The value and the holder.
+    #[inline]
+    fn key(self) -> u64 {
+        self.0 >> 8
     }
 }
 
@@ -98,6 +120,10 @@ pub struct Knowledge {
     pub bindings: Vec<BoundPiece>,
     /// Has every register that holds a value, and maybe more.
     occupied: RegSet,
+    /// Has every value that is held, and maybe more.
+    held: ValueFilter,
+    /// No bound piece leaves its scope before this position.
+    pub earliest_scope_end: u32,
     /// The most entries that each list may have.
     limit: usize,
     /// The values that have come or gone somewhere, since this was last cleared.
@@ -116,6 +142,8 @@ impl Knowledge {
         self.holdings.clone_from(&other.holdings);
         self.bindings.clone_from(&other.bindings);
         self.occupied = other.occupied;
+        self.held = other.held;
+        self.earliest_scope_end = other.earliest_scope_end;
         self.limit = other.limit;
     }
 
@@ -134,56 +162,66 @@ impl Knowledge {
                 old = later_old;
                 new = later_new;
             } else if first_old.key() <= first_new.key() {
-                self.changed.add(ValueFilter::of(first_old.value));
+                self.changed.add(ValueFilter::of(first_old.value()));
                 old = later_old;
             } else {
-                self.changed.add(ValueFilter::of(first_new.value));
+                self.changed.add(ValueFilter::of(first_new.value()));
                 new = later_new;
             }
         }
         for holding in old.iter().chain(new) {
-            self.changed.add(ValueFilter::of(holding.value));
+            self.changed.add(ValueFilter::of(holding.value()));
         }
         self.copy_from(other);
-    }
-
-    pub fn is_same_as(&self, other: &Knowledge) -> bool {
-        self.holdings == other.holdings && self.bindings == other.bindings
     }
 
     // Holdings.
 
     #[inline]
     fn range_of(&self, value: ValueId) -> std::ops::Range<usize> {
-        let start = self.holdings.partition_point(|it| it.value < value);
+        let lowest = Holding::new(value, Holder(0), 0);
+        let start = self.holdings.partition_point(|&it| it < lowest);
         let rest = self.holdings[start..].iter();
-        start..start + rest.take_while(|it| it.value == value).count()
+        start..start + rest.take_while(|it| it.value() == value).count()
     }
 
     #[inline]
     pub fn holdings_of(&self, value: ValueId) -> &[Holding] {
+        if !self.held.meets(ValueFilter::of(value)) {
+            return &[];
+        }
         &self.holdings[self.range_of(value)]
     }
 
     pub fn hold(&mut self, holding: Holding) {
         make_room(&mut self.holdings, self.limit, |dropped| {
-            self.changed.add(ValueFilter::of(dropped.value))
+            self.changed.add(ValueFilter::of(dropped.value()))
         });
-        match self
-            .holdings
-            .binary_search_by_key(&holding.key(), Holding::key)
-        {
-            Ok(index) => self.holdings[index] = holding,
-            Err(index) => self.holdings.insert(index, holding),
+        // One step of an insertion sort. The lists are short, so that is quicker than a search.
+        let mut index = self.holdings.len();
+        self.holdings.push(holding);
+        let holdings = self.holdings.as_mut_slice();
+        while index > 0 && holdings[index - 1].key() > holding.key() {
+            holdings[index] = holdings[index - 1];
+            index -= 1;
         }
-        if let Some(reg) = holding.holder.register() {
+        holdings[index] = holding;
+        if index > 0 && holdings[index - 1].key() == holding.key() {
+            self.holdings.remove(index - 1);
+        }
+        if let Some(reg) = holding.holder().register() {
             self.occupied.insert(reg);
         }
-        self.changed.add(ValueFilter::of(holding.value));
+        self.held.add(ValueFilter::of(holding.value()));
+        self.changed.add(ValueFilter::of(holding.value()));
     }
 
     /// The name is about to stand for something else.
+    #[inline]
     pub fn forget(&mut self, value: ValueId) {
+        if !self.held.meets(ValueFilter::of(value)) {
+            return;
+        }
         let range = self.range_of(value);
         if !range.is_empty() {
             self.holdings.drain(range);
@@ -191,31 +229,50 @@ impl Knowledge {
         }
     }
 
-    pub fn drop_holdings(&mut self, is_lost: impl Fn(&Holding) -> bool) {
-        self.holdings.retain(|holding| {
-            let is_lost = is_lost(holding);
-            if is_lost {
-                self.changed.add(ValueFilter::of(holding.value));
+    pub fn drop_holdings(&mut self, is_lost: impl Fn(Holding) -> bool) {
+        let Some(first) = self.holdings.iter().position(|&it| is_lost(it)) else {
+            return;
+        };
+        let holdings = self.holdings.as_mut_slice();
+        let mut kept = first;
+        for index in first..holdings.len() {
+            let holding = holdings[index];
+            if is_lost(holding) {
+                self.changed.add(ValueFilter::of(holding.value()));
+            } else {
+                holdings[kept] = holding;
+                kept += 1;
             }
-            !is_lost
-        });
+        }
+        self.holdings.truncate(kept);
+    }
+
+    /// Whether a place is sure to hold no value.
+    #[inline]
+    fn is_vacant(&self, holder: Holder) -> bool {
+        holder
+            .register()
+            .is_some_and(|reg| !self.occupied.contains(reg))
     }
 
     #[inline]
     pub fn overwrite(&mut self, holder: Holder) {
+        if self.is_vacant(holder) {
+            return;
+        }
         if let Some(reg) = holder.register() {
-            if !self.occupied.contains(reg) {
-                return;
-            }
             self.occupied.remove(reg);
         }
-        self.drop_holdings(|holding| holding.holder == holder);
+        self.drop_holdings(|holding| holding.holder() == holder);
     }
 
     pub fn overwrite_registers(&mut self, registers: RegSet) {
+        if self.occupied.intersection(registers).is_empty() {
+            return;
+        }
         self.occupied = self.occupied.without(registers);
         self.drop_holdings(|it| {
-            it.holder
+            it.holder()
                 .register()
                 .is_some_and(|reg| registers.contains(reg))
         });
@@ -223,13 +280,17 @@ impl Knowledge {
 
     /// A move of so many bytes.
     pub fn transfer(&mut self, to: Holder, from: Holder, bytes: u8) {
+        if self.is_vacant(from) {
+            self.overwrite(to);
+            return;
+        }
         let mut moved = Holdings::new();
-        for holding in self.holdings.iter().filter(|it| it.holder == from) {
-            moved.push(Holding {
-                holder: to,
-                bytes: holding.bytes.min(bytes),
-                ..*holding
-            });
+        for holding in self.holdings.iter().filter(|it| it.holder() == from) {
+            moved.push(Holding::new(
+                holding.value(),
+                to,
+                holding.bytes().min(bytes),
+            ));
         }
         self.overwrite(to);
         for &holding in &moved {
@@ -240,11 +301,11 @@ impl Knowledge {
     /// Adds to `out` the holdings that `new` has if it is a copy of so many bytes of `old`.
     pub fn holdings_of_copy(&self, new: ValueId, old: ValueId, bytes: u8, out: &mut Holdings) {
         for holding in self.holdings_of(old) {
-            out.push(Holding {
-                value: new,
-                bytes: holding.bytes.min(bytes),
-                ..*holding
-            });
+            out.push(Holding::new(
+                new,
+                holding.holder(),
+                holding.bytes().min(bytes),
+            ));
         }
     }
 
@@ -255,16 +316,41 @@ impl Knowledge {
         first_merged: ValueId,
         merged: &[Holding],
     ) -> bool {
-        let split = self.holdings.partition_point(|it| it.value < first_merged);
-        let mut common = Holdings::new();
-        intersect(&self.holdings[..split], &other.holdings, &mut common);
-        if common[..] == self.holdings[..split] && *merged == self.holdings[split..] {
-            return false;
+        let mut is_changed = false;
+        let mut others = &other.holdings[..];
+        let mut held = ValueFilter::default();
+        let mut kept = 0;
+        let mut index = 0;
+        let holdings = self.holdings.as_mut_slice();
+        while let Some(&holding) = holdings.get(index)
+            && holding.value() < first_merged
+        {
+            index += 1;
+            while let [first, later @ ..] = others
+                && first.key() < holding.key()
+            {
+                others = later;
+            }
+            match others {
+                [same, later @ ..] if same.key() == holding.key() => {
+                    // The lesser has the fewer bytes.
+                    is_changed |= *same < holding;
+                    holdings[kept] = holding.min(*same);
+                    kept += 1;
+                    held.add(ValueFilter::of(holding.value()));
+                    others = later;
+                }
+                _ => is_changed = true,
+            }
         }
-        self.holdings.clear();
-        self.holdings.extend_from_slice(&common);
+        is_changed |= *merged != holdings[index..];
+        self.holdings.truncate(kept);
         self.holdings.extend_from_slice(merged);
-        true
+        for holding in merged {
+            held.add(ValueFilter::of(holding.value()));
+        }
+        self.held = held;
+        is_changed
     }
 
     // Bindings.
@@ -296,22 +382,5 @@ pub type Holdings = smallvec::SmallVec<[Holding; 32]>;
 fn make_room<T>(list: &mut Vec<T>, limit: usize, dropped: impl FnOnce(T)) {
     if list.len() >= limit {
         dropped(list.remove(list.len() / 2));
-    }
-}
-
-/// Adds to `out` what both sorted lists have, with the fewer bytes.
-fn intersect(one: &[Holding], mut other: &[Holding], out: &mut Holdings) {
-    for holding in one {
-        while let [first, later @ ..] = other
-            && first.key() < holding.key()
-        {
-            other = later;
-        }
-        if let Some(same) = other.first().filter(|it| it.key() == holding.key()) {
-            out.push(Holding {
-                bytes: holding.bytes.min(same.bytes),
-                ..*holding
-            });
-        }
     }
 }

@@ -7,11 +7,12 @@
 //! ```
 //!
 //! A debugger asks only within the variable's scope, so what lies outside is dropped, or filled in if that joins two
-//! entries. The cost is that of sorting the ranges.
+//! entries. The cost is that of sorting the pieces, and the ranges of variables that have several.
 
 use super::expressions::address_term;
-use super::recipes::WORD_BYTES;
+use super::recipes::{PieceId, Recipes, WORD_BYTES};
 use crate::code::FunctionCode;
+use index_vec::IndexVec;
 use limpide_ir::debug::code::{
     CodePoint, CodeRange, DebugCode, FramePlace, LocationEntry, PieceLocation, Storage, Term,
     VariableCode,
@@ -32,12 +33,29 @@ struct PieceRange {
     storage: Storage,
 }
 
+/// The ranges of one piece are chained, from the latest to the first.
+struct ChainedRange {
+    range: Range<CodePoint>,
+    storage: Storage,
+    previous: u32,
+}
+
+struct ListedPiece {
+    piece: Piece,
+    /// An index into [`ListWriter::ranges`], or [`NO_RANGE`].
+    latest: u32,
+}
+
+const NO_RANGE: u32 = u32::MAX;
+
 pub struct ListWriter<'a> {
     /// It has its scopes already.
     pub out: &'a mut DebugCode,
     /// Those that the ranges' storage refers to.
     pub terms: Vec<Term>,
-    ranges: Vec<PieceRange>,
+    /// Those of the recipes, and then those with homes.
+    pieces: IndexVec<PieceId, ListedPiece>,
+    ranges: Vec<ChainedRange>,
     frameless: Vec<Range<CodePoint>>,
     is_text: bool,
     whole: Range<CodePoint>,
@@ -48,6 +66,7 @@ impl<'a> ListWriter<'a> {
         ListWriter {
             out,
             terms: Vec::new(),
+            pieces: IndexVec::new(),
             ranges: Vec::new(),
             frameless: Vec::new(),
             is_text: code.is_text,
@@ -55,7 +74,22 @@ impl<'a> ListWriter<'a> {
         }
     }
 
-    pub fn add(&mut self, piece: Piece, range: Range<CodePoint>, storage: Storage) {
+    /// Must come before any other piece is added, so that these keep their numbers.
+    pub fn add_tracked_pieces(&mut self, recipes: &Recipes) {
+        self.pieces.reserve(recipes.pieces.len());
+        for tracked in &recipes.pieces {
+            self.add_piece(tracked.piece);
+        }
+        self.ranges.reserve(recipes.bindings.len());
+    }
+
+    pub fn add_piece(&mut self, piece: Piece) -> PieceId {
+        let latest = NO_RANGE;
+        self.pieces.push(ListedPiece { piece, latest })
+    }
+
+    /// The ranges of a piece must be added in order.
+    pub fn add(&mut self, piece: PieceId, range: Range<CodePoint>, storage: Storage) {
         // In machine code, the address after an offset is just the next offset.
         let settled = |point: CodePoint| match point.is_inside && !self.is_text {
             true => CodePoint::at(point.offset + 1),
@@ -64,11 +98,11 @@ impl<'a> ListWriter<'a> {
         let start = settled(range.start);
         let end = settled(range.end);
         if start < end {
-            self.ranges.push(PieceRange {
-                piece,
-                start,
-                end,
+            let index = self.ranges.len() as u32;
+            self.ranges.push(ChainedRange {
+                range: start..end,
                 storage,
+                previous: std::mem::replace(&mut self.pieces[piece].latest, index),
             });
         }
     }
@@ -99,20 +133,24 @@ impl<'a> ListWriter<'a> {
                 _ => continue,
             }
             let storage = Storage::Memory(Span::new(first, self.terms.len()));
+            let piece = self.add_piece(home.piece);
             let mut start = self.whole.start;
             for gap in &gaps {
-                self.add(home.piece, start..gap.start, storage);
+                self.add(piece, start..gap.start, storage);
                 start = gap.end;
             }
         }
     }
 
     pub fn finish(mut self) {
-        let mut ranges = std::mem::take(&mut self.ranges);
-        ranges
-            .sort_unstable_by_key(|range| (range.piece.variable, range.start, range.piece.offset));
+        let mut pieces = std::mem::take(&mut self.pieces).raw;
+        pieces.retain(|it| it.latest != NO_RANGE);
+        pieces.sort_unstable_by_key(|it| it.piece.variable);
+        self.out.entries.reserve(self.ranges.len());
+        self.out.pieces.reserve(self.ranges.len());
+        let mut ranges = Vec::new();
         let mut present = Vec::new();
-        for of_variable in ranges.chunk_by(|one, next| one.piece.variable == next.piece.variable) {
+        for of_variable in pieces.chunk_by(|one, next| one.piece.variable == next.piece.variable) {
             let variable = of_variable[0].piece.variable;
             let scopes = &self.out.scopes;
             let Ok(index) = scopes.binary_search_by_key(&variable.scope(), |it| it.scope) else {
@@ -122,10 +160,42 @@ impl<'a> ListWriter<'a> {
                 scope: scopes[index].ranges,
                 first_entry: self.out.entries.len(),
             };
-            self.sweep(list, of_variable, &mut present);
+            self.gather_ranges(of_variable, &mut ranges);
+            if of_variable.len() == 1 {
+                self.list_in_scope(list, &ranges);
+            } else {
+                ranges.sort_unstable_by_key(|range| (range.start, range.piece.offset));
+                self.sweep(list, &ranges, &mut present);
+            }
             let entries = Span::new(list.first_entry, self.out.entries.len());
             if !entries.is_empty() {
                 self.out.variables.push(VariableCode { variable, entries });
+            }
+        }
+    }
+
+    /// Fills `ranges` with those of the pieces. Those of each are in order.
+    fn gather_ranges(&self, pieces: &[ListedPiece], ranges: &mut Vec<PieceRange>) {
+        ranges.clear();
+        for &ListedPiece { piece, mut latest } in pieces {
+            while let Some(chained) = self.ranges.get(latest as usize) {
+                ranges.push(PieceRange {
+                    piece,
+                    start: chained.range.start,
+                    end: chained.range.end,
+                    storage: chained.storage,
+                });
+                latest = chained.previous;
+            }
+        }
+        ranges.reverse();
+    }
+
+    /// Makes an entry for each range of a variable's only piece.
+    fn list_in_scope(&mut self, list: OpenList, ranges: &[PieceRange]) {
+        for range in ranges {
+            if self.is_in_scope(list, range.start..range.end) {
+                self.add_entry(list, range.start..range.end, std::slice::from_ref(range));
             }
         }
     }

@@ -96,6 +96,7 @@ pub fn describe_optimized(
         };
         let entry_states = flow::solve(&context);
         let mut lists = ListWriter::new(code, &mut out);
+        lists.add_tracked_pieces(&recipes);
         tracking::track(&context, &entry_states, &trace, &stops, &mut lists);
         lists.add_homes(decisions.records, decisions.slots);
         lists.finish();

@@ -60,12 +60,19 @@ impl FlowContext<'_> {
     ) -> Option<Resolution> {
         // From an inlined call, gdb 13 computes an entry value with the registers of the wrong frame.
         let is_trusted = |it: &Resolution| viewer == Instance::OWN || !it.needs_entry_value();
-        let recipes = std::iter::successors(Some(recipe), |&it| self.recipes.all[it].fallback);
-        recipes
-            .filter_map(|recipe| self.resolve_one(recipe, wanted, state, moment))
-            .find(is_trusted)
+        let mut next = Some(recipe);
+        while let Some(recipe) = next {
+            if let Some(resolution) = self.resolve_one(recipe, wanted, state, moment)
+                && is_trusted(&resolution)
+            {
+                return Some(resolution);
+            }
+            next = self.recipes.all[recipe].fallback;
+        }
+        None
     }
 
+    #[inline]
     fn resolve_one(
         &self,
         id: RecipeId,
@@ -109,13 +116,13 @@ impl FlowContext<'_> {
         for holding in state
             .holdings_of(value)
             .iter()
-            .filter(|it| it.bytes >= bytes)
+            .filter(|it| it.bytes() >= bytes)
         {
-            match holding.holder.register() {
+            match holding.holder().register() {
                 Some(reg) if !is_readable(reg, bytes, wanted) => {}
                 Some(reg)
                     if best.is_some() && !self.decisions.registers.callee_saved.contains(reg) => {}
-                _ => best = Some(Supply::Holder(holding.holder)),
+                _ => best = Some(Supply::Holder(holding.holder())),
             }
         }
         if best.is_some() || u32::from(bytes) > WORD_BYTES {

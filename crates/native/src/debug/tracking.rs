@@ -14,24 +14,23 @@
 //! Linear, since a state has a bounded size.
 
 use super::flow::{EntryStates, FlowContext};
-use super::knowledge::{Holding, Knowledge, ValueFilter};
+use super::knowledge::{BoundPiece, Holding, Knowledge, ValueFilter};
 use super::lists::ListWriter;
-use super::recipes::{PieceId, RecipeId};
+use super::recipes::PieceId;
 use super::resolve::{Moment, Resolution, Wanted};
 use super::stops::PointRecords;
 use super::trace::{Behaviour, Emitted, Trace, TracePoint};
 use crate::machine::layout::CodePiece;
+use index_vec::{IndexVec, index_vec};
 use limpide_ir::debug::ScopeRef;
 use limpide_ir::debug::code::{CallArgument, CallSite, CallTarget, CodePoint, FramePlace};
 use limpide_ir::{Inst, InstId, ZeroRegisters};
 use limpide_source::Span;
 use rustc_hash::FxHashMap;
 
-/// A bound piece, and where it has been since `start`.
+/// Where a piece has been since `start`.
 #[derive(Clone, Copy)]
 struct OpenRange {
-    piece: PieceId,
-    recipe: RecipeId,
     resolution: Option<Resolution>,
     start: CodePoint,
 }
@@ -55,9 +54,11 @@ struct Tracker<'a, 'w> {
     addresses_slots_from_register: bool,
     /// For each instruction that has code out of line, what is known throughout that.
     out_of_line: FxHashMap<InstId, Option<Knowledge>>,
-    /// By piece.
-    open: Vec<OpenRange>,
-    spare: Vec<OpenRange>,
+    /// The bindings when the ranges were last brought up to date.
+    bound: Vec<BoundPiece>,
+    /// Has all that their recipes read, and maybe more.
+    bound_reads: ValueFilter,
+    open: IndexVec<PieceId, OpenRange>,
 }
 
 const BETWEEN_INSTRUCTIONS: Moment = Moment {
@@ -72,6 +73,10 @@ pub fn track(
     records: &[PointRecords],
     lists: &mut ListWriter,
 ) {
+    let nowhere = OpenRange {
+        resolution: None,
+        start: CodePoint::at(0),
+    };
     let mut tracker = Tracker {
         context,
         lists,
@@ -88,8 +93,9 @@ pub fn track(
             Some(FramePlace::Register(..))
         ),
         out_of_line: FxHashMap::default(),
-        open: Vec::new(),
-        spare: Vec::new(),
+        bound: Vec::new(),
+        bound_reads: ValueFilter::default(),
+        open: index_vec![nowhere; context.recipes.pieces.len()],
     };
     for point in trace.points.iter().rev() {
         let Emitted::OutOfLine(inst) = point.emitted else {
@@ -241,7 +247,7 @@ impl Tracker<'_, '_> {
         let loses_all =
             decisions.func.settings.saves_all_registers || zeroes || decisions.has_canary;
         let loses_slots = self.addresses_slots_from_register;
-        let is_lost = |holding: &Holding| match holding.holder.register() {
+        let is_lost = |holding: Holding| match holding.holder().register() {
             Some(reg) => loses_all || decisions.registers.callee_saved.contains(reg),
             None => loses_slots,
         };
@@ -275,72 +281,84 @@ impl Tracker<'_, '_> {
         if std::mem::take(&mut self.is_rebound) {
             self.match_bindings(at);
         }
-        if changed == ValueFilter::default() {
+        let changes_all = changed == ValueFilter::ALL;
+        if !changes_all && !self.bound_reads.meets(changed) {
             return;
         }
-        for index in 0..self.open.len() {
-            let recipe = self.open[index].recipe;
-            if self.context.recipes.all[recipe].reads.meets(changed) || changed == ValueFilter::ALL
-            {
-                self.open[index] = self.continued(self.open[index], recipe, at);
+        let recipes = &self.context.recipes.all;
+        let bindings = std::mem::take(&mut self.bound);
+        let mut bound_reads = ValueFilter::default();
+        for &bound in &bindings {
+            let reads = recipes[bound.recipe].reads;
+            bound_reads.add(reads);
+            if reads.meets(changed) || changes_all {
+                self.follow(bound, at);
             }
         }
+        self.bound = bindings;
+        self.bound_reads = bound_reads;
     }
 
-    /// Makes the open ranges those of the pieces that are bound now.
+    /// Brings the ranges up to date for the pieces whose bindings have changed.
     fn match_bindings(&mut self, at: CodePoint) {
-        let old = std::mem::replace(&mut self.open, std::mem::take(&mut self.spare));
-        let mut ranges = old.iter().peekable();
-        for index in 0..self.state.bindings.len() {
-            let bound = self.state.bindings[index];
-            while let Some(unbound) = ranges.next_if(|range| range.piece < bound.piece) {
-                self.close(unbound, at);
+        let mut before = std::mem::take(&mut self.bound);
+        let mut old = &before[..];
+        let mut index = 0;
+        loop {
+            // Most have not changed.
+            let new = &self.state.bindings[index..];
+            let same = old
+                .iter()
+                .zip(new)
+                .take_while(|(old, new)| old == new)
+                .count();
+            old = &old[same..];
+            index += same;
+            match (old.first(), new.get(same).copied()) {
+                (None, None) => break,
+                (Some(was), now) if now.is_none_or(|now| was.piece < now.piece) => {
+                    self.move_piece(was.piece, None, at);
+                    old = &old[1..];
+                }
+                (was, now) => {
+                    let now = now.expect("a binding is left");
+                    if was.is_some_and(|was| was.piece == now.piece) {
+                        old = &old[1..];
+                    }
+                    index += 1;
+                    self.bound_reads
+                        .add(self.context.recipes.all[now.recipe].reads);
+                    self.follow(now, at);
+                }
             }
-            let range = match ranges.next_if(|range| range.piece == bound.piece) {
-                Some(&range) if range.recipe == bound.recipe => range,
-                Some(&range) => self.continued(range, bound.recipe, at),
-                None => OpenRange {
-                    piece: bound.piece,
-                    recipe: bound.recipe,
-                    resolution: self.locate(bound.piece, bound.recipe),
-                    start: at,
-                },
-            };
-            self.open.push(range);
         }
-        for unbound in ranges {
-            self.close(unbound, at);
-        }
-        self.spare = old;
-        self.spare.clear();
+        before.clone_from(&self.state.bindings);
+        self.bound = before;
     }
 
-    fn locate(&self, piece: PieceId, recipe: RecipeId) -> Option<Resolution> {
-        let viewer = self.context.recipes.pieces[piece].piece.variable.instance;
-        self.context
-            .resolve(recipe, Wanted::Location, viewer, &self.state, self.moment)
+    /// Finds where a bound piece is from `at` on.
+    fn follow(&mut self, BoundPiece { piece, recipe }: BoundPiece, at: CodePoint) {
+        let context = self.context;
+        let viewer = context.recipes.pieces[piece].piece.variable.instance;
+        let resolution =
+            context.resolve(recipe, Wanted::Location, viewer, &self.state, self.moment);
+        if resolution != self.open[piece].resolution {
+            self.move_piece(piece, resolution, at);
+        }
     }
 
-    /// The range of a piece that has this recipe from `at` on. It is a new one if the piece has moved.
-    fn continued(&mut self, range: OpenRange, recipe: RecipeId, at: CodePoint) -> OpenRange {
-        let resolution = self.locate(range.piece, recipe);
-        if resolution == range.resolution {
-            return OpenRange { recipe, ..range };
-        }
-        self.close(&range, at);
-        OpenRange {
-            piece: range.piece,
-            recipe,
+    /// Closes a piece's range, and opens another.
+    fn move_piece(&mut self, piece: PieceId, resolution: Option<Resolution>, at: CodePoint) {
+        let opened = OpenRange {
             resolution,
             start: at,
-        }
-    }
-
-    fn close(&mut self, range: &OpenRange, end: CodePoint) {
-        if let Some(resolution) = &range.resolution {
-            let piece = self.context.recipes.pieces[range.piece].piece;
+        };
+        let closed = std::mem::replace(&mut self.open[piece], opened);
+        if let Some(resolution) = &closed.resolution
+            && closed.start < at
+        {
             let storage = self.context.storage(resolution, &mut self.lists.terms);
-            self.lists.add(piece, range.start..end, storage);
+            self.lists.add(piece, closed.start..at, storage);
         }
     }
 

@@ -126,9 +126,7 @@ pub fn compile<C: Rewriting + Emission>(
         used: code.used,
         has_calls: code.has_calls,
     });
-    for allocated in &mut code.ops {
-        C::resolve_slots(&frame, &mut allocated.op);
-    }
+    code.for_each_stack_user(|op| C::resolve_slots(&frame, op));
     if options.measures_stack {
         let realignment = anchors.align - STACK_ALIGN;
         cpu.buffer().stack_use = Some(StackUse {

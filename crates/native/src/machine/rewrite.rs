@@ -56,6 +56,7 @@ pub enum Transfer {
 #[derive(Clone, Copy)]
 struct PieceCode {
     ops: Span,
+    uses_stack: bool,
     needs_frame: bool,
 }
 
@@ -89,6 +90,15 @@ impl<Op> AllocatedCode<Op> {
         &mut self.ops[self.pieces[piece.index(body)].ops.range()]
     }
 
+    /// Visits every operation that names a slot, and some others.
+    pub fn for_each_stack_user(&mut self, mut visit: impl FnMut(&mut Op)) {
+        for piece in self.pieces.iter().filter(|piece| piece.uses_stack) {
+            for allocated in &mut self.ops[piece.ops.range()] {
+                visit(&mut allocated.op);
+            }
+        }
+    }
+
     /// Whether a piece makes a call, or uses the stack or a callee-saved register.
     pub fn needs_frame(&self, body: &MachineBody, piece: CodePiece) -> bool {
         self.pieces[piece.index(body)].needs_frame
@@ -119,7 +129,8 @@ pub fn rewrite<C: Rewriting>(
         source: None,
         step: 0,
         used: RegSet::EMPTY,
-        needs_frame: false,
+        uses_stack: false,
+        makes_call: false,
     };
     for &steps in allocation.blocks.iter().chain(&allocation.edges) {
         rewriter.rewrite_piece(steps);
@@ -138,13 +149,14 @@ pub struct CodeRewriter<'a, C: Rewriting> {
     source: Option<InstId>,
     step: u32,
     used: RegSet,
-    needs_frame: bool,
+    uses_stack: bool,
+    makes_call: bool,
 }
 
 impl<C: Rewriting> CodeRewriter<'_, C> {
     #[inline]
     pub fn push(&mut self, mut op: C::Op) {
-        self.needs_frame |= C::uses_stack(&mut op);
+        self.uses_stack = self.uses_stack || C::uses_stack(&mut op);
         self.code.ops.push(AllocatedOp {
             op,
             source: self.source,
@@ -153,7 +165,7 @@ impl<C: Rewriting> CodeRewriter<'_, C> {
     }
 
     pub fn note_call(&mut self) {
-        self.needs_frame = true;
+        self.makes_call = true;
         self.code.has_calls = true;
     }
 
@@ -161,7 +173,8 @@ impl<C: Rewriting> CodeRewriter<'_, C> {
         let start = self.code.ops.len();
         self.source = None;
         self.used = RegSet::EMPTY;
-        self.needs_frame = false;
+        self.uses_stack = false;
+        self.makes_call = false;
         for (&step, index) in self.allocation.steps[steps.range()]
             .iter()
             .zip(steps.start..)
@@ -172,13 +185,16 @@ impl<C: Rewriting> CodeRewriter<'_, C> {
                 AllocatedStep::Transfer { to, from, ty } => self.rewrite_transfer(to, from, ty),
             }
         }
-        C::peephole(&mut self.code.ops, start);
+        if self.code.ops.len() > start {
+            C::peephole(&mut self.code.ops, start);
+        }
 
         let uses_callee_saved = !self.used.intersection(C::CALLEE_SAVED).is_empty();
         self.code.used = self.code.used.union(self.used);
         self.code.pieces.push(PieceCode {
             ops: Span::new(start, self.code.ops.len()),
-            needs_frame: self.needs_frame || uses_callee_saved,
+            uses_stack: self.uses_stack,
+            needs_frame: self.uses_stack || self.makes_call || uses_callee_saved,
         });
     }
 

@@ -165,6 +165,7 @@ impl WebRanges {
         self.lists_in_use = 0;
     }
 
+    #[inline]
     fn of<'a>(&'a self, ranges: &'a LiveRanges, web: Reg) -> &'a [Span] {
         match self.list_of[web] {
             Some(index) => &self.lists[index as usize],

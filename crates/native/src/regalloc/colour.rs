@@ -128,6 +128,8 @@ struct WebNode {
     /// Its K: how many colours it could take if it had no neighbours.
     colour_count: u32,
     hint: Option<RegisterHint>,
+    /// The same as its [`Web::colour`], but at hand for the loop over a web's neighbours.
+    colour: Option<Reg>,
 }
 
 impl WebNode {
@@ -194,6 +196,8 @@ pub(super) struct Colourer {
     low_degree: Vec<Reg>,
     /// The other webs, the best to spill first.
     high_degree: BinaryHeap<Reverse<SpillCandidate>>,
+    /// How many of those still have a high degree, and are in the graph.
+    high_degree_count: usize,
     stack: Vec<Reg>,
     /// Registers that are in use already. If one is callee-saved, using it again costs nothing.
     used: RegSet,
@@ -244,6 +248,7 @@ impl Colourer {
     /// Moves every web from the graph to the stack.
     fn simplify(&mut self, problem: &ColouringProblem, webs: &Webs, log: &mut EventLog) {
         self.sort_by_degree(problem, webs);
+        self.high_degree_count = self.high_degree.len();
         // First in, first out. So the webs that had most neighbours are pushed last, and choose
         // their colours first.
         let mut queue_front = 0;
@@ -252,36 +257,64 @@ impl Colourer {
                 queue_front += 1;
                 let degree = self.nodes[web].degree;
                 log.record(|| AllocationEvent::Simplify { web, degree });
-                self.push_on_stack(problem.graph, web);
+                self.push_on_stack(problem.graph, web, log);
             } else {
                 let web = self.choose_potential_spill(problem, webs);
+                self.high_degree_count -= 1;
                 log.record(|| AllocationEvent::Optimistic {
                     web,
                     degree: self.nodes[web].degree,
                     cost: problem.spill_cost(&webs.all[web]),
                 });
-                self.push_on_stack(problem.graph, web);
+                self.push_on_stack(problem.graph, web, log);
             }
         }
     }
 
-    /// Counts each web's neighbours, and puts it in `low_degree` or `high_degree`.
+    /// Finds each web's degree, and puts it in `low_degree` or `high_degree`.
     fn sort_by_degree(&mut self, problem: &ColouringProblem, webs: &Webs) {
         self.low_degree.clear();
         self.high_degree.clear();
+        match problem.round {
+            Round::CalleeSaved => self.count_neighbours_in_graph(problem.graph),
+            Round::All => self.discount_spilled_neighbours(problem, webs),
+        }
         for &web in &self.members {
-            let degree = problem.graph.neighbours[web]
-                .iter()
-                .filter(|&&neighbour| self.nodes[neighbour].state == NodeState::InGraph)
-                .count();
+            let degree = self.nodes[web].degree as usize;
             let colour_count = problem.colours_for(&webs.all[web]).len();
-            self.nodes[web].degree = degree as u32;
             self.nodes[web].colour_count = colour_count as u32;
             if degree < colour_count {
                 self.low_degree.push(web);
             } else {
                 let candidate = self.spill_candidate(problem, webs, web);
                 self.high_degree.push(Reverse(candidate));
+            }
+        }
+    }
+
+    fn count_neighbours_in_graph(&mut self, graph: &InterferenceGraph) {
+        for &web in &self.members {
+            let is_in_graph = |&&other: &&Reg| self.nodes[other].state == NodeState::InGraph;
+            self.nodes[web].degree =
+                graph.neighbours[web].iter().filter(is_in_graph).count() as u32;
+        }
+    }
+
+    /// Finds the same degrees more quickly, where nearly all webs are in the graph.
+    fn discount_spilled_neighbours(&mut self, problem: &ColouringProblem, webs: &Webs) {
+        let neighbours = &problem.graph.neighbours;
+        for &web in &self.members {
+            self.nodes[web].degree = neighbours[web].len() as u32;
+        }
+        for (web, data) in webs.virtuals() {
+            if problem.includes(data) {
+                continue;
+            }
+            for &neighbour in &neighbours[web] {
+                let node = &mut self.nodes[neighbour];
+                if node.state == NodeState::InGraph {
+                    node.degree -= 1;
+                }
             }
         }
     }
@@ -315,9 +348,13 @@ impl Colourer {
 
     /// Removes a web from the graph, which lowers the degrees of its neighbours.
     #[inline]
-    fn push_on_stack(&mut self, graph: &InterferenceGraph, web: Reg) {
+    fn push_on_stack(&mut self, graph: &InterferenceGraph, web: Reg, log: &EventLog) {
         self.nodes[web].state = NodeState::OnStack;
         self.stack.push(web);
+        if self.high_degree_count == 0 && !log.is_recording() {
+            // Every web is queued already, so the degrees no longer matter.
+            return;
+        }
         for &neighbour in &graph.neighbours[web] {
             let node = &mut self.nodes[neighbour];
             if node.state == NodeState::InGraph {
@@ -325,6 +362,7 @@ impl Colourer {
                 let has_just_become_low = node.degree + 1 == node.colour_count;
                 if has_just_become_low {
                     self.low_degree.push(neighbour);
+                    self.high_degree_count -= 1;
                 }
             }
         }
@@ -341,6 +379,7 @@ impl Colourer {
             };
             log.record(|| AllocationEvent::Select { web, colour });
             webs.all[web].colour = Some(colour);
+            self.nodes[web].colour = Some(colour);
             if problem.round == Round::All {
                 self.used.insert(colour);
             }
@@ -359,14 +398,22 @@ impl Colourer {
         let mut free = problem.colours_for(&webs.all[web]);
         let mut scores = ColourScores::default();
         for &neighbour in &problem.graph.neighbours[web] {
-            if let Some(colour) = webs.all[neighbour].colour {
+            let node = &self.nodes[neighbour];
+            if let Some(colour) = node.colour {
                 free.remove(colour);
-            } else if let Some(hint) = self.nodes[neighbour].pending_hint() {
+            } else if let Some(hint) = node.pending_hint() {
                 scores.add(hint.colour, -NEIGHBOUR_HINT_WEIGHT * hint.gain);
             }
         }
         self.score_copies(problem, webs, web, &mut scores);
         if problem.round == Round::All {
+            let data = &webs.all[web];
+            let callee_saved = problem.registers.callee_saved;
+            let is_neutral_free = !free.without(scores.scored).without(callee_saved).is_empty();
+            if data.reload_cost == 0.0 && is_neutral_free {
+                // A callee-saved register can then win only by saving a copy.
+                free = free.without(callee_saved.without(scores.scored));
+            }
             self.score_callee_saved(problem, webs, web, free, &mut scores);
         }
         scores.best_of(free)
@@ -437,6 +484,7 @@ impl Colourer {
             let gain = data.caller_save_cost();
             let won = data.colour.take();
             self.nodes[web].hint = None;
+            self.nodes[web].colour = None;
             if let Some(colour) = won
                 && total_gain[colour.index()] >= problem.save_cost
             {
@@ -482,11 +530,14 @@ impl Colourer {
 #[derive(Default)]
 struct ColourScores {
     by_number: [f32; 32],
+    /// The others are all at zero.
+    scored: RegSet,
 }
 
 impl ColourScores {
     fn add(&mut self, colour: Reg, gain: f32) {
         self.by_number[usize::from(colour.number())] += gain;
+        self.scored.insert(colour);
     }
 
     fn of(&self, colour: Reg) -> f32 {
@@ -495,8 +546,12 @@ impl ColourScores {
 
     /// A tie goes to the register with the lowest number.
     fn best_of(&self, colours: RegSet) -> Option<Reg> {
-        let mut best = colours.first()?;
-        for colour in colours.iter() {
+        let mut contenders = colours.intersection(self.scored);
+        if let Some(neutral) = colours.without(self.scored).first() {
+            contenders.insert(neutral);
+        }
+        let mut best = contenders.first()?;
+        for colour in contenders.iter() {
             if self.of(colour) > self.of(best) {
                 best = colour;
             }

@@ -78,6 +78,11 @@ impl EventLog {
         }
     }
 
+    #[inline]
+    pub(super) fn is_recording(&self) -> bool {
+        self.events.is_some()
+    }
+
     pub fn into_events(self) -> Vec<AllocationEvent> {
         self.events.unwrap_or_default()
     }
@@ -107,10 +112,12 @@ impl EventLog {
             if data.references == 0 {
                 continue;
             }
+            let mut neighbours = graph.neighbours[web].to_vec();
+            neighbours.sort_unstable();
             events.push(AllocationEvent::Node {
                 web,
                 members: std::mem::take(&mut members[web.index()]),
-                neighbours: graph.neighbours[web].to_vec(),
+                neighbours,
                 conflicts: data.forbidden.intersection(data.class_registers()),
                 cost: measure.cost(data),
                 colour: data.colour,

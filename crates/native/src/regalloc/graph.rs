@@ -24,6 +24,7 @@
 //! A definition then adds a bounded number of edges, and the graph is linear in the function.
 
 use super::RegisterFile;
+use super::adjacency::AdjacencyLists;
 use super::events::{AllocationEvent, EventLog, SpillCause};
 use super::liveness::VirtualLiveness;
 use super::webs::{Web, WebOperand, Webs, cost_at};
@@ -46,8 +47,8 @@ pub(super) struct Affinity {
 
 #[derive(Default)]
 pub(super) struct InterferenceGraph {
-    /// The adjacency lists. They may include webs that have been spilled.
-    pub neighbours: Groups<Reg, Reg>,
+    /// They may include webs that have been spilled.
+    pub neighbours: AdjacencyLists,
     pub affinities: Groups<Reg, Affinity>,
 
     /// Chaitin's exception: a copy does not make its two sides interfere, as they hold one value. The compiler does
@@ -61,21 +62,18 @@ pub(super) struct InterferenceGraph {
     /// Calls and the ends of blocks cut the code into *stretches*, which the sweep numbers as it
     /// meets them. This is the current one.
     stretch: u32,
+    /// The one at the end of the current block, which needs every web that is live in it.
+    last_stretch: u32,
     marks: IndexVec<Reg, SweepMarks>,
-    /// The edges found, with the higher web first. An edge may be found more than once.
-    edges: Vec<(Reg, Reg)>,
-    lower_neighbours: Groups<Reg, Reg>,
     found_affinities: Vec<(Reg, Affinity)>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct SweepMarks {
-    /// The latest stretch that needs the web: it is named there, or live at the end of the block.
+    /// The latest stretch that names the web.
     needed_in: u32,
     /// The latest stretch that ends in a call which the web is live across.
     crosses_call_ending: u32,
-    /// The latest web to be listed as its neighbour, by which a repeated edge is known.
-    latest_neighbour: Option<Reg>,
 }
 
 /// The physical registers that are live at a point of the sweep.
@@ -97,13 +95,14 @@ impl InterferenceGraph {
     ) {
         refill(&mut self.marks, body.regs.len(), SweepMarks::default());
         self.live.reset(body.regs.len());
-        self.edges.clear();
+        self.neighbours.clear();
         self.found_affinities.clear();
         self.stretch = 0;
         self.max_live = RegBank::ALL.map(|bank| MAX_PRESSURE * registers.of_bank(bank).len());
-        for block in body.blocks.indices() {
+        for block in body.blocks.indices().rev() {
             self.stretch += 1;
-            for &reg in &liveness.live_out[block] {
+            self.last_stretch = self.stretch;
+            for &reg in &liveness.ending[block] {
                 self.make_live(webs.of(reg), webs, log);
             }
             let cost = cost_at(body.blocks[block].frequency);
@@ -112,9 +111,14 @@ impl InterferenceGraph {
                 self.sweep_inst(inst, cost, &mut physical, webs, log);
             }
             self.sweep_incoming_moves(body, block, webs);
-            self.live.clear();
+            // The other webs stay live, into the end of the block before.
+            for &reg in &liveness.starting[block] {
+                self.make_dead(webs.of(reg), webs);
+            }
         }
-        self.make_adjacency_lists(webs);
+        self.neighbours.finish(body.regs.len());
+        self.affinities
+            .fill(body.regs.len(), self.found_affinities.iter().copied());
         if !registers.half_saved.is_empty() {
             forbid_half_saved(registers, webs);
         }
@@ -175,18 +179,27 @@ impl InterferenceGraph {
         log: &mut EventLog,
     ) {
         // Even a result that is never read takes a register, and one apart from the other results.
+        let mut results = 0..0;
+        let mut defined = RegSet::EMPTY;
         for index in inst.operands.range() {
             let WebOperand { reg, role, .. } = webs.operands[index];
             if role == OperandRole::Use {
                 continue;
             }
+            if results.is_empty() {
+                results.start = index;
+            }
+            results.end = index + 1;
             if reg.is_virtual() {
                 self.make_live(reg, webs, log);
             } else {
                 physical.all.insert(reg);
+                if role == OperandRole::Def {
+                    defined.insert(reg);
+                }
             }
         }
-        for index in inst.operands.range() {
+        for index in results {
             let WebOperand { reg, role, .. } = webs.operands[index];
             if role == OperandRole::Use {
                 continue;
@@ -204,12 +217,8 @@ impl InterferenceGraph {
                 self.forbid_to_live_webs(reg, copy_source, physical, webs);
             }
         }
-        for operand in &webs.operands[inst.operands.range()] {
-            if operand.role == OperandRole::Def && !operand.reg.is_virtual() {
-                physical.all.remove(operand.reg);
-                physical.arguments.remove(operand.reg);
-            }
-        }
+        physical.all = physical.all.without(defined);
+        physical.arguments = physical.arguments.without(defined);
     }
 
     /// The moves on a block's incoming edges, which were its phis, define webs at its start.
@@ -263,21 +272,23 @@ impl InterferenceGraph {
         }
         let bank = webs.all[web].bank;
         self.live.remove(web, bank);
-        let others = self.live.of_bank(bank).iter();
-        self.edges
-            .extend(others.map(|&other| (web.max(other), web.min(other))));
+        self.neighbours.connect(web, self.live.of_bank(bank));
     }
 
     #[cold]
     fn define_by_copy(&mut self, web: Reg, source: Reg, webs: &Webs) {
-        let first_new = self.edges.len();
+        let is_source_live = self.live.contains(source);
+        self.make_dead(source, webs);
         self.define(web, webs);
-        let exempt = (web.max(source), web.min(source));
-        if let Some(index) = self.edges[first_new..]
-            .iter()
-            .position(|&edge| edge == exempt)
-        {
-            self.edges.swap_remove(first_new + index);
+        if is_source_live {
+            self.live.insert(source, webs.all[source].bank);
+        }
+    }
+
+    #[inline]
+    fn make_dead(&mut self, web: Reg, webs: &Webs) {
+        if self.live.contains(web) {
+            self.live.remove(web, webs.all[web].bank);
         }
     }
 
@@ -306,14 +317,19 @@ impl InterferenceGraph {
     fn cross_call(&mut self, cost: f32, webs: &mut Webs) {
         let after_call = self.stretch;
         self.stretch += 1;
-        for web in self.live.iter() {
-            if self.marks[web].needed_in == after_call {
-                webs.all[web].reload_cost += cost;
+        let is_last = after_call == self.last_stretch;
+        for of_bank in &self.live.by_bank {
+            for &web in of_bank {
+                let marks = &mut self.marks[web];
+                if is_last || marks.needed_in == after_call {
+                    webs.all[web].reload_cost += cost;
+                }
+                marks.crosses_call_ending = self.stretch;
             }
-            self.marks[web].crosses_call_ending = self.stretch;
         }
     }
 
+    #[inline]
     fn add_affinity(&mut self, dst: Reg, src: Reg, gain: f32) {
         if dst.is_virtual() {
             let affinity = Affinity { partner: src, gain };
@@ -323,29 +339,6 @@ impl InterferenceGraph {
             let affinity = Affinity { partner: dst, gain };
             self.found_affinities.push((src, affinity));
         }
-    }
-
-    /// Lists each edge once in each direction. Grouping the edges by their higher web first shows
-    /// up the repeats, with no need for Chaitin's bit matrix.
-    fn make_adjacency_lists(&mut self, webs: &Webs) {
-        let count = webs.all.len();
-        self.lower_neighbours
-            .fill(count, self.edges.iter().copied());
-        self.edges.clear();
-        for (higher, data) in webs.virtuals() {
-            if data.is_spilled {
-                continue;
-            }
-            for &lower in &self.lower_neighbours[higher] {
-                if self.marks[lower].latest_neighbour != Some(higher) {
-                    self.marks[lower].latest_neighbour = Some(higher);
-                    self.edges.extend([(higher, lower), (lower, higher)]);
-                }
-            }
-        }
-        self.neighbours.fill(count, self.edges.iter().copied());
-        self.affinities
-            .fill(count, self.found_affinities.iter().copied());
     }
 }
 
@@ -386,10 +379,6 @@ impl LiveWebs {
         &self.by_bank[bank as usize]
     }
 
-    fn iter(&self) -> impl Iterator<Item = Reg> {
-        self.by_bank.iter().flatten().copied()
-    }
-
     #[inline]
     fn insert(&mut self, web: Reg, bank: RegBank) {
         let list = &mut self.by_bank[bank as usize];
@@ -405,14 +394,6 @@ impl LiveWebs {
         list.swap_remove(position as usize);
         if let Some(&moved) = list.get(position as usize) {
             self.position[moved] = position;
-        }
-    }
-
-    fn clear(&mut self) {
-        for list in &mut self.by_bank {
-            for web in list.drain(..) {
-                self.position[web] = Self::ABSENT;
-            }
         }
     }
 }

@@ -10,6 +10,9 @@
 //! B2: ... = x        x is live into B2, where the walk starts
 //! ```
 //!
+//! Most of what is live at the end of one block is live at the start of the next by number. So for
+//! the sweeps that go through all blocks in order, it also lists just the differences.
+//!
 //! The cost is the size of the answer, and that is bounded. A register that would make a block's
 //! list too long *lives in memory*: it is in no list, counts as live everywhere, and is in a slot
 //! of its own between blocks.
@@ -34,6 +37,13 @@ enum RegisterMention {
     Definition(BlockId),
 }
 
+/// The mentions of one register are chained, from the latest to the first.
+#[derive(Clone, Copy)]
+struct ChainedMention {
+    mention: RegisterMention,
+    previous: u32,
+}
+
 #[derive(Clone, Copy)]
 struct RegMarks {
     /// The latest blocks found to use it and to define it.
@@ -41,6 +51,9 @@ struct RegMarks {
     defined_in: BlockId,
     /// The block whose incoming edges define it, if it was a phi.
     phi_in: BlockId,
+    /// An index into [`VirtualLiveness::mentions`], or one past them all. The definition in
+    /// `defined_in` is not among them, so a register that never leaves its block has none.
+    latest_mention: u32,
     /// It is live into or out of some block.
     is_global: bool,
     lives_in_memory: bool,
@@ -62,14 +75,17 @@ struct TooManyLive;
 
 #[derive(Default)]
 pub(super) struct VirtualLiveness {
-    /// Includes what the incoming edges define. In the order of the registers, or the most used
-    /// first if there are many.
+    /// Includes what the incoming edges define. In the order of their first uses, or the most
+    /// used first if there are many.
     pub live_in: Groups<BlockId, Reg>,
-    /// Includes what the outgoing edges read.
-    pub live_out: Groups<BlockId, Reg>,
+    /// Live into a block, but not out of the block with the number before.
+    pub starting: Groups<BlockId, Reg>,
+    /// Live out of a block, which includes what its edges read, but not into the block with the
+    /// number after.
+    pub ending: Groups<BlockId, Reg>,
+    pub has_any_in_memory: bool,
     regs: IndexVec<Reg, RegMarks>,
-    found_occurrences: Vec<(Reg, RegisterMention)>,
-    occurrences: Groups<Reg, RegisterMention>,
+    mentions: Vec<ChainedMention>,
     globals: Vec<Reg>,
     walk: BackwardWalk,
 }
@@ -77,16 +93,19 @@ pub(super) struct VirtualLiveness {
 /// The walks from the uses of one register after another.
 #[derive(Default)]
 struct BackwardWalk {
+    /// Has an entry more, for the block after the last.
     blocks: IndexVec<BlockId, BlockMarks>,
-    /// Blocks that the current register has been found to be live into.
-    pending: Vec<BlockId>,
+    /// The blocks that the current register is live into, and those that it is live out of.
+    live_into: Vec<BlockId>,
+    live_out_of: Vec<BlockId>,
     found_in: Vec<(BlockId, Reg)>,
-    found_out: Vec<(BlockId, Reg)>,
+    found_starting: Vec<(BlockId, Reg)>,
+    found_ending: Vec<(BlockId, Reg)>,
 }
 
 impl VirtualLiveness {
     pub fn compute(&mut self, body: &MachineBody) {
-        self.collect_occurrences(body);
+        self.collect_mentions(body);
         if self.globals.len() > MAX_LIVE_IN as usize {
             // The most used go first, so that it is others that find a block full. Floats that are
             // not negative are ordered like their bits.
@@ -94,23 +113,29 @@ impl VirtualLiveness {
                 .sort_by_key(|&reg| Reverse(self.regs[reg].use_frequency.to_bits()));
         }
         let walk = &mut self.walk;
-        refill(&mut walk.blocks, body.blocks.len(), BlockMarks::default());
+        let block_count = body.blocks.len();
+        refill(&mut walk.blocks, block_count + 1, BlockMarks::default());
         walk.found_in.clear();
-        walk.found_out.clear();
+        walk.found_starting.clear();
+        walk.found_ending.clear();
+        self.has_any_in_memory = false;
         for &reg in &self.globals {
-            let in_count = walk.found_in.len();
-            let out_count = walk.found_out.len();
-            let outcome = walk.explore(body, reg, &self.occurrences[reg], self.regs[reg].phi_in);
-            if let Err(TooManyLive) = outcome {
-                self.regs[reg].lives_in_memory = true;
-                walk.found_in.truncate(in_count);
-                walk.found_out.truncate(out_count);
+            let marks = &mut self.regs[reg];
+            walk.start_from_uses(reg, marks, &self.mentions);
+            match walk.explore(body, reg, marks.phi_in) {
+                Ok(()) => walk.record(reg, marks.phi_in),
+                Err(TooManyLive) => {
+                    marks.lives_in_memory = true;
+                    self.has_any_in_memory = true;
+                }
             }
         }
         self.live_in
-            .fill(body.blocks.len(), walk.found_in.iter().copied());
-        self.live_out
-            .fill(body.blocks.len(), walk.found_out.iter().copied());
+            .fill(block_count, walk.found_in.iter().copied());
+        self.starting
+            .fill(block_count, walk.found_starting.iter().copied());
+        self.ending
+            .fill(block_count, walk.found_ending.iter().copied());
     }
 
     #[inline]
@@ -124,17 +149,19 @@ impl VirtualLiveness {
     }
 
     /// Finds the global registers, and the blocks that use or define each.
-    fn collect_occurrences(&mut self, body: &MachineBody) {
+    fn collect_mentions(&mut self, body: &MachineBody) {
         let unseen = RegMarks {
             used_in: NO_BLOCK,
             defined_in: NO_BLOCK,
             phi_in: NO_BLOCK,
+            latest_mention: u32::MAX,
             is_global: false,
             lives_in_memory: false,
             use_frequency: 0.0,
         };
         refill(&mut self.regs, body.regs.len(), unseen);
-        self.found_occurrences.clear();
+        self.mentions.clear();
+        self.globals.clear();
         for (block, data) in body.blocks.iter_enumerated() {
             for inst in &body.insts[data.insts.range()] {
                 let operands = &body.operands[inst.operands.range()];
@@ -142,14 +169,6 @@ impl VirtualLiveness {
             }
             self.note_outgoing_moves(body, block);
         }
-        let regs = &self.regs;
-        self.found_occurrences
-            .retain(|&(reg, _)| regs[reg].is_global);
-        self.occurrences
-            .fill(regs.len(), self.found_occurrences.iter().copied());
-        self.globals.clear();
-        self.globals
-            .extend(regs.indices().filter(|&reg| regs[reg].is_global));
     }
 
     #[inline]
@@ -161,66 +180,88 @@ impl VirtualLiveness {
             let marks = &mut self.regs[reg];
             if marks.defined_in != block && marks.used_in != block {
                 marks.used_in = block;
-                marks.is_global = true;
-                marks.use_frequency += frequency;
-                self.found_occurrences
-                    .push((reg, RegisterMention::UpwardExposedUse(block)));
+                self.note_use(reg, RegisterMention::UpwardExposedUse(block), frequency);
             }
         }
         for &RegOperand { reg, role, .. } in operands {
-            if reg.is_virtual() && role == OperandRole::Def && self.regs[reg].defined_in != block {
-                self.regs[reg].defined_in = block;
-                self.found_occurrences
-                    .push((reg, RegisterMention::Definition(block)));
+            if reg.is_virtual() && role == OperandRole::Def {
+                let earlier = std::mem::replace(&mut self.regs[reg].defined_in, block);
+                if earlier != NO_BLOCK && earlier != block {
+                    self.mention(reg, RegisterMention::Definition(earlier));
+                }
             }
         }
     }
 
     fn note_outgoing_moves(&mut self, body: &MachineBody, block: BlockId) {
-        for edge in body.outgoing(block) {
-            for copy in body.moves_on(edge) {
-                self.regs[copy.dst].phi_in = body.edges[edge].to;
+        for edge in &body.edges.raw[body.blocks[block].edges.range()] {
+            for copy in &body.moves[edge.moves.range()] {
+                self.regs[copy.dst].phi_in = edge.to;
                 // A constant is made on the edge, so it need not be live.
                 if body.regs[copy.src].constant.is_none() {
-                    self.regs[copy.src].is_global = true;
-                    self.regs[copy.src].use_frequency += body.edges[edge].frequency;
-                    self.found_occurrences
-                        .push((copy.src, RegisterMention::UseOnEdge(block)));
+                    self.note_use(copy.src, RegisterMention::UseOnEdge(block), edge.frequency);
                 }
             }
         }
     }
+
+    /// Notes a use that makes a register global.
+    #[inline]
+    fn note_use(&mut self, reg: Reg, mention: RegisterMention, frequency: f32) {
+        let marks = &mut self.regs[reg];
+        marks.use_frequency += frequency;
+        if !marks.is_global {
+            marks.is_global = true;
+            self.globals.push(reg);
+        }
+        self.mention(reg, mention);
+    }
+
+    #[inline]
+    fn mention(&mut self, reg: Reg, mention: RegisterMention) {
+        let index = self.mentions.len() as u32;
+        let previous = std::mem::replace(&mut self.regs[reg].latest_mention, index);
+        self.mentions.push(ChainedMention { mention, previous });
+    }
 }
 
 impl BackwardWalk {
-    /// Records where `reg` is live. If it gives up, the blocks that it has passed still count the
-    /// register, which bounds the work of the walks that fail.
+    /// Marks the blocks that define a register, and those that its uses make it live in.
+    fn start_from_uses(&mut self, reg: Reg, marks: &RegMarks, mentions: &[ChainedMention]) {
+        self.live_into.clear();
+        self.live_out_of.clear();
+        if marks.defined_in != NO_BLOCK {
+            self.blocks[marks.defined_in].defines = Some(reg);
+        }
+        let first = mentions.get(marks.latest_mention as usize);
+        let chain = std::iter::successors(first, |it| mentions.get(it.previous as usize));
+        // A definition is noted only when the next is met, so it is earlier in the chain than any
+        // use on an edge out of its block.
+        for chained in chain {
+            match chained.mention {
+                RegisterMention::Definition(block) => self.blocks[block].defines = Some(reg),
+                RegisterMention::UpwardExposedUse(block) => self.mark_live_in(block, reg),
+                RegisterMention::UseOnEdge(block) => self.mark_live_out(block, reg),
+            }
+        }
+    }
+
+    /// Finds all the blocks where `reg` is live. If it gives up, the blocks that it has passed
+    /// still count the register, which bounds the work of the walks that fail.
     fn explore(
         &mut self,
         body: &MachineBody,
         reg: Reg,
-        occurrences: &[RegisterMention],
         phi_in: BlockId,
     ) -> Result<(), TooManyLive> {
-        self.pending.clear();
-        for &occurrence in occurrences {
-            match occurrence {
-                RegisterMention::Definition(block) => self.blocks[block].defines = Some(reg),
-                RegisterMention::UpwardExposedUse(block) => self.pending.push(block),
-                RegisterMention::UseOnEdge(block) => self.mark_live_out(block, reg),
-            }
-        }
-        while let Some(block) = self.pending.pop() {
+        let mut explored = 0;
+        while let Some(&block) = self.live_into.get(explored) {
+            explored += 1;
             let marks = &mut self.blocks[block];
-            if marks.live_in == Some(reg) {
-                continue;
-            }
             if marks.live_in_count == MAX_LIVE_IN {
                 return Err(TooManyLive);
             }
-            marks.live_in = Some(reg);
             marks.live_in_count += 1;
-            self.found_in.push((block, reg));
             if block != phi_in {
                 for &edge in &body.incoming[block] {
                     self.mark_live_out(body.edges[edge].from, reg);
@@ -231,15 +272,41 @@ impl BackwardWalk {
     }
 
     #[inline]
+    fn mark_live_in(&mut self, block: BlockId, reg: Reg) {
+        if self.blocks[block].live_in.replace(reg) != Some(reg) {
+            self.live_into.push(block);
+        }
+    }
+
+    #[inline]
     fn mark_live_out(&mut self, block: BlockId, reg: Reg) {
         let marks = &mut self.blocks[block];
         if marks.live_out == Some(reg) {
             return;
         }
         marks.live_out = Some(reg);
-        self.found_out.push((block, reg));
-        if marks.defines != Some(reg) {
-            self.pending.push(block);
+        let is_defined = marks.defines == Some(reg);
+        self.live_out_of.push(block);
+        if !is_defined {
+            self.mark_live_in(block, reg);
+        }
+    }
+
+    /// Adds the outcome of a walk to the lists. A phi always starts at its block.
+    fn record(&mut self, reg: Reg, phi_in: BlockId) {
+        self.found_in
+            .extend(self.live_into.iter().map(|&block| (block, reg)));
+        for &block in &self.live_into {
+            let is_first = block == MachineBody::ENTRY || block == phi_in;
+            if is_first || self.blocks[block - 1].live_out != Some(reg) {
+                self.found_starting.push((block, reg));
+            }
+        }
+        for &block in &self.live_out_of {
+            let next = block + 1;
+            if next == phi_in || self.blocks[next].live_in != Some(reg) {
+                self.found_ending.push((block, reg));
+            }
         }
     }
 }

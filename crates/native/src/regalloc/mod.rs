@@ -66,6 +66,7 @@
 //! The function is not changed. The result is an [`Allocation`]: a location for each operand, and
 //! the moves to add in each block and on each edge. Every step is near-linear or has a budget.
 
+mod adjacency;
 mod check;
 mod coalesce;
 mod colour;

@@ -83,8 +83,9 @@ impl LiveRanges {
         webs: &mut Webs,
         block: BlockId,
     ) {
-        for &reg in &liveness.live_out[block] {
-            self.ends[reg] = block_end(body, block);
+        let end = block_end(body, block);
+        for &reg in &liveness.ending[block] {
+            self.ends[reg] = end;
         }
         let mut live_physical = RegSet::EMPTY;
         for inst in body.blocks[block].insts.range().rev() {
@@ -115,8 +116,9 @@ impl LiveRanges {
             live_physical.is_empty(),
             "a physical register is live into a block"
         );
-        for &reg in &liveness.live_in[block] {
-            self.close(reg, block_start(body, block));
+        let start = block_start(body, block);
+        for &reg in &liveness.starting[block] {
+            self.close(reg, start);
         }
         self.add_unused_phis(body, block);
     }
@@ -138,6 +140,7 @@ impl LiveRanges {
     }
 
     /// The sweep has reached the start of the register's current span.
+    #[inline]
     fn close(&mut self, reg: Reg, start: u32) {
         let end = self.ends[reg];
         self.ends[reg] = DEAD;

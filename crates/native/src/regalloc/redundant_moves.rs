@@ -12,7 +12,7 @@
 
 use super::{AllocatedStep, Allocation, HALF_SAVED_BYTES, Location, RegisterFile};
 use crate::machine::{InstKind, MachineBody, OperandRole};
-use crate::reg::Reg;
+use crate::reg::{Reg, RegSet};
 use limpide_ir::Type;
 use limpide_source::Span;
 
@@ -35,6 +35,8 @@ pub(super) struct RedundantMoves {
     block_start: u32,
     /// The last value number given out.
     latest: u32,
+    /// Has every register with a value number from this block.
+    numbered: RegSet,
 }
 
 fn index_of(place: Location) -> Option<usize> {
@@ -66,6 +68,7 @@ impl RedundantMoves {
         } = allocation;
         for span in blocks {
             self.block_start = self.latest;
+            self.numbered = RegSet::EMPTY;
             let mut end = span.start as usize;
             for index in span.range() {
                 let step = match steps[index] {
@@ -73,7 +76,9 @@ impl RedundantMoves {
                         self.transfer(to, from, ty, registers)
                     }
                     AllocatedStep::Inst(inst) => {
-                        self.forget_results(body, inst, places, registers);
+                        if self.latest > self.block_start {
+                            self.forget_results(body, inst, places, registers);
+                        }
                         Some(AllocatedStep::Inst(inst))
                     }
                 };
@@ -96,8 +101,9 @@ impl RedundantMoves {
         let inst = body.insts[inst as usize];
         match inst.kind {
             InstKind::Call => {
-                for reg in registers.caller_saved().iter() {
+                for reg in self.numbered.intersection(registers.caller_saved()).iter() {
                     self.contents[reg.index()].number = UNKNOWN;
+                    self.numbered.remove(reg);
                 }
                 for reg in registers.half_saved.iter() {
                     let content = &mut self.contents[reg.index()];
@@ -130,6 +136,11 @@ impl RedundantMoves {
             self.contents[target].number = UNKNOWN;
             return Some(AllocatedStep::Transfer { to, from, ty });
         };
+        for place in [to, from] {
+            if let Location::Reg(reg) = place {
+                self.numbered.insert(reg);
+            }
+        }
         if self.contents[source].number <= self.block_start {
             self.latest += 1;
             let bytes = if let Location::Reg(_) = from {
@@ -149,7 +160,9 @@ impl RedundantMoves {
             return None;
         }
         if let (Location::Reg(dst), Location::Slot(_)) = (to, from) {
-            let bank = registers.of_bank(registers.bank_of(dst));
+            let bank = registers
+                .of_bank(registers.bank_of(dst))
+                .intersection(self.numbered);
             if let Some(reg) = bank.iter().find(|reg| has_it(self.contents[reg.index()])) {
                 from = Location::Reg(reg);
             }

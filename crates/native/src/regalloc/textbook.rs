@@ -165,7 +165,6 @@ impl TextbookProblem {
         let body = &self.body;
         let mut allocator = RegisterAllocator::default();
         allocator.graph.exempts_copies = true;
-        allocator.liveness.compute(body);
 
         let mut before = EventLog::recording();
         self.build_graph(&mut allocator, registers, &[], &mut EventLog::default());
@@ -213,6 +212,7 @@ impl TextbookProblem {
             graph,
             ..
         } = allocator;
+        liveness.compute(body);
         webs.reset(body, liveness, registers);
         ranges.compute(body, liveness, webs);
         for &[kept, merged] in merges {
@@ -234,6 +234,13 @@ impl TextbookProblem {
                 }
             }
         }
+
+        // Here the members of a web may be live at once, so the graph needs the liveness of webs.
+        let mut renamed = body.clone();
+        for operand in &mut renamed.operands {
+            operand.reg = webs.of(operand.reg);
+        }
+        liveness.compute(&renamed);
         graph.build(body, liveness, registers, webs, log);
     }
 

@@ -169,7 +169,8 @@ impl Webs {
     /// The entries of the virtual registers. One that was merged into another has no references.
     #[inline]
     pub fn virtuals(&self) -> impl Iterator<Item = (Reg, &Web)> {
-        self.all.iter_enumerated().skip(Reg::PHYSICAL)
+        let names = (Reg::PHYSICAL..self.all.len()).map(Reg::from_index);
+        names.zip(&self.all.raw[Reg::PHYSICAL..])
     }
 
     /// The web of a register, while merging is still going on. It halves the path as it goes.

@@ -10,7 +10,9 @@
 //! c in rsi, dirty       c in its slot           slot = rsi
 //! ```
 
-use super::{Keep, Occupant, PlacementWalk, WebAt};
+use super::stores::StoreTime;
+use super::{Occupant, PlacementWalk, WebAt};
+use crate::machine::layout::CodePiece;
 use crate::machine::{BlockId, EdgeId};
 use crate::reg::{Reg, RegSet};
 use crate::regalloc::Location;
@@ -22,19 +24,32 @@ impl PlacementWalk<'_> {
         let Some(entry) = self.placer.boundaries[block].entry else {
             return;
         };
-        for &reg in &self.liveness.live_in[block] {
-            self.placer.states[self.webs.of(reg)].live_into = Some(block);
-        }
+        let mut has_marked_live_webs = false;
         for &edge in &self.body.incoming[block] {
+            if self.ends_agree(edge, entry) {
+                continue;
+            }
+            if !has_marked_live_webs {
+                self.mark_live_webs(block);
+                has_marked_live_webs = true;
+            }
             let start = self.out.steps.len();
             self.resolve(edge, entry);
             self.out.edges[edge] = Span::new(start, self.out.steps.len());
         }
     }
 
+    /// A quick test for the most common edge, which needs no code since nothing changes on it.
+    fn ends_agree(&self, edge: EdgeId, entry: Span) -> bool {
+        let exit = self.placer.boundaries[self.body.edges[edge].from].exit;
+        let occupants = &self.placer.occupants;
+        self.webs.moves_on(edge).is_empty() && occupants[exit.range()] == occupants[entry.range()]
+    }
+
     /// `entry` is what the edge's target expects in registers.
     fn resolve(&mut self, edge: EdgeId, entry: Span) {
         let data = self.body.edges[edge];
+        self.piece = CodePiece::Edge(edge);
         self.cost = cost_at(data.frequency);
         for index in self.placer.boundaries[data.from].exit.range() {
             self.occupy(self.placer.occupants[index]);
@@ -66,7 +81,7 @@ impl PlacementWalk<'_> {
             for index in entry.range() {
                 let Occupant { reg, web, .. } = self.placer.occupants[index];
                 if self.is_defined_on(edge, web) {
-                    self.emit_store(web, reg, Keep::IfStoredAtDefinitions);
+                    self.propose_store(web, reg, StoreTime::Definition);
                 }
             }
         }
@@ -87,7 +102,7 @@ impl PlacementWalk<'_> {
         for reg in dirty.iter() {
             let web = self.holder(reg);
             if self.is_live_after(edge, web) && !self.is_defined_on(edge, web) {
-                self.emit_store(web, reg, Keep::IfStoredAtEvictions);
+                self.propose_store(web, reg, StoreTime::Eviction);
             }
         }
     }

@@ -43,16 +43,17 @@ impl PlacementWalk<'_> {
         let webs = self.webs;
         let live_in = self.liveness.live_in[block].iter().map(|&reg| webs.of(reg));
         self.leave_loops();
-        for web in live_in.clone() {
-            let state = &mut self.placer.states[web];
-            state.live_into = Some(block);
-            state.incoming = IncomingState::default();
-        }
         if let Some(predecessor) = self.continued_block() {
             self.continue_from(predecessor);
             return;
         }
 
+        self.release_all();
+        for web in live_in.clone() {
+            let state = &mut self.placer.states[web];
+            state.live_into = Some(block);
+            state.incoming = IncomingState::default();
+        }
         let forward = self.survey_incoming_edges();
         let headed_loop = self.enter_loop(forward.frequency);
         for web in live_in.clone() {
@@ -92,7 +93,25 @@ impl PlacementWalk<'_> {
         (has_same_frame && self.webs.moves_on(edge).is_empty()).then_some(predecessor)
     }
 
+    pub(super) fn mark_live_webs(&mut self, block: BlockId) {
+        for &reg in &self.liveness.live_in[block] {
+            self.placer.states[self.webs.of(reg)].live_into = Some(block);
+        }
+    }
+
     fn continue_from(&mut self, predecessor: BlockId) {
+        let has_phis = !self.liveness.starting[self.block].is_empty();
+        if predecessor + 1 == self.block && !has_phis && !self.liveness.has_any_in_memory {
+            // The registers are still as that block left them.
+            for &reg in &self.liveness.ending[predecessor] {
+                if let Some(dead) = self.register_of(self.webs.of(reg)) {
+                    self.release(dead);
+                }
+            }
+            return;
+        }
+        self.release_all();
+        self.mark_live_webs(self.block);
         for index in self.placer.boundaries[predecessor].exit.range() {
             let occupant = self.placer.occupants[index];
             if self.placer.states[occupant.web].live_into == Some(self.block) {

@@ -4,7 +4,8 @@
 //! the register whose next use is furthest away: Belady's rule (1966) for replacing pages.
 
 use super::lookahead::NextEvent;
-use super::{Keep, Occupant, PlacementWalk, WebAt};
+use super::stores::StoreTime;
+use super::{Occupant, PlacementWalk, WebAt};
 use crate::reg::{Reg, RegSet};
 
 impl PlacementWalk<'_> {
@@ -117,7 +118,7 @@ impl PlacementWalk<'_> {
         let is_worth_moving =
             !free.is_empty() && (self.is_frameless() || self.next_event_for(web) == NextEvent::Use);
         if !is_worth_moving {
-            self.emit_store(web, reg, Keep::IfStoredAtEvictions);
+            self.propose_store(web, reg, StoreTime::Eviction);
             return;
         }
         let new_reg = match self.colour(web) {

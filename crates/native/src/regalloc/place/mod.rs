@@ -21,11 +21,8 @@
 //! `parallel`). So the code is right whatever the colours are, and a long block with too few registers
 //! can set them aside (`crowded`).
 //!
-//! # Where to store
-//!
-//! A register is *dirty* if its web's slot may be out of date. The slot can be written after each
-//! definition, or at each eviction from a dirty register. Which is cheaper is known only at the
-//! end. So the walk adds both sets of stores, and then drops one set for each web.
+//! A register is *dirty* if its web's slot may be out of date. When to write the slot is decided
+//! last (`stores`).
 //!
 //! The time is linear, since looking ahead (`lookahead`) has a fixed horizon.
 
@@ -37,30 +34,19 @@ mod lookahead;
 mod loops;
 mod operands;
 mod parallel;
+mod stores;
 
 use super::events::EventLog;
 use super::liveness::VirtualLiveness;
 use super::webs::{Webs, cost_at, narrower};
 use super::{AllocatedStep, Allocation, Location, RegisterFile};
+use crate::machine::layout::CodePiece;
 use crate::machine::{BlockId, Constant, EdgeId, MachineBody};
 use crate::reg::{Reg, RegSet};
 use index_vec::IndexVec;
 use limpide_analysis::refill;
 use limpide_ir::Operand;
 use limpide_source::Span;
-
-const NO_STEP: u32 = u32::MAX;
-/// Stores at definitions win a tie, even one that rounding has blurred.
-const TIE_MARGIN: f32 = 1.001;
-
-/// When a step stays in the final code.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Keep {
-    Always,
-    IfStoredAtDefinitions,
-    IfStoredAtEvictions,
-    Never,
-}
 
 /// What the walk knows of one web.
 #[derive(Clone, Copy, Default)]
@@ -69,9 +55,7 @@ struct WebState {
     register: Option<Reg>,
     /// Within a loop, this may differ from its colour in the graph.
     colour: Option<Reg>,
-    /// What each of the two sets of stores costs.
-    definition_stores: f32,
-    eviction_stores: f32,
+    store_costs: stores::StoreCosts,
     /// Of the blocks whose starts have been looked at, the latest that it is live into.
     live_into: Option<BlockId>,
     /// Of the edges that have been resolved, the latest that defines it.
@@ -82,15 +66,8 @@ struct WebState {
     next_use: crowded::NextUse,
 }
 
-impl WebState {
-    fn is_stored_at_definitions(&self) -> bool {
-        let needs_storing = self.eviction_stores > 0.0;
-        needs_storing && self.definition_stores <= TIE_MARGIN * self.eviction_stores
-    }
-}
-
 /// A web in a register.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Occupant {
     reg: Reg,
     web: Reg,
@@ -148,8 +125,7 @@ pub(super) struct Placer {
     states: IndexVec<Reg, WebState>,
     boundaries: IndexVec<BlockId, BlockBoundaries>,
     occupants: Vec<Occupant>,
-    /// One for each of [`Allocation::steps`].
-    keep: Vec<Keep>,
+    stores: stores::TentativeStores,
     /// For each operand in a crowded block, the next use of its web.
     next_uses: Vec<crowded::NextUse>,
     loops: loops::LoopSplitter,
@@ -168,6 +144,8 @@ struct PlacementWalk<'a> {
     usable_in_function: RegSet,
 
     block: BlockId,
+    /// The block or the edge that steps are being made for.
+    piece: CodePiece,
     /// Those that this block may use.
     usable: RegSet,
     /// It has too few vector registers.
@@ -184,8 +162,9 @@ struct PlacementWalk<'a> {
     reserved: RegSet,
     /// Registers that the current instruction reads or writes.
     in_use: RegSet,
-    /// For each register, the store that follows its web's definition if that was in this block.
-    /// Otherwise `NO_STEP`.
+    /// The registers whose webs have stayed there since they were defined in this block.
+    freshly_defined: RegSet,
+    /// For each of those, the index of the tentative store that follows the definition.
     definition_store: [u32; Reg::PHYSICAL],
 }
 
@@ -201,7 +180,7 @@ impl Placer {
     ) {
         self.reset(body, webs, out);
         let mut usable = registers.colours.without(registers.callee_saved);
-        for colour in webs.all.iter().filter_map(|web| web.colour) {
+        for colour in webs.virtuals().filter_map(|(_, web)| web.colour) {
             usable.insert(colour);
         }
         let mut walk = PlacementWalk {
@@ -214,6 +193,7 @@ impl Placer {
             placer: self,
             usable_in_function: usable,
             block: MachineBody::ENTRY,
+            piece: CodePiece::Block(MachineBody::ENTRY),
             usable,
             is_block_crowded: false,
             cost: 0.0,
@@ -223,20 +203,23 @@ impl Placer {
             dirty: RegSet::EMPTY,
             reserved: RegSet::EMPTY,
             in_use: RegSet::EMPTY,
-            definition_store: [NO_STEP; Reg::PHYSICAL],
+            freshly_defined: RegSet::EMPTY,
+            definition_store: [0; Reg::PHYSICAL],
         };
         for block in body.blocks.indices() {
             walk.place_block(block);
         }
+        walk.release_all();
         for block in body.blocks.indices() {
             walk.resolve_edges_into(block);
         }
-        self.drop_unchosen_stores(body, out);
+        self.insert_chosen_stores(body, out);
     }
 
     fn reset(&mut self, body: &MachineBody, webs: &Webs, out: &mut Allocation) {
-        self.states.clear();
-        self.states.extend(webs.all.iter().map(|web| WebState {
+        // Of a physical register's entry, only the next use is ever written, and that before it is read.
+        self.states.raw.resize(Reg::PHYSICAL, WebState::default());
+        self.states.extend(webs.virtuals().map(|(_, web)| WebState {
             colour: web.colour,
             ..WebState::default()
         }));
@@ -246,7 +229,7 @@ impl Placer {
             BlockBoundaries::default(),
         );
         self.occupants.clear();
-        self.keep.clear();
+        self.stores.clear();
         self.loops.reset();
         out.steps.clear();
         out.blocks.clear();
@@ -255,57 +238,13 @@ impl Placer {
         let unplaced = Location::Reg(Reg::int(0));
         out.places.resize(body.operands.len(), unplaced);
     }
-
-    /// Compacts the steps in place, visiting the runs in the order in which they were made.
-    fn drop_unchosen_stores(&self, body: &MachineBody, out: &mut Allocation) {
-        let steps = &mut out.steps;
-        let mut kept_count = 0;
-        let mut compact = |run: &mut Span| {
-            let start = kept_count;
-            for index in run.range() {
-                if self.is_kept(steps[index], self.keep[index]) {
-                    steps[kept_count] = steps[index];
-                    kept_count += 1;
-                }
-            }
-            *run = Span::new(start, kept_count);
-        };
-        for run in &mut out.blocks {
-            compact(run);
-        }
-        for block in body.blocks.indices() {
-            for &edge in &body.incoming[block] {
-                compact(&mut out.edges[edge]);
-            }
-        }
-        steps.truncate(kept_count);
-    }
-
-    #[inline]
-    fn is_kept(&self, step: AllocatedStep, keep: Keep) -> bool {
-        let stored_web = || {
-            let AllocatedStep::Transfer {
-                to: Location::Slot(web),
-                ..
-            } = step
-            else {
-                unreachable!("only a store to a slot is tentative");
-            };
-            &self.states[Reg::from_index(web as usize)]
-        };
-        match keep {
-            Keep::Always => true,
-            Keep::IfStoredAtDefinitions => stored_web().is_stored_at_definitions(),
-            Keep::IfStoredAtEvictions => !stored_web().is_stored_at_definitions(),
-            Keep::Never => false,
-        }
-    }
 }
 
 impl PlacementWalk<'_> {
     fn place_block(&mut self, block: BlockId) {
         let data = &self.body.blocks[block];
         self.block = block;
+        self.piece = CodePiece::Block(block);
         self.cost = cost_at(data.frequency);
         self.next_inst = data.insts.start as usize;
         self.usable = self.usable_in_function;
@@ -322,7 +261,7 @@ impl PlacementWalk<'_> {
         }
         self.out.blocks.push(Span::new(start, self.out.steps.len()));
         self.placer.boundaries[block].exit = self.record_occupants();
-        self.release_all();
+        self.freshly_defined = RegSet::EMPTY;
     }
 
     /// Whether shrink-wrapping may put the prologue after this block. Using a slot or a
@@ -397,7 +336,6 @@ impl PlacementWalk<'_> {
     fn occupy(&mut self, Occupant { reg, web, is_dirty }: Occupant) {
         self.holders[reg.index()] = Some(web);
         self.placer.states[web].register = Some(reg);
-        self.definition_store[reg.index()] = NO_STEP;
         self.occupied.insert(reg);
         if is_dirty {
             self.dirty.insert(reg);
@@ -412,18 +350,17 @@ impl PlacementWalk<'_> {
         }
         self.occupied.remove(reg);
         self.dirty.remove(reg);
+        self.freshly_defined.remove(reg);
     }
 
     fn release_all(&mut self) {
         for reg in self.occupied.iter() {
-            self.release(reg);
+            let web = self.holder(reg);
+            self.holders[reg.index()] = None;
+            self.placer.states[web].register = None;
         }
-    }
-
-    #[inline]
-    fn emit(&mut self, step: AllocatedStep, keep: Keep) {
-        self.out.steps.push(step);
-        self.placer.keep.push(keep);
+        self.occupied = RegSet::EMPTY;
+        self.dirty = RegSet::EMPTY;
     }
 
     fn emit_move(&mut self, dst: WebAt, src: WebAt) {
@@ -440,23 +377,8 @@ impl PlacementWalk<'_> {
             (_, Location::Reg(_)) => narrower(dst_type, src_type),
             _ => src_type,
         };
-        self.emit(AllocatedStep::Transfer { to, from, ty }, Keep::Always);
-    }
-
-    /// Stores a web in its slot, and adds the cost to the set of stores that this belongs to.
-    #[inline]
-    fn emit_store(&mut self, web: Reg, from: Reg, keep: Keep) {
-        let state = &mut self.placer.states[web];
-        match keep {
-            Keep::IfStoredAtDefinitions => state.definition_stores += self.cost,
-            Keep::IfStoredAtEvictions => state.eviction_stores += self.cost,
-            Keep::Always | Keep::Never => {}
-        }
-        let store = AllocatedStep::Transfer {
-            to: self.spill_location(web),
-            from: Location::Reg(from),
-            ty: self.webs.all[web].ty,
-        };
-        self.emit(store, keep);
+        self.out
+            .steps
+            .push(AllocatedStep::Transfer { to, from, ty });
     }
 }

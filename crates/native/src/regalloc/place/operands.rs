@@ -1,7 +1,7 @@
 //! Places the operands of one instruction.
 
 use super::lookahead::NextEvent;
-use super::{Keep, NO_STEP, Occupant, PlacementWalk, WebAt};
+use super::{Occupant, PlacementWalk, WebAt};
 use crate::machine::{InstData, InstKind, OperandRole};
 use crate::reg::{Reg, RegSet};
 use crate::regalloc::webs::WebOperand;
@@ -25,7 +25,7 @@ impl PlacementWalk<'_> {
 
     #[inline]
     fn emit_inst(&mut self, index: usize) {
-        self.emit(AllocatedStep::Inst(index as u32), Keep::Always);
+        self.out.steps.push(AllocatedStep::Inst(index as u32));
     }
 
     /// A constant with a colour is made here. Any other is made where it is needed.
@@ -45,7 +45,9 @@ impl PlacementWalk<'_> {
 
         // A result may take the register of an operand that dies, but not one of these.
         let mut written = RegSet::EMPTY;
+        let mut has_results = false;
         for (&operand, at) in operands.iter().zip(first..) {
+            has_results |= operand.role != OperandRole::Use;
             match (operand.role, self.out.places[at]) {
                 (OperandRole::Use, Location::Reg(reg)) if operand.dies => {
                     self.end_use(operand, reg)
@@ -56,7 +58,13 @@ impl PlacementWalk<'_> {
             }
         }
         self.in_use = self.in_use.union(written);
-        self.evict_from_clobbered(inst.kind, operands);
+        if !written.is_empty() || inst.kind == InstKind::Call {
+            self.evict_from_clobbered(inst.kind, operands);
+        }
+        if !has_results {
+            self.emit_inst(index);
+            return;
+        }
 
         for (operand, at) in operands.iter().zip(first..) {
             if operand.role != OperandRole::Def {
@@ -288,6 +296,7 @@ impl PlacementWalk<'_> {
     }
 
     /// Notes that the instruction just emitted has written `result` to `reg`.
+    #[inline]
     fn define(&mut self, result: WebOperand, reg: Reg) {
         let web = result.reg;
         if !web.is_virtual() {
@@ -303,11 +312,11 @@ impl PlacementWalk<'_> {
         }
         if self.webs.all[web].lives_in_memory {
             self.occupy(Occupant::clean(reg, web));
-            self.emit_store(web, reg, Keep::Always);
+            let location = self.spill_location(web);
+            self.emit_move(WebAt { web, location }, WebAt::register(web, reg));
         } else if !result.dies {
             self.occupy(Occupant::dirty(reg, web));
-            self.definition_store[reg.index()] = self.out.steps.len() as u32;
-            self.emit_store(web, reg, Keep::IfStoredAtDefinitions);
+            self.propose_store_of_result(web, reg);
         }
     }
 
@@ -321,16 +330,10 @@ impl PlacementWalk<'_> {
         }
     }
 
-    /// Frees a register whose value is dead. If the value never left it, it need not be stored.
+    /// Frees a register whose value is dead.
     #[inline]
     fn discard(&mut self, reg: Reg) {
-        let store = self.definition_store[reg.index()];
-        if store != NO_STEP
-            && let Some(web) = self.holders[reg.index()]
-        {
-            self.placer.keep[store as usize] = Keep::Never;
-            self.placer.states[web].definition_stores -= self.cost;
-        }
+        self.withdraw_store_of_result(reg);
         self.release(reg);
     }
 }

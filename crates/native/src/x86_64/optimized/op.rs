@@ -116,6 +116,7 @@ impl Op {
     }
 
     /// The operand that may be a register or memory.
+    #[inline]
     fn reg_mem(&mut self) -> Option<&mut RegMem> {
         match self {
             Op::Real(
