@@ -10,45 +10,44 @@
 //!
 //! Linear in the edges.
 
-use crate::{Groups, refill};
+use crate::refill;
 use index_vec::IndexVec;
-use limpide_ir::{Block, Function};
+use limpide_ir::{Block, Function, Inst};
 use std::ops::Range;
 
 const UNREACHED: u32 = u32::MAX;
+/// The ranks during the search, of a block whose edges it is still following, and of one that it has left.
+const OPEN: u32 = u32::MAX - 1;
+const CLOSED: u32 = 0;
 
 #[derive(Clone, Copy, Debug)]
 struct BlockEdges {
     /// The block's edges have the numbers `first_edge..edge_end`.
     first_edge: u32,
     edge_end: u32,
+    /// Its predecessors are `sources[first_source..source_end]`. Until they are placed, `source_end` counts them.
+    first_source: u32,
+    source_end: u32,
     /// Its position in the reverse postorder.
     rank: u32,
-    /// The last block found to have an edge to this one, which tells a repeated edge.
-    last_source: u32,
+    closes_cycle: bool,
 }
 
 const NO_EDGES: BlockEdges = BlockEdges {
     first_edge: 0,
     edge_end: 0,
+    first_source: 0,
+    source_end: 0,
     rank: UNREACHED,
-    last_source: u32::MAX,
+    closes_cycle: false,
 };
-
-/// A block as the depth-first search first met it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Discovery {
-    pub block: Block,
-    /// The position in the preorder of the block that the search came from.
-    pub parent: u32,
-}
 
 /// A block whose edges the search is still following.
 #[derive(Clone, Copy, Debug)]
 struct OpenBlock {
-    /// Its position in the preorder.
-    position: u32,
-    /// The end of the edges that are left.
+    block: Block,
+    /// The edges that are left.
+    first_edge: u32,
     edge_end: u32,
 }
 
@@ -56,12 +55,11 @@ struct OpenBlock {
 #[derive(Clone, Debug, Default)]
 pub struct Cfg {
     nodes: IndexVec<Block, BlockEdges>,
-    /// The two ends of each edge.
-    sources: Vec<Block>,
+    /// The target of each edge, grouped by source, and the source of each, grouped by target.
     targets: Vec<Block>,
-    predecessors: Groups<Block, Block>,
+    sources: Vec<Block>,
     reverse_postorder: Vec<Block>,
-    pub(crate) preorder: Vec<Discovery>,
+    has_cycle: bool,
     stack: Vec<OpenBlock>,
 }
 
@@ -76,8 +74,9 @@ impl Cfg {
     /// numbered [`Cfg::block_bound`], that leads to each of `exits`.
     pub fn reversed(&self, exits: &[Block]) -> Cfg {
         let exit = Block::new(self.block_bound());
+        let blocks: Vec<Block> = self.nodes.indices().chain([exit]).collect();
         let mut reversed = Cfg::default();
-        for block in self.nodes.indices().chain([exit]) {
+        for &block in &blocks {
             let targets = if block == exit {
                 exits
             } else {
@@ -85,97 +84,143 @@ impl Cfg {
             };
             let first_edge = reversed.targets.len() as u32;
             reversed.targets.extend(targets);
-            reversed.sources.resize(reversed.targets.len(), block);
             reversed.nodes.push(BlockEdges {
                 first_edge,
                 edge_end: reversed.targets.len() as u32,
                 ..NO_EDGES
             });
         }
-        reversed.finish(exit);
+        reversed.find_predecessors(&blocks);
+        reversed.search(exit);
         reversed
     }
 
     pub fn compute(&mut self, func: &Function) {
         refill(&mut self.nodes, func.blocks.len(), NO_EDGES);
-        self.sources.clear();
         self.targets.clear();
+        // For each block, the last one found to have an edge to it. Only a switch or its like needs this.
+        let mut last_sources = IndexVec::new();
         for &block in &func.layout {
-            self.nodes[block].first_edge = self.targets.len() as u32;
-            func[func.terminator(block)].for_each_successor(|&target| {
-                let is_repeated = self.nodes[target].last_source == block.raw();
-                if !is_repeated {
-                    self.nodes[target].last_source = block.raw();
-                    self.sources.push(block);
-                    self.targets.push(target);
-                }
-            });
-            self.nodes[block].edge_end = self.targets.len() as u32;
+            let first_edge = self.targets.len() as u32;
+            match func[func.terminator(block)] {
+                Inst::Jump(target) => self.targets.push(target),
+                Inst::Branch {
+                    then, otherwise, ..
+                } if then != otherwise => self.targets.extend([then, otherwise]),
+                Inst::Return(_) => {}
+                ref end => self.add_distinct_edges(block, end, &mut last_sources),
+            }
+            let node = &mut self.nodes[block];
+            node.first_edge = first_edge;
+            node.edge_end = self.targets.len() as u32;
         }
-        self.finish(func.entry());
+        self.find_predecessors(&func.layout);
+        self.search(func.entry());
     }
 
-    /// Derives the predecessors and the orders from the edges.
-    fn finish(&mut self, entry: Block) {
-        let reversed_edges = self
-            .targets
-            .iter()
-            .copied()
-            .zip(self.sources.iter().copied());
-        self.predecessors.fill(self.nodes.len(), reversed_edges);
-        self.search(entry);
+    fn add_distinct_edges(
+        &mut self,
+        block: Block,
+        end: &Inst,
+        last_sources: &mut IndexVec<Block, Option<Block>>,
+    ) {
+        end.for_each_successor(|&target| {
+            last_sources.resize(self.nodes.len(), None);
+            let last_source = last_sources[target].replace(block);
+            if last_source != Some(block) {
+                self.targets.push(target);
+            }
+        });
+    }
+
+    /// Sorts the edges by their targets, with a counting sort.
+    fn find_predecessors(&mut self, blocks: &[Block]) {
+        let nodes = self.nodes.as_mut_slice();
+        let targets = self.targets.as_slice();
+        for &target in targets {
+            nodes[target].source_end += 1;
+        }
+        let mut total = 0;
+        for node in nodes.iter_mut() {
+            let count = node.source_end;
+            node.first_source = total;
+            node.source_end = total;
+            total += count;
+        }
+        self.sources.resize(targets.len(), blocks[0]);
+        let sources = self.sources.as_mut_slice();
+        for &block in blocks {
+            for edge in nodes[block].first_edge..nodes[block].edge_end {
+                let target = &mut nodes[targets[edge as usize]];
+                sources[target.source_end as usize] = block;
+                target.source_end += 1;
+            }
+        }
     }
 
     /// Follows each block's last edge first, so that the reverse postorder resembles the source's order.
     fn search(&mut self, entry: Block) {
-        self.reverse_postorder.clear();
-        self.preorder.clear();
-        self.discover(entry, 0);
-        while let Some(open) = self.stack.last_mut() {
-            let position = open.position;
-            let block = self.preorder[position as usize].block;
-            if open.edge_end == self.nodes[block].first_edge {
-                self.reverse_postorder.push(block);
-                self.stack.pop();
+        let nodes = self.nodes.as_mut_slice();
+        let targets = self.targets.as_slice();
+        let mut stack = std::mem::take(&mut self.stack);
+        let mut order = std::mem::take(&mut self.reverse_postorder);
+        order.clear();
+        self.has_cycle = false;
+        let open = |block, node: &mut BlockEdges| {
+            node.rank = OPEN;
+            OpenBlock {
+                block,
+                first_edge: node.first_edge,
+                edge_end: node.edge_end,
+            }
+        };
+        let mut current = open(entry, &mut nodes[entry]);
+        loop {
+            if current.edge_end == current.first_edge {
+                nodes[current.block].rank = CLOSED;
+                order.push(current.block);
+                let Some(parent) = stack.pop() else { break };
+                current = parent;
                 continue;
             }
-            open.edge_end -= 1;
-            let target = self.targets[open.edge_end as usize];
-            if !self.is_reachable(target) {
-                self.discover(target, position);
+            current.edge_end -= 1;
+            let target = targets[current.edge_end as usize];
+            let node = &mut nodes[target];
+            if node.rank == UNREACHED {
+                stack.push(current);
+                current = open(target, node);
+            } else if node.rank == OPEN {
+                node.closes_cycle = true;
+                self.has_cycle = true;
             }
         }
-        self.reverse_postorder.reverse();
-        for (rank, &block) in self.reverse_postorder.iter().enumerate() {
-            self.nodes[block].rank = rank as u32;
+        order.reverse();
+        for (rank, &block) in order.iter().enumerate() {
+            nodes[block].rank = rank as u32;
         }
-    }
-
-    #[inline]
-    fn discover(&mut self, block: Block, parent: u32) {
-        // Any rank marks it as reached. The true one is known only at the end.
-        self.nodes[block].rank = 0;
-        self.stack.push(OpenBlock {
-            position: self.preorder.len() as u32,
-            edge_end: self.nodes[block].edge_end,
-        });
-        self.preorder.push(Discovery { block, parent });
+        self.reverse_postorder = order;
+        self.stack = stack;
     }
 
     /// Follows the removal of the unreachable blocks from the function, without reading it again.
     pub fn drop_unreachable(&mut self) {
-        for node in &mut self.nodes {
+        let nodes = self.nodes.as_mut_slice();
+        let sources = self.sources.as_mut_slice();
+        for block in nodes.indices() {
+            let node = nodes[block];
+            let mut kept_end = node.first_source;
+            for index in node.first_source..node.source_end {
+                let source = sources[index as usize];
+                if nodes[source].rank != UNREACHED {
+                    sources[kept_end as usize] = source;
+                    kept_end += 1;
+                }
+            }
+            nodes[block].source_end = kept_end;
             if node.rank == UNREACHED {
-                node.edge_end = node.first_edge;
+                nodes[block].edge_end = node.first_edge;
             }
         }
-        let reversed_edges = self
-            .targets
-            .iter()
-            .copied()
-            .zip(self.sources.iter().copied());
-        let remaining = reversed_edges.filter(|&(_, source)| self.nodes[source].rank != UNREACHED);
-        self.predecessors.fill(self.nodes.len(), remaining);
     }
 
     /// In the order in which the terminator first names them.
@@ -187,7 +232,8 @@ impl Cfg {
     /// In layout order, unreachable ones included.
     #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        &self.predecessors[block]
+        let node = &self.nodes[block];
+        &self.sources[node.first_source as usize..node.source_end as usize]
     }
 
     /// The numbers of the edges to [`Cfg::successors`], for side tables of [`Cfg::edge_count`] entries.
@@ -199,17 +245,15 @@ impl Cfg {
     /// Whether an edge leads back to the block from a reachable one, as to a loop's header.
     #[inline]
     pub fn closes_cycle(&self, block: Block) -> bool {
-        self.predecessors(block)
-            .iter()
-            .any(|&source| self.is_reachable(source) && self.rank(source) >= self.rank(block))
+        self.nodes[block].closes_cycle
     }
 
+    #[inline]
     pub fn has_cycle(&self) -> bool {
-        self.reverse_postorder
-            .iter()
-            .any(|&block| self.closes_cycle(block))
+        self.has_cycle
     }
 
+    #[inline]
     pub fn edge_count(&self) -> usize {
         self.targets.len()
     }

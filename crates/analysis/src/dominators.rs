@@ -9,19 +9,16 @@
 //!     D → E                  E
 //! ```
 //!
-//! This is the semi-NCA algorithm (Georgiadis, 2005), a simpler relative of Lengauer and Tarjan's.
-//! It numbers the blocks in the order in which a depth-first search meets them, and then:
+//! A block's immediate dominator is the nearest common ancestor, in the tree, of its predecessors. In reverse postorder
+//! those are in the tree before it, except where an edge closes a cycle. If each such edge leads to a dominator of its
+//! source, the graph is *reducible*, and those edges change nothing. So for nearly every function, one round of the
+//! iteration of Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm" (2001), is enough. More rounds could
+//! be quadratic, so the other graphs go to [`semi_nca`].
 //!
-//! 1. It finds each block's *semidominator*: the lowest-numbered block with a path to it that passes
-//!    only through blocks numbered higher than it.
-//! 2. The immediate dominator is then the nearest common ancestor (NCA), in the tree built so far, of
-//!    the semidominator and the block's parent in the search.
-//!
-//! Iterating to a fixed point is shorter, but quadratic on a long chain of `else if`. Numbering the
-//! tree in preorder makes "does a dominate b" a test of one interval.
+//! Numbering the tree in preorder makes "does a dominate b" a test of one interval.
 
-use crate::{Cfg, Groups, refill};
-use index_vec::{IndexVec, index_vec};
+use crate::{Cfg, Groups, refill, semi_nca};
+use index_vec::{IndexSlice, IndexVec, index_vec};
 use limpide_ir::Block;
 
 const NONE: u32 = u32::MAX;
@@ -35,28 +32,18 @@ struct DominatorNode {
     position: u32,
     size: u32,
     depth: u32,
-    /// The position in the depth-first search of the CFG.
-    number: u32,
+    /// The position in the reverse postorder, once the block is in the tree.
+    rank: u32,
 }
 
-/// A block during the computation. Every field is a depth-first number.
-#[derive(Clone, Copy, Debug)]
-struct SearchVertex {
-    /// At first its parent in the search. Path compression moves it up.
-    ancestor: u32,
-    /// The least semidominator on the path to `ancestor`.
-    least: u32,
-    semidominator: u32,
-    dominator: u32,
-}
+type DominatorNodes = IndexSlice<Block, [DominatorNode]>;
 
 /// An unreachable block dominates nothing, and nothing dominates it.
 #[derive(Clone, Debug, Default)]
 pub struct Dominators {
     nodes: IndexVec<Block, DominatorNode>,
     preorder: Vec<Block>,
-    vertices: Vec<SearchVertex>,
-    path: Vec<u32>,
+    is_reducible: bool,
 }
 
 impl Dominators {
@@ -67,93 +54,61 @@ impl Dominators {
     }
 
     pub fn compute(&mut self, cfg: &Cfg) {
-        self.start(cfg);
-        self.find_semidominators(cfg);
-        self.find_immediate_dominators(cfg);
-        self.number_tree(cfg.reverse_postorder());
+        self.build_tree(cfg, |nodes, block| {
+            nearest_common_ancestor(nodes, cfg.predecessors(block))
+        });
+        self.is_reducible = !cfg.has_cycle() || self.heads_dominate_cycles(cfg);
+        if !self.is_reducible {
+            let parents = semi_nca::immediate_dominators(cfg);
+            self.build_tree(cfg, |_, block| parents[block]);
+        }
     }
 
-    fn start(&mut self, cfg: &Cfg) {
-        let entry = cfg.preorder[0].block;
+    /// Hangs each block below its immediate dominator, in reverse postorder.
+    fn build_tree(&mut self, cfg: &Cfg, parent_of: impl Fn(&DominatorNodes, Block) -> Block) {
+        let order = cfg.reverse_postorder();
+        let entry = order[0];
         let unreachable = DominatorNode {
             parent: entry,
             skip: entry,
             position: NONE,
             size: 0,
             depth: 0,
-            number: NONE,
+            rank: NONE,
         };
         refill(&mut self.nodes, cfg.block_bound(), unreachable);
-        self.vertices.clear();
-        for (number, found) in (0..).zip(&cfg.preorder) {
-            self.nodes[found.block].number = number;
-            self.nodes[found.block].size = 1;
-            self.vertices.push(SearchVertex {
-                ancestor: found.parent,
-                least: number,
-                semidominator: number,
-                dominator: found.parent,
-            });
+        let nodes = self.nodes.as_mut_slice();
+        nodes[entry].rank = 0;
+        for (rank, &block) in (1..).zip(&order[1..]) {
+            let parent = parent_of(nodes, block);
+            nodes[block] = DominatorNode {
+                parent,
+                skip: skip_below(nodes, parent),
+                position: NONE,
+                size: 1,
+                depth: nodes[parent].depth + 1,
+                rank,
+            };
         }
+        self.number_tree(order);
     }
 
-    /// Goes from the highest number down, since a semidominator is found from those of higher blocks.
-    fn find_semidominators(&mut self, cfg: &Cfg) {
-        for number in (1..self.vertices.len()).rev() {
-            let found = cfg.preorder[number];
-            let mut least = found.parent;
-            for &source in cfg.predecessors(found.block) {
-                if cfg.is_reachable(source) {
-                    let candidate = self.evaluate(self.nodes[source].number, number as u32);
-                    least = least.min(candidate);
-                }
-            }
-            self.vertices[number].semidominator = least;
-            self.vertices[number].least = least;
-        }
-    }
-
-    /// Climbs from each block's parent in the search until it is at or above the semidominator.
-    fn find_immediate_dominators(&mut self, cfg: &Cfg) {
-        for number in 1..self.vertices.len() {
-            let found = cfg.preorder[number];
-            let semidominator = self.vertices[number].semidominator;
-            let mut dominator = found.parent;
-            while dominator > semidominator {
-                dominator = self.vertices[dominator as usize].dominator;
-            }
-            self.vertices[number].dominator = dominator;
-            self.nodes[found.block].parent = cfg.preorder[dominator as usize].block;
-        }
-    }
-
-    /// The least semidominator among `start` and its ancestors numbered above `current`. Compresses the path.
-    fn evaluate(&mut self, start: u32, current: u32) -> u32 {
-        if start <= current {
-            return start;
-        }
-        let mut top = start;
-        while self.vertices[top as usize].ancestor > current {
-            self.path.push(top);
-            top = self.vertices[top as usize].ancestor;
-        }
-        let SearchVertex {
-            ancestor,
-            mut least,
-            ..
-        } = self.vertices[top as usize];
-        while let Some(below) = self.path.pop() {
-            let vertex = &mut self.vertices[below as usize];
-            least = least.min(vertex.least);
-            vertex.ancestor = ancestor;
-            vertex.least = least;
-        }
-        least
+    /// Whether every edge that closes a cycle leads to a dominator of its source.
+    fn heads_dominate_cycles(&self, cfg: &Cfg) -> bool {
+        let mut heads = cfg.reverse_postorder().iter();
+        heads.all(|&head| {
+            let is_harmless = |&source: &Block| {
+                cfg.rank(source) < cfg.rank(head)
+                    || !cfg.is_reachable(source)
+                    || self.dominates(head, source)
+            };
+            !cfg.closes_cycle(head) || cfg.predecessors(head).iter().all(is_harmless)
+        })
     }
 
     /// Lays the tree out in preorder, with siblings in the reverse postorder that is given.
     fn number_tree(&mut self, order: &[Block]) {
-        let nodes = &mut self.nodes;
+        let nodes = self.nodes.as_mut_slice();
         let entry = order[0];
         // A dominator comes before what it dominates, so going backwards sums up the subtrees.
         for &block in order[1..].iter().rev() {
@@ -165,19 +120,23 @@ impl Dominators {
         // counts. So a size starts again from one, and grows back as the children are placed.
         self.preorder.clear();
         self.preorder.resize(order.len(), entry);
+        let preorder = self.preorder.as_mut_slice();
         nodes[entry].position = 0;
         nodes[entry].size = 1;
         for &block in &order[1..] {
             let DominatorNode { parent, size, .. } = nodes[block];
             let position = nodes[parent].position + nodes[parent].size;
             nodes[parent].size += size;
-            let skip = skip_below(nodes, parent);
-            nodes[block].depth = nodes[parent].depth + 1;
             nodes[block].position = position;
             nodes[block].size = 1;
-            nodes[block].skip = skip;
-            self.preorder[position as usize] = block;
+            preorder[position as usize] = block;
         }
+    }
+
+    /// Whether every cycle has one way in, and so is a natural loop.
+    #[inline]
+    pub fn is_reducible(&self) -> bool {
+        self.is_reducible
     }
 
     /// The immediate dominator. The entry and unreachable blocks have none.
@@ -263,9 +222,31 @@ impl Dominators {
     }
 }
 
+/// Of those among some blocks that are in the tree already.
+#[inline]
+fn nearest_common_ancestor(nodes: &DominatorNodes, blocks: &[Block]) -> Block {
+    if let &[only] = blocks {
+        return only;
+    }
+    let placed = blocks.iter().copied().filter(|&it| nodes[it].rank != NONE);
+    let ancestor = placed.reduce(|mut one, mut other| {
+        // The later of two blocks is no ancestor of the other, so it climbs.
+        while one != other {
+            if nodes[one].rank < nodes[other].rank {
+                std::mem::swap(&mut one, &mut other);
+            }
+            let DominatorNode { parent, skip, .. } = nodes[one];
+            let overshoots = nodes[skip].rank < nodes[other].rank;
+            one = if overshoots { parent } else { skip };
+        }
+        one
+    });
+    ancestor.expect("a reachable block has an earlier predecessor")
+}
+
 /// The skip pointer for a child of `parent`. Two skips of equal length merge into one longer skip.
 #[inline]
-fn skip_below(nodes: &IndexVec<Block, DominatorNode>, parent: Block) -> Block {
+fn skip_below(nodes: &DominatorNodes, parent: Block) -> Block {
     let near = nodes[parent].skip;
     let far = nodes[near].skip;
     let first_length = nodes[parent].depth - nodes[near].depth;

@@ -36,19 +36,24 @@ impl<K: Idx, T: Copy> Groups<K, T> {
         self.starts.clear();
         self.starts.resize(key_count + 2, 0);
         self.items.clear();
-        for (key, item) in pairs.clone() {
-            self.starts[key.index() + 2] += 1;
-            // This only makes room. The last loop puts each item in its place.
-            self.items.push(item);
+        let starts = self.starts.as_mut_slice();
+        let Some((_, any_item)) = pairs.clone().next() else {
+            return;
+        };
+        for (key, _) in pairs.clone() {
+            starts[key.index() + 2] += 1;
         }
         let mut total = 0;
-        for start in &mut self.starts {
+        for start in starts.iter_mut() {
             total += *start;
             *start = total;
         }
+        // This only makes room. The loop puts each item in its place.
+        self.items.resize(total as usize, any_item);
+        let items = self.items.as_mut_slice();
         for (key, item) in pairs {
-            let next = &mut self.starts[key.index() + 1];
-            self.items[*next as usize] = item;
+            let next = &mut starts[key.index() + 1];
+            items[*next as usize] = item;
             *next += 1;
         }
     }

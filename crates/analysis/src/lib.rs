@@ -23,6 +23,7 @@ mod provenance;
 mod range;
 mod reaching;
 mod relation;
+mod semi_nca;
 mod slots;
 
 pub use alias::{Aliases, Footprint, MemoryLocation};

@@ -56,6 +56,9 @@ impl Loops {
         let mut pending = std::mem::take(&mut self.blocks);
         pending.clear();
         for &header in cfg.reverse_postorder().iter().rev() {
+            if !cfg.closes_cycle(header) {
+                continue;
+            }
             for &source in cfg.predecessors(header) {
                 if dominators.dominates(header, source) {
                     pending.push(source);

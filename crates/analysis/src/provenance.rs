@@ -14,7 +14,7 @@ use crate::{Cfg, callee_attributes};
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
-    Attributes, BinaryOp, Definition, Function, GlobalId, Inst, Intrinsic, Module, Operand,
+    Attributes, BinaryOp, Block, Definition, Function, GlobalId, Inst, Intrinsic, Module, Operand,
     PassMode, Slot, Var,
 };
 
@@ -47,6 +47,7 @@ impl PointerOrigin {
     }
 
     /// The origin of a value that may be either of two.
+    #[inline]
     fn merge(self, other: PointerOrigin) -> PointerOrigin {
         match (self, other) {
             (PointerOrigin::Pending, only) | (only, PointerOrigin::Pending) => only,
@@ -88,6 +89,8 @@ pub struct PointsTo<'a> {
     escaped_slots: FixedBitSet,
     /// By the variable of an [`PointerOrigin::Private`].
     escaped_privates: FixedBitSet,
+    /// Whether a slot or private memory has been met. Most functions have neither, and so nothing that could escape.
+    has_own_objects: bool,
 }
 
 impl<'a> PointsTo<'a> {
@@ -97,23 +100,26 @@ impl<'a> PointsTo<'a> {
             origins: index_vec![PointerOrigin::Pending; func.vars.len()],
             escaped_slots: FixedBitSet::with_capacity(func.slots.len()),
             escaped_privates: FixedBitSet::with_capacity(func.vars.len()),
+            has_own_objects: !func.slots.is_empty(),
         };
         for param in &func.params {
             let is_private = param.restrict || matches!(param.pass, PassMode::ByValue { .. });
+            points_to.has_own_objects |= is_private;
             points_to.origins[param.var] = if is_private {
                 PointerOrigin::Private(param.var)
             } else {
                 PointerOrigin::Incoming
             };
         }
-        let mut is_settled = false;
+        let mut unsettled = cfg.reverse_postorder();
         for _ in 0..MAX_SWEEPS {
-            points_to.sweep(func, cfg);
-            is_settled = points_to.check_phis(func, cfg);
-            if is_settled {
+            points_to.sweep(func, unsettled);
+            unsettled = points_to.check_phis(func, cfg);
+            if unsettled.is_empty() {
                 break;
             }
         }
+        let is_settled = unsettled.is_empty();
         if !is_settled {
             points_to.origins.clear();
         }
@@ -126,33 +132,44 @@ impl<'a> PointsTo<'a> {
     }
 
     /// Derives the origin of every result from those of its operands.
-    fn sweep(&mut self, func: &Function, cfg: &Cfg) {
-        for &block in cfg.reverse_postorder() {
+    fn sweep(&mut self, func: &Function, blocks: &[Block]) {
+        for &block in blocks {
             for id in func.insts(block) {
                 let inst = &func[id];
-                inst.for_each_result(|&var| {
-                    self.origins[var] = self.origins[var].merge(self.derive(func, inst, var))
-                });
-                self.note_escapes(inst);
+                self.derive(func, inst);
+                if self.has_own_objects {
+                    self.note_escapes(inst);
+                }
             }
         }
     }
 
-    /// A sweep comes to a phi before the inputs on its back edges. Notes what escapes through those, and tells whether
-    /// every phi agrees with them, so that another sweep would change nothing.
-    fn check_phis(&mut self, func: &Function, cfg: &Cfg) -> bool {
-        let mut is_settled = true;
-        for &block in cfg.reverse_postorder() {
+    /// A sweep comes to a phi before the inputs on its back edges. Notes what escapes through those, and gives the
+    /// blocks that need another sweep: all from the first phi that disagrees with its inputs.
+    fn check_phis<'cfg>(&mut self, func: &Function, cfg: &'cfg Cfg) -> &'cfg [Block] {
+        let order = cfg.reverse_postorder();
+        if !cfg.has_cycle() {
+            return &[];
+        }
+        let mut settled_count = order.len();
+        for (rank, &block) in order.iter().enumerate() {
+            if !cfg.closes_cycle(block) {
+                continue;
+            }
             for id in func.phis(block) {
-                let phi = &func[id];
-                phi.for_each_result(|&var| {
-                    let merged = self.origins[var].merge(self.derive(func, phi, var));
-                    is_settled &= merged == self.origins[var];
-                });
-                self.note_escapes(phi);
+                let Inst::Phi { dst, ref inputs } = func[id] else {
+                    unreachable!("`phis` gives only phis");
+                };
+                let assumed = self.origins[dst];
+                if assumed.merge(self.of_phi(func, dst, inputs)) != assumed {
+                    settled_count = settled_count.min(rank);
+                }
+                if self.has_own_objects {
+                    self.escape_unless_inherited(&func[id], dst);
+                }
             }
         }
-        is_settled
+        &order[settled_count..]
     }
 
     /// Analyses a new instruction, which must not let any object escape that did not before.
@@ -201,24 +218,46 @@ impl<'a> PointsTo<'a> {
         !self.escaped_slots.is_clear()
     }
 
-    /// The origin of one of an instruction's results.
+    /// Gives an instruction's results their origins.
     #[inline]
-    fn derive(&self, func: &Function, inst: &Inst, result: Var) -> PointerOrigin {
+    fn derive(&mut self, func: &Function, inst: &Inst) {
         match *inst {
+            Inst::Store { .. } | Inst::Branch { .. } | Inst::Jump(_) => {}
+            Inst::Load { dst, .. } | Inst::Convert { dst, .. } => {
+                self.origins[dst] = PointerOrigin::Unknown;
+            }
             Inst::Select(ref select) => {
-                self.merge_all(func, [select.then, select.otherwise].into_iter())
+                let origin = self.merge_all(func, [select.then, select.otherwise].into_iter());
+                self.include(select.dst, origin);
             }
-            Inst::Phi { ref inputs, .. } => {
-                self.merge_all(func, inputs.iter().map(|&(_, value)| value))
-            }
+            Inst::Phi { dst, ref inputs } => self.include(dst, self.of_phi(func, dst, inputs)),
             Inst::Call(ref call)
-                if call.results[..] == [result]
+                if let [result] = call.results[..]
                     && callee_attributes(call, self.module).contains(Attributes::MALLOC) =>
             {
-                PointerOrigin::Private(result)
+                inst.for_each_result(|&var| self.origins[var] = PointerOrigin::Unknown);
+                self.origins[result] = PointerOrigin::Private(result);
+                self.has_own_objects = true;
             }
-            _ => base_of(inst).map_or(PointerOrigin::Unknown, |base| self.origin(base)),
+            _ => match base_of(inst) {
+                Some(base) => inst.for_each_result(|&var| self.include(var, self.origin(base))),
+                None => inst.for_each_result(|&var| self.origins[var] = PointerOrigin::Unknown),
+            },
         }
+    }
+
+    /// An origin only ever becomes less precise, so that the sweeps end.
+    #[inline]
+    fn include(&mut self, var: Var, origin: PointerOrigin) {
+        self.origins[var] = self.origins[var].merge(origin);
+    }
+
+    #[inline]
+    fn of_phi(&self, func: &Function, dst: Var, inputs: &[(Block, Operand)]) -> PointerOrigin {
+        if func.type_of(dst) != self.module.target.pointer() {
+            return PointerOrigin::Unknown;
+        }
+        self.merge_all(func, inputs.iter().map(|&(_, value)| value))
     }
 
     /// A null pointer reaches nothing, so it goes with any origin.
@@ -242,7 +281,7 @@ impl<'a> PointsTo<'a> {
     fn note_escapes(&mut self, inst: &Inst) {
         match *inst {
             Inst::Load { .. } | Inst::CopyMemory { .. } | Inst::FillMemory { .. } => {}
-            Inst::Compare { .. } | Inst::Branch { .. } => {}
+            Inst::Compare { .. } | Inst::Branch { .. } | Inst::Jump(_) => {}
             Inst::Store { value, .. } => self.escape(value),
             Inst::Binary {
                 right,
@@ -265,8 +304,9 @@ impl<'a> PointsTo<'a> {
 
     /// An object escapes if its address goes into a result that is not known to lie in it.
     fn escape_unless_inherited(&mut self, inst: &Inst, result: Var) {
+        let inherited = self.origins[result];
         inst.for_each_operand(|&operand| {
-            if self.origin(operand) != self.origins[result] {
+            if self.origin(operand) != inherited {
                 self.escape(operand);
             }
         });

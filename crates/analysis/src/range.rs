@@ -23,6 +23,16 @@ pub struct Range {
 /// For [`Range::new`], when nothing is known of the bits.
 const ANY_BITS: u64 = u64::MAX;
 
+/// That of each of [`Type::ALL`].
+static FULL_RANGES: [Range; Type::ALL.len()] = {
+    let mut ranges = [Range::of_width(64); Type::ALL.len()];
+    ranges[Type::I8 as usize] = Range::of_width(8);
+    ranges[Type::I16 as usize] = Range::of_width(16);
+    ranges[Type::I32 as usize] = Range::of_width(32);
+    ranges[Type::F32 as usize] = Range::of_width(32);
+    ranges
+};
+
 /// All bits up to the highest that is set.
 fn smear(value: u64) -> u64 {
     u64::MAX.checked_shr(value.leading_zeros()).unwrap_or(0)
@@ -37,7 +47,11 @@ impl Range {
     /// Any value of the type. Nothing is ever learnt about one that is not an integer.
     #[inline]
     pub fn full(ty: Type) -> Range {
-        let unused = 64u32.saturating_sub(ty.bits());
+        FULL_RANGES[ty as usize]
+    }
+
+    const fn of_width(bits: u32) -> Range {
+        let unused = 64 - bits;
         Range {
             min: i64::MIN >> unused,
             max: i64::MAX >> unused,
@@ -55,6 +69,7 @@ impl Range {
     }
 
     /// The values of `narrow`, extended to `ty`.
+    #[inline]
     pub fn extended(narrow: Type, signed: bool, ty: Type) -> Range {
         if narrow.bits() >= ty.bits() {
             return Range::full(ty);

@@ -19,6 +19,7 @@ impl<'a, I: Idx, T: Copy> Renumbering<'a, I, T> {
         }
     }
 
+    #[inline]
     fn apply(&mut self, id: &mut I) {
         *id = *self.numbers[*id].get_or_insert_with(|| self.new.push(self.old[*id]));
     }
@@ -66,7 +67,7 @@ impl Function {
             let mut next = old.first(block);
             while let Some(id) = next {
                 next = old.next(id);
-                let mut inst = std::mem::replace(&mut old[id], Inst::Unreachable);
+                let inst = &mut old[id];
                 inst.for_each_operand_mut(|operand| match operand {
                     Operand::Var(var) => vars.apply(var),
                     Operand::Slot(slot, _) => slots.apply(slot),
@@ -74,11 +75,12 @@ impl Function {
                 });
                 inst.for_each_result_mut(|var| vars.apply(var));
                 inst.for_each_successor_mut(renumber);
-                if let Inst::Phi { inputs, .. } = &mut inst {
+                if let Inst::Phi { inputs, .. } = inst {
                     for (from, _) in inputs.iter_mut() {
                         renumber(from);
                     }
                 }
+                let inst = std::mem::replace(inst, Inst::Unreachable);
                 self.append(Block::new(index), inst, old.loc(id));
                 if old.debug.is_some() {
                     originals.push(id);

@@ -86,8 +86,10 @@ pub struct BlockData {
     last: InstId,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct InstLinks {
+/// An instruction, and its place in the chain of its block.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct InstNode {
+    pub inst: Inst,
     pub at: Loc,
     block: Block,
     previous: InstId,
@@ -124,9 +126,7 @@ pub struct Function {
     /// Only with `-g`. It must be there before the first instruction is.
     pub debug: Option<Box<Records>>,
     #[serde(with = "limpide_source::indexed")]
-    pub(crate) insts: IndexVec<InstId, Inst>,
-    #[serde(with = "limpide_source::indexed")]
-    pub(crate) links: IndexVec<InstId, InstLinks>,
+    pub(crate) insts: IndexVec<InstId, InstNode>,
 }
 
 #[inline]
@@ -154,7 +154,6 @@ impl Function {
             layout: Vec::new(),
             debug: None,
             insts: IndexVec::new(),
-            links: IndexVec::new(),
         }
     }
 
@@ -176,7 +175,6 @@ impl Function {
         self.layout.clear();
         self.debug = None;
         self.insts.clear();
-        self.links.clear();
     }
 
     #[inline]
@@ -230,17 +228,17 @@ impl Function {
     /// The source position of an instruction.
     #[inline]
     pub fn loc(&self, id: InstId) -> Loc {
-        self.links[id].at
+        self.insts[id].at
     }
 
     pub(crate) fn set_loc(&mut self, id: InstId, at: Loc) {
-        self.links[id].at = at;
+        self.insts[id].at = at;
     }
 
     /// The block that holds an instruction, unless the instruction has been taken out of it.
     #[inline]
     pub fn block_of(&self, id: InstId) -> Option<Block> {
-        Some(self.links[id].block).filter(|&block| block != NO_BLOCK)
+        Some(self.insts[id].block).filter(|&block| block != NO_BLOCK)
     }
 
     #[inline]
@@ -256,12 +254,12 @@ impl Function {
     /// The next instruction in the block. To edit while walking, fetch this before changing the current one.
     #[inline]
     pub fn next(&self, id: InstId) -> Option<InstId> {
-        link(self.links[id].next)
+        link(self.insts[id].next)
     }
 
     #[inline]
     pub fn previous(&self, id: InstId) -> Option<InstId> {
-        link(self.links[id].previous)
+        link(self.insts[id].previous)
     }
 
     /// The instruction that ends a finished block.
@@ -295,7 +293,7 @@ impl Function {
     pub fn for_each_inst_mut(&mut self, block: Block, mut visit: impl FnMut(&mut Inst)) {
         let mut next = self.first(block);
         while let Some(id) = next {
-            visit(&mut self.insts[id]);
+            visit(&mut self.insts[id].inst);
             next = self.next(id);
         }
     }
@@ -315,9 +313,9 @@ impl Function {
 
     /// Adds an instruction at the source position of its neighbour, and after that one's debug records.
     pub fn insert_before(&mut self, next: InstId, inst: Inst) -> InstId {
-        let InstLinks {
+        let InstNode {
             block, previous, ..
-        } = self.links[next];
+        } = self.insts[next];
         let id = self.insert(block, previous, next, inst, self.position(next));
         if self.debug.is_some() {
             self.take_following_records(id);
@@ -327,7 +325,7 @@ impl Function {
 
     /// Adds an instruction at the source position of its neighbour.
     pub fn insert_after(&mut self, previous: InstId, inst: Inst) -> InstId {
-        let InstLinks { block, next, .. } = self.links[previous];
+        let InstNode { block, next, .. } = self.insts[previous];
         let id = self.insert(block, previous, next, inst, self.position(previous));
         if self.debug.is_some() && self[id].is_terminator() {
             self.take_following_records(id);
@@ -361,7 +359,7 @@ impl Function {
             self.vacate(id);
         }
         self.detach(id);
-        self.attach(id, self.links[next].block, self.links[next].previous, next);
+        self.attach(id, self.insts[next].block, self.insts[next].previous, next);
         // The records that follow a definition may name its result.
         if self.debug.is_some() && (is_new || self[id].result().is_none()) {
             self.take_following_records(id);
@@ -405,7 +403,7 @@ impl Function {
     pub fn rename_predecessor(&mut self, block: Block, old: Block, new: Block) {
         let mut next = self.first(block);
         while let Some(id) = next
-            && let Inst::Phi { inputs, .. } = &mut self.insts[id]
+            && let Inst::Phi { inputs, .. } = &mut self.insts[id].inst
         {
             if let Some(input) = inputs.iter_mut().find(|input| input.0 == old) {
                 input.0 = new;
@@ -416,19 +414,20 @@ impl Function {
 
     #[inline]
     fn detach(&mut self, id: InstId) {
-        let InstLinks {
+        let InstNode {
             block,
             previous,
             next,
             ..
-        } = self.links[id];
+        } = self.insts[id];
         if block != NO_BLOCK {
             self.join(block, previous, next);
-            self.links[id].block = NO_BLOCK;
+            self.insts[id].block = NO_BLOCK;
         }
     }
 
-    #[inline]
+    /// Inlined, so that a caller builds the instruction in its place, and knows which ends of the block it touches.
+    #[inline(always)]
     fn insert(
         &mut self,
         block: Block,
@@ -437,21 +436,22 @@ impl Function {
         inst: Inst,
         position: Position,
     ) -> InstId {
-        let id = self.insts.push(inst);
-        self.note_new_inst(position.scope);
-        self.links.push(InstLinks {
+        let id = self.insts.push(InstNode {
+            inst,
             at: position.at,
             block,
             previous,
             next,
         });
-        self.attach(id, block, previous, next);
+        self.note_new_inst(position.scope);
+        self.set_next(block, previous, id);
+        self.set_previous(block, next, id);
         id
     }
 
     #[inline]
     fn attach(&mut self, id: InstId, block: Block, previous: InstId, next: InstId) {
-        self.links[id].block = block;
+        self.insts[id].block = block;
         self.join(block, previous, id);
         self.join(block, id, next);
     }
@@ -459,12 +459,22 @@ impl Function {
     /// Makes two instructions neighbours; either may be the block's end.
     #[inline]
     fn join(&mut self, block: Block, previous: InstId, next: InstId) {
-        match link(previous) {
-            Some(previous) => self.links[previous].next = next,
+        self.set_next(block, previous, next);
+        self.set_previous(block, next, previous);
+    }
+
+    #[inline]
+    fn set_next(&mut self, block: Block, id: InstId, next: InstId) {
+        match link(id) {
+            Some(id) => self.insts[id].next = next,
             None => self.blocks[block].first = next,
         }
-        match link(next) {
-            Some(next) => self.links[next].previous = previous,
+    }
+
+    #[inline]
+    fn set_previous(&mut self, block: Block, id: InstId, previous: InstId) {
+        match link(id) {
+            Some(id) => self.insts[id].previous = previous,
             None => self.blocks[block].last = previous,
         }
     }
@@ -472,7 +482,6 @@ impl Function {
     /// Makes room for `count` more instructions.
     pub fn reserve(&mut self, count: usize) {
         self.insts.reserve(count);
-        self.links.reserve(count);
     }
 }
 
@@ -481,13 +490,13 @@ impl Index<InstId> for Function {
 
     #[inline]
     fn index(&self, id: InstId) -> &Inst {
-        &self.insts[id]
+        &self.insts[id].inst
     }
 }
 
 impl IndexMut<InstId> for Function {
     #[inline]
     fn index_mut(&mut self, id: InstId) -> &mut Inst {
-        &mut self.insts[id]
+        &mut self.insts[id].inst
     }
 }

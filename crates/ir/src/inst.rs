@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 
 /// An instruction reads all its operands before it assigns any result. Rare, large ones are boxed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+// The fields lie as they are written, so that every `dst` has the same place and needs no case of its own.
+#[repr(u8)]
 pub enum Inst {
     Copy {
         dst: Var,
@@ -52,9 +54,9 @@ pub enum Inst {
         access: Access,
     },
     Store {
+        access: Access,
         address: Address,
         value: Operand,
-        access: Access,
     },
     /// The two ranges are the same or disjoint.
     CopyMemory {
@@ -81,10 +83,10 @@ pub enum Inst {
     // Each block ends with exactly one of the following, or with an `Asm` that has exits.
     Jump(Block),
     Branch {
-        test: Test,
+        hint: Hint,
         then: Block,
         otherwise: Block,
-        hint: Hint,
+        test: Test,
     },
     Switch(Box<Switch>),
     IndirectJump(Box<IndirectJump>),

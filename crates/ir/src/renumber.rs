@@ -6,7 +6,7 @@ use crate::debug::{
     self, Backlog, DebugInfo, Declaration, InstanceData, Label, Location, Member, Record, Records,
     TypeId, Variable,
 };
-use crate::function::InstLinks;
+use crate::function::InstNode;
 use crate::{
     BlockData, DataRef, DataRefKind, Definition, Function, Global, GlobalId, GlobalKind,
     Initializer, Inst, Operand, SlotData, VarData,
@@ -172,7 +172,6 @@ impl Renumber for Function {
             layout: _,
             debug,
             insts,
-            links,
         } = self;
         *global = map.definition(*global);
         at.renumber(map);
@@ -184,8 +183,8 @@ impl Renumber for Function {
             name.renumber(map);
         }
         debug.renumber(map);
-        insts.raw.renumber(map);
-        for InstLinks { at, .. } in links {
+        for InstNode { inst, at, .. } in insts {
+            inst.renumber(map);
             at.renumber(map);
         }
     }

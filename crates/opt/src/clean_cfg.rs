@@ -66,7 +66,7 @@ fn end_at_calls_that_never_return(func: &mut Function, cx: &mut Context) -> bool
             continue;
         };
         let next = func.next(call).expect("a terminator follows");
-        if func[next] == Inst::Unreachable {
+        if matches!(func[next], Inst::Unreachable) {
             continue;
         }
         while let Some(next) = func.next(call) {
@@ -106,7 +106,7 @@ fn fold_terminators(func: &mut Function, cx: &mut Context) -> bool {
 fn fold_terminator(func: &Function, end: &Inst, mode: FloatMode) -> Fired<Inst> {
     let is_impossible = |block| {
         func.first(block)
-            .is_some_and(|id| func[id] == Inst::Unreachable)
+            .is_some_and(|id| matches!(func[id], Inst::Unreachable))
     };
     match *end {
         Inst::Branch {
@@ -179,7 +179,7 @@ fn skippable_blocks(func: &Function, cfg: &Cfg) -> IndexVec<Block, bool> {
     for &block in &func.layout {
         is_skippable[block] = is_empty(func, cfg, block);
     }
-    if !func.is_ssa {
+    if !func.is_ssa || !cfg.has_cycle() {
         return is_skippable;
     }
     // A loop's preheader stays. The loop passes want it, and the copies for the header's phis will
@@ -272,26 +272,44 @@ fn skip_empty_blocks(func: &mut Function, cx: &mut Context) -> bool {
     changed
 }
 
+/// Whether a jump is the only way into each block. To count them is much cheaper than a new CFG.
+fn chained_blocks(func: &Function) -> IndexVec<Block, bool> {
+    let mut is_entered = index_vec![false; func.blocks.len()];
+    let mut follows = index_vec![false; func.blocks.len()];
+    for &block in &func.layout {
+        match func[func.terminator(block)] {
+            Inst::Jump(target) => {
+                follows[target] = !is_entered[target];
+                is_entered[target] = true;
+            }
+            ref end => end.for_each_successor(|&target| {
+                follows[target] = false;
+                is_entered[target] = true;
+            }),
+        }
+    }
+    follows
+}
+
 /// Appends a block to its only predecessor, if that leads nowhere else.
 fn merge_chains(func: &mut Function, cx: &mut Context) -> bool {
-    let cfg = cx.cfg(func);
+    let follows = chained_blocks(func);
+    if !follows.contains(&true) {
+        return false;
+    }
     // The block that now holds each block's code.
     let mut hosts: IndexVec<Block, Block> = func.blocks.indices().collect();
-    let mut changed = false;
-    for &block in cfg.reverse_postorder() {
-        if hosts[block] != block {
+    for index in 0..func.layout.len() {
+        let block = func.layout[index];
+        if follows[block] {
             continue;
         }
         while let Inst::Jump(next) = func[func.terminator(block)]
-            && cfg.predecessors(next).len() == 1
+            && follows[next]
         {
             append_block(func, block, next);
             hosts[next] = block;
-            changed = true;
         }
-    }
-    if !changed {
-        return false;
     }
     func.layout.retain(|&block| hosts[block] == block);
     for index in 0..func.layout.len() {

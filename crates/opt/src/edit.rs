@@ -50,13 +50,17 @@ fn drop_stale_inputs(func: &mut Function, cfg: &Cfg) {
         if !has_phis(func, block) {
             continue;
         }
+        let mut source_count = 0;
         for &source in cfg.predecessors(block) {
             if cfg.is_reachable(source) {
                 leads_to[source] = Some(block);
+                source_count += 1;
             }
         }
         for_each_phi(func, block, |_, inputs| {
-            inputs.retain(|&(source, _)| leads_to[source] == Some(block))
+            if inputs.len() != source_count {
+                inputs.retain(|&(source, _)| leads_to[source] == Some(block));
+            }
         });
     }
 }
@@ -93,14 +97,23 @@ pub fn phi_result(func: &Function, phi: InstId) -> Var {
 }
 
 /// Makes every edge to a block `b` lead to `shortcuts[b]`, and removes the blocks that this bypasses.
-/// The phis of the new targets must already have inputs for their new predecessors.
+/// A shortcut must lead to a block that stays, and cut off no other. The phis of the new targets must already have inputs for their new predecessors.
 pub fn take_shortcuts(func: &mut Function, cx: &mut Context, shortcuts: &IndexVec<Block, Block>) {
     for index in 0..func.layout.len() {
         let end = func.terminator(func.layout[index]);
         func[end].for_each_successor_mut(|target| *target = shortcuts[*target]);
     }
+    if func.debug.is_some() {
+        debug::bypass_unreachable(func, &Cfg::new(func));
+    }
+    let stays = |block: Block| shortcuts[block] == block;
+    func.layout.retain(|&block| stays(block));
+    for index in 0..func.layout.len() {
+        for_each_phi(func, func.layout[index], |_, inputs| {
+            inputs.retain(|&(source, _)| stays(source))
+        });
+    }
     cx.flow_changed();
-    remove_unreachable(func, cx);
 }
 
 /// Makes the phis of `block` take from the predecessor `new` what they take from `model`.

@@ -12,6 +12,9 @@
 //! The solver is optimistic: it assumes that no block runs and that every variable is a constant,
 //! until it is shown otherwise. So unlike `simplify`, it finds a value that stays constant round a
 //! loop. Needs SSA; linear, since a variable moves down the [`Lattice`] at most twice.
+//!
+//! The paper follows the edges from each definition to its uses. A use is first evaluated after its
+//! definition, and again only if that stops being a constant. So only the uses of constants are noted.
 
 use crate::edit::{self, Cursor};
 use crate::rewrite::constant_at;
@@ -20,7 +23,8 @@ use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Groups;
 use limpide_ir::{Address, BinaryOp, Block, Function, Inst, InstId, Module, Operand, Var};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// What is known of a variable.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,10 +37,11 @@ enum Lattice {
 }
 
 impl Lattice {
+    #[inline]
     fn meet(self, other: Lattice) -> Lattice {
         match (self, other) {
             (Lattice::Unreached, only) | (only, Lattice::Unreached) => only,
-            _ if self == other => self,
+            (Lattice::Constant(one), Lattice::Constant(another)) if one == another => self,
             _ => Lattice::Varying,
         }
     }
@@ -87,12 +92,12 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     true
 }
 
-/// A place that reads a variable.
+/// A place that has taken a variable for a constant.
 #[derive(Clone, Copy)]
-struct VariableUse {
-    inst: InstId,
-    /// For a phi, the predecessor that it takes the variable from.
-    source: Option<Block>,
+enum ConstantUse {
+    Inst(InstId),
+    /// The phi with this result, on an edge that is executable.
+    Phi(Var),
 }
 
 /// What a block passes to a phi of one of its successors.
@@ -103,65 +108,34 @@ struct PassedValue {
     value: Operand,
 }
 
-/// The edges of the SSA graph, from each definition to its uses.
-#[derive(Default)]
-struct SsaEdges {
-    uses: Groups<Var, VariableUse>,
-    passed: Groups<Block, PassedValue>,
-}
-
-impl SsaEdges {
-    fn new(func: &Function) -> SsaEdges {
-        let mut uses = Vec::with_capacity(func.vars.len());
-        let mut passed = Vec::new();
-        for &block in &func.layout {
-            for inst in func.insts(block) {
-                if let Inst::Phi { dst, ref inputs } = func[inst] {
-                    for &(source, value) in inputs {
-                        passed.push((
-                            source,
-                            PassedValue {
-                                target: block,
-                                phi: dst,
-                                value,
-                            },
-                        ));
-                        if let Operand::Var(var) = value {
-                            uses.push((
-                                var,
-                                VariableUse {
-                                    inst,
-                                    source: Some(source),
-                                },
-                            ));
-                        }
-                    }
-                } else {
-                    let ordinary = VariableUse { inst, source: None };
-                    func[inst].for_each_use(|var| uses.push((var, ordinary)));
-                }
-            }
+fn passed_values(func: &Function) -> Groups<Block, PassedValue> {
+    let mut pairs = Vec::new();
+    for &target in &func.layout {
+        for id in func.phis(target) {
+            let phi = edit::phi_result(func, id);
+            let inputs = edit::phi_inputs(func, id).iter();
+            pairs.extend(
+                inputs.map(|&(source, value)| (source, PassedValue { target, phi, value })),
+            );
         }
-        let mut edges = SsaEdges::default();
-        edges.uses.fill(func.vars.len(), uses.iter().copied());
-        edges.passed.fill(func.blocks.len(), passed.iter().copied());
-        edges
     }
+    let mut passed = Groups::default();
+    passed.fill(func.blocks.len(), pairs.iter().copied());
+    passed
 }
 
 struct ConstantSolver<'a> {
     func: &'a Function,
     module: &'a Module,
-    edges: &'a SsaEdges,
+    passed: &'a Groups<Block, PassedValue>,
     values: IndexVec<Var, Lattice>,
-    /// The blocks that an executable edge leads to, and those of them that have been evaluated.
+    /// For the variables that are constants so far.
+    uses: FxHashMap<Var, SmallVec<[ConstantUse; 4]>>,
+    /// The blocks that an executable edge leads to.
     reached: FixedBitSet,
-    visited: FixedBitSet,
-    /// The executable edges that lead to phis.
-    executable: FxHashSet<(Block, Block)>,
-    /// The paper's two worklists: blocks that were just reached, and variables that just moved down.
+    /// The paper's two worklists: blocks that were just reached, and uses of what is no longer a constant.
     block_worklist: Vec<Block>,
-    var_worklist: Vec<Var>,
+    use_worklist: Vec<ConstantUse>,
 }
 
 impl ConstantSolver<'_> {
@@ -169,21 +143,20 @@ impl ConstantSolver<'_> {
         let mut solver = ConstantSolver {
             func,
             module,
-            edges: &SsaEdges::new(func),
+            passed: &passed_values(func),
             values: index_vec![Lattice::Unreached; func.vars.len()],
+            uses: FxHashMap::default(),
             reached: FixedBitSet::with_capacity(func.blocks.len()),
-            visited: FixedBitSet::with_capacity(func.blocks.len()),
-            executable: FxHashSet::default(),
             block_worklist: Vec::new(),
-            var_worklist: Vec::new(),
+            use_worklist: Vec::new(),
         };
         for param in &func.params {
             solver.values[param.var] = Lattice::Varying;
         }
         solver.reach(func.entry());
         loop {
-            if let Some(var) = solver.var_worklist.pop() {
-                solver.revisit_uses(var);
+            if let Some(place) = solver.use_worklist.pop() {
+                solver.revisit(place);
             } else if let Some(block) = solver.block_worklist.pop() {
                 solver.visit_block(block);
             } else {
@@ -193,45 +166,53 @@ impl ConstantSolver<'_> {
     }
 
     fn reach(&mut self, block: Block) {
-        if !self.reached.contains(block.index()) {
-            self.reached.insert(block.index());
+        if !self.reached.put(block.index()) {
             self.block_worklist.push(block);
         }
     }
 
     /// Moves a variable down to its meet with `value`.
+    #[inline]
     fn lower(&mut self, var: Var, value: Lattice) {
-        let met = self.values[var].meet(value);
-        if met != self.values[var] {
-            self.values[var] = met;
-            self.var_worklist.push(var);
+        let old = self.values[var];
+        self.values[var] = old.meet(value);
+        if let (Lattice::Constant(_), Lattice::Varying) = (old, self.values[var]) {
+            let uses = self.uses.remove(&var).unwrap_or_default();
+            self.use_worklist.extend(uses);
         }
     }
 
-    fn revisit_uses(&mut self, var: Var) {
-        for &VariableUse { inst, source } in &self.edges.uses[var] {
-            let block = self.func.block_of(inst).expect("a use is in a block");
-            if let Some(source) = source {
-                if self.executable.contains(&(source, block)) {
-                    self.lower(edit::phi_result(self.func, inst), self.values[var]);
-                }
-            } else if self.visited.contains(block.index()) {
-                self.visit(inst, block);
+    /// Has a place evaluated again, should the variable stop being a constant.
+    #[inline]
+    fn watch(&mut self, var: Var, place: ConstantUse) {
+        if let Lattice::Constant(_) = self.values[var] {
+            self.uses.entry(var).or_default().push(place);
+        }
+    }
+
+    fn revisit(&mut self, place: ConstantUse) {
+        match place {
+            ConstantUse::Phi(phi) => self.lower(phi, Lattice::Varying),
+            ConstantUse::Inst(id) => {
+                let block = self.func.block_of(id).expect("a use is in a block");
+                self.visit(id, block);
             }
         }
     }
 
     /// A block's phis get their values as the edges to it become executable.
     fn visit_block(&mut self, block: Block) {
-        self.visited.insert(block.index());
-        for id in self.func.insts(block) {
-            if !self.func[id].is_phi() {
+        let func = self.func;
+        for id in func.insts(block) {
+            if !func[id].is_phi() {
+                func[id].for_each_use(|var| self.watch(var, ConstantUse::Inst(id)));
                 self.visit(id, block);
             }
         }
     }
 
     /// A definition is visited before the blocks that it dominates, so no operand is still unreached.
+    #[inline]
     fn visit(&mut self, id: InstId, block: Block) {
         let inst = &self.func[id];
         if inst.is_terminator() {
@@ -253,9 +234,11 @@ impl ConstantSolver<'_> {
                 self.reach(target);
             }
         });
-        for &PassedValue { target, phi, value } in &self.edges.passed[block] {
+        for &PassedValue { target, phi, value } in &self.passed[block] {
             if is_taken(target) {
-                self.executable.insert((block, target));
+                if let Operand::Var(var) = value {
+                    self.watch(var, ConstantUse::Phi(phi));
+                }
                 self.lower(phi, self.value_of(value));
             }
         }
@@ -282,6 +265,7 @@ impl ConstantSolver<'_> {
                 right,
                 ..
             } if is_zero(left) || is_zero(right) => Some(Operand::Int(0)),
+            Inst::Call(_) | Inst::Store { .. } => None,
             Inst::Select(ref select) => known(folding::only_choice(select, mode, known)?),
             Inst::Load {
                 dst,

@@ -89,6 +89,51 @@ impl<'a> MemorySsa<'a> {
         cfg: &'a Cfg,
         dominators: &'a Dominators,
     ) -> MemorySsa<'a> {
+        let mut memory = MemorySsa::without_blocks(func, module, cfg, dominators);
+        for &block in cfg.reverse_postorder() {
+            memory.describe(func, block);
+        }
+        memory
+    }
+
+    /// Describes only what may lie on a back edge's way round. That is enough to ask about a loop, and for a pass that
+    /// describes each block itself.
+    pub fn of_loops(
+        func: &Function,
+        module: &'a Module,
+        cfg: &'a Cfg,
+        dominators: &'a Dominators,
+    ) -> MemorySsa<'a> {
+        if !dominators.is_reducible() {
+            return MemorySsa::new(func, module, cfg, dominators);
+        }
+        let mut memory = MemorySsa::without_blocks(func, module, cfg, dominators);
+        if !cfg.has_cycle() {
+            return memory;
+        }
+        // In reverse postorder, each block of a loop lies between the two ends of some back edge.
+        let mut loops_end = 0;
+        for &block in cfg.reverse_postorder() {
+            if cfg.closes_cycle(block) {
+                for &source in cfg.predecessors(block) {
+                    if cfg.is_reachable(source) {
+                        loops_end = loops_end.max(cfg.rank(source) + 1);
+                    }
+                }
+            }
+            if cfg.rank(block) < loops_end {
+                memory.describe(func, block);
+            }
+        }
+        memory
+    }
+
+    fn without_blocks(
+        func: &Function,
+        module: &'a Module,
+        cfg: &'a Cfg,
+        dominators: &'a Dominators,
+    ) -> MemorySsa<'a> {
         let empty = BlockMemory {
             on_entry: INITIAL,
             on_exit: INITIAL,
@@ -101,51 +146,51 @@ impl<'a> MemorySsa<'a> {
             cfg,
             dominators,
             accesses: IndexVec::with_capacity(func.inst_bound() / 2),
-            phi_sources: Vec::new(),
+            phi_sources: Vec::with_capacity(cfg.edge_count()),
             blocks: index_vec![empty; func.blocks.len()],
             current: INITIAL,
             backwards: Walker::default(),
             forwards: Walker::default(),
         };
         memory.accesses.push(MemoryAccess::Initial);
-        for &block in cfg.reverse_postorder() {
-            memory.start_block(block, cfg.predecessors(block).iter().copied());
-            for id in func.insts(block) {
-                memory.record(func, id);
-            }
-            memory.finish_block(block);
-        }
         memory
+    }
+
+    fn describe(&mut self, func: &Function, block: Block) {
+        self.start_block(block, self.cfg.predecessors(block).iter().copied());
+        for id in func.insts(block) {
+            self.record(func, id);
+        }
+        self.finish_block(block);
     }
 
     /// Starts to describe a block, which is entered from `sources`. These come first, unless their edge closes a cycle.
     ///
     /// A pass that simplifies the blocks in such an order keeps the form up to date by describing each again. The
     /// blocks that it has yet to reach keep their old description, which holds as long as it writes nothing new.
-    pub fn start_block(&mut self, block: Block, sources: impl Iterator<Item = Block>) {
-        let first_source = self.phi_sources.len();
+    #[inline]
+    pub fn start_block(&mut self, block: Block, sources: impl Iterator<Item = Block> + Clone) {
+        let cfg = self.cfg;
+        let sources = sources.filter(|&source| cfg.is_reachable(source));
+        // What a cycle brings back is not known yet.
+        let comes_back = |source| cfg.rank(source) >= cfg.rank(block);
+        let mut needs_phi = cfg.closes_cycle(block) && sources.clone().any(comes_back);
         let mut arriving = None;
-        let mut needs_phi = false;
-        for source in sources {
-            if !self.cfg.is_reachable(source) {
-                continue;
-            }
-            self.phi_sources.push(source);
-            // What a cycle brings back is not known yet.
-            let closes_cycle = self.cfg.rank(source) >= self.cfg.rank(block);
+        for source in sources.clone() {
             let version = self.blocks[source].on_exit;
-            needs_phi |= closes_cycle || arriving.is_some_and(|other| other != version);
+            needs_phi |= arriving.is_some_and(|other| other != version);
             arriving = Some(version);
         }
         if needs_phi {
             let dominator = self.dominators.parent(block);
             let dominator = dominator.expect("the entry has no predecessor");
+            let first_source = self.phi_sources.len();
+            self.phi_sources.extend(sources);
             self.current = self.accesses.push(MemoryAccess::Phi {
                 sources: first_source..self.phi_sources.len(),
                 dominating: self.blocks[dominator].on_exit,
             });
         } else {
-            self.phi_sources.truncate(first_source);
             self.current = arriving.unwrap_or(INITIAL);
         }
         self.blocks[block].on_entry = self.current;
@@ -182,6 +227,7 @@ impl<'a> MemorySsa<'a> {
         }
     }
 
+    #[inline]
     pub fn finish_block(&mut self, block: Block) {
         self.blocks[block].on_exit = self.current;
         self.blocks[block].end = self.accesses.next_idx();

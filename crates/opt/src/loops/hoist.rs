@@ -113,7 +113,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         dominators: &dominators,
         loops: &loops,
         frequencies: &frequencies,
-        memory: MemorySsa::new(func, cx.module, &cfg, &dominators),
+        memory: MemorySsa::of_loops(func, cx.module, &cfg, &dominators),
         definitions: Definitions::new(func),
         is_candidate: FixedBitSet::with_capacity(func.inst_bound()),
         is_wanted: FixedBitSet::with_capacity(func.inst_bound()),

@@ -7,115 +7,128 @@
 //! ```
 //!
 //! A fact holds in the blocks that its edge dominates. So the facts form a stack, which follows the walk down the
-//! dominator tree and back up.
+//! dominator tree and back up. Those about the same left operand are chained together.
 
-use super::edges::RemainingEdges;
 use crate::rewrite::{Fired, Rewrite, Rewriter};
 use limpide_analysis::{Range, Relation};
-use limpide_ir::{Block, Function, Inst, Operand, Test, Var};
-use rustc_hash::FxHashMap;
+use limpide_ir::{Block, Function, Inst, Operand, Test};
 
-/// The operands of a test, in the order that [`ordered`] gives them.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Compared {
+/// How many facts about one value are looked at, latest first.
+const MAX_FACTS: usize = 32;
+
+/// A test that holds, with its operands in the order that [`ordered`] gives them.
+struct BranchFact {
+    /// In the dominator tree, that of the block where it starts to hold.
+    depth: u32,
     left: Operand,
     right: Operand,
+    relation: Relation,
+    /// The fact before it in its chain.
+    earlier: Option<u32>,
+    /// The operands' ranges without it.
+    old_left: Range,
+    old_right: Range,
 }
 
-impl Compared {
-    #[inline]
-    fn of(test: Test) -> Compared {
-        Compared {
-            left: test.left,
-            right: test.right,
-        }
-    }
-}
-
-/// What a fact replaced, to be put back when the walk leaves the blocks that it holds in.
-enum Undo {
-    Range(Var, Range),
-    Relation(Compared, Relation),
-}
-
-#[derive(Default)]
 pub struct Conditions {
-    relations: FxHashMap<Compared, Relation>,
-    undo: Vec<Undo>,
-    /// The length of `undo` on entering each of the current block's dominators.
-    scopes: Vec<usize>,
+    facts: Vec<BranchFact>,
+    /// The latest fact of each chain.
+    latest: Vec<Option<u32>>,
 }
 
 /// The same test with its operands in a fixed order.
+#[inline]
 fn ordered(test: Test) -> Test {
-    if test.left <= test.right {
-        test
-    } else {
-        test.swapped()
-    }
+    let is_in_order = match (test.left, test.right) {
+        (Operand::Var(left), Operand::Var(right)) => left <= right,
+        (Operand::Var(_), _) => true,
+        (left, right) => left <= right,
+    };
+    if is_in_order { test } else { test.swapped() }
 }
 
-/// The test that holds in a block because its only way in is one side of a branch.
-fn test_on_entry(func: &Function, block: Block, edges: &RemainingEdges) -> Option<Test> {
-    let mut entries = edges.entries(block);
-    let source = entries.next()?;
-    if entries.next().is_some() || edges.dominators.parent(block) != Some(source) {
-        return None;
-    }
+/// Each variable has a chain of its own, and the constants share one.
+#[inline]
+fn chain_of(left: Operand) -> usize {
+    left.as_var().map_or(0, |var| var.index() + 1)
+}
+
+/// The test that holds on an edge.
+#[inline]
+fn test_on_edge(func: &Function, source: Block, target: Block) -> Option<Test> {
     match func[func.terminator(source)] {
         Inst::Branch {
             then, otherwise, ..
         } if then == otherwise => None,
-        Inst::Branch { test, then, .. } if then == block => Some(test),
+        Inst::Branch { test, then, .. } if then == target => Some(test),
         Inst::Branch { test, .. } => test.negated(),
         _ => None,
     }
 }
 
+#[inline]
+fn set_range(value: Operand, range: Range, rules: &mut Rewriter) {
+    if let Operand::Var(var) = value {
+        rules.ranges[var] = range;
+    }
+}
+
 impl Conditions {
-    pub fn enter(&mut self, block: Block, edges: &RemainingEdges, rules: &mut Rewriter) {
-        self.leave_scopes(edges.dominators.depth(block) as usize, rules);
-        self.scopes.push(self.undo.len());
-        if let Some(test) = test_on_entry(rules.func, block, edges) {
-            self.assume(ordered(test), rules);
+    pub fn new(func: &Function) -> Conditions {
+        Conditions {
+            facts: Vec::with_capacity(func.layout.len().min(MAX_FACTS)),
+            latest: vec![None; func.vars.len() + 1],
         }
     }
 
     /// Forgets the facts of the blocks at this depth in the dominator tree, and below.
-    fn leave_scopes(&mut self, depth: usize, rules: &mut Rewriter) {
-        let Some(&kept) = self.scopes.get(depth) else {
-            return;
-        };
-        self.scopes.truncate(depth);
-        for undo in self.undo.drain(kept..).rev() {
-            match undo {
-                Undo::Range(var, range) => rules.ranges[var] = range,
-                Undo::Relation(compared, relation) => {
-                    self.relations.insert(compared, relation);
-                }
-            }
+    #[inline]
+    pub fn leave(&mut self, depth: u32, rules: &mut Rewriter) {
+        while let Some(fact) = self.facts.last()
+            && fact.depth >= depth
+        {
+            self.latest[chain_of(fact.left)] = fact.earlier;
+            set_range(fact.right, fact.old_right, rules);
+            set_range(fact.left, fact.old_left, rules);
+            self.facts.pop();
         }
     }
 
-    fn assume(&mut self, test: Test, rules: &mut Rewriter) {
+    /// Learns from the only edge into a block, which lies at `depth`.
+    #[inline]
+    pub fn enter(&mut self, source: Block, block: Block, depth: u32, rules: &mut Rewriter) {
+        let Some(test) = test_on_edge(rules.func, source, block).map(ordered) else {
+            return;
+        };
         let Some(relation) = Relation::of(test.cond) else {
             return;
         };
-        let compared = Compared::of(test);
-        let known = self.relations.entry(compared).or_insert(Relation::ANY);
-        self.undo.push(Undo::Relation(compared, *known));
-        *known = known.and(relation);
-        self.narrow_left(test, rules);
-        self.narrow_left(test.swapped(), rules);
-    }
-
-    /// Narrows the range of the left operand of a test that holds.
-    fn narrow_left(&mut self, test: Test, rules: &mut Rewriter) {
-        if let Operand::Var(var) = test.left {
-            let old = rules.ranges[var];
-            let right = rules.range(test.right, test.ty);
-            self.undo.push(Undo::Range(var, old));
-            rules.ranges[var] = old.given(test.cond, right, test.ty);
+        let Test {
+            cond,
+            ty,
+            left,
+            right,
+        } = test;
+        let chain = chain_of(left);
+        if chain >= self.latest.len() {
+            self.latest.resize(chain + 1, None);
+        }
+        let old_left = rules.range(left, ty);
+        let old_right = rules.range(right, ty);
+        let earlier = self.latest[chain].replace(self.facts.len() as u32);
+        self.facts.push(BranchFact {
+            depth,
+            left,
+            right,
+            relation,
+            earlier,
+            old_left,
+            old_right,
+        });
+        set_range(left, old_left.given(cond, old_right, ty), rules);
+        if let Operand::Var(var) = right {
+            let new_left = rules.range(left, ty);
+            rules.ranges[var] = rules.ranges[var].given(cond.swapped(), new_left, ty);
         }
     }
 
@@ -123,7 +136,16 @@ impl Conditions {
     #[inline]
     fn outcome(&self, test: Test) -> Option<bool> {
         let test = ordered(test);
-        self.relations.get(&Compared::of(test))?.decides(test.cond)
+        let latest = (*self.latest.get(chain_of(test.left))?)?;
+        let fact_at = |index: u32| &self.facts[index as usize];
+        let chain = std::iter::successors(Some(fact_at(latest)), |it| it.earlier.map(fact_at));
+        let mut known = Relation::ANY;
+        for fact in chain.take(MAX_FACTS) {
+            if fact.right == test.right && fact.left == test.left {
+                known = known.and(fact.relation);
+            }
+        }
+        known.decides(test.cond)
     }
 
     /// Folds an instruction whose test an earlier branch has answered.

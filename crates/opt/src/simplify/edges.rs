@@ -15,9 +15,20 @@ pub enum BlockStatus {
 
 /// The graph as it was before the walk, and what the walk has found out about each block.
 pub struct RemainingEdges<'a> {
-    cfg: &'a Cfg,
+    pub cfg: &'a Cfg,
     pub dominators: &'a Dominators,
     pub status: IndexVec<Block, BlockStatus>,
+    /// Whether any edge has been cut.
+    pub has_folded: bool,
+}
+
+/// From where a block can be entered for the first time, which a back edge cannot do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WaysIn {
+    None,
+    Only(Block),
+    /// Or it is the entry.
+    Several,
 }
 
 impl<'a> RemainingEdges<'a> {
@@ -26,11 +37,16 @@ impl<'a> RemainingEdges<'a> {
             cfg,
             dominators,
             status: index_vec![BlockStatus::Unvisited; cfg.block_bound()],
+            has_folded: false,
         }
     }
 
     /// Whether an edge of the old graph is still there, for all that is known.
+    #[inline]
     pub fn has_edge(&self, source: Block, target: Block) -> bool {
+        if !self.has_folded {
+            return true;
+        }
         match self.status[source] {
             BlockStatus::Unvisited | BlockStatus::Reachable => true,
             BlockStatus::Unreachable => false,
@@ -39,27 +55,31 @@ impl<'a> RemainingEdges<'a> {
     }
 
     /// The predecessors that remain.
-    pub fn sources(&self, block: Block) -> impl Iterator<Item = Block> {
+    #[inline]
+    pub fn sources(&self, block: Block) -> impl Iterator<Item = Block> + Clone {
         let predecessors = self.cfg.predecessors(block).iter().copied();
         predecessors.filter(move |&source| self.has_edge(source, block))
     }
 
-    /// Those from which the block can be entered for the first time, which a back edge cannot do.
-    pub fn entries(&self, block: Block) -> impl Iterator<Item = Block> {
-        self.sources(block)
-            .filter(move |&source| !self.dominators.dominates(block, source))
-    }
-
-    pub fn is_reachable(&self, block: Block) -> bool {
+    #[inline]
+    pub fn ways_in(&self, block: Block) -> WaysIn {
         let Some(dominator) = self.dominators.parent(block) else {
-            return true;
+            return WaysIn::Several;
         };
-        self.status[dominator] != BlockStatus::Unreachable && self.entries(block).next().is_some()
-    }
-
-    /// Whether any edge has been cut.
-    pub fn has_folded(&self) -> bool {
-        let mut statuses = self.status.iter();
-        statuses.any(|status| matches!(status, BlockStatus::Folded(_)))
+        if self.status[dominator] == BlockStatus::Unreachable {
+            return WaysIn::None;
+        }
+        let closes_cycle = self.cfg.closes_cycle(block);
+        let mut ways = WaysIn::None;
+        for source in self.sources(block) {
+            if closes_cycle && self.dominators.dominates(block, source) {
+                continue;
+            }
+            if ways != WaysIn::None {
+                return WaysIn::Several;
+            }
+            ways = WaysIn::Only(source);
+        }
+        ways
     }
 }

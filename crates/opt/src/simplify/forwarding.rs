@@ -16,10 +16,10 @@ use crate::rewrite::{Fired, Rewrite, Rewriter};
 use crate::vectors::operation;
 use limpide_analysis::{Dominators, LastWrite, MemoryLocation, MemorySsa, Version};
 use limpide_ir::{
-    Access, Address, BinaryOp, Block, Conversion, Inst, InstId, Operand, Type, Var, VectorBytes,
-    VectorOp, VectorWidth,
+    Access, Address, BinaryOp, Block, Conversion, Function, Inst, InstId, Operand, Type, Var,
+    VectorBytes, VectorOp, VectorWidth,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct LoadedBytes {
@@ -72,12 +72,17 @@ pub struct Forwarder<'a> {
 }
 
 impl<'a> Forwarder<'a> {
-    pub fn new(memory: MemorySsa<'a>, dominators: &'a Dominators) -> Forwarder<'a> {
+    pub fn new(
+        func: &Function,
+        memory: MemorySsa<'a>,
+        dominators: &'a Dominators,
+    ) -> Forwarder<'a> {
+        let likely_loads = func.inst_bound() / 5;
         Forwarder {
             memory,
             dominators,
-            loads: Vec::new(),
-            latest_load: FxHashMap::default(),
+            loads: Vec::with_capacity(likely_loads),
+            latest_load: FxHashMap::with_capacity_and_hasher(likely_loads, FxBuildHasher),
         }
     }
 

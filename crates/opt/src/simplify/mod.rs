@@ -26,7 +26,7 @@ mod phis;
 use crate::rewrite::{Fired, Rewrite, Rewriter};
 use crate::{Context, edit};
 use conditions::Conditions;
-use edges::{BlockStatus, RemainingEdges};
+use edges::{BlockStatus, RemainingEdges, WaysIn};
 use forwarding::Forwarder;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{MemorySsa, Range};
@@ -92,17 +92,17 @@ fn walk(func: &mut Function, cx: &mut Context, mode: SimplifyMode) -> bool {
     let gvn = match mode {
         SimplifyMode::Rules => None,
         SimplifyMode::Gvn | SimplifyMode::GvnAndLowering => {
-            let memory = MemorySsa::new(func, cx.module, &cfg, &dominators);
+            let memory = MemorySsa::of_loops(func, cx.module, &cfg, &dominators);
             Some(GvnTables {
                 values: ValueTable::new(func),
-                forwarder: Forwarder::new(memory, &dominators),
+                forwarder: Forwarder::new(func, memory, &dominators),
             })
         }
     };
     let mut simplifier = Simplifier {
         edges: RemainingEdges::new(&cfg, &dominators),
         replacements: index_vec![None; func.vars.len()],
-        conditions: Conditions::default(),
+        conditions: Conditions::new(func),
         gvn,
         mode,
         fuel: FUEL * func.inst_bound(),
@@ -114,10 +114,12 @@ fn walk(func: &mut Function, cx: &mut Context, mode: SimplifyMode) -> bool {
         simplifier.visit_block(block);
     }
     for &block in dominators.preorder() {
-        simplifier.finish_phis(block);
+        if cfg.closes_cycle(block) || !dominators.is_reducible() {
+            simplifier.finish_phis(block);
+        }
     }
     let changed = simplifier.changed;
-    if simplifier.edges.has_folded() {
+    if simplifier.edges.has_folded {
         cx.flow_changed();
         edit::remove_never_run(func, cx);
     }
@@ -126,21 +128,33 @@ fn walk(func: &mut Function, cx: &mut Context, mode: SimplifyMode) -> bool {
 
 impl Simplifier<'_, '_> {
     fn visit_block(&mut self, block: Block) {
-        if !self.edges.is_reachable(block) {
+        let ways_in = self.edges.ways_in(block);
+        if ways_in == WaysIn::None {
             self.edges.status[block] = BlockStatus::Unreachable;
             return;
         }
-        self.conditions.enter(block, &self.edges, &mut self.rules);
+        let dominators = self.edges.dominators;
+        let depth = dominators.depth(block);
+        self.conditions.leave(depth, &mut self.rules);
+        if let WaysIn::Only(source) = ways_in
+            && dominators.parent(block) == Some(source)
+        {
+            self.conditions.enter(source, block, depth, &mut self.rules);
+        }
         if let Some(gvn) = &mut self.gvn {
             let sources = self.edges.sources(block);
             gvn.forwarder.memory.start_block(block, sources);
         }
-        let had_choice = self.jump_target(block).is_none();
+        let mut status = BlockStatus::Reachable;
         let mut next = self.rules.func.first(block);
         while let Some(id) = next {
             let previous = self.rules.func.previous(id);
             next = self.rules.func.next(id);
             if self.visit(id, block) == Visited::Rewritten {
+                // A jump is never rewritten, so this one was a branch or a switch.
+                if let Inst::Jump(target) = self.rules.func[id] {
+                    status = BlockStatus::Folded(target);
+                }
                 next = match previous {
                     Some(previous) => self.rules.func.next(previous),
                     None => self.rules.func.first(block),
@@ -150,28 +164,20 @@ impl Simplifier<'_, '_> {
         if let Some(gvn) = &mut self.gvn {
             gvn.forwarder.memory.finish_block(block);
         }
-        self.edges.status[block] = match self.jump_target(block) {
-            Some(target) if had_choice => BlockStatus::Folded(target),
-            _ => BlockStatus::Reachable,
-        };
+        self.edges.status[block] = status;
+        self.edges.has_folded |= status != BlockStatus::Reachable;
     }
 
-    /// Where a block leads, if it ends with a plain jump.
-    fn jump_target(&self, block: Block) -> Option<Block> {
-        let func = &*self.rules.func;
-        match func[func.terminator(block)] {
-            Inst::Jump(target) => Some(target),
-            _ => None,
-        }
-    }
-
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, id: InstId, block: Block) -> Visited {
-        if self.rules.func[id].is_phi() {
-            self.visit_phi(id, block);
-            return Visited::Done;
+        match self.rules.func[id] {
+            Inst::Jump(_) => return Visited::Done,
+            Inst::Phi { .. } => {
+                self.visit_phi(id, block);
+                return Visited::Done;
+            }
+            _ => self.update_operands(id),
         }
-        self.update_operands(id);
         if let Inst::Copy { dst, value } = self.rules.func[id] {
             self.replace(id, dst, value);
             return Visited::Done;
@@ -195,7 +201,7 @@ impl Simplifier<'_, '_> {
     fn update_operands(&mut self, id: InstId) {
         let ranges = &self.rules.ranges;
         self.rules.func[id].for_each_operand_mut(|operand| {
-            *operand = resolve(&self.replacements, *operand);
+            resolve(&self.replacements, operand);
             if let Operand::Var(var) = *operand
                 && let Some(constant) = ranges[var].constant()
             {
@@ -211,8 +217,14 @@ impl Simplifier<'_, '_> {
         if let Some(fired) = self.rules.rewrite(id) {
             return Some(fired);
         }
-        if let Some(fired) = self.conditions.decide(&self.rules.func[id]) {
-            return Some(fired);
+        match self.rules.func[id] {
+            Inst::Load { .. } | Inst::Store { .. } => return self.rewrite_access(id, block),
+            ref inst @ Inst::Branch { .. } => return self.conditions.decide(inst),
+            ref inst => {
+                if let Some(fired) = self.conditions.decide(inst) {
+                    return Some(fired);
+                }
+            }
         }
         if self.mode == SimplifyMode::GvnAndLowering
             && let Some(fired) = self.rules.lower(id, self.cx.prefers_size())
@@ -224,9 +236,18 @@ impl Simplifier<'_, '_> {
         }
         let gvn = self.gvn.as_mut()?;
         let dominators = self.edges.dominators;
-        if let Some(fired) = gvn.values.number(id, block, &mut self.rules, dominators) {
-            return Some(fired);
+        gvn.values.number(id, block, &mut self.rules, dominators)
+    }
+
+    #[inline]
+    fn rewrite_access(&mut self, id: InstId, block: Block) -> Fired {
+        if let Inst::Load { dst, access, .. } = self.rules.func[id] {
+            let ty = self.rules.func.type_of(dst);
+            if ty.is_int() {
+                self.rules.ranges[dst] = Range::extended(access.ty, access.signed, ty);
+            }
         }
+        let gvn = self.gvn.as_mut()?;
         gvn.forwarder.forward(id, block, &mut self.rules)
     }
 
@@ -248,6 +269,7 @@ impl Simplifier<'_, '_> {
         Some(("known-bits", Rewrite::Use(Operand::Int(constant))))
     }
 
+    #[inline(never)]
     fn apply(&mut self, id: InstId, rewrite: Rewrite) {
         let new = self.rules.materialize(id, rewrite);
         let Rewriter { func, uses, .. } = &mut self.rules;
@@ -288,11 +310,10 @@ impl Simplifier<'_, '_> {
 
 /// Follows replacements to their end.
 #[inline]
-fn resolve(replacements: &IndexVec<Var, Option<Operand>>, mut value: Operand) -> Operand {
-    while let Operand::Var(var) = value
+fn resolve(replacements: &IndexVec<Var, Option<Operand>>, value: &mut Operand) {
+    while let Operand::Var(var) = *value
         && let Some(&Some(next)) = replacements.get(var)
     {
-        value = next;
+        *value = next;
     }
-    value
 }

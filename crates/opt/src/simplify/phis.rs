@@ -71,9 +71,11 @@ impl Simplifier<'_, '_> {
         let Inst::Phi { inputs, .. } = &mut self.rules.func[id] else {
             unreachable!("only a phi has inputs");
         };
-        inputs.retain(|&(source, _)| self.edges.has_edge(source, block));
+        if self.edges.has_folded {
+            inputs.retain(|&(source, _)| self.edges.has_edge(source, block));
+        }
         for (_, value) in inputs {
-            *value = resolve(&self.replacements, *value);
+            resolve(&self.replacements, value);
         }
     }
 
@@ -82,9 +84,9 @@ impl Simplifier<'_, '_> {
         let mut only = None;
         let mut has_undefined = false;
         for &(_, value) in inputs {
-            if value == Operand::Undefined {
+            if let Operand::Undefined = value {
                 has_undefined = true;
-            } else if value != dst.into() {
+            } else if value.as_var() != Some(dst) {
                 if only.is_some_and(|other| other != value) {
                     return None;
                 }

@@ -27,7 +27,7 @@ use crate::{Context, SsaStep};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Cfg, Dominators};
 use limpide_ir::{Block, Function, Inst, InstId, Operand, Var};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::ops::Range;
 
 /// Removing a trivial phi can make another trivial. Those that outlast this many sweeps stay, which is harmless.
@@ -107,6 +107,11 @@ fn rename_variables(func: &mut Function, cx: &mut Context, mut renaming: Renamin
         demote(func, &unaffordable);
         renaming = Renaming::for_construction(func, &cfg, &dominators);
     }
+    let likely_values = if func.is_ssa {
+        func.layout.len() / 2
+    } else {
+        func.layout.len() * 2
+    };
     let unsealed = |block| Sealing {
         unfilled_predecessors: cfg.predecessors(block).len(),
         last_incomplete: None,
@@ -116,7 +121,7 @@ fn rename_variables(func: &mut Function, cx: &mut Context, mut renaming: Renamin
         dominators: &dominators,
         renaming,
         sealing: func.blocks.indices().map(unsealed).collect(),
-        values: FxHashMap::default(),
+        values: FxHashMap::with_capacity_and_hasher(likely_values, FxBuildHasher),
         replacements: index_vec![None; func.vars.len()],
         phis: Vec::new(),
         inputs: Vec::new(),
