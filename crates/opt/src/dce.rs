@@ -113,7 +113,7 @@ fn propagate_copies(func: &mut Function, doubtful: &[InstId], marks: &Marks) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn is_marked(inst: &Inst, marks: &Marks) -> bool {
     let mut is_marked = false;
     inst.for_each_result(|&var| is_marked |= marks[var]);

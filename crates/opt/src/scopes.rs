@@ -115,12 +115,14 @@ pub fn tidy(func: &mut Function, cfg: &Cfg) -> bool {
 /// For each scope, whether the code names one of its own slots.
 pub fn with_slots_in_use(func: &Function) -> IndexVec<Scope, bool> {
     let mut is_used = index_vec![false; func.scopes.count()];
-    for id in func.all_insts() {
-        func[id].for_each_operand(|&operand| {
-            if let Operand::Slot(slot, _) = operand {
-                is_used[func.slots[slot].scope] = true;
-            }
-        });
+    for &block in &func.layout {
+        for id in func.insts(block) {
+            func[id].for_each_operand(|&operand| {
+                if let Operand::Slot(slot, _) = operand {
+                    is_used[func.slots[slot].scope] = true;
+                }
+            });
+        }
     }
     is_used
 }

@@ -292,7 +292,6 @@ impl Records {
         while let Some(record) = next {
             next = self.next(record);
             if edit(&mut self[record]) {
-                self.nodes[record].next = NO_RECORD;
                 let single = RecordList {
                     first: record,
                     last: record,
@@ -300,9 +299,13 @@ impl Records {
                 kept = self.concatenate(kept, single);
             }
         }
+        if kept.first().is_some() {
+            self.nodes[kept.last].next = NO_RECORD;
+        }
         self.of_inst[id].before = kept;
     }
 
+    #[inline]
     pub(super) fn list_of(&mut self, record: Record) -> RecordList {
         let id = self.nodes.push(RecordNode {
             record,

@@ -15,6 +15,7 @@
 
 use super::expression::substituted;
 use crate::edit::{after_phis, phi_inputs, phi_result};
+use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Cfg;
 use limpide_ir::debug::{Binding, Piece, Record, Value, VariableRef};
@@ -34,6 +35,7 @@ struct Matcher<'a> {
     cfg: &'a Cfg,
     /// For each input of a phi, pieces whose value mentions it somewhere.
     candidates: FxHashMap<Var, Candidates>,
+    is_input: FixedBitSet,
     /// The bindings of the candidates' variables in each block, in order.
     bindings: FxHashMap<(VariableRef, Block), SmallVec<[Binding; 1]>>,
     /// The latest search that has visited each block.
@@ -66,35 +68,38 @@ fn add_candidate(pieces: &mut Candidates, piece: Piece) {
     }
 }
 
-fn bindings_before(func: &Function, id: InstId) -> impl Iterator<Item = &Binding> {
-    func.records_before(id).filter_map(|record| match record {
-        Record::Bind(binding) => Some(binding),
-        _ => None,
-    })
-}
-
 impl<'a> Matcher<'a> {
     /// There is none if there is nothing to try.
     fn new(func: &Function, cfg: &'a Cfg, phis: &[InstId]) -> Option<Matcher<'a>> {
         let mut candidates: FxHashMap<Var, Candidates> = FxHashMap::default();
+        let mut is_input = FixedBitSet::with_capacity(func.vars.len());
         for &phi in phis {
-            func[phi].for_each_use(|var| _ = candidates.entry(var).or_default());
+            func[phi].for_each_use(|var| is_input.insert(var.index()));
         }
-        let mut all = Vec::new();
+        let records = func.debug.as_deref()?;
+        let mut all = Vec::with_capacity(func.layout.len());
         for &block in &func.layout {
-            for binding in func.insts(block).flat_map(|id| bindings_before(func, id)) {
-                all.push((block, binding));
-                binding.value.for_each_operand(|operand| {
-                    if let Some(pieces) = operand.as_var().and_then(|it| candidates.get_mut(&it)) {
-                        add_candidate(pieces, binding.piece);
+            for id in func.insts(block) {
+                for record in records.ids_before(id) {
+                    if let Record::Bind(binding) = &records[record] {
+                        all.push((block, binding));
                     }
-                });
+                }
             }
+        }
+        for (_, binding) in &all {
+            binding.value.for_each_operand(|&operand| {
+                if let Operand::Var(var) = operand
+                    && is_input.contains(var.index())
+                {
+                    add_candidate(candidates.entry(var).or_default(), binding.piece);
+                }
+            });
         }
         let pieces = candidates.values().flatten();
         let mut variables: FxHashSet<VariableRef> = pieces.map(|piece| piece.variable).collect();
         // Stores change a variable that has a home, and no binding says so yet.
-        for home in &func.debug.as_ref()?.homes {
+        for home in &records.homes {
             variables.remove(&home.piece.variable);
         }
         if variables.is_empty() {
@@ -111,6 +116,7 @@ impl<'a> Matcher<'a> {
         Some(Matcher {
             cfg,
             candidates,
+            is_input,
             bindings,
             visited_by: index_vec![0; func.blocks.len()],
             search: 0,
@@ -131,7 +137,7 @@ impl<'a> Matcher<'a> {
         for &phi in phis {
             let mut pieces = Candidates::new();
             func[phi].for_each_use(|var| {
-                for &piece in &self.candidates[&var] {
+                for &piece in self.candidates.get(&var).into_iter().flatten() {
                     if !bound.contains(&piece) {
                         add_candidate(&mut pieces, piece);
                     }
@@ -142,8 +148,9 @@ impl<'a> Matcher<'a> {
                     continue;
                 };
                 bound.insert(piece);
-                if let Some(pieces) = self.candidates.get_mut(&phi_result(func, phi)) {
-                    add_candidate(pieces, piece);
+                let result = phi_result(func, phi);
+                if self.is_input.contains(result.index()) {
+                    add_candidate(self.candidates.entry(result).or_default(), piece);
                 }
                 let binding = Binding { piece, value };
                 let in_block = self.bindings.entry((piece.variable, block));
