@@ -83,6 +83,28 @@ fn dominators_and_frontiers_match_their_definitions() {
 }
 
 #[test]
+fn a_graph_is_reducible_if_only_back_edges_close_cycles() {
+    let mut irreducible_count = 0;
+    for func in random_graphs() {
+        let cfg = Cfg::new(&func);
+        let mut is_reducible = true;
+        for &head in cfg.reverse_postorder() {
+            let mut closes_cycle = false;
+            for &source in cfg.predecessors(head) {
+                if cfg.is_reachable(source) && cfg.rank(source) >= cfg.rank(head) {
+                    closes_cycle = true;
+                    is_reducible &= !reaches(&cfg, func.entry(), source, head);
+                }
+            }
+            assert_eq!(cfg.closes_cycle(head), closes_cycle);
+        }
+        assert_eq!(Dominators::new(&cfg).is_reducible(), is_reducible);
+        irreducible_count += usize::from(!is_reducible);
+    }
+    assert!(irreducible_count > 0, "the graphs test both algorithms");
+}
+
+#[test]
 fn a_loop_is_what_reaches_its_back_edges() {
     for func in random_graphs() {
         let cfg = Cfg::new(&func);

@@ -9,11 +9,12 @@ use limpide_ir::{
 use limpide_source::Loc;
 use std::sync::Arc;
 
-/// An analysis that is computed when first asked for. It reuses the memory of the previous result,
-/// unless a pass still holds that.
+/// An analysis that is computed when first asked for, in the memory of an earlier result.
 #[derive(Default)]
 struct Cached<T> {
     value: Arc<T>,
+    /// Takes over while a pass still holds the last result.
+    spare: Arc<T>,
     is_fresh: bool,
 }
 
@@ -21,10 +22,14 @@ impl<T: Default> Cached<T> {
     fn get(&mut self, compute: impl FnOnce(&mut T)) -> Arc<T> {
         if !self.is_fresh {
             self.is_fresh = true;
-            if Arc::get_mut(&mut self.value).is_none() {
+            let is_held = |result: &Arc<T>| Arc::strong_count(result) > 1;
+            if is_held(&self.value) {
+                std::mem::swap(&mut self.value, &mut self.spare);
+            }
+            if is_held(&self.value) {
                 self.value = Arc::default();
             }
-            compute(Arc::get_mut(&mut self.value).expect("a new value is not shared"));
+            compute(Arc::get_mut(&mut self.value).expect("no pass holds it"));
         }
         self.value.clone()
     }

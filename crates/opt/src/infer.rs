@@ -51,14 +51,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 
 fn facts_of(func: &Function, cx: &mut Context) -> Attributes {
     let mut facts = Attributes::NO_RETURN | Attributes::WRITES_NOTHING | Attributes::NEVER_UNWINDS;
-    // A pure function must return, which a loop may not.
-    let may_loop = cx.cfg(func).has_cycle();
-    if !may_loop
-        && func
-            .params
-            .iter()
-            .all(|param| param.pass == PassMode::Scalar)
-    {
+    let mut params = func.params.iter();
+    if params.all(|param| param.pass == PassMode::Scalar) {
         facts |= Attributes::PURE | Attributes::CONST;
     }
     for inst in func.all_insts().map(|id| &func[id]) {
@@ -75,6 +69,13 @@ fn facts_of(func: &Function, cx: &mut Context) -> Attributes {
             _ => {}
         }
         facts -= ruled_out_by(cx.effects(inst));
+        if facts.is_empty() {
+            return facts;
+        }
+    }
+    // A pure function must return, which a loop may not.
+    if facts.contains(Attributes::PURE) && cx.cfg(func).has_cycle() {
+        facts -= Attributes::PURE | Attributes::CONST;
     }
     facts
 }

@@ -298,7 +298,9 @@ impl Simplifier<'_, '_> {
             uses[var] = (uses[var] + uses[dst]).saturating_sub(1);
             func.vars[var].name = func.vars[var].name.or(func.vars[dst].name);
         }
-        self.replacements.resize(func.vars.len(), None);
+        if dst >= self.replacements.len() {
+            self.replacements.resize(func.vars.len(), None);
+        }
         self.replacements[dst] = Some(value);
         if func[id].is_phi() {
             func.explain(Inst::Copy { dst, value });
