@@ -64,10 +64,13 @@ impl<'a> CalleeSummaries<'a> {
         self.summarize(id, 0)
     }
 
+    #[inline]
     fn summarize(&mut self, id: GlobalId, chain: u32) -> CalleeSummary {
-        if let Some(known) = self.summaries[id] {
-            return known;
-        }
+        self.summaries[id].unwrap_or_else(|| self.make_summary(id, chain))
+    }
+
+    #[inline(never)]
+    fn make_summary(&mut self, id: GlobalId, chain: u32) -> CalleeSummary {
         let global = &self.program.unit[id];
         let never_returns = global.flags.contains(GlobalFlags::NO_RETURN);
         let mut callee = CalleeSummary {

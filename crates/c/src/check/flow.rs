@@ -49,6 +49,12 @@ impl Checker<'_> {
     }
 
     fn reaches_end(&self, body: StmtId) -> bool {
+        if let StmtKind::Block(statements, _) = self.unit[body].kind
+            && let Some(&last) = self.unit[statements].last()
+            && let StmtKind::Return(_) = self.unit[last].kind
+        {
+            return false;
+        }
         let mut walk = Reachability::new(self);
         for _ in 0..MAX_WALKS {
             let known_targets = walk.targets.len();

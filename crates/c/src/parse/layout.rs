@@ -177,13 +177,16 @@ impl Parser<'_> {
         };
         let next = place(next_at)?;
         let start = place(body_at)?;
+        let is_empty = body.kind == TokenKind::Semicolon;
+        if !is_empty && next.line != start.line && next.column != start.column {
+            return Some(false);
+        }
         let keyword = place(guard_at)?;
         if next.line == start.line {
             return Some(
                 keyword.line < start.line || keyword.starts_line() || place(lead_at)?.starts_line(),
             );
         }
-        let is_empty = body.kind == TokenKind::Semicolon;
         if is_empty && keyword.line == start.line {
             let opens_block = self.is(TokenKind::LeftBrace) && next.column == keyword.indent;
             let is_indented = next.column > keyword.indent || opens_block;

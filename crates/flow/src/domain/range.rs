@@ -53,12 +53,13 @@ impl Interval {
 
     /// All the values of a type of at most 64 bits.
     pub fn of(integer: Integer) -> Interval {
-        let count = 1i128 << integer.bits;
-        if integer.signed {
-            Interval::new(-count / 2, count / 2 - 1)
+        let high = u64::MAX.unbounded_shr(u32::from(64 - integer.bits) + u32::from(integer.signed));
+        let low = if integer.signed {
+            -i128::from(high) - 1
         } else {
-            Interval::new(0, count - 1)
-        }
+            0
+        };
+        Interval::new(low, high.into())
     }
 
     pub fn with(self, precision: Precision) -> Interval {

@@ -92,13 +92,18 @@ impl AbstractState {
         }
     }
 
+    #[inline]
     fn position(&self, local: LocalId) -> Result<usize, usize> {
         self.variables.binary_search_by_key(&local, |entry| entry.0)
     }
 
+    #[inline]
+    pub fn find(&self, local: LocalId) -> Option<&AbstractValue> {
+        Some(&self.variables[self.position(local).ok()?].1)
+    }
+
     pub fn get(&self, local: LocalId) -> AbstractValue {
-        self.position(local)
-            .map_or(AbstractValue::Unknown, |index| self.variables[index].1)
+        self.find(local).copied().unwrap_or(AbstractValue::Unknown)
     }
 
     pub fn get_mut(&mut self, local: LocalId) -> Option<&mut AbstractValue> {

@@ -6,6 +6,8 @@ use limpide_c::types::FieldId;
 use limpide_source::Loc;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+// With a tag of its own, rather than one hidden in a field's unused values, a `match` on it is quicker.
+#[repr(u8)]
 pub enum AbstractValue {
     Unknown,
     Int(Interval),
@@ -101,6 +103,17 @@ impl Pointer {
         }
     }
 
+    /// The pointer to the member at `offset` of the record that this one points to.
+    pub fn to_member(self, offset: u64) -> Pointer {
+        let bytes = i64::try_from(offset).unwrap_or(i64::MAX);
+        Pointer {
+            low: self.low.saturating_add(bytes),
+            high: self.high.saturating_add(bytes),
+            member: None,
+            ..self
+        }
+    }
+
     /// What covers two pointers into one object.
     pub fn hull(self, other: Pointer) -> Pointer {
         Pointer {
@@ -121,6 +134,16 @@ impl Pointer {
 impl AbstractValue {
     pub fn constant(value: i128) -> AbstractValue {
         AbstractValue::Int(Interval::exactly(value))
+    }
+
+    /// `==`, with the common kinds inline.
+    #[inline(always)]
+    pub fn equals(&self, other: &AbstractValue) -> bool {
+        match (self, other) {
+            (AbstractValue::Int(a), AbstractValue::Int(b)) => a == b,
+            (AbstractValue::Pointer(a), AbstractValue::Pointer(b)) => a == b,
+            _ => self == other,
+        }
     }
 
     pub fn range(&self) -> Option<Interval> {

@@ -201,6 +201,7 @@ impl<'a> Analyser<'a> {
         }
     }
 
+    #[inline(never)]
     fn call_library(&mut self, library: LibraryModel, site: &EvaluatedCall) -> AbstractValue {
         let ty = self.unit[site.expr].ty;
         self.calls += 1;
@@ -336,6 +337,7 @@ impl<'a> Analyser<'a> {
     }
 
     /// Walks the callee's body, with the caller's state and values.
+    #[inline(never)]
     fn inline(
         &mut self,
         body: &Function,

@@ -14,7 +14,6 @@ struct Comparand {
     variable: Option<LocalId>,
 }
 
-#[derive(Clone, Copy)]
 struct TestedComparison {
     op: BinaryOp,
     left: Comparand,
@@ -161,12 +160,8 @@ impl Analyser<'_> {
             || comparison.left.value.integer().is_some()
                 && comparison.right.value.integer().is_none()
         {
-            comparison = TestedComparison {
-                op: mirrored(op),
-                left: comparison.right,
-                right: comparison.left,
-                ..comparison
-            };
+            comparison.op = mirrored(op);
+            std::mem::swap(&mut comparison.left, &mut comparison.right);
         }
         self.check_compared_pointers([&comparison.left.value, &comparison.right.value], op, at);
         if let Some(holds) = self.decide(&comparison) {
@@ -184,15 +179,9 @@ impl Analyser<'_> {
         self.entangle(first_read);
 
         let before = self.state.clone();
-        self.assume(
-            TestedComparison {
-                op: negated(comparison.op),
-                ..comparison
-            },
-            Outcome::False,
-        );
+        self.assume(&comparison, Outcome::False);
         let when_false = replace(&mut self.state, before);
-        self.assume(comparison, Outcome::True);
+        self.assume(&comparison, Outcome::True);
         when_false
     }
 
@@ -265,22 +254,25 @@ impl Analyser<'_> {
             .then_some(true)
     }
 
-    /// Narrows the state by a comparison that holds in it.
-    fn assume(&mut self, comparison: TestedComparison, outcome: Outcome) {
+    /// Narrows the state by a comparison that has this outcome in it.
+    fn assume(&mut self, comparison: &TestedComparison, outcome: Outcome) {
         let TestedComparison {
-            op,
-            left,
-            right,
+            mut op,
+            ref left,
+            ref right,
             at,
             is_involved,
-        } = comparison;
+        } = *comparison;
+        if outcome == Outcome::False {
+            op = negated(op);
+        }
         let mut freedom = if is_involved {
             Freedom::Doubtful
         } else {
             Freedom::Independent
         };
-        match (left.value, right.value) {
-            (AbstractValue::Int(a), AbstractValue::Int(b)) => {
+        match (&left.value, &right.value) {
+            (&AbstractValue::Int(a), &AbstractValue::Int(b)) => {
                 let narrowed = a.satisfying(op, b);
                 if narrowed.is_some_and(Interval::is_inhabited) {
                     freedom = freedom.min(Freedom::Feasible);
@@ -288,13 +280,14 @@ impl Analyser<'_> {
                 if let (Some(variable), Some(range)) = (left.variable, narrowed) {
                     self.narrow(variable, AbstractValue::Int(range));
                 }
-                if let (Some(variable), Some(range), None) =
-                    (right.variable, b.satisfying(mirrored(op), a), b.constant())
+                if let Some(variable) = right.variable
+                    && b.constant().is_none()
+                    && let Some(range) = b.satisfying(mirrored(op), a)
                 {
                     self.narrow(variable, AbstractValue::Int(range));
                 }
             }
-            (AbstractValue::Pointer(pointer), AbstractValue::Null(_))
+            (&AbstractValue::Pointer(pointer), AbstractValue::Null(_))
                 if matches!(op, BinaryOp::Eq | BinaryOp::Ne) =>
             {
                 let nullness = if op == BinaryOp::Eq {

@@ -49,7 +49,8 @@ impl Analyser<'_> {
     pub(super) fn evaluate_copy(&mut self, expr: ExprId) -> AbstractValue {
         let source = self.program.without_conversions(expr);
         if let ExprKind::Local(local) = self.unit[source].kind
-            && let hazard @ AbstractValue::Maybe(Hazard::Unset(_), witness) = self.state.get(local)
+            && let Some(&hazard @ AbstractValue::Maybe(Hazard::Unset(_), witness)) =
+                self.state.find(local)
         {
             self.subjects.read.push(TestSubject::Hidden);
             return if self.paths.admits(self.state.path, witness) {
@@ -82,6 +83,7 @@ impl Analyser<'_> {
         }
     }
 
+    #[inline(never)]
     fn evaluate_operator(&mut self, expr: ExprId) -> AbstractValue {
         use ExprKind::*;
         let unit = self.unit;
@@ -187,7 +189,21 @@ impl Analyser<'_> {
         self.any_value(ty, Precision::Loose)
     }
 
+    #[inline(always)]
     fn read_variable(&mut self, local: LocalId, at: Loc) -> AbstractValue {
+        if let Some(&known @ (AbstractValue::Int(_) | AbstractValue::Pointer(_))) =
+            self.state.find(local)
+        {
+            if known.integer().is_none() {
+                self.subjects.read.push(TestSubject::Local(local));
+            }
+            return known;
+        }
+        self.read_other_variable(local, at)
+    }
+
+    #[inline(never)]
+    fn read_other_variable(&mut self, local: LocalId, at: Loc) -> AbstractValue {
         let mut value = self.state.get(local);
         if matches!(
             value,
@@ -208,9 +224,7 @@ impl Analyser<'_> {
                 self.state.set(local, value);
             }
         }
-        if value.integer().is_none() {
-            self.subjects.read.push(TestSubject::Local(local));
-        }
+        self.subjects.read.push(TestSubject::Local(local));
         value
     }
 
@@ -276,6 +290,7 @@ impl Analyser<'_> {
     }
 
     /// The value, 0 or 1, of a test.
+    #[inline(never)]
     fn truth_value(&mut self, expr: ExprId) -> AbstractValue {
         let entrance = self.entrance();
         let when_false = self.test(expr);
@@ -293,6 +308,7 @@ impl Analyser<'_> {
         }
     }
 
+    #[inline(never)]
     fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId) -> AbstractValue {
         let entrance = self.entrance();
         let when_false = self.test(condition);
@@ -366,6 +382,7 @@ impl Analyser<'_> {
     }
 
     /// `target op= amount`, computed in type `ty`. Returns the old and the new value.
+    #[inline(never)]
     fn update(
         &mut self,
         target: ExprId,
@@ -412,6 +429,7 @@ impl Analyser<'_> {
         [old, self.store(target, address, new, at)]
     }
 
+    #[inline(never)]
     fn builtin(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> AbstractValue {
         let Expr { kind, ty, at } = self.unit[expr];
         match builtin {

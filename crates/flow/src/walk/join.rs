@@ -10,6 +10,9 @@ use smallvec::SmallVec;
 /// The variable that carries the value of `a ? b : c`, or of a call, through a join.
 pub(super) const RESULT: LocalId = LocalId::from_raw_unchecked(u32::MAX);
 
+/// Marks the entries that a join removes.
+const DROPPED: LocalId = LocalId::from_raw_unchecked(u32::MAX - 1);
+
 /// One of the two paths.
 #[derive(Clone, Copy)]
 struct Side {
@@ -44,10 +47,19 @@ impl Analyser<'_> {
 
     /// Joins `other` into the current state.
     pub(super) fn meet(&mut self, other: AbstractState) {
-        let current = std::mem::take(&mut self.state);
-        self.state = self.join(current, other);
+        if !other.is_reached {
+            return;
+        }
+        if !self.state.is_reached {
+            self.state = other;
+            return;
+        }
+        let mut current = std::mem::take(&mut self.state);
+        self.join_reached(&mut current, &other);
+        self.state = current;
     }
 
+    #[inline]
     pub(super) fn join(&mut self, mut a: AbstractState, b: AbstractState) -> AbstractState {
         if !b.is_reached {
             return a;
@@ -55,9 +67,14 @@ impl Analyser<'_> {
         if !a.is_reached {
             return b;
         }
+        self.join_reached(&mut a, &b);
+        a
+    }
+
+    fn join_reached(&mut self, a: &mut AbstractState, b: &AbstractState) {
         let (fork, steps) = self.paths.fork(a.path, b.path);
         self.budget = self.budget.saturating_sub(steps / 8);
-        let sides = [&a, &b].map(|state| Side {
+        let sides = [&*a, b].map(|state| Side {
             path: state.path,
             is_feasible: self.paths.is_feasible(state.path, fork),
             may_have_ended: state.last_call > fork,
@@ -71,13 +88,12 @@ impl Analyser<'_> {
                 .is_some_and(|other| other.value == cell.value)
         });
         if a.deaths != b.deaths {
-            a.deaths = self.join_deaths([&a, &b], sides);
+            a.deaths = self.join_deaths([a, b], sides);
         }
         if a.unwritten != b.unwritten {
-            a.unwritten = self.join_unwritten([&a, &b], sides);
+            a.unwritten = self.join_unwritten([a, b], sides);
         }
-        self.join_variables(&mut a, &b, sides);
-        a
+        self.join_variables(a, b, sides);
     }
 
     /// The witness for a hazard of one side after the join, if it is still to be believed. `old` is the one it had.
@@ -110,26 +126,40 @@ impl Analyser<'_> {
                 lost.push(pointer.object);
             }
         };
-        let mut others = b.variables.iter().peekable();
-        let deaths = &a.deaths;
-        a.variables.retain_mut(|(local, value)| {
-            while let Some((_, skipped)) = others.next_if(|other| other.0 < *local) {
+        // Both lists are in the order of the locals, and mostly equal.
+        let mut others = &b.variables[..];
+        let mut has_unknown = false;
+        for (local, value) in &mut a.variables {
+            while let [(earlier, skipped), rest @ ..] = others
+                && earlier < local
+            {
                 lose(skipped);
+                others = rest;
             }
-            let other = others
-                .next_if(|other| other.0 == *local)
-                .map_or(&AbstractValue::Unknown, |other| &other.1);
-            if value == other {
-                return true;
+            let mut other = &AbstractValue::Unknown;
+            if let [(same, twin), rest @ ..] = others
+                && same == local
+            {
+                other = twin;
+                others = rest;
             }
-            let joined = self.join_values([value, other], sides, deaths);
+            if value.equals(other) {
+                continue;
+            }
+            let joined = self.join_values([value, other], sides, &a.deaths);
             if !matches!(joined, AbstractValue::Pointer(_)) {
                 lose(value);
                 lose(other);
             }
+            if matches!(joined, AbstractValue::Unknown) {
+                *local = DROPPED;
+                has_unknown = true;
+            }
             *value = joined;
-            !matches!(joined, AbstractValue::Unknown)
-        });
+        }
+        if has_unknown {
+            a.variables.retain(|&(local, _)| local != DROPPED);
+        }
         for (_, skipped) in others {
             lose(skipped);
         }
@@ -139,6 +169,7 @@ impl Analyser<'_> {
         }
     }
 
+    #[inline(never)]
     fn join_values(
         &self,
         values: [&AbstractValue; 2],
@@ -217,6 +248,7 @@ impl Analyser<'_> {
         }
     }
 
+    #[inline(never)]
     fn join_deaths(&self, states: [&AbstractState; 2], sides: [Side; 2]) -> Vec<Death> {
         let mut joined = AbstractState::default();
         for (own, other) in [(0, 1), (1, 0)] {
@@ -246,6 +278,7 @@ impl Analyser<'_> {
         joined.deaths
     }
 
+    #[inline(never)]
     fn join_unwritten(&self, states: [&AbstractState; 2], sides: [Side; 2]) -> Vec<Unwritten> {
         let mut joined: Vec<Unwritten> = Vec::new();
         for (own, other) in [(0, 1), (1, 0)] {

@@ -21,6 +21,7 @@ impl Analyser<'_> {
         self.local_objects[local]
     }
 
+    #[inline(never)]
     fn object_of_global(&mut self, id: GlobalId) -> ObjectId {
         if self.global_objects[id] < self.first_object {
             let types = &self.unit.types;
@@ -91,13 +92,9 @@ impl Analyser<'_> {
             ExprKind::Deref(pointer) => self.follow(pointer, intent),
             ExprKind::Member(whole, field) => {
                 let base = self.place(whole, intent);
-                let offset = Interval::exactly(self.unit[field].offset.into());
                 match base {
                     AbstractValue::Pointer(_) | AbstractValue::Unknown => {
-                        AbstractValue::Pointer(Pointer {
-                            member: None,
-                            ..base.pointer().advance(offset, 1)
-                        })
+                        AbstractValue::Pointer(base.pointer().to_member(self.unit[field].offset))
                     }
                     hazard => hazard,
                 }
@@ -129,6 +126,7 @@ impl Analyser<'_> {
         value
     }
 
+    #[inline(never)]
     fn element(
         &mut self,
         element: ExprId,

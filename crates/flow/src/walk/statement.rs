@@ -15,8 +15,7 @@ impl Analyser<'_> {
     pub(super) fn statement(&mut self, stmt: StmtId) {
         let Stmt { kind, at } = self.unit[stmt];
         // Code that is not reached may still hold a label that is.
-        let has_labels = self.inlined.is_empty() && !self.function.labels.is_empty();
-        if !self.spend(1) && (self.budget == 0 || !has_labels) {
+        if !self.spend(1) && (self.budget == 0 || !self.has_labels()) {
             return;
         }
         self.depth += 1;
@@ -51,6 +50,10 @@ impl Analyser<'_> {
         }
         self.subjects.read.truncate(first_read);
         self.depth -= 1;
+    }
+
+    fn has_labels(&self) -> bool {
+        self.inlined.is_empty() && !self.function.labels.is_empty()
     }
 
     fn simple_statement(&mut self, kind: StmtKind, at: Loc) {
@@ -121,6 +124,7 @@ impl Analyser<'_> {
         self.rejoin(entrance);
     }
 
+    #[inline(never)]
     fn switch(&mut self, switch: &Switch, at: Loc) {
         let entrance = self.entrance();
         if self.state.is_reached {
@@ -222,6 +226,7 @@ impl Analyser<'_> {
     }
 
     /// `break` or `continue`.
+    #[inline(never)]
     fn jump_out(&mut self, targets: fn(&mut Self) -> &mut Vec<JumpLanding>) {
         let state = self.depart();
         // In a statement expression in a loop's own clauses there may be no target yet.
@@ -267,6 +272,7 @@ impl Analyser<'_> {
         self.loop_labels.sort();
     }
 
+    #[inline(never)]
     fn label(&mut self, label: LabelId) {
         let arriving = self.pending.remove(&label).unwrap_or_default();
         self.meet(arriving);
@@ -340,6 +346,7 @@ impl Analyser<'_> {
         self.inlined[innermost].returns += 1;
     }
 
+    #[inline(never)]
     fn asm(&mut self, asm: &Asm) {
         for operand in asm.inputs.iter().chain(&asm.outputs) {
             self.give_up_on(operand.value);

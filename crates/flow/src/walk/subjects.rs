@@ -78,6 +78,7 @@ impl Subjects {
         self.are_all_involved = false;
     }
 
+    #[inline(always)]
     pub fn is_involved(&self, subject: TestSubject) -> bool {
         match subject {
             _ if self.are_all_involved => true,
@@ -89,14 +90,20 @@ impl Subjects {
         }
     }
 
+    #[inline(always)]
     pub fn involve(&mut self, subject: TestSubject) {
         match subject {
             TestSubject::Local(local) => self.locals[local] = self.stamp,
             TestSubject::Global(global) => self.globals[global] = self.stamp,
             TestSubject::Field(field) => self.fields[field] = self.stamp,
-            TestSubject::Text(hash) => _ = self.texts.insert(hash),
+            TestSubject::Text(hash) => self.involve_text(hash),
             TestSubject::Hidden => {}
         }
+    }
+
+    #[cold]
+    fn involve_text(&mut self, hash: u32) {
+        self.texts.insert(hash);
     }
 
     pub fn involve_all(&mut self) {

@@ -15,13 +15,14 @@ impl Checker<'_> {
             }
             return;
         };
-        for way in comparison.both_ways() {
-            if self.warn_of_fixed_outcome(way, integer) {
-                return;
-            }
+        let [written, mirrored] = comparison.both_ways();
+        if self.warn_of_fixed_outcome(written, integer)
+            || self.warn_of_fixed_outcome(mirrored, integer)
+        {
+            return;
         }
         if self.warns(Warning::SignCompare) {
-            for way in comparison.both_ways() {
+            for way in [written, mirrored] {
                 self.warn_of_mixed_signs(way, integer);
                 self.warn_of_promoted_complement(way);
             }

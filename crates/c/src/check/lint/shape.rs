@@ -90,13 +90,21 @@ impl Checker<'_> {
             budget.spend()?;
             first = inner;
         }
-        let varies = |node: Expr| matches!(node.kind, Local(_) | Global(_) | Call(..));
         match self.unit[first].kind {
             Local(_) | Global(_) | Member(..) | Index(..) | Deref(_) | Call(..) => None,
             Int(_) if first == expr => constant::integer(&self.unit, expr),
-            _ if self.may_contain(expr, varies) => None,
-            _ => constant::integer(&self.unit, expr),
+            _ => self.searched_integer(expr),
         }
+    }
+
+    #[inline(never)]
+    fn searched_integer(&self, expr: ExprId) -> Option<i128> {
+        use ExprKind::*;
+        let varies = |node: Expr| matches!(node.kind, Local(_) | Global(_) | Call(..));
+        if self.may_contain(expr, varies) {
+            return None;
+        }
+        constant::integer(&self.unit, expr)
     }
 
     pub(super) fn may_have_effects(&self, expr: ExprId) -> bool {
