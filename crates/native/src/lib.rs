@@ -83,7 +83,8 @@ pub fn compile_function(
 
 fn check_vector_widths(module: &Module, func: &Function) -> Result<(), Diagnostic> {
     let widest = module.target.widest_vector(func.settings.features);
-    match func.vars.iter().find(|var| var.ty.vector_width() > widest) {
+    let mut vectors = func.vars.iter().filter(|var| var.ty.is_vector());
+    match vectors.find(|var| var.ty.vector_width() > widest) {
         Some(var) => {
             let message = format!(
                 "the function's features have no register for a {}",

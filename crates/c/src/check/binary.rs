@@ -92,7 +92,7 @@ impl Checker<'_> {
     }
 
     /// The type in which `op` is computed, if the operands are numbers that it takes: C's "usual arithmetic conversions".
-    #[inline]
+    #[inline(always)]
     pub(super) fn arithmetic_type(
         &mut self,
         op: BinaryOp,
@@ -154,6 +154,7 @@ impl Checker<'_> {
     }
 
     /// `p + n`, `n + p`, `p - n` or `p - q`.
+    #[inline(never)]
     fn move_pointer(
         &mut self,
         op: BinaryOp,
@@ -191,6 +192,7 @@ impl Checker<'_> {
         Some(self.node(kind, ty, at))
     }
 
+    #[inline(never)]
     fn compare_pointers(
         &mut self,
         op: BinaryOp,
@@ -293,6 +295,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn vector_binary(
         &mut self,
         op: BinaryOp,

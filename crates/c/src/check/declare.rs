@@ -56,7 +56,7 @@ impl Declarator {
             name: None,
             at: specifiers.at,
             ty: specifiers.ty,
-            attributes: specifiers.attributes.clone(),
+            attributes: specifiers.attributes.copied(),
             asm_label: None,
             array: None,
             parameters: None,

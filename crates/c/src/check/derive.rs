@@ -120,6 +120,15 @@ impl Checker<'_> {
         ty
     }
 
+    /// Whether [`Self::derive`] could find no fault with a pointer to `ty`, however that is qualified.
+    #[inline]
+    pub fn is_plain_pointee(&self, ty: Type) -> bool {
+        matches!(
+            self.types().kind(ty),
+            TypeKind::Void | TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Record(_)
+        )
+    }
+
     fn function_returning(&mut self, mut result: Type, signature: Signature, at: Loc) -> Type {
         if self.types().is_array(result) || self.types().is_function(result) {
             let what = if self.types().is_array(result) {

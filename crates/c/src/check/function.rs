@@ -304,7 +304,7 @@ impl Checker<'_> {
     }
 
     /// An expression whose truth is tested. `rule` says so if it is not a scalar.
-    #[inline]
+    #[inline(always)]
     pub fn test(&mut self, expr: ExprId, rule: &str) -> ExprId {
         let value = self.scalar(expr, rule);
         self.lint_truth(value);
@@ -312,7 +312,7 @@ impl Checker<'_> {
     }
 
     /// An expression that is evaluated for its effects.
-    #[inline]
+    #[inline(always)]
     pub fn discard(&mut self, expr: ExprId) -> ExprId {
         self.lint_dropped_value(expr);
         self.lint_full_expression(expr);

@@ -265,7 +265,7 @@ impl<'a> Checker<'a> {
 
     /// Makes a block, in the current scope, of the statements from index `first` on.
     pub fn block(&mut self, first: usize, at: Loc) -> StmtId {
-        let list = List::append(&mut self.unit.stmt_lists, self.statements.drain(first..));
+        let list = List::moved(&mut self.unit.stmt_lists, &mut self.statements, first);
         self.statement(StmtKind::Block(list, self.scopes.innermost()), at)
     }
 }

@@ -40,7 +40,9 @@ impl Checker<'_> {
     fn general_number(&mut self, token: Token) -> ExprId {
         let at = token.at;
         let mut text: SmallVec<[u8; 32]> = SmallVec::from_slice(self.pp.names.bytes(token.text));
-        text.retain(|byte| *byte != b'\'');
+        if text.contains(&b'\'') {
+            text.retain(|byte| *byte != b'\'');
+        }
         let (radix, start) = match text[..] {
             [b'0', b'x' | b'X', ..] => (16, 2),
             [b'0', b'b' | b'B', ..] => (2, 2),
@@ -92,6 +94,11 @@ impl Checker<'_> {
                     char::from(digit)
                 ));
             };
+            // Nearly all values stay far below any overflow, which is slow to test for in 128 bits.
+            if let Ok(small) = u64::try_from(value) {
+                value = u128::from(small) * u128::from(radix) + u128::from(digit);
+                continue;
+            }
             value = value
                 .checked_mul(radix.into())
                 .and_then(|value| value.checked_add(digit.into()))

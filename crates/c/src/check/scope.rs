@@ -64,6 +64,12 @@ pub(crate) struct ArenaMark {
     scopes: usize,
 }
 
+/// How [`SymbolTable::innermost`] holds a binding.
+#[inline]
+fn entry_for(binding: Option<BindingId>) -> u32 {
+    binding.map_or(0, |id| id.raw() + 1)
+}
+
 impl SymbolTable {
     pub fn new(unit: &mut Unit) -> SymbolTable {
         let kind = ScopeKind::File;
@@ -106,7 +112,7 @@ impl SymbolTable {
             self.innermost.resize(binding.name.index() + 256, [0; 2]);
         }
         let space = NameSpace::of(binding.entity);
-        self.innermost[binding.name.index()][space as usize] = id.map_or(0, |id| id.raw() + 1);
+        self.innermost[binding.name.index()][space as usize] = entry_for(id);
     }
 }
 
@@ -150,9 +156,11 @@ impl Checker<'_> {
                 self.warn_if_unused(self.scopes.visible[index]);
             }
         }
-        for index in bindings.rev() {
-            let binding = &self.unit[self.scopes.visible[index]];
-            self.scopes.set(binding, binding.shadows);
+        for &id in self.scopes.visible[bindings].iter().rev() {
+            let binding = &self.unit[id];
+            let space = NameSpace::of(binding.entity);
+            self.scopes.innermost[binding.name.index()][space as usize] =
+                entry_for(binding.shadows);
         }
         self.scopes.visible.truncate(first_visible as usize);
     }

@@ -357,7 +357,7 @@ impl Checker<'_> {
     }
 
     /// The member `name` of a record, or the anonymous member that holds it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_member(&mut self, record: RecordId, name: Symbol) -> Option<FieldId> {
         const MOST_SCANNED: usize = 8;
         let declared = &self.types().records[record];
@@ -373,10 +373,17 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn find_indexed_member(&mut self, record: RecordId, name: Symbol) -> Option<FieldId> {
-        if self.members.indexed.get(record.index()) != Some(&true)
-            && self.types().records[record].complete
-        {
+        if self.members.indexed.get(record.index()) != Some(&true) {
+            self.index_members(record);
+        }
+        self.members.by_name.get(&(record, name)).copied()
+    }
+
+    #[cold]
+    fn index_members(&mut self, record: RecordId) {
+        if self.types().records[record].complete {
             self.members
                 .indexed
                 .resize(self.unit.types.records.len(), false);
@@ -392,7 +399,6 @@ impl Checker<'_> {
             }
             self.members.by_name = by_name;
         }
-        self.members.by_name.get(&(record, name)).copied()
     }
 
     /// `enum e : underlying`

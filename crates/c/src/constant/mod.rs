@@ -31,6 +31,9 @@ pub(crate) enum ConstantValue {
 /// The value of an integer expression that is constant and has no effects, wrapped into its type.
 #[inline]
 pub fn integer(unit: &Unit, expr: ExprId) -> Option<i128> {
+    if starts_with_variable(unit, expr) {
+        return None;
+    }
     ConstantEvaluator {
         unit,
         required: false,
@@ -157,7 +160,7 @@ impl<'a> ConstantEvaluator<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(self, expr: ExprId) -> Option<ConstantValue> {
         let Expr { kind, ty, .. } = self.unit[expr];
         match kind {
@@ -168,6 +171,7 @@ impl<'a> ConstantEvaluator<'a> {
     }
 
     /// Walks down the first operands, which may chain without limit, and applies the operators on the way back.
+    #[inline(never)]
     fn chain(self, mut expr: ExprId) -> Option<ConstantValue> {
         use ExprKind::*;
         let mut operators = SmallVec::<[ExprId; 16]>::new();

@@ -134,7 +134,7 @@ impl Lowering<'_> {
             .expect("only functions are called or defined")
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn evaluate_arguments(&mut self, arguments: &[ExprId], values: &mut ArgumentValues) {
         for &argument in arguments {
             let node = &self.unit[argument];
@@ -257,6 +257,7 @@ impl Lowering<'_> {
     }
 
     /// Returns where the result will be.
+    #[inline(never)]
     fn prepare_result(
         &mut self,
         call: &mut Call,
@@ -289,6 +290,7 @@ impl Lowering<'_> {
         (address, returning)
     }
 
+    #[inline(never)]
     fn pass_compound(&mut self, call: &mut Call, assigner: &mut Assigner, value: Rvalue, ty: Type) {
         let argument = assigner.argument(&self.argument_layout(ty));
         call.args.extend(
@@ -363,6 +365,7 @@ impl Lowering<'_> {
     }
 
     /// Writes variadic arguments to memory, and returns its address.
+    #[inline(never)]
     fn fill_buffer(&mut self, mut buffer: VariadicBuffer, arguments: &[(Rvalue, Type)]) -> Operand {
         let places: Vec<_> = arguments
             .iter()

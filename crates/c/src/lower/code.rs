@@ -56,7 +56,7 @@ impl FoldingBuilder {
         std::mem::replace(&mut self.builder.func, no_function())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn compute(&mut self, ty: Type, make: impl FnOnce(Var) -> Inst) -> Operand {
         let dst = self.func.new_temp(ty);
         self.latest = Some((dst, self.builder.push(make(dst))));
@@ -225,7 +225,7 @@ impl FoldingBuilder {
         Test::nonzero(I32, self.binary(op, I32, first, second))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn load(&mut self, address: Address, access: Access) -> Operand {
         self.compute(access.ty.widened(), |dst| Inst::Load {
             dst,
@@ -235,7 +235,7 @@ impl FoldingBuilder {
     }
 
     /// Whether control can be here.
-    #[inline]
+    #[inline(always)]
     pub fn is_reachable(&self) -> bool {
         self.current().is_some()
     }
@@ -248,12 +248,17 @@ impl FoldingBuilder {
     }
 
     /// Counts an edge that is added by other means than [`FoldingBuilder::jump`] and [`FoldingBuilder::branch`].
-    #[inline]
+    #[inline(always)]
     pub fn note_edge(&mut self, block: Block) {
         if block.index() >= self.entries.len() {
-            self.entries.resize(block.index() + 64, 0);
+            self.make_room_for(block);
         }
         self.entries[block.index()] = self.entries[block.index()].saturating_add(1);
+    }
+
+    #[cold]
+    fn make_room_for(&mut self, block: Block) {
+        self.entries.resize(block.index() + 64, 0);
     }
 
     #[inline]

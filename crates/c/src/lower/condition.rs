@@ -84,7 +84,7 @@ impl Lowering<'_> {
     }
 
     /// Also evaluates the left operands of commas.
-    #[inline]
+    #[inline(always)]
     fn stripped(&mut self, mut expr: ExprId, mut hint: Hint) -> Stripped {
         let unit = self.unit;
         let mut negated = false;
@@ -218,7 +218,7 @@ impl Lowering<'_> {
     }
 
     /// Evaluates `expr` up to a test that holds if it is not zero.
-    #[inline]
+    #[inline(always)]
     fn test(&mut self, expr: ExprId) -> Test {
         let node = &self.unit[expr];
         if !self.options.fold_constants

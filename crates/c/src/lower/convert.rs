@@ -82,6 +82,7 @@ impl Lowering<'_> {
         }
     }
 
+    #[inline(never)]
     fn convert_other(&mut self, value: Rvalue, from: Type, to: Type) -> Rvalue {
         use ValueClass::*;
         let source = self.repr(from);

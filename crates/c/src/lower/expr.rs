@@ -12,7 +12,7 @@ use crate::types::Type;
 use limpide_ir::{self as ir, Hint, Operand};
 
 impl Lowering<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn scalar(&mut self, expr: ExprId) -> Operand {
         self.value(expr).scalar()
     }

@@ -71,7 +71,7 @@ impl Lifetimes {
         self.first_unpinned = 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn open(&mut self, kind: RegionKind, func: &Function) {
         self.open.push(OpenRegion {
             kind,
@@ -82,7 +82,7 @@ impl Lifetimes {
         self.opened += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn close(&mut self, func: &Function) {
         let OpenRegion {
             has_slots,

@@ -38,7 +38,7 @@ impl MemoryPlace {
 }
 
 impl Lvalue {
-    #[inline]
+    #[inline(always)]
     pub fn object(self) -> MemoryPlace {
         let Lvalue::Memory(object) = self else {
             unreachable!("{self:?} has no address")
@@ -64,8 +64,12 @@ impl Lowering<'_> {
             }
             ExprKind::Deref(pointer) => self.pointee(pointer, node.ty),
             ExprKind::Member(record, field) => {
-                let outer = self.place(record).object();
-                self.member_of(outer, self.type_of(record), field)
+                let whole = &unit[record];
+                let outer = match whole.kind {
+                    ExprKind::Deref(pointer) => self.pointee(pointer, whole.ty),
+                    _ => self.place(record),
+                };
+                self.member_of(outer.object(), whole.ty, field)
             }
             ExprKind::Index(pointer, index) => {
                 let first = self.pointee(pointer, node.ty).object();
@@ -120,7 +124,7 @@ impl Lowering<'_> {
     }
 
     /// A whole object of type `ty`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn object(&self, address: Address, ty: Type) -> Lvalue {
         if !self.code.func.settings.strict_aliasing {
             return Lvalue::Memory(MemoryPlace::untyped(address));
@@ -153,7 +157,7 @@ impl Lowering<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pointee(&mut self, pointer: ExprId, ty: Type) -> Lvalue {
         if let ExprKind::Decay(array) = self.unit[pointer].kind {
             let whole = self.place(array).object();
@@ -174,13 +178,25 @@ impl Lowering<'_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn member_of(&mut self, outer: MemoryPlace, whole_ty: Type, id: FieldId) -> Lvalue {
         let field = &self.unit[id];
+        let address = self.displaced(outer.address, field.offset as i64);
+        if !self.is_optimized() && field.bits.is_none() && !self.checks_addresses() {
+            return Lvalue::Memory(MemoryPlace::untyped(address));
+        }
+        self.described_member(MemoryPlace { address, ..outer }, whole_ty, id)
+    }
+
+    /// A member with all that passes and checks may want to know of it. `outer` already has the member's address.
+    #[inline(never)]
+    fn described_member(&self, outer: MemoryPlace, whole_ty: Type, id: FieldId) -> Lvalue {
+        let field = &self.unit[id];
+        let address = outer.address;
         let TypeKind::Record(record_id) = self.types.kind(whole_ty) else {
             unreachable!("only records have members")
         };
         let record = &self.types.records[record_id];
-        let address = self.displaced(outer.address, field.offset as i64);
         let is_typed = self.is_optimized() && !outer.untyped && !record.is_union;
         let mut object = if is_typed && !self.types.may_alias(whole_ty) {
             let position =
@@ -221,7 +237,7 @@ impl Lowering<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn displaced(&mut self, address: Address, bytes: i64) -> Address {
         address.displaced(bytes).unwrap_or_else(|| {
             let base = self.code.address(
@@ -287,7 +303,7 @@ impl Lowering<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn checks_addresses(&self) -> bool {
         let sanitizing = self.code.func.settings.sanitizing;
         sanitizing.has(ir::Sanitizers::ADDRESS)
@@ -301,6 +317,7 @@ impl Lowering<'_> {
             && u64::from(self.types.align_of(ty)) >= self.types.size_of(ty)
     }
 
+    #[inline(never)]
     fn load_other(&mut self, MemoryPlace { address, alias, .. }: MemoryPlace, ty: Type) -> Rvalue {
         let repr = self.repr(ty);
         match repr.class {
@@ -348,6 +365,7 @@ impl Lowering<'_> {
         }
     }
 
+    #[inline(never)]
     fn store_other(&mut self, address: Address, ty: Type, value: Rvalue) {
         match value {
             Rvalue::Void => {}

@@ -249,6 +249,7 @@ impl<'u> ModuleSymbols<'u> {
             });
         let declared = &mut self.module.globals[id];
         if !global.flags.contains(GlobalFlags::WEAK_REFERENCE)
+            && !self.weak_references.is_empty()
             && self.weak_references.remove(&id)
             && !global.flags.contains(GlobalFlags::WEAK)
         {

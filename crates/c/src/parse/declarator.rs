@@ -36,8 +36,22 @@ impl Parser<'_> {
             self.asm_label(declarator)?;
         }
         self.attributes(&mut declarator.attributes)?;
-        if self.derivations.len() > first || !declarator.attributes.is_empty() {
-            self.apply_steps(declarator, specifiers, naming, first);
+        match self.derivations[first..] {
+            [] if declarator.attributes.is_empty() => {}
+            [DeclaratorStep::Pointer(qualifiers)]
+                if declarator.attributes.is_empty()
+                    && !specifiers.deduced
+                    && self.sema.is_plain_pointee(specifiers.ty) =>
+            {
+                declarator.ty = self
+                    .sema
+                    .unit
+                    .types
+                    .pointer_to(specifiers.ty)
+                    .with(qualifiers);
+                self.derivations.truncate(first);
+            }
+            _ => self.apply_steps(declarator, specifiers, naming, first),
         }
         Ok(())
     }
@@ -305,9 +319,10 @@ impl Parser<'_> {
         self.sema.close_scope(self.token.at);
         self.close(RightParen, open)?;
         let unit = &mut self.sema.unit;
-        let bounds = List::append(
+        let bounds = List::moved(
             &mut unit.expr_lists,
-            self.sema.pending_bounds.drain(first_bound..),
+            &mut self.sema.pending_bounds,
+            first_bound,
         );
         let parameters = unit.types.parameter_list(&types);
         self.sema.note_demands(parameters, demands);

@@ -53,6 +53,21 @@ impl<T> List<T> {
         List::between(start, pool.len())
     }
 
+    /// Appends the items of `stack` from index `first` on, and takes them off it.
+    #[inline]
+    pub(crate) fn moved(pool: &mut Vec<T>, stack: &mut Vec<T>, first: usize) -> List<T>
+    where
+        T: Copy,
+    {
+        let start = pool.len();
+        // The lists are too short for a call of `memcpy` to pay.
+        for &item in &stack[first..] {
+            pool.push(item);
+        }
+        stack.truncate(first);
+        List::between(start, pool.len())
+    }
+
     pub(crate) fn prefix(self, length: usize) -> List<T> {
         List {
             end: self.start + length as u32,
@@ -164,7 +179,8 @@ impl Unit {
         const LARGEST_SOURCE: usize = 12 << 20;
         const IN_HEADERS: usize = 1000;
         let one_per = |bytes: usize| source_bytes.min(LARGEST_SOURCE) / bytes;
-        self.exprs.reserve(one_per(12));
+        self.types.reserve(2 * IN_HEADERS + one_per(768));
+        self.exprs.reserve(2 * IN_HEADERS + one_per(12));
         self.stmts.reserve(one_per(64));
         self.expr_lists.reserve(one_per(128));
         self.stmt_lists.reserve(one_per(96));

@@ -262,8 +262,8 @@ impl Types {
     pub fn new(model: DataModel) -> Types {
         let mut types = Types {
             model,
-            entries: Vec::with_capacity(1024),
-            parameters: Vec::with_capacity(1024),
+            entries: Vec::new(),
+            parameters: Vec::new(),
             interned: FxHashMap::default(),
             records: IndexVec::new(),
             fields: IndexVec::new(),
@@ -277,6 +277,13 @@ impl Types {
             types.add(kind);
         }
         types
+    }
+
+    /// Makes room for about `count` more types.
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.entries.reserve(count);
+        self.parameters.reserve(count);
+        self.fields.reserve(count / 4);
     }
 
     #[inline]

@@ -214,6 +214,7 @@ impl Types {
     }
 
     /// Whether objects of the type can exist.
+    #[inline(always)]
     pub fn is_complete(&self, ty: Type) -> bool {
         match self.kind(ty) {
             TypeKind::Void | TypeKind::Function(_) | TypeKind::Array(_, ArrayLength::Unknown) => {

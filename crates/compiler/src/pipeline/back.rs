@@ -111,7 +111,7 @@ impl Compilation<'_> {
     pub(super) fn generate_while_lowering(&mut self, unit: Unit, names: Names) -> Result<Product> {
         let back_end = self.native_back_end();
         let mut scratch = Scratch::default();
-        let mut codes = Vec::new();
+        let mut codes = Vec::with_capacity(unit.functions.len());
         let mut lowering = Lowering::new(&unit, self.new_module(names), self.lower_options());
         while let Some((func, module)) =
             failure::guard("in lowering", || Ok(lowering.next_function()))?

@@ -16,7 +16,7 @@ use object::elf;
 pub fn describe<'a>(unit: &CompiledUnit<'a>, sink: Sink) -> Result<ObjectFile<'a>, Diagnostic> {
     let mut file = ObjectFile {
         sections: Sections::assign(unit.module, unit.functions, unit.options)?,
-        fragments: IndexVec::new(),
+        fragments: IndexVec::with_capacity(unit.module.globals.len()),
         symbols: ObjectSymbols::default(),
         source_paths: Vec::new(),
     };

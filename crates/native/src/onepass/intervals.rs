@@ -40,6 +40,16 @@ pub(super) struct VarMentions {
     pub hint: Option<Reg>,
 }
 
+/// Where an instruction is.
+#[derive(Clone, Copy)]
+struct CodePoint {
+    /// The time at which it reads.
+    now: u32,
+    rank: u32,
+    /// What a mention there adds to a spill cost.
+    cost: u32,
+}
+
 /// Registers that an instruction changes.
 #[derive(Clone, Copy)]
 pub(super) struct Clobber {
@@ -53,7 +63,7 @@ pub trait TargetClobbers {
 
     /// The registers that an instruction changes, apart from the target's scratch registers. A call
     /// changes all that are caller-saved, but only after it has read its operands. Anything else
-    /// may do so before.
+    /// may do so before. Copies, loads, stores, jumps and branches must change none.
     fn clobbered_by(&self, inst: &Inst) -> RegSet;
 }
 
@@ -95,20 +105,59 @@ impl LiveIntervals {
             self.block_starts.push(now + 2);
             let cost = 1 << (LOOP_WEIGHT_LOG2 * ranked.loop_depth.min(MAX_LOOP_DEPTH));
             for id in func.insts(ranked.block) {
-                let inst = &func[id];
                 now += 2;
-                inst.for_each_use(|var| self.mentions[var].add(now, rank, cost));
-                inst.for_each_result(|&var| self.mentions[var].add(now + 1, rank, cost));
-                let clobbered = target.clobbered_by(inst);
-                if !clobbered.is_empty() {
-                    self.add_clobber(now, clobbered, T::CONVENTION);
-                    self.hint_arguments(inst, T::CONVENTION);
-                }
+                self.add_instruction(&func[id], CodePoint { now, rank, cost }, target);
             }
         }
         self.block_starts.push(now + 2);
     }
 
+    /// The commonest instructions have arms of their own, which spares them three more dispatches on their kind.
+    #[inline(always)]
+    fn add_instruction<T: TargetClobbers>(&mut self, inst: &Inst, point: CodePoint, target: &T) {
+        match *inst {
+            Inst::Copy { dst, value } => {
+                self.read(value, point);
+                self.write(dst, point);
+            }
+            Inst::Load { dst, address, .. } => {
+                self.read(address.base, point);
+                self.write(dst, point);
+            }
+            Inst::Store { address, value, .. } => {
+                self.read(address.base, point);
+                self.read(value, point);
+            }
+            Inst::Branch { test, .. } => {
+                self.read(test.left, point);
+                self.read(test.right, point);
+            }
+            Inst::Jump(_) => {}
+            _ => {
+                inst.for_each_operand(|&operand| self.read(operand, point));
+                inst.for_each_result(|&var| self.write(var, point));
+                let clobbered = target.clobbered_by(inst);
+                if !clobbered.is_empty() {
+                    self.add_clobber(point.now, clobbered, T::CONVENTION);
+                    self.hint_arguments(inst, T::CONVENTION);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn read(&mut self, operand: Operand, point: CodePoint) {
+        if let Operand::Var(var) = operand {
+            self.mentions[var].add(point.now, point.rank, point.cost);
+        }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, var: Var, point: CodePoint) {
+        self.mentions[var].add(point.now + 1, point.rank, point.cost);
+    }
+
+    #[inline]
     fn add_clobber(&mut self, now: u32, regs: RegSet, convention: &Convention) {
         let surviving = convention.caller_saved.without(regs);
         let is_call = surviving.is_empty();
@@ -122,6 +171,7 @@ impl LiveIntervals {
         }
     }
 
+    #[inline(always)]
     fn hint_arguments(&mut self, inst: &Inst, convention: &'static Convention) {
         let Inst::Call(call) = inst else { return };
         let mut places = convention.assigner();
@@ -176,23 +226,29 @@ impl LiveIntervals {
         let first_rank = mentions.first_rank as usize;
         let mut last_rank = mentions.last_rank as usize;
         let mut end = mentions.last;
-        let mut rank = first_rank;
-        while last_rank - first_rank <= SEARCH_BUDGET {
-            if rank == last_rank {
-                let start = mentions.first;
-                return Some(LiveInterval { start, end });
-            }
-            rank += 1;
-            let block = &flow.ranked[rank];
-            if block.first_source < mentions.first_rank {
+        // The blocks after this rank have yet to be looked at.
+        let mut searched = first_rank;
+        while searched < last_rank {
+            if last_rank - first_rank > SEARCH_BUDGET {
                 return None;
             }
-            if block.last_source as usize >= last_rank {
-                last_rank = block.last_source as usize;
+            let mut first_source = u32::MAX;
+            let mut last_source = 0;
+            for block in &flow.ranked[searched + 1..=last_rank] {
+                first_source = first_source.min(block.first_source);
+                last_source = last_source.max(block.last_source);
+            }
+            if first_source < mentions.first_rank {
+                return None;
+            }
+            searched = last_rank;
+            if last_source as usize >= last_rank {
+                last_rank = last_source as usize;
                 end = self.block_starts[last_rank + 1] - 1;
             }
         }
-        None
+        let start = mentions.first;
+        Some(LiveInterval { start, end })
     }
 
     /// Otherwise a value may be carried round any loop in which the variable is mentioned.

@@ -154,10 +154,10 @@ impl<'a> Assembler<'a> {
             }
             Inst::Row(inst) => inst.encode(self.buffer, self.features),
             Inst::Call(Callee::Direct(symbol)) | Inst::JumpTo(Callee::Direct(symbol)) => {
-                encode_inst(self.buffer, &inst);
+                encode_inst(self.buffer, inst);
                 self.relocate_distance(symbol);
             }
-            _ => encode_inst(self.buffer, &inst),
+            _ => encode_inst(self.buffer, inst),
         }
     }
 

@@ -241,8 +241,29 @@ pub fn encode(buffer: &mut Buffer, instance: FormInstance) {
 }
 
 /// Writes an instruction that has a row, and is no branch to a label.
-pub fn encode_inst(buffer: &mut Buffer, inst: &Inst) {
-    encode(buffer, FormInstance::of(*inst));
+///
+/// The kinds that make up most of all code get an encoder each, in which the questions about the row are already
+/// answered: the compiler makes one copy of [`encode_made`] for each closure.
+#[inline(always)]
+pub fn encode_inst(buffer: &mut Buffer, inst: Inst) {
+    use Inst::*;
+    match inst {
+        Mov { size, dst, src } => encode_made(buffer, move || Mov { size, dst, src }),
+        MovImm { dst, value } => encode_made(buffer, move || MovImm { dst, value }),
+        Zero { dst } => encode_made(buffer, move || Zero { dst }),
+        Store { size, dst, src } => encode_made(buffer, move || Store { size, dst, src }),
+        Lea { size, dst, src } => encode_made(buffer, move || Lea { size, dst, src }),
+        Alu { op, size, dst, src } => encode_made(buffer, move || Alu { op, size, dst, src }),
+        Test { size, left, right } => encode_made(buffer, move || Test { size, left, right }),
+        Push { src } => encode_made(buffer, move || Push { src }),
+        Call(callee) => encode_made(buffer, move || Call(callee)),
+        _ => encode_made(buffer, move || inst),
+    }
+}
+
+#[inline(never)]
+fn encode_made(buffer: &mut Buffer, make: impl FnOnce() -> Inst) {
+    encode(buffer, FormInstance::of(make()));
 }
 
 /// Writes an instruction that is not in the table, and that ends in the distance to a symbol.

@@ -160,7 +160,7 @@ impl FormInstance {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn new(form: Form, size: Size) -> FormInstance {
         FormInstance::sized(form.row(), size)
     }
@@ -171,7 +171,7 @@ impl FormInstance {
         FormInstance::sized(row, Size::S64)
     }
 
-    #[inline]
+    #[inline(always)]
     fn sized(row: &'static FormRow, size: Size) -> FormInstance {
         FormInstance {
             row,
@@ -184,12 +184,12 @@ impl FormInstance {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn reg(self, reg: Reg) -> FormInstance {
         FormInstance { reg, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rm(self, rm: impl Into<RegMem>) -> FormInstance {
         FormInstance {
             rm: rm.into(),
@@ -238,7 +238,7 @@ struct ImmediateForms {
     short: Form,
 }
 
-#[inline]
+#[inline(always)]
 fn shortest(forms: ImmediateForms, size: Size, value: i32) -> FormInstance {
     let value = cut(value, size);
     let is_short = size != Size::S8 && i8::try_from(value).is_ok();
@@ -246,7 +246,7 @@ fn shortest(forms: ImmediateForms, size: Size, value: i32) -> FormInstance {
     FormInstance::new(form, size).immediate(value)
 }
 
-#[inline]
+#[inline(always)]
 fn move_immediate(dst: Reg, value: i64) -> FormInstance {
     let instance = if u32::try_from(value).is_ok() {
         FormInstance::new(Form::MovImm32, Size::S32).reg(dst)
@@ -264,7 +264,7 @@ struct AluForms {
     immediate: ImmediateForms,
 }
 
-#[inline]
+#[inline(always)]
 fn alu_forms(op: AluOp) -> AluForms {
     use Form::*;
     let forms = |from_rm, to_rm, long, short| AluForms {

@@ -71,6 +71,18 @@ pub(crate) struct Details {
 }
 
 impl Attributes {
+    /// As `clone`, but without a call if there are no details.
+    #[inline(always)]
+    pub fn copied(&self) -> Attributes {
+        match self.details {
+            None => Attributes {
+                details: None,
+                ..*self
+            },
+            Some(_) => self.clone(),
+        }
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.flags.is_empty() && self.marks.is_empty() && self.align == 0 && self.details.is_none()

@@ -68,7 +68,7 @@ impl Translator<'_, '_> {
             let count = places.used[RegClass::Float as usize];
             self.load(Type::I32, RAX, OperandValue::Int(count.into()));
         }
-        if !sequences::passes_wide_values(&call.args) {
+        if self.clears_upper_halves && !sequences::passes_wide_values(&call.args) {
             self.clear_upper_halves();
         }
         self.frame.is_needed = true;
@@ -87,6 +87,7 @@ impl Translator<'_, '_> {
 
     /// Stores the arguments that travel on the stack, and gives the instruction that frees their
     /// room.
+    #[inline(never)]
     fn push_arguments(&mut self, call: &Call, total: &ArgAssigner) -> X86 {
         let bytes = total.stack_bytes.next_multiple_of(16) as i32;
         self.frame.outgoing_bytes = self.frame.outgoing_bytes.max(bytes as u32);
@@ -138,15 +139,20 @@ impl Translator<'_, '_> {
     }
 
     fn take_results(&mut self, call: &Call) {
-        let mut results = SYSTEM_V.results_of(self.func, call);
-        if call.results.len() <= 1 && call.exception.is_none() {
-            if let Some((var, reg)) = results.next() {
+        match (&call.results[..], call.exception) {
+            ([], None) => {}
+            (&[var], None) => {
+                let reg = SYSTEM_V.result_assigner()(self.func.type_of(var));
                 self.assign(var, OperandValue::Reg(reg));
             }
-            return;
+            _ => self.take_several_results(call),
         }
+    }
+
+    #[inline(never)]
+    fn take_several_results(&mut self, call: &Call) {
         let mut moves = ValueMoves::new();
-        for (var, reg) in results {
+        for (var, reg) in SYSTEM_V.results_of(self.func, call) {
             let dst = self.home(var);
             // An unused result may have the home of a later one.
             moves.retain(|earlier| earlier.dst != dst);

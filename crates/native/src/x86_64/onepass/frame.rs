@@ -201,11 +201,14 @@ impl Translator<'_, '_> {
             sequences::save_argument_registers(self, area, &places);
             self.frame.variadic = Some((area, places));
         }
+        let is_from_register = |it: &ValueMove| matches!(it.src, OperandValue::Reg(_));
+        if moves.iter().all(is_from_register) {
+            return self.move_all(&moves);
+        }
         // Those from the stack come last: they go through a scratch register, which may hold an
         // upper half.
-        let (from_registers, others): (ValueMoves, ValueMoves) = moves
-            .into_iter()
-            .partition(|it| matches!(it.src, OperandValue::Reg(_)));
+        let (from_registers, others): (ValueMoves, ValueMoves) =
+            moves.into_iter().partition(is_from_register);
         self.move_all(&from_registers);
         self.move_all(&others);
     }

@@ -56,7 +56,7 @@ impl Translator<'_, '_> {
     }
 
     /// The memory at `base + offset`, through `r11` if need be.
-    #[inline]
+    #[inline(always)]
     pub(super) fn memory_at(&mut self, base: OperandValue, offset: i32) -> Mem {
         match base {
             OperandValue::Address(mem)
@@ -164,7 +164,7 @@ impl Translator<'_, '_> {
         let dst = self.destination(dst);
         let work = work_register(dst, ty);
         if access.ty == ty {
-            self.emit(sequences::load(ty, work, mem.into()));
+            self.load_from(ty, work, mem.into());
         } else {
             let extension = if access.signed {
                 Extension::Sign

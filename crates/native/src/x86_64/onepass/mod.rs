@@ -289,7 +289,7 @@ impl<'a> Translator<'a, '_> {
     }
 
     /// The next instruction, if it is the only one to read `var`.
-    #[inline]
+    #[inline(always)]
     fn sole_reader(&self, var: Var) -> Option<&'a Inst> {
         let func = self.func;
         self.next

@@ -40,16 +40,21 @@ impl Translator<'_, '_> {
     /// Only registers may be both read and written, and not as parts of addresses.
     pub(super) fn move_all(&mut self, moves: &[ValueMove]) {
         let mut pending = SmallVec::new();
+        let mut has_loads = false;
         for &ValueMove { ty, dst, src } in moves {
             match (dst, src) {
                 (RegMem::Mem(_), _) => self.put(ty, dst, src),
                 (RegMem::Reg(dst), OperandValue::Reg(src)) if dst != src => {
                     pending.push(RegisterMove { ty, dst, src })
                 }
-                _ => {}
+                (RegMem::Reg(_), OperandValue::Reg(_)) => {}
+                (RegMem::Reg(_), _) => has_loads = true,
             }
         }
         self.move_registers(&mut pending);
+        if !has_loads {
+            return;
+        }
         for &ValueMove { ty, dst, src } in moves {
             if let RegMem::Reg(dst) = dst
                 && !matches!(src, OperandValue::Reg(_))
@@ -68,7 +73,7 @@ impl Translator<'_, '_> {
             }
             if let Some(ready) = pending.iter().position(|it| !unread.contains(it.dst)) {
                 let RegisterMove { ty, dst, src } = pending.swap_remove(ready);
-                self.load(ty, dst, OperandValue::Reg(src));
+                self.load_from(ty.widened(), dst, src.into());
                 continue;
             }
             // Only cycles are left. An exchange makes one move, and leaves in its source the value
@@ -86,6 +91,7 @@ impl Translator<'_, '_> {
     }
 
     /// Takes no third register, since inline assembly may want them all.
+    #[inline(never)]
     fn exchange(&mut self, one: Reg, other: Reg, width: VectorWidth) {
         for (dst, src) in [(one, other), (other, one), (one, other)] {
             match one.class() {

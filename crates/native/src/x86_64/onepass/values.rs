@@ -168,8 +168,8 @@ impl Translator<'_, '_> {
     pub(super) fn load(&mut self, ty: Type, dst: Reg, src: OperandValue) {
         match src {
             OperandValue::Reg(src) if src == dst => {}
-            OperandValue::Reg(src) => self.emit(sequences::load(ty.widened(), dst, src.into())),
-            OperandValue::Mem(src) => self.emit(sequences::load(ty.widened(), dst, src.into())),
+            OperandValue::Reg(src) => self.load_from(ty.widened(), dst, src.into()),
+            OperandValue::Mem(src) => self.load_from(ty.widened(), dst, src.into()),
             OperandValue::Int(_) if !ty.is_int() => self.sse(Opcode::Xorps, dst, dst),
             OperandValue::Int(0) => self.emit(X86::Zero { dst }),
             OperandValue::Int(value) => self.emit(X86::MovImm {
@@ -187,8 +187,24 @@ impl Translator<'_, '_> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn load_from(&mut self, ty: Type, dst: Reg, src: RegMem) {
+        // An integer's instruction is known here, and so goes straight to its encoder.
+        if matches!(ty, Type::I32 | Type::I64) {
+            self.mov(Size::of(ty), dst, src);
+        } else {
+            self.emit_any(sequences::load(ty, dst, src));
+        }
+    }
+
+    /// For an instruction that is only chosen at run time, so that nothing is gained by inlining.
+    #[inline(never)]
+    fn emit_any(&mut self, inst: X86) {
+        self.emit(inst);
+    }
+
     /// The register that holds the value, which is `scratch` if none did before.
-    #[inline]
+    #[inline(always)]
     pub(super) fn in_reg(&mut self, ty: Type, value: OperandValue, scratch: Reg) -> Reg {
         if let OperandValue::Reg(reg) = value {
             return reg;
@@ -239,12 +255,16 @@ impl Translator<'_, '_> {
             (RegMem::Mem(dst), Some(imm)) if ty.is_int() => self.emit_store(Size::of(ty), dst, imm),
             (RegMem::Mem(dst), _) => {
                 let src = self.in_reg(ty, src, scratch_for(ty));
-                self.emit(sequences::store(ty, dst, src));
+                if ty.is_int() {
+                    self.emit_store(Size::of(ty), dst, src);
+                } else {
+                    self.emit_any(sequences::store(ty, dst, src));
+                }
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn put_reg(&mut self, ty: Type, dst: RegMem, src: Reg) {
         if dst != RegMem::Reg(src) {
             self.put(ty, dst, OperandValue::Reg(src));

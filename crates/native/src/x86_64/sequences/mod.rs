@@ -41,7 +41,7 @@ pub trait Emit {
     fn scratch(&mut self) -> Mem;
     fn settings(&self) -> &Settings;
 
-    #[inline]
+    #[inline(always)]
     fn mov(&mut self, size: Size, dst: Reg, src: impl Into<RegMem>) {
         self.emit(Inst::Mov {
             size,
@@ -55,13 +55,13 @@ pub trait Emit {
         self.emit(Inst::Lea { size, dst, src });
     }
 
-    #[inline]
+    #[inline(always)]
     fn emit_store(&mut self, size: Size, dst: Mem, src: impl Into<RegImm>) {
         let src = src.into();
         self.emit(Inst::Store { size, dst, src });
     }
 
-    #[inline]
+    #[inline(always)]
     fn emit_test(&mut self, size: Size, left: impl Into<RegMem>, right: impl Into<RegImm>) {
         let left = left.into();
         let right = right.into();
