@@ -8,7 +8,7 @@ pub use probe::answer;
 use crate::command_line;
 use crate::compile::compile_all;
 use crate::files::{self, ScratchFolder};
-use crate::toolchain::{Executable, LinkInput, Toolchain};
+use crate::toolchain::{Executable, LinkInput, LinkPurpose, Toolchain};
 use limpide_c::preprocess::Dependency;
 use limpide_compiler::failure::{Failure, Result};
 use limpide_compiler::options::{CommandInput, CompilerOptions, Goal, Language, SourceFile};
@@ -50,7 +50,12 @@ pub fn main(arguments: Vec<OsString>) -> Result {
     };
     let output = options.output.as_deref().unwrap_or(default.as_ref());
     files::check_not_an_input(output, &options)?;
-    link(&compile_for_link(&options)?, &options, output)
+    link(
+        &compile_for_link(&options)?,
+        &options,
+        output,
+        LinkPurpose::Kept,
+    )
 }
 
 /// A header is only checked, and gives the linker nothing.
@@ -62,8 +67,13 @@ fn asks_linker_version(input: &CommandInput) -> bool {
     matches!(input, CommandInput::LinkerFlag(flag) if flag == "--version" || flag == "-v")
 }
 
-fn link(inputs: &[LinkInput], options: &CompilerOptions, output: &Path) -> Result {
-    if let Err(failure) = Toolchain::of(options).link(inputs, options, output) {
+fn link(
+    inputs: &[LinkInput],
+    options: &CompilerOptions,
+    output: &Path,
+    purpose: LinkPurpose,
+) -> Result {
+    if let Err(failure) = Toolchain::of(options).link(inputs, options, output, purpose) {
         files::say(failure.render(Stage::Link, options.diagnostic_format()));
         return Err(Failure::REPORTED.with_status(failure.status));
     }
@@ -74,7 +84,7 @@ fn link(inputs: &[LinkInput], options: &CompilerOptions, output: &Path) -> Resul
 pub fn link_for_running(inputs: &[LinkInput], options: &CompilerOptions) -> Result<Executable> {
     let scratch = ScratchFolder::new()?;
     let path = scratch.path("program");
-    link(inputs, options, &path)?;
+    link(inputs, options, &path, LinkPurpose::Running)?;
     Executable::open(&path, program_name(options))
 }
 

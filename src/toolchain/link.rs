@@ -37,6 +37,14 @@ impl LinkInput {
     }
 }
 
+/// What becomes of a linked file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LinkPurpose {
+    Kept,
+    /// It is run at once and thrown away, so any linker will do.
+    Running,
+}
+
 /// A link that is ready to run.
 pub(super) struct LinkJob<'a> {
     pub options: &'a CompilerOptions,
@@ -49,7 +57,13 @@ pub(super) struct LinkJob<'a> {
 }
 
 impl Toolchain<'_> {
-    pub fn link(&self, inputs: &[LinkInput], options: &CompilerOptions, output: &Path) -> Result {
+    pub fn link(
+        &self,
+        inputs: &[LinkInput],
+        options: &CompilerOptions,
+        output: &Path,
+        purpose: LinkPurpose,
+    ) -> Result {
         let linker = self.find_linker()?;
         let system_folders = self.library_folders();
         let system = self.system_arguments(&options.link, &system_folders)?;
@@ -81,11 +95,26 @@ impl Toolchain<'_> {
         };
         let may_merge = options.lto != Some(false) && !options.link.relocatable;
         let has_units = has_stored_units || inputs.iter().any(LinkInput::has_stored_unit);
-        let is_linked = may_merge && has_units && self.link_whole_program(&job, output);
+        let is_linked = if may_merge && has_units {
+            self.link_whole_program(&job, output)
+        } else if purpose == LinkPurpose::Running
+            && let Some(quick) = self.quick_linker(&job.linker, &named, &options.link)
+        {
+            self.links_in_silence(&quick, &job, output)?
+        } else {
+            false
+        };
         if !is_linked {
             files::produce(output, |draft| self.run_linker(&job, &job.arguments, draft))?;
         }
         dependency_file::mend(&job, output)
+    }
+
+    /// Errors and warnings are left to the usual linker, so that they read the same as in any other link.
+    fn links_in_silence(&self, linker: &Path, job: &LinkJob, output: &Path) -> Result<bool> {
+        let mut command = self.command_of(linker, job, &job.arguments, output)?;
+        let outcome = program::run_quietly(&mut command);
+        Ok(outcome.is_ok_and(|outcome| outcome.succeeded && outcome.messages.is_empty()))
     }
 
     pub(super) fn linker_command(
@@ -94,14 +123,24 @@ impl Toolchain<'_> {
         arguments: &[OsString],
         output: &Path,
     ) -> Result<Command> {
-        let mut command = Command::new(&job.linker);
+        self.command_of(&job.linker, job, arguments, output)
+    }
+
+    fn command_of(
+        &self,
+        linker: &Path,
+        job: &LinkJob,
+        arguments: &[OsString],
+        output: &Path,
+    ) -> Result<Command> {
+        let mut command = Command::new(linker);
         command.arg("-o").arg(output).args(arguments);
         self.announce(&command);
         let length: usize = arguments.iter().map(|argument| argument.len() + 1).sum();
         if length > MAX_COMMAND_LINE {
             let words = program::quoted(command.get_args());
             let listing = job.scratch.write("arguments", &words)?;
-            command = Command::new(&job.linker);
+            command = Command::new(linker);
             command.arg(joined("@", &listing));
         }
         Ok(command)

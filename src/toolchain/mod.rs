@@ -14,7 +14,7 @@ mod sanitizers;
 mod targets;
 mod whole_program;
 
-pub use link::LinkInput;
+pub use link::{LinkInput, LinkPurpose};
 pub use packages::SystemPart;
 pub use runner::Executable;
 

@@ -4,12 +4,16 @@ use super::layout::{matching, version_in};
 use super::{SystemPart, TargetSystem, Toolchain};
 use crate::files;
 use limpide_compiler::failure::{Failure, Result};
-use std::ffi::OsStr;
+use limpide_compiler::options::LinkOptions;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+
+/// Those that link a small program sooner than GNU ld does, the quickest first. lld takes longer to start.
+const QUICK_LINKERS: [&str; 2] = ["ld.gold", "ld.mold"];
 
 /// How a tool that ran to its end fared.
 pub(super) struct ToolOutcome {
@@ -96,6 +100,27 @@ impl Toolchain<'_> {
                 "install {flavour}, or leave out -fuse-ld={flavour}"
             ))
         })
+    }
+
+    /// A quicker linker than `usual`, if one is installed and the link asks for nothing in which linkers differ.
+    /// `named` are the user's files, libraries and linker flags.
+    pub(super) fn quick_linker(
+        &self,
+        usual: &Path,
+        named: &[&OsString],
+        options: &LinkOptions,
+    ) -> Option<PathBuf> {
+        let has_flags = named.iter().any(|argument| {
+            let text = argument.as_bytes();
+            text.starts_with(b"@") || text.starts_with(b"-") && !text.starts_with(b"-l")
+        });
+        let is_static = options.statically || options.static_pie;
+        if self.options.linker.is_some() || self.is_cross() || has_flags || is_static {
+            return None;
+        }
+        // A linker in another folder may belong to another toolchain.
+        let mut candidates = QUICK_LINKERS.iter().map(|name| usual.with_file_name(name));
+        candidates.find(|path| is_executable(path))
     }
 
     /// Prints the command if `-v` asks for it. CMake reads the linker's to learn the library folders.

@@ -13,6 +13,7 @@ tests![
     layouts_of_other_systems,
     missing_parts_name_their_package,
     a_map_beside_the_output_is_kept,
+    running_takes_the_quickest_linker,
 ];
 
 /// A linker that prints its arguments after the output's name, a line each.
@@ -188,4 +189,30 @@ fn a_map_beside_the_output_is_kept(shell: &Shell) -> Check {
         "mkdir out; limpide hello.c -o out/hello -Wl,-Map=%.map; ls out | xargs",
         "hello hello.map",
     )
+}
+
+fn running_takes_the_quickest_linker(shell: &Shell) -> Check {
+    shell.write("empty.c", "int main(void) {}");
+    let linker = |name: &str, body: &str| shell.tool(name, &format!("echo {name} >> log; {body}"));
+    let tries = |command: &str, expected: &str| {
+        shell.prints(
+            &format!(": > log; limpide {command} -B. empty.c && xargs < log"),
+            expected,
+        )
+    };
+    let links = r#"exec ld "$@""#;
+    linker("ld", links);
+    tries("run", "ld")?;
+    linker("ld.mold", links);
+    tries("run", "ld.mold")?;
+    linker("ld.gold", links);
+    tries("run -lm", "ld.gold")?;
+    tries("run -fuse-ld=mold", "ld.mold")?;
+    tries("run -Wl,-s", "ld")?;
+    tries("", "ld")?;
+    for complaint in ["exit 1", "echo warning >&2"] {
+        linker("ld.gold", complaint);
+        tries("run", "ld.gold ld")?;
+    }
+    Ok(())
 }
