@@ -4,6 +4,11 @@ use std::process::ExitCode;
 #[global_allocator]
 static ALLOCATOR: limpide::Allocator = limpide::Allocator;
 
+// The unwinder is linked in, since loading it as a shared library costs a fiftieth of a small unit's time.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
 fn main() -> ExitCode {
     limpide::prefer_huge_pages();
     limpide::record_panics();

@@ -1,9 +1,10 @@
 //! The real file system, as the compiler sees it.
 
 use limpide_source::{FileContents, FileIdentity, FileStatus, FileSystem, ReadLimit};
+use rustix::buffer::spare_capacity;
 use rustix::io::Errno;
 use std::fs::{File, Metadata};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
@@ -46,19 +47,17 @@ pub fn identity(metadata: &Metadata) -> FileIdentity {
 }
 
 /// Reads `length` bytes, or fewer if the file ends sooner than its size said.
-fn read_known_length(mut file: File, length: usize) -> io::Result<Vec<u8>> {
-    // One more byte leaves room for a last line end.
-    let mut bytes = vec![0; length + 1];
-    let mut filled = 0;
-    while filled < length {
-        match file.read(&mut bytes[filled..length]) {
+fn read_known_length(file: File, length: usize) -> io::Result<Vec<u8>> {
+    // One more byte leaves room for a last line end. Reading into spare capacity saves clearing it first.
+    let mut bytes = Vec::with_capacity(length + 1);
+    while bytes.len() < length {
+        match rustix::io::read(&file, spare_capacity(&mut bytes)) {
             Ok(0) => break,
-            Ok(count) => filled += count,
-            Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
+            Ok(_) | Err(Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
         }
     }
-    bytes.truncate(filled);
+    bytes.truncate(length);
     Ok(bytes)
 }
 

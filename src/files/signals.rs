@@ -20,10 +20,8 @@ struct SignalState {
 
 static STATE: LazyLock<SignalState> = LazyLock::new(|| {
     let state = SignalState::default();
-    let ignored = ignored_signals();
     for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ] {
-        let is_ignored = ignored & (1 << (signal - 1)) != 0;
-        if is_ignored {
+        if is_ignored(signal) {
             continue;
         }
         flag::register_usize(signal, state.pending.clone(), signal as usize)
@@ -33,12 +31,15 @@ static STATE: LazyLock<SignalState> = LazyLock::new(|| {
     state
 });
 
-/// The mask of signals that the parent chose to ignore, as `nohup` does. They must stay ignored.
-fn ignored_signals() -> u64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
-        .unwrap_or(0)
+/// Whether the parent chose to ignore the signal, as `nohup` does. It must stay ignored.
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: zeros make a valid `sigaction`, and without a new action the call only fills in the current one.
+    // The safe way, reading `/proc/self/status`, costs a hundredth of a small unit's time.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut current);
+        current.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// Signals wait until the last of these is dropped.

@@ -132,6 +132,7 @@ impl CommandWord {
 }
 
 /// How `argument` spells `flag`, if it does.
+#[inline]
 fn spelling<'a>(mut argument: &'a [u8], flag: &Flag) -> Option<FlagSpelling<'a>> {
     let name = flag.name.as_bytes();
     // gcc takes its `-print` questions with one dash or two.
