@@ -5,6 +5,8 @@ use limpide_source::{Loc, Names, Symbol};
 macro_rules! token_kinds {
     ($($punctuator:ident $spelling:literal)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        // As wide as leaves a token without padding, which would be copied as a field of its own.
+        #[repr(u16)]
         pub enum TokenKind {
             /// Keywords too. Universal character names are already UTF-8.
             Identifier,
@@ -49,7 +51,7 @@ token_kinds! {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct TokenFlags: u8 {
+    pub struct TokenFlags: u16 {
         /// White space or a comment comes before the token.
         const SPACE = 1;
         /// The token is the first of its line.

@@ -1,6 +1,7 @@
 //! What the `-g` flags ask for, and what each version of DWARF allows.
 
 use gimli::{DwAt, DwOp};
+use limpide_source::with_mapped_prefix;
 use serde::{Deserialize, Serialize};
 
 /// How much is described.
@@ -52,11 +53,7 @@ const EXTENSION: u16 = u16::MAX;
 impl DwarfOptions {
     /// A path as the object file should record it. The format has no way to write an empty one, or a zero byte.
     pub fn recorded_path(&self, path: &str) -> String {
-        let mapped = self.prefix_map.iter().rev().find_map(|(old, new)| {
-            let rest = path.strip_prefix(old)?;
-            Some(format!("{new}{rest}"))
-        });
-        let path = mapped.as_deref().unwrap_or(path).replace('\0', "");
+        let path = with_mapped_prefix(path, &self.prefix_map).replace('\0', "");
         if path.is_empty() { ".".into() } else { path }
     }
 

@@ -74,6 +74,16 @@ pub fn path_from_bytes(bytes: &[u8]) -> &Path {
     Path::new(name)
 }
 
+/// A path after `-ffile-prefix-map` and its like. Of the pairs of an old and a new prefix, the last that applies wins.
+pub fn with_mapped_prefix(path: &str, prefix_map: &[(String, String)]) -> String {
+    for (old, new) in prefix_map.iter().rev() {
+        if let Some(rest) = path.strip_prefix(old) {
+            return format!("{new}{rest}");
+        }
+    }
+    path.to_owned()
+}
+
 /// Files that are held in memory. A folder exists if a file lies in it, and the working folder is the root.
 #[derive(Clone, Debug, Default)]
 pub struct MemoryFiles {

@@ -15,6 +15,7 @@ mod warnings;
 pub use diagnostic::{Diagnostic, Edit, Fix, Note, Severity, Stage};
 pub use files::{
     FileContents, FileIdentity, FileStatus, FileSystem, MemoryFiles, ReadLimit, path_from_bytes,
+    with_mapped_prefix,
 };
 pub use loc::Loc;
 pub use names::{Names, Symbol};

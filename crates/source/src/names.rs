@@ -13,7 +13,8 @@ crate::serialize_indices!(Symbol);
 
 /// How many bytes of a name are kept in its entry.
 const HEAD: usize = 16;
-const FIRST_SLOTS: usize = 1 << 12;
+/// A unit that includes a few headers of the C library has about this many names.
+const USUAL_NAMES: usize = 1 << 12;
 
 #[derive(Clone, Copy)]
 struct NameEntry {
@@ -36,9 +37,9 @@ pub struct Names {
 impl Default for Names {
     fn default() -> Names {
         Names {
-            entries: Vec::with_capacity(FIRST_SLOTS / 2),
-            long: Vec::new(),
-            slots: vec![0; FIRST_SLOTS],
+            entries: Vec::with_capacity(USUAL_NAMES),
+            long: Vec::with_capacity(4 * USUAL_NAMES),
+            slots: vec![0; 4 * USUAL_NAMES],
         }
     }
 }
@@ -49,49 +50,52 @@ impl Names {
     }
 
     fn intern_bytes(&mut self, name: &[u8]) -> Symbol {
-        let mut head = [0; HEAD];
-        let length = name.len().min(HEAD);
-        head[..length].copy_from_slice(&name[..length]);
+        let head = name.first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; HEAD];
+            padded[..name.len()].copy_from_slice(name);
+            padded
+        });
         self.find_or_add(u128::from_le_bytes(head), name)
     }
 
     /// Interns the first `length` bytes of `text`. Faster than [`Self::intern`], since it may read past them.
     #[inline(always)]
     pub fn intern_prefix(&mut self, text: &[u8], length: usize) -> Symbol {
-        /// For each length, the bits of that many first bytes.
-        static MASKS: [u128; HEAD + 1] = {
-            let mut masks = [0; HEAD + 1];
-            let mut length = 1;
-            while length <= HEAD {
-                masks[length] = masks[length - 1] << 8 | 0xFF;
-                length += 1;
-            }
-            masks
-        };
         match text.first_chunk() {
-            Some(&head) => self.find_or_add(
-                u128::from_le_bytes(head) & MASKS[length.min(HEAD)],
-                &text[..length],
-            ),
+            Some(block) => self.find_or_add(first_bytes(block, length.min(HEAD)), &text[..length]),
             None => self.intern_bytes(&text[..length]),
         }
     }
 
+    /// The name that the first `length` bytes of `block` spell, if it has been interned.
+    #[inline(always)]
+    pub fn find_short(&self, block: &[u8; HEAD], length: usize) -> Option<Symbol> {
+        self.probe(first_bytes(block, length), &block[..length])
+            .ok()
+    }
+
     #[inline(always)]
     fn find_or_add(&mut self, head: u128, name: &[u8]) -> Symbol {
+        match self.probe(head, name) {
+            Ok(symbol) => symbol,
+            Err(slot) => self.add(slot, head, name),
+        }
+    }
+
+    /// The name's symbol, or else the free slot for it.
+    #[inline(always)]
+    fn probe(&self, head: u128, name: &[u8]) -> Result<Symbol, usize> {
         let mut slot = hash(head, name);
         loop {
             slot &= self.slots.len() - 1;
             // An empty slot wraps to an index past every entry, so the bounds check finds it too.
             let index = self.slots[slot].wrapping_sub(1);
-            let Some(entry) = self.entries.get(index as usize) else {
-                return self.add(slot, head, name);
-            };
+            let entry = self.entries.get(index as usize).ok_or(slot)?;
             if u128::from_le_bytes(entry.head) == head
                 && entry.length as usize == name.len()
                 && (name.len() <= HEAD || self.text_of(entry) == name)
             {
-                return Symbol::from_raw_unchecked(index);
+                return Ok(Symbol::from_raw_unchecked(index));
             }
             slot += 1;
         }
@@ -148,6 +152,21 @@ impl Names {
     }
 }
 
+/// The first `length` bytes of `block` as a number.
+#[inline(always)]
+fn first_bytes(block: &[u8; HEAD], length: usize) -> u128 {
+    static MASKS: [u128; HEAD + 1] = {
+        let mut masks = [0; HEAD + 1];
+        let mut length = 1;
+        while length <= HEAD {
+            masks[length] = masks[length - 1] << 8 | 0xFF;
+            length += 1;
+        }
+        masks
+    };
+    u128::from_le_bytes(*block) & MASKS[length]
+}
+
 #[inline(always)]
 fn hash(head: u128, name: &[u8]) -> usize {
     // Each step multiplies the two halves of sixteen bytes, and folds the product. The constants are digits of pi.
@@ -165,7 +184,7 @@ fn hash(head: u128, name: &[u8]) -> usize {
         state = mix(state, u128::from_le_bytes(last));
         rest = before;
     }
-    (state ^ state >> 32) as usize
+    state as usize
 }
 
 #[cfg(test)]

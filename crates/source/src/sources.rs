@@ -26,7 +26,7 @@ index_vec::define_index_type! {
 }
 
 /// Counting newlines a block at a time is many times quicker than listing them.
-const BLOCK: usize = 512;
+const BLOCK: usize = 2048;
 const FIRST_EXPANSION: u32 = 1 << 31;
 /// Past this many, expansions are no longer recorded, which bounds their memory.
 const MAX_EXPANSIONS: usize = 1 << 22;

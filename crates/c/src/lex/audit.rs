@@ -65,7 +65,7 @@ impl Lexer {
         let mut audit = TextAudit {
             text,
             start: self.start,
-            comments: diagnostics.is_enabled(Warning::Comment),
+            comments: diagnostics.is_enabled(Warning::Comment) && may_have_doubtful_comment(text),
             trigraphs: diagnostics.is_enabled(Warning::Trigraphs) && has_trigraph(text),
             bidi: diagnostics.value(Warning::BidiChars),
             normalized: diagnostics.value(Warning::Normalized),
@@ -119,6 +119,30 @@ impl Lexer {
         }
         audit.check(code..self.text.len(), TextKind::Code);
     }
+}
+
+/// Whether a `/*` follows another before any `*/`, or a line with `//` ends with a splice. Literals may mislead it.
+fn may_have_doubtful_comment(text: &[u8]) -> bool {
+    let mut last_opener = None;
+    let mut checked_to = 0;
+    for slash in memchr::memchr_iter(b'/', text) {
+        if last_opener.is_some_and(|opener| slash > opener + 2) && text[slash - 1] == b'*' {
+            last_opener = None;
+        }
+        match text[slash + 1] {
+            b'\\' => return true,
+            b'*' if last_opener.is_some() => return true,
+            b'*' => last_opener = Some(slash),
+            b'/' if slash >= checked_to => {
+                checked_to = block::find(text, slash, &[(b'\n', b'\n')]);
+                if splice::ending_at(text, checked_to).is_some() {
+                    return true;
+                }
+            }
+            _ => {}
+        }
+    }
+    false
 }
 
 fn has_trigraph(text: &[u8]) -> bool {

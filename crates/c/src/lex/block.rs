@@ -1,7 +1,7 @@
 //! Tests on sixteen bytes at once. Names and runs of blanks are short and of unpredictable length, so finding their
 //! ends without a branch for each byte is most of the lexer's speed.
 
-const WIDTH: usize = 16;
+pub const WIDTH: usize = 16;
 
 /// Inclusive ranges of ASCII bytes.
 pub type ByteSet = &'static [(u8, u8)];
@@ -16,6 +16,13 @@ pub fn find(text: &[u8], from: usize, set: ByteSet) -> usize {
 #[inline(always)]
 pub fn skip(text: &[u8], from: usize, set: ByteSet) -> usize {
     search(text, from, set, false)
+}
+
+/// The index of the first byte of `block` that is not in `set`.
+#[inline(always)]
+pub fn first_outside(block: &[u8; WIDTH], set: ByteSet) -> Option<usize> {
+    let others = !members(block, set);
+    (others != 0).then(|| others.trailing_zeros() as usize)
 }
 
 #[inline(always)]

@@ -8,14 +8,16 @@
 //! numbers are not yet checked. White space and comments leave only flags on the next token.
 //!
 //! Read `Lexer::next_in_general` first: it passes blanks and comments with `peek`, and finds the token's end with
-//! [`scan::token`]. `next_inlined` is a shortcut for plain names and punctuators, which most tokens are.
+//! [`scan::token`]. Most tokens take the [`shortcut`] instead.
 //!
 //! Text always ends with `\n`, so a scan may look one byte past anything else. Linear, with no allocation but for new
 //! names.
 
 mod audit;
 mod block;
+mod definition;
 mod scan;
+mod shortcut;
 mod splice;
 pub mod unicode;
 
@@ -24,6 +26,7 @@ pub use splice::replace_trigraphs;
 use crate::token::{Token, TokenFlags, TokenKind};
 use block::ByteSet;
 use limpide_source::{Loc, Names, Text};
+use shortcut::Shortcut;
 
 const INDENT: ByteSet = &[(b' ', b' '), (b'\t', b'\t')];
 const NEW_LINE: TokenFlags = TokenFlags::LINE_START.union(TokenFlags::SPACE);
@@ -39,41 +42,6 @@ pub struct Rules {
     /// Digit separators and `u8` characters.
     pub c23: bool,
 }
-
-/// What the first byte says of a token.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum ByteClass {
-    Letter,
-    /// A punctuator that no other starts with.
-    Single,
-    /// The start of a punctuator that is never a digraph, a comment or a number.
-    Operator,
-    Newline,
-    /// It may extend the name before it.
-    Extender,
-    Other,
-}
-
-static BYTE_CLASSES: [ByteClass; 256] = {
-    let mut table = [ByteClass::Other; 256];
-    let mut byte = 0;
-    while byte < table.len() {
-        table[byte] = match byte as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => ByteClass::Letter,
-            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' | b'?' | b'~' => {
-                ByteClass::Single
-            }
-            b'-' | b'+' | b'&' | b'|' | b'=' | b'!' | b'*' | b'^' | b'>' | b'#' => {
-                ByteClass::Operator
-            }
-            b'\n' => ByteClass::Newline,
-            b'"' | b'\'' | b'$' | b'\\' | 0x80.. => ByteClass::Extender,
-            _ => ByteClass::Other,
-        };
-        byte += 1;
-    }
-    table
-};
 
 /// A token that has been passed, by where its spelling is.
 enum PassedToken {
@@ -154,72 +122,96 @@ impl Lexer {
 
     /// The next token; `End` for ever at the end of the text or of the directive.
     pub fn next(&mut self, names: &mut Names) -> Token {
-        self.next_inlined(names)
+        match self.with_shortcut(|shortcut| shortcut.next(names)) {
+            Some(token) => token,
+            None => self.next_in_general(names),
+        }
     }
 
-    /// As [`Lexer::next`]. Each `break` leaves an unusual token to the general way.
+    /// Hands tokens to `take` until it refuses one, and returns that one, or `End`.
     #[inline(always)]
-    pub fn next_inlined(&mut self, names: &mut Names) -> Token {
-        let text = &*self.text;
-        let mut position = self.position;
-        let mut flags = std::mem::take(&mut self.flags);
-        while let Some(&first) = text.get(position) {
-            // One space or none is as likely as not, so it is passed without a branch.
-            let space = first == b' ';
-            position += usize::from(space);
-            flags |= TokenFlags::from_bits_retain(u8::from(space) * TokenFlags::SPACE.bits());
-            let byte = usize::from(text[position]);
-            let at = self.start.plus(position);
-            match BYTE_CLASSES[byte] {
-                ByteClass::Letter => {
-                    let end = block::skip(text, position, scan::NAME);
-                    if BYTE_CLASSES[usize::from(text[end])] == ByteClass::Extender {
-                        break;
+    pub fn read_while(&mut self, names: &mut Names, mut take: impl FnMut(Token) -> bool) -> Token {
+        loop {
+            let refused = self.with_shortcut(
+                #[inline(always)]
+                |shortcut| loop {
+                    let token = shortcut.next(names)?;
+                    if !take(token) {
+                        return Some(token);
                     }
-                    self.position = end;
-                    let text = names.intern_prefix(&text[position..], end - position);
-                    return Token {
-                        kind: TokenKind::Identifier,
-                        flags,
-                        text,
-                        at,
-                    };
-                }
-                ByteClass::Single => {
-                    self.position = position + 1;
-                    return Token {
-                        flags,
-                        ..Token::bare(scan::SINGLE[byte], at)
-                    };
-                }
-                ByteClass::Operator => {
-                    let (kind, length) = scan::punctuator(&text[position..]);
-                    if text[position + length] == b'\\' {
-                        break;
-                    }
-                    self.position = position + length;
-                    return Token {
-                        flags,
-                        ..Token::bare(kind, at)
-                    };
-                }
-                ByteClass::Newline if !self.in_directive => {
-                    flags = NEW_LINE;
-                    position = block::skip(text, position + 1, INDENT);
-                }
-                _ => break,
+                },
+            );
+            if let Some(token) = refused {
+                return token;
+            }
+            let token = self.next_in_general(names);
+            if token.kind == TokenKind::End || !take(token) {
+                return token;
             }
         }
-        self.position = position;
-        self.flags = flags;
-        self.next_in_general(names)
     }
 
+    #[inline(always)]
+    fn with_shortcut<T>(&mut self, read: impl FnOnce(&mut Shortcut) -> T) -> T {
+        let mut shortcut = Shortcut {
+            text: &self.text,
+            position: self.position,
+            start: self.start,
+            flags: self.flags,
+            in_directive: self.in_directive,
+        };
+        let result = read(&mut shortcut);
+        self.position = shortcut.position;
+        self.flags = shortcut.flags;
+        result
+    }
+
+    #[inline(never)]
     fn next_in_general(&mut self, names: &mut Names) -> Token {
         if self.peek().is_none() {
             let last = self.position.min(self.text.len() - 1);
             return Token::bare(TokenKind::End, self.start.plus(last));
         }
+        let rest = &self.text[self.position..];
+        let Some((kind, length)) = shortcut::word(rest) else {
+            return self.scan_token(names);
+        };
+        let token = Token {
+            kind,
+            flags: std::mem::take(&mut self.flags),
+            text: names.intern_prefix(rest, length),
+            at: self.here(),
+        };
+        self.position += length;
+        token
+    }
+
+    /// The `#` that comes next, if it plainly starts a directive.
+    #[inline]
+    pub fn directive_start(&mut self) -> Option<Token> {
+        if self.peek()? != b'#' || !self.flags.contains(TokenFlags::LINE_START) {
+            return None;
+        }
+        self.lone_hash()
+    }
+
+    /// Passes the `#` that is here, unless it may be the start of `##`.
+    #[inline]
+    fn lone_hash(&mut self) -> Option<Token> {
+        if matches!(self.text[self.position + 1], b'#' | b'\\') {
+            return None;
+        }
+        let hash = Token {
+            flags: std::mem::take(&mut self.flags),
+            ..Token::bare(TokenKind::Hash, self.here())
+        };
+        self.position += 1;
+        Some(hash)
+    }
+
+    /// The token that starts here, whatever it is.
+    #[inline(never)]
+    fn scan_token(&mut self, names: &mut Names) -> Token {
         let start = self.position;
         let at = self.here();
         let mut token = match self.pass_token() {
@@ -251,8 +243,16 @@ impl Lexer {
     }
 
     /// Moves to the next token and returns its first byte; `None` at the end of the text or of the directive.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
+        match *self.text.get(self.position)? {
+            b'\n' if self.in_directive => None,
+            ..=b' ' | b'/' | b'\\' => self.peek_past_blanks(),
+            byte => Some(byte),
+        }
+    }
+
+    fn peek_past_blanks(&mut self) -> Option<u8> {
         loop {
             let text = &*self.text;
             match *text.get(self.position)? {
@@ -315,7 +315,15 @@ impl Lexer {
     }
 
     /// Moves to the end of the directive without making tokens.
+    #[inline]
     pub fn skip_line(&mut self) {
+        if self.text.get(self.position) != Some(&b'\n') {
+            self.skip_tokens_of_line();
+        }
+    }
+
+    #[inline(never)]
+    fn skip_tokens_of_line(&mut self) {
         const STOPS: ByteSet = &[
             (b'\n', b'\n'),
             (b'/', b'/'),
@@ -334,9 +342,14 @@ impl Lexer {
                 b'\'' if self.rules.c23 => {}
                 _ => self.position = stop,
             }
-            while self.peek().is_some() && self.position <= stop {
-                self.pass_token();
-            }
+            self.pass_tokens_up_to(stop);
+        }
+    }
+
+    #[inline(never)]
+    fn pass_tokens_up_to(&mut self, last: usize) {
+        while self.peek().is_some() && self.position <= last {
+            self.pass_token();
         }
     }
 
@@ -349,12 +362,10 @@ impl Lexer {
             }
             self.position = block::skip(&self.text, self.position + 1, INDENT);
             // The digraph for `#` is `%:`.
-            if !matches!(self.peek(), Some(b'#' | b'%')) {
-                continue;
-            }
-            let first = self.next(names);
-            if first.kind == TokenKind::Hash {
-                return true;
+            match self.peek() {
+                Some(b'#') if self.lone_hash().is_some() => return true,
+                Some(b'#' | b'%') if self.next(names).kind == TokenKind::Hash => return true,
+                _ => {}
             }
         }
     }
@@ -364,17 +375,21 @@ impl Lexer {
         let open = self.peek().filter(|byte| matches!(byte, b'<' | b'"'))?;
         let close = if open == b'<' { b'>' } else { open };
         let mut name = Vec::with_capacity(64);
-        name.push(open);
         let mut at = self.position;
         loop {
-            at = splice::skip(&self.text, at + 1);
-            let byte = *self.text.get(at).filter(|&&byte| byte != b'\n')?;
-            name.push(byte);
-            if byte == close {
-                self.position = at + 1;
-                return Some(name);
+            let rest = self.text.get(at + 1..)?;
+            let end = at + 1 + memchr::memchr3(close, b'\\', b'\n', rest)?;
+            name.extend_from_slice(&self.text[at..end]);
+            at = splice::skip(&self.text, end);
+            match *self.text.get(at)? {
+                b'\n' => return None,
+                byte if byte == close => break,
+                _ => {}
             }
         }
+        name.push(close);
+        self.position = at + 1;
+        Some(name)
     }
 }
 
@@ -430,11 +445,19 @@ fn make_token(kind: TokenKind, text: &[u8], length: usize, at: Loc, names: &mut 
     token
 }
 
-/// The token that `line`, which ends with `\n`, spells; `None` if it is not exactly one.
-pub fn single_token(line: &[u8], at: Loc, rules: Rules, names: &mut Names) -> Option<Token> {
-    let (kind, length) = scan::token(line, 0, rules);
-    if length + 1 != line.len() || kind == TokenKind::Other {
+/// The token that `spelling` is; `None` if it is not exactly one. Leaves line ends after it.
+pub fn single_token(
+    spelling: &mut Vec<u8>,
+    at: Loc,
+    rules: Rules,
+    names: &mut Names,
+) -> Option<Token> {
+    let length = spelling.len();
+    // The scan needs one line end, and is quicker with a whole block of them.
+    spelling.extend_from_slice(&[b'\n'; block::WIDTH]);
+    let (kind, end) = scan::token(spelling, 0, rules);
+    if end != length || kind == TokenKind::Other {
         return None;
     }
-    Some(make_token(kind, line, length, at, names))
+    Some(make_token(kind, spelling, length, at, names))
 }

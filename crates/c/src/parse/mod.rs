@@ -92,17 +92,7 @@ struct Depths {
 }
 
 impl Parser<'_> {
-    #[inline]
-    fn read(&mut self) -> Token {
-        let token = self.sema.pp.next_token();
-        if token.kind == TokenKind::Pragma {
-            self.read_after_pragma(token)
-        } else {
-            token
-        }
-    }
-
-    #[cold]
+    /// Obeys the pragmas from `token` on, and returns the first token that is none.
     fn read_after_pragma(&mut self, mut token: Token) -> Token {
         while token.kind == TokenKind::Pragma {
             self.sema.obey_pragma(token.at);
@@ -112,13 +102,19 @@ impl Parser<'_> {
     }
 
     /// Moves on by one token, and returns the position of the one passed.
+    #[inline(never)]
     fn advance(&mut self) -> Loc {
         self.passed.add(self.token.kind);
         self.previous = self.token;
-        self.token = match self.ahead.take() {
-            Some(token) => token,
-            None => self.read(),
-        };
+        if let Some(token) = self.ahead {
+            self.token = token;
+            self.ahead = None;
+        } else {
+            self.sema.pp.read_token(&mut self.token);
+            if self.token.kind == TokenKind::Pragma {
+                self.token = self.read_after_pragma(self.token);
+            }
+        }
         self.keyword = self.keyword_of(self.token);
         self.previous.at
     }
@@ -134,7 +130,11 @@ impl Parser<'_> {
 
     /// The token after the current one.
     fn peek(&mut self) -> Token {
-        let token = self.ahead.unwrap_or_else(|| self.read());
+        if let Some(token) = self.ahead {
+            return token;
+        }
+        let first = self.sema.pp.next_token();
+        let token = self.read_after_pragma(first);
         self.ahead = Some(token);
         token
     }

@@ -5,7 +5,7 @@ use super::macros::MacroBody;
 use super::substitute::escape;
 use super::{Preprocessor, calendar};
 use crate::token::{Token, TokenKind};
-use limpide_source::{Loc, Span, Warning};
+use limpide_source::{Loc, Span, Warning, with_mapped_prefix};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuiltinMacro {
@@ -146,7 +146,7 @@ impl Preprocessor {
             .sources
             .position(at)
             .map_or("", |position| self.sources.name(position.file));
-        super::with_mapped_prefix(path, &self.prefix_map)
+        with_mapped_prefix(path, &self.prefix_map)
     }
 
     fn open_operand(&mut self, name: Token) -> Option<()> {

@@ -16,6 +16,7 @@ fn fail<T>(at: Loc, message: impl Into<String>) -> Result<T> {
 
 impl Preprocessor {
     /// Reads the name that a directive is about.
+    #[inline]
     pub(super) fn macro_name(&mut self, directive: &str) -> Option<Token> {
         let name = self.lexer.next(&mut self.names);
         match name.kind {
@@ -39,8 +40,10 @@ impl Preprocessor {
         let Some(name) = self.changeable_name("define") else {
             return;
         };
-        let body = if self.file.is_system {
-            MacroBody::Unread(self.lexer.here())
+        let rest = self.lexer.here();
+        let is_in_header = self.file.header.is_some();
+        let body = if self.file.is_system || is_in_header && self.lexer.skip_valid_definition() {
+            MacroBody::Unread(rest)
         } else {
             let Some(index) = self.read_definition(name.at) else {
                 return;
@@ -185,8 +188,10 @@ impl Preprocessor {
         definition.pieces = Span::new(first, self.macros.pieces.len());
         definition.length = self.lexer.here().0 - name.0 + 1;
         let pieces = &mut self.macros.pieces[first..];
-        definition.is_plain = pieces.iter().all(|piece| piece.role == PieceRole::Plain);
-        if !definition.is_plain {
+        definition.has_operators = pieces
+            .iter()
+            .any(|piece| !matches!(piece.role, PieceRole::Plain | PieceRole::Expanded(_)));
+        if definition.has_operators {
             mark_pasted_parameters(pieces)?;
         }
         for piece in pieces {
@@ -253,12 +258,28 @@ impl Preprocessor {
         }
     }
 
-    fn parameter_index(&self, definition: &MacroDefinition, name: Symbol) -> Option<u16> {
+    /// Adds pieces as far as they are plain tokens and parameters, and returns the token after them.
+    #[inline(never)]
+    fn parse_simple_pieces(&mut self, definition: &MacroDefinition) -> Token {
         let parameters = &self.macros.parameters[definition.parameters.range()];
-        parameters
-            .iter()
-            .position(|&parameter| parameter == name)
-            .map(|index| index as u16)
+        let variadic_words = [self.words.va_args, self.words.va_opt];
+        let pieces = &mut self.macros.pieces;
+        self.lexer.read_while(
+            &mut self.names,
+            #[inline(always)]
+            |token| {
+                let role = match token.kind {
+                    TokenKind::Hash | TokenKind::HashHash => return false,
+                    TokenKind::Identifier if variadic_words.contains(&token.text) => return false,
+                    TokenKind::Identifier => {
+                        parameter_role(parameters, token.text).unwrap_or(PieceRole::Plain)
+                    }
+                    _ => PieceRole::Plain,
+                };
+                pieces.push(BodyPiece { token, role });
+                true
+            },
+        )
     }
 
     fn parse_pieces(&mut self, mut token: Token, definition: &MacroDefinition) -> Result<()> {
@@ -311,7 +332,11 @@ impl Preprocessor {
                 _ => {}
             }
             self.macros.pieces.push(BodyPiece { token, role });
-            token = self.lexer.next(&mut self.names);
+            token = if optional_depth == 0 && hash.is_none() {
+                self.parse_simple_pieces(definition)
+            } else {
+                self.lexer.next(&mut self.names)
+            };
             if matches!(role, PieceRole::OptionalStart { .. }) {
                 // As in gcc, only the space before `__VA_OPT__` counts, not that after its parenthesis.
                 token.flags.remove(TokenFlags::SPACE);
@@ -325,8 +350,9 @@ impl Preprocessor {
         definition: &MacroDefinition,
         optional_depth: &mut u32,
     ) -> Result<PieceRole> {
-        if let Some(index) = self.parameter_index(definition, name.text) {
-            return Ok(PieceRole::Expanded(index));
+        let parameters = &self.macros.parameters[definition.parameters.range()];
+        if let Some(role) = parameter_role(parameters, name.text) {
+            return Ok(role);
         }
         if name.text == self.words.va_opt && definition.is_variadic {
             if *optional_depth > 0 {
@@ -347,6 +373,12 @@ impl Preprocessor {
         }
         Ok(PieceRole::Plain)
     }
+}
+
+#[inline]
+fn parameter_role(parameters: &[Symbol], name: Symbol) -> Option<PieceRole> {
+    let index = parameters.iter().position(|&parameter| parameter == name)?;
+    Some(PieceRole::Expanded(index as u16))
 }
 
 /// Checks that each `##` has two operands, and keeps those that are parameters from being expanded.

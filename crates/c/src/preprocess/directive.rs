@@ -5,7 +5,7 @@ use super::include::SearchStart;
 use super::substitute::spell;
 use super::{InputKind, Preprocessor, Standard, literal};
 use crate::token::{Token, TokenKind};
-use limpide_source::Warning;
+use limpide_source::{Names, Symbol, Warning};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Directive {
@@ -25,33 +25,71 @@ pub enum Directive {
     Ident,
 }
 
+const DIRECTIVES: [(&str, Directive); 19] = [
+    ("define", Directive::Define),
+    ("undef", Directive::Undef),
+    ("if", Directive::If(ConditionKind::Expression)),
+    ("ifdef", Directive::If(ConditionKind::Defined)),
+    ("ifndef", Directive::If(ConditionKind::Undefined)),
+    ("elif", Directive::Elif(ConditionKind::Expression)),
+    ("elifdef", Directive::Elif(ConditionKind::Defined)),
+    ("elifndef", Directive::Elif(ConditionKind::Undefined)),
+    ("else", Directive::Else),
+    ("endif", Directive::Endif),
+    ("include", Directive::Include),
+    ("include_next", Directive::IncludeNext),
+    ("embed", Directive::Embed),
+    ("line", Directive::Line),
+    ("error", Directive::Error),
+    ("warning", Directive::Warning),
+    ("pragma", Directive::Pragma),
+    ("ident", Directive::Ident),
+    ("sccs", Directive::Ident),
+];
+
+/// The names that directives look for.
+pub struct DirectiveWords {
+    /// By the index of the name.
+    directives: Vec<Option<Directive>>,
+    pub defined: Symbol,
+    pub va_args: Symbol,
+    pub va_opt: Symbol,
+}
+
+impl DirectiveWords {
+    pub fn new(names: &mut Names) -> DirectiveWords {
+        let mut directives = Vec::new();
+        for (word, directive) in DIRECTIVES {
+            let index = names.intern(word).index();
+            directives.resize(directives.len().max(index + 1), None);
+            directives[index] = Some(directive);
+        }
+        DirectiveWords {
+            directives,
+            defined: names.intern("defined"),
+            va_args: names.intern("__VA_ARGS__"),
+            va_opt: names.intern("__VA_OPT__"),
+        }
+    }
+}
+
 impl Preprocessor {
     #[inline]
     pub(super) fn directive_named(&self, name: Token) -> Option<Directive> {
         if name.kind != TokenKind::Identifier {
             return None;
         }
-        Some(match self.names.bytes(name.text) {
-            b"define" => Directive::Define,
-            b"undef" => Directive::Undef,
-            b"if" => Directive::If(ConditionKind::Expression),
-            b"ifdef" => Directive::If(ConditionKind::Defined),
-            b"ifndef" => Directive::If(ConditionKind::Undefined),
-            b"elif" => Directive::Elif(ConditionKind::Expression),
-            b"elifdef" => Directive::Elif(ConditionKind::Defined),
-            b"elifndef" => Directive::Elif(ConditionKind::Undefined),
-            b"else" => Directive::Else,
-            b"endif" => Directive::Endif,
-            b"include" => Directive::Include,
-            b"include_next" => Directive::IncludeNext,
-            b"embed" => Directive::Embed,
-            b"line" => Directive::Line,
-            b"error" => Directive::Error,
-            b"warning" => Directive::Warning,
-            b"pragma" => Directive::Pragma,
-            b"ident" | b"sccs" => Directive::Ident,
-            _ => return None,
-        })
+        *self.words.directives.get(name.text.index())?
+    }
+
+    /// Obeys the directive that starts with `hash`, and those that come right after it.
+    pub(super) fn directives(&mut self, hash: Token) {
+        self.directive(hash);
+        while self.expander.pending.is_empty()
+            && let Some(hash) = self.lexer.directive_start()
+        {
+            self.directive(hash);
+        }
     }
 
     /// Obeys the directive that starts with `hash`. It may leave tokens pending, or enter a file.

@@ -96,7 +96,10 @@ impl Preprocessor {
     /// Whether the last token was the comma after the first byte of a large resource.
     #[inline]
     pub(crate) fn offers_bytes(&mut self) -> bool {
-        self.remainder.is_some() && self.top_pending().is_none() && self.lexer.peek().is_none()
+        self.remainder.is_some()
+            && !self.run.has_tokens()
+            && self.top_pending().is_none()
+            && self.lexer.peek().is_none()
     }
 
     /// The resource on offer. Of its bytes, only the first and the last come as tokens.

@@ -1,4 +1,4 @@
-//! Macro expansion (C17 6.10.3): finding calls, collecting their arguments and rescanning.
+//! Macro expansion (C17 6.10.3): finding calls, replacing them and rescanning.
 //!
 //! A call is replaced by the macro's body, which is then scanned again for calls. A macro never expands inside its own
 //! expansion. Tokens still to be rescanned wait on one stack; under each expansion lies a *marker*, and the macro is
@@ -23,47 +23,22 @@
 //! macro and one for a token. Each token is copied a constant number of times for each macro call that it passes
 //! through, and budgets bound what one call in the source may cost.
 
+use super::Preprocessor;
+use super::arguments::MacroArgument;
 use super::macros::{BodyPiece, MacroBody, MacroDefinition, MacroId, PieceRole};
-use super::{Preprocessor, Standard};
 use crate::token::{Token, TokenFlags, TokenKind};
-use limpide_source::{Diagnostic, Loc, Span, Stage, Warning};
+use limpide_source::{Loc, Span};
 use std::num::NonZeroU32;
 use std::ops::Range;
 
 /// How deep macro calls may nest in each other's arguments.
 const MAX_NESTING: u32 = 1000;
 /// How many tokens one macro call in the source may produce, or hold at a time.
-const MAX_TOKENS: usize = 1 << 23;
+pub const MAX_TOKENS: usize = 1 << 23;
 /// How many tokens and bytes it may copy on the way.
 const MAX_WORK: usize = 1 << 27;
 
 const BLANKS: TokenFlags = TokenFlags::SPACE.union(TokenFlags::LINE_START);
-
-/// An argument's tokens in [`Expander::held`].
-#[derive(Clone, Copy)]
-pub struct MacroArgument {
-    pub written: Span,
-    /// `None` while it names a macro and has not been expanded.
-    pub expanded: Option<Span>,
-}
-
-impl MacroArgument {
-    /// Neighbouring arguments as one, with the commas between them.
-    fn joined(arguments: &[MacroArgument]) -> MacroArgument {
-        let written = match (arguments.first(), arguments.last()) {
-            (Some(first), Some(last)) => Span {
-                start: first.written.start,
-                end: last.written.end,
-            },
-            _ => Span::default(),
-        };
-        let names_macro = arguments.iter().any(|argument| argument.expanded.is_none());
-        MacroArgument {
-            written,
-            expanded: if names_macro { None } else { Some(written) },
-        }
-    }
-}
 
 /// A macro call whose arguments have been collected.
 #[derive(Clone, Copy)]
@@ -73,20 +48,24 @@ pub struct MacroCall {
     pub first_argument: usize,
     /// Whether the variable arguments were left out, comma and all.
     pub omits_variadic: bool,
-    at: Loc,
-    /// Where the expansion's positions start, unless there was no room to record it.
-    base: Option<Loc>,
+    pub placement: Placement,
 }
 
-impl MacroCall {
-    /// A piece's token, placed in this expansion.
-    #[inline]
-    pub fn place(&self, piece: &BodyPiece) -> Token {
-        let at = match self.base {
-            Some(base) => base.plus(piece.token.at.0 as usize),
-            None => self.at,
-        };
-        Token { at, ..piece.token }
+/// Gives the tokens of one expansion their positions.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    base: Loc,
+    /// 1, or 0 if there was no room to record the expansion: then every token is at the call.
+    scale: u32,
+}
+
+impl Placement {
+    #[inline(always)]
+    pub fn place(self, piece: &BodyPiece) -> Token {
+        Token {
+            at: Loc(self.base.0 + piece.token.at.0 * self.scale),
+            ..piece.token
+        }
     }
 }
 
@@ -115,11 +94,19 @@ pub struct Expander {
 impl Expander {
     /// `close` is the `)` of a call.
     #[inline]
-    fn note_call(&mut self, close: Loc) {
+    pub fn note_call(&mut self, close: Loc) {
         if self.pending.is_empty() {
             self.recent_calls.swap(0, 1);
             self.recent_calls[0] = self.origin..close;
         }
+    }
+
+    /// Moves so many tokens from the top of the stack to the held ones.
+    #[inline(always)]
+    pub fn hold_pending(&mut self, count: usize) {
+        let rest = self.pending.len() - count;
+        self.held.extend(self.pending[rest..].iter().rev());
+        self.pending.truncate(rest);
     }
 
     /// Starts counting anew for the token at `at`, unless it is part of an expansion.
@@ -172,7 +159,7 @@ impl Preprocessor {
     }
 
     #[inline(always)]
-    fn take_pending(&mut self) -> Option<Token> {
+    pub(super) fn take_pending(&mut self) -> Option<Token> {
         let token = self.top_pending()?;
         if token.kind != TokenKind::End {
             self.expander.pending.pop();
@@ -180,12 +167,18 @@ impl Preprocessor {
         Some(token)
     }
 
+    #[inline(always)]
     fn unexpanded_from_file(&mut self) -> Token {
-        loop {
-            let token = self.lexer.next_inlined(&mut self.names);
-            if !starts_directive(token) {
-                return token;
-            }
+        let token = self.lexer.next(&mut self.names);
+        if starts_directive(token) {
+            return self.unexpanded_after_directives(token);
+        }
+        token
+    }
+
+    #[inline(never)]
+    pub(super) fn unexpanded_after_directives(&mut self, mut token: Token) -> Token {
+        while starts_directive(token) {
             if self.expander.is_in_arguments {
                 self.extension(None, token.at, "a directive among the arguments of a macro");
             }
@@ -193,7 +186,9 @@ impl Preprocessor {
             if let Some(token) = self.take_pending() {
                 return token;
             }
+            token = self.lexer.next(&mut self.names);
         }
+        token
     }
 
     /// The next token after macro expansion; it ends like [`Self::unexpanded`].
@@ -203,9 +198,9 @@ impl Preprocessor {
     }
 
     /// The first token of what the input that starts with `token` expands to.
-    #[inline]
+    #[inline(always)]
     pub(super) fn expand_from(&mut self, mut token: Token) -> Token {
-        while let Some(id) = self.callable(&mut token) {
+        while let Some(id) = self.macros.callable(&mut token) {
             let is_replaced = self.enter_macro(token, id);
             if !is_replaced {
                 break;
@@ -218,20 +213,7 @@ impl Preprocessor {
         token
     }
 
-    /// The macro that `token` may call. Paints the token if that macro is active.
     #[inline]
-    fn callable(&self, token: &mut Token) -> Option<MacroId> {
-        if token.kind != TokenKind::Identifier || token.flags.contains(TokenFlags::PAINTED) {
-            return None;
-        }
-        let id = self.macros.find(token.text)?;
-        if self.macros[id].is_active {
-            token.flags |= TokenFlags::PAINTED;
-            return None;
-        }
-        Some(id)
-    }
-
     pub(super) fn next_is_parenthesis(&mut self) -> bool {
         match self.top_pending() {
             Some(token) => token.kind == TokenKind::LeftParen,
@@ -240,6 +222,7 @@ impl Preprocessor {
     }
 
     /// Replaces the call that starts with `name` by its expansion. Returns false if it is no call.
+    #[inline(never)]
     fn enter_macro(&mut self, name: Token, id: MacroId) -> bool {
         self.expander.renew_budget(name.at);
         let Some(definition) = self.definition(id) else {
@@ -248,6 +231,26 @@ impl Preprocessor {
             };
             return self.expand_builtin(name, builtin);
         };
+        if definition.is_function || definition.has_operators {
+            return self.enter_call(&name, id, &definition);
+        }
+        self.macros[id].is_used = true;
+        if !definition.pieces.is_empty() {
+            let placement = self.record_expansion(name.at, id, &definition);
+            let before = self.expander.pending.len();
+            let pieces = self.macros.pieces[definition.pieces.range()].iter();
+            self.expander.pending.push(marker(Some(id)));
+            self.expander
+                .pending
+                .extend(pieces.rev().map(|piece| placement.place(piece)));
+            self.activate(id, before);
+        }
+        true
+    }
+
+    /// Like [`Self::enter_macro`], for a macro whose replacement is more than a copy of its body.
+    #[inline(never)]
+    fn enter_call(&mut self, name: &Token, id: MacroId, definition: &MacroDefinition) -> bool {
         if definition.is_function && !self.next_is_parenthesis() {
             return false;
         }
@@ -255,47 +258,55 @@ impl Preprocessor {
         let held = self.expander.held.len();
         let first_argument = self.expander.arguments.len();
         let mut call = MacroCall {
-            definition,
+            definition: *definition,
             first_argument,
             omits_variadic: false,
-            at: name.at,
-            base: None,
+            placement: Placement {
+                base: name.at,
+                scale: 0,
+            },
         };
         let mut is_valid = true;
         if definition.is_function {
             self.expander.is_in_arguments = true;
-            is_valid = self.collect_arguments(name) && self.fit_arguments(name, id, &mut call);
+            is_valid = self.collect_arguments(name) && self.fit_arguments(*name, id, &mut call);
             self.expander.is_in_arguments = false;
         }
         if is_valid && !definition.pieces.is_empty() {
-            call.base = self
-                .sources
-                .expand(self.macros[id].at, definition.length, name.at);
-            self.push_expansion(id, &call);
+            call.placement = self.record_expansion(name.at, id, definition);
+            let before = self.expander.pending.len();
+            self.expand_arguments(&call);
+            self.expander.pending.push(marker(Some(id)));
+            self.substitute(&call);
+            self.activate(id, before);
         }
         self.expander.held.truncate(held);
         self.expander.arguments.truncate(first_argument);
         is_valid
     }
 
-    #[inline]
-    fn push_expansion(&mut self, id: MacroId, call: &MacroCall) {
-        let before = self.expander.pending.len();
-        if call.definition.is_plain {
-            let pieces = &self.macros.pieces[call.definition.pieces.range()];
-            self.expander.pending.push(marker(Some(id)));
-            self.expander
-                .pending
-                .extend(pieces.iter().rev().map(|piece| call.place(piece)));
-        } else {
-            self.expand_arguments(call);
-            self.substitute(call);
-            let Expander {
-                pending, output, ..
-            } = &mut self.expander;
-            pending.push(marker(Some(id)));
-            pending.extend(output.iter().rev());
+    #[inline(always)]
+    fn record_expansion(
+        &mut self,
+        call: Loc,
+        id: MacroId,
+        definition: &MacroDefinition,
+    ) -> Placement {
+        match self
+            .sources
+            .expand(self.macros[id].at, definition.length, call)
+        {
+            Some(base) => Placement { base, scale: 1 },
+            None => Placement {
+                base: call,
+                scale: 0,
+            },
         }
+    }
+
+    /// The macro's expansion has been pushed on a stack of `before` tokens.
+    #[inline(always)]
+    fn activate(&mut self, id: MacroId, before: usize) {
         self.macros[id].is_active = true;
         self.expander.work += self.expander.pending.len().saturating_sub(before);
         self.check_budget();
@@ -321,102 +332,17 @@ impl Preprocessor {
         self.fatal(self.expander.origin, message);
     }
 
-    /// Reads from `(` to `)`, splitting at each comma outside inner parentheses. Returns whether the `)` came.
-    fn collect_arguments(&mut self, name: Token) -> bool {
-        let _open_parenthesis = self.unexpanded();
-        let mut start = self.expander.held.len();
-        let mut depth = 0u32;
-        // An argument that names no macro is its own expansion.
-        let mut names_macro = false;
-        loop {
-            let mut token = self.unexpanded();
-            if token.flags.contains(TokenFlags::LINE_START) {
-                token.flags = token.flags.difference(TokenFlags::LINE_START) | TokenFlags::SPACE;
-            }
-            match token.kind {
-                TokenKind::Identifier => names_macro |= self.callable(&mut token).is_some(),
-                TokenKind::LeftParen => depth += 1,
-                TokenKind::RightParen | TokenKind::Comma if depth == 0 => {
-                    let written = Span::new(start, self.expander.held.len());
-                    self.expander.arguments.push(MacroArgument {
-                        written,
-                        expanded: (!names_macro).then_some(written),
-                    });
-                    self.expander.work += written.len();
-                    if token.kind == TokenKind::RightParen {
-                        self.expander.note_call(token.at);
-                        return true;
-                    }
-                    // The comma is held too, in case it lies among the variable arguments.
-                    start = self.expander.held.len() + 1;
-                    names_macro = false;
-                }
-                TokenKind::RightParen => depth -= 1,
-                TokenKind::End => {
-                    let text = self.names.text(name.text);
-                    let message = format!("unterminated call of macro '{text}'");
-                    self.error(name.at, message);
-                    return false;
-                }
-                _ => {}
-            }
-            self.expander.held.push(token);
-        }
-    }
-
-    /// Makes the arguments one for each parameter, joining the variable ones. Returns whether their number is right.
-    fn fit_arguments(&mut self, name: Token, id: MacroId, call: &mut MacroCall) -> bool {
-        let arguments = &mut self.expander.arguments;
-        let wanted = call.definition.parameters.len();
-        let given = arguments.len() - call.first_argument;
-        // `f()` has one empty argument, or none.
-        let is_empty = given == 1 && arguments[call.first_argument].written.is_empty();
-        if call.definition.is_variadic && given + 1 >= wanted {
-            let first_variable = call.first_argument + wanted - 1;
-            let variable = &arguments[first_variable..];
-            call.omits_variadic = variable.is_empty() || (is_empty && !self.dialect.strict);
-            let joined = MacroArgument::joined(variable);
-            arguments.truncate(first_variable);
-            arguments.push(joined);
-            if given < wanted
-                && self.diagnostics.is_enabled(Warning::Pedantic)
-                && !self.sources.is_system(self.macros[id].at)
-            {
-                self.extension(
-                    Some(Standard::C23),
-                    name.at,
-                    "a call without an argument for a macro's '...'",
-                );
-            }
-            return true;
-        }
-        if given == wanted || (is_empty && wanted == 0) {
-            return true;
-        }
-        self.report_argument_count(name, id, call, given);
-        false
-    }
-
-    #[cold]
-    fn report_argument_count(&mut self, name: Token, id: MacroId, call: &MacroCall, given: usize) {
-        let is_variadic = call.definition.is_variadic;
-        let least = call.definition.parameters.len() - usize::from(is_variadic);
-        let bound = if is_variadic { "at least " } else { "" };
-        let plural = if least == 1 { "" } else { "s" };
-        let text = self.names.text(name.text);
-        let message =
-            format!("macro '{text}' takes {bound}{least} argument{plural}, but is given {given}");
-        let error = Diagnostic::error(Stage::Preprocessor, name.at, message);
-        self.report(error.note(self.macros[id].at, "the macro is defined here"));
-    }
-
     /// Expands the arguments that the replacement list needs expanded, each once.
     fn expand_arguments(&mut self, call: &MacroCall) {
         let arguments = &self.expander.arguments[call.first_argument..];
-        if arguments.iter().all(|argument| argument.expanded.is_some()) {
-            return;
-        }
+        let mut waiting = arguments
+            .iter()
+            .filter(|argument| argument.expanded.is_none())
+            .count();
         for piece in call.definition.pieces.range() {
+            if waiting == 0 {
+                break;
+            }
             let index = match self.macros.pieces[piece].role {
                 PieceRole::Expanded(parameter) => call.first_argument + usize::from(parameter),
                 PieceRole::OptionalStart { .. } => self.expander.arguments.len() - 1,
@@ -426,11 +352,13 @@ impl Preprocessor {
             if argument.expanded.is_none() {
                 let expanded = self.expand_held(argument.written);
                 self.expander.arguments[index].expanded = Some(expanded);
+                waiting -= 1;
             }
         }
     }
 
     /// Expands some of the held tokens as if they were all the input, and holds the result too.
+    #[inline(never)]
     pub(super) fn expand_held(&mut self, tokens: Span) -> Span {
         if self.expander.nesting == MAX_NESTING {
             self.refuse_nesting();
@@ -449,7 +377,13 @@ impl Preprocessor {
         pending.extend(held[tokens.range()].iter().rev());
         *nesting += 1;
         loop {
-            let token = self.expanded();
+            let pending = self.expander.pending.iter().rev();
+            let inert = pending
+                .take_while(|token| self.macros.is_inert(token))
+                .count();
+            self.expander.hold_pending(inert);
+            let token = self.unexpanded();
+            let token = self.expand_from(token);
             if token.kind == TokenKind::End {
                 break;
             }

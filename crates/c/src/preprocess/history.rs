@@ -1,6 +1,6 @@
 //! The history of the unit's macros, for a debugger.
 //!
-//! Definitions are spelled out only at the end, since those of system headers have not been read before.
+//! Definitions are spelled out only at the end, since most of those in headers have not been read before.
 
 use super::Preprocessor;
 use super::macros::MacroId;

@@ -20,6 +20,12 @@ impl From<bool> for DirectiveNumber {
 }
 
 pub fn integer(spelling: &[u8]) -> Result<DirectiveNumber, &'static str> {
+    if let &[digit @ b'0'..=b'9'] = spelling {
+        return Ok(DirectiveNumber {
+            bits: u64::from(digit - b'0'),
+            is_unsigned: false,
+        });
+    }
     let (radix, digits) = match spelling {
         [b'0', b'x' | b'X', digits @ ..] if digits.first().is_some_and(u8::is_ascii_hexdigit) => {
             (16, digits)

@@ -1,7 +1,7 @@
 //! The table of macros. Definitions live in arenas and are never freed, and a name finds its own by index.
 
 use super::builtin::BuiltinMacro;
-use crate::token::Token;
+use crate::token::{Token, TokenFlags, TokenKind};
 use limpide_source::{Loc, Span, Symbol};
 use std::num::NonZeroU32;
 
@@ -40,8 +40,8 @@ pub struct MacroDefinition {
     pub is_function: bool,
     /// Whether the last parameter takes the remaining arguments.
     pub is_variadic: bool,
-    /// Whether every piece is [`PieceRole::Plain`].
-    pub is_plain: bool,
+    /// Whether it has `#`, `##` or `__VA_OPT__`.
+    pub has_operators: bool,
     pub parameters: Span,
     pub pieces: Span,
     /// The length of the definition's text, from the name on.
@@ -50,7 +50,7 @@ pub struct MacroDefinition {
 
 #[derive(Clone, Copy, Debug)]
 pub enum MacroBody {
-    /// Most macros of system headers are never used, so they are read at first need, from here.
+    /// Most macros of headers are never used, so they are read at first need, from here.
     Unread(Loc),
     /// An index of [`Macros::definitions`].
     Read(u32),
@@ -68,7 +68,6 @@ pub struct Macro {
     pub is_used: bool,
 }
 
-#[derive(Default)]
 pub struct Macros {
     by_name: Vec<Option<MacroId>>,
     list: Vec<Macro>,
@@ -78,6 +77,40 @@ pub struct Macros {
 }
 
 impl Macros {
+    /// With room for what a few headers of the C library define.
+    pub fn new() -> Macros {
+        Macros {
+            by_name: Vec::with_capacity(1 << 12),
+            list: Vec::with_capacity(1 << 11),
+            definitions: Vec::with_capacity(1 << 10),
+            parameters: Vec::with_capacity(1 << 10),
+            pieces: Vec::with_capacity(1 << 13),
+        }
+    }
+
+    /// Whether the token means nothing to the preprocessor, and so goes to the parser as it is.
+    #[inline(always)]
+    pub fn is_inert(&self, token: &Token) -> bool {
+        match token.kind {
+            TokenKind::Identifier => self.find(token.text).is_none(),
+            TokenKind::Hash | TokenKind::Other | TokenKind::Pragma | TokenKind::End => false,
+            _ => true,
+        }
+    }
+
+    /// The macro that `token` may call. Paints the token if that macro is active.
+    #[inline(always)]
+    pub fn callable(&self, token: &mut Token) -> Option<MacroId> {
+        if token.kind != TokenKind::Identifier {
+            return None;
+        }
+        let id = self.find(token.text)?;
+        if self[id].is_active {
+            token.flags |= TokenFlags::PAINTED;
+        }
+        (!token.flags.contains(TokenFlags::PAINTED)).then_some(id)
+    }
+
     #[inline]
     pub fn find(&self, name: Symbol) -> Option<MacroId> {
         *self.by_name.get(name.index())?

@@ -1,8 +1,10 @@
 //! The preprocessor: a stream of tokens with directives obeyed and macros expanded.
 //!
-//! The parser pulls one token at a time, and a token that is no macro goes straight from the lexer to it. The state
+//! The parser pulls one token at a time. Those that are no macros come straight from the lexer, in runs. The state
 //! is one struct, whose methods are grouped by topic: see `expand` for the algorithm of macro expansion.
 
+mod ahead;
+mod arguments;
 mod builtin;
 mod calendar;
 mod conditional;
@@ -28,17 +30,17 @@ mod substitute;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use options::with_mapped_prefix;
 pub use options::{Dialect, Features, InputKind, MacroOption, Options, SearchPaths, Standard};
 pub use pragma::Pragma;
 pub use print::PrintOptions;
 
 use crate::lex::{self, Lexer, Rules};
 use crate::token::{Token, TokenKind};
+use directive::DirectiveWords;
 use include::{OpenFile, Prelude};
 use limpide_abi::DataModel;
 use limpide_ir::{Settings, Target};
-use limpide_source::{Diagnostic, Diagnostics, Loc, Names, Sources, Stage, Symbol, Text, Warning};
+use limpide_source::{Diagnostic, Diagnostics, Loc, Names, Sources, Stage, Text, Warning};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 
@@ -47,13 +49,6 @@ use std::path::{Path, PathBuf};
 pub struct Dependency {
     pub path: PathBuf,
     pub system: bool,
-}
-
-/// The names that directives look for.
-struct DirectiveWords {
-    defined: Symbol,
-    va_args: Symbol,
-    va_opt: Symbol,
 }
 
 pub struct Preprocessor {
@@ -79,6 +74,7 @@ pub struct Preprocessor {
     allow_missing_headers: bool,
 
     lexer: Lexer,
+    run: ahead::TokenRun,
     file: OpenFile,
     includers: Vec<(Lexer, OpenFile)>,
     /// The next to read is last.
@@ -127,8 +123,7 @@ impl Preprocessor {
         let mut sources = Sources::default();
         let start = sources.add(&path.to_string_lossy(), text.clone());
         let main_start = start.unwrap_or(Loc::NONE);
-        let [defined, va_args, va_opt] =
-            ["defined", "__VA_ARGS__", "__VA_OPT__"].map(|word| names.intern(word));
+        let words = DirectiveWords::new(&mut names);
         let has_macros = options.input != InputKind::Preprocessed && !options.only_standard_macros;
         let mut preprocessor = Preprocessor {
             names,
@@ -143,15 +138,12 @@ impl Preprocessor {
             rules,
             model: options.model(),
             features,
-            words: DirectiveWords {
-                defined,
-                va_args,
-                va_opt,
-            },
+            words,
             prefix_map: options.prefix_map.clone(),
             epoch: options.epoch,
             allow_missing_headers: options.allow_missing_headers,
             lexer: Lexer::new(text, main_start, rules),
+            run: ahead::TokenRun::new(),
             file: OpenFile::default(),
             includers: Vec::new(),
             preludes: Vec::new(),
@@ -165,7 +157,7 @@ impl Preprocessor {
             inclusions: 0,
             remainder: None,
             conditionals: Vec::new(),
-            macros: macros::Macros::default(),
+            macros: macros::Macros::new(),
             expander: expand::Expander::default(),
             counter: 0,
             pragmas: pragma::PragmaStacks::default(),
@@ -188,42 +180,48 @@ impl Preprocessor {
 
     /// The next token for the parser; `End` for ever after the last, or after a fatal error.
     pub fn next_token(&mut self) -> Token {
-        let token = match self.expander.pending.last() {
-            None => self.lexer.next_inlined(&mut self.names),
-            Some(&token) if token.kind != TokenKind::End => {
-                self.expander.produced += 1;
-                self.expander.pending.pop();
-                token
-            }
-            Some(_) => return self.next_token_after_expansion(),
-        };
-        match token.kind {
-            TokenKind::Identifier if self.macros.find(token.text).is_none() => token,
-            TokenKind::Identifier
-            | TokenKind::Hash
-            | TokenKind::Other
-            | TokenKind::Pragma
-            | TokenKind::End => self.next_token_from(token),
-            _ => token,
+        let mut token = Token::bare(TokenKind::End, Loc::NONE);
+        self.read_token(&mut token);
+        token
+    }
+
+    /// As [`Self::next_token`], but the token is copied only once.
+    #[inline(always)]
+    pub(crate) fn read_token(&mut self, token: &mut Token) {
+        if let Some(next) = self.run.take() {
+            *token = *next;
+        } else if let Some(next) = self.expander.pending.last()
+            && self.macros.is_inert(next)
+        {
+            *token = *next;
+            self.expander.pending.pop();
+            self.expander.produced += 1;
+        } else {
+            *token = self.next_token_in_general();
         }
     }
 
     #[inline(never)]
-    fn next_token_after_expansion(&mut self) -> Token {
-        match self.top_pending() {
-            Some(token) if token.kind == TokenKind::End => token,
-            _ => self.next_token(),
-        }
-    }
-
-    #[inline(never)]
-    fn next_token_from(&mut self, mut token: Token) -> Token {
-        if expand::starts_directive(token) {
-            self.directive(token);
-            token = self.unexpanded();
-        }
+    fn next_token_in_general(&mut self) -> Token {
         loop {
-            token = self.expand_from(token);
+            let token = if let Some(token) = self.take_pending() {
+                self.expander.produced += 1;
+                token
+            } else if let Some(token) = self.run.stopper.take() {
+                if expand::starts_directive(token) {
+                    self.directives(token);
+                    continue;
+                }
+                token
+            } else {
+                self.run
+                    .fill(&mut self.lexer, &mut self.names, &self.macros);
+                match self.run.take() {
+                    Some(&token) => return token,
+                    None => continue,
+                }
+            };
+            let token = self.expand_from(token);
             match token.kind {
                 TokenKind::Other => self.report_stray(token),
                 TokenKind::Pragma => {
@@ -235,7 +233,6 @@ impl Preprocessor {
                 TokenKind::End if self.leave_file() => {}
                 _ => return token,
             }
-            token = self.unexpanded();
         }
     }
 
@@ -279,6 +276,7 @@ impl Preprocessor {
     fn stop(&mut self) {
         self.is_stopped = true;
         self.lexer.skip_to_end();
+        self.run.clear();
         self.expander.pending.clear();
         self.includers.clear();
         self.preludes.clear();

@@ -180,12 +180,3 @@ pub struct Features {
     /// A GNU attribute, named without its surrounding `__`.
     pub has_attribute: fn(name: &[u8], target: Target) -> bool,
 }
-
-/// A path after the last pair of `prefix_map` that applies to it.
-pub(crate) fn with_mapped_prefix(path: &str, prefix_map: &[(String, String)]) -> String {
-    let mut mapped = prefix_map
-        .iter()
-        .rev()
-        .filter_map(|(old, new)| Some(new.clone() + path.strip_prefix(old)?));
-    mapped.next().unwrap_or_else(|| path.to_owned())
-}

@@ -19,6 +19,9 @@ pub const BUILT_IN_FOLDER: &str = "<limpide/";
 /// The size of the largest file that `#include` and `#embed` read.
 pub const MAX_FILE_BYTES: u64 = 1 << 28;
 
+/// How many paths a unit tries that includes a few headers of the C library.
+const USUAL_PATHS: usize = 300;
+
 index_vec::define_index_type! {
     pub struct HeaderId = u32;
 }
@@ -155,7 +158,7 @@ pub struct Headers {
     list: IndexVec<HeaderId, Header>,
     /// Each path that was tried, and what it held.
     by_path: FxHashMap<OsString, Option<HeaderId>>,
-    /// Whether each subfolder in which a header was missed exists. Most misses are in one that does not.
+    /// Whether each subfolder that a header's name starts with exists. Most misses are in one that does not.
     subfolders: FxHashMap<OsString, bool>,
     /// The path that is being tried. Its memory serves for the next.
     path: PathBuf,
@@ -167,8 +170,8 @@ impl Headers {
     pub fn new(options: &Options) -> Headers {
         Headers {
             files: options.files.clone(),
-            list: IndexVec::new(),
-            by_path: FxHashMap::default(),
+            list: IndexVec::with_capacity(USUAL_PATHS / 2),
+            by_path: FxHashMap::with_capacity_and_hasher(USUAL_PATHS, Default::default()),
             subfolders: FxHashMap::default(),
             path: PathBuf::new(),
             trigraphs: options.has_trigraphs(),
@@ -183,6 +186,9 @@ impl Headers {
         name: &Path,
         sources: &mut Sources,
     ) -> io::Result<Option<HeaderId>> {
+        if folder.is_some_and(|folder| self.lacks_subfolder(folder, name)) {
+            return Ok(None);
+        }
         self.path.clear();
         self.path.push(folder.unwrap_or(Path::new(BUILT_IN_FOLDER)));
         self.path.push(name);
@@ -193,8 +199,8 @@ impl Headers {
             return Ok(known);
         }
         let id = match folder {
-            Some(folder) => {
-                let contents = self.read_within(folder)?;
+            Some(_) => {
+                let contents = self.read(&self.path, u64::MAX)?;
                 contents.map(|file| self.add(Text::new(file.bytes), Some(file.identity), sources))
             }
             None => {
@@ -207,19 +213,21 @@ impl Headers {
         Ok(id)
     }
 
-    /// Reads the path that is being tried, unless it leads through a subfolder that `folder` is known to lack.
-    fn read_within(&mut self, folder: &Path) -> io::Result<Option<FileContents>> {
-        let parent = self.path.parent().unwrap_or(folder).as_os_str();
-        let is_in_subfolder = parent != folder.as_os_str() && !parent.is_empty();
-        if is_in_subfolder && self.subfolders.get(parent) == Some(&false) {
-            return Ok(None);
+    /// Whether `name` starts with a subfolder, as `bits/types.h` does, that is not in `folder`.
+    fn lacks_subfolder(&mut self, folder: &Path, name: &Path) -> bool {
+        let name = name.as_os_str().as_encoded_bytes();
+        let Some(slash @ 1..) = name.iter().position(|&byte| byte == b'/') else {
+            return false;
+        };
+        self.path.clear();
+        self.path.push(folder);
+        self.path.push(path_from_bytes(&name[..slash]));
+        if let Some(exists) = self.subfolders.get(self.path.as_os_str()) {
+            return !exists;
         }
-        let contents = self.read(&self.path, u64::MAX)?;
-        if is_in_subfolder && contents.is_none() && !self.subfolders.contains_key(parent) {
-            let exists = self.files.status(parent.as_ref()) == Some(FileStatus::Folder);
-            self.subfolders.insert(parent.to_owned(), exists);
-        }
-        Ok(contents)
+        let exists = self.files.status(&self.path) == Some(FileStatus::Folder);
+        self.subfolders.insert(self.path.clone().into(), exists);
+        !exists
     }
 
     /// Records the header at the path that is being tried. An embedded one has no identity.
@@ -233,8 +241,13 @@ impl Headers {
         if self.trigraphs {
             text = lex::replace_trigraphs(text, &mut trigraphs);
         }
+        // The strict conversion is the quicker one.
+        let name = self
+            .path
+            .to_str()
+            .map_or_else(|| self.path.to_string_lossy(), Into::into);
         self.list.push(Header {
-            file: sources.add_file(&self.path.to_string_lossy(), text),
+            file: sources.add_file(&name, text),
             path: identity.is_some().then(|| self.path.clone()),
             identity,
             guard: None,

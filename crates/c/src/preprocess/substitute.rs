@@ -5,11 +5,12 @@
 //!     F(x, TWO)    →   "x"  xTWO   2          only the last `b` is expanded first
 //! ```
 //!
-//! One pass from left to right. The standard's placemarker tokens are never made: only the last operand can be
-//! pasted to, so one flag says whether it was empty.
+//! A body with operators takes one pass from left to right. The standard's placemarker tokens are never made: only the
+//! last operand can be pasted to, so one flag says whether it was empty.
 
-use super::expand::{Expander, MacroCall};
-use super::macros::PieceRole;
+use super::arguments::MacroArgument;
+use super::expand::{Expander, MAX_TOKENS, MacroCall, Placement};
+use super::macros::{BodyPiece, PieceRole};
 use super::{InputKind, Preprocessor};
 use crate::lex;
 use crate::token::{Token, TokenFlags, TokenKind};
@@ -26,18 +27,71 @@ struct Joint {
     space: TokenFlags,
 }
 
+/// Without operators no piece depends on the one before, so the stack can take them directly, the last first.
+#[inline(never)]
+fn substitute_backwards(
+    pieces: &[BodyPiece],
+    placement: Placement,
+    arguments: &[MacroArgument],
+    held: &[Token],
+    stack: &mut Vec<Token>,
+) {
+    let bottom = stack.len();
+    for piece in pieces.iter().rev() {
+        let PieceRole::Expanded(parameter) = piece.role else {
+            stack.push(placement.place(piece));
+            continue;
+        };
+        let expanded = arguments[usize::from(parameter)].expanded;
+        let tokens = &held[expanded.unwrap_or_default().range()];
+        stack.extend(tokens.iter().rev());
+        // The space before the parameter goes to the argument, or to what follows an empty one.
+        if let Some(first) = stack[bottom..].last_mut() {
+            if !tokens.is_empty() {
+                first.flags.remove(TokenFlags::SPACE);
+            }
+            first.flags |= piece.token.flags & TokenFlags::SPACE;
+        }
+        if stack.len() > MAX_TOKENS {
+            return;
+        }
+    }
+}
+
 impl Preprocessor {
-    /// Leaves the replacement in [`Expander::output`].
+    /// Puts the replacement on the stack of pending tokens.
+    #[inline]
     pub(super) fn substitute(&mut self, call: &MacroCall) {
-        self.expander.output.clear();
-        self.substitute_pieces(call, call.definition.pieces.range());
+        if call.definition.has_operators {
+            self.expander.output.clear();
+            self.substitute_pieces(call, call.definition.pieces.range());
+            self.expander
+                .pending
+                .extend(self.expander.output.iter().rev());
+        } else {
+            let pieces = &self.macros.pieces[call.definition.pieces.range()];
+            let Expander {
+                arguments,
+                held,
+                pending,
+                ..
+            } = &mut self.expander;
+            substitute_backwards(
+                pieces,
+                call.placement,
+                &arguments[call.first_argument..],
+                held,
+                pending,
+            );
+        }
     }
 
+    #[inline(never)]
     fn substitute_pieces(&mut self, call: &MacroCall, mut pieces: Range<usize>) {
         let mut joint = Joint::default();
         while let Some(index) = pieces.next() {
             let piece = self.macros.pieces[index];
-            let token = call.place(&piece);
+            let token = call.placement.place(&piece);
             let argument = |parameter: u16| {
                 self.expander.arguments[call.first_argument + usize::from(parameter)]
             };
@@ -195,8 +249,7 @@ impl Preprocessor {
         spelling.clear();
         spelling.extend_from_slice(left.spelling(&self.names));
         spelling.extend_from_slice(right.spelling(&self.names));
-        spelling.push(b'\n');
-        *work += spelling.len();
+        *work += spelling.len() + 1;
         if let Some(pasted) = lex::single_token(spelling, operator.at, self.rules, &mut self.names)
         {
             *left = Token {

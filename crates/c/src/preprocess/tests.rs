@@ -353,3 +353,54 @@ fn assembly_keeps_its_comments_and_dollars() {
         "# 1 isn't C\n mov $4, %eax\n"
     );
 }
+
+/// Where a header's definitions are read late, they must mean the same, and be as faulty, as in the main file.
+#[test]
+fn definitions_in_a_header_are_checked_at_once() {
+    for definition in [
+        "F(a,b) a + b",
+        "F( a , b ) a /* # */ b",
+        "F() 1",
+        "F(a, a) a",
+        "F(a,) a",
+        "F(a b) a",
+        "F(1) a",
+        "F(a",
+        "F+1",
+        "F(a) #b",
+        "F(a) %:b",
+        "F(a) %\\\n:b",
+        "F a \\\n ##",
+        "F __VA_ARGS__",
+        "F __V\\\nA_OPT__",
+        "F /* open",
+    ] {
+        for rest in ["", "F(1, 2)"] {
+            let text = format!("#define {definition}\n");
+            let mut files = limpide_source::MemoryFiles::default();
+            files.insert("h.c", text.as_str());
+            let options = Options {
+                files: std::sync::Arc::new(files),
+                ..options("gnu17")
+            };
+            let has_error = |messages: &str| messages.contains("error:");
+            let direct = run(&text, &options).1;
+            let included = run(format!("#include \"h.c\"\n{rest}"), &options);
+            if rest.is_empty() {
+                assert_eq!(included.1.is_empty(), direct.is_empty(), "{definition}");
+                assert_eq!(has_error(&included.1), has_error(&direct), "{definition}");
+            } else if direct.is_empty() {
+                assert_eq!(included.0, run(text + rest, &options).0, "{definition}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_long_run_of_tokens_stops_at_a_directive() {
+    let run = "A ".repeat(300);
+    check(
+        &format!("{run}\n#define A 1\nA\n#undef A\nA"),
+        &format!("{run}1 A"),
+    );
+}

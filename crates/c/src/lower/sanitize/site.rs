@@ -2,12 +2,11 @@
 
 use crate::lower::value::ValueClass;
 use crate::lower::{FileNames, Lowering};
-use crate::preprocess::with_mapped_prefix;
 use crate::types::Type;
 use limpide_ir::{
     self as ir, Data, DataRef, DataRefKind, Definition, GlobalId, GlobalKind, Linkage, Operand,
 };
-use limpide_source::Loc;
+use limpide_source::{Loc, with_mapped_prefix};
 use rustc_hash::FxHashMap;
 
 const POINTER_BYTES: usize = 8;
