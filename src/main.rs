@@ -4,7 +4,7 @@ use std::process::ExitCode;
 #[global_allocator]
 static ALLOCATOR: limpide::Allocator = limpide::Allocator;
 
-// The unwinder is linked in, since loading it as a shared library costs a fiftieth of a small unit's time.
+// The unwinder is linked in, since loading it as a shared library adds about 70 µs to each run.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
 unsafe extern "C" {}
