@@ -72,8 +72,10 @@ fn check_coverage() -> Result<(), String> {
         for (flag, level) in LEVELS {
             let list = passes_of(level);
             let is_listed = list.iter().any(|listed| listed.name == pass);
-            let shares_list = level != Level::O2
-                && list_without(&list, "") == list_without(&passes_of(Level::O2), "");
+            let shares_list = matches!(level, Level::O3 | Level::Os)
+                && passes_of(Level::O2)
+                    .iter()
+                    .any(|listed| listed.name == pass);
             let is_tested = own
                 .iter()
                 .any(|case| case.words("levels").iter().any(|tested| tested == flag));

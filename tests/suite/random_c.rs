@@ -46,6 +46,14 @@ static void fill(unsigned *p, unsigned seed) { for (int i = 0; i < 8; i++) p[i] 
 APART static void blend(unsigned *restrict to, unsigned *restrict from) { for (int i = 0; i < 8; i++) to[i] += *from; }
 static unsigned scoped(unsigned seed) { unsigned own[8]; fill(own, seed); return apart(own)[seed & 7]; }
 static struct Box taken(struct Box *box) { struct Box copy = *box; free(box); return copy; }
+static unsigned added(unsigned a, unsigned b) { return a + b; }
+static unsigned mixed(unsigned a, unsigned b) { return a * 5 ^ b; }
+APART static unsigned folded(unsigned *p, int n, unsigned (*join)(unsigned, unsigned), unsigned divisor) {
+    return n ? join(folded(p, n - 1, join, divisor), p[n] / divisor) : *p;
+}
+APART static unsigned ends(unsigned *p) { return p[0] - p[7]; }
+APART static unsigned perhaps(unsigned *p, int is_there) { return is_there ? *p : 1; }
+APART static unsigned by_value(struct Box box, unsigned *p) { *p += 1; return box.items[0] ^ box.items[5]; }
 static void demand(int holds) { if (!holds) longjmp(exit_point, 1); }
 APART static void insist(int holds) { demand(holds); }
 APART static void flags(void) { printf("flags %d\n", fetestexcept(EXCEPTIONS)); feclearexcept(EXCEPTIONS); }
@@ -104,6 +112,13 @@ const NUMBERS: &[&str] = &[
     "((int)#V < 2147483647 ? (int)#V + 1 > (int)#u : 2)",
     "(__builtin_isless(#D, 1e9) && __builtin_isgreater(#D, -1e9) ? (int)#D : 0)",
     "scoped(#u)",
+    "(#V - #u + #k - (#v + #V - #u))",
+    "(#v ^ #u ^ #V ^ #k ^ #V)",
+    "(#v * #k * (#u * 3) & #V & #v)",
+    "folded(#p, #k, added, #k + 1)",
+    "folded(#p, #v & 7, mixed, #v | 1)",
+    "ends(#p)",
+    "perhaps(#V & 1 ? #p : 0, #V & 1)",
 ];
 const REALS: &[&str] = &[
     "samples[#i]",
@@ -147,6 +162,11 @@ const STATEMENTS: &[&str] = &[
     "{ double early = #r; flags(); if (#c) reals[#k] = early; }",
     "{ unsigned own[8]; fill(own, #u); blend(own, #p); #v = own[#i]; }",
     "{ struct Box *box = malloc(sizeof *box); fill(box->items, #u); struct Box copy = taken(box); #v = copy.items[#i]; }",
+    "{ struct Box box = {0, {#u, #k}}; #v = by_value(box, box.items); }",
+    "if (#c) trace += #V * 77 + #A[#K]; else #v = #u; #x(#c); trace ^= #V * 77 + #A[#K];",
+    "if (#c && #V) trace += 99 / #V; #x(#V != 0); trace += 99 / #V;",
+    "{ unsigned *p = #p; if (#c) *p = #u; else p = #p; trace += *p; }",
+    "for (unsigned *p = #p, *end = p + (#v & 7); p < end; p++) { p[1] += *p + #v + #v; #a[#k]++; }",
     "flags(); #t",
     "#f",
 ];

@@ -8,6 +8,9 @@ use limpide_ir::Type::{F32, F64, I8, I16, I32, I64, V128};
 use limpide_ir::*;
 use limpide_source::{Loc, Names};
 
+/// The passes that move or reorder arithmetic, on code that no other has cleaned.
+const MOTION: &str = "-fpasses=lcm,reassociate";
+
 const TYPES: [Type; 6] = [I32, I32, I64, I64, F32, F64];
 const ARRAY_BYTES: u64 = 512;
 
@@ -632,7 +635,7 @@ fn check(seed: u64) -> Result<(), String> {
     };
     let expected = run("--interpret");
     let result = expected.expect_status(0).and_then(|()| {
-        ["-O0", "-g", "-fpasses=ssa", "-O2"]
+        ["-O0", "-g", "-fpasses=ssa", MOTION, "-O2"]
             .map(run)
             .iter()
             .try_for_each(|outcome| {

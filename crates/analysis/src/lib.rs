@@ -14,6 +14,7 @@ mod effects;
 mod frequency;
 mod groups;
 pub mod induction;
+pub mod lazy;
 mod liveness;
 mod loops;
 mod memory;

@@ -15,12 +15,12 @@ use crate::{Notes, prune};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::use_counts;
 use limpide_ir::{
-    Attributes, Call, Function, GlobalId, Inst, Module, Operand, PassMode, RemarkKind,
+    Attributes, Call, Function, GlobalId, Inst, Linkage, Module, Operand, PassMode, RemarkKind,
 };
 
 /// What the calls seen so far pass for a parameter.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Passed {
+pub(crate) enum Passed {
     Nothing,
     Always(Operand),
     Various,
@@ -43,7 +43,8 @@ pub fn run(module: &mut Module, notes: &mut Notes) {
     // For each function that loses a parameter, which of them it keeps.
     let mut kept: IndexVec<GlobalId, Option<Vec<bool>>> = index_vec![None; module.globals.len()];
     for func in &mut functions {
-        if let Some(passed) = &arguments[func.global] {
+        let has_only_scalars = func.params.iter().all(|it| it.pass == PassMode::Scalar);
+        if has_only_scalars && let Some(passed) = &arguments[func.global] {
             let is_kept = drop_parameters(func, passed, module, notes);
             if is_kept.contains(&false) {
                 kept[func.global] = Some(is_kept);
@@ -63,13 +64,20 @@ pub fn run(module: &mut Module, notes: &mut Notes) {
         }
     }
     module.functions = functions;
+    note_lost_parameters(module, |function| kept[function].is_some());
+}
+
+/// Tells a debugger which functions it can no longer call.
+pub(crate) fn note_lost_parameters(module: &mut Module, has_lost: impl Fn(GlobalId) -> bool) {
     for described in module.debug.iter_mut().flat_map(|info| &mut info.functions) {
-        described.has_lost_parameters |= kept[described.global].is_some();
+        described.has_lost_parameters |= has_lost(described.global);
     }
 }
 
 /// For each function whose callers are all known, what they pass.
-fn arguments_of_known_callers(module: &Module) -> IndexVec<GlobalId, Option<Vec<Passed>>> {
+pub(crate) fn arguments_of_known_callers(
+    module: &Module,
+) -> IndexVec<GlobalId, Option<Vec<Passed>>> {
     let mut bodies: IndexVec<GlobalId, Option<&Function>> = index_vec![None; module.globals.len()];
     let mut arguments: IndexVec<GlobalId, Option<Vec<Passed>>> =
         index_vec![None; module.globals.len()];
@@ -108,15 +116,11 @@ fn arguments_of_known_callers(module: &Module) -> IndexVec<GlobalId, Option<Vec<
     arguments
 }
 
-fn may_change_signature(func: &Function, module: &Module) -> bool {
+pub(crate) fn may_change_signature(func: &Function, module: &Module) -> bool {
     let global = &module.globals[func.global];
-    let has_only_scalars = func
-        .params
-        .iter()
-        .all(|param| param.pass == PassMode::Scalar);
     // The size of an allocation is found by the position of its argument.
     let positions_matter = global.allocation_size.is_some();
-    has_only_scalars
+    global.linkage == Linkage::Internal
         && !positions_matter
         && !func.variadic
         && func.settings.interprocedural
@@ -124,7 +128,7 @@ fn may_change_signature(func: &Function, module: &Module) -> bool {
         && !global.has(Attributes::OPAQUE)
 }
 
-fn arguments_fit(call: &Call, callee: &Function) -> bool {
+pub(crate) fn arguments_fit(call: &Call, callee: &Function) -> bool {
     let mut pairs = call.args.iter().zip(&callee.params);
     call.args.len() == callee.params.len()
         && pairs.all(|(arg, param)| arg.ty == callee.type_of(param.var) && arg.pass == param.pass)
@@ -172,7 +176,7 @@ fn drop_parameters(
     is_kept
 }
 
-fn drop_arguments(call: &mut Call, is_kept: &[bool]) {
+pub(crate) fn drop_arguments(call: &mut Call, is_kept: &[bool]) {
     for (arg, &is_kept) in std::mem::take(&mut call.args).into_iter().zip(is_kept) {
         if is_kept {
             call.args.push(arg);

@@ -31,6 +31,8 @@ const O2: &[PassListEntry] = &[
     Run(READ_ONLY),
     // Before the order of callees and callers is settled, so that the new calls can be inlined.
     Run(PROMOTE_CALLS),
+    // For the same reason: a copy's calls through a pointer become direct.
+    Run(SPECIALIZE),
 
     // The first group takes callees before their callers, and leaves each function small and clean.
 
@@ -160,6 +162,8 @@ const O2: &[PassListEntry] = &[
     ]),
     // After `vectorize`, which would refuse a loop that has vectors, and can do more with it.
     IfChanged(SLP, &[Run(FOLD_VECTORS), Run(GVN), Run(DCE), IfChanged(PREHEADERS, &[Run(HOIST)])]),
+    // Late, because the passes before need the marks against overflow, and the vectorizers the source's order.
+    IfChanged(REASSOCIATE, &[IfChanged(PREHEADERS, &[Run(HOIST)])]),
     // Late, because a division says more to the other passes than the multiplication it becomes.
     Run(LOWER),
     Run(DCE),
@@ -183,6 +187,14 @@ const O2: &[PassListEntry] = &[
     Run(PRUNE),
     // After `resolve`, which has said which sizes stay unknown.
     Run(DROP_CHECKS),
+];
+
+/// What `-O3` adds between the two groups of [`O2`]. Few programs gain by it.
+const O3_ONLY: &[PassListEntry] = &[
+    // After inlining, which has turned the calls that pass a pointer on into loads.
+    Run(MEMBERS),
+    // A local whose members are passed no longer escapes.
+    IfChanged(SPLIT_SLOTS, &[Run(GVN)]),
 ];
 
 /// The passes of [`O2`] that gain the most for their time, in the same order.
@@ -251,7 +263,14 @@ pub fn passes_of(level: Level) -> Vec<Pass> {
         Level::O0 => Vec::new(),
         Level::Og => flatten(OG),
         Level::O1 => flatten(O1),
-        Level::O2 | Level::O3 | Level::Os => flatten(O2),
+        Level::O2 | Level::Os => flatten(O2),
+        Level::O3 => {
+            let mut passes = flatten(O2);
+            let last = passes.iter().position(|it| it.name == SWITCH_TABLES.name);
+            let place = last.expect("the list has it") + 1;
+            passes.splice(place..place, flatten(O3_ONLY));
+            passes
+        }
     }
 }
 

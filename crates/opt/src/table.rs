@@ -4,7 +4,7 @@ use crate::Form::{Either, Plain, Ssa};
 use crate::loops::{
     self, addresses, hoist, interchange, rotate, unroll, unroll_partly, unswitch, widen,
 };
-use crate::textbook::{constants, copies, dead_code, subexpressions};
+use crate::textbook::{constants, copies, dead_code, lazy, subexpressions};
 use crate::{
     Pass, carry_loads, clean_cfg, dce, dead_stores, drop_checks, edit, if_convert, increments,
     infer, inline, intrinsics, layout, merge_bytes, merge_tails, merge_tests, parameters, prune,
@@ -49,6 +49,8 @@ passes! {
         "Remove stores that nothing reads");
     CARRY_LOADS = Pass::new("carry-loads", Ssa, carry_loads::run,
         "Keep loaded values in registers across joins and round loops");
+    REASSOCIATE = Pass::new("reassociate", Ssa, crate::reassociate::run,
+        "Reorder the terms of sums, products and bitwise chains");
     THREAD = Pass::new("thread", Ssa, thread::run,
         "Skip a branch on the paths that already decide it");
     IF_CONVERT = Pass::new("if-convert", Ssa, if_convert::run,
@@ -123,6 +125,8 @@ passes! {
         "Reuse expressions, by available expressions");
     GLOBAL_DCE = Pass::new("global-dce", Plain, dead_code::global,
         "Remove dead assignments, by liveness");
+    LCM = Pass::new("lcm", Plain, lazy::run,
+        "Remove partial redundancies, by lazy code motion");
     INLINE = Pass::callees_first("inline", Either, inline::run,
         "Replace calls by the callee's code, by cost and frequency");
     INLINE_RECURSION = Pass::new("inline-recursion", Ssa, inline::run_on_recursion,
@@ -137,6 +141,10 @@ passes! {
         "Call directly the function that an indirect call mostly reached in training");
     PARAMETERS = Pass::module("parameters", parameters::run,
         "Drop the parameters that are unused or always the same constant");
+    SPECIALIZE = Pass::module("specialize", crate::specialize::run,
+        "Copy a static function for the calls that pass it a constant");
+    MEMBERS = Pass::module("members", crate::members::run,
+        "Pass the members that a static function reads, instead of their struct");
     READ_ONLY = Pass::module("read-only", read_only::run,
         "Find the variables that are never written, or never pointed to");
     SWITCH_TABLES = Pass::module("switch-tables", switch_tables::run,

@@ -40,6 +40,9 @@ pub enum Stage {
     Reaching,
     /// Available expressions
     Available,
+    /// The four analyses of lazy code motion, and where it computes each expression
+    #[value(alias = "lazy-code-motion")]
+    Lcm,
     /// The code in SSA form
     Ssa,
     /// What each pass changed
@@ -90,6 +93,7 @@ impl Stage {
                 | Liveness
                 | Reaching
                 | Available
+                | Lcm
                 | Ssa
                 | Interference
                 | Regalloc
@@ -103,12 +107,12 @@ impl Stage {
 
     /// Whether it is about the blocks of the code after the passes, if there are any.
     pub fn analyzes_code(self) -> bool {
-        (Stage::Dag..=Stage::Available).contains(&self)
+        (Stage::Dag..=Stage::Lcm).contains(&self)
     }
 
     /// Whether it can treat each statement as a block.
     pub fn follows_edges(self) -> bool {
-        (Stage::Cfg..=Stage::Available).contains(&self)
+        (Stage::Cfg..=Stage::Lcm).contains(&self)
     }
 
     pub fn needs_registers(self) -> bool {

@@ -51,6 +51,16 @@ APART unsigned many(int a, long b, char c, short d, unsigned e, int f, long g, i
     use(g ^ c ^ d ^ (int)r);
     return e ^ f ^ i;
 }
+APART static unsigned repeated(void (*action)(unsigned), unsigned value, unsigned divisor) {
+    for (int i = 0; i < 2; i++)
+        action(value / divisor);
+    return value;
+}
+APART static unsigned weighed(struct Mixed whole, const struct Pair *other) {
+    unsigned first = other->x;
+    use(first);
+    return whole.tag + whole.at.y;
+}
 static unsigned count_down(unsigned n, unsigned total) {
     if (n == 0)
         return total;
@@ -203,6 +213,10 @@ const IDIOMS: &[&str] = &[
     "#v = many(#u, #l, #k, #s, #u, #s, #s, #u, #r, #u);",
     "#v = count_down(#u & 3, #u);",
     "#v = product(#u & 3);",
+    "#v = repeated(use, #u, #k + 1);",
+    "{\nstruct Mixed whole = {#k, #r, #p};\n#v = weighed(whole, &pair);\n}",
+    "{\nunsigned part = #u / 7 + #V;\nunsigned more = part + #n;\n#v = more - #V + #n;\n}",
+    "if (#c)\nuse(#V * 77);\nelse\n#V = #u;\nuse(#V * 77);",
 ];
 /// Here `#b` is a block, which sees the counter `#N`.
 const COMPOUNDS: &[&str] = &[

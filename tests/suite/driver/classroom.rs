@@ -116,7 +116,7 @@ fn tables_as_markdown_and_latex(shell: &Shell) -> Check {
         "a.c",
         "int g; int f(int n) { while (n > g) n -= 2; return n; }",
     );
-    let stages = "tokens symbols quads triples dag deps dominators postdominators loops liveness reaching available \
+    let stages = "tokens symbols quads triples dag deps dominators postdominators loops liveness reaching available lcm \
                   'ssa --steps' remarks interference regalloc frames memory";
     shell.succeeds(&format!(
         "for stage in {stages}; do

@@ -8,6 +8,8 @@ tests![
     merged_stores_keep_their_arrays,
     split_variables_are_put_together,
     dropped_parameters_forbid_calls,
+    a_specialized_copy_is_its_source_function,
+    passed_members_make_up_their_struct,
 ];
 
 const HELPERS: &str = "struct point { int x, y; }; volatile int sink; \
@@ -15,10 +17,14 @@ const HELPERS: &str = "struct point { int x, y; }; volatile int sink; \
 
 /// Runs the commands on a program built with `-O2 -g`, whose lines count from 2. `expected` is what `print` shows.
 fn shows(shell: &Shell, program: &str, commands: &str, expected: &str) -> Check {
+    shows_at("-O2", shell, program, commands, expected)
+}
+
+fn shows_at(level: &str, shell: &Shell, program: &str, commands: &str, expected: &str) -> Check {
     shell.write("unit.c", &format!("{HELPERS}\n{program}\n"));
     shell.write("commands", &commands.replace("; ", "\n"));
-    let script = "limpide -O2 -g unit.c; gdb -nx -batch -x commands a.out 2>&1 | sed -n 's/^[$][0-9]* = //p'";
-    shell.prints(script, expected)
+    let script = "gdb -nx -batch -x commands a.out 2>&1 | sed -n 's/^[$][0-9]* = //p'";
+    shell.prints(&format!("limpide {level} -g unit.c; {script}"), expected)
 }
 
 fn parameter_moves_into_its_slot(shell: &Shell) -> Check {
@@ -78,6 +84,30 @@ fn split_variables_are_put_together(shell: &Shell) -> Check {
     let commands = "break stop; run; up; print size; print *scale; up; print next; print z";
     let expected = "{x = 6, y = 8}\n{x = 2, y = 3}\n18446744073709551617\n1.5 + 2i";
     shows(shell, program, commands, expected)
+}
+
+fn a_specialized_copy_is_its_source_function(shell: &Shell) -> Check {
+    let program = "__attribute__((noinline)) static int digits(int n, int base) { int count = 0;
+            for (; n; n /= base) { count++; stop(); } return count; }
+        int main(void) { sink = 9; sink = digits(sink, 10); return digits(sink, 7); }";
+    let commands = "break stop; run; up; print base; print $_any_caller_is(\"digits\", 0); \
+        continue; up; print base; print count";
+    shows(shell, program, commands, "10\n1\n7\n1")?;
+    shell.prints("nm a.out | grep -c digits.constprop", "2")
+}
+
+fn passed_members_make_up_their_struct(shell: &Shell) -> Check {
+    let program = "struct box { long low, high, unread; };
+        __attribute__((noinline)) static long width(struct box it) { stop(); return it.high - it.low; }
+        int main(void) { return width((struct box){sink + 2, sink + 7, 1}); }";
+    let expected = "{low = 2, high = 7, unread = <optimized out>}";
+    shows_at(
+        "-O3",
+        shell,
+        program,
+        "break stop; run; up; print it",
+        expected,
+    )
 }
 
 fn dropped_parameters_forbid_calls(shell: &Shell) -> Check {

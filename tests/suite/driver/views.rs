@@ -11,6 +11,7 @@ tests![
     shown_code_compiles_again,
     system_headers_are_left_out,
     dataflow_on_fragments,
+    lazy_code_motion_agrees_with_the_book,
     dependences_and_shared_values,
     textbook_passes_find_what_they_should,
     diffs_keep_their_names,
@@ -21,7 +22,7 @@ tests![
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 const STAGES: &str = "tokens cst ast symbols tac quads triples dag deps cfg dominators postdominators loops liveness reaching \
-                      available ssa passes remarks ir isel interference regalloc frames memory stack asm";
+                      available lcm ssa passes remarks ir isel interference regalloc frames memory stack asm";
 
 /// The lines of a command's output, with single spaces.
 fn squeezed(command: &str) -> String {
@@ -185,6 +186,47 @@ fn dataflow_on_fragments(shell: &Shell) -> Check {
     shell.succeeds(&format!(
         "limpide show cfg -x tac -e '{cycle}' | grep '^C:.*unreachable'"
     ))
+}
+
+/// The sets are those that section 9.5 of the Dragon Book gives for its running example, worked on through the blocks
+/// on the edges into B9 and B11.
+fn lazy_code_motion_agrees_with_the_book(shell: &Shell) -> Check {
+    let example = format!("'{ROOT}/examples/lazy.tac'");
+    let shown = shell.run(&format!("limpide show lcm --steps --format json {example}"))?;
+    let document = serde_json::from_str::<serde_json::Value>(&shown.stdout).unwrap_or_default();
+    let placement = &document["functions"][0];
+    let [anticipated, available, postponable, used] =
+        [0, 1, 2, 3].map(|index| &placement["analyses"][index]);
+    let expected = [
+        (anticipated, "in", "B3 B4 B5 B6 B7 B8→B9 B9 B10→B9"),
+        (
+            available,
+            "in",
+            "B4 B6 B7 B8 B8→B11 B8→B9 B9 B10 B10→B9 B10→B11 B11",
+        ),
+        (placement, "earliest", "B3 B5"),
+        (postponable, "in", "B4"),
+        (placement, "latest", "B4 B5"),
+        (used, "out", "B4 B5 B6 B7 B8 B8→B9 B9 B10 B10→B9"),
+        (placement, "insert", "B4 B5"),
+        (placement, "replace", "B5 B7 B9"),
+    ];
+    for (table, column, labels) in expected {
+        let blocks = table["blocks"].as_array().into_iter().flatten();
+        let holding = blocks.filter(|block| block[column][0] == "b + c");
+        let found: Vec<_> = holding
+            .filter_map(|block| block["label"].as_str())
+            .collect();
+        shown.expect(
+            found.join(" ") == labels,
+            format_args!("`b + c` in '{column}' of {labels}, not of {found:?}"),
+        )?;
+    }
+    shown.expect(used["steps"][0]["block"].is_string(), "the solver's steps")?;
+    // The pass does what the view says.
+    let sums =
+        format!("limpide show ir -fpasses=lcm {example} | grep -F 'b + c' | cut -d: -f1 | xargs");
+    shell.prints(&sums, "B4 B5")
 }
 
 fn dependences_and_shared_values(shell: &Shell) -> Check {

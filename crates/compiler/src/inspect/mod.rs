@@ -42,7 +42,7 @@ fn subject(stage: Stage, options: &CompilerOptions, request: &Request) -> StageS
         Tac | Quads | Triples | Ssa => StageSubject::WrittenCode,
         // The command line decides which code is analysed, since the source has not been read yet.
         Dag | Deps | Cfg | Dominators | Postdominators | Loops | Liveness | Reaching
-        | Available => {
+        | Available | Lcm => {
             if options.has_passes() {
                 StageSubject::OptimizedCode
             } else {
@@ -177,6 +177,9 @@ impl Inspection {
         });
         self.offer(Stage::Available, sources, |lens| {
             flow::available(lens, module)
+        });
+        self.offer(Stage::Lcm, sources, |lens| {
+            flow::lazy_code_motion(lens, module)
         });
     }
 }

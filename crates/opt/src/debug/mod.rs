@@ -82,7 +82,7 @@ pub(crate) fn forget_globals(func: &mut Function, is_gone: impl Fn(GlobalId) -> 
 }
 
 /// Replaces each record before an instruction by those that `rewrite` adds to the list.
-fn rewrite_records(
+pub(crate) fn rewrite_records(
     func: &mut Function,
     id: InstId,
     mut rewrite: impl FnMut(&Record, &mut Vec<Record>),

@@ -6,6 +6,7 @@
 pub mod constants;
 pub mod copies;
 pub mod dead_code;
+pub mod lazy;
 pub mod subexpressions;
 
 use crate::Context;

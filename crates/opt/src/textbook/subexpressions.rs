@@ -98,21 +98,25 @@ pub fn global(func: &mut Function, cx: &mut Context) -> bool {
         }
         let dst = func[id].result().expect("an expression has one result");
         let saved = *temporaries[bit].get_or_insert_with(|| func.new_temp(func.type_of(dst)));
-        let copy = Inst::Copy {
-            dst,
-            value: saved.into(),
-        };
         if is_redundant {
-            func[id] = copy;
+            let value = saved.into();
+            func[id] = Inst::Copy { dst, value };
             cx.done(func.loc(id), || {
                 "reused a value that every path here has computed".into()
             });
         } else {
-            func[id].for_each_result_mut(|result| *result = saved);
-            func.insert_after(id, copy);
+            save_result(func, id, saved);
         }
     }
     is_reused.contains(&true)
+}
+
+/// Turns `x = a * b` into `saved = a * b; x = saved`.
+pub(super) fn save_result(func: &mut Function, id: InstId, saved: Var) {
+    let dst = func[id].result().expect("an expression has one result");
+    func[id].for_each_result_mut(|result| *result = saved);
+    let value = saved.into();
+    func.insert_after(id, Inst::Copy { dst, value });
 }
 
 fn find_occurrences(func: &Function, cfg: &Cfg, available: &Available) -> Vec<Occurrence> {

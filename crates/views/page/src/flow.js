@@ -41,7 +41,9 @@ export async function flowGraph(pane, part, firstInstruction = 0) {
     const block = nearest(candidates, (it) => it.positions, line);
     if (block && !isDrawn(block.label)) canvas.goTo(block.label);
   });
-  canvas.markEdges("back", (from, to) => loops.some((loop) => loop.header === to && loop.latches.includes(from)));
+  // Lazy code motion puts a block `latch→header` on the edge.
+  const sourceOf = (/** @type {string} */ label) => label.split("→")[0];
+  canvas.markEdges("back", (from, to) => loops.some((it) => it.header === to && it.latches.includes(sourceOf(from))));
   return canvas;
 }
 
@@ -156,43 +158,92 @@ export function set(members) {
   return make("details", "", make("summary", "", counted(members.length, "member")), braced(members));
 }
 
-/** Writes a block's present sets over its final ones. @param {SVGElement | undefined} node @param {Sets | undefined} sets */
-function writeSets(node, sets) {
-  const rows = [...(node?.querySelectorAll("text.row") ?? [])];
-  const room = Math.floor((Number(node?.querySelector(".outline")?.getAttribute("width")) - 12) / CHARACTER_WIDTH);
-  const texts = [`in  ${sets ? braced(sets.in) : "?"}`, `out ${sets ? braced(sets.out) : "?"}`];
-  for (const [index, row] of (rows.length > 0 ? [rows[0], rows[rows.length - 1]] : []).entries()) {
-    row.textContent = texts[index].length > room ? `${texts[index].slice(0, room - 1)}…` : texts[index];
-    row.classList.add("set");
-  }
+/** Writes over the first and the last row of each block. @param {Canvas} canvas @param {(label: string) => string[]} textsOf */
+function writeSets(canvas, textsOf) {
+  canvas.apply("sets", () => {
+    for (const [label, node] of canvas.nodes) {
+      const rows = [...node.querySelectorAll("text.row")];
+      const room = Math.floor((Number(node.querySelector(".outline")?.getAttribute("width")) - 12) / CHARACTER_WIDTH);
+      const texts = textsOf(label);
+      for (const [index, row] of (rows.length > 0 ? [rows[0], rows[rows.length - 1]] : []).entries()) {
+        row.textContent = texts[index].length > room ? `${texts[index].slice(0, room - 1)}…` : texts[index];
+        row.classList.add("set");
+      }
+    }
+  });
+}
+
+/**
+ * Shows a problem after some steps, or after them all its fixed point. Returns what to say of that.
+ * @param {Dataflow} problem @param {number} count @param {Canvas} canvas @param {Element} body
+ */
+function showVisits({ blocks, steps = [], more_steps: unlisted }, count, canvas, body, transfer = ["gen", "kill"]) {
+  const current = steps[count - 1];
+  /** @type {Map<string, Sets>} */
+  const known = new Map(count > steps.length ? blocks.map((it) => [it.label, it]) : []);
+  if (count <= steps.length) for (const step of steps.slice(0, count)) known.set(step.block, step);
+  writeSets(canvas, (label) => {
+    const sets = known.get(label);
+    return [`in  ${sets ? braced(sets.in) : "?"}`, `out ${sets ? braced(sets.out) : "?"}`];
+  });
+  const rows = blocks.map((block) => {
+    const now = known.get(block.label);
+    const cells = () => [block.label, ...[block.gen, block.kill, now?.in, now?.out].map(set)];
+    return { at: start(block), class: block.label === current?.block ? "current" : "", cells };
+  });
+  showRows(body, ["block", ...transfer, "in", "out"], rows);
+  canvas.focus(current?.block);
+  if (count === 0) return "Every block is on the worklist, and no set is known.";
+  return current ? visitCaption(current) : fixedPoint(unlisted);
 }
 
 /** @param {Pane} pane */
 export async function dataflow(pane) {
   /** @type {Dataflow} */
-  const { blocks, steps = [], definitions, more_steps: unlisted, note: abridged } = await chosen(pane);
+  const problem = await chosen(pane);
+  const { steps = [], definitions, note: abridged } = problem;
   const [canvas, sets] = [await flowGraph(pane, pane.part, 1), make("div", "")];
-  const controls = stepper(pane, steps.length + 1, steps.length + 1, (count) => {
-    const current = steps[count - 1];
-    /** @type {Map<string, Sets>} */
-    const known = new Map(count > steps.length ? blocks.map((it) => [it.label, it]) : []);
-    if (count <= steps.length) for (const step of steps.slice(0, count)) known.set(step.block, step);
-    canvas.apply("sets", () => {
-      for (const [label, node] of canvas.nodes) writeSets(node, known.get(label));
-    });
-    const rows = blocks.map((block) => {
-      const now = known.get(block.label);
-      const cells = () => [block.label, ...[block.gen, block.kill, now?.in, now?.out].map(set)];
-      return { at: start(block), class: block.label === current?.block ? "current" : "", cells };
-    });
-    const transfer = pane.part.startsWith("liveness") ? ["use", "def"] : ["gen", "kill"];
-    showRows(sets, ["block", ...transfer, "in", "out"], rows);
-    canvas.focus(current?.block);
-    if (count === 0) return "Every block is on the worklist, and no set is known.";
-    return current ? visitCaption(current) : fixedPoint(unlisted);
-  });
+  const transfer = pane.part.startsWith("liveness") ? ["use", "def"] : undefined;
+  const last = steps.length + 1;
+  const controls = stepper(pane, last, last, (count) => showVisits(problem, count, canvas, sets, transfer));
   const named = definitions?.map(({ name, block, instruction, at }) => ({ at, cells: [name, block, instruction] }));
   const side = scroller(sets, named && table("", ["definition", "block", "instruction"], named));
   side.classList.add("roomy");
   return [note(abridged), controls.element, split(canvas.element, side)];
+}
+
+/** The steps of the four analyses, one after another, and last the placement. @param {Pane} pane */
+export async function codeMotion(pane) {
+  /** @type {CodeMotion} */
+  const { blocks, analyses, note: refusal } = await chosen(pane);
+  const [canvas, title, sets] = [await flowGraph(pane, pane.part, 1), make("div", ""), make("div", "")];
+  // Each analysis also has a step for its start, and one for its fixed point.
+  const lengths = analyses.map(({ steps = [] }) => steps.length + 2);
+  const last = lengths.reduce((sum, length) => sum + length, 0);
+  const controls = stepper(pane, last, last, (count) => {
+    let rest = count;
+    for (const [index, analysis] of analyses.entries()) {
+      if (rest < lengths[index]) {
+        fill(title, make("h3", "", `${index + 1}. ${analysis.name}`), note(analysis.meaning), note(analysis.note));
+        return showVisits(analysis, rest, canvas, sets);
+      }
+      rest -= lengths[index];
+    }
+    const byLabel = new Map(blocks.map((it) => [it.label, it]));
+    writeSets(canvas, (label) => {
+      const block = byLabel.get(label);
+      return [`earliest ${braced(block?.earliest ?? [])}`, `latest   ${braced(block?.latest ?? [])}`];
+    });
+    const rows = blocks.map((it) => ({
+      at: start(it),
+      cells: () => [it.label, ...[it.earliest, it.latest, it.insert, it.replace].map(set)],
+    }));
+    fill(title, make("h3", "", "placement"));
+    showRows(sets, ["block", "earliest", "latest", "insert", "replace"], rows);
+    canvas.focus(undefined);
+    return "What is inserted goes to a temporary, and what is replaced reads it. Press Start to replay the four analyses.";
+  });
+  const side = scroller(title, sets);
+  side.classList.add("roomy");
+  return [note(refusal), controls.element, split(canvas.element, side)];
 }

@@ -139,6 +139,13 @@ const PHASES = {
       `An expression is available if every path has computed it since its operands
       last changed, so in is the intersection of the predecessors' out. Computing an available expression again is waste.`,
     ),
+    stage(
+      "lcm",
+      "Lazy code motion",
+      flow.codeMotion,
+      `Four analyses move each expression up to the earliest blocks from which every path computes it, and then
+      down to the latest that add no work. Look for an insertion on an edge, which makes a later computation redundant on every path.`,
+    ),
   ],
   Optimizer: [
     stage(

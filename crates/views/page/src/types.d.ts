@@ -98,6 +98,11 @@ type Dataflow = Visits & {
   definitions?: { name: string; instruction: string; block: string | null; at: Place }[];
   blocks: (Block & Sets & { gen: string[]; kill: string[] })[];
 };
+type CodeMotion = {
+  note?: string;
+  blocks: (Block & { earliest: string[]; latest: string[]; insert: string[]; replace: string[] })[];
+  analyses: (Dataflow & { name: string; meaning: string })[];
+};
 
 type Decision = { at: Place; pass: string; kind: string; message: string };
 type Remarks = { note?: string; remarks: (Decision & { function: string; source: string; count: number })[] };

@@ -6,8 +6,8 @@ import { example, explore, write } from "./browser.js";
 import { tour } from "./tour.js";
 
 const FROM_TAC =
-  "tac quads triples dag deps cfg dominators* postdominators* loops liveness* reaching* available* ssa* passes* remarks ir " +
-  "isel interference regalloc* frames memory stack asm targets run*";
+  "tac quads triples dag deps cfg dominators* postdominators* loops liveness* reaching* available* lcm* " +
+  "ssa* passes* remarks ir isel interference regalloc* frames memory stack asm targets run*";
 
 for (const [name, stages] of [
   ["sieve.c", `tokens ast symbols ${FROM_TAC}`],

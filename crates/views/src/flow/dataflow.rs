@@ -19,7 +19,8 @@ use serde::Serialize;
 /// For one function: how many members its sets may list before they are abridged, and at most.
 const FULL_MEMBERS: usize = 200_000;
 const MOST_MEMBERS: usize = 8_000_000;
-const MOST_TABLE_BITS: usize = 1 << 30;
+pub(super) const MOST_TABLE_BITS: usize = 1 << 30;
+pub(super) const TOO_LARGE: &str = "This function is too large for its sets to be listed.";
 /// Longer sets go on lines of their own.
 const WIDEST_SET: usize = 40;
 
@@ -67,7 +68,7 @@ struct UseAndDef {
 }
 
 /// Turns the solver's bits into names.
-struct SetNamer<'a> {
+pub(super) struct SetNamer<'a> {
     flow: &'a Flow<'a>,
     facts: Vec<String>,
     /// Whether sets are in alphabetical order, and not in that of their bits.
@@ -86,20 +87,28 @@ impl<'a> SetNamer<'a> {
     ) -> Result<SetNamer<'a>, Dataflow> {
         if flow.func.blocks.len() * facts.len() > MOST_TABLE_BITS {
             return Err(Dataflow {
-                note: Some("This function is too large for its sets to be listed."),
+                note: Some(TOO_LARGE),
                 ..Dataflow::default()
             });
         }
         Ok(SetNamer {
-            flow,
-            facts,
             sorts,
-            wants_steps: lens.request.steps,
-            view: Dataflow::default(),
+            ..SetNamer::sorting(lens, flow, facts)
         })
     }
 
-    fn set(&self, bits: impl Iterator<Item = usize>) -> Vec<String> {
+    /// For a problem that is known to be small enough.
+    pub(super) fn sorting(lens: Lens, flow: &'a Flow, facts: Vec<String>) -> SetNamer<'a> {
+        SetNamer {
+            flow,
+            facts,
+            sorts: true,
+            wants_steps: lens.request.steps,
+            view: Dataflow::default(),
+        }
+    }
+
+    pub(super) fn set(&self, bits: impl Iterator<Item = usize>) -> Vec<String> {
         let mut members: Vec<_> = bits.map(|bit| self.facts[bit].clone()).collect();
         if self.sorts {
             members.sort();
@@ -107,7 +116,7 @@ impl<'a> SetNamer<'a> {
         members
     }
 
-    fn step(&mut self, step: Step) {
+    pub(super) fn step(&mut self, step: Step) {
         if self.wants_steps {
             let mut steps = std::mem::take(&mut self.view.steps);
             steps.record(self.flow, step, |row| self.set(row.ones()));
@@ -117,7 +126,7 @@ impl<'a> SetNamer<'a> {
 
     /// `abridgement` describes `matters`, which says whether a fact is worth listing at the top and at the bottom of a
     /// block of a large function.
-    fn finish(
+    pub(super) fn finish(
         mut self,
         (problem, solution): (&Problem, &Solution),
         abridgement: &'static str,
@@ -201,14 +210,17 @@ pub fn liveness(lens: Lens, module: &Module) -> Functions<Dataflow> {
     })
 }
 
+pub(super) fn expression_names(flow: &Flow, expressions: &Expressions) -> Vec<String> {
+    let firsts = expressions.first.iter();
+    firsts
+        .map(|&id| flow.printer.expression(&flow.func[id]))
+        .collect()
+}
+
 pub fn available(lens: Lens, module: &Module) -> Functions<Dataflow> {
     each_flow(lens, module, |flow| {
         let expressions = Expressions::new(&flow.func, 1);
-        let names = expressions
-            .first
-            .iter()
-            .map(|&id| flow.printer.expression(&flow.func[id]))
-            .collect();
+        let names = expression_names(flow, &expressions);
         let solve = |mut builder: SetNamer| {
             let it = Available::new(&flow.func, &flow.cfg, expressions, |step| {
                 builder.step(step)
@@ -330,24 +342,10 @@ impl View for Dataflow {
     }
 
     fn graphs(&self) -> Vec<Graph> {
-        vec![draw(self.blocks.iter().map(
-            |BlockSets {
-                 flow, ins, outs, ..
-             }| {
-                let code = flow
-                    .code
-                    .instructions
-                    .iter()
-                    .map(|line| format!("    {line}"));
-                (
-                    flow,
-                    [format!("in  {}", braced(ins))]
-                        .into_iter()
-                        .chain(code)
-                        .chain([format!("out {}", braced(outs))])
-                        .collect(),
-                )
-            },
-        ))]
+        vec![draw(self.blocks.iter().map(|it| {
+            let top = format!("in  {}", braced(&it.ins));
+            let bottom = format!("out {}", braced(&it.outs));
+            (&it.flow, it.flow.code_between(top, bottom))
+        }))]
     }
 }

@@ -3,12 +3,14 @@
 mod cfg;
 mod dataflow;
 mod dominators;
+mod lazy;
 mod nesting;
 mod steps;
 
 pub use cfg::cfg;
 pub use dataflow::{available, liveness, reaching};
 pub use dominators::{dominators, postdominators};
+pub use lazy::lazy_code_motion;
 pub use nesting::loops;
 
 use crate::Lens;
@@ -39,6 +41,18 @@ struct FlowBlock {
     #[serde(flatten)]
     code: BlockCode,
     successors: Vec<String>,
+}
+
+impl FlowBlock {
+    /// The lines of its box in a drawing.
+    fn code_between(&self, top: String, bottom: String) -> Vec<String> {
+        let mut lines = vec![top];
+        for line in &self.code.instructions {
+            lines.push(format!("    {line}"));
+        }
+        lines.push(bottom);
+        lines
+    }
 }
 
 /// Labels the statements of one block: `L1`, `L1+1`... A numbered line starts anew, from its own number.
