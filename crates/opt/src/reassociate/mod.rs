@@ -29,7 +29,7 @@ use limpide_analysis::{Definitions, Dominators};
 use limpide_ir::{BinaryOp, Block, Function, Inst, InstId, Operand, Var};
 use ranks::{Rank, Ranks};
 use rustc_hash::FxHashMap;
-use tree::{Term, Tree, family_of};
+use tree::{Tree, family_of};
 
 /// In a larger tree, no pair of terms is looked up.
 const MAX_PAIRED_TERMS: usize = 6;
@@ -226,26 +226,31 @@ impl Reassociator<'_> {
         let mut nodes = tree.nodes.clone();
         nodes.sort_by_key(|&id| self.ranks.position(id));
         let root = *nodes.last().expect("a tree has a root");
+        let dst = self.func[root].result().expect("an operation has a result");
         let mut place = 0;
-        let mut chain: Option<Term> = None;
-        for &term in &tree.terms {
+        let mut chain = tree.terms[0];
+        let mut last_link = None;
+        for (index, &term) in tree.terms.iter().enumerate() {
             if let Some(definition) = self.definitions.of(term.value) {
                 while self.ranks.position(nodes[place]) <= self.ranks.position(definition) {
                     place += 1;
                 }
             }
-            let Some(so_far) = chain else {
-                chain = Some(term);
+            if index == 0 {
                 continue;
-            };
-            let dst = self.func.new_temp(tree.ty);
-            let (inst, result) = tree.join(dst, so_far, term);
+            }
+            let is_negated = chain.is_subtracted && term.is_subtracted;
+            if index + 1 == tree.terms.len() && !is_negated {
+                last_link = Some(tree.join(dst, chain, term).0);
+                break;
+            }
+            let temporary = self.func.new_temp(tree.ty);
+            let (inst, result) = tree.join(temporary, chain, term);
             let id = self.func.insert_before(nodes[place], inst);
             self.ranks.update(self.func, id, block);
-            chain = Some(result);
+            chain = result;
         }
-        let dst = self.func[root].result().expect("an operation has a result");
-        self.func[root] = tree.finish(dst, chain.expect("a tree keeps a term"));
+        self.func[root] = last_link.unwrap_or_else(|| tree.finish(dst, chain));
         self.ranks.update(self.func, root, block);
         for &id in &nodes[..nodes.len() - 1] {
             self.func.remove(id);
