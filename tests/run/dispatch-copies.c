@@ -1,6 +1,6 @@
 // Each handler of an interpreter ends in its own copy of the dispatch, for a computed goto and for a switch.
-// aarch64 has: add w4, w4, #101 br x0
-// aarch64 has: sub w4, w4, #102 br x0
+// aarch64 has: add w0, w0, #101 br x1
+// aarch64 has: sub w0, w0, #102 br x1
 // aarch64 has: add w1, w1, #201 ldrb w2, [x0], #1 ldrsw
 // aarch64 has: sub w1, w1, #202 ldrb w2, [x0], #1 ldrsw
 // prints: 4093 5377

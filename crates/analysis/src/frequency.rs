@@ -18,10 +18,12 @@
 use crate::probability::{BranchPredictor, Evidence, is_cold};
 use crate::{Cfg, Loop, Loops, refill};
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{Block, Function, FunctionProfile, Module};
+use limpide_ir::{Block, Function, FunctionProfile, Inst, Module};
 
 /// No loop is guessed to have more iterations than this.
 const MAX_TRIP_COUNT: f32 = 50.0;
+/// A loop that starts with a `switch` of so many cases is taken for an interpreter.
+const MIN_DISPATCH_CASES: usize = 32;
 /// For a loop that training only ever left through a call, such as one of `exit`.
 const ENDLESS_TRIP_COUNT: f32 = 1000.0;
 /// Keeps a deep nest of measured loops from overflowing. No guess comes to so much.
@@ -86,6 +88,8 @@ impl Frequencies {
                 let returning = self.propagate(loops.blocks(id), cfg);
                 let leaving = if is_measured && !self.cold[header] {
                     self.measured_exits(cfg, loops, id)
+                } else if is_dispatch(func, header) {
+                    1.0 / MAX_TRIP_COUNT
                 } else {
                     (1.0 - returning).max(1.0 / MAX_TRIP_COUNT)
                 };
@@ -234,5 +238,14 @@ impl Frequencies {
     #[inline]
     pub fn is_cold(&self, block: Block) -> bool {
         self.cold[block]
+    }
+}
+
+/// Whether a header is that of an interpreter's loop. Its handlers are full of ways out, but seldom take them.
+fn is_dispatch(func: &Function, header: Block) -> bool {
+    match &func[func.terminator(header)] {
+        Inst::IndirectJump(_) => true,
+        Inst::Switch(switch) => switch.cases.len() >= MIN_DISPATCH_CASES,
+        _ => false,
     }
 }

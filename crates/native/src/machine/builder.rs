@@ -418,16 +418,17 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
         facts.vars[var].last_use <= position && owner.last_use <= position && !is_invariant
     }
 
-    /// Whether a phi joins the operand and the current instruction's result, so that they would like one register.
+    /// Whether phis join the operand and the current instruction's result, so that they would like one register.
     pub fn is_joined_to_result(&self, operand: Operand) -> bool {
+        /// The result may pass some joins on its way round a loop.
+        const MAX_PHIS: usize = 4;
         let vars = &self.survey.facts.vars;
-        if let Operand::Var(var) = operand
-            && let Some(result) = self.func[self.current].result()
-            && let Some(phi) = vars[result].feeds
-        {
-            return phi == var || vars[var].feeds == Some(phi);
-        }
-        false
+        let (Operand::Var(var), Some(result)) = (operand, self.func[self.current].result()) else {
+            return false;
+        };
+        let phis = std::iter::successors(vars[result].feeds, |&phi| vars[phi].feeds);
+        phis.take(MAX_PHIS)
+            .any(|phi| phi == var || vars[var].feeds == Some(phi))
     }
 
     // Ending blocks.

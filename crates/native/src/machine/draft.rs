@@ -256,7 +256,7 @@ impl<T: Operation> MachineDraft<T> {
                 body.layout.push(block_of(block));
             }
         }
-        body.prologue_frequency = survey.prologue_frequency;
+        body.prologue_frequency = 1.0;
         body.calls_setjmp = func.calls_setjmp;
     }
 }

@@ -77,13 +77,18 @@ pub fn compile<C: Rewriting + Emission>(
     let build = MachineBuilder::new(func, module, options, survey, cpu, draft, machine);
     let needs = C::select(build)?;
     cpu.restrict_registers(machine);
+    wrapping.plan(&mut machine.body);
 
     // Allocate the registers that the frame leaves over.
     let settings = &func.settings;
-    let choose_anchors = |align| Anchors::choose::<C>(&machine.body, &needs, settings, align);
-    let mut anchors = choose_anchors(STACK_ALIGN).map_err(error)?;
+    let choose_anchors = |body: &_, align| Anchors::choose::<C>(body, &needs, settings, align);
+    let mut anchors = choose_anchors(&machine.body, STACK_ALIGN).map_err(error)?;
     let mut register_file = available_registers::<C>(settings, anchors, options);
     let mut events = allocator.run(&machine.body, register_file, options, allocation);
+    // Where the frame is needed for spills anyway, the callee-saved registers may as well be used.
+    if wrapping.make_room_for_spills(&mut machine.body, allocation) {
+        events = allocator.run(&machine.body, register_file, options, allocation);
+    }
 
     // Only now is it known whether a wide vector is spilled. If so, aligning the frame may take registers back.
     if allocation
@@ -91,7 +96,8 @@ pub fn compile<C: Rewriting + Emission>(
         .iter()
         .any(|slot| slot.align > anchors.align)
     {
-        anchors = choose_anchors(machine.body.widest_type().bytes()).unwrap_or(anchors);
+        anchors =
+            choose_anchors(&machine.body, machine.body.widest_type().bytes()).unwrap_or(anchors);
         if allocation.assigns_any(anchors.reserved) {
             register_file = available_registers::<C>(settings, anchors, options);
             events = allocator.run(&machine.body, register_file, options, allocation);

@@ -13,25 +13,25 @@
 //! A block has the frame if it needs it, or can be reached from one that has it. The prologue goes on each edge from a
 //! block without the frame to one with it, and the frame is only taken down by a return. Linear.
 //!
-//! This runs after allocation. Selection has prepared for it: it guessed the blocks that need no frame (see
-//! [`super::survey`]), and gave them returns of their own.
+//! Each such edge has a copy of the prologue, which takes room. So a block that could do without the frame is given it
+//! all the same, if that saves enough copies for the few more calls that then run one.
+//!
+//! This is worked out twice. Before allocation it is a plan, from the [survey's](super::survey) guess of the blocks that
+//! need no frame, and the allocator keeps those clear of it. Afterwards it is known what each block needs.
 
 use super::cpu::FrameState;
 use super::layout::CodePiece;
 use super::{BlockId, EdgeId, MachineBody};
+use crate::regalloc::Allocation;
 use crate::settings::{is_for_size, keeps_frame_pointer};
 use index_vec::IndexVec;
 use limpide_analysis::refill;
 use limpide_ir::{Function, SignReturn};
 
-/// Whether to put the prologue off, if there would then be this many copies of it, which run in this share of the calls.
-pub fn is_worth_delaying(copies: usize, frequency: f32) -> bool {
-    match copies {
-        0 | 1 => frequency < 0.99,
-        2 | 3 => frequency < 0.9,
-        _ => false,
-    }
-}
+/// Putting the prologue off is of no use if it would still run in this share of the calls.
+pub(super) const MAX_PROLOGUE_FREQUENCY: f32 = 0.99;
+/// A copy of the prologue must save running it in this share of the calls.
+const COPY_COST: f32 = 0.04;
 
 /// Whether a function may do without its frame on the paths that need none.
 pub fn may_delay_prologue(func: &Function) -> bool {
@@ -45,11 +45,40 @@ pub fn may_delay_prologue(func: &Function) -> bool {
         && !func.calls_setjmp
 }
 
+/// Some copies of the prologue, and how often they run in all.
+#[derive(Default)]
+struct Prologues {
+    copies: usize,
+    frequency: f32,
+}
+
+/// Those that it takes to set up the frame just before a block.
+fn prologues_before(body: &MachineBody, block: BlockId) -> Prologues {
+    if block == MachineBody::ENTRY {
+        return Prologues {
+            copies: 1,
+            frequency: 1.0,
+        };
+    }
+    let mut prologues = Prologues::default();
+    for &edge in &body.incoming[block] {
+        if body.edges[edge].from < block {
+            prologues.copies += 1;
+            prologues.frequency += body.edges[edge].frequency;
+        }
+    }
+    prologues
+}
+
 #[derive(Default)]
 pub struct ShrinkWrapping {
     /// Whether the frame exists while each block runs. If it does for the entry, the prologue comes first of all.
     has_frame: IndexVec<BlockId, bool>,
     worklist: Vec<BlockId>,
+    /// For a block without the frame, what the prologues after it cost, for each time that it is entered.
+    later_cost: IndexVec<BlockId, f32>,
+    /// The blocks within loops, but for the headers of the outermost.
+    is_inside_loop: IndexVec<BlockId, bool>,
 }
 
 impl ShrinkWrapping {
@@ -58,40 +87,92 @@ impl ShrinkWrapping {
         refill(&mut self.has_frame, body.blocks.len(), true);
     }
 
+    /// Settles which of the blocks that may be frameless the allocator is to keep so.
+    pub fn plan(&mut self, body: &mut MachineBody) {
+        if body.blocks[MachineBody::ENTRY].is_frameless {
+            self.revise_plan(body, |_, _| false);
+        }
+    }
+
+    /// Gives the frame to the blocks where the allocator could not do without it. Tells whether there were any.
+    pub fn make_room_for_spills(
+        &mut self,
+        body: &mut MachineBody,
+        allocation: &Allocation,
+    ) -> bool {
+        let spills = |body: &MachineBody, block: BlockId| {
+            let spills_on = |&edge: &EdgeId| allocation.stores_any(allocation.edges[edge]);
+            allocation.stores_any(allocation.blocks[block])
+                || body.incoming[block].iter().any(spills_on)
+        };
+        let has_failed = |block: BlockId| body.blocks[block].is_frameless && spills(body, block);
+        if !body.blocks[MachineBody::ENTRY].is_frameless || !body.blocks.indices().any(has_failed) {
+            return false;
+        }
+        self.revise_plan(body, spills);
+        true
+    }
+
+    fn revise_plan(
+        &mut self,
+        body: &mut MachineBody,
+        needs_frame: impl Fn(&MachineBody, BlockId) -> bool,
+    ) {
+        self.reset(body);
+        self.delay_prologue(body, |piece| match piece {
+            CodePiece::Block(block) => !body.blocks[block].is_frameless || needs_frame(body, block),
+            CodePiece::Edge(_) => false,
+        });
+        for (block, &has_frame) in body.blocks.iter_mut().zip(&self.has_frame) {
+            block.is_frameless = !has_frame;
+        }
+        body.prologue_frequency = self.count_prologues(body).frequency;
+    }
+
     /// Takes the frame from the blocks that can do without, if that pays.
     pub fn delay_prologue(&mut self, body: &MachineBody, needs_frame: impl Fn(CodePiece) -> bool) {
         if needs_frame(CodePiece::Block(MachineBody::ENTRY)) {
             return;
         }
-        self.spread_forwards(body, needs_frame);
-        self.spread_backwards(body);
-
-        let mut copies = 0;
-        let mut frequency = 0.0;
-        for (id, edge) in body.edges.iter_enumerated() {
-            if self.has_prologue(body, id) {
-                copies += 1;
-                frequency += edge.frequency;
+        refill(&mut self.has_frame, body.blocks.len(), false);
+        for block in body.blocks.indices() {
+            let is_needed_on = |&edge: &EdgeId| needs_frame(CodePiece::Edge(edge));
+            if !self.has_frame[block]
+                && (needs_frame(CodePiece::Block(block))
+                    || body.incoming[block].iter().any(is_needed_on))
+            {
+                self.give_frame_from(body, block);
             }
         }
-        if !is_worth_delaying(copies, frequency) {
+        self.share_prologues(body);
+
+        let Prologues { copies, frequency } = self.count_prologues(body);
+        let added_copies = copies.saturating_sub(1);
+        if frequency + COPY_COST * added_copies as f32 >= MAX_PROLOGUE_FREQUENCY {
             self.reset(body);
         }
     }
 
-    /// Gives the frame to what needs it, and to all that can follow.
-    fn spread_forwards(&mut self, body: &MachineBody, needs_frame: impl Fn(CodePiece) -> bool) {
-        refill(&mut self.has_frame, body.blocks.len(), false);
-        for block in body.blocks.indices() {
-            if needs_frame(CodePiece::Block(block)) {
-                self.worklist.push(block);
-            }
+    fn count_prologues(&self, body: &MachineBody) -> Prologues {
+        if self.has_frame[MachineBody::ENTRY] {
+            return Prologues {
+                copies: 1,
+                frequency: 1.0,
+            };
         }
+        let mut prologues = Prologues::default();
         for (id, edge) in body.edges.iter_enumerated() {
-            if needs_frame(CodePiece::Edge(id)) {
-                self.worklist.push(edge.to);
+            if self.has_prologue(body, id) {
+                prologues.copies += 1;
+                prologues.frequency += edge.frequency;
             }
         }
+        prologues
+    }
+
+    /// Gives the frame to a block, and to all that can follow.
+    fn give_frame_from(&mut self, body: &MachineBody, first: BlockId) {
+        self.worklist.push(first);
         while let Some(block) = self.worklist.pop() {
             if !self.has_frame[block] {
                 self.has_frame[block] = true;
@@ -101,13 +182,38 @@ impl ShrinkWrapping {
         }
     }
 
-    /// Where every successor has the frame, one prologue can serve them all.
-    fn spread_backwards(&mut self, body: &MachineBody) {
+    /// Goes backwards, and puts the prologue before each block where that is cheaper than the copies after it.
+    fn share_prologues(&mut self, body: &MachineBody) {
+        self.find_loops(body);
+        refill(&mut self.later_cost, body.blocks.len(), 0.0);
         for block in body.blocks.indices().rev() {
-            let mut edges = body.outgoing(block);
-            if edges.len() > 0 && edges.all(|edge| self.has_frame[body.edges[edge].to]) {
-                self.has_frame[block] = true;
+            if self.has_frame[block] {
+                continue;
             }
+            let mut cost_after = 0.0;
+            for edge in body.outgoing(block).map(|edge| &body.edges[edge]) {
+                cost_after += if self.has_frame[edge.to] {
+                    edge.frequency + COPY_COST
+                } else {
+                    edge.frequency * self.later_cost[edge.to]
+                };
+            }
+            let before = prologues_before(body, block);
+            let cost_before = before.frequency + COPY_COST * before.copies as f32;
+            if cost_before <= cost_after && !self.is_inside_loop[block] {
+                self.give_frame_from(body, block);
+            } else {
+                self.later_cost[block] = cost_after / before.frequency.max(f32::MIN_POSITIVE);
+            }
+        }
+    }
+
+    fn find_loops(&mut self, body: &MachineBody) {
+        self.is_inside_loop.clear();
+        let mut end = MachineBody::ENTRY;
+        for (block, data) in body.blocks.iter_enumerated() {
+            self.is_inside_loop.push(block < end);
+            end = end.max(data.loop_end.unwrap_or(end));
         }
     }
 

@@ -1,7 +1,7 @@
 //! What is learnt about a function in SSA form before its instructions are selected. Linear in the function.
 
 use super::facts::UseFacts;
-use super::shrink_wrap::is_worth_delaying;
+use super::shrink_wrap::MAX_PROLOGUE_FREQUENCY;
 use super::widths::KnownWidths;
 use index_vec::IndexVec;
 use limpide_analysis::{Cfg, Dominators, Frequencies, Groups, Loop, Loops, refill};
@@ -31,8 +31,6 @@ pub struct FunctionSurvey {
     pub(super) phi_inputs: Groups<Block, PhiInput>,
     /// The blocks that are expected to run before the prologue.
     pub(super) is_frameless: IndexVec<Block, bool>,
-    /// How often the prologue is then expected to run.
-    pub(super) prologue_frequency: f32,
     /// The phis' inputs before they are grouped.
     inputs: Vec<(Block, PhiInput)>,
     /// For each loop, the next free position among its blocks in `order`.
@@ -55,7 +53,6 @@ impl FunctionSurvey {
 
     fn expect_frame_everywhere(&mut self, func: &Function) {
         refill(&mut self.is_frameless, func.blocks.len(), false);
-        self.prologue_frequency = 1.0;
     }
 
     /// Goes through the reverse postorder, and gives each loop room for all its blocks when its header is met.
@@ -110,7 +107,7 @@ impl FunctionSurvey {
     }
 
     /// Guesses which blocks can run before the prologue, if [shrink-wrapping](super::shrink_wrap) looks worth while.
-    /// Selection and allocation then keep those blocks clear of the frame.
+    /// Selection then gives those blocks returns of their own.
     pub fn plan_shrink_wrapping(&mut self, func: &Function) {
         // First, the blocks that no call or use of the stack can precede.
         for &block in &self.order {
@@ -144,9 +141,7 @@ impl FunctionSurvey {
                 }
             }
         }
-        if copies > 0 && is_worth_delaying(copies, frequency) {
-            self.prologue_frequency = frequency;
-        } else {
+        if copies == 0 || frequency >= MAX_PROLOGUE_FREQUENCY {
             self.expect_frame_everywhere(func);
         }
     }

@@ -203,6 +203,20 @@ pub struct Allocation {
 }
 
 impl Allocation {
+    /// Whether a run of steps puts anything in a slot.
+    pub fn stores_any(&self, steps: Span) -> bool {
+        let is_store = |step| {
+            matches!(
+                step,
+                &AllocatedStep::Transfer {
+                    to: Location::Slot(_),
+                    ..
+                }
+            )
+        };
+        self.steps[steps.range()].iter().any(is_store)
+    }
+
     /// Whether some value is given one of these registers.
     pub fn assigns_any(&self, registers: RegSet) -> bool {
         let is_one = |place| matches!(place, Location::Reg(reg) if registers.contains(reg));

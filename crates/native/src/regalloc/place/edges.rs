@@ -24,6 +24,7 @@ impl PlacementWalk<'_> {
         let Some(entry) = self.placer.boundaries[block].entry else {
             return;
         };
+        self.block = block;
         let mut has_marked_live_webs = false;
         for &edge in &self.body.incoming[block] {
             if self.ends_agree(edge, entry) {
@@ -43,7 +44,13 @@ impl PlacementWalk<'_> {
     fn ends_agree(&self, edge: EdgeId, entry: Span) -> bool {
         let exit = self.placer.boundaries[self.body.edges[edge].from].exit;
         let occupants = &self.placer.occupants;
-        self.webs.moves_on(edge).is_empty() && occupants[exit.range()] == occupants[entry.range()]
+        self.webs.moves_on(edge).is_empty()
+            && !self.has_prologue(edge)
+            && occupants[exit.range()] == occupants[entry.range()]
+    }
+
+    fn has_prologue(&self, edge: EdgeId) -> bool {
+        self.body.blocks[self.body.edges[edge].from].is_frameless && !self.is_frameless()
     }
 
     /// `entry` is what the edge's target expects in registers.
@@ -73,7 +80,14 @@ impl PlacementWalk<'_> {
             let src = self.locate(web);
             self.placer.parallel.add(WebAt::register(web, reg), src);
         }
-        self.store_live_webs(edge, self.dirty.without(may_stay_dirty));
+        if self.has_prologue(edge) {
+            self.store_live_webs(edge, self.dirty, StoreTime::Definition);
+        }
+        self.store_live_webs(
+            edge,
+            self.dirty.without(may_stay_dirty),
+            StoreTime::Eviction,
+        );
         self.add_phi_moves(edge, entry);
         self.emit_parallel_move(expected_full);
 
@@ -98,11 +112,11 @@ impl PlacementWalk<'_> {
 
     /// Brings up to date the slots of the webs in these registers, if their values are still
     /// needed.
-    fn store_live_webs(&mut self, edge: EdgeId, dirty: RegSet) {
+    fn store_live_webs(&mut self, edge: EdgeId, dirty: RegSet, time: StoreTime) {
         for reg in dirty.iter() {
             let web = self.holder(reg);
             if self.is_live_after(edge, web) && !self.is_defined_on(edge, web) {
-                self.propose_store(web, reg, StoreTime::Eviction);
+                self.propose_store(web, reg, time);
             }
         }
     }

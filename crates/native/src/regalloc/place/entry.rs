@@ -74,7 +74,9 @@ impl PlacementWalk<'_> {
             if self.register_of(web).is_some() || self.colour(web).is_some() {
                 continue;
             }
-            if self.is_frameless() && self.placer.states[web].colour.is_some() {
+            let is_rematerialized =
+                self.webs.all[web].is_constant && self.placer.states[web].colour.is_none();
+            if self.is_frameless() && !is_rematerialized {
                 self.borrow_until_prologue(web);
             } else if headed_loop.is_none() {
                 self.keep_borrowed_register(web, forward);
@@ -209,7 +211,7 @@ impl PlacementWalk<'_> {
         }
     }
 
-    /// A web whose colour is callee-saved waits in any free register for the prologue to save that.
+    /// A web that has no colour, or a callee-saved one, waits for the prologue in any free register.
     fn borrow_until_prologue(&mut self, web: Reg) {
         let free = self.free_registers(web);
         let choice = match self.placer.states[web].incoming.reg {

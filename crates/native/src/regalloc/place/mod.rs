@@ -143,6 +143,7 @@ struct PlacementWalk<'a> {
     /// The colours, without the callee-saved registers that no web has.
     usable_in_function: RegSet,
 
+    /// The block that is being placed, or the target of the edge that is being resolved.
     block: BlockId,
     /// The block or the edge that steps are being made for.
     piece: CodePiece,

@@ -288,6 +288,7 @@ impl PlacementWalk<'_> {
         }
         let wants_register = self.placer.states[dst].colour.is_some()
             || self.is_crowded(dst)
+            || self.is_frameless()
             || (self.next_event_for(dst) == NextEvent::Use && self.can_borrow_cheaply(dst));
         if !wants_register && self.is_storable(from) {
             return self.spill_location(dst);
@@ -312,8 +313,7 @@ impl PlacementWalk<'_> {
         }
         if self.webs.all[web].lives_in_memory {
             self.occupy(Occupant::clean(reg, web));
-            let location = self.spill_location(web);
-            self.emit_move(WebAt { web, location }, WebAt::register(web, reg));
+            self.emit_store(web, reg);
         } else if !result.dies {
             self.occupy(Occupant::dirty(reg, web));
             self.propose_store_of_result(web, reg);

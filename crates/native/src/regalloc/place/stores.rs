@@ -11,8 +11,11 @@
 //!     if y            if y                    if y
 //!       call g          call g                  store a; call g
 //! ```
+//!
+//! A store before the prologue would defeat shrink-wrapping. So what is defined there counts as
+//! defined on the edges that have the prologue.
 
-use super::{PlacementWalk, Placer};
+use super::{PlacementWalk, Placer, WebAt};
 use crate::machine::MachineBody;
 use crate::machine::layout::CodePiece;
 use crate::reg::Reg;
@@ -73,9 +76,21 @@ impl TentativeStores {
 }
 
 impl PlacementWalk<'_> {
+    pub(super) fn emit_store(&mut self, web: Reg, from: Reg) {
+        let location = self.spill_location(web);
+        self.emit_move(WebAt { web, location }, WebAt::register(web, from));
+    }
+
     /// Notes a store of a web to its slot, and adds the cost to the set that it belongs to.
     #[inline]
     pub(super) fn propose_store(&mut self, web: Reg, from: Reg, time: StoreTime) {
+        if self.is_frameless() {
+            // There are no stores at definitions here that could stand in for one at an eviction.
+            if time == StoreTime::Eviction {
+                self.emit_store(web, from);
+            }
+            return;
+        }
         let costs = &mut self.placer.states[web].store_costs;
         match time {
             StoreTime::Definition => costs.at_definitions += self.cost,
@@ -94,6 +109,9 @@ impl PlacementWalk<'_> {
     /// Proposes the store of a result that has just been written to `reg`.
     #[inline]
     pub(super) fn propose_store_of_result(&mut self, web: Reg, reg: Reg) {
+        if self.is_frameless() {
+            return;
+        }
         self.freshly_defined.insert(reg);
         self.definition_store[reg.index()] = self.placer.stores.all.len() as u32;
         self.propose_store(web, reg, StoreTime::Definition);
