@@ -65,6 +65,8 @@ const MAX_CHAIN: usize = 3;
 const MASK_BITS: u64 = 64;
 /// A table whose first case is below this starts at zero instead, which saves a subtraction.
 const MAX_TABLE_PADDING: i64 = 4;
+/// A table may be padded to hold every value of a byte.
+const MAX_COMPLETED_BITS: u32 = 8;
 
 /// How far the highest of some sorted cases is from the lowest.
 fn span(cases: &[SwitchCase]) -> u64 {
@@ -140,6 +142,24 @@ impl SwitchPlan {
             start = end;
         }
         self.search(switch, 0..self.clusters.len());
+    }
+
+    /// If one table holds most of the numbers of so many bits, gives it all. No test of the range is then needed.
+    pub fn complete_table(&mut self, bits: u32, default: Block) {
+        if bits <= MAX_COMPLETED_BITS
+            && let [
+                SwitchStep::Table {
+                    low: 0,
+                    high,
+                    entries,
+                },
+            ] = &mut self.steps[..]
+            && (1 << bits >> 1..1 << bits).contains(high)
+        {
+            *high = (1 << bits) - 1;
+            *entries = 0..1 << bits;
+            self.tables.resize(1 << bits, default);
+        }
     }
 
     /// Adds the steps that choose among these clusters.

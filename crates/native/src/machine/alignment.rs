@@ -1,4 +1,4 @@
-//! Loop alignment: which loops get padding before them, and how much.
+//! Alignment: which loops and targets of jumps get padding before them, and how much.
 //!
 //! A processor fetches one cache line at a time, so a small loop runs faster if it lies within one. It is moved to the
 //! next line only if it would otherwise straddle two. A larger loop just starts at a multiple of 16 bytes.
@@ -18,14 +18,22 @@ const BYTES_PER_OP: usize = 4;
 /// The padding runs each time the loop is entered.
 const MAX_PADDING_BYTES: usize = 36;
 const CACHE_LINE_LOG2: u8 = 6;
-const LARGE_LOOP: LoopPadding = LoopPadding {
+const LARGE_LOOP: CodePadding = CodePadding {
     log2: 4,
     max_skip: 10,
 };
 
+/// No processor runs the padding before a block that is only jumped to, and it then fetches more of the block at once.
+const JUMP_TARGET: CodePadding = CodePadding {
+    log2: 5,
+    max_skip: 20,
+};
+/// That is done for a block that runs this often in one call.
+const FREQUENT_TARGET: f32 = 0.05;
+
 /// Up to `max_skip` bytes, to reach a multiple of `1 << log2`.
 #[derive(Clone, Copy)]
-pub struct LoopPadding {
+pub struct CodePadding {
     pub log2: u8,
     pub max_skip: u8,
 }
@@ -88,20 +96,28 @@ impl LoopAlignment {
         body: &MachineBody,
         piece: CodePiece,
         fall_through: f32,
-    ) -> Option<LoopPadding> {
+    ) -> Option<CodePadding> {
         let jumps = self.pieces[piece.index(body)];
         let is_hot = jumps.frequency >= HOT_LOOP && jumps.frequency >= HOT_LOOP * fall_through;
         if !is_hot {
-            return None;
+            let is_jump_target = fall_through == 0.0 && is_frequent(body, piece);
+            return is_jump_target.then_some(JUMP_TARGET);
         }
         let Some(length) = jumps.small_loop_ops else {
             return Some(LARGE_LOOP);
         };
         // If the next line is further away than the loop is long, the loop fits in this one.
         let max_skip = (BYTES_PER_OP * length).min(MAX_PADDING_BYTES) as u8;
-        Some(LoopPadding {
+        Some(CodePadding {
             log2: CACHE_LINE_LOG2,
             max_skip,
         })
+    }
+}
+
+fn is_frequent(body: &MachineBody, piece: CodePiece) -> bool {
+    match piece {
+        CodePiece::Block(MachineBody::ENTRY) | CodePiece::Edge(_) => false,
+        CodePiece::Block(block) => body.blocks[block].frequency >= FREQUENT_TARGET,
     }
 }

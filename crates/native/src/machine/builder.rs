@@ -19,6 +19,7 @@ use crate::settings::allows_tail_calls;
 use limpide_ir::{self as ir, Access, Address, Block, Inst, InstId, Module, Operand, Type, Var};
 use limpide_source::{Diagnostic, Span, Stage};
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// A constant is hoisted out of a loop once it is seen to be used this many times more often than the loop is entered.
 const HOISTING_GAIN: f32 = 2.5;
@@ -397,8 +398,23 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
         else {
             return None;
         };
-        let sees_same_memory = facts.insts[id].epoch == facts.insts[self.current].epoch;
-        sees_same_memory.then_some(FoldableLoad { address, access })
+        let [load, user] = [id, self.current].map(|id| facts.insts[id]);
+        let sees_same_memory = load.epoch == user.epoch;
+        let can_wait =
+            sees_same_memory && !self.advances_in(address.base, load.position..user.position);
+        can_wait.then_some(FoldableLoad { address, access })
+    }
+
+    /// Whether a pointer from a phi is last read among these positions, after the first. That is likely to be its
+    /// increment, which could not reuse its register if the pointer were still needed.
+    fn advances_in(&self, pointer: Operand, positions: Range<u32>) -> bool {
+        let Operand::Var(var) = pointer else {
+            return false;
+        };
+        let last_use = self.survey.facts.vars[var].last_use;
+        last_use != positions.start
+            && positions.contains(&last_use)
+            && self.definition(pointer).is_some_and(Inst::is_phi)
     }
 
     /// Whether nothing after the current instruction seems to need the operand, so that it can be overwritten.

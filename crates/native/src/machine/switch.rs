@@ -16,6 +16,7 @@ use super::patterns::{Selecting, SwitchPatterns};
 use super::{Constant, MachineBuilder, Pin};
 use crate::code::Label;
 use crate::reg::Reg;
+use crate::settings::is_for_size;
 use crate::switch::{SwitchPlan, SwitchStep};
 use limpide_ir::{self as ir, Block, Cond, Operand, Switch, Type};
 use rustc_hash::FxHashMap;
@@ -143,6 +144,10 @@ pub fn select_switch<'a>(
 ) {
     let build = selector.builder();
     space.plan.make(switch, &build.func.settings);
+    if !is_for_size(&build.func.settings) {
+        let bits = build.survey.widths.bits(switch.value, switch.ty);
+        space.plan.complete_table(bits, switch.default);
+    }
     // A new map, since clearing one takes as long as the largest switch that it has held.
     space.targets = FxHashMap::default();
     for (to, frequency) in build.edge_frequencies() {

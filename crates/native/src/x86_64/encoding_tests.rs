@@ -157,7 +157,7 @@ impl Random {
                 count,
             },
             12 => Inst::Binary {
-                op: self.of(&[Imul, Bsr, Tzcnt, Lzcnt, Popcnt]),
+                op: self.of(&[Imul, Bsr, RepBsr, Tzcnt, Lzcnt, Popcnt]),
                 size: wide,
                 dst,
                 src,

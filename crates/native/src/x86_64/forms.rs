@@ -142,6 +142,7 @@ forms! {
     ShrdImm = "size 0f ac /r ib", "shrd<s> <i>, <r>, <m>";
     ShrdCl = "size 0f ad /r", "shrd<s> <vb>, <r>, <m>";
     Bsr = "size 0f bd /r", "bsr<s> <m>, <r>";
+    RepBsr = "size f3 0f bd /r", "rep bsr<s> <m>, <r>";
     Tzcnt = "size f3 0f bc /r", "tzcnt<s> <m>, <r>";
     Lzcnt = "size f3 0f bd /r", "lzcnt<s> <m>, <r>";
     Popcnt = "size f3 0f b8 /r", "popcnt<s> <m>, <r>";

@@ -150,6 +150,8 @@ pub enum DoubleShiftOp {
 pub enum BinaryOp {
     Imul,
     Bsr,
+    /// `Lzcnt` on the processors that have it, and `Bsr` on the others.
+    RepBsr,
     Tzcnt,
     Lzcnt,
     Popcnt,

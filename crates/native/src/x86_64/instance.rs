@@ -315,6 +315,7 @@ fn binary_form(op: BinaryOp) -> Form {
     match op {
         BinaryOp::Imul => Form::Imul,
         BinaryOp::Bsr => Form::Bsr,
+        BinaryOp::RepBsr => Form::RepBsr,
         BinaryOp::Tzcnt => Form::Tzcnt,
         BinaryOp::Lzcnt => Form::Lzcnt,
         BinaryOp::Popcnt => Form::Popcnt,

@@ -4,7 +4,8 @@ use crate::call_graph::{Reference, recursive_functions};
 use crate::prune;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
-    Attributes, Conversion, Function, GlobalId, Inst, Intrinsic, Linkage, Module, Operand, VectorOp,
+    Attributes, Conversion, Function, GlobalId, Inst, Intrinsic, Linkage, Module, Operand, Var,
+    VectorOp,
 };
 use rustc_hash::FxHashMap;
 
@@ -15,6 +16,15 @@ const LIKELY_SMALL_IF_HOT: usize = 2000;
 
 /// More references than any rule would call few.
 const MANY: u32 = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FrameUse {
+    Ordinary,
+    /// It takes the address of its frame only as a number.
+    MeasuresDepth,
+    /// Only `always_inline` may hand this use to a caller.
+    Own,
+}
 
 pub struct FinishedFunction {
     pub func: Function,
@@ -27,8 +37,7 @@ pub struct FinishedFunction {
     pub depth: u32,
     /// Why it can never be inlined.
     pub obstacle: Option<&'static str>,
-    /// Whether it uses its frame in a way that only `always_inline` may hand to a caller.
-    pub needs_own_frame: bool,
+    pub frame_use: FrameUse,
     pub calls_itself: bool,
 }
 
@@ -37,6 +46,8 @@ pub struct Callees {
     finished: IndexVec<GlobalId, Option<Box<FinishedFunction>>>,
     /// How often the module named each global when the group of passes began. Whatever must be emitted anyway has [`MANY`].
     references: IndexVec<GlobalId, u32>,
+    /// One of the functions that called each then.
+    callers: IndexVec<GlobalId, Option<GlobalId>>,
     /// Whether a function may call itself, directly or through others.
     is_recursive: IndexVec<GlobalId, bool>,
     is_measuring: bool,
@@ -143,6 +154,23 @@ fn count_repeated_calls(
     }
 }
 
+/// Whether a small function does nothing with an address but to convert it.
+fn is_only_a_number(func: &Function, address: Option<Var>) -> bool {
+    let has_other_use = |id| {
+        let mut is_used = false;
+        func[id].for_each_use(|var| is_used |= Some(var) == address);
+        is_used
+            && !matches!(
+                func[id],
+                Inst::Convert {
+                    op: Conversion::AddressToInteger,
+                    ..
+                }
+            )
+    };
+    func.inst_bound() <= LIKELY_SMALL && !func.all_insts().any(has_other_use)
+}
+
 /// The room that a function's slots take, if none of them share.
 pub fn frame_bytes(func: &Function) -> u64 {
     let sizes = func.slots.iter().map(|slot| slot.size);
@@ -160,8 +188,13 @@ impl Callees {
 
     pub fn for_inlining(module: &Module) -> Callees {
         let found = find_references(module);
+        let mut callers = index_vec![None; module.globals.len()];
+        for call in &found.direct_calls {
+            callers[call.callee] = Some(call.caller);
+        }
         Callees {
             references: found.counts,
+            callers,
             is_recursive: recursive_functions(module.globals.len(), &found.direct_calls),
             is_measuring: true,
             ..Callees::unmeasured(module)
@@ -198,6 +231,14 @@ impl Callees {
         self.references[id]
     }
 
+    /// The same, as `caller` sees it. A call that was the only one may have come to it in one of many inlined copies.
+    pub fn call_count(&self, callee: GlobalId, caller: GlobalId) -> u32 {
+        match (self.references[callee], self.callers[callee]) {
+            (1, Some(first)) if first != caller => self.references[first],
+            (count, _) => count,
+        }
+    }
+
     /// A guess, made before the function is optimized.
     pub fn is_likely_inlined(&self, func: &Function, module: &Module) -> bool {
         let is_hot = func.profile.is_some_and(|it| it.calls >= it.hot_count);
@@ -217,7 +258,7 @@ impl FinishedFunction {
             frame_bytes: 0,
             depth,
             obstacle: None,
-            needs_own_frame: false,
+            frame_use: FrameUse::Ordinary,
             calls_itself: false,
         }
     }
@@ -242,11 +283,14 @@ impl FinishedFunction {
                 }
                 Inst::Intrinsic(call) => match call.op {
                     Intrinsic::VaStart => callee.obstacle = Some("it reads variadic arguments"),
+                    Intrinsic::FrameAddress if is_only_a_number(func, call.dst) => {
+                        if callee.frame_use == FrameUse::Ordinary {
+                            callee.frame_use = FrameUse::MeasuresDepth;
+                        }
+                    }
                     Intrinsic::Alloca { .. }
                     | Intrinsic::FrameAddress
-                    | Intrinsic::ReturnAddress => {
-                        callee.needs_own_frame = true;
-                    }
+                    | Intrinsic::ReturnAddress => callee.frame_use = FrameUse::Own,
                     _ => {}
                 },
                 _ => {}

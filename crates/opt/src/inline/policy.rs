@@ -6,7 +6,7 @@
 //!
 //! With a profile, the growth allowed rises with the call's count instead, and a call that never ran may cause none.
 
-use super::callees::{FinishedFunction, frame_bytes, size_of};
+use super::callees::{FinishedFunction, FrameUse, frame_bytes, size_of};
 use super::settings;
 use super::splice::signatures_match;
 use crate::{Context, Level};
@@ -30,6 +30,13 @@ const VECTOR_SHARE: u32 = 4;
 const VECTOR_FACTOR: f32 = 2.5;
 /// A function with so few calls is likely to be inlined at all of them, and then removed.
 const FEW_CALLS: u32 = 3;
+/// Past so many calls, those outside loops share the growth that this many would be allowed.
+const MANY_CALLS: u32 = 50;
+/// A function of this size that many call is kept clear of a large callee which it needs only at times. Its quick path
+/// can then be inlined.
+const SMALL_WRAPPER: u32 = 16;
+const LARGE_SLOW_PATH: u32 = 40;
+const SLOW_PATH_FREQUENCY: f32 = 0.6;
 /// What a function spends on entry and exit.
 const FRAME_SIZE: u32 = 4;
 /// What a number or an address that is known saves in the callee.
@@ -86,6 +93,12 @@ pub fn obstacle(
     let global = &cx.module.globals[callee.func.global];
     let is_forced = global.has(Attributes::ALWAYS_INLINE);
     let allows_unhinted = cx.settings.inline_unhinted && callee.func.settings.inline_unhinted;
+    let needs_own_frame = match callee.frame_use {
+        FrameUse::Ordinary => false,
+        // Whoever declares such a function `inline` means the depth of its caller.
+        FrameUse::MeasuresDepth => !global.has(Attributes::INLINE_HINT),
+        FrameUse::Own => true,
+    };
     if callee.obstacle.is_some() {
         callee.obstacle
     } else if global.has(Attributes::NEVER_INLINE | Attributes::RETURNS_TWICE) {
@@ -100,7 +113,7 @@ pub fn obstacle(
         Some("the linker may replace it")
     } else if callee.calls_itself && callee.func.global != caller.global {
         Some("it calls itself")
-    } else if !is_forced && callee.needs_own_frame {
+    } else if !is_forced && needs_own_frame {
         Some("it needs a frame of its own")
     } else if !signatures_match(call, caller, &callee.func) {
         Some("the call does not match its parameters")
@@ -132,7 +145,7 @@ impl InlineVerdict {
 }
 
 /// Judges one call on its own, without regard to the caller's size.
-fn judge(func: &Function, site: &InlineSite, cx: &mut Context) -> InlineVerdict {
+fn judge(func: &Function, own_size: u32, site: &InlineSite, cx: &mut Context) -> InlineVerdict {
     let InlineSite { call: id, callee } = *site;
     let global = &cx.module.globals[callee.func.global];
     if global.has(Attributes::ALWAYS_INLINE) {
@@ -162,7 +175,15 @@ fn judge(func: &Function, site: &InlineSite, cx: &mut Context) -> InlineVerdict 
     if is_rare && is_in_hot_function && growth(&func[id], callee) > PLAIN_GROWTH {
         return InlineVerdict::Refused("the call is rare, and its caller is hot");
     }
-    let calls = cx.callees.reference_count(callee.func.global);
+    let calls = cx.callees.call_count(callee.func.global, func.global);
+    let is_small_and_shared =
+        own_size <= SMALL_WRAPPER && cx.callees.reference_count(func.global) > FEW_CALLS;
+    let is_slow_path = frequency <= SLOW_PATH_FREQUENCY && callee.size >= LARGE_SLOW_PATH;
+    if is_small_and_shared && is_slow_path && !cx.prefers_size() {
+        return InlineVerdict::Refused(
+            "its caller is small enough to be inlined, but only without it",
+        );
+    }
     if calls == 1 {
         return InlineVerdict::Worthwhile {
             reason: "this is its only call",
@@ -191,6 +212,10 @@ fn judge(func: &Function, site: &InlineSite, cx: &mut Context) -> InlineVerdict 
     };
     if is_hot {
         allowed *= HOT_FACTOR;
+    }
+    // Of very many calls outside loops, few matter.
+    if calls > MANY_CALLS && heat == Heat::Unknown && cx.loops(func).of(block).is_none() {
+        allowed *= MANY_CALLS as f32 / calls as f32;
     }
     if is_hot && callee.vector_size * VECTOR_SHARE >= callee.size {
         allowed *= VECTOR_FACTOR;
@@ -248,8 +273,7 @@ struct CallerBudget {
 }
 
 impl CallerBudget {
-    fn of(func: &Function, cx: &Context) -> CallerBudget {
-        let size: u32 = func.all_insts().map(|id| size_of(&func[id])).sum();
+    fn of(func: &Function, size: u32, cx: &Context) -> CallerBudget {
         let frame = frame_bytes(func);
         CallerBudget {
             size: size.max(LARGE_FUNCTION.saturating_sub(size)),
@@ -285,15 +309,16 @@ pub fn choose<'a>(
     sites: Vec<InlineSite<'a>>,
     cx: &mut Context,
 ) -> Vec<InlineSite<'a>> {
+    let own_size = func.all_insts().map(|id| size_of(&func[id])).sum();
     let mut judged = Vec::with_capacity(sites.len());
     for site in sites {
-        let verdict = judge(func, &site, cx);
+        let verdict = judge(func, own_size, &site, cx);
         judged.push((site, verdict));
     }
     judged.sort_by(|(_, one), (_, other)| one.cost().total_cmp(&other.cost()));
 
     let module = cx.module;
-    let mut budget = CallerBudget::of(func, cx);
+    let mut budget = CallerBudget::of(func, own_size, cx);
     let mut chosen = Vec::new();
     for (site, verdict) in judged {
         let callee = site.callee;

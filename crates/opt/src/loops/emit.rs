@@ -203,18 +203,9 @@ impl<'f> LoopEmitter<'f> {
 
     /// The same, if the test's step gives only the direction, and each step is of a positive `length`.
     pub fn trip_count_by(&mut self, first_test: AffineTest, length: Operand) -> Operand {
-        let AffineTest { repeats, step } = first_test;
+        let repeats = first_test.repeats;
         let ty = repeats.ty;
-
-        // How far the induction variable may move from its first value.
-        let mut distance = if step > 0 {
-            self.binary(Sub, ty, repeats.right, repeats.left)
-        } else {
-            self.binary(Sub, ty, repeats.left, repeats.right)
-        };
-        if matches!(repeats.cond, Cond::SLt | Cond::SGt | Cond::ULt | Cond::UGt) {
-            distance = self.binary(Sub, ty, distance, ONE);
-        }
+        let distance = self.distance_to_bound(first_test);
         let steps = self.binary(UDiv, ty, distance, length);
         let steps = self.convert(Conversion::ZeroExtend, ty, I64, steps);
 
@@ -225,6 +216,21 @@ impl<'f> LoopEmitter<'f> {
         // An inequality holds one last time there, unless it failed from the start.
         let count = self.binary(Add, I64, steps, Operand::Int(2));
         self.select(I64, repeats, count, ONE)
+    }
+
+    /// How far an induction variable may move from its first value, if the test holds for that.
+    pub fn distance_to_bound(&mut self, first_test: AffineTest) -> Operand {
+        let AffineTest { repeats, step } = first_test;
+        let ty = repeats.ty;
+        let distance = if step > 0 {
+            self.binary(Sub, ty, repeats.right, repeats.left)
+        } else {
+            self.binary(Sub, ty, repeats.left, repeats.right)
+        };
+        match repeats.cond {
+            Cond::SLt | Cond::SGt | Cond::ULt | Cond::UGt => self.binary(Sub, ty, distance, ONE),
+            _ => distance,
+        }
     }
 
     /// The test that a number of 64 bits is one that an `extension` can give.

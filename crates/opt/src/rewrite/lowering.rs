@@ -7,6 +7,7 @@
 //! q = x udiv 10     →     q = (x * 3435973837) >> 35        in 64 bits; 3435973837 is 2³⁵ / 10, rounded up
 //! ```
 
+use super::ComputedBy::{Conv, Op};
 use super::Rewrite::{self, *};
 use super::{Fired, Rewriter};
 use limpide_ir::BinaryOp::{self, *};
@@ -40,18 +41,60 @@ pub fn reciprocal(divisor: u64, bits: u32, least_shift: u32) -> Reciprocal {
 }
 
 impl Rewriter<'_> {
+    /// A field of a word that is then scaled, as an interpreter's operand is, needs only one shift:
+    /// `(x >> 7 & 255) << 4` is `x >> 3 & 4080`.
+    fn scale_field(&mut self, wide: Operand, scale: i64) -> Fired {
+        let ty = Type::I32;
+        if let Conv(ZeroExtend, Type::I32, field) = self.computed_by(wide)
+            && let Op(And, shifted, Int(mask @ 0..)) = self.computed_by(field)
+            && let Op(UShr, word, Int(position @ ..32)) = self.computed_by(shifted)
+            && self.has_type(word, ty)
+            && position >= scale
+            && mask << scale <= i32::MAX.into()
+            && [wide, field, shifted]
+                .iter()
+                .all(|&it| self.is_single_use(it))
+        {
+            let shifted = self.emit(UShr, ty, word, Int(position - scale));
+            let scaled = self.emit(And, ty, shifted, Int(mask << scale));
+            return Some(("scale-field-in-place", Convert(ZeroExtend, ty, scaled)));
+        }
+        None
+    }
+
+    /// From 32 bits to 64.
+    fn lower_sign_extension(&mut self, value: Operand) -> Fired {
+        Some(match self.computed_by(value) {
+            // An address can scale its index, once the shift comes last.
+            Op(Shl, x, count @ Int(1..=3)) if self.is_exact(value) && self.is_single_use(value) => {
+                let wide = self.emit_convert(SignExtend, Type::I32, Type::I64, x);
+                ("extend-before-scaling", Binary(Shl, wide, count))
+            }
+            _ if self.range(value, Type::I32).is_nonnegative() => {
+                ("no-sign-to-extend", Convert(ZeroExtend, Type::I32, value))
+            }
+            _ => return None,
+        })
+    }
+
     pub fn lower(&mut self, id: InstId, prefers_size: bool) -> Fired {
         // An engine for WebAssembly does this itself, with instructions that the format lacks.
         let expands = !prefers_size && self.module.target.is_native();
         match self.func[id] {
             Inst::Convert {
                 op: SignExtend,
-                from: from @ Type::I32,
+                from: Type::I32,
                 value,
                 ..
-            } if self.has_type(value, from) && self.range(value, from).is_nonnegative() => {
-                Some(("no-sign-to-extend", Convert(ZeroExtend, from, value)))
-            }
+            } if self.has_type(value, Type::I32) => self.lower_sign_extension(value),
+            // An address scales by less for nothing.
+            Inst::Binary {
+                op: Shl,
+                ty: Type::I64,
+                left,
+                right: Int(count @ 4..32),
+                ..
+            } => self.scale_field(left, count),
             Inst::Binary {
                 op,
                 ty,

@@ -4,7 +4,7 @@ use super::motion::Stream;
 use super::scalar_loop::ScalarLoop;
 use crate::loops::emit::{LoopEmitter, ONE, Snapshot, ZERO, test};
 use limpide_analysis::induction::{AffineTest, Stride};
-use limpide_ir::{BinaryOp, Cond, Operand, Type};
+use limpide_ir::{BinaryOp, Cond, Operand, Test, Type};
 
 pub struct LinearValues<'a> {
     scalar: &'a ScalarLoop,
@@ -92,6 +92,29 @@ impl<'a> LinearValues<'a> {
         let length = out.select(ty, approaches, length, ONE);
         let count = out.trip_count_by(AffineTest { repeats, ..exit }, length);
         out.select(Type::I64, approaches, count, ONE)
+    }
+
+    /// A test that most loops of fewer than `count` iterations fail, if one is much cheaper than their trip count. It
+    /// compares the distance to the bound, without dividing by the step.
+    pub fn quick_length_test(&mut self, out: &mut LoopEmitter, count: u64) -> Option<Test> {
+        let exit = self.scalar.motion.test;
+        let Some(Stride::Constant(step @ (..-1 | 2..))) =
+            self.scalar.motion.stride(exit.repeats.left)
+        else {
+            return None;
+        };
+        // The first test comes after one step, and the iteration whose test fails has run too.
+        let least = count.checked_sub(2)?.checked_mul(step.unsigned_abs())?;
+        let least = i32::try_from(least).ok()?;
+        let repeats = self.first.test(out, &self.scalar.body, exit.repeats);
+        let distance = out.distance_to_bound(AffineTest { repeats, ..exit });
+        // A loop that ends at once has a negative distance.
+        Some(test(
+            Cond::SGe,
+            repeats.ty,
+            distance,
+            Operand::Int(least.into()),
+        ))
     }
 
     /// How many iterations the vector loops may do, as an `I64`.

@@ -36,8 +36,12 @@ pub fn splice(
     out.stand_in_for(blocks);
     let mut initial = scalar.initial_values();
     let mut values = LinearValues::new(&mut out, scalar, &initial);
-    let mut left = values.usable_count(&mut out);
     let resume = out.resume;
+    if let Some(is_long) = values.quick_length_test(&mut out, plan.least_count) {
+        let hint = out.expects_at_least(plan.least_count);
+        out.require(is_long, resume, hint);
+    }
+    let mut left = values.usable_count(&mut out);
     require_count(&mut out, left, plan.least_count, resume);
     let guards = GuardWriter {
         out: &mut out,

@@ -5,7 +5,7 @@ use crate::code::Label;
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{AluOp, BinaryOp, Inst, ShiftOp};
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
-use limpide_ir::Features;
+use limpide_ir::{Features, Level};
 
 /// `dst` may be the source.
 pub fn leading_zeros(out: &mut impl Emit, features: Features, size: Size, dst: Reg, src: RegMem) {
@@ -17,6 +17,9 @@ pub fn leading_zeros(out: &mut impl Emit, features: Features, size: Size, dst: R
             src,
         });
     }
+    if matches!(out.settings().level, Level::O2 | Level::O3) {
+        return leading_zeros_by_either(out, size, dst, src);
+    }
     // `bsr` gives the index of the highest bit that is set, which is the complement of the count.
     out.emit(Inst::Binary {
         op: BinaryOp::Bsr,
@@ -25,6 +28,25 @@ pub fn leading_zeros(out: &mut impl Emit, features: Features, size: Size, dst: R
         src,
     });
     out.alu(AluOp::Xor, Size::S32, dst, size.bytes() as i32 * 8 - 1);
+}
+
+/// `bsr` is slow on AMD's processors. `rep bsr` runs as `lzcnt` where there is one, so its result is either the count
+/// or the complement. The same instruction on all ones gives zero or the mask that puts it right.
+fn leading_zeros_by_either(out: &mut impl Emit, size: Size, dst: Reg, src: RegMem) {
+    let op = BinaryOp::RepBsr;
+    let mask = out.temp(RegClass::Int);
+    out.emit(Inst::MovImm {
+        dst: mask,
+        value: -1,
+    });
+    out.emit(Inst::Binary {
+        op,
+        size,
+        dst: mask,
+        src: mask.into(),
+    });
+    out.emit(Inst::Binary { op, size, dst, src });
+    out.alu(AluOp::Xor, Size::S32, dst, mask);
 }
 
 /// `dst` may be the source.

@@ -168,6 +168,7 @@ impl ExpressionGenerator {
             0 if ty.is_int() => self.rotation(&mut builder, ty),
             1..6 if ty.is_int() => self.chain(&mut builder, ty),
             6..10 if ty.is_int() => self.twins(&mut builder, ty),
+            10 if ty == I64 && only.is_none() => self.scaled_field(&mut builder),
             _ => self.node(&mut builder, ty, depth),
         };
         builder.ret(&[value]);
@@ -379,6 +380,15 @@ impl ExpressionGenerator {
         } else {
             value
         }
+    }
+
+    /// Some bits of a word, made the index of an array.
+    fn scaled_field(&mut self, builder: &mut Builder) -> Operand {
+        let word = self.operand(builder, I32, 0);
+        let shifted = builder.binary(UShr, I32, word, Operand::Int(self.random.i64(0..32)));
+        let field = builder.binary(And, I32, shifted, self.constant(I32));
+        let wide = builder.convert(Conversion::ZeroExtend, I32, I64, field);
+        builder.binary(Shl, I64, wide, Operand::Int(self.random.i64(0..12)))
     }
 
     /// Two operands that are built alike.

@@ -7,9 +7,11 @@ use crate::reg::Reg;
 use crate::x86_64::inst::{AluOp, Inst};
 use crate::x86_64::operand::{Mem, RegImm, Size};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
-use limpide_ir::{self as ir, Access, Address, Operand, Type, VectorWidth};
+use limpide_ir::{self as ir, Access, Address, Operand, Type, Var, VectorWidth};
 
 const WIDE_BYTES: usize = 32;
+/// How many sums are looked through to see that an address moves in a loop.
+const MAX_CURSOR_STEPS: usize = 4;
 
 /// An operation that one instruction does on memory.
 struct InPlaceUpdate {
@@ -41,13 +43,15 @@ impl MemoryPatterns for Selector<'_> {
     }
 
     fn copy_memory(&mut self, to: Operand, from: Operand, size: u64) {
+        let is_stream = size == 16 && self.is_between_cursors(to, from);
         let to = self.pointee(to);
         let from = self.pointee(from);
+        if is_stream {
+            return self.copy_through(Type::V128, to, from);
+        }
         let done = self.bytes_in_wide_vectors(size);
         for offset in (0..done).step_by(WIDE_BYTES) {
-            let temp = self.build.temp(Type::V256);
-            self.emit(sequences::load(Type::V256, temp, from.plus(offset).into()));
-            self.emit(sequences::store(Type::V256, to.plus(offset), temp));
+            self.copy_through(Type::V256, to.plus(offset), from.plus(offset));
         }
         sequences::copy_bytes(self, to.plus(done), from.plus(done), size - done as u64);
     }
@@ -66,6 +70,36 @@ impl MemoryPatterns for Selector<'_> {
 }
 
 impl Selector<'_> {
+    fn copy_through(&mut self, ty: Type, to: Mem, from: Mem) {
+        let temp = self.build.temp(ty);
+        self.emit(sequences::load(ty, temp, from.into()));
+        self.emit(sequences::store(ty, to, temp));
+    }
+
+    /// Whether a copy streams from one buffer to another, and so may take a vector. A small object is copied in words
+    /// instead, since a wide load would wait for the narrow stores that have just written it.
+    fn is_between_cursors(&self, to: Operand, from: Operand) -> bool {
+        let [to, from] = [to, from].map(|address| self.cursor_of(address));
+        to.is_some() && from.is_some() && to != from && !self.settings().general_registers_only
+    }
+
+    /// The phi of a loop's header that an address is counted from.
+    fn cursor_of(&self, mut address: Operand) -> Option<Var> {
+        let survey = self.build.survey;
+        for _ in 0..MAX_CURSOR_STEPS {
+            let id = survey.facts.vars[address.as_var()?].definition?;
+            match self.build.func[id] {
+                ir::Inst::Phi { dst, .. } => {
+                    survey.loops.headed_by(self.build.func.block_of(id)?)?;
+                    return Some(dst);
+                }
+                ir::Inst::Binary { left, .. } => address = left,
+                _ => break,
+            }
+        }
+        None
+    }
+
     /// How much of a copy or a fill is done 32 bytes at a time. A later load of that width can then be forwarded.
     fn bytes_in_wide_vectors(&self, size: u64) -> i32 {
         let preferred = self.build.module.target.preferred_vector(self.settings());
