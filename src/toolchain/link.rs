@@ -98,7 +98,7 @@ impl Toolchain<'_> {
         let is_linked = if may_merge && has_units {
             self.link_whole_program(&job, output)
         } else if purpose == LinkPurpose::Running
-            && let Some(quick) = self.quick_linker(&job.linker, &named, &options.link)
+            && let Some(quick) = self.quick_linker(&job.linker, options)
         {
             self.links_in_silence(&quick, &job, output)?
         } else {

@@ -4,8 +4,8 @@ use super::layout::{matching, version_in};
 use super::{SystemPart, TargetSystem, Toolchain};
 use crate::files;
 use limpide_compiler::failure::{Failure, Result};
-use limpide_compiler::options::LinkOptions;
-use std::ffi::{OsStr, OsString};
+use limpide_compiler::options::{CommandInput, CompilerOptions, Language};
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
@@ -14,6 +14,7 @@ use std::process::{Command, Output, Stdio};
 
 /// Those that link a small program sooner than GNU ld does, the quickest first. lld takes longer to start.
 const QUICK_LINKERS: [&str; 2] = ["ld.gold", "ld.mold"];
+const C_LIBRARY_PARTS: [&str; 4] = ["-lm", "-lpthread", "-ldl", "-lrt"];
 
 /// How a tool that ran to its end fared.
 pub(super) struct ToolOutcome {
@@ -103,19 +104,18 @@ impl Toolchain<'_> {
     }
 
     /// A quicker linker than `usual`, if one is installed and the link asks for nothing in which linkers differ.
-    /// `named` are the user's files, libraries and linker flags.
-    pub(super) fn quick_linker(
-        &self,
-        usual: &Path,
-        named: &[&OsString],
-        options: &LinkOptions,
-    ) -> Option<PathBuf> {
-        let has_flags = named.iter().any(|argument| {
-            let text = argument.as_bytes();
-            text.starts_with(b"@") || text.starts_with(b"-") && !text.starts_with(b"-l")
+    /// Gold passes over faults of shared libraries and of assembly code that GNU ld reports.
+    pub(super) fn quick_linker(&self, usual: &Path, options: &CompilerOptions) -> Option<PathBuf> {
+        let is_plain = options.inputs.iter().all(|input| match input {
+            CommandInput::Source(source) => !matches!(
+                source.language,
+                Language::Assembly | Language::AssemblyWithMacros
+            ),
+            CommandInput::File(_) => false,
+            CommandInput::LinkerFlag(flag) => C_LIBRARY_PARTS.iter().any(|part| flag == *part),
         });
-        let is_static = options.statically || options.static_pie;
-        if self.options.linker.is_some() || self.is_cross() || has_flags || is_static {
+        let is_static = options.link.statically || options.link.static_pie;
+        if self.options.linker.is_some() || self.is_cross() || !is_plain || is_static {
             return None;
         }
         // A linker in another folder may belong to another toolchain.

@@ -2,7 +2,7 @@
 // targets: x86_64 aarch64
 // prints: 4 1
 // ir has: function destroy
-// ir lacks: function release
+// ir lacks: function release(
 // ir lacks: function depth
 #include <stdint.h>
 #include <stdio.h>

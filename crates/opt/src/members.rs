@@ -110,11 +110,13 @@ fn members_read(func: &Function, module: &Module) -> Replacements {
             before |= done[source];
         }
         for id in func.insts(block) {
-            if let Inst::Load { address, .. } = func[id]
+            if let Inst::Load {
+                address, access, ..
+            } = func[id]
                 && let Operand::Var(base) = address.base
                 && let Some(index) = candidates[base]
             {
-                let is_copy = func.params[index].pass != PassMode::Scalar;
+                let is_copy = lies_in_copy(func.params[index].pass, address.offset, access);
                 let is_certain = block == func.entry() && may_cross(Effects::MAY_TRAP, before);
                 if is_copy || may_cross(Effects::READS, before) {
                     add_load(&mut plan[index], func, id).is_certain |= is_copy || is_certain;
@@ -141,6 +143,14 @@ fn members_read(func: &Function, module: &Module) -> Replacements {
         }
     }
     plan
+}
+
+/// Whether a load stays inside a struct that is passed by value. One that never runs need not.
+fn lies_in_copy(pass: PassMode, offset: i32, access: Access) -> bool {
+    let PassMode::ByValue { size, .. } = pass else {
+        return false;
+    };
+    u32::try_from(offset).is_ok_and(|offset| offset + access.ty.bytes() <= size)
 }
 
 /// For each parameter that is used for nothing but plain loads of scalars, its position.
@@ -217,7 +227,8 @@ fn check_calls(
             for (arg, members) in call.args.iter().zip(plan) {
                 let is_safe = |member: &ReadMember| {
                     let load = member.load(Var::new(0), arg.value);
-                    member.is_certain || may_speculate(&load, func, module)
+                    let has_register = member.ty.is_int() || !func.settings.general_registers_only;
+                    has_register && (member.is_certain || may_speculate(&load, func, module))
                 };
                 // Through any other pointer, the same loads would run, and take more room.
                 let pays = arg.pass != PassMode::Scalar || matches!(arg.value, Operand::Slot(..));

@@ -209,6 +209,9 @@ fn running_takes_the_quickest_linker(shell: &Shell) -> Check {
     tries("run -lm", "ld.gold")?;
     tries("run -fuse-ld=mold", "ld.mold")?;
     tries("run -Wl,-s", "ld")?;
+    shell.write("part.c", "int part;");
+    shell.prints("limpide -c part.c", "")?;
+    tries("run part.o", "ld")?;
     tries("", "ld")?;
     for complaint in ["exit 1", "echo warning >&2"] {
         linker("ld.gold", complaint);

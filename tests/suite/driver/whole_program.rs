@@ -245,7 +245,10 @@ fn functions_keep_their_settings(shell: &Shell) -> Check {
 
 fn changed_objects_link_as_machine_code(shell: &Shell) -> Check {
     write_two_files(shell);
-    let damage = "printf '\\377' | dd of=scale.o bs=1 seek=$(($(stat -c %s scale.o) - 40)) conv=notrunc 2> log";
+    // Adds one to a byte of the stored unit.
+    let damage = r"at=$(($(stat -c %s scale.o) - 40))
+        dd if=scale.o bs=1 skip=$at count=1 2> log | tr '\000-\377' '\001-\377\000' > byte
+        dd if=byte of=scale.o bs=1 seek=$at conv=notrunc 2> log";
     for change in [
         damage,
         "objcopy --weaken scale.o",

@@ -16,6 +16,7 @@
 //! See Cooper, Hall and Kennedy, "A Methodology for Procedure Cloning" (1993). Takes either form; linear, with a budget
 //! for the copies of one function and for all together.
 
+mod assembly;
 mod worth;
 
 use crate::parameters::{arguments_fit, drop_arguments};
@@ -87,9 +88,12 @@ pub fn run(module: &mut Module, notes: &mut Notes) {
         indices[diagnostic.function] = None;
     }
     let mut sites = find_calls(module, &indices);
-    let originals = find_originals(module, &indices, &sites);
+    let mut originals = find_originals(module, &indices, &sites);
     if originals.is_empty() {
         return;
+    }
+    for function in assembly::definers_of_symbols(module) {
+        originals.remove(&function);
     }
     let length: usize = module.functions.iter().map(Function::inst_bound).sum();
     let mut specializer = Specializer {
