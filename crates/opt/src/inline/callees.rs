@@ -283,10 +283,11 @@ impl FinishedFunction {
                 }
                 Inst::Intrinsic(call) => match call.op {
                     Intrinsic::VaStart => callee.obstacle = Some("it reads variadic arguments"),
-                    Intrinsic::FrameAddress if is_only_a_number(func, call.dst) => {
-                        if callee.frame_use == FrameUse::Ordinary {
-                            callee.frame_use = FrameUse::MeasuresDepth;
-                        }
+                    Intrinsic::FrameAddress
+                        if callee.frame_use != FrameUse::Own
+                            && is_only_a_number(func, call.dst) =>
+                    {
+                        callee.frame_use = FrameUse::MeasuresDepth;
                     }
                     Intrinsic::Alloca { .. }
                     | Intrinsic::FrameAddress
