@@ -10,7 +10,7 @@ use super::callees::{FinishedFunction, FrameUse, frame_bytes, size_of};
 use super::settings;
 use super::splice::signatures_match;
 use crate::{Context, Level};
-use limpide_analysis::Heat;
+use limpide_analysis::{Cfg, Dominators, Frequencies, Heat, Loops};
 use limpide_ir::{Attributes, Call, Function, Global, Inst, InstId, Module, Operand};
 
 /// The growth allowed for an ordinary call, and for one to a function declared `inline`.
@@ -22,6 +22,9 @@ const HOT_FACTOR: f32 = 3.0;
 /// The growth allowed for a call that a profile shows to be just hot. It rises with the square root of the count.
 const MEASURED_GROWTH: f32 = 40.0;
 const MAX_MEASURED_GROWTH: f32 = 400.0;
+/// A callee that executes more instructions than this in a call gets none of that growth: inlining would save little,
+/// and its loops would compete for the caller's registers.
+const LONG_CALL: f32 = 200.0;
 /// A hot function is kept clear of the callees that it needs in less than this share of its calls.
 const RARE_FREQUENCY: f32 = 0.05;
 /// No vector register survives a call, so a call among vector code saves and reloads them all. A hot callee of which
@@ -227,7 +230,12 @@ fn judge(func: &Function, own_size: u32, site: &InlineSite, cx: &mut Context) ->
     };
     if let (Heat::Hot, Some(profile)) = (heat, func.profile) {
         let hotness = profile.calls as f32 * frequency / profile.hot_count as f32;
-        allowed = allowed.max((MEASURED_GROWTH * hotness.sqrt()).min(MAX_MEASURED_GROWTH));
+        let by_count = (MEASURED_GROWTH * hotness.sqrt()).min(MAX_MEASURED_GROWTH);
+        let needs_count = allowed < growth && growth <= by_count;
+        if needs_count && work_per_call(&callee.func, cx.module) > LONG_CALL {
+            return InlineVerdict::Refused("it runs for so long that the call costs little");
+        }
+        allowed = allowed.max(by_count);
     }
     if growth > allowed {
         return InlineVerdict::Refused("it is too large for how often the call runs");
@@ -249,6 +257,20 @@ fn judge(func: &Function, own_size: u32, site: &InlineSite, cx: &mut Context) ->
 fn passes_on_immediate(func: &Function, module: &Module) -> bool {
     let is_postponed = |id| module.postponed_intrinsic(&func[id]).is_some();
     module.has_postponed_intrinsics && func.all_insts().any(is_postponed)
+}
+
+/// About how many instructions one call of a function executes, apart from those of its own callees.
+fn work_per_call(func: &Function, module: &Module) -> f32 {
+    let cfg = Cfg::new(func);
+    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let mut frequencies = Frequencies::default();
+    frequencies.compute(func, module, &cfg, &loops);
+    let mut work = 0.0;
+    for &block in cfg.reverse_postorder() {
+        let size: u32 = func.insts(block).map(|id| size_of(&func[id])).sum();
+        work += size as f32 * frequencies.of(block);
+    }
+    work
 }
 
 /// By how many instructions the caller is likely to grow.
