@@ -5,6 +5,7 @@ use super::{Check, Shell, tests};
 tests![
     profile_counts_reach_the_remarks,
     profile_steers_the_passes,
+    profile_keeps_long_calls_out_of_line,
     profile_gives_trip_counts_and_the_order_of_cases,
     profile_outlives_comments_and_debugging,
     profile_survives_fork_threads_and_longjmp,
@@ -73,6 +74,27 @@ fn profile_counts_reach_the_remarks(shell: &Shell) -> Check {
     )?;
     shell.succeeds("./a; ./a 1")?;
     remarks_hold(shell, &["'main' ran 3 times", "'mix' ran 2251 times"])
+}
+
+fn profile_keeps_long_calls_out_of_line(shell: &Shell) -> Check {
+    for (rounds, remark) in [(1, "inlined 'mix'"), (20, "it runs for so long")] {
+        let program = format!(
+            "unsigned table[64];
+             volatile int rounds = {rounds};
+             static unsigned mix(unsigned x) {{
+             #define ROUND x ^= x >> 7; x *= 77; x += table[x & 63];
+                 for (int i = 0; i < rounds; i++) {{ ROUND ROUND ROUND ROUND ROUND ROUND }}
+                 return x;
+             }}
+             int main(void) {{
+                 for (int i = 0; i < 5000; i++) table[i & 63] = mix(i) + mix(~i);
+             }}"
+        );
+        shell.write("a.c", &program);
+        shell.succeeds(&format!("rm -f a.gcda; {TRAIN}"))?;
+        remarks_hold(shell, &[remark])?;
+    }
+    Ok(())
 }
 
 fn profile_steers_the_passes(shell: &Shell) -> Check {
