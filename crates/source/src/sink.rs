@@ -22,7 +22,7 @@ pub struct Diagnostics {
     regions: Vec<PragmaRegion>,
     pushed: Vec<Overrides>,
     /// The level or size of each warning that a flag or some pragma so far turns on.
-    values: [Option<u64>; Warning::COUNT],
+    values: Box<[Option<u64>; Warning::COUNT]>,
     /// Some of those are not on by default.
     has_optional: bool,
     /// `-Wwrite-strings` changes types, so no pragma and no `-w` affects it.
@@ -39,7 +39,7 @@ impl Default for Diagnostics {
 
 impl Diagnostics {
     pub fn new(options: WarningOptions) -> Self {
-        let mut values = [None; Warning::COUNT];
+        let mut values = Box::new([None; Warning::COUNT]);
         if !options.silent {
             for warning in Warning::all() {
                 values[warning as usize] = options.value(warning);

@@ -108,7 +108,11 @@ impl Compilation<'_> {
     }
 
     /// The `-O0` path: each function is encoded as soon as it is lowered, and its memory serves for the next.
-    pub(super) fn generate_while_lowering(&mut self, unit: Unit, names: Names) -> Result<Product> {
+    pub(super) fn generate_while_lowering(
+        &mut self,
+        mut unit: Unit,
+        names: Names,
+    ) -> Result<Product> {
         let back_end = self.native_back_end();
         let mut scratch = Scratch::default();
         let mut codes = Vec::with_capacity(unit.functions.len());
@@ -137,6 +141,8 @@ impl Compilation<'_> {
         let module = lowered.map_err(|errors| self.reject(errors))?;
         self.stopwatch.lap("lower");
         self.check_c()?;
+        // The object is built where the expressions were, which costs less than fresh pages.
+        drop(std::mem::take(&mut unit.exprs));
         self.discard(unit);
         self.discard(scratch);
         self.write_object(module, codes, &back_end)

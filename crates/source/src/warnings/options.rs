@@ -29,7 +29,8 @@ struct WarningState {
 /// What the command line says about warnings.
 #[derive(Clone, Debug)]
 pub struct WarningOptions {
-    states: [WarningState; Warning::COUNT],
+    /// Boxed, since each move of a large value touches more pages of the stack.
+    states: Box<[WarningState; Warning::COUNT]>,
     /// The checks that `-Werror=NAME` asks for and limpide lacks.
     pub(crate) missing: Vec<&'static str>,
     pub(crate) pedantic_errors: bool,
@@ -55,7 +56,7 @@ impl Default for WarningOptions {
             }
         };
         WarningOptions {
-            states: std::array::from_fn(initial_state),
+            states: Box::new(std::array::from_fn(initial_state)),
             missing: Vec::new(),
             pedantic_errors: false,
             errors: false,
