@@ -10,6 +10,7 @@ mod passing;
 mod platform;
 mod stack;
 mod sysv;
+mod trampoline;
 mod variadic;
 mod vector_registers;
 mod wasm;
@@ -23,6 +24,7 @@ pub use platform::{
     OwnAttributes, Platform, ReferenceCompiler,
 };
 pub use stack::{STACK_BUDGET, frame_cost};
+pub use trampoline::Trampoline;
 pub use variadic::{SaveArea, SavedRegisters, va_arg};
 pub use vector_registers::VectorRegisters;
 pub use wasm::{BufferedArgument, VariadicBuffer};

@@ -32,6 +32,12 @@ pub struct Options {
     pub common: bool,
     /// `-fshort-enums`.
     pub short_enums: bool,
+    /// `-fms-extensions`.
+    pub ms_extensions: bool,
+    /// `-fplan9-extensions`.
+    pub plan9_extensions: bool,
+    /// The level of `-fstrict-flex-arrays`, from 0 to 3.
+    pub strict_flex_arrays: u8,
     /// Those of a function that no attribute or pragma changes.
     pub settings: Settings,
 }
@@ -44,6 +50,9 @@ impl Options {
             preprocessor,
             common: false,
             short_enums: false,
+            ms_extensions: false,
+            plan9_extensions: false,
+            strict_flex_arrays: 0,
             settings: Settings::default_for(target),
         }
     }

@@ -115,6 +115,9 @@ impl<'a> Program<'a> {
     /// Whether an array may be longer than its type says: it ends a structure that a pointer leads to.
     pub fn is_flexible(self, array: ExprId) -> bool {
         let unit = self.unit;
+        if unit.keeps_length(array) {
+            return false;
+        }
         let mut part = array;
         while let ExprKind::Member(whole, field) = unit[part].kind {
             let record = unit

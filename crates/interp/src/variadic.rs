@@ -131,7 +131,9 @@ impl Interpreter<'_> {
             PassMode::ResultPointer if area.result_pointer_is_argument => {}
             PassMode::ByValue { .. } => return self.add_to_stack(&mut bytes.stack, arg),
             // These take no argument register of their own.
-            PassMode::ResultPointer | PassMode::X87Result { .. } => return Ok(()),
+            PassMode::ResultPointer | PassMode::X87Result { .. } | PassMode::StaticLink => {
+                return Ok(());
+            }
         }
         let (registers, saved) = if arg.ty.is_int() {
             (&area.integers, &mut bytes.integers)

@@ -4,7 +4,7 @@ use crate::{GlobalId, LikelyCallee, Operand, Type, Var};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-/// How an argument travels. For `ByValue` and the two after it the value is an address, on both sides of the call.
+/// How an argument travels. For `ByValue` and those after it the value is an address, on both sides of the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum PassMode {
     /// In the next free argument register of its class, or else in the next stack words.
@@ -16,6 +16,10 @@ pub enum PassMode {
     /// Like `ResultPointer`, for `count` 16-byte long doubles that travel on the x87 stack. No pointer is passed:
     /// the callee points at room of its own and loads from it on return, and the caller stores after the call.
     X87Result { count: u8 },
+    /// The frame around a nested function, in a register that carries no argument: `r10` or `x18`. A trampoline
+    /// can set that without knowing the other arguments, so an object that defines such a function asks for an
+    /// executable stack.
+    StaticLink,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -31,6 +31,7 @@ pub struct Buffer {
     pub(crate) is_text: bool,
     pub(crate) settings: Settings,
     pub(crate) has_landing_pads: bool,
+    has_trampoline: bool,
     /// Those of the [address sanitizer's checks](crate::shadow), which follow the landing pads.
     pub(crate) has_slow_paths: bool,
     pub(crate) body: Vec<u8>,
@@ -74,6 +75,8 @@ impl Buffer {
         self.settings = func.settings;
         self.has_landing_pads = false;
         self.has_slow_paths = false;
+        let mut params = func.params.iter();
+        self.has_trampoline = params.any(|param| param.pass == limpide_ir::PassMode::StaticLink);
         self.align = alignment_of(module, func);
         self.report = options.report.then(Box::default);
         self.part_labels = None;
@@ -225,6 +228,7 @@ impl Buffer {
             is_text: self.is_text,
             settings: self.settings,
             has_landing_pads: self.has_landing_pads,
+            has_trampoline: self.has_trampoline,
             align: self.align,
             stack_use: self.stack_use.take(),
             pool,

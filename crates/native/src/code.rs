@@ -151,6 +151,8 @@ pub struct FunctionCode {
     pub(crate) is_text: bool,
     pub(crate) settings: Settings,
     pub(crate) has_landing_pads: bool,
+    /// It is called through code on the stack.
+    pub(crate) has_trampoline: bool,
     pub(crate) align: u32,
     pub(crate) stack_use: Option<StackUse>,
     pub(crate) pool: Pool,

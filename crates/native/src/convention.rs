@@ -11,6 +11,8 @@ pub struct Convention {
     pub results: [&'static [Reg]; 2],
     /// The register of the hidden result pointer, unless it is simply the first argument.
     pub result_pointer: Option<Reg>,
+    /// The register of [`PassMode::StaticLink`].
+    pub static_link: Reg,
     /// Where [`Call::exception`] is after the call. It carries no result.
     pub exception: Reg,
     /// What a call may change.
@@ -140,6 +142,7 @@ impl ArgAssigner {
             (PassMode::X87Result { .. }, _) => ArgPlace::Absent,
             (PassMode::ByValue { size, align }, _) => self.on_stack(size, align),
             (PassMode::ResultPointer, Some(reg)) => ArgPlace::Reg(reg),
+            (PassMode::StaticLink, _) => ArgPlace::Reg(self.convention.static_link),
             (PassMode::Scalar | PassMode::ResultPointer, _) => {
                 let class = RegClass::of(ty) as usize;
                 match self.convention.arguments[class].get(usize::from(self.used[class])) {

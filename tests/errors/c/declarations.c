@@ -40,7 +40,7 @@ int unbraced[2] = 1; // error: list in braces
 int narrow[] = "text"; // error: cannot initialize
 void locals(int n) {
     int n; // error: redefinition of 'n'
-    static int sized[n]; // error: constant length
+    static int sized[n]; // error: constant size
     int open[]; // error: needs a length
     _Thread_local int own; // error: thread-local
     extern int initialized = 1; // error: cannot be initialized

@@ -10,6 +10,7 @@ mod dispatch;
 mod dwarf;
 mod flow;
 mod linking;
+mod nested;
 mod objects;
 mod outputs;
 mod probes;
@@ -52,6 +53,7 @@ pub fn trials() -> Vec<Trial> {
         dwarf::TESTS,
         flow::TESTS,
         linking::TESTS,
+        nested::TESTS,
         objects::TESTS,
         outputs::TESTS,
         probes::TESTS,

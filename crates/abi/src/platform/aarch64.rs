@@ -49,6 +49,15 @@ pub(super) static PLATFORM: Platform = Platform {
     local_alignment: ExtraAlignment { bytes: 8 },
     atomic_updates_are_barriers: false,
     memory_constraints: b"moV<>Q",
+    trampoline: Some(crate::Trampoline {
+        code: &[
+            // `bti c`, and then `ldr x17, .+12`
+            0x5800_0071_d503_245f,
+            // `ldr x18, .+16`, and then `br x17`
+            0xd61f_0220_5800_0092,
+        ],
+        needs_cache_flush: true,
+    }),
     has_x87_stack: false,
     variable_weight: 1,
 };

@@ -36,6 +36,8 @@ pub struct Platform {
     pub atomic_updates_are_barriers: bool,
     /// The letters that stand for memory in a constraint of inline assembly.
     pub memory_constraints: &'static [u8],
+    /// `None` if no code can run on the stack.
+    pub trampoline: Option<crate::Trampoline>,
     /// Whether inline assembly can have operands on the x87 stack.
     pub(crate) has_x87_stack: bool,
     /// How many bytes of [`crate::STACK_BUDGET`] a byte of a function's variables counts for.

@@ -50,6 +50,7 @@ pub(super) static PLATFORM: Platform = Platform {
     local_alignment: ExtraAlignment { bytes: 16 },
     atomic_updates_are_barriers: true,
     memory_constraints: b"moV<>",
+    trampoline: None,
     has_x87_stack: false,
     // Variables lie on the engine's own stack, which is about an eighth as large.
     variable_weight: 12,

@@ -68,6 +68,15 @@ pub(super) static PLATFORM: Platform = Platform {
     local_alignment: ExtraAlignment { bytes: 16 },
     atomic_updates_are_barriers: true,
     memory_constraints: b"moV<>",
+    trampoline: Some(crate::Trampoline {
+        code: &[
+            // `endbr64`, `mov 21(%rip), %r10`, `jmp *7(%rip)` and padding, cut into words.
+            u64::from_le_bytes([0xf3, 0x0f, 0x1e, 0xfa, 0x4c, 0x8b, 0x15, 21]),
+            u64::from_le_bytes([0, 0, 0, 0xff, 0x25, 7, 0, 0]),
+            0,
+        ],
+        needs_cache_flush: false,
+    }),
     has_x87_stack: true,
     variable_weight: 1,
 };

@@ -107,17 +107,31 @@ impl Checker<'_> {
                 return self.reject_member_access(base, false, at);
             };
             let Some(id) = self.find_member(record, name) else {
+                if self.options.plan9_extensions
+                    && let Some(member) = self.member_by_typedef(base, name, at)
+                {
+                    return member;
+                }
                 self.no_member(ty, name, name_at);
                 return self.wrong(at);
             };
             let field = self.unit[id];
-            let inherited = ty.qualifiers() - crate::types::Qualifiers::ATOMIC;
-            base = self.node(ExprKind::Member(base, id), field.ty.with(inherited), at);
+            base = self.field_of(base, id, at);
             if field.name.is_some() {
                 self.warn_if_deprecated(name, field.at, name_at);
                 return base;
             }
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn field_of(&mut self, record: ExprId, field: FieldId, at: Loc) -> ExprId {
+        let inherited = self.ty(record).qualifiers() - crate::types::Qualifiers::ATOMIC;
+        self.node(
+            ExprKind::Member(record, field),
+            self.unit[field].ty.with(inherited),
+            at,
+        )
     }
 
     #[cold]

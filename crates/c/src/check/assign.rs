@@ -61,6 +61,12 @@ impl Checker<'_> {
     fn convert_checked(&mut self, purpose: Purpose, value: ExprId, to: Type) -> ExprId {
         match self.fit(value, to) {
             Fit::Exact => self.lint_conversion(value, to, None),
+            Fit::Doubtful(Warning::IncompatiblePointerTypes, _)
+                if self.options.plan9_extensions
+                    && let Some(member) = self.pointer_to_anonymous(value, to) =>
+            {
+                return self.convert_checked(purpose, member, to);
+            }
             Fit::Doubtful(kind, _) if !self.warns(kind) => {}
             Fit::Doubtful(kind, fault) => {
                 let message = format!("{} {fault}", self.describe(purpose, value, to));

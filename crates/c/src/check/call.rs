@@ -10,6 +10,9 @@ use limpide_source::{Diagnostic, Loc, Symbol, Warning};
 impl Checker<'_> {
     /// `at` is the callee's position.
     pub fn call(&mut self, callee: ExprId, arguments: &mut [ExprId], at: Loc) -> ExprId {
+        if self.body.flags.contains(FunctionFlags::HAS_NESTING) {
+            self.call_nested_directly(callee);
+        }
         let (callee, function) = match self.unit[callee].kind {
             ExprKind::Global(global) if self.types().is_function(self.ty(callee)) => {
                 (callee, Some(global))

@@ -406,6 +406,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn union_holding(&mut self, member: ExprId, ty: Type, at: Loc) -> ExprId {
+        if self.types().is_vla(ty) {
+            return self.reject(at, "a cast to a union of variable size is not supported");
+        }
         let step = Initializer {
             offset: 0,
             value: InitialValue::Expr(member),

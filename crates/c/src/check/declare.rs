@@ -7,6 +7,9 @@ use crate::tree::*;
 use crate::types::{ArrayLength, Qualifiers, Type, TypeKind};
 use limpide_source::{Loc, Symbol, Warning};
 
+pub(super) const ONLY_EMPTY_BRACES: &str =
+    "a variable-length array, or what holds one, can only be initialized with '{}'";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum StorageClass {
     None,
@@ -32,6 +35,16 @@ pub(crate) struct Specifiers {
     pub deduced: bool,
     /// A structure, union or enumeration is written out, rather than named by a typedef.
     pub has_tag: bool,
+}
+
+impl Specifiers {
+    /// Whether any of them is about a declaration, and not about its type.
+    #[inline]
+    pub fn has_storage_words(&self) -> bool {
+        self.storage != StorageClass::None
+            || self.deduced
+            || self.attributes.has_declaration_words()
+    }
 }
 
 pub(crate) struct Declarator {
@@ -128,7 +141,13 @@ impl Checker<'_> {
             return Declared::Nothing;
         }
         if is_function {
-            let function = self.declare_linked(storage, declarator, name, false);
+            let function = match self.body.global {
+                Some(parent) if storage == StorageClass::Auto => {
+                    self.body.flags |= FunctionFlags::HAS_NESTING;
+                    self.declare_nested(parent, declarator, name)
+                }
+                _ => self.declare_linked(storage, declarator, name, false),
+            };
             if let Some(attributes) = self.function_typedefs.get(&ty).cloned() {
                 self.apply_attributes(
                     function,
@@ -442,7 +461,7 @@ impl Checker<'_> {
                 ty,
                 at,
                 format!(
-                    "the 'static' array {} must have a constant length",
+                    "the 'static' variable {} must have a constant size",
                     self.quote(name)
                 ),
             );
@@ -469,19 +488,11 @@ impl Checker<'_> {
 
     /// The initializer, without braces, of a local that is not an array.
     pub fn initial_value(&mut self, value: ExprId, ty: Type) -> Initial {
+        if self.types().is_vla(ty) {
+            self.error(self.at(value), ONLY_EMPTY_BRACES);
+        }
         self.lint_full_expression(value);
         Initial::Value(self.convert_for(super::Purpose::Initialization, value, ty.unqualified()))
-    }
-
-    /// The type to read the initializer of a compound literal for.
-    pub fn literal_type(&mut self, ty: Type, at: Loc) -> Type {
-        match self.types().is_array(ty) {
-            _ if self.types().is_vla(ty) => {
-                self.wrong_type(ty, at, "a compound literal cannot have a variable length")
-            }
-            true => ty,
-            false => self.object_type(None, ty, at),
-        }
     }
 
     /// The type to read the initializer of `declared` for.
@@ -610,30 +621,6 @@ impl Checker<'_> {
         let address = self.address_of(object, at);
         let call = self.call(callee, &mut [address], at);
         self.emit(StmtKind::Cleanup(local, call), at);
-    }
-
-    /// `(ty) { ... }`, whose initializer has been read.
-    pub fn compound_literal(&mut self, initial: Initial, ty: Type, at: Loc) -> ExprId {
-        let steps = match initial {
-            _ if ty == Type::ERROR => return self.wrong(at),
-            Initial::Data(data) => {
-                let name = self.pp.names.intern("");
-                let global = self.new_global(name, ty, at, Linkage::None);
-                self.unit.globals[global].definition = Definition::Data(self.unit.data.push(data));
-                self.unit.globals[global].flags |= GlobalFlags::LITERAL;
-                return self.global(global, at);
-            }
-            Initial::List(steps) => steps,
-            Initial::Value(value) => List::append(
-                &mut self.unit.initializers,
-                [Initializer {
-                    offset: 0,
-                    value: InitialValue::Expr(value),
-                }],
-            ),
-        };
-        let local = self.temporary(ty, at);
-        self.node(ExprKind::CompoundLiteral(local, steps), ty, at)
     }
 
     pub fn static_assertion(&mut self, condition: ExprId, message: Option<ExprId>, at: Loc) {

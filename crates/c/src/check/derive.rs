@@ -254,12 +254,9 @@ impl Checker<'_> {
         if self.warns(Warning::Vla) {
             self.warn(Warning::Vla, at, "the array has a variable length");
         }
-        let local = self.temporary(Type::SIZE, at);
-        self.unit.locals[local].flags |= LocalFlags::ARRAY_LENGTH;
-        let target = self.node(ExprKind::Local(local), Type::SIZE, at);
         let length = self.convert(bound, Type::SIZE);
-        let assignment = self.node(ExprKind::Assign(target, length), Type::SIZE, at);
-        self.pending_bounds.push(assignment);
+        let local = self.keep_size(length);
+        self.unit.locals[local].flags |= LocalFlags::ARRAY_LENGTH;
         ArrayLength::Variable(local)
     }
 
@@ -336,6 +333,12 @@ impl Checker<'_> {
             && (types.is_array(ty) || types.is_function(ty))
         {
             self.wrong_type(ty, at, "an array or function type cannot be '_Atomic'")
+        } else if qualifiers.contains(Qualifiers::ATOMIC) && types.is_vla(ty) {
+            self.wrong_type(
+                ty,
+                at,
+                "an '_Atomic' type of variable size is not supported",
+            )
         } else if qualifiers.contains(Qualifiers::ATOMIC) && !self.check_atomic_size(ty, at) {
             Type::ERROR
         } else if self.types().is_function(ty) {
@@ -388,6 +391,7 @@ impl Checker<'_> {
                 width: None,
                 align: 0,
                 packed: false,
+                keeps_length: false,
             }
         };
         let members: Vec<Member> = members.iter().map(member).collect();

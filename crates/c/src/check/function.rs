@@ -13,12 +13,15 @@ use limpide_source::{Loc, Symbol, Warning};
 pub(crate) struct FunctionBody {
     /// `None` outside functions.
     pub global: Option<GlobalId>,
+    pub(super) scope: Option<ScopeId>,
     pub(super) signature: Option<Signature>,
     pub(super) flags: FunctionFlags,
     pub(super) parameters: Vec<LocalId>,
     /// `__func__`, once it has been used.
     pub(super) name: Option<Expr>,
     pub(super) jumps: JumpChecks,
+    /// What it has added to [`Checker::unknown_names`].
+    pub(super) unknown_names: Vec<Symbol>,
     pub(super) has_return: bool,
     /// `FENV_ACCESS` is on somewhere in it.
     pub(super) has_fenv_access: bool,
@@ -33,7 +36,8 @@ pub(crate) struct OpenFunction {
     ty: Type,
     first_local: usize,
     first_label: usize,
-    first_expr: usize,
+    /// That of a nested function includes the lengths of its array parameters, which may use outer locals.
+    pub first_expr: usize,
     first_stmt: usize,
     /// Something before the body has named the function.
     was_used: bool,
@@ -120,9 +124,12 @@ impl Checker<'_> {
             declared.push(self.unit[id].ty);
         }
         let types = self.types();
-        let prototype = self
-            .linked(name)
-            .and_then(|global| types.signature(self.unit[global].ty));
+        let earlier = if self.at_file_scope() {
+            self.linked(name)
+        } else {
+            self.nested_function_here(name)
+        };
+        let prototype = earlier.and_then(|global| types.signature(self.unit[global].ty));
         let agrees = |(&given, &wanted): (&Type, &Type)| {
             types.compatible_unqualified(given, wanted)
                 || types.compatible_unqualified(types.promote_argument(given), wanted)
@@ -230,9 +237,15 @@ impl Checker<'_> {
                 );
             }
         }
-        self.warn_of_interface(specifiers.storage, &declarator, name, list);
-        let global = self.declare_linked(specifiers.storage, &declarator, name, true);
+        let global = if self.at_file_scope() {
+            self.warn_of_interface(specifiers.storage, &declarator, name, list);
+            self.declare_linked(specifiers.storage, &declarator, name, true)
+        } else {
+            self.define_nested(specifiers.storage, &declarator, name)
+        };
         self.reopen_scope(ScopeKind::Function, list.scope, list.mark, at);
+        self.set_guard(None);
+        self.body.scope = self.used_scope();
         self.pending_bounds
             .extend_from_slice(&self.unit[list.bounds]);
         self.begin_lints(at);
@@ -262,13 +275,13 @@ impl Checker<'_> {
     /// `end` is the closing brace. The body is only checked as a whole if it is `intact`, without syntax errors.
     pub fn finish_function(&mut self, open: OpenFunction, body: StmtId, end: Loc, intact: bool) {
         let labels = List::between(open.first_label, self.unit.labels.len());
-        self.resolve_jumps(labels, intact);
+        self.resolve_jumps(intact);
         if intact {
             self.warn_of_missing_return(open.global, body, end);
         }
         self.finish_lints();
         // A function that only calls itself is not used.
-        if !open.was_used && self.unit[open.global].linkage == Linkage::Internal {
+        if !open.was_used && self.unit[open.global].linkage != Linkage::External {
             self.unit.globals[open.global].flags -= GlobalFlags::USED;
         }
         let scope = self.scope();
@@ -279,6 +292,7 @@ impl Checker<'_> {
             has_fenv_access,
             sets_rounding,
             reads_rounding,
+            unknown_names,
             ..
         } = std::mem::take(&mut self.body);
         let mut settings = *self.unit.settings_of(open.global);
@@ -299,8 +313,14 @@ impl Checker<'_> {
             flags,
             settings,
         };
-        self.unit.globals[open.global].definition =
-            Definition::Function(self.unit.functions.push(function));
+        let id = self.unit.functions.push(function);
+        self.unit.globals[open.global].definition = Definition::Function(id);
+        if flags.contains(FunctionFlags::HAS_NESTING) {
+            self.finish_nesting(id);
+        }
+        for name in unknown_names {
+            self.unknown_names.remove(&name);
+        }
     }
 
     /// An expression whose truth is tested. `rule` says so if it is not a scalar.

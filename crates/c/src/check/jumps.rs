@@ -5,6 +5,7 @@
 //! range, and each jump is checked in constant time.
 
 use super::lint::JumpStart;
+use super::nested::EnclosingFunction;
 use super::report::error;
 use super::{Checker, function::FunctionBody};
 use crate::tree::*;
@@ -23,6 +24,12 @@ struct JumpBarrier {
     end: u32,
 }
 
+/// A label of the function at this depth among those that enclose the current one.
+struct OuterLabel {
+    depth: usize,
+    label: LabelId,
+}
+
 struct OpenSwitch {
     value: ExprId,
     /// The value before its promotion.
@@ -37,6 +44,8 @@ struct OpenSwitch {
 #[derive(Default)]
 pub(super) struct JumpChecks {
     labels: FxHashMap<Symbol, LabelId>,
+    /// All that have a name, whether or not it is still visible.
+    named: Vec<LabelId>,
     /// What the visible `__label__` declarations hide.
     hidden: Vec<(Symbol, Option<LabelId>)>,
     guards: Vec<JumpBarrier>,
@@ -76,7 +85,7 @@ impl Checker<'_> {
             parent: self.guard(),
             end: u32::MAX,
         };
-        self.set_guard(self.body.jumps.guards.len() as u32);
+        self.set_guard(Some(self.body.jumps.guards.len() as u32));
         self.body.jumps.guards.push(guard);
     }
 
@@ -106,14 +115,19 @@ impl Checker<'_> {
     }
 
     fn new_label(&mut self, name: Option<Symbol>, at: Loc) -> LabelId {
-        self.unit.labels.push(Label {
+        let label = self.unit.labels.push(Label {
             name,
             at,
             defined: false,
             used: false,
             address_taken: false,
+            is_shared: false,
             guard: None,
-        })
+        });
+        if name.is_some() {
+            self.body.jumps.named.push(label);
+        }
+        label
     }
 
     fn named_label(&mut self, name: Symbol, at: Loc) -> LabelId {
@@ -184,7 +198,42 @@ impl Checker<'_> {
         }
     }
 
-    /// The target of a `goto` or of an `asm goto`.
+    /// The `__label__` of an enclosing function that `name` means here, unless this function has such a label itself.
+    #[inline]
+    fn outer_label(&self, name: Symbol) -> Option<OuterLabel> {
+        if self.nested.enclosing.is_empty() || self.body.jumps.labels.contains_key(&name) {
+            return None;
+        }
+        let declares = |function: &EnclosingFunction| {
+            let mut declared = function.body.jumps.hidden.iter();
+            declared.any(|&(other, _)| other == name)
+        };
+        let depth = self.nested.enclosing.iter().rposition(declares)?;
+        let label = self.nested.enclosing[depth].body.jumps.labels[&name];
+        Some(OuterLabel { depth, label })
+    }
+
+    /// The target of a `goto`, which may leave a nested function.
+    pub fn goto_target(&mut self, name: Symbol, at: Loc) -> LabelId {
+        let Some(OuterLabel { depth, label }) = self.outer_label(name) else {
+            return self.jump_target(name, at);
+        };
+        // The jump counts as one from the place where the nested function is defined.
+        let owner = &mut self.nested.enclosing[depth];
+        owner.body.jumps.gotos.push((label, owner.guard, at));
+        owner.body.flags |= FunctionFlags::CALLS_SETJMP;
+        let owner = owner.global;
+        self.unit.labels[label].used = true;
+        if !std::mem::replace(&mut self.unit.labels[label].is_shared, true) {
+            let nesting = self.unit.nestings.entry(owner).or_default();
+            nesting.shared_labels.push(label);
+        }
+        let user = self.body.global.expect("a 'goto' is in a function");
+        self.reach_frame(user, owner);
+        label
+    }
+
+    /// The target of a jump within the function.
     pub fn jump_target(&mut self, name: Symbol, at: Loc) -> LabelId {
         let label = self.named_label(name, at);
         self.unit.labels[label].used = true;
@@ -203,13 +252,18 @@ impl Checker<'_> {
             );
         }
         self.extension(at, "the address of a label");
-        let label = self.named_label(name, at);
+        let label = if let Some(OuterLabel { depth, label }) = self.outer_label(name) {
+            self.nested.enclosing[depth].body.flags |= FunctionFlags::TAKES_LABEL_ADDRESS;
+            label
+        } else {
+            self.body.flags |= FunctionFlags::TAKES_LABEL_ADDRESS;
+            self.named_label(name, at)
+        };
         self.unit.labels[label] = Label {
             used: true,
             address_taken: true,
             ..self.unit[label]
         };
-        self.body.flags |= FunctionFlags::TAKES_LABEL_ADDRESS;
         let ty = self.unit.types.pointer_to(Type::VOID);
         self.node(ExprKind::LabelAddress(label), ty, at)
     }
@@ -223,11 +277,12 @@ impl Checker<'_> {
         StmtKind::ComputedGoto(target)
     }
 
-    pub(super) fn resolve_jumps(&mut self, labels: List<Label>, intact: bool) {
+    pub(super) fn resolve_jumps(&mut self, intact: bool) {
         for (label, from, at) in std::mem::take(&mut self.body.jumps.gotos) {
             self.check_jump(from, self.body.jumps.guarded.get(&label).copied(), at);
         }
-        for id in labels.range().map(LabelId::new).filter(|_| intact) {
+        let labels = std::mem::take(&mut self.body.jumps.named);
+        for &id in labels.iter().filter(|_| intact) {
             let Label {
                 name: Some(name),
                 at,
@@ -236,12 +291,11 @@ impl Checker<'_> {
                 ..
             } = self.unit[id]
             else {
-                continue;
+                unreachable!("only labels with names are listed")
             };
             if used && !defined {
-                let defined = self.unit.labels.raw[labels.range()]
-                    .iter()
-                    .filter(|label| label.defined);
+                let defined = labels.iter().map(|&label| &self.unit[label]);
+                let defined = defined.filter(|label| label.defined);
                 let names = defined.filter_map(|label| Some(self.pp.names.bytes(label.name?)));
                 let meant = super::suggest::closest(
                     self.pp.names.bytes(name),

@@ -20,7 +20,11 @@ mod globals;
 mod initializer;
 mod jumps;
 mod lint;
+mod literal;
+mod nested;
 mod number;
+mod plan9;
+mod repeated_tags;
 mod report;
 mod scope;
 mod settings;
@@ -29,6 +33,7 @@ mod string;
 mod suggest;
 mod tags;
 mod unary;
+mod variable_record;
 
 pub(crate) use assign::Purpose;
 pub(crate) use attributes::{
@@ -41,6 +46,7 @@ pub(crate) use declare::{Declarator, Declared, Initial, ParameterList, Specifier
 pub(crate) use derive::DeclaratorStep;
 pub(crate) use initializer::{Filler, InitializedPart};
 pub(crate) use lint::ParameterDemands;
+pub(crate) use literal::LiteralStorage;
 pub(crate) use tags::{TagKind, TagUse};
 
 use crate::Options;
@@ -61,6 +67,7 @@ pub(crate) struct Checker<'a> {
     linker: globals::Linker,
     /// The function being defined.
     pub body: function::FunctionBody,
+    nested: nested::NestedFunctions,
     /// The statements of all open blocks, outermost first.
     pub statements: Vec<StmtId>,
     /// Assignments to the hidden bounds of the variable-length arrays just read, which must run before they are used.
@@ -85,8 +92,9 @@ pub(crate) struct Checker<'a> {
     choices: settings::Choices,
     /// How many constructors and destructors have been given a priority.
     priority_count: u32,
-    /// The names that have been reported as unknown, or were skipped after a syntax error.
-    pub unknown_names: FxHashSet<Symbol>,
+    /// The names that have been reported as unknown, or were skipped after a syntax error. Those of a function
+    /// are forgotten at its end.
+    unknown_names: FxHashSet<Symbol>,
     /// The current statement uses one, which may well be the cause of any syntax error in it.
     pub met_unknown_name: bool,
     /// There has been an error that is not a promoted warning.
@@ -109,6 +117,7 @@ impl<'a> Checker<'a> {
             members: Default::default(),
             linker: Default::default(),
             body: Default::default(),
+            nested: Default::default(),
             statements: Vec::new(),
             pending_bounds: Vec::new(),
             extensions: 0,

@@ -230,6 +230,12 @@ impl Checker<'_> {
         self.scopes.current.kind
     }
 
+    /// Whether this point is in a list of parameters, if only by way of a statement expression.
+    pub fn is_in_prototype(&self) -> bool {
+        let mut open = self.scopes.outer.iter();
+        open.any(|scope| scope.kind == ScopeKind::Prototype)
+    }
+
     pub fn at_file_scope(&self) -> bool {
         self.scope_kind() == ScopeKind::File
     }
@@ -239,8 +245,8 @@ impl Checker<'_> {
         self.scopes.current.guard
     }
 
-    pub(super) fn set_guard(&mut self, guard: u32) {
-        self.scopes.current.guard = Some(guard);
+    pub(super) fn set_guard(&mut self, guard: Option<u32>) {
+        self.scopes.current.guard = guard;
     }
 
     #[inline]

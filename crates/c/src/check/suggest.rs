@@ -146,10 +146,19 @@ impl Checker<'_> {
         self.did_you_mean(diagnostic, name, meant)
     }
 
+    /// Keeps quiet about a name for the rest of the function, or outside one, of the unit. Returns whether it is new.
+    pub fn note_unknown(&mut self, name: Symbol) -> bool {
+        let is_new = self.unknown_names.insert(name);
+        if is_new && self.body.global.is_some() {
+            self.body.unknown_names.push(name);
+        }
+        is_new
+    }
+
     #[cold]
     pub(super) fn undeclared(&mut self, name: Symbol, at: Loc) {
         self.met_unknown_name = true;
-        if self.unknown_names.insert(name) {
+        if self.note_unknown(name) {
             let diagnostic = error(at, format!("{} is not declared", self.quote(name)));
             let is_value = |entity| {
                 matches!(
@@ -173,7 +182,7 @@ impl Checker<'_> {
     #[cold]
     pub fn unknown_type(&mut self, name: Symbol, at: Loc) {
         self.met_unknown_name = true;
-        if !self.unknown_names.insert(name) {
+        if !self.note_unknown(name) {
             return;
         }
         let diagnostic = error(at, format!("unknown type name {}", self.quote(name)));

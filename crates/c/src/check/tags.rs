@@ -9,6 +9,9 @@ use crate::types::{
 use limpide_source::{Loc, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// Under `-fms-extensions`, each of a few structures could otherwise double the members of the one before.
+const MAX_LIFTED_MEMBERS: usize = 1 << 16;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum TagKind {
     Struct,
@@ -39,6 +42,7 @@ pub(super) struct MemberIndex {
     /// The types whose definitions are being read.
     open: Vec<Type>,
     sorted_names: Vec<(Symbol, FieldId)>,
+    pub definitions: super::repeated_tags::TagDefinitions,
 }
 
 /// An enumeration while its enumerators are read.
@@ -83,6 +87,10 @@ impl Checker<'_> {
         if self.tag_kind(ty) != kind {
             let message = format!("{} is the tag of {}", self.quote(name), self.show(ty));
             self.conflict(at, message, declared, "it is declared here");
+        } else if usage == TagUse::Definition && is_defined && self.since(Standard::C23) {
+            let again = self.new_tag(kind, Some(name), usage, at);
+            self.members.definitions.repeated.insert(again, ty);
+            return again;
         } else if usage == TagUse::Definition && (is_defined || self.members.open.contains(&ty)) {
             self.conflict(
                 at,
@@ -117,7 +125,8 @@ impl Checker<'_> {
             self.extension(at, "a reference to an enumeration before its definition");
         }
         if let Some(name) = name {
-            if self.scope_kind() == ScopeKind::Prototype {
+            let is_repeatable = usage == TagUse::Definition && self.since(Standard::C23);
+            if self.scope_kind() == ScopeKind::Prototype && !is_repeatable {
                 let message = format!(
                     "{} is declared in a parameter list, so it is unknown outside it",
                     self.show(ty)
@@ -162,12 +171,8 @@ impl Checker<'_> {
                 at,
                 format!("{} cannot be a function, only a pointer to one", what()),
             );
-        } else if types.is_vla(ty) {
-            ty = self.wrong_type(
-                ty,
-                at,
-                "a variable-length array in a structure or union is not supported",
-            );
+        } else if types.has_unspecified_length(ty) && types.is_vla(ty) {
+            ty = self.wrong_type(ty, at, format!("{} cannot have '[*]'", what()));
         } else if !types.is_complete(ty) && !types.is_array(ty) {
             ty = self.wrong_type(
                 ty,
@@ -198,7 +203,83 @@ impl Checker<'_> {
             width,
             align: attributes.align,
             packed: attributes.marks.contains(AttributeMarks::PACKED),
+            keeps_length: self.keeps_length(ty, attributes, at),
         }
+    }
+
+    /// Whether a member is an array that `-fstrict-flex-arrays`, or its attribute, never takes for a flexible one.
+    #[inline]
+    fn keeps_length(&mut self, ty: Type, attributes: &Attributes, at: Loc) -> bool {
+        let details = attributes.details.as_ref();
+        let own_level = details.and_then(|details| details.strict_flex_array);
+        if own_level.is_some() && !self.types().is_array(ty) {
+            self.wrong_type(ty, at, "'strict_flex_array' only applies to an array");
+        }
+        let TypeKind::Array(_, ArrayLength::Fixed(length)) = self.types().kind(ty) else {
+            return false;
+        };
+        match own_level.unwrap_or(self.options.strict_flex_arrays) {
+            0 => false,
+            1 => length > 1,
+            2 => length > 0,
+            _ => true,
+        }
+    }
+
+    /// A member's declaration that has no declarator.
+    pub fn anonymous_member(&mut self, specifiers: &Specifiers) -> Option<Member> {
+        let Specifiers { ty, at, .. } = *specifiers;
+        let allows_any = self.options.ms_extensions || self.options.plan9_extensions;
+        match self.types().record(ty) {
+            Some(record) if record.tag.is_none() && specifiers.has_tag => {}
+            Some(record) if allows_any && record.complete => {
+                if self.count_lifted(ty, MAX_LIFTED_MEMBERS) > MAX_LIFTED_MEMBERS {
+                    let limit = MAX_LIFTED_MEMBERS;
+                    self.error(
+                        at,
+                        format!("the anonymous member has more than the limit of {limit} members"),
+                    );
+                    return None;
+                }
+            }
+            Some(_) if allows_any => {
+                self.error(
+                    at,
+                    format!("the member has the incomplete type {}", self.show(ty)),
+                );
+                return None;
+            }
+            _ => {
+                if ty != Type::ERROR {
+                    self.tolerate(at, "the declaration declares no member");
+                }
+                return None;
+            }
+        }
+        self.feature(Standard::C11, at, "anonymous structures and unions");
+        Some(Member {
+            name: None,
+            ty,
+            at,
+            width: None,
+            align: specifiers.alignas,
+            packed: false,
+            keeps_length: false,
+        })
+    }
+
+    /// How many members a record has, with those of its anonymous ones. The count stops soon after `limit`.
+    fn count_lifted(&self, ty: Type, limit: usize) -> usize {
+        let Some(record) = self.types().record(ty) else {
+            return 0;
+        };
+        let mut count = record.fields.len();
+        for field in self.types().fields_of(record) {
+            if field.name.is_none() && count <= limit {
+                count += self.count_lifted(field.ty, limit - count);
+            }
+        }
+        count
     }
 
     fn bit_field_width(
@@ -256,7 +337,9 @@ impl Checker<'_> {
         {
             self.extension(at, "a structure or union without named members");
         }
+        let mut is_variable = false;
         for (index, member) in members.iter().enumerate() {
+            is_variable |= self.types().is_vla(member.ty);
             if !is_union && self.types().has_flexible_member(member.ty) {
                 self.extension(
                     member.at,
@@ -296,8 +379,12 @@ impl Checker<'_> {
         if self.types().depth(ty) > crate::MAX_NESTING {
             return self.too_deep(at);
         }
+        if is_variable {
+            self.lay_out_variable_record(ty, id, members);
+        }
         let record = &mut self.unit.types.records[id];
-        record.transparent = is_union && attributes.marks.contains(AttributeMarks::TRANSPARENT);
+        record.transparent =
+            is_union && !is_variable && attributes.marks.contains(AttributeMarks::TRANSPARENT);
         if attributes.marks.contains(AttributeMarks::MAY_ALIAS) {
             self.unit.types.allow_aliasing(ty);
         }
@@ -498,7 +585,11 @@ impl Checker<'_> {
         });
         self.unit.types.enums[builder.id].enumerators.push(id);
         self.note_deprecation(attributes, at);
-        self.bind_new(name, Entity::Enumerator(id), at);
+        if self.repeats_enumerator(builder.ty, name) {
+            self.bind(name, Entity::Enumerator(id), at);
+        } else {
+            self.bind_new(name, Entity::Enumerator(id), at);
+        }
     }
 
     /// Chooses the underlying type as GCC does: unsigned unless a value is negative, and as narrow as allowed.

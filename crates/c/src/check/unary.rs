@@ -101,7 +101,8 @@ impl Checker<'_> {
         if self.bit_field(operand).is_some() {
             return self.reject(at, "cannot take the address of a bit-field");
         }
-        if let ExprKind::Local(local) = self.unit[self.whole(operand)].kind
+        if let ExprKind::Local(local) | ExprKind::CompoundLiteral(local, _) =
+            self.unit[self.whole(operand)].kind
             && self.unit[local].flags.contains(LocalFlags::REGISTER)
         {
             let declared = self.unit[local].at;

@@ -285,6 +285,9 @@ impl<'a> ConstantEvaluator<'a> {
             {
                 None
             }
+            // Its address may be that of a trampoline.
+            ExprKind::Global(global) if self.unit.is_nested(global) => None,
+            ExprKind::Member(_, field) if self.unit[field].variable_base.is_some() => None,
             ExprKind::Global(global) => start_of(AddressBase::Global(global)),
             ExprKind::String(bytes) => {
                 start_of(AddressBase::String(bytes, types.align_of(ty) as u8))

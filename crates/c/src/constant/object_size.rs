@@ -127,7 +127,7 @@ fn is_flexible(unit: &Unit, mut whole: ExprId, record: &Record, array: &Field) -
                 .last()
                 .is_some_and(|last| std::ptr::eq(last, field))
     };
-    if !is_last(record, array) {
+    if array.keeps_length || !is_last(record, array) {
         return false;
     }
     let size = types.size_of(array.ty);
@@ -245,7 +245,7 @@ impl Extents<'_> {
             ExprKind::Index(pointer, index) => {
                 Some(self.of_pointer(pointer)?.moved(self.bytes(pointer, index)?))
             }
-            ExprKind::Member(record, field) => Some(
+            ExprKind::Member(record, field) if self.unit[field].variable_base.is_none() => Some(
                 self.of_object(record)?
                     .moved(self.unit[field].offset.into()),
             ),

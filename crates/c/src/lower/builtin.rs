@@ -141,11 +141,7 @@ impl Lowering<'_> {
         let size = self.value(size);
         let size = self.convert(size, ty, Type::SIZE).scalar();
         self.guards.allocas += 1;
-        Rvalue::Scalar(self.code.intrinsic(
-            Intrinsic::Alloca { align },
-            &[size],
-            Some(self.pointer),
-        ))
+        Rvalue::Scalar(self.grow_stack(size, align))
     }
 
     /// Whether evaluating `expr` can neither be noticed nor fail.
@@ -244,9 +240,6 @@ impl Lowering<'_> {
     /// The program's five words cannot hold the C library's `jmp_buf`, so they point to one in this frame.
     fn set_jump(&mut self, words: ExprId) -> Rvalue {
         let words = self.scalar(words);
-        let function = self.symbols.runtime("_setjmp");
-        self.symbols.module.globals[function].attributes |= ir::Attributes::RETURNS_TWICE;
-        self.lifetimes.note_returning_twice();
         let buffer = Operand::Slot(
             self.code
                 .func
@@ -255,6 +248,13 @@ impl Lowering<'_> {
         );
         self.code
             .store(words.into(), buffer, Access::plain(self.pointer));
+        self.call_setjmp(buffer)
+    }
+
+    pub(super) fn call_setjmp(&mut self, buffer: Operand) -> Rvalue {
+        let function = self.symbols.runtime("_setjmp");
+        self.symbols.module.globals[function].attributes |= ir::Attributes::RETURNS_TWICE;
+        self.lifetimes.note_returning_twice();
         self.emit_call(
             CallTarget::fixed(function, Type::INT),
             &[(Rvalue::Scalar(buffer), Type::SIZE)],
@@ -265,16 +265,20 @@ impl Lowering<'_> {
     fn long_jump(&mut self, words: ExprId) -> Rvalue {
         let words = self.scalar(words);
         let buffer = Rvalue::Scalar(self.code.load(words.into(), Access::plain(self.pointer)));
+        self.call_longjmp(buffer, 1);
+        Rvalue::Void
+    }
+
+    pub(super) fn call_longjmp(&mut self, buffer: Rvalue, result: i64) {
         self.call_runtime(
             "_longjmp",
             &[
                 (buffer, Type::SIZE),
-                (Rvalue::Scalar(Operand::Int(1)), Type::INT),
+                (Rvalue::Scalar(Operand::Int(result)), Type::INT),
             ],
             Type::VOID,
         );
         self.code.push(Inst::Unreachable);
-        Rvalue::Void
     }
 
     fn count_bits(&mut self, builtin: Builtin, ty: ir::Type, value: Operand) -> Operand {
@@ -344,6 +348,10 @@ impl Lowering<'_> {
     }
 
     fn va_arg(&mut self, list: ExprId, ty: Type) -> Rvalue {
+        if self.types.is_vla(ty) {
+            let copy = self.va_arg(list, Type::SIZE).scalar();
+            return Rvalue::Memory(copy.into());
+        }
         let list = self.scalar(list);
         let layout = self.argument_layout(ty);
         let address = limpide_abi::va_arg(self.target, &mut self.code, list, &layout);

@@ -26,6 +26,8 @@ pub(super) struct CallTarget {
     pub convention: VectorConvention,
     /// An exception may leave it, and must stop here for cleanups.
     pub is_guarded: bool,
+    /// The hidden argument of a nested function.
+    pub static_link: Option<Arg>,
 }
 
 impl CallTarget {
@@ -39,6 +41,7 @@ impl CallTarget {
             prototyped: true,
             convention,
             is_guarded: false,
+            static_link: None,
         }
     }
 }
@@ -66,6 +69,7 @@ impl Lowering<'_> {
         let signature = self.signature(self.type_of(callee));
         let mut returns = true;
         let mut checked_callee = None;
+        let mut static_link = None;
         let mut convention = self.frame.convention;
         let address = match unit[callee].kind {
             ExprKind::Global(global) if self.types.is_function(unit[callee].ty) => {
@@ -89,6 +93,9 @@ impl Lowering<'_> {
                 if unit[global].flags.contains(GlobalFlags::RETURNS_TWICE) {
                     self.lifetimes.note_returning_twice();
                 }
+                if unit.is_nested(global) {
+                    static_link = self.static_link_for(global);
+                }
                 convention = self.convention_of_callee(global);
                 Operand::Global(reference.id, 0)
             }
@@ -100,6 +107,9 @@ impl Lowering<'_> {
         if let Some(callee) = checked_callee {
             self.check_arguments(callee, &values);
         }
+        if self.frame.has_variable_records {
+            self.pass_variable_records(&mut values);
+        }
         let variadic_after = signature.variadic.then(|| signature.parameters.len());
         let is_guarded = self.stops_exceptions() && self.may_unwind(address);
         let prototyped = signature.prototyped;
@@ -110,6 +120,7 @@ impl Lowering<'_> {
             prototyped,
             convention,
             is_guarded,
+            static_link,
         };
         let mut value = self.emit_call(called, &values, to);
         if self.marks_sizes() && self.types.is_pointer(node.ty) {
@@ -180,6 +191,13 @@ impl Lowering<'_> {
             true => None,
             false => Some(self.prepare_result(&mut call, &mut assigner, callee.result, to)),
         };
+
+        if let Some(link) = callee.static_link {
+            if link.pass == PassMode::Scalar {
+                assigner.scalar(link.ty);
+            }
+            call.args.push(link);
+        }
 
         let buffered = callee.variadic_after.zip(VariadicBuffer::of(self.target));
         let (direct, rest) =

@@ -77,7 +77,9 @@ impl Lowering<'_> {
             return None;
         };
         let function = &self.unit[id];
-        let needs_own_frame = FunctionFlags::CALLS_SETJMP | FunctionFlags::TAKES_LABEL_ADDRESS;
+        let needs_own_frame = FunctionFlags::CALLS_SETJMP
+            | FunctionFlags::TAKES_LABEL_ADDRESS
+            | FunctionFlags::HAS_NESTING;
         let is_needed = function.flags.contains(FunctionFlags::FORWARDS_VARARGS)
             || global
                 .flags
@@ -183,6 +185,8 @@ impl Lowering<'_> {
         }
         // No call returns twice into the body, and no debugger sees its locals.
         self.frame.locals_in_slots = false;
+        self.frame.has_variable_records |=
+            callee.flags.contains(FunctionFlags::HAS_VARIABLE_RECORDS);
         caller
     }
 

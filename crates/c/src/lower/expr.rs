@@ -215,6 +215,14 @@ impl Lowering<'_> {
             self.either(condition, Some(then), Some(otherwise), Self::effect);
             return Rvalue::Void;
         }
+        if self.types.is_vla(ty) {
+            // Room for the result takes code, which must come before the branch.
+            let result = self.merge_place(ty);
+            self.either(condition, Some(then), Some(otherwise), |this, arm| {
+                this.initialize(result, arm, true)
+            });
+            return self.load(result, ty.unqualified());
+        }
         let [then, otherwise] = self.branch_to_arms(condition, then, otherwise);
         // A constant condition leaves one arm.
         for (skipped, taken) in [(then, otherwise), (otherwise, then)] {

@@ -5,9 +5,11 @@ use super::call::result_pass;
 use super::convention::VectorConvention;
 use super::guard::JumpTarget;
 use super::local::LocalStorage;
+use super::nested::FrameAccess;
+use super::nonlocal_goto::NonlocalLanding;
 use super::place::{Lvalue, MemoryPlace};
 use super::value::{Rvalue, ValueClass};
-use crate::tree::{ExprId, Function, FunctionFlags, FunctionId, LocalId};
+use crate::tree::{ExprId, Function, FunctionFlags, FunctionId, LocalFlags, LocalId};
 use crate::types::{Qualifiers, Type};
 use limpide_abi::{Assigner, Passing, Pieces, Returning, VariadicBuffer};
 use limpide_ir::debug::Value;
@@ -28,6 +30,11 @@ pub(super) struct FunctionState {
     /// The parameter that points to the variadic arguments, on a target that has one.
     pub variadic_buffer: Option<Var>,
     pub convention: VectorConvention,
+    pub has_variable_records: bool,
+    /// Present if it is nested, or holds a function.
+    pub access: Option<FrameAccess>,
+    /// Present if a nested function jumps to it.
+    pub landing: Option<NonlocalLanding>,
     /// It promises not to return null, and that is checked.
     checks_result: bool,
     result: ResultPlace,
@@ -95,9 +102,14 @@ impl Lowering<'_> {
             marks_statements: shows_everything || self.describer.is_some(),
             convention,
             checks_result: self.checks_result_of(function.global),
+            has_variable_records: function.flags.contains(FunctionFlags::HAS_VARIABLE_RECORDS),
             result,
             ..FunctionState::default()
         };
+        let has_nesting = function.flags.contains(FunctionFlags::HAS_NESTING);
+        if has_nesting {
+            self.enter_nesting(function, &mut assigner);
+        }
         for (&local, &ty) in function.parameters.iter().zip(parameters) {
             if self.repr(ty).is_scalar() {
                 assigner.scalar(self.repr(ty).register);
@@ -118,6 +130,9 @@ impl Lowering<'_> {
         if self.fills_locals() {
             self.start_fills();
         }
+        if has_nesting {
+            self.start_landing(function.global);
+        }
         self.statement(function.body);
         self.code.at = function.end;
         if self.code.is_reachable() {
@@ -132,6 +147,9 @@ impl Lowering<'_> {
         let body_end = self.code.func.inst_bound();
         self.finish_outline(function);
         self.finish_shared_return();
+        if has_nesting {
+            self.finish_landing(function.global);
+        }
         self.finish_fills();
         self.finish_computed_gotos(function);
         self.lifetimes.finish(&mut self.code.func, body_end);
@@ -201,6 +219,9 @@ impl Lowering<'_> {
     }
 
     fn receive_compound(&mut self, local: LocalId, ty: Type, assigner: &mut Assigner) {
+        if self.types.is_vla(ty) {
+            return self.receive_variable_record(local, assigner);
+        }
         let argument = assigner.argument(&self.argument_layout(ty));
         for &ty in &argument.padding {
             self.code.param(ty, None, PassMode::Scalar);
@@ -225,7 +246,8 @@ impl Lowering<'_> {
         let is_protected = self.code.func.settings.protections.stack_protector
             >= StackProtector::Buffers
             && self.contents_of(ty) >= SlotContents::Array;
-        if self.local_align(local) <= align && !is_protected {
+        let is_shared = self.unit[local].flags.contains(LocalFlags::SHARED);
+        if self.local_align(local) <= align && !is_protected && !is_shared {
             let size = self.size_of(ty);
             let copy = self.as_whole_object(copy, size);
             self.place_local_at(local, copy);

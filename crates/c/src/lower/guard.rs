@@ -69,8 +69,9 @@ pub(super) struct Guards {
     stack: Vec<ScopeGuard>,
     /// The index of each local's latest guard.
     by_local: FxHashMap<LocalId, usize>,
-    /// The calls to `alloca` so far.
+    /// The calls to `alloca` so far, and how many of them are for temporaries.
     pub allocas: u32,
+    pub variable_temporaries: u32,
     way: Option<Var>,
     /// Holds the exception while the cleanups run.
     exception: Option<Var>,

@@ -8,7 +8,7 @@ use limpide_ir::{Block, IndirectJump, Inst, Var};
 #[derive(Clone, Copy, Default)]
 pub(super) struct LabelState {
     block: Option<Block>,
-    is_placed: bool,
+    pub is_placed: bool,
 }
 
 impl LabelState {
@@ -49,7 +49,7 @@ impl Lowering<'_> {
         } else if label.used || label.address_taken {
             let block = self.label_block(id);
             self.fills.note_label(block);
-            if label.address_taken {
+            if label.address_taken || label.is_shared {
                 self.fills.note_computed_jump(block);
             }
             self.code.start(block);
@@ -58,6 +58,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn goto(&mut self, label: LabelId) {
+        if self.unit[label].is_shared
+            && let Some(owner) = self.outer_owner_of(label)
+        {
+            return self.nonlocal_goto(owner, label);
+        }
         let kept = self.unit[label]
             .guard
             .and_then(|local| self.guards.count_through(local));

@@ -8,6 +8,9 @@ use limpide_abi::{Layout, LeafKind};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
+/// The size that a record of variable size is said to have, so that it is returned in memory.
+const TOO_LARGE_FOR_REGISTERS: u64 = 1 << 16;
+
 /// The layouts made so far, by [`Type::index`].
 #[derive(Default)]
 pub(super) struct Layouts {
@@ -102,6 +105,10 @@ impl Layouts {
 
     fn record(&self, types: &Types, record: RecordId) -> Layout {
         let record = &types.records[record];
+        if record.variable_size.is_some() {
+            let byte = Layout::scalar(LeafKind::Int, 1, 1);
+            return Layout::array(&byte, TOO_LARGE_FOR_REGISTERS);
+        }
         let mut layout = Layout::aggregate(record.size, record.align.max(1));
         for field in types.fields_of(record) {
             match field.bits {

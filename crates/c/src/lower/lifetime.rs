@@ -110,7 +110,12 @@ impl Lifetimes {
     }
 
     pub fn note_returning_twice(&mut self) {
-        self.first_unpinned = self.opened;
+        self.first_unpinned = self.first_unpinned.max(self.opened);
+    }
+
+    /// Control may come back into any region, from a nested function.
+    pub fn pin_all(&mut self) {
+        self.first_unpinned = u32::MAX;
     }
 
     /// A declared local lives as long as its block.

@@ -168,7 +168,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Allocates a variable-length array, until its scope is left.
+    /// Allocates a local of variable size, until its scope is left.
     pub(super) fn allocate_array(&mut self, local: LocalId) {
         let ty = self.unit[local].ty;
         let is_probed =
@@ -182,14 +182,29 @@ impl Lowering<'_> {
             .code
             .intrinsic(Intrinsic::StackSave, &[], Some(self.pointer));
         let align = self.local_align(local).max(DataModel::MAX_ALIGN);
-        let address = self
-            .code
-            .intrinsic(Intrinsic::Alloca { align }, &[size], Some(self.pointer));
-        self.place_local_at(local, address);
+        let address = self.grow_stack(size, align);
+        self.place_variable_local_at(local, address);
         self.guard_stack(local, mark);
     }
 
-    /// The size of any type. It is a constant unless that is a variable-length array.
+    /// The address of `size` new bytes on the stack.
+    pub(super) fn grow_stack(&mut self, size: Operand, align: u32) -> Operand {
+        let address = self
+            .code
+            .intrinsic(Intrinsic::Alloca { align }, &[size], Some(self.pointer));
+        self.renew_landing();
+        address
+    }
+
+    /// As [`Self::place_local_at`], for a local of variable size.
+    pub(super) fn place_variable_local_at(&mut self, local: LocalId, address: Operand) {
+        if self.unit[local].flags.contains(LocalFlags::SHARED) {
+            self.share_address(local, address);
+        }
+        self.place_local_at(local, address);
+    }
+
+    /// The size of any type. It is a constant unless that is, or holds, a variable-length array.
     #[inline]
     pub(super) fn size_of(&mut self, ty: Type) -> Operand {
         match self.types.size_of(ty) {
@@ -234,20 +249,25 @@ impl Lowering<'_> {
         while let TypeKind::Array(element, length) = self.types.kind(ty) {
             factors.push(match length {
                 ArrayLength::Fixed(length) => Operand::int(self.pointer, length as i64),
-                ArrayLength::Variable(local) => {
-                    let place = self.local_place(local);
-                    self.load(place, Type::SIZE).scalar()
-                }
+                ArrayLength::Variable(local) => self.hidden_size(local),
                 ArrayLength::Unknown | ArrayLength::Unspecified => Operand::Int(0),
             });
             ty = element;
         }
-        factors.push(Operand::int(self.pointer, self.types.size_of(ty) as i64));
+        factors.push(
+            match self.types.record(ty).and_then(|it| it.variable_size) {
+                Some(size) => self.hidden_size(size),
+                None => Operand::int(self.pointer, self.types.size_of(ty) as i64),
+            },
+        );
         factors
     }
 
     /// Room for a value until the end of the full expression.
     pub(super) fn temporary(&mut self, ty: Type) -> Address {
+        if self.types.is_vla(ty) {
+            return self.variable_temporary(ty);
+        }
         let slot = self.temporary_slot(self.types.size_of(ty), self.types.align_of(ty), Some(ty));
         let contents = self.contents_of(ty);
         let room = &mut self.code.func.slots[slot];

@@ -52,6 +52,8 @@ mod library;
 mod lifetime;
 mod local;
 mod long_float;
+mod nested;
+mod nonlocal_goto;
 mod object_size;
 mod options;
 mod outline;
@@ -62,6 +64,7 @@ mod sanitize;
 mod stmt;
 mod symbols;
 mod value;
+mod variable_record;
 mod vector;
 mod wide;
 
@@ -105,6 +108,7 @@ pub struct Lowering<'u> {
     layouts: layout::Layouts,
     shared_vectors: Option<limpide_abi::VectorRegisters>,
     arrays: contents::Arrays,
+    shared_frames: nested::SharedFrames,
     symbols: symbols::ModuleSymbols<'u>,
     describer: Option<debug::Describer>,
     questions: object_size::Questions,
@@ -143,6 +147,7 @@ impl<'u> Lowering<'u> {
             layouts: layout::Layouts::default(),
             shared_vectors: convention::shared_vectors(unit, target),
             arrays: contents::Arrays::default(),
+            shared_frames: nested::SharedFrames::default(),
             symbols: symbols::ModuleSymbols::new(unit, module, options),
             describer: options.debug_info.then(debug::Describer::default),
             questions: if options.optimize {

@@ -114,6 +114,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn global_address(&mut self, global: GlobalId) -> Operand {
+        if self.unit.is_nested(global)
+            && let Some(trampoline) = self.trampoline_of(global)
+        {
+            return trampoline;
+        }
         let address = Operand::Global(self.symbols.reference(global).id, 0);
         if self.unit[global].flags.contains(GlobalFlags::THREAD_LOCAL) {
             return self
@@ -181,7 +186,10 @@ impl Lowering<'_> {
     #[inline(always)]
     pub(super) fn member_of(&mut self, outer: MemoryPlace, whole_ty: Type, id: FieldId) -> Lvalue {
         let field = &self.unit[id];
-        let address = self.displaced(outer.address, field.offset as i64);
+        let mut address = self.displaced(outer.address, field.offset as i64);
+        if let Some(base) = field.variable_base {
+            address = self.past_variable_members(address, base);
+        }
         if !self.is_optimized() && field.bits.is_none() && !self.checks_addresses() {
             return Lvalue::Memory(MemoryPlace::untyped(address));
         }
@@ -229,6 +237,9 @@ impl Lowering<'_> {
         object.is_packed = self.checks_addresses()
             && (outer.is_packed || field.align < self.types.align_of(field.ty));
         match field.bits {
+            Some(bits) if record.variable_size.is_some() => {
+                Lvalue::Bits(object, BitFieldAccess::exact(bits))
+            }
             Some(bits) => Lvalue::Bits(
                 object,
                 BitFieldAccess::of_member(self.types, record, id, bits),
@@ -341,7 +352,7 @@ impl Lowering<'_> {
             }
             _ if ty.is_volatile() && !self.types.is_array(ty) => {
                 let copy = self.temporary(ty);
-                self.copy_memory(copy, address, self.types.size_of(ty), true);
+                self.copy_object(copy, address, ty);
                 Rvalue::Memory(copy)
             }
             _ => Rvalue::Memory(address),
@@ -387,9 +398,7 @@ impl Lowering<'_> {
                 let vector = self.code.load(from, Access::plain(width.ty()));
                 self.code.store(address, vector, Access::plain(width.ty()));
             }
-            Rvalue::Memory(from) if !ty.is_atomic() => {
-                self.copy_memory(address, from, self.types.size_of(ty), ty.is_volatile());
-            }
+            Rvalue::Memory(from) if !ty.is_atomic() => self.copy_object(address, from, ty),
             _ => self.store_atomic(address, ty, value),
         }
     }
@@ -408,6 +417,13 @@ impl Lowering<'_> {
             ty.unqualified(),
             value,
         );
+    }
+
+    fn copy_object(&mut self, to: Address, from: Address, ty: Type) {
+        if self.types.is_vla(ty) {
+            return self.copy_variable_record(to, from, ty);
+        }
+        self.copy_memory(to, from, self.types.size_of(ty), ty.is_volatile());
     }
 
     pub(super) fn copy_memory(&mut self, to: Address, from: Address, size: u64, volatile: bool) {

@@ -102,7 +102,7 @@ impl Lowering<'_> {
     fn simple_statement(&mut self, kind: StmtKind) {
         let unit = self.unit;
         match kind {
-            StmtKind::Expr(expr) => self.effect(expr),
+            StmtKind::Expr(expr) => self.freeing_temporaries(|this| this.effect(expr)),
             StmtKind::Declare(local) => {
                 if self.types.is_vla(unit[local].ty) {
                     self.allocate_array(local);
@@ -113,10 +113,16 @@ impl Lowering<'_> {
                     self.fill_local(local);
                 }
             }
-            StmtKind::DeclareValue(local, value) => self.initialize_local(local, value),
-            StmtKind::DeclareList(local, steps) => self.initialize_list(local, &unit[steps]),
+            StmtKind::DeclareValue(local, value) => {
+                self.freeing_temporaries(|this| this.initialize_local(local, value))
+            }
+            StmtKind::DeclareList(local, steps) => {
+                self.freeing_temporaries(|this| this.initialize_list(local, &unit[steps]))
+            }
             StmtKind::ComputedGoto(address) => self.computed_goto(address),
-            StmtKind::Return(value) => self.return_statement(value),
+            StmtKind::Return(value) => {
+                self.freeing_temporaries(|this| this.return_statement(value))
+            }
             StmtKind::Asm(asm) => self.asm_statement(&unit[asm], self.code.at),
             _ => unreachable!("{kind:?} is no simple statement"),
         }
@@ -138,6 +144,9 @@ impl Lowering<'_> {
     /// The condition of an `if` or a loop.
     fn branch_on_header(&mut self, condition: ExprId, then: Block, otherwise: Block) {
         self.full_expression(RegionKind::Header, |this| {
+            if this.frame.has_variable_records {
+                return this.branch_freeing_temporaries(condition, [then, otherwise]);
+            }
             this.branch(condition, then, otherwise, Hint::None)
         });
     }
@@ -178,6 +187,11 @@ impl Lowering<'_> {
         let StmtKind::Block(statements, scope) = unit[block].kind else {
             unreachable!("it holds a block")
         };
+        if self.frame.landing.is_some()
+            && self.is_entered_by_label(block, CaseLabels::OfInnerSwitch)
+        {
+            self.renew_landing();
+        }
         let guards = self.guards.count();
         self.lifetimes
             .open(RegionKind::Block(scope), &self.code.func);
@@ -298,7 +312,9 @@ impl Lowering<'_> {
             && self.code.resume(next.block)
         {
             self.describe_statement(self.unit[step].at);
-            self.full_expression(RegionKind::Header, |this| this.effect(step));
+            self.full_expression(RegionKind::Header, |this| {
+                this.freeing_temporaries(|this| this.effect(step))
+            });
         }
         self.code.jump(head.block);
         self.code.resume(done.block);
@@ -336,7 +352,7 @@ impl Lowering<'_> {
     fn dispatch(&mut self, switch: &Switch, done: Block) {
         let at = self.code.at;
         let ty = self.type_of(switch.value);
-        let value = self.value(switch.value);
+        let value = self.freeing_temporaries(|this| this.value(switch.value));
         let repr = self.repr(ty);
         self.code.at = at;
         if let Rvalue::Scalar(Operand::Int(known)) = value {

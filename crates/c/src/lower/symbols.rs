@@ -363,7 +363,9 @@ impl<'u> ModuleSymbols<'u> {
         };
         let shared = SHARED_ATTRIBUTES.iter().filter(|(flag, _)| has(*flag));
         let mut attributes: Attributes = shared.map(|&(_, attribute)| attribute).collect();
-        if has(GlobalFlags::CONST) && self.may_get_arguments_in_memory(global.ty) {
+        // A nested function reads its static link's frame, and its arguments come after that link.
+        let is_nested = self.unit.is_nested(source);
+        if has(GlobalFlags::CONST) && (is_nested || self.may_get_arguments_in_memory(global.ty)) {
             attributes = attributes
                 .difference(Attributes::CONST)
                 .union(Attributes::PURE);
@@ -427,7 +429,7 @@ impl<'u> ModuleSymbols<'u> {
         let plain = ir::Global::new(name, kind, linkage, definition);
         let allocation_size = rare
             .allocation_size
-            .filter(|&size| fits(size, global.ty, types));
+            .filter(|&size| !is_nested && fits(size, global.ty, types));
         self.module.globals.push(ir::Global {
             at: global.at,
             visibility,
@@ -561,8 +563,12 @@ impl<'u> ModuleSymbols<'u> {
             return known;
         }
         let functions = &self.unit.functions.raw;
-        let owner = &functions
-            [functions.partition_point(|function| function.labels.range().end <= label.index())];
+        // Functions are numbered as they end, so a nested one comes before the one around it.
+        let first =
+            functions.partition_point(|function| function.labels.range().end <= label.index());
+        let mut later = functions[first..].iter();
+        let owner = later.find(|function| function.labels.range().contains(&label.index()));
+        let owner = owner.expect("a label is in a function");
         let function = match self.current_version {
             Some((version, body)) if self.unit[body].global == owner.global => version,
             _ => self.reference(owner.global).id,

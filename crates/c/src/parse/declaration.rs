@@ -8,7 +8,9 @@ use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
 use crate::tree::{ExprId, GlobalFlags};
 use crate::types::Type;
-use limpide_source::{Diagnostic, Stage, Symbol};
+use limpide_source::{Diagnostic, Loc, Stage, Symbol};
+
+const MOVE_OUT: &str = "move it out, or add the '}' that the function before it lacks";
 
 impl Parser<'_> {
     pub(super) fn external_declaration(&mut self) -> Parse<()> {
@@ -64,6 +66,7 @@ impl Parser<'_> {
             self.sema.emit_bounds(first_bound);
             return self.semicolon();
         }
+        let first_expr = self.sema.unit.exprs.len();
         for position in 0.. {
             let mark = self.sema.arena_mark();
             let mut declarator = Declarator::bare(&specifiers);
@@ -78,7 +81,11 @@ impl Parser<'_> {
             }
             match declarator.parameters {
                 Some(list) if position == 0 && self.starts_definition(list) => {
-                    return self.function_definition(&specifiers, declarator, name, list);
+                    if self.sema.at_file_scope() {
+                        return self.function_definition(&specifiers, declarator, list, None);
+                    }
+                    self.sema.emit_bounds(first_bound);
+                    return self.nested_function(&specifiers, declarator, list, first_expr);
                 }
                 Some(list) if list.old_style && list.scope.is_some() => {
                     self.sema.tolerate(
@@ -183,23 +190,23 @@ impl Parser<'_> {
         self.semicolon()
     }
 
+    /// A nested function's expressions start at `first_expr`, in its declarator.
     #[inline(never)]
     fn function_definition(
         &mut self,
         specifiers: &Specifiers,
         declarator: Declarator,
-        name: Symbol,
         list: ParameterList,
+        first_expr: Option<usize>,
     ) -> Parse<()> {
-        if !self.sema.at_file_scope() {
-            return self.nested_function(&declarator, name);
-        }
+        let name = declarator.name.expect("a definition has a name");
         if !self.is(LeftBrace) {
             self.parameter_declarations(list)?;
         }
         let first = self.sema.statements.len();
         let errors = self.syntax_errors;
-        let function = self.sema.begin_function(specifiers, declarator, name, list);
+        let mut function = self.sema.begin_function(specifiers, declarator, name, list);
+        function.first_expr = first_expr.unwrap_or(function.first_expr);
         let open = self.advance();
         // Only the end of the input gives a body up, and then nothing is left to do for it.
         self.block_items(open, BlockKind::Plain)?;
@@ -240,16 +247,43 @@ impl Parser<'_> {
     }
 
     #[cold]
-    fn nested_function(&mut self, declarator: &Declarator, name: Symbol) -> Parse<()> {
-        let message = format!(
-            "nested functions are not supported, and {} is defined inside another",
-            self.sema.quote(name)
-        );
-        let diagnostic = Diagnostic::error(Stage::Syntax, declarator.at, message);
-        self.syntax_error(
-            diagnostic.help("move it out, or add the '}' that the function before it lacks"),
-        );
-        self.sema.unknown_names.insert(name);
+    fn nested_function(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: Declarator,
+        list: ParameterList,
+        first_expr: usize,
+    ) -> Parse<()> {
+        let at = declarator.at;
+        if specifiers.storage == StorageClass::Static {
+            let fault = "a function that is defined inside another cannot be 'static'";
+            return self.skip_function(
+                &declarator,
+                Diagnostic::error(Stage::Syntax, at, fault).help(MOVE_OUT),
+            );
+        }
+        if self.sema.is_in_prototype() {
+            let fault = "a function in a list of parameters is not supported";
+            return self.skip_function(&declarator, Diagnostic::error(Stage::Syntax, at, fault));
+        }
+        self.sema.suspend_function();
+        let loops = std::mem::take(&mut self.depths.loops);
+        let outcome = self.nested(|parser| {
+            parser.function_definition(specifiers, declarator, list, Some(first_expr))
+        });
+        self.depths.loops = loops;
+        self.sema.resume_function();
+        if self.first_nested_function == Loc::NONE {
+            self.first_nested_function = at;
+        }
+        outcome
+    }
+
+    fn skip_function(&mut self, declarator: &Declarator, fault: Diagnostic) -> Parse<()> {
+        self.syntax_error(fault);
+        if let Some(name) = declarator.name {
+            self.sema.note_unknown(name);
+        }
         while !self.is(LeftBrace) && !self.is(End) {
             self.advance();
         }

@@ -5,7 +5,8 @@
 
 use super::{Keyword, Parse, Parser};
 use crate::check::{
-    Attributes, Declarator, DeclaratorStep, ParameterDemands, ParameterList, Specifiers,
+    Attributes, Declarator, DeclaratorStep, LiteralStorage, ParameterDemands, ParameterList,
+    Specifiers,
 };
 use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
@@ -376,8 +377,26 @@ impl Parser<'_> {
     /// The bounds of its variable-length arrays are left pending.
     pub(super) fn type_name(&mut self) -> Parse<Type> {
         let specifiers = self.type_specifiers("a type")?;
-        let mut declarator = Declarator::bare(&specifiers);
-        self.plain_declarator(&mut declarator, &specifiers, NameRule::Abstract)?;
+        self.abstract_declarator(&specifiers)
+    }
+
+    /// A type name up to its `)`. If braces follow that, it may have the storage classes of a compound literal.
+    pub(super) fn cast_type_name(&mut self) -> Parse<(Type, LiteralStorage)> {
+        let specifiers = self.typed_specifiers("a type")?;
+        let ty = self.abstract_declarator(&specifiers)?;
+        if specifiers.has_storage_words() {
+            if self.peek().kind == LeftBrace {
+                return Ok((ty, self.sema.literal_storage(&specifiers)));
+            }
+            self.refuse_storage(specifiers.at, "a type");
+        }
+        Ok((ty, LiteralStorage::PLAIN))
+    }
+
+    #[inline(always)]
+    fn abstract_declarator(&mut self, specifiers: &Specifiers) -> Parse<Type> {
+        let mut declarator = Declarator::bare(specifiers);
+        self.plain_declarator(&mut declarator, specifiers, NameRule::Abstract)?;
         if specifiers.alignas > 0 && self.peek().kind != LeftBrace {
             self.sema.error(
                 specifiers.at,

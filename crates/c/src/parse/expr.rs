@@ -12,6 +12,7 @@
 //! There is no untyped tree: each operator goes straight to the checker, `sema`, which returns a typed node.
 
 use super::{Keyword, Parse, Parser, SyntaxError};
+use crate::check::LiteralStorage;
 use crate::constant;
 use crate::preprocess::Standard;
 use crate::token::TokenKind::{self, *};
@@ -330,7 +331,7 @@ impl Parser<'_> {
         let at = self.advance();
         let first_bound = self.sema.pending_bounds.len();
         let operand = if self.is(LeftParen) && self.type_follows() {
-            let ty = self.parenthesized(Self::type_name)?;
+            let (ty, storage) = self.parenthesized(Self::cast_type_name)?;
             if !self.is(LeftBrace) {
                 let result = if is_size {
                     self.sema.size_of_type(ty, at)
@@ -342,7 +343,9 @@ impl Parser<'_> {
                 }
                 return Ok(self.sema.after_bounds(first_bound, result));
             }
-            self.unless_dead(true, |parser| parser.compound_literal(ty, first_bound, at))?
+            self.unless_dead(true, |parser| {
+                parser.compound_literal(ty, storage, first_bound, at)
+            })?
         } else {
             self.unless_dead(true, Self::operand)?
         };
@@ -361,10 +364,10 @@ impl Parser<'_> {
         let open = self.advance();
         if self.starts_type(self.token) {
             let first_bound = self.sema.pending_bounds.len();
-            let ty = self.type_name()?;
+            let (ty, storage) = self.cast_type_name()?;
             self.close(RightParen, open)?;
             if self.is(LeftBrace) {
-                return self.compound_literal(ty, first_bound, open);
+                return self.compound_literal(ty, storage, first_bound, open);
             }
             let operand = self.operand()?;
             let cast = self.sema.cast(ty, operand, open);
@@ -383,11 +386,18 @@ impl Parser<'_> {
 
     /// The braces of a compound literal, and the postfix operators after them.
     #[inline(never)]
-    fn compound_literal(&mut self, ty: Type, first_bound: usize, at: Loc) -> Parse<ExprId> {
+    fn compound_literal(
+        &mut self,
+        ty: Type,
+        storage: LiteralStorage,
+        first_bound: usize,
+        at: Loc,
+    ) -> Parse<ExprId> {
         self.sema.feature(Standard::C99, at, "compound literals");
-        let ty = self.sema.literal_type(ty, at);
-        let (initial, ty) = self.initializer(ty, self.sema.body.global.is_none(), false, None)?;
-        let literal = self.sema.compound_literal(initial, ty, at);
+        let ty = self.sema.literal_type(ty, storage, at);
+        let is_static = self.sema.is_static_literal(storage);
+        let (initial, ty) = self.initializer(ty, is_static, storage.is_constexpr(), None)?;
+        let literal = self.sema.compound_literal(initial, ty, storage, at);
         let literal = self.sema.after_bounds(first_bound, literal);
         self.postfixes(literal)
     }

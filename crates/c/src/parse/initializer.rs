@@ -59,6 +59,7 @@ impl Parser<'_> {
         while !self.is(RightBrace) {
             let ranges = filler.open_ranges();
             let first_expr = self.sema.unit.exprs.len();
+            let functions = self.sema.unit.functions.len();
             let is_designated = self.designation(filler, outside + 1)?;
             level.is_designated |= is_designated;
             if !is_designated {
@@ -82,7 +83,8 @@ impl Parser<'_> {
                 }
             }
             self.sema.close_ranges(filler, ranges);
-            if filler.holds_no_expressions() {
+            // A function in a statement expression keeps its nodes.
+            if filler.holds_no_expressions() && self.sema.unit.functions.len() == functions {
                 self.sema.unit.exprs.truncate(first_expr);
             }
             is_first = false;

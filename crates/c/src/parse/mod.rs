@@ -49,6 +49,7 @@ pub(crate) fn unit(mut sema: Checker<'_>) -> Checker<'_> {
         last_error: Loc::NONE,
         assigned_name: Loc::NONE,
         end_of_else: Loc::NONE,
+        first_nested_function: Loc::NONE,
     };
     parser.advance();
     while !parser.is(TokenKind::End) {
@@ -58,6 +59,7 @@ pub(crate) fn unit(mut sema: Checker<'_>) -> Checker<'_> {
         }
         // Recovery may have left brackets open, and would then wait at a `}` for a block that does not exist.
         parser.depths = Depths::default();
+        parser.first_nested_function = Loc::NONE;
         parser.passed.set_open(OpenBrackets::default());
     }
     parser.sema.finish_unit();
@@ -82,6 +84,8 @@ struct Parser<'a> {
     assigned_name: Loc,
     /// The last token of the latest `if` that has an `else`.
     end_of_else: Loc,
+    /// In the current external declaration. A missing `}` makes all later functions nested ones.
+    first_nested_function: Loc,
 }
 
 /// How many of each construct enclose the current token.

@@ -147,13 +147,18 @@ impl Parser<'_> {
 
     /// type-name ',' name postfix*
     fn offset_of(&mut self, at: Loc) -> Parse<ExprId> {
-        let ty = self.unevaluated_type_name()?;
+        let first_bound = self.sema.pending_bounds.len();
+        let ty = self.type_name()?;
+        if !self.sema.types().is_vla(ty) {
+            self.sema.pending_bounds.truncate(first_bound);
+        }
         let _ = self.expect(Comma)?;
         let (name, name_at) = self.name("the name of a member")?;
         let object = self.sema.object_at_zero(ty, at);
         let member = self.sema.member(object, false, name, name_at, name_at);
-        self.postfixes(member)
-            .map(|member| self.sema.offset_of(member, at))
+        let member = self.postfixes(member)?;
+        let offset = self.sema.offset_of(member, at);
+        Ok(self.sema.after_bounds(first_bound, offset))
     }
 
     fn va_arg(&mut self, at: Loc) -> Parse<ExprId> {

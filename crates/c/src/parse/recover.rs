@@ -79,7 +79,10 @@ impl Parser<'_> {
         if open != Loc::NONE {
             diagnostic = diagnostic.note(open, "to match this");
         }
-        if self.starts_line()
+        if self.is(TokenKind::End) && self.first_nested_function != Loc::NONE {
+            let note = "this is taken for a nested function; the '}' may belong before it";
+            diagnostic = diagnostic.note(self.first_nested_function, note);
+        } else if self.starts_line()
             || self.is(TokenKind::Semicolon)
             || self.is(TokenKind::LeftBrace)
             || self.is(TokenKind::RightBrace)
@@ -209,7 +212,7 @@ impl Parser<'_> {
     /// A name that is skipped may have been declared there, so its later uses are not reported.
     fn skip_token(&mut self) {
         if self.is_name() {
-            self.sema.unknown_names.insert(self.token.text);
+            self.sema.note_unknown(self.token.text);
         }
         self.advance();
     }

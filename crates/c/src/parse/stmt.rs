@@ -360,7 +360,7 @@ impl Parser<'_> {
             }
             Keyword::Goto => {
                 let (name, name_at) = self.name("a label")?;
-                StmtKind::Goto(self.sema.jump_target(name, name_at))
+                StmtKind::Goto(self.sema.goto_target(name, name_at))
             }
             Keyword::Break if self.depths.loops > 0 || self.sema.in_switch() => StmtKind::Break,
             Keyword::Break => {

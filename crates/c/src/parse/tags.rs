@@ -2,7 +2,7 @@
 
 use super::declarator::NameRule;
 use super::{Keyword, Parse, Parser};
-use crate::check::{Attributes, Declarator, Specifiers, StorageClass, TagKind, TagUse};
+use crate::check::{Attributes, Declarator, Specifiers, TagKind, TagUse};
 use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
 use crate::types::{Member, Type};
@@ -51,6 +51,11 @@ impl Parser<'_> {
                 Self::record_body
             };
             self.nested(|parser| body(parser, ty, attributes, at))?;
+            if let Some(tag) = name
+                && self.sema.since(Standard::C23)
+            {
+                self.sema.match_earlier_definition(tag, ty, at);
+            }
             if self.keyword.is_type() && self.starts_line() {
                 self.insert_semicolon();
             }
@@ -103,7 +108,7 @@ impl Parser<'_> {
         }
         let specifiers = self.type_specifiers("a member")?;
         if self.is(Semicolon) {
-            self.anonymous_member(&specifiers, members);
+            members.extend(self.sema.anonymous_member(&specifiers));
             return self.semicolon();
         }
         loop {
@@ -138,34 +143,18 @@ impl Parser<'_> {
         self.semicolon()
     }
 
-    fn anonymous_member(&mut self, specifiers: &Specifiers, members: &mut Vec<Member>) {
-        let Specifiers {
-            ty, at, has_tag, ..
-        } = *specifiers;
-        if has_tag
-            && self
-                .sema
-                .types()
-                .record(ty)
-                .is_some_and(|record| record.tag.is_none())
-        {
-            self.sema
-                .feature(Standard::C11, at, "anonymous structures and unions");
-            members.push(Member {
-                name: None,
-                ty,
-                at,
-                width: None,
-                align: specifiers.alignas,
-                packed: false,
-            });
-        } else if ty != Type::ERROR {
-            self.sema.tolerate(at, "the declaration declares no member");
-        }
-    }
-
     /// The specifiers of a member or of a type name, which have a type and no storage class.
     pub(super) fn type_specifiers(&mut self, what: &str) -> Parse<Specifiers> {
+        let specifiers = self.typed_specifiers(what)?;
+        if specifiers.has_storage_words() {
+            self.refuse_storage(specifiers.at, what);
+        }
+        Ok(specifiers)
+    }
+
+    /// Specifiers that must name a type.
+    #[inline]
+    pub(super) fn typed_specifiers(&mut self, what: &str) -> Parse<Specifiers> {
         let mut specifiers = self.specifiers(Attributes::default())?;
         if specifiers.implicit_int && self.token.at == specifiers.at {
             if !self.is_name() {
@@ -175,16 +164,13 @@ impl Parser<'_> {
             self.advance();
             specifiers.ty = Type::ERROR;
         }
-        if specifiers.storage != StorageClass::None
-            || specifiers.deduced
-            || specifiers.attributes.has_declaration_words()
-        {
-            self.sema.error(
-                specifiers.at,
-                format!("{what} cannot have a storage class or a function specifier"),
-            );
-        }
         Ok(specifiers)
+    }
+
+    #[cold]
+    pub(super) fn refuse_storage(&mut self, at: Loc, what: &str) {
+        let message = format!("{what} cannot have a storage class or a function specifier");
+        self.sema.error(at, message);
     }
 
     /// '{' (name attributes ('=' constant)? ',')+ '}'

@@ -30,8 +30,10 @@ bitflags::bitflags! {
         const UNINITIALIZED = 1 << 8;
         /// It is the hidden length of a variable-length array.
         const ARRAY_LENGTH = 1 << 15;
-/// Its address can only be taken after its initializer has run.
-const PRIVATE_WHILE_INITIALIZED = 1 << 9;
+        /// Its address can only be taken after its initializer has run.
+        const PRIVATE_WHILE_INITIALIZED = 1 << 9;
+        /// A nested function uses it. That counts as taking its address.
+        const SHARED = 1 << 14;
     }
 }
 
@@ -53,7 +55,7 @@ pub struct Local {
 pub enum Linkage {
     External,
     Internal,
-    /// A `static` local or a static compound literal: its name, if any, need not be unique.
+    /// A `static` local, a static compound literal or a nested function: its name, if any, need not be unique.
     None,
 }
 
@@ -465,6 +467,10 @@ bitflags::bitflags! {
         const TAKES_LABEL_ADDRESS = 1 << 2;
         /// It uses `__builtin_va_arg_pack`, so it only works inlined.
         const FORWARDS_VARARGS = 1 << 3;
+        /// It may meet structures or unions of variable size.
+        const HAS_VARIABLE_RECORDS = 1 << 6;
+        /// It has an entry in [`super::Unit::nestings`].
+        const HAS_NESTING = 1 << 7;
     }
 }
 
@@ -476,7 +482,8 @@ pub struct Function {
     /// types of the locals, and are converted on entry.
     pub ty: Type,
     pub parameters: Vec<LocalId>,
-    /// The indices of all its locals, parameters included, and of all its labels.
+    /// The indices of all its locals, parameters included, and of all its labels. Those of the functions that are
+    /// nested in it are among them.
     pub locals: List<Local>,
     pub labels: List<super::Label>,
     /// Likewise, of the expressions and the statements in its body.

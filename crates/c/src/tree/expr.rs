@@ -35,7 +35,7 @@ pub enum ExprKind {
     Enumerator(EnumeratorId),
     /// `&&label`
     LabelAddress(LabelId),
-    /// The size of a variable-length array type.
+    /// The size of a variable-length array type, or of a record that holds one.
     SizeOfVla(Type),
 
     // Lvalues. A member or part of what is not an lvalue is not one either.

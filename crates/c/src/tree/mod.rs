@@ -5,11 +5,13 @@
 mod builtin;
 mod decl;
 mod expr;
+mod nesting;
 mod stmt;
 
 pub use builtin::*;
 pub use decl::*;
 pub use expr::*;
+pub use nesting::*;
 pub use stmt::*;
 
 use crate::constant::ConstantValue;
@@ -107,6 +109,8 @@ macro_rules! unit {
             /// The target's intrinsics that the program names.
             pub(crate) intrinsics: FxHashMap<GlobalId, limpide_ir::vendor::Definition>,
             pub(crate) allocators: AllocatorPointers,
+            /// Of the functions that are nested, or that hold one.
+            pub nestings: FxHashMap<GlobalId, Nesting>,
             /// Where the variables and members with the attribute `nonstring` are declared.
             pub nonstrings: rustc_hash::FxHashSet<limpide_source::Loc>,
             $(pub $arena: IndexVec<$id, $node>,)*
@@ -122,6 +126,7 @@ macro_rules! unit {
                     local_constants: FxHashMap::default(),
                     intrinsics: FxHashMap::default(),
                     allocators: AllocatorPointers::default(),
+                    nestings: FxHashMap::default(),
                     nonstrings: Default::default(),
                     $($arena: IndexVec::new(),)* $($pool: Vec::new(),)*
                 }
@@ -189,6 +194,25 @@ impl Unit {
         self.bindings.reserve(IN_HEADERS + one_per(256));
         self.globals.reserve(IN_HEADERS + one_per(2048));
         self.functions.reserve(one_per(2048));
+    }
+
+    /// Whether a global is a function that is declared inside another.
+    #[inline]
+    pub fn is_nested(&self, global: GlobalId) -> bool {
+        self[global].linkage == Linkage::None && self.nestings.contains_key(&global)
+    }
+
+    /// Whether an lvalue is a member for which [`Field::keeps_length`] holds.
+    pub fn keeps_length(&self, array: ExprId) -> bool {
+        matches!(self[array].kind, ExprKind::Member(_, field) if self[field].keeps_length)
+    }
+
+    /// The definition of a function, if the unit has it.
+    pub fn body_of(&self, function: GlobalId) -> Option<&Function> {
+        match self[function].definition {
+            Definition::Function(body) => Some(&self[body]),
+            _ => None,
+        }
     }
 
     /// The settings of a function, as far as its declarations tell.

@@ -42,6 +42,7 @@ pub enum StmtKind {
     Switch(SwitchId),
     /// A named label, or a run of `case` and `default` labels.
     Label(LabelId),
+    /// The label may be one of an enclosing function.
     Goto(LabelId),
     /// `goto *pointer`
     ComputedGoto(ExprId),
@@ -79,6 +80,8 @@ pub struct Label {
     pub defined: bool,
     pub used: bool,
     pub address_taken: bool,
+    /// A nested function jumps to it.
+    pub is_shared: bool,
     /// The latest variable-length array or local with a `cleanup` that is in scope at the label.
     /// It is in scope at every jump to the label too; the jump leaves the scopes of those declared after it.
     pub guard: Option<LocalId>,

@@ -261,7 +261,7 @@ impl Types {
         self.entries[ty.index()].derivations
     }
 
-    /// Whether the size is only known at run time.
+    /// Whether the size is only known at run time: it is a variable-length array, or holds one.
     #[inline]
     pub fn is_vla(&self, mut ty: Type) -> bool {
         while let TypeKind::Array(element, length) = self.kind(ty) {
@@ -270,7 +270,8 @@ impl Types {
             }
             ty = element;
         }
-        false
+        self.record(ty)
+            .is_some_and(|record| record.variable_size.is_some())
     }
 
     /// The size of the largest object: half the address space.

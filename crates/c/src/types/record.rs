@@ -1,7 +1,7 @@
 //! Structures, unions and enumerations, and the System V rules for laying records out.
 
 use super::{IntKind, Type, TypeKind, Types};
-use crate::tree::{EnumeratorId, List};
+use crate::tree::{EnumeratorId, List, LocalId};
 use limpide_source::{Loc, Symbol};
 
 index_vec::define_index_type! { pub struct RecordId = u32; }
@@ -20,7 +20,10 @@ pub struct Record {
     pub has_const_member: bool,
     /// Indices into [`Types::fields`], unnamed bit-fields included.
     pub fields: List<Field>,
+    /// Zero if the size is variable.
     pub size: u64,
+    /// If it holds a variable-length array: the hidden local with its size.
+    pub variable_size: Option<LocalId>,
     pub align: u32,
     pub rules: RecordRules,
     /// See [`Types::depth`].
@@ -41,6 +44,10 @@ pub struct Field {
     pub at: Loc,
     /// In bytes from the start of the record. For a bit-field, the byte that holds its lowest bit.
     pub offset: u64,
+    /// After a member of variable size: the hidden local with the bytes to add to `offset`.
+    pub variable_base: Option<LocalId>,
+    /// An array that `-fstrict-flex-arrays` takes at its word, even at the end of a structure.
+    pub keeps_length: bool,
     /// The alignment after `packed`, `aligned` and `#pragma pack`.
     pub align: u32,
     pub bits: Option<BitField>,
@@ -75,6 +82,8 @@ pub struct Member {
     /// The alignment asked for, or 0.
     pub align: u32,
     pub packed: bool,
+    /// See [`Field::keeps_length`].
+    pub keeps_length: bool,
 }
 
 /// The attributes and pragmas that apply to a whole record.
@@ -112,6 +121,7 @@ impl Types {
             has_const_member,
             fields,
             size: 0,
+            variable_size: None,
             align: 1,
             rules: RecordRules::default(),
             depth: 0,
@@ -170,6 +180,8 @@ impl Types {
                 ty,
                 at,
                 offset: (start_bit / 8) as u64,
+                variable_base: None,
+                keeps_length: member.keeps_length,
                 align: member_align,
                 bits,
             });
@@ -245,6 +257,30 @@ impl Types {
                     },
                     align,
                 )
+            }
+        }
+    }
+
+    /// Makes the size of a record that has just been laid out the value of a hidden local.
+    pub(crate) fn set_variable_size(&mut self, ty: Type, size: LocalId) {
+        let kind = self.kind(ty);
+        let TypeKind::Record(id) = kind else {
+            unreachable!("only a record is laid out")
+        };
+        self.records[id].size = 0;
+        self.records[id].variable_size = Some(size);
+        for entry in &mut self.entries[ty.index()..] {
+            entry.variably_modified |= entry.kind == kind;
+        }
+    }
+
+    /// Makes `ty`, and the typedefs that name it already, denote the same structure, union or enumeration as `earlier`.
+    pub(crate) fn identify(&mut self, ty: Type, earlier: Type) {
+        let old_kind = self.kind(ty);
+        let new_kind = self.kind(earlier);
+        for entry in &mut self.entries[ty.index()..] {
+            if entry.kind == old_kind {
+                entry.kind = new_kind;
             }
         }
     }

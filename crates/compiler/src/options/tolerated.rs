@@ -9,7 +9,7 @@ use limpide_ir::{Settings, Target};
 
 /// What limpide does anyway.
 const ALREADY_SO: &str = "\
-    -pipe -no-canonical-prefixes -fno-rtti -fno-openmp -fno-ms-extensions -fno-sanitize* -fno-profile-* \
+    -pipe -no-canonical-prefixes -fno-rtti -fno-openmp -fno-sanitize* -fno-profile-* \
     -fno-split-stack -fsigned-bitfields -fdollars-in-identifiers \
     -fextended-identifiers -fasm -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 \
     -fexec-charset=utf-8 -fzero-initialized-in-bss -fpch-preprocess -fpch-deps -fno-directives-only";
@@ -44,7 +44,7 @@ const REFUSED: &[(&str, &str)] = &[
         "-fstack-clash-protection keeps the stack from jumping its guard",
     ),
     (
-        "-fshort-wchar -fpack-struct* -fms-extensions -mms-bitfields",
+        "-fshort-wchar -fpack-struct* -mms-bitfields",
         "limpide keeps to the target's layout of types",
     ),
     (

@@ -20,6 +20,18 @@ pub fn dialect(options: &mut CompilerOptions, name: &str) -> Result {
     Ok(())
 }
 
+pub fn strict_flex_arrays(options: &mut CompilerOptions, level: &str) -> Result {
+    let Ok(level @ 0..=3) = level.parse() else {
+        return Err(not_one_of(
+            "level of -fstrict-flex-arrays",
+            level,
+            "0, 1, 2 and 3",
+        ));
+    };
+    options.c.strict_flex_arrays = level;
+    Ok(())
+}
+
 pub fn level(options: &mut CompilerOptions, name: &str) -> Result {
     let is_known = options
         .settings

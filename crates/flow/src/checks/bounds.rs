@@ -56,7 +56,7 @@ impl Analyser<'_> {
             return false;
         }
         let diagnostic = match excess {
-            _ if length == 0 => {
+            _ if length == 0 && !unit.keeps_length(array) => {
                 // Behind a pointer, such a member is a usual way to mark a place in a structure.
                 let is_named = matches!(
                     unit[constant::outermost(unit, array)].kind,

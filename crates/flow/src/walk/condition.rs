@@ -196,6 +196,7 @@ impl Analyser<'_> {
     pub(super) fn tested_variable(&mut self, expr: ExprId) -> Option<LocalId> {
         let Expr { kind, ty, .. } = self.unit[expr];
         match kind {
+            ExprKind::Local(local) if self.unit[local].flags.contains(LocalFlags::SHARED) => None,
             ExprKind::Local(local) if !ty.is_volatile() => Some(local),
             ExprKind::Assign(target, _)
             | ExprKind::Step(StepOp::PreIncrement | StepOp::PreDecrement, target) => {

@@ -73,6 +73,10 @@ impl Analyser<'_> {
         let Expr { kind, ty, at } = self.unit[expr];
         let start_of = |object| AbstractValue::Pointer(Pointer::to(object, Nullness::NotNull));
         match kind {
+            // Any call may be one of a nested function that uses it.
+            ExprKind::Local(local) if self.unit[local].flags.contains(LocalFlags::SHARED) => {
+                AbstractValue::Unknown
+            }
             ExprKind::Local(local) if !self.program.is_variable(local) => {
                 start_of(self.object_of_local(local))
             }
@@ -93,6 +97,10 @@ impl Analyser<'_> {
             ExprKind::Member(whole, field) => {
                 let base = self.place(whole, intent);
                 match base {
+                    AbstractValue::Pointer(_) if self.unit[field].variable_base.is_some() => {
+                        self.escape(&base);
+                        AbstractValue::Unknown
+                    }
                     AbstractValue::Pointer(_) | AbstractValue::Unknown => {
                         AbstractValue::Pointer(base.pointer().to_member(self.unit[field].offset))
                     }

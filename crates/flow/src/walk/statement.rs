@@ -73,6 +73,9 @@ impl Analyser<'_> {
             StmtKind::DeclareList(local, list) => self.declare_with_list(local, list),
             // The call is not followed, and the analysis stops following what it is given.
             StmtKind::Cleanup(local, _) => self.expose(local),
+            StmtKind::Goto(label) if !self.function.labels.range().contains(&label.index()) => {
+                self.end_program()
+            }
             StmtKind::Goto(label) => {
                 let state = self.depart();
                 self.jump(label, state);
@@ -262,7 +265,9 @@ impl Analyser<'_> {
                     is_passed[label.index() - labels.start] = true;
                     continue;
                 }
-                StmtKind::Goto(label) => std::slice::from_ref(label),
+                StmtKind::Goto(label) if labels.contains(&label.index()) => {
+                    std::slice::from_ref(label)
+                }
                 &StmtKind::Asm(id) => &self.unit[id].labels,
                 _ => continue,
             };
@@ -279,7 +284,8 @@ impl Analyser<'_> {
         if self.unit[label].name.is_some() {
             self.departures += 1;
         }
-        if self.unit[label].address_taken || self.loop_labels.binary_search(&label).is_ok() {
+        let is_entered_from_afar = self.unit[label].address_taken || self.unit[label].is_shared;
+        if is_entered_from_afar || self.loop_labels.binary_search(&label).is_ok() {
             self.arrive_from_anywhere();
         }
     }

@@ -50,6 +50,7 @@ pub(super) fn pass_mark(pass: PassMode) -> String {
         PassMode::Scalar => String::new(),
         PassMode::ByValue { size, align } => format!(" !by_value.{size}.{align}"),
         PassMode::ResultPointer => " !result".into(),
+        PassMode::StaticLink => " !static_link".into(),
         PassMode::X87Result { count } => format!(" !x87_result.{count}"),
     }
 }

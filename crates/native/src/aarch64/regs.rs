@@ -38,6 +38,7 @@ pub static AAPCS64: Convention = Convention {
     arguments: ARGUMENTS,
     results: ARGUMENTS,
     result_pointer: Some(x(8)),
+    static_link: x(18),
     exception: x(9),
     caller_saved: CALLER_SAVED,
 };

@@ -192,6 +192,12 @@ fn add_remarks(unit: &CompiledUnit, file: &mut ObjectFile) {
         let text = format!("{PRODUCER}{}\0", unit.options.flags);
         file.add_data(section, 1, DataPayload::of(text.into_bytes()));
     }
-    let section = file.sections.add(Section::new(STACK_NOTE, 0));
+    let has_trampoline = unit.functions.iter().any(|code| code.has_trampoline);
+    let stack_flags = if has_trampoline {
+        elf::SHF_EXECINSTR
+    } else {
+        0
+    };
+    let section = file.sections.add(Section::new(STACK_NOTE, stack_flags));
     file.add_data(section, 1, DataPayload::default());
 }

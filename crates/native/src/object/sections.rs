@@ -15,7 +15,7 @@ index_vec::define_index_type! {
     pub struct SectionId = u32;
 }
 
-/// An empty section, which tells the linker that the stack need not be executable.
+/// An empty section, whose flags tell the linker whether the stack must be executable.
 pub const STACK_NOTE: &str = ".note.GNU-stack";
 
 const HOT_CODE: &str = ".text.hot";

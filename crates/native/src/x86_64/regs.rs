@@ -62,6 +62,7 @@ pub static SYSTEM_V: Convention = Convention {
     ],
     results: [&[RAX, RDX], &[xmm(0), xmm(1)]],
     result_pointer: None,
+    static_link: R10,
     exception: R10,
     caller_saved: CALLER_SAVED,
 };

@@ -69,7 +69,7 @@ pub fn for_each(inst: &Inst, mut visit: impl FnMut(Touch)) {
                         let size = X87_BYTES * u64::from(count);
                         visit(Touch::unaligned(Write, arg.value, size));
                     }
-                    PassMode::Scalar | PassMode::ResultPointer => {}
+                    PassMode::Scalar | PassMode::ResultPointer | PassMode::StaticLink => {}
                 }
             }
         }

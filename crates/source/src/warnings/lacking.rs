@@ -40,7 +40,6 @@ const MOOT: &[&str] = &[
     "scalar-storage-order",
     "strict-overflow",
     "sync-nand",
-    "trampolines",
     "tsan",
     "unreachable-code",
     "unsafe-loop-optimizations",

@@ -196,6 +196,7 @@ warnings! {
         SwitchDefault "switch-default",
         SwitchEnum "switch-enum",
         TautologicalCompare "tautological-compare",
+        Trampolines "trampolines",
         TypeLimits "type-limits",
         Undef "undef",
         Uninitialized "uninitialized",

@@ -84,7 +84,8 @@ impl Unfolder<'_> {
 
     fn definitions(&self) -> Vec<SyntaxNode> {
         let mut globals: Vec<_> = (self.unit.globals.iter_enumerated())
-            .filter(|(_, it)| it.definition != Definition::None && it.linkage != Linkage::None)
+            .filter(|(_, it)| it.definition != Definition::None)
+            .filter(|&(id, it)| it.linkage != Linkage::None || self.unit.is_nested(id))
             .filter(|(_, it)| self.lens.shows(&self.names.text(it.name), it.at))
             .collect();
         globals.sort_by(|one, other| self.lens.sources.reading_order(one.1.at, other.1.at));

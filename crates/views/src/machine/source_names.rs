@@ -121,7 +121,7 @@ impl<'a> SourceNames<'a> {
         let name = name.map(|name| self.module.names.text(name));
         match name.as_deref() {
             Some(name) if self.own.contains(name) => name.into(),
-            // Mini makes these two for nested functions.
+            // Front ends make these two for nested functions.
             Some("static_link") => "the static link".into(),
             Some("frame") if !self.all.contains("frame") => "the shared frame".into(),
             Some(name) if self.all.contains(name) => format!("{name}, of an inlined call"),

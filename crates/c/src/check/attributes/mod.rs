@@ -67,6 +67,7 @@ pub(crate) struct Details {
     pub type_align: Option<u32>,
     /// `warn_if_not_aligned`.
     pub wanted_alignment: Option<u32>,
+    pub strict_flex_array: Option<u8>,
     pub requests: Vec<OptionRequest>,
 }
 
@@ -132,6 +133,7 @@ impl Attributes {
         details.vector_size = later.vector_size.or(details.vector_size);
         details.type_align = later.type_align.or(details.type_align);
         details.wanted_alignment = later.wanted_alignment.or(details.wanted_alignment);
+        details.strict_flex_array = later.strict_flex_array.or(details.strict_flex_array);
         details.requests.extend(later.requests);
     }
 }
@@ -154,6 +156,15 @@ impl Checker<'_> {
             (Attribute::Aligned, _, _, &[align]) => to.align_to(self.alignment(align)),
             (Attribute::WarnIfNotAligned, _, _, &[align]) => {
                 to.details().wanted_alignment = Some(self.alignment(align).max(1))
+            }
+            (Attribute::StrictFlexArray, _, _, &[level]) => {
+                match self.integer_constant_value(level, "the level of 'strict_flex_array'") {
+                    Some(level @ 0..=3) => to.details().strict_flex_array = Some(level as u8),
+                    Some(_) => {
+                        self.error(at, "the level of 'strict_flex_array' must be from 0 to 3")
+                    }
+                    None => {}
+                }
             }
             (Attribute::VectorSize, _, _, &[size]) => {
                 let size = self.integer_constant_value(size, "the size of a vector");

@@ -145,6 +145,7 @@ impl Checker<'_> {
     fn enter(&mut self, filler: &mut Filler, whole: InitializedPart) {
         let types = self.types();
         let (next, end) = match types.kind(whole.ty) {
+            _ if types.is_vla(whole.ty) => (0, 0),
             TypeKind::Array(_, ArrayLength::Fixed(length)) => (0, length),
             TypeKind::Array(element, ArrayLength::Unknown) => {
                 (0, types.max_object_size() / types.size_of(element).max(1))
@@ -230,10 +231,7 @@ impl Checker<'_> {
         // An earlier error may have cost a structure some of its members.
         let may_lack_members = self.has_hard_errors && self.types().record(ty).is_some();
         if self.types().is_vla(ty) {
-            self.error(
-                at,
-                "a variable-length array can only be initialized with '{}'",
-            );
+            self.error(at, super::declare::ONLY_EMPTY_BRACES);
         } else if !may_lack_members {
             self.warn(
                 Warning::ExcessInitializers,

@@ -71,6 +71,15 @@ pub(crate) struct LintNotes {
     promised: contract::PromisedParameters,
 }
 
+/// Those of the notes that are about one function, while another is defined inside it.
+pub(super) struct SuspendedLints {
+    in_system_function: bool,
+    parenthesized: Vec<ExprId>,
+    measurements: Vec<sizes::Measurement>,
+    stores: u32,
+    promised: contract::PromisedParameters,
+}
+
 /// An operator and its operands, which are not yet converted.
 #[derive(Clone, Copy)]
 pub(super) struct WrittenOperation {
@@ -130,6 +139,24 @@ impl Checker<'_> {
         self.lints.in_system_function = false;
         self.lints.parenthesized.clear();
         self.lints.measurements.clear();
+    }
+
+    pub(super) fn suspend_lints(&mut self) -> SuspendedLints {
+        SuspendedLints {
+            in_system_function: self.lints.in_system_function,
+            parenthesized: std::mem::take(&mut self.lints.parenthesized),
+            measurements: std::mem::take(&mut self.lints.measurements),
+            stores: std::mem::take(&mut self.lints.stores),
+            promised: std::mem::take(&mut self.lints.promised),
+        }
+    }
+
+    pub(super) fn resume_lints(&mut self, suspended: SuspendedLints) {
+        self.lints.in_system_function = suspended.in_system_function;
+        self.lints.parenthesized = suspended.parenthesized;
+        self.lints.measurements = suspended.measurements;
+        self.lints.stores = suspended.stores;
+        self.lints.promised = suspended.promised;
     }
 
     /// Any binary operator but `&&`, `||` and the assignments.

@@ -158,7 +158,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks a name with internal linkage, at the end of the unit.
+    /// Checks a name with internal linkage, or a nested function, when all its uses are known.
     pub fn warn_if_unused_global(&mut self, id: GlobalId) {
         let global = &self.unit[id];
         let Global {
@@ -172,7 +172,12 @@ impl Checker<'_> {
         if flags.intersects(GlobalFlags::USED | GlobalFlags::MAYBE_UNUSED) || global.is_root() {
             return;
         }
-        if self.types().is_function(ty) {
+        if self.unit.is_nested(id) {
+            if !flags.contains(GlobalFlags::INLINE) {
+                let fault = "the nested function {} is not used";
+                self.report_unused(Warning::UnusedFunction, fault, name, at);
+            }
+        } else if self.types().is_function(ty) {
             if definition == Definition::None {
                 self.report_unused(
                     Warning::UnusedFunction,

@@ -89,7 +89,12 @@ impl Lowering<'_> {
             is_external: source.linkage == tree::Linkage::External,
             is_inline: source.flags.contains(tree::GlobalFlags::INLINE),
             never_returns: self.symbols.module.globals[global].has(Attributes::NO_RETURN),
-            has_lost_parameters: false,
+            // A debugger cannot pass a static link.
+            has_lost_parameters: self
+                .unit
+                .nestings
+                .get(&function.global)
+                .is_some_and(|nesting| nesting.has_static_link),
             is_optimized: self.options.optimize,
             parameters: Vec::new(),
             scopes: Vec::new(),
@@ -106,13 +111,23 @@ impl Lowering<'_> {
         }
     }
 
+    /// Shows the outer locals that a nested function uses as if they were its own.
+    #[cold]
+    fn describe_outer_locals(&mut self, function: GlobalId) {
+        for outer in &self.unit.nestings[&function].outer_locals {
+            self.describe_local(outer.local);
+        }
+    }
+
     /// Says what some bytes of a parameter are until they have been stored in its slot.
     #[inline]
     pub(super) fn describe_argument(&mut self, id: LocalId, bytes: Range<i64>, value: Value) {
         if self.describer.is_none() || !self.options.optimize || self.unit[id].name.is_none() {
             return;
         }
-        if let Some(piece) = self.whole_of(id, None).part(bytes)
+        // One in a shared frame is described by its address alone.
+        if !self.unit[id].flags.contains(tree::LocalFlags::SHARED)
+            && let Some(piece) = self.whole_of(id, None).part(bytes)
             && let Some(describer) = self.local_describer()
         {
             describer.arguments.push(Binding { piece, value });
@@ -167,6 +182,9 @@ impl Lowering<'_> {
         });
         describer.scope = Some(index);
         self.continue_in_scope(index);
+        if let (None, Some(access)) = (parent, self.frame.access) {
+            self.describe_outer_locals(access.function);
+        }
     }
 
     #[inline]

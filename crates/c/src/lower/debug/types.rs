@@ -163,7 +163,8 @@ impl Lowering<'_> {
             .types
             .fields_of(record)
             .iter()
-            .filter(|field| field.name.is_some() || field.bits.is_none());
+            .filter(|field| field.name.is_some() || field.bits.is_none())
+            .filter(|field| field.variable_base.is_none());
         let members = fields.map(|field| debug::Member {
             name: field.name,
             ty: describer.id(field.ty),

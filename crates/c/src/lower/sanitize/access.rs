@@ -192,12 +192,13 @@ impl Lowering<'_> {
         }
         let ty = self.type_of(array);
         let length = match self.types.kind(ty) {
-            TypeKind::Array(_, ArrayLength::Fixed(length @ 1..)) => {
+            TypeKind::Array(_, ArrayLength::Fixed(length))
+                if length > 0 || self.unit.keeps_length(array) =>
+            {
                 self.integer(length.into(), Type::SIZE)
             }
             TypeKind::Array(_, ArrayLength::Variable(local)) => {
-                let place = self.local_place(local);
-                self.load(place, Type::SIZE)
+                Rvalue::Scalar(self.hidden_size(local))
             }
             _ => return,
         };
@@ -222,6 +223,9 @@ impl Lowering<'_> {
 
     /// Whether an array ends a structure that a pointer leads to. Programs allocate more room for such an array.
     fn may_be_flexible(&self, array: ExprId) -> bool {
+        if self.unit.keeps_length(array) {
+            return false;
+        }
         let mut expr = array;
         while let ExprKind::Member(outer, field) = self.unit[expr].kind {
             let record = self.types.record(self.type_of(outer));

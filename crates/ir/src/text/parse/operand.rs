@@ -75,6 +75,7 @@ pub(super) fn pass_named(mark: &[&str]) -> Option<PassMode> {
                 .filter(|align: &u32| align.is_power_of_two())?,
         },
         ["result"] => PassMode::ResultPointer,
+        ["static_link"] => PassMode::StaticLink,
         ["x87_result", count] => PassMode::X87Result {
             count: count.parse().ok()?,
         },
