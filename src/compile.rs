@@ -38,11 +38,16 @@ pub fn compile_all(options: &CompilerOptions) -> Vec<CompiledSource> {
     })
 }
 
-fn compile(source: &SourceFile, options: &CompilerOptions) -> CompiledSource {
+pub fn compile(source: &SourceFile, options: &CompilerOptions) -> CompiledSource {
     let mut compilation = Compilation::new(source, options, &Process);
     let bytes = failure::guard(format_args!("in '{}'", source.name().display()), || {
         let product = compilation.run()?;
-        let object = finish(&mut compilation, product)?;
+        let mut object = finish(&mut compilation, product)?;
+        if options.splits_debug_info && options.goal.needs_objects() && !object.is_empty() {
+            let bytes = Toolchain::of(options).take_split_debug_info(&mut object)?;
+            let path = options.companion_path(source, "dwo");
+            compilation.companions.push(Companion { path, bytes });
+        }
         let stored = compilation.stored_unit.take();
         let with_unit = stored.and_then(|unit| limpide_lto::attach(&object, &unit));
         Ok(with_unit.unwrap_or(object))
@@ -87,7 +92,7 @@ pub fn finish(compilation: &mut Compilation, product: Product) -> Result<Vec<u8>
 }
 
 /// A `.s` or `.S` file may have `.include` lines, and gets its debugging information from the assembler.
-fn flags_for_written_assembly(options: &CompilerOptions) -> Vec<OsString> {
+pub fn flags_for_written_assembly(options: &CompilerOptions) -> Vec<OsString> {
     let mut flags = Vec::new();
     for folder in &options.c.preprocessor.paths.user {
         flags.push("-I".into());

@@ -1,6 +1,9 @@
 //! `limpide FILE...`: what `cc` does with its inputs, from answering a question to linking.
 
 mod depfile;
+mod dry_run;
+mod intermediates;
+mod own_headers;
 mod probe;
 
 pub use probe::answer;
@@ -25,11 +28,14 @@ pub fn main(arguments: Vec<OsString>) -> Result {
         files::say(probe::banner(&options));
     }
     if let Some(query) = &options.query {
-        return files::print(answer(query, &options));
+        return files::print(answer(query, &options)?);
     }
     if options.inputs.is_empty() {
         let failure = Failure::new("no input files").help("`limpide --help` shows how to use it");
         return if verbose { Ok(()) } else { Err(failure) };
+    }
+    if let Some(flags) = &options.dry_run {
+        return dry_run::print(&options, flags);
     }
     if verbose
         && options
@@ -159,6 +165,12 @@ fn compile_each(
     options: &CompilerOptions,
     mut deliver: impl FnMut(&SourceFile, Vec<u8>) -> Result,
 ) -> Result {
+    let saves_intermediates = options.companions.has_intermediates;
+    if saves_intermediates {
+        for source in options.sources() {
+            intermediates::save_texts(source, options)?;
+        }
+    }
     let mut status = 0;
     for (source, compiled) in options.sources().zip(compile_all(options)) {
         files::say(compiled.messages);
@@ -167,6 +179,9 @@ fn compile_each(
             for companion in &compiled.companions {
                 files::check_not_an_input(&companion.path, options)?;
                 files::write(&companion.path, &companion.bytes)?;
+            }
+            if saves_intermediates {
+                intermediates::save_object(source, options, &bytes)?;
             }
             deliver(source, rule.unwrap_or(bytes))
         });

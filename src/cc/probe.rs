@@ -1,15 +1,17 @@
 //! Answers to the questions by which build systems recognize a compiler and learn its folders.
 
+use super::own_headers;
 use crate::commands;
 use crate::toolchain::Toolchain;
+use limpide_compiler::failure::Result;
 use limpide_compiler::options::{CompilerOptions, Query};
 use limpide_opt::PASSES;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The version that `__GNUC__` and its companions claim.
 const GCC_VERSION: &str = "12.2.0";
 
-pub fn answer(query: &Query, options: &CompilerOptions) -> String {
+pub fn answer(query: &Query, options: &CompilerOptions) -> Result<String> {
     let toolchain = Toolchain::of(options);
     let path_or = |path: Option<PathBuf>, name: &str| {
         path.map_or(name.to_owned(), |path| path.display().to_string())
@@ -33,8 +35,12 @@ pub fn answer(query: &Query, options: &CompilerOptions) -> String {
         Query::MultiOsDirectory => "../lib".to_owned(),
         Query::Sysroot => match &options.tools.sysroot {
             Some(root) => root.display().to_string(),
-            None => return String::new(),
+            None => return Ok(String::new()),
         },
+        Query::File(name) if Path::new(name).starts_with("include") => {
+            let path = own_headers::export(options.target())?.join(name);
+            path_or(path.exists().then_some(path), name)
+        }
         Query::File(name) => path_or(toolchain.find_file(name), name),
         Query::Program(name) if name == "ld" => path_or(toolchain.find_linker().ok(), name),
         Query::Program(name) => path_or(toolchain.find_tool(name), name),
@@ -45,7 +51,7 @@ pub fn answer(query: &Query, options: &CompilerOptions) -> String {
             folder_list(toolchain.library_folders())
         ),
     };
-    format!("{}\n", line.trim_end())
+    Ok(format!("{}\n", line.trim_end()))
 }
 
 /// What `-v` says first.

@@ -15,10 +15,9 @@ pub fn add_to(options: &mut CompilerOptions) -> Result {
     let paths = &mut options.c.preprocessor.paths;
     paths.user.extend(folders_in("CPATH"));
     paths.system.extend(folders_in("C_INCLUDE_PATH"));
-    substitute_sysroot(
-        paths,
-        options.tools.sysroot.as_deref().unwrap_or(Path::new("/")),
-    );
+    let tools = &options.tools;
+    let root = tools.header_root.as_deref().or(tools.sysroot.as_deref());
+    substitute_sysroot(paths, root.unwrap_or(Path::new("/")));
     paths.standard = standard;
 
     if options.native.debug || options.instrumentation.needs_outlines() {

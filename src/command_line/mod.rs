@@ -1,10 +1,12 @@
-//! The options of this process: what its flags say, and what response files and the environment add.
+//! The options of this process: what its flags say, and what response files, spec files and the environment add.
 
 mod environment;
 mod response_files;
+mod specs;
 
 pub use response_files::expand_response_files;
 
+use crate::files;
 use limpide_compiler::failure::Result;
 use limpide_compiler::options::CompilerOptions;
 use limpide_compiler::options::words::{self, CommandWord};
@@ -19,7 +21,8 @@ pub fn parse(arguments: Vec<OsString>) -> Result<CompilerOptions> {
 }
 
 pub fn from_words(words: Vec<CommandWord>) -> Result<CompilerOptions> {
-    let mut options = CompilerOptions::from_words(words)?;
+    let mut options = specs::options_of(words)?;
+    files::say(options.warnings_about_flags()?);
     environment::add_to(&mut options)?;
     Ok(options)
 }

@@ -112,7 +112,7 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode> {
     words.extend(parts.words);
     let options = command_line::from_words(words.clone()).map_err(misuse)?;
     if let Some(query) = &options.query {
-        files::print(cc::answer(query, &options))?;
+        files::print(cc::answer(query, &options)?)?;
         return Ok(ExitCode::SUCCESS);
     }
     let subcommand = match parsed {

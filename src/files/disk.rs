@@ -4,7 +4,7 @@ use limpide_source::{FileContents, FileIdentity, FileStatus, FileSystem, ReadLim
 use rustix::buffer::spare_capacity;
 use rustix::io::Errno;
 use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
@@ -30,7 +30,11 @@ impl FileSystem for Disk {
     }
 
     fn status(&self, path: &Path) -> Option<FileStatus> {
-        let metadata = path.metadata().ok()?;
+        let metadata = match path.metadata().map_err(|error| error.kind()) {
+            Ok(metadata) => metadata,
+            Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => return None,
+            Err(_) => return Some(FileStatus::Unreachable),
+        };
         if metadata.is_dir() {
             Some(FileStatus::Folder)
         } else {

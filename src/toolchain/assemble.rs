@@ -19,13 +19,8 @@ impl Toolchain<'_> {
         self.assemble_with(program::run, text, file, flags)
     }
 
-    pub(super) fn assemble_with(
-        &self,
-        run: fn(&mut Command) -> Result<program::ToolOutcome>,
-        text: &[u8],
-        file: Option<&Path>,
-        flags: &[OsString],
-    ) -> Result<Vec<u8>> {
+    /// It still lacks its input and its output.
+    pub fn assembler_command(&self, flags: &[OsString]) -> Result<Command> {
         let TargetSystem::Linux(port) = self.system() else {
             return Err(Failure::new(format_args!(
                 "assembly is not supported for {}",
@@ -35,15 +30,25 @@ impl Toolchain<'_> {
         let assembler = self
             .find_tool("as")
             .ok_or_else(|| self.missing(SystemPart::Assembler, &self.tool_name("as")))?;
-        let scratch = ScratchFolder::new()?;
-        let object = scratch.path("unit.o");
         let mut command = Command::new(assembler);
         command
             .args(port.assembler_flags)
             .args(flags)
-            .args(&self.options.assembler_flags)
-            .arg("-o")
-            .arg(&object);
+            .args(&self.options.assembler_flags);
+        Ok(command)
+    }
+
+    pub(super) fn assemble_with(
+        &self,
+        run: fn(&mut Command) -> Result<program::ToolOutcome>,
+        text: &[u8],
+        file: Option<&Path>,
+        flags: &[OsString],
+    ) -> Result<Vec<u8>> {
+        let mut command = self.assembler_command(flags)?;
+        let scratch = ScratchFolder::new()?;
+        let object = scratch.path("unit.o");
+        command.arg("-o").arg(&object);
         if let Some(file) = file {
             command.arg(file);
         } else {

@@ -52,7 +52,8 @@ impl Toolchain<'_> {
 
     /// The C library's header folders that exist, in the order of search.
     pub fn include_folders(&self) -> Vec<PathBuf> {
-        let root = self.root();
+        let chosen_root = self.options.header_root.clone();
+        let root = chosen_root.unwrap_or_else(|| self.root());
         match self.system() {
             TargetSystem::Linux(_) => {
                 let multiarch = format!("usr/include/{}", self.target.triple());
@@ -60,7 +61,7 @@ impl Toolchain<'_> {
                     &root,
                     &["usr/local/include", &multiarch, "usr/include", "include"],
                 );
-                if self.looks_among_host_files() {
+                if self.looks_among_host_files() && self.options.header_root.is_none() {
                     folders.extend(existing_in(Path::new("/"), &[&multiarch]));
                     if !folders.is_empty() {
                         folders.push("/usr/include".into());

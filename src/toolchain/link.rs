@@ -65,17 +65,13 @@ impl Toolchain<'_> {
         purpose: LinkPurpose,
     ) -> Result {
         let linker = self.find_linker()?;
-        let system_folders = self.library_folders();
-        let system = self.system_arguments(&options.link, &system_folders)?;
-        let folders = [options.link.folders.clone(), system_folders].concat();
+        let system = self.system_arguments(&options.link)?;
+        let folders = system.folders;
         let named: Vec<&OsString> = inputs.iter().filter_map(LinkInput::argument).collect();
         let has_stored_units = self.scan_for_bytecode(&named, &folders, &options.link)?;
 
         let scratch = ScratchFolder::new()?;
         let mut arguments = system.before;
-        for folder in &folders {
-            arguments.push(joined("-L", folder));
-        }
         for (index, input) in inputs.iter().enumerate() {
             match input {
                 LinkInput::Argument(argument) => arguments.push(argument.clone()),
@@ -108,6 +104,20 @@ impl Toolchain<'_> {
             files::produce(output, |draft| self.run_linker(&job, &job.arguments, draft))?;
         }
         dependency_file::mend(&job, output)
+    }
+
+    /// What would link these files and flags, for `-###`.
+    pub fn link_command(
+        &self,
+        inputs: &[OsString],
+        options: &CompilerOptions,
+        output: &Path,
+    ) -> Result<Command> {
+        let system = self.system_arguments(&options.link)?;
+        let mut command = Command::new(self.find_linker()?);
+        command.arg("-o").arg(output);
+        command.args(system.before).args(inputs).args(system.after);
+        Ok(command)
     }
 
     /// Errors and warnings are left to the usual linker, so that they read the same as in any other link.

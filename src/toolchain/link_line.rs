@@ -17,6 +17,8 @@ use std::path::{Path, PathBuf};
 pub(super) struct SystemArguments {
     pub before: Vec<OsString>,
     pub after: Vec<OsString>,
+    /// Those that `-l` searches.
+    pub folders: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,16 +60,19 @@ pub(super) fn joined(flag: &str, path: &Path) -> OsString {
 }
 
 impl Toolchain<'_> {
-    /// `folders` are those of the system's libraries.
-    pub(super) fn system_arguments(
-        &self,
-        options: &LinkOptions,
-        folders: &[PathBuf],
-    ) -> Result<SystemArguments> {
-        match self.system() {
-            TargetSystem::Linux(port) => self.linux_arguments(port, options, folders),
-            TargetSystem::Wasi => self.wasi_arguments(options, folders),
+    pub(super) fn system_arguments(&self, options: &LinkOptions) -> Result<SystemArguments> {
+        let folders = self.library_folders();
+        let mut line = match self.system() {
+            TargetSystem::Linux(port) => self.linux_arguments(port, options, &folders)?,
+            TargetSystem::Wasi => self.wasi_arguments(options, &folders)?,
+        };
+        line.folders = options.folders.clone();
+        line.folders
+            .extend(options.specs.folders.apply(|| Ok(folders))?);
+        for folder in &line.folders {
+            line.before.push(joined("-L", folder));
         }
+        Ok(line)
     }
 
     pub(super) fn require(
@@ -89,45 +94,66 @@ impl Toolchain<'_> {
         folders: &[PathBuf],
     ) -> Result<SystemArguments> {
         let kind = LinkKind::of(options);
+        let specs = &options.specs;
         let mut line = SystemArguments::default();
         if let Some(root) = &self.options.sysroot {
             line.before.push(joined("--sysroot=", root));
         }
-        line.before
-            .extend(port.linker_flags.iter().map(OsString::from));
+        let flags = specs
+            .flags
+            .apply(|| Ok(self.linux_flags(port, options, folders)))?;
+        line.before.extend(flags);
         if let Some(flag) = &options.debug_compression {
             line.before.push(flag.into());
         }
-        let flags = match kind {
-            LinkKind::Pie => "-pie",
-            LinkKind::Fixed => "",
-            LinkKind::Static => "-static",
-            LinkKind::StaticPie => "-static -pie --no-dynamic-linker -z text",
-            LinkKind::Shared if options.statically => "-shared -static",
-            LinkKind::Shared => "-shared",
+        match kind {
+            LinkKind::Pie | LinkKind::StaticPie => line.before.push("-pie".into()),
+            LinkKind::Fixed | LinkKind::Static | LinkKind::Shared => {}
             LinkKind::Relocatable => {
                 line.before.push("-r".into());
                 return Ok(line);
             }
-        };
-        line.before.extend(words(
-            "--build-id --eh-frame-hdr --hash-style=gnu --as-needed",
-        ));
-        line.before.extend(words(flags));
-        if matches!(kind, LinkKind::Pie | LinkKind::Fixed) {
-            line.before.push("-dynamic-linker".into());
-            line.before.push(self.loader(port, folders).into());
         }
         if !options.no_default_libraries {
             line.after = self.linux_libraries(options, folders)?;
         }
         if !options.no_start_files {
-            self.add_start_files(&mut line, options, folders)?;
+            line.before.extend(
+                specs
+                    .start_files
+                    .apply(|| self.start_files(options, folders))?,
+            );
+            line.after
+                .extend(specs.end_files.apply(|| self.end_files(options, folders))?);
         }
         if !options.no_default_libraries {
             self.add_sanitizer_libraries(&mut line, options, folders)?;
         }
         Ok(line)
+    }
+
+    fn linux_flags(
+        &self,
+        port: &LinuxPort,
+        options: &LinkOptions,
+        folders: &[PathBuf],
+    ) -> Vec<OsString> {
+        let mut flags: Vec<_> = port.linker_flags.iter().map(OsString::from).collect();
+        let of_kind = match LinkKind::of(options) {
+            LinkKind::Pie | LinkKind::Fixed => {
+                &format!("-dynamic-linker {}", self.loader(port, folders))
+            }
+            LinkKind::Static => "-static",
+            LinkKind::StaticPie => "-static --no-dynamic-linker -z text",
+            LinkKind::Shared if options.statically => "-shared -static",
+            LinkKind::Shared => "-shared",
+            LinkKind::Relocatable => return flags,
+        };
+        flags.extend(words(
+            "--build-id --eh-frame-hdr --hash-style=gnu --as-needed",
+        ));
+        flags.extend(words(of_kind));
+        flags
     }
 
     /// The dynamic loader of the C library in `folders`: glibc's, or else musl's.
@@ -142,15 +168,35 @@ impl Toolchain<'_> {
     }
 
     fn linux_libraries(&self, options: &LinkOptions, folders: &[PathBuf]) -> Result<Vec<OsString>> {
-        self.require(SystemPart::Runtime, folders, "libgcc.a")?;
+        let specs = &options.specs;
         let mut libraries = Vec::new();
         if options.counts_arcs {
             libraries.push(self.require(SystemPart::Runtime, folders, "libgcov.a")?);
         }
-        if options.threads {
+        if options.threads && !specs.c_library.drops_usual {
             libraries.push("-lpthread".into());
         }
-        libraries.extend(words("--push-state --as-needed --start-group -lgcc"));
+        libraries.extend(words("--push-state --as-needed --start-group"));
+        libraries.extend(
+            specs
+                .runtime_library
+                .apply(|| self.runtime_libraries(options, folders))?,
+        );
+        if !options.no_c_library {
+            libraries.push("--no-as-needed".into());
+            libraries.extend(specs.c_library.apply(|| Ok(vec![OsString::from("-lc")]))?);
+        }
+        libraries.extend(words("--end-group --pop-state"));
+        Ok(libraries)
+    }
+
+    fn runtime_libraries(
+        &self,
+        options: &LinkOptions,
+        folders: &[PathBuf],
+    ) -> Result<Vec<OsString>> {
+        self.require(SystemPart::Runtime, folders, "libgcc.a")?;
+        let mut libraries = vec!["-lgcc".into()];
         if find_in(folders, "libatomic.a").is_some() {
             libraries.push("-latomic".into());
         }
@@ -162,28 +208,20 @@ impl Toolchain<'_> {
             "-lgcc_s"
         };
         libraries.push(unwinder.into());
-        if !options.no_c_library {
-            libraries.extend(words("--no-as-needed -lc"));
-        }
-        libraries.extend(words("--end-group --pop-state"));
         Ok(libraries)
     }
 
-    fn add_start_files(
-        &self,
-        line: &mut SystemArguments,
-        options: &LinkOptions,
-        folders: &[PathBuf],
-    ) -> Result {
+    fn start_files(&self, options: &LinkOptions, folders: &[PathBuf]) -> Result<Vec<OsString>> {
         let kind = LinkKind::of(options);
-        let (entry, begin, end) = match kind {
-            LinkKind::Pie => (Some("Scrt1.o"), "crtbeginS.o", "crtendS.o"),
-            LinkKind::StaticPie => (Some("rcrt1.o"), "crtbeginS.o", "crtendS.o"),
-            LinkKind::Fixed => (Some("crt1.o"), "crtbegin.o", "crtend.o"),
-            LinkKind::Static => (Some("crt1.o"), "crtbeginT.o", "crtend.o"),
-            LinkKind::Shared => (None, "crtbeginS.o", "crtendS.o"),
+        let (entry, begin) = match kind {
+            LinkKind::Pie => (Some("Scrt1.o"), "crtbeginS.o"),
+            LinkKind::StaticPie => (Some("rcrt1.o"), "crtbeginS.o"),
+            LinkKind::Fixed => (Some("crt1.o"), "crtbegin.o"),
+            LinkKind::Static => (Some("crt1.o"), "crtbeginT.o"),
+            LinkKind::Shared => (None, "crtbeginS.o"),
             LinkKind::Relocatable => unreachable!("an object has no start files"),
         };
+        let mut files = Vec::new();
         if let Some(mut entry) = entry {
             if options.calls_profiler {
                 entry = if kind == LinkKind::StaticPie {
@@ -192,25 +230,31 @@ impl Toolchain<'_> {
                     "gcrt1.o"
                 };
             }
-            line.before
-                .push(self.require(SystemPart::Library, folders, entry)?);
+            files.push(self.require(SystemPart::Library, folders, entry)?);
         }
-        line.before
-            .push(self.require(SystemPart::Library, folders, "crti.o")?);
-        line.before
-            .push(self.require(SystemPart::Runtime, folders, begin)?);
+        files.push(self.require(SystemPart::Library, folders, "crti.o")?);
+        files.push(self.require(SystemPart::Runtime, folders, begin)?);
+        Ok(files)
+    }
+
+    fn end_files(&self, options: &LinkOptions, folders: &[PathBuf]) -> Result<Vec<OsString>> {
+        let kind = LinkKind::of(options);
+        let mut files = Vec::new();
         // A library must not change the arithmetic of the program that loads it.
         if options.flushes_subnormals
             && kind != LinkKind::Shared
             && let Some(path) = find_in(folders, "crtfastmath.o")
         {
-            line.after.push(path.into());
+            files.push(path.into());
         }
-        line.after
-            .push(self.require(SystemPart::Runtime, folders, end)?);
-        line.after
-            .push(self.require(SystemPart::Library, folders, "crtn.o")?);
-        Ok(())
+        if let Some(name) = &options.precision_file {
+            files.push(self.require(SystemPart::Runtime, folders, name)?);
+        }
+        let is_fixed = matches!(kind, LinkKind::Fixed | LinkKind::Static);
+        let end = if is_fixed { "crtend.o" } else { "crtendS.o" };
+        files.push(self.require(SystemPart::Runtime, folders, end)?);
+        files.push(self.require(SystemPart::Library, folders, "crtn.o")?);
+        Ok(files)
     }
 
     fn wasi_arguments(
@@ -220,11 +264,17 @@ impl Toolchain<'_> {
     ) -> Result<SystemArguments> {
         let kind = LinkKind::of(options);
         let mut line = SystemArguments::default();
-        if kind == LinkKind::Shared {
-            return Err(Failure::new(format_args!(
-                "-shared is not supported for {}",
+        let refusal = |what| {
+            Failure::new(format_args!(
+                "{what} is not supported for {}",
                 self.target.triple()
-            )));
+            ))
+        };
+        if kind == LinkKind::Shared {
+            return Err(refusal("-shared"));
+        }
+        if options.specs != Default::default() {
+            return Err(refusal("a spec about the link"));
         }
         if kind == LinkKind::Relocatable {
             line.before.push("-r".into());

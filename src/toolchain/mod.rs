@@ -11,11 +11,13 @@ mod packages;
 mod program;
 mod runner;
 mod sanitizers;
+mod split_dwarf;
 mod targets;
 mod whole_program;
 
 pub use link::{LinkInput, LinkPurpose};
 pub use packages::SystemPart;
+pub use program::announce;
 pub use runner::Executable;
 
 use limpide_compiler::options::{CompilerOptions, ToolOptions};

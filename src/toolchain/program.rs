@@ -115,6 +115,7 @@ impl Toolchain<'_> {
             CommandInput::LinkerFlag(flag) => C_LIBRARY_PARTS.iter().any(|part| flag == *part),
         });
         let is_static = options.link.statically || options.link.static_pie;
+        let is_plain = is_plain && options.link.specs == Default::default();
         if self.options.linker.is_some() || self.is_cross() || !is_plain || is_static {
             return None;
         }
@@ -126,10 +127,15 @@ impl Toolchain<'_> {
     /// Prints the command if `-v` asks for it. CMake reads the linker's to learn the library folders.
     pub(super) fn announce(&self, command: &Command) {
         if self.options.verbose {
-            let words = std::iter::once(command.get_program()).chain(command.get_args());
-            files::say([b" ", &quoted(words)[..], b"\n"].concat());
+            announce(command);
         }
     }
+}
+
+/// Prints a command as a shell would read it.
+pub fn announce(command: &Command) {
+    let words = std::iter::once(command.get_program()).chain(command.get_args());
+    files::say([b" ", &quoted(words)[..], b"\n"].concat());
 }
 
 /// Runs a tool. One that cannot start or is killed is a failure; one that reports errors is left to the caller.

@@ -17,11 +17,11 @@ mod wasm;
 mod x87_asm;
 
 pub use layout::{Layout, LeafKind};
-pub use model::{DataModel, FloatFormat, VaList, VaListMember};
+pub use model::{DataModel, FloatFormat, VaList, VaListMember, WideChar};
 pub use passing::{Assigner, PassedArgument, Passing, Piece, Pieces, Returning};
 pub use platform::{
-    AttributeSupport, ExtraAlignment, FenvNumbers, JUMP_BUFFER_SIZE, MacroList, OperatingSystem,
-    OwnAttributes, Platform, ReferenceCompiler,
+    AttributeSupport, ExtraAlignment, FenvNumbers, JUMP_BUFFER_SIZE, MacroChanges, MacroList,
+    NarrowMode, OperatingSystem, OwnAttributes, Platform, ReferenceCompiler,
 };
 pub use stack::{STACK_BUDGET, frame_cost};
 pub use trampoline::Trampoline;

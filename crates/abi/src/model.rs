@@ -23,6 +23,15 @@ impl FloatFormat {
     }
 }
 
+/// The type of `wchar_t`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WideChar {
+    Int,
+    Unsigned,
+    /// `-fshort-wchar`, with which wide text is UTF-16.
+    UnsignedShort,
+}
+
 /// The type of `__builtin_va_list`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VaList {
@@ -48,8 +57,7 @@ pub struct DataModel {
     /// The size of a pointer and of `long`.
     pub pointer_size: u8,
     pub char_is_signed: bool,
-    /// `wchar_t` is `int`, or else `unsigned int`.
-    pub wchar_is_signed: bool,
+    pub wchar: WideChar,
     pub long_double: FloatFormat,
     /// Whether an unnamed bit-field raises the alignment of its record.
     pub unnamed_bit_fields_align: bool,

@@ -38,8 +38,26 @@ pub struct Options {
     pub plan9_extensions: bool,
     /// The level of `-fstrict-flex-arrays`, from 0 to 3.
     pub strict_flex_arrays: u8,
+    /// `-fpack-struct`.
+    pub packs_records: bool,
+    /// `-fsingle-precision-constant`.
+    pub single_precision_constants: bool,
+    /// `-flax-vector-conversions`.
+    pub lax_vector_conversions: bool,
+    pub kept: KeptDefinitions,
+    /// `-fno-builtin-NAME`: these names do not mean the C library's functions.
+    pub ordinary_names: Vec<String>,
     /// Those of a function that no attribute or pragma changes.
     pub settings: Settings,
+}
+
+/// The `static` definitions that get code or data even if nothing uses them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct KeptDefinitions {
+    pub inline_functions: bool,
+    pub other_functions: bool,
+    /// As in gcc, only without optimization.
+    pub constants: bool,
 }
 
 impl Options {
@@ -53,6 +71,11 @@ impl Options {
             ms_extensions: false,
             plan9_extensions: false,
             strict_flex_arrays: 0,
+            packs_records: false,
+            single_precision_constants: false,
+            lax_vector_conversions: false,
+            kept: KeptDefinitions::default(),
+            ordinary_names: Vec::new(),
             settings: Settings::default_for(target),
         }
     }
@@ -68,6 +91,8 @@ pub struct Parsed {
     /// Empty unless the preprocessor's options ask for them.
     pub macros: Vec<limpide_ir::debug::MacroEvent>,
     pub forbids_contraction: bool,
+    /// What `-H` prints.
+    pub header_tree: String,
 }
 
 /// Starts preprocessing the main file, whose contents are `text`.
@@ -108,6 +133,7 @@ pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnos
     checker.unit.reserve_for(source_bytes);
     let mut checker = parse::unit(checker);
     let macros = checker.pp.take_macro_history();
+    let header_tree = checker.pp.take_header_tree();
     let check::Checker {
         pp:
             Preprocessor {
@@ -129,5 +155,6 @@ pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnos
         dependencies,
         macros,
         forbids_contraction,
+        header_tree,
     }
 }

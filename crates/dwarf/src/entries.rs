@@ -48,8 +48,8 @@ impl<'a> EntryWriter<'a> {
         self.options.detail >= Detail::Variables
     }
 
-    fn has_macros(&self) -> bool {
-        !self.info.macros.is_empty()
+    pub fn has_macros(&self) -> bool {
+        self.has_variables() && !self.info.macros.is_empty()
     }
 
     /// Writes the whole tree.
@@ -59,14 +59,21 @@ impl<'a> EntryWriter<'a> {
             _ if self.options.allows(3) => gimli::DW_LANG_C99,
             _ => gimli::DW_LANG_C89,
         };
-        self.tree.start(gimli::DW_TAG_compile_unit);
+        if self.options.is_split() {
+            self.tree.start_paired_unit(gimli::DW_UT_split_compile);
+        } else {
+            self.tree.start(gimli::DW_TAG_compile_unit);
+        }
         self.tree.text(gimli::DW_AT_producer, producer.as_bytes());
         self.tree.number(gimli::DW_AT_language, language.0.into());
         self.tree.text(gimli::DW_AT_name, name.as_bytes());
         self.tree.text(gimli::DW_AT_comp_dir, directory.as_bytes());
-        self.addresses_of_unit();
-        self.tree
-            .section_offset(gimli::DW_AT_stmt_list, DebugSection::Lines, 0);
+        // A split unit leaves these to its skeleton.
+        if !self.options.is_split() {
+            self.addresses_of_unit();
+            self.tree
+                .section_offset(gimli::DW_AT_stmt_list, DebugSection::Lines, 0);
+        }
         if self.has_macros() {
             let attribute = macros::attribute(self.options);
             self.tree.section_offset(attribute, DebugSection::Macros, 0);
@@ -97,7 +104,7 @@ impl<'a> EntryWriter<'a> {
         self.unit.functions.iter().filter(|code| code.size > 0)
     }
 
-    fn addresses_of_unit(&mut self) {
+    pub fn addresses_of_unit(&mut self) {
         if self.functions_with_code().next().is_none() {
             return;
         }

@@ -10,6 +10,7 @@
 use crate::DebugUnit;
 use crate::scopes::FunctionScopes;
 use crate::section::{FieldValue, LinkableBytes};
+use crate::split::INDEX_BYTES;
 use gimli::DwOp;
 use limpide_ir::GlobalId;
 use limpide_ir::debug::VariableRef;
@@ -91,18 +92,35 @@ impl ExpressionWriter<'_> {
     pub fn address_of_variable(&mut self, global: GlobalId) -> Result {
         let size = self.unit.address_size;
         let field = (self.unit.address_of)(global).ok_or(Inexpressible)?;
+        let options = self.unit.options;
         if let FieldValue::ThreadOffset(_) = field {
-            self.operation(gimli::DW_OP_const8u);
-            self.out.field(8, field);
-            let options = self.unit.options;
+            if options.is_split() {
+                // gdb 13 knows only GNU's name for the operation.
+                self.operation(if options.version >= 5 && options.is_strict {
+                    gimli::DW_OP_constx
+                } else {
+                    gimli::DW_OP_GNU_const_index
+                });
+                self.out.field(INDEX_BYTES, field);
+            } else {
+                self.operation(gimli::DW_OP_const8u);
+                self.out.field(8, field);
+            }
             return self.later_operation(if options.version >= 5 || options.is_strict {
                 gimli::DW_OP_form_tls_address
             } else {
                 gimli::DW_OP_GNU_push_tls_address
             });
         }
-        self.operation(gimli::DW_OP_addr);
-        self.out.field(size, field);
+        if options.is_split() {
+            self.operation(
+                options.standard_or_gnu(gimli::DW_OP_addrx, gimli::DW_OP_GNU_addr_index),
+            );
+            self.out.field(INDEX_BYTES, field);
+        } else {
+            self.operation(gimli::DW_OP_addr);
+            self.out.field(size, field);
+        }
         Ok(())
     }
 

@@ -28,6 +28,7 @@ mod options;
 mod parts;
 mod scopes;
 mod section;
+mod split;
 mod strings;
 mod tree;
 mod types;
@@ -36,6 +37,7 @@ mod variables;
 pub use lines::LineRow;
 pub use options::{Detail, DwarfOptions};
 pub use section::{DebugSection, Field, FieldValue, LinkableBytes};
+pub use split::SplitSection;
 
 use entries::EntryWriter;
 use limpide_ir::debug::DebugInfo;
@@ -87,7 +89,6 @@ pub enum CodeForm {
 }
 
 pub struct Dwarf {
-    /// Those that are not empty.
     pub sections: Vec<(DebugSection, LinkableBytes)>,
     /// What the line table was made of, for assembly text that has directives in its place: the paths, and each function's rows.
     pub paths: Vec<String>,
@@ -111,10 +112,15 @@ pub fn write(unit: &DebugUnit) -> Dwarf {
         rows.push(lines::rows(unit.options, code, &mut writer.files));
     }
     writer.compile_unit(&producer, &name, &directory);
-    let (mut sections, paths) = writer.finish();
+    let (mut sections, paths) = match &unit.options.split_file {
+        Some(file) => split::sections(writer, file),
+        None => writer.finish(),
+    };
     let line_table = line_program::encode(unit, &paths, &rows);
     sections.push((DebugSection::Lines, line_table));
-    sections.retain(|(_, contents)| !contents.bytes.is_empty());
+    // A skeleton refers to the table of addresses even if that is empty.
+    sections
+        .retain(|(kind, contents)| !contents.bytes.is_empty() || *kind == DebugSection::Addresses);
     Dwarf {
         sections,
         paths,

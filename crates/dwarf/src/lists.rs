@@ -2,12 +2,17 @@
 //!
 //! Each range is a pair of offsets from a base address. If the unit's code is one piece, the base is its start, and
 //! the lists need no relocations. Otherwise each list first sets the base to the start of its function, or of that
-//! function's cold part.
+//! function's cold part. In a `.dwo` file, a range is the index of its start and a length, since gdb 13 misreads a base
+//! there.
 
 use crate::section::{FieldValue, LinkableBytes};
+use crate::split::INDEX_BYTES;
 use crate::variables::start_of;
 use crate::{CodeForm, DebugUnit, DescribedCode};
 use limpide_ir::debug::code::CodePoint;
+
+/// The code of such an item, in lists of either kind and in GNU's older ones.
+const INDEX_AND_LENGTH: u8 = gimli::DW_LLE_startx_length.0;
 
 /// The codes that start an item in version 5.
 pub struct ItemCodes {
@@ -15,6 +20,8 @@ pub struct ItemCodes {
     base_address: u8,
     offset_pair: u8,
     start_end: u8,
+    /// Before version 5, whether the lists of a split unit leave the object.
+    can_be_split: bool,
 }
 
 pub const OF_RANGES: ItemCodes = ItemCodes {
@@ -22,6 +29,7 @@ pub const OF_RANGES: ItemCodes = ItemCodes {
     base_address: gimli::DW_RLE_base_address.0,
     offset_pair: gimli::DW_RLE_offset_pair.0,
     start_end: gimli::DW_RLE_start_end.0,
+    can_be_split: false,
 };
 
 pub const OF_LOCATIONS: ItemCodes = ItemCodes {
@@ -29,6 +37,7 @@ pub const OF_LOCATIONS: ItemCodes = ItemCodes {
     base_address: gimli::DW_LLE_base_address.0,
     offset_pair: gimli::DW_LLE_offset_pair.0,
     start_end: gimli::DW_LLE_start_end.0,
+    can_be_split: true,
 };
 
 pub struct ListSection {
@@ -36,6 +45,8 @@ pub struct ListSection {
     /// Absent before version 5, where every item is two numbers as wide as addresses.
     codes: Option<ItemCodes>,
     address_size: u8,
+    /// The section goes to a `.dwo` file, so it names addresses by their indices.
+    is_split: bool,
     /// The offset in its function that the current list has taken as its base, if any yet.
     base: Option<u32>,
 }
@@ -57,6 +68,7 @@ impl ListSection {
     pub fn new(unit: &DebugUnit, codes: ItemCodes) -> ListSection {
         ListSection {
             out: LinkableBytes::default(),
+            is_split: unit.options.is_split() && (unit.options.version >= 5 || codes.can_be_split),
             codes: (unit.options.version >= 5).then_some(codes),
             address_size: unit.address_size,
             base: None,
@@ -94,6 +106,9 @@ impl ListSection {
 
     /// The range must lie in one part, and not be empty.
     pub fn between(&mut self, code: &DescribedCode, start: CodePoint, end: CodePoint) {
+        if self.is_split {
+            return self.start_and_length(code, start, end);
+        }
         let part = code.start_of_part(start.offset);
         self.set_base(code, part);
         let before_part = match code.form {
@@ -113,6 +128,27 @@ impl ListSection {
         }
     }
 
+    fn start_and_length(&mut self, code: &DescribedCode, start: CodePoint, end: CodePoint) {
+        self.out.byte(INDEX_AND_LENGTH);
+        self.out
+            .field(INDEX_BYTES, FieldValue::Code(code.global, start));
+        // Version 5 made the length a LEB128.
+        let size = if self.codes.is_some() { 0 } else { 4 };
+        if code.form == CodeForm::Text {
+            let length = FieldValue::Distance {
+                function: code.global,
+                from: start,
+                to: end,
+            };
+            return self.out.field(size, length);
+        }
+        let length = u64::from(bytes_before(end) - bytes_before(start));
+        match size {
+            0 => self.out.unsigned(length),
+            _ => self.out.fixed(length, size),
+        }
+    }
+
     /// Some text makes no code, and before version 5 a pair of zeros would end the list. Addresses are never zero.
     fn between_labels(&mut self, code: &DescribedCode, start: CodePoint, end: CodePoint) {
         let Some(codes) = &self.codes else {
@@ -122,7 +158,7 @@ impl ListSection {
         for to in [start, end] {
             let distance = FieldValue::Distance {
                 function: code.global,
-                from: code.start_of_part(start.offset),
+                from: start_of(code.start_of_part(start.offset)),
                 to,
             };
             self.out.field(0, distance);
@@ -166,10 +202,16 @@ impl ListSection {
     pub fn end(&mut self) {
         if let Some(codes) = &self.codes {
             self.out.byte(codes.end_of_list);
+        } else if self.is_split {
+            self.out.byte(gimli::DW_LLE_end_of_list.0);
         } else {
             self.out.fixed(0, self.address_size);
             self.out.fixed(0, self.address_size);
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.out.bytes.is_empty()
     }
 
     pub fn finish(mut self) -> LinkableBytes {

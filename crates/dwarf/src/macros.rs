@@ -24,6 +24,7 @@ struct MacroWriter<'w, 'a> {
     out: LinkableBytes,
     files: &'w mut FileTable<'a>,
     /// `.debug_macinfo` has the same items as `.debug_macro`, but no header, and cannot share its strings.
+    /// Those of a split unit would be shared with nothing.
     strings: Option<&'w mut StringTable<'a>>,
 }
 
@@ -36,7 +37,7 @@ pub fn encode<'a>(
     let mut writer = MacroWriter {
         out: LinkableBytes::default(),
         files,
-        strings: options.allows(5).then_some(strings),
+        strings: (options.allows(5) && !options.is_split()).then_some(strings),
     };
     if options.allows(5) {
         writer.out.fixed(options.standard_or_gnu(5, 4), 2);

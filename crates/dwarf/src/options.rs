@@ -31,6 +31,9 @@ pub struct DwarfOptions {
     pub directory: String,
     /// Prefixes of paths, and what to write in their place. The last that matches wins.
     pub prefix_map: Vec<(String, String)>,
+    /// `-gsplit-dwarf`: the file that most of the description is to be moved to. Code that a link merges has none.
+    #[serde(skip)]
+    pub split_file: Option<String>,
 }
 
 impl Default for DwarfOptions {
@@ -43,6 +46,7 @@ impl Default for DwarfOptions {
             records_flags: false,
             directory: String::new(),
             prefix_map: Vec::new(),
+            split_file: None,
         }
     }
 }
@@ -59,6 +63,11 @@ impl DwarfOptions {
 
     pub fn recorded_directory(&self) -> String {
         self.recorded_path(&self.directory)
+    }
+
+    #[inline]
+    pub(crate) fn is_split(&self) -> bool {
+        self.split_file.is_some()
     }
 
     /// Whether something that came with this version may be used.

@@ -1,11 +1,11 @@
 //! The bytes of a section, and the fields among them that only the object's writer or the linker can fill in.
 
-use crate::DwarfOptions;
 use crate::variables::start_of;
+use crate::{DwarfOptions, SplitSection};
 use limpide_ir::GlobalId;
 use limpide_ir::debug::code::CodePoint;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DebugSection {
     Entries,
     Abbreviations,
@@ -17,6 +17,10 @@ pub enum DebugSection {
     /// An index from addresses to units.
     AddressRanges,
     Macros,
+    /// Those that a split unit names by index.
+    Addresses,
+    /// An offset in one of these counts from the start of the unit's own part, and needs no relocation.
+    Split(SplitSection),
 }
 
 impl DebugSection {
@@ -31,6 +35,8 @@ impl DebugSection {
             DebugSection::AddressRanges => ".debug_aranges",
             DebugSection::Macros if options.allows(5) => ".debug_macro",
             DebugSection::Macros => ".debug_macinfo",
+            DebugSection::Addresses => ".debug_addr",
+            DebugSection::Split(section) => section.name(options),
         }
     }
 }
@@ -43,7 +49,7 @@ pub struct Field {
     pub value: FieldValue,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FieldValue {
     /// The address of a point in a function of the unit.
     Code(GlobalId, CodePoint),
@@ -53,10 +59,10 @@ pub enum FieldValue {
     ThreadOffset(GlobalId),
     /// Where an offset in the unit's part of a section ends up in the whole.
     SectionOffset(DebugSection, u32),
-    /// The bytes of code between two offsets in the text of a function.
+    /// The bytes of code between two points in the text of a function.
     Distance {
         function: GlobalId,
-        from: u32,
+        from: CodePoint,
         to: CodePoint,
     },
     /// The bytes that follow the field, in a section into which the assembler inserts some.
@@ -69,6 +75,7 @@ impl FieldValue {
     }
 
     pub(crate) fn distance(function: GlobalId, from: u32, to: u32) -> FieldValue {
+        let from = start_of(from);
         let to = start_of(to);
         FieldValue::Distance { function, from, to }
     }

@@ -15,8 +15,9 @@
 
 use crate::DwarfOptions;
 use crate::section::{DebugSection, FieldValue, LinkableBytes, PendingLength};
+use crate::split::INDEX_BYTES;
 use crate::strings::{StringTable, is_worth_sharing};
-use gimli::{DwAt, DwForm, DwTag};
+use gimli::{DwAt, DwForm, DwTag, DwUt};
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
@@ -35,6 +36,9 @@ impl EntryLabel {
 /// No entry lies at this offset, since the unit's header does.
 const UNPLACED: u32 = 0;
 
+/// Where the header of version 5 says what kind of unit it starts.
+const UNIT_KIND_OFFSET: usize = 6;
+
 /// A field that will hold the offset of an entry.
 struct EntryReference {
     offset: u32,
@@ -44,6 +48,8 @@ struct EntryReference {
 pub struct EntryTree<'a> {
     options: &'a DwarfOptions,
     address_size: u8,
+    /// That of a string in the table.
+    string_form: DwForm,
     entries: LinkableBytes,
     length: PendingLength,
     pub strings: StringTable<'a>,
@@ -78,9 +84,15 @@ impl<'a> EntryTree<'a> {
             entries.section_offset(DebugSection::Abbreviations, 0);
             entries.byte(address_size);
         }
+        let string_form = if options.is_split() {
+            options.standard_or_gnu(gimli::DW_FORM_strx, gimli::DW_FORM_GNU_str_index)
+        } else {
+            gimli::DW_FORM_strp
+        };
         EntryTree {
             options,
             address_size,
+            string_form,
             entries,
             length,
             strings: StringTable::default(),
@@ -113,6 +125,22 @@ impl<'a> EntryTree<'a> {
         self.entries.byte(0);
         self.shape.clear();
         self.shape.push(tag.0);
+    }
+
+    /// Starts the root of a split unit or of its skeleton, with room for the number that the two share.
+    pub fn start_paired_unit(&mut self, kind: DwUt) {
+        if self.options.version < 5 {
+            self.start(gimli::DW_TAG_compile_unit);
+            self.shape
+                .extend([gimli::DW_AT_GNU_dwo_id.0, gimli::DW_FORM_data8.0]);
+            return self.entries.fixed(0, 8);
+        }
+        self.entries.bytes[UNIT_KIND_OFFSET] = kind.0;
+        self.entries.fixed(0, 8);
+        self.start(match kind {
+            gimli::DW_UT_skeleton => gimli::DW_TAG_skeleton_unit,
+            _ => gimli::DW_TAG_compile_unit,
+        });
     }
 
     /// Makes the label stand for the entry that was just started.
@@ -207,7 +235,7 @@ impl<'a> EntryTree<'a> {
             if self.admit(attribute, gimli::DW_FORM_string) {
                 self.entries.string(text);
             }
-        } else if self.admit(attribute, gimli::DW_FORM_strp) {
+        } else if self.admit(attribute, self.string_form) {
             let offset = self.strings.add(text);
             self.entries.section_offset(DebugSection::Strings, offset);
         }
@@ -222,7 +250,13 @@ impl<'a> EntryTree<'a> {
     }
 
     pub fn address(&mut self, attribute: DwAt, address: FieldValue) {
-        if self.admit(attribute, gimli::DW_FORM_addr) {
+        let options = self.options;
+        if options.is_split() {
+            let form = options.standard_or_gnu(gimli::DW_FORM_addrx, gimli::DW_FORM_GNU_addr_index);
+            if self.admit(attribute, form) {
+                self.entries.field(INDEX_BYTES, address);
+            }
+        } else if self.admit(attribute, gimli::DW_FORM_addr) {
             self.entries.field(self.address_size, address);
         }
     }

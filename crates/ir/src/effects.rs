@@ -87,7 +87,7 @@ impl Inst {
     /// less. A terminator's jump is no effect.
     #[inline]
     pub fn effects(&self, mode: FloatMode) -> Effects {
-        let of_test = |test: &Test| match test.cond.signals() {
+        let of_test = |test: &Test| match mode.signals(test.cond) {
             true => Effects::of_floats(Effects::RAISES, mode),
             false => Effects::empty(),
         };
@@ -133,7 +133,7 @@ fn of_conversion(op: Conversion, from: Type, to: Type, mode: FloatMode) -> Effec
     let possible = match op {
         // These are exact.
         SignedToFloat | UnsignedToFloat if from.bytes() < to.bytes() => return Effects::empty(),
-        FloatToFloat if to == Type::F64 => return Effects::empty(),
+        FloatToFloat if to == Type::F64 && !mode.signaling => return Effects::empty(),
         SignedToFloat | UnsignedToFloat | FloatToFloat => Effects::ARITHMETIC,
         FloatToSigned | FloatToUnsigned => Effects::RAISES,
         SignExtend | ZeroExtend | Truncate | Bitcast | AddressToInteger | IntegerToAddress => {
@@ -161,7 +161,7 @@ fn of_intrinsic(op: Intrinsic, mode: FloatMode) -> Effects {
         MultiplyAdd(_) => Effects::of_floats(Effects::ARITHMETIC, mode),
         X87(op) => {
             let (memory, floats) = match op {
-                X87Op::Compare(cond) if !cond.signals() => (Effects::LOAD, Effects::empty()),
+                X87Op::Compare(cond) if !mode.signals(cond) => (Effects::LOAD, Effects::empty()),
                 X87Op::Compare(_) => (Effects::LOAD, Effects::RAISES),
                 X87Op::To(_) => (Effects::LOAD, Effects::ARITHMETIC),
                 X87Op::Binary(

@@ -4,7 +4,7 @@
 //! that the program has yet to choose, and then it has to wait for run time if the function's mode minds. So does one
 //! that gives a NaN, whose bits are the target's business. Operations on integers always fold.
 
-use crate::{BinaryOp, Conversion, FloatMode, Operand, Test, Type, UnaryOp, fold};
+use crate::{BinaryOp, Cond, Conversion, FloatMode, Operand, Test, Type, UnaryOp, fold};
 use rustc_apfloat::ieee::{Double, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
@@ -87,8 +87,14 @@ impl FloatMode {
     #[inline]
     pub fn fold_test(self, test: Test) -> Option<bool> {
         let holds = fold::test(test)?;
-        let raises = test.cond.signals() && (is_nan(test.left) || is_nan(test.right));
+        let raises = self.signals(test.cond) && (is_nan(test.left) || is_nan(test.right));
         (!raises || !self.minds_exceptions()).then_some(holds)
+    }
+
+    /// Whether a comparison may raise *invalid* for a NaN.
+    #[inline]
+    pub fn signals(self, cond: Cond) -> bool {
+        cond.signals() || self.signaling && cond.is_float()
     }
 
     fn accept(self, result: Operand, raised: Status) -> Option<Operand> {

@@ -62,6 +62,8 @@ pub struct FileIdentity {
 pub enum FileStatus {
     Folder,
     File(FileIdentity),
+    /// The system will not say, as when a folder on the way may not be searched.
+    Unreachable,
 }
 
 /// The path that some bytes of a source or a flag spell. On Unix a path may hold any bytes. Elsewhere it is text,

@@ -28,6 +28,7 @@ pub fn is_plain(job: &LinkJob) -> bool {
     is_dynamic_executable
         && link.sanitizers.is_empty()
         && !link.counts_arcs
+        && link.specs == Default::default()
         && job.options.inputs.iter().all(is_plain_input)
 }
 

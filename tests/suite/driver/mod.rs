@@ -9,15 +9,19 @@ mod debug_records;
 mod dispatch;
 mod dwarf;
 mod flow;
+mod gcc_flags;
 mod linking;
 mod nested;
 mod objects;
 mod outputs;
+mod preprocessing;
 mod probes;
 mod profile;
 mod sanitizers;
 mod scale;
 mod settings;
+mod specs;
+mod steps;
 mod undefined;
 mod views;
 mod whole_program;
@@ -52,15 +56,19 @@ pub fn trials() -> Vec<Trial> {
         dispatch::TESTS,
         dwarf::TESTS,
         flow::TESTS,
+        gcc_flags::TESTS,
         linking::TESTS,
         nested::TESTS,
         objects::TESTS,
         outputs::TESTS,
+        preprocessing::TESTS,
         probes::TESTS,
         profile::TESTS,
         sanitizers::TESTS,
         scale::TESTS,
         settings::TESTS,
+        specs::TESTS,
+        steps::TESTS,
         undefined::TESTS,
         views::TESTS,
         whole_program::TESTS,

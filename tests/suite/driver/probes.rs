@@ -91,10 +91,10 @@ fn flags_that_matter_are_refused(shell: &Shell) -> Check {
     for flag in [
         "-fopenmp",
         "-fsanitize=thread",
-        "-fsignaling-nans",
+        "-fnon-call-exceptions",
         "-m32",
         "-mavx512fp16",
-        "-fshort-wchar",
+        "-funsigned-bitfields",
         "-fstack-check",
     ] {
         shell.fails(
@@ -151,7 +151,7 @@ fn mistakes_are_explained(shell: &Shell) -> Check {
     )?;
     shell.fails("limpide hello.c -o", 1, "'-o' needs a value")?;
     shell.fails("limpide -fwarpv hello.c", 1, "did you mean '-fwrapv'?")?;
-    shell.fails("limpide -std=c++17 hello.c", 1, "unsupported standard")?;
+    shell.fails("limpide -std=c18x hello.c", 1, "unsupported standard")?;
     shell.fails(
         "limpide --target=x86_64-w64-mingw32 hello.c",
         1,

@@ -87,7 +87,7 @@ fn flags_combine_as_in_gcc(shell: &Shell) -> Check {
         ("-ftrapv -fwrapv", "-fwrapv"),
         ("-ftrapv -fwrapv -fno-wrapv", "-ftrapv"),
         ("-fwrapv -fno-trapv", "-fwrapv"),
-        ("-fno-builtin-puts -fbuiltin", "-fno-builtin"),
+        ("-flto -fno-builtin-puts -fbuiltin", "-fno-builtin"),
         ("-falign-functions=24:7", "-falign-functions=32"),
     ] {
         shell.prints(

@@ -8,7 +8,7 @@ pub(super) static PLATFORM: Platform = Platform {
     model: DataModel {
         pointer_size: 8,
         char_is_signed: false,
-        wchar_is_signed: false,
+        wchar: crate::WideChar::Unsigned,
         long_double: FloatFormat::Quad,
         unnamed_bit_fields_align: true,
         has_gcc_bit_fields: true,
@@ -33,13 +33,15 @@ pub(super) static PLATFORM: Platform = Platform {
     macros: "__aarch64__ 1;__AARCH64EL__ 1;__AARCH64_CMODEL_SMALL__ 1;__ARM_64BIT_STATE 1;\
         __ARM_ARCH_8A 1;__ARM_ARCH_ISA_A64 1;__ARM_ARCH_PROFILE 65;__ARM_PCS_AAPCS64 1;\
         __ARM_ALIGN_MAX_PWR 28;__ARM_ALIGN_MAX_STACK_PWR 16;__ARM_FEATURE_CLZ 1;\
-        __ARM_FEATURE_IDIV 1;__ARM_FEATURE_UNALIGNED 1;__ARM_SIZEOF_MINIMAL_ENUM 4;__ARM_SIZEOF_WCHAR_T 4",
+        __ARM_FEATURE_IDIV 1;__ARM_FEATURE_UNALIGNED 1;\
+        __ARM_SIZEOF_MINIMAL_ENUM 4;__ARM_SIZEOF_WCHAR_T __SIZEOF_WCHAR_T__",
     attributes: OwnAttributes {
         implemented: &[],
         ignored: &[],
         refused: &["aarch64_vector_pcs", "arm_sve_vector_bits"],
     },
     builtins: &[],
+    narrow_mode: None,
     header_prefixes: &["arm_"],
     fenv: Some(FenvNumbers {
         exceptions: [1, 2, 4, 8, 16],

@@ -2,6 +2,7 @@
 //! that bears its name.
 
 mod aarch64;
+mod i386;
 mod wasm32;
 mod x86_64;
 
@@ -24,6 +25,8 @@ pub struct Platform {
     pub attributes: OwnAttributes,
     /// The builtin functions that not every target has.
     pub builtins: &'static [&'static str],
+    /// What `-m32` means, if the processor has such a mode.
+    pub narrow_mode: Option<&'static NarrowMode>,
     /// How the names of the built-in headers start that no other target has.
     header_prefixes: &'static [&'static str],
     /// `None` if a program cannot see the floating-point environment.
@@ -86,6 +89,24 @@ pub(crate) struct CallingConvention {
     pub argument: fn(&Layout, VectorRegisters, &mut Taken) -> PassedArgument,
     pub va_arg: fn(&mut Builder, Operand, &Layout) -> Operand,
     pub save_area: Option<&'static SaveArea>,
+}
+
+/// A processor's mode with 32-bit addresses. Limpide makes no code for it, but preprocesses and assembles.
+pub struct NarrowMode {
+    /// Whether a flag is about the code of this mode alone.
+    pub owns_flag: fn(flag: &str) -> bool,
+    /// How its macros differ under these `-m` flags, apart from those of the integer types.
+    pub macros: fn(flags: &[String]) -> MacroChanges,
+    pub assembler_flag: &'static str,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct MacroChanges {
+    /// Names, separated by spaces.
+    pub removed: Vec<&'static str>,
+    pub added: Vec<MacroList>,
+    /// The one that takes a name from the program, and that strict ISO C therefore lacks.
+    pub unreserved: MacroList,
 }
 
 /// What an operating system and its C library decide, whatever the processor.

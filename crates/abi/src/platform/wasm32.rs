@@ -18,7 +18,7 @@ pub(super) static PLATFORM: Platform = Platform {
     model: DataModel {
         pointer_size: 4,
         char_is_signed: true,
-        wchar_is_signed: true,
+        wchar: crate::WideChar::Int,
         long_double: FloatFormat::Quad,
         unnamed_bit_fields_align: false,
         has_gcc_bit_fields: false,
@@ -44,6 +44,7 @@ pub(super) static PLATFORM: Platform = Platform {
         ],
     },
     builtins: &[],
+    narrow_mode: None,
     header_prefixes: &["wasm_"],
     fenv: None,
     array_alignment: ExtraAlignment::NONE,

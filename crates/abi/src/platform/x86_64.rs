@@ -8,7 +8,7 @@ pub(super) static PLATFORM: Platform = Platform {
     model: DataModel {
         pointer_size: 8,
         char_is_signed: true,
-        wchar_is_signed: true,
+        wchar: crate::WideChar::Int,
         long_double: FloatFormat::X87,
         unnamed_bit_fields_align: false,
         has_gcc_bit_fields: true,
@@ -59,6 +59,7 @@ pub(super) static PLATFORM: Platform = Platform {
         "__builtin_cpu_supports",
         "__builtin_ia32_pause",
     ],
+    narrow_mode: Some(&super::i386::MODE),
     header_prefixes: &[],
     fenv: Some(FenvNumbers {
         exceptions: [1, 4, 8, 16, 32],

@@ -98,6 +98,14 @@ impl Checker<'_> {
             {
                 Fit::Exact
             }
+            (Vector(from_lane, _), Vector(to_lane, _))
+                if self.options.lax_vector_conversions
+                    && types.size_of(from) == types.size_of(to)
+                    && !types.is_float(from_lane)
+                    && !types.is_float(to_lane) =>
+            {
+                Fit::Exact
+            }
             (_, Pointer(_) | NullPtr) if self.is_null_pointer_constant(value) => Fit::Exact,
             (Pointer(_) | NullPtr, _) if types.is_bool(to) => Fit::Exact,
             (Pointer(_), _) if types.is_integer(to) => Fit::Doubtful(

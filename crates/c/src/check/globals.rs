@@ -43,7 +43,9 @@ impl Checker<'_> {
             _ if !is_library => GlobalFlags::empty(),
             b"setjmp" | b"_setjmp" | b"__setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"vfork"
             | b"getcontext" | b"savectx" => GlobalFlags::RETURNS_TWICE,
-            b"abort" | b"exit" | b"_exit" | b"_Exit" if self.has_library() => {
+            b"abort" | b"exit" | b"_exit" | b"_Exit"
+                if self.has_library() && !self.unit.ordinary_names.contains(&name) =>
+            {
                 GlobalFlags::NO_RETURN
             }
             _ => GlobalFlags::empty(),
@@ -432,6 +434,7 @@ impl Checker<'_> {
             }
             if self.unit[id].linkage == Linkage::Internal {
                 self.settle_internal(id);
+                self.keep_if_asked(id);
             }
             self.check_definition(id);
         }
@@ -539,6 +542,22 @@ impl Checker<'_> {
         global
             .flags
             .set(GlobalFlags::COMMON, may_be_common && wanted);
+    }
+
+    /// `-fkeep-inline-functions` and its like.
+    fn keep_if_asked(&mut self, id: GlobalId) {
+        let kept = self.options.kept;
+        let Global { ty, flags, .. } = self.unit[id];
+        let is_kept = if !self.types().is_function(ty) {
+            kept.constants && ty.is_const()
+        } else if flags.contains(GlobalFlags::INLINE) {
+            kept.inline_functions && !flags.contains(GlobalFlags::ALWAYS_INLINE)
+        } else {
+            kept.other_functions
+        };
+        if is_kept {
+            self.unit.globals[id].flags |= GlobalFlags::KEEP;
+        }
     }
 
     fn settle_internal(&mut self, id: GlobalId) {

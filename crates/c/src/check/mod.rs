@@ -104,9 +104,12 @@ pub(crate) struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(pp: Preprocessor, options: &'a Options) -> Self {
+    pub fn new(mut pp: Preprocessor, options: &'a Options) -> Self {
         let mut unit = Unit::new(Types::new(options.preprocessor.model()));
         unit.settings = options.settings;
+        for name in &options.ordinary_names {
+            unit.ordinary_names.push(pp.names.intern(name.as_bytes()));
+        }
         let scopes = scope::SymbolTable::new(&mut unit);
         let mut checker = Checker {
             pp,
@@ -122,7 +125,7 @@ impl<'a> Checker<'a> {
             pending_bounds: Vec::new(),
             extensions: 0,
             unevaluated: 0,
-            max_member_align: None,
+            max_member_align: options.preprocessor.max_member_align,
             va_list: Type::ERROR,
             library: Default::default(),
             intrinsics: Default::default(),

@@ -186,6 +186,7 @@ impl Checker<'_> {
         }
         let (suffix, imaginary) = without_imaginary(&text[end..]);
         let kind = match suffix {
+            b"" if self.options.single_precision_constants => FloatKind::Float,
             b"" | b"d" | b"D" => FloatKind::Double,
             b"f" | b"F" => FloatKind::Float,
             b"l" | b"L" => FloatKind::LongDouble,

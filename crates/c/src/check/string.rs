@@ -1,10 +1,11 @@
 //! Character constants and string literals.
 
 use super::Checker;
-use crate::preprocess::Standard;
+use crate::preprocess::{Charset, Standard};
 use crate::token::Token;
 use crate::tree::{Bytes, Expr, ExprId, ExprKind, List};
 use crate::types::{ArrayLength, IntKind, Qualifiers, Type};
+use limpide_abi::{DataModel, WideChar};
 use limpide_source::{Diagnostic, Loc, Stage, Symbol, Warning};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,12 +29,22 @@ impl LiteralEncoding {
         }
     }
 
-    fn width(self) -> usize {
+    fn width(self, model: &DataModel) -> usize {
         match self {
             LiteralEncoding::Plain | LiteralEncoding::Utf8 => 1,
             LiteralEncoding::Utf16 => 2,
+            LiteralEncoding::Wide if model.wchar == WideChar::UnsignedShort => 2,
             LiteralEncoding::Utf32 | LiteralEncoding::Wide => 4,
         }
+    }
+}
+
+/// `wchar_t`.
+pub(super) fn wide_character_type(model: &DataModel) -> Type {
+    match model.wchar {
+        WideChar::Int => Type::INT,
+        WideChar::Unsigned => Type::UNSIGNED,
+        WideChar::UnsignedShort => Type::int(IntKind::UShort),
     }
 }
 
@@ -41,6 +52,8 @@ impl LiteralEncoding {
 struct Decoder<'a> {
     out: &'a mut Vec<u8>,
     width: usize,
+    /// That of units of one byte.
+    charset: Charset,
     /// `\u0041` is valid, as it is from C23 on.
     names_basic_characters: bool,
     is_pedantic: bool,
@@ -53,8 +66,12 @@ impl Decoder<'_> {
             .extend_from_slice(&unit.to_le_bytes()[..self.width]);
     }
 
-    fn character(&mut self, character: char) {
+    fn character(&mut self, character: char, at: Loc) {
         match self.width {
+            1 if self.charset != Charset::Utf8 => match self.charset.byte(character) {
+                Some(byte) => self.out.push(byte),
+                None => _ = self.fail(at, &format!("{} lacks '{character}'", self.charset.name())),
+            },
             1 => self
                 .out
                 .extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
@@ -67,9 +84,9 @@ impl Decoder<'_> {
         }
     }
 
-    /// Narrow text keeps its bytes. In wide text, a byte that is not UTF-8 is taken as Latin-1.
-    fn plain(&mut self, text: &[u8]) {
-        if self.width == 1 {
+    /// UTF-8 keeps its bytes. For any other encoding, a byte that is not UTF-8 is taken as Latin-1.
+    fn plain(&mut self, text: &[u8], at: Loc) {
+        if self.width == 1 && self.charset == Charset::Utf8 {
             return self.out.extend_from_slice(text);
         }
         for chunk in text.utf8_chunks() {
@@ -78,18 +95,18 @@ impl Decoder<'_> {
                 .chars()
                 .chain(chunk.invalid().iter().map(|&byte| char::from(byte)));
             for character in characters {
-                self.character(character);
+                self.character(character, at);
             }
         }
     }
 
     fn text(&mut self, mut text: &[u8], at: Loc) {
         while let Some(backslash) = text.iter().position(|&byte| byte == b'\\') {
-            self.plain(&text[..backslash]);
+            self.plain(&text[..backslash], at);
             text = &text[backslash + 1..];
             text = &text[self.escape(text, at)..];
         }
-        self.plain(text);
+        self.plain(text, at);
     }
 
     /// Decodes what follows a backslash, and returns its length.
@@ -125,7 +142,7 @@ impl Decoder<'_> {
                 else {
                     return self.fail(at, "invalid universal character name");
                 };
-                self.character(character);
+                self.character(character, at);
                 return digits + 1;
             }
             b'a' => (7, 1),
@@ -189,8 +206,8 @@ impl Checker<'_> {
             LiteralEncoding::Utf8 if self.since(Standard::C23) => Type::int(IntKind::UChar),
             LiteralEncoding::Plain | LiteralEncoding::Utf8 => Type::CHAR,
             LiteralEncoding::Utf16 => Type::int(IntKind::UShort),
-            LiteralEncoding::Wide if self.types().model.wchar_is_signed => Type::INT,
-            LiteralEncoding::Utf32 | LiteralEncoding::Wide => Type::UNSIGNED,
+            LiteralEncoding::Utf32 => Type::UNSIGNED,
+            LiteralEncoding::Wide => wide_character_type(&self.types().model),
         }
     }
 
@@ -199,9 +216,15 @@ impl Checker<'_> {
         let start = self.unit.bytes.len();
         let names_basic_characters = self.since(Standard::C23);
         let is_pedantic = self.is_pedantic();
+        let width = encoding.width(&self.types().model);
+        let charset = match encoding {
+            LiteralEncoding::Plain => self.options.preprocessor.execution_charset,
+            _ => Charset::Utf8,
+        };
         let mut decoder = Decoder {
             out: &mut self.unit.bytes,
-            width: encoding.width(),
+            width,
+            charset,
             names_basic_characters,
             is_pedantic,
             problems: Vec::new(),
@@ -224,14 +247,15 @@ impl Checker<'_> {
         let bytes = self.decode(&[token], encoding);
         let element = self.character_type(encoding);
         let at = token.at;
-        let units = self.unit[bytes].chunks(encoding.width());
+        let width = encoding.width(&self.types().model);
+        let units = self.unit[bytes].chunks(width);
         let units = units.map(|unit| {
             unit.iter()
                 .rev()
                 .fold(0, |value, &byte| value << 8 | i64::from(byte))
         });
         let (count, value) = units.fold((0, 0), |(count, value), unit| {
-            (count + 1, value << (8 * encoding.width()) | unit)
+            (count + 1, value << (8 * width) | unit)
         });
         self.unit.bytes.truncate(bytes.range().start);
         let ty = if encoding == LiteralEncoding::Plain {
@@ -284,7 +308,8 @@ impl Checker<'_> {
             element = element.with(Qualifiers::CONST);
         }
         if self.warns(Warning::OverlengthStrings) {
-            self.warn_of_long_string((self.unit.bytes.len() - start) / encoding.width(), at);
+            let width = encoding.width(&self.types().model);
+            self.warn_of_long_string((self.unit.bytes.len() - start) / width, at);
         }
         self.terminate(start, element, at)
     }

@@ -362,7 +362,7 @@ impl Checker<'_> {
             }
         }
         let rules = RecordRules {
-            packed: attributes.marks.contains(AttributeMarks::PACKED),
+            packed: attributes.marks.contains(AttributeMarks::PACKED) || self.options.packs_records,
             align: self.type_alignment(attributes),
             max_align,
         };

@@ -255,8 +255,8 @@ impl<'u> ModuleSymbols<'u> {
         {
             declared.linkage = Linkage::External;
         }
-        let is_standard =
-            global.flags.contains(GlobalFlags::BUILTIN) || self.module.settings.builtins;
+        let is_standard = global.flags.contains(GlobalFlags::BUILTIN)
+            || self.module.settings.builtins && !self.unit.ordinary_names.contains(&global.name);
         let is_library = is_standard
             && declared.kind == GlobalKind::Function
             && declared.linkage != Linkage::Internal;

@@ -224,7 +224,7 @@ impl Keywords {
         let sets = [
             (ALWAYS, true),
             (BUILTINS, true),
-            (GNU, !dialect.strict),
+            (GNU, dialect.has_gnu_keywords()),
             (C99, since(Standard::C99)),
             (C23, since(Standard::C23)),
         ];

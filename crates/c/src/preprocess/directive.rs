@@ -2,8 +2,9 @@
 
 use super::conditional::ConditionKind;
 use super::include::SearchStart;
+use super::literal::UnitKind;
 use super::substitute::spell;
-use super::{InputKind, Preprocessor, Standard, literal};
+use super::{Charset, InputKind, Preprocessor, Standard, literal};
 use crate::token::{Token, TokenKind};
 use limpide_source::{Names, Symbol, Warning};
 
@@ -97,6 +98,7 @@ impl Preprocessor {
         self.lexer.in_directive = true;
         let name = self.lexer.next(&mut self.names);
         match self.directive_named(name) {
+            Some(directive) if self.only_copies(directive) => return self.pass_on(hash, name),
             // What `-dD` leaves in preprocessed text has been applied already.
             Some(Directive::Define | Directive::Undef) if self.input == InputKind::Preprocessed => {
             }
@@ -133,14 +135,8 @@ impl Preprocessor {
                 self.extension(None, name.at, "'#ident'");
                 return self.ident_directive(name);
             }
-            None if self.input == InputKind::Assembly => {
-                // A comment for the assembler.
-                self.lexer.in_directive = false;
-                if name.kind != TokenKind::End {
-                    self.expander.pending.push(name);
-                }
-                return self.expander.pending.push(hash);
-            }
+            // A comment for the assembler.
+            None if self.input == InputKind::Assembly => return self.pass_on(hash, name),
             None if name.kind == TokenKind::End => {}
             None if name.kind == TokenKind::Number => {
                 let tokens = [vec![name], self.rest_of_line()].concat();
@@ -152,6 +148,34 @@ impl Preprocessor {
             ),
         }
         self.end_directive();
+    }
+
+    /// Whether `-E -fpreprocessed` prints the directive as it stands. That is the usual way to strip comments.
+    #[inline]
+    fn only_copies(&self, directive: Directive) -> bool {
+        if self.input != InputKind::Preprocessed {
+            return false;
+        }
+        let Some(printer) = &self.printer else {
+            return false;
+        };
+        match directive {
+            Directive::Define | Directive::Undef => printer.options.definitions,
+            Directive::Pragma | Directive::Ident => false,
+            _ => true,
+        }
+    }
+
+    /// Makes ordinary text of a line that started as a directive.
+    #[cold]
+    fn pass_on(&mut self, hash: Token, name: Token) {
+        self.lexer.in_directive = false;
+        // Pending tokens are printed where their origin is, which would still be the last macro call.
+        self.expander.renew_budget(hash.at);
+        if name.kind != TokenKind::End {
+            self.expander.pending.push(name);
+        }
+        self.expander.pending.push(hash);
     }
 
     /// Drops what is left of the directive.
@@ -255,7 +279,7 @@ impl Preprocessor {
         let [b'"', inside @ .., b'"'] = token.spelling(&self.names) else {
             return None;
         };
-        let bytes: Vec<u8> = literal::units(inside, false)
+        let bytes: Vec<u8> = literal::units(inside, UnitKind::Bytes(Charset::Utf8))?
             .into_iter()
             .map(|unit| unit as u8)
             .collect();

@@ -177,9 +177,11 @@ impl ConditionEvaluator<'_> {
         let preprocessor = &mut *self.preprocessor;
         let value = match token.kind {
             TokenKind::Number => literal::integer(preprocessor.names.bytes(token.text)),
-            TokenKind::Char => {
-                literal::character(preprocessor.names.bytes(token.text), &preprocessor.model)
-            }
+            TokenKind::Char => literal::character(
+                preprocessor.names.bytes(token.text),
+                &preprocessor.model,
+                preprocessor.execution_charset,
+            ),
             TokenKind::Identifier if token.text == preprocessor.words.defined => {
                 if Sources::is_from_macro(token.at) {
                     let message =

@@ -9,7 +9,6 @@ use limpide_source::{Diagnostic, FileId, Loc, Sources, Stage, Text, Warning};
 use std::io;
 use std::path::{Path, PathBuf};
 
-const MAX_DEPTH: usize = 200;
 /// Headers that include each other twice over would otherwise take exponential time.
 const MAX_INCLUSIONS: u32 = 1 << 21;
 
@@ -61,6 +60,7 @@ impl Preprocessor {
                 "extra tokens at the end of #include",
             );
         }
+        self.print_include_directive(directive, &name);
         self.include_header(&name, start, at);
     }
 
@@ -266,6 +266,7 @@ impl Preprocessor {
                 system: file.is_system,
             });
         }
+        self.list_header(id, from);
         self.enter_file(self.headers[id].file, file, from);
     }
 
@@ -284,11 +285,9 @@ impl Preprocessor {
 
     fn enter_file(&mut self, id: FileId, mut file: OpenFile, from: Loc) {
         self.inclusions += 1;
-        if self.includers.len() == MAX_DEPTH {
-            self.fatal(
-                from,
-                format!("#include is nested more than {MAX_DEPTH} deep"),
-            );
+        let limit = self.max_include_depth;
+        if self.includers.len() == limit {
+            self.fatal(from, format!("#include is nested more than {limit} deep"));
         } else if self.inclusions > MAX_INCLUSIONS {
             self.fatal(
                 from,

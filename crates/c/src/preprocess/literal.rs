@@ -1,7 +1,8 @@
 //! The values of constants and literals in directives.
 
+use super::Charset;
 use crate::lex::unicode;
-use limpide_abi::DataModel;
+use limpide_abi::{DataModel, WideChar};
 
 /// An `intmax_t` or a `uintmax_t`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,9 +67,20 @@ pub fn integer(spelling: &[u8]) -> Result<DirectiveNumber, &'static str> {
     })
 }
 
-pub fn character(spelling: &[u8], model: &DataModel) -> Result<DirectiveNumber, &'static str> {
+/// `plain` is the character set of a constant without a prefix.
+pub fn character(
+    spelling: &[u8],
+    model: &DataModel,
+    plain: Charset,
+) -> Result<DirectiveNumber, &'static str> {
     let (prefix, quoted) = spelling.split_at(memchr::memchr(b'\'', spelling).unwrap_or(0));
-    let units = units(&quoted[1..quoted.len() - 1], !matches!(prefix, b"" | b"u8"));
+    let kind = match prefix {
+        b"" => UnitKind::Bytes(plain),
+        b"u8" => UnitKind::Bytes(Charset::Utf8),
+        _ => UnitKind::CodePoints,
+    };
+    let units = units(&quoted[1..quoted.len() - 1], kind);
+    let units = units.ok_or("the execution character set lacks this character")?;
     let &last = units.last().ok_or("empty character constant")?;
     let (value, is_unsigned) = match prefix {
         b"" if units.len() > 1 => (
@@ -81,7 +93,8 @@ pub fn character(spelling: &[u8], model: &DataModel) -> Result<DirectiveNumber, 
         b"" if model.char_is_signed => (i64::from(last as i8), false),
         b"" | b"u8" => (i64::from(last as u8), true),
         b"u" => (i64::from(last as u16), true),
-        b"L" if model.wchar_is_signed => (i64::from(last as i32), false),
+        b"L" if model.wchar == WideChar::UnsignedShort => (i64::from(last as u16), true),
+        b"L" if model.wchar == WideChar::Int => (i64::from(last as i32), false),
         _ => (i64::from(last), true),
     };
     Ok(DirectiveNumber {
@@ -90,16 +103,24 @@ pub fn character(spelling: &[u8], model: &DataModel) -> Result<DirectiveNumber, 
     })
 }
 
-/// What the inside of a literal stands for: code points if it `is_wide`, else bytes.
-pub fn units(mut text: &[u8], is_wide: bool) -> Vec<u32> {
+#[derive(Clone, Copy)]
+pub enum UnitKind {
+    Bytes(Charset),
+    CodePoints,
+}
+
+/// What the inside of a literal stands for, unless it has a character that the set lacks.
+pub fn units(mut text: &[u8], kind: UnitKind) -> Option<Vec<u32>> {
     let mut units = Vec::new();
     while let Some(&first) = text.first() {
         let length = match (unicode::decode(text), text) {
             (Some((character, length @ 2..)), _) => {
-                if is_wide {
-                    units.push(character.into());
-                } else {
-                    units.extend(character.encode_utf8(&mut [0; 4]).bytes().map(u32::from));
+                match kind {
+                    UnitKind::CodePoints => units.push(character.into()),
+                    UnitKind::Bytes(Charset::Utf8) => {
+                        units.extend(character.encode_utf8(&mut [0; 4]).bytes().map(u32::from))
+                    }
+                    UnitKind::Bytes(charset) => units.push(charset.byte(character)?.into()),
                 }
                 length
             }
@@ -115,7 +136,7 @@ pub fn units(mut text: &[u8], is_wide: bool) -> Vec<u32> {
         };
         text = &text[length..];
     }
-    units
+    Some(units)
 }
 
 /// The value and the length of what follows a backslash.

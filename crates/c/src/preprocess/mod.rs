@@ -7,6 +7,7 @@ mod ahead;
 mod arguments;
 mod builtin;
 mod calendar;
+mod charset;
 mod conditional;
 mod define;
 mod directive;
@@ -14,6 +15,7 @@ mod embed;
 mod embedded;
 mod expand;
 mod expression;
+mod header_tree;
 mod history;
 mod include;
 mod lint;
@@ -30,6 +32,9 @@ mod substitute;
 #[cfg(test)]
 mod tests;
 
+pub use charset::Charset;
+pub use embedded::{EMBEDDED_FOLDER_PREFIX, all_headers};
+pub use limpide_abi::NarrowMode;
 pub use options::{Dialect, Features, InputKind, MacroOption, Options, SearchPaths, Standard};
 pub use pragma::Pragma;
 pub use print::PrintOptions;
@@ -72,6 +77,8 @@ pub struct Preprocessor {
     prefix_map: Vec<(String, String)>,
     epoch: u64,
     allow_missing_headers: bool,
+    max_include_depth: usize,
+    execution_charset: Charset,
 
     lexer: Lexer,
     run: ahead::TokenRun,
@@ -99,6 +106,7 @@ pub struct Preprocessor {
     pragma: Option<Pragma>,
     printer: Option<Box<print::Printer>>,
     history: Option<history::MacroHistory>,
+    header_tree: Option<header_tree::HeaderTree>,
     is_stopped: bool,
 }
 
@@ -114,6 +122,12 @@ impl Preprocessor {
         diagnostics: Diagnostics,
     ) -> Self {
         let rules = options.rules();
+        let mut encoding_fault = None;
+        let text = options.source_charset().decode(text);
+        let text = text.unwrap_or_else(|fault| {
+            encoding_fault = Some(fault);
+            Vec::new()
+        });
         let mut main_trigraphs = Vec::new();
         let text = if options.has_trigraphs() {
             lex::replace_trigraphs(Text::new(text), &mut main_trigraphs)
@@ -124,7 +138,7 @@ impl Preprocessor {
         let start = sources.add(&path.to_string_lossy(), text.clone());
         let main_start = start.unwrap_or(Loc::NONE);
         let words = DirectiveWords::new(&mut names);
-        let has_macros = options.input != InputKind::Preprocessed && !options.only_standard_macros;
+        let has_macros = options.input.has_preludes() && !options.only_standard_macros;
         let mut preprocessor = Preprocessor {
             names,
             sources,
@@ -142,6 +156,8 @@ impl Preprocessor {
             prefix_map: options.prefix_map.clone(),
             epoch: options.epoch,
             allow_missing_headers: options.allow_missing_headers,
+            max_include_depth: options.max_include_depth,
+            execution_charset: options.execution_charset,
             lexer: Lexer::new(text, main_start, rules),
             run: ahead::TokenRun::new(),
             file: OpenFile::default(),
@@ -160,16 +176,21 @@ impl Preprocessor {
             macros: macros::Macros::new(),
             expander: expand::Expander::default(),
             counter: 0,
-            pragmas: pragma::PragmaStacks::default(),
+            pragmas: pragma::PragmaStacks::new(options.max_member_align),
             option_stack: settings::OptionStack::new(settings, has_macros),
             pragma: None,
             printer: None,
             history: options.records_macros.then(Default::default),
+            header_tree: options.lists_headers.then(Default::default),
             is_stopped: false,
         };
         if start.is_none() {
             preprocessor.refuse_size(Loc::NONE);
-        } else if options.input != InputKind::Preprocessed {
+        } else if let Some(fault) = encoding_fault {
+            preprocessor.fatal(main_start, fault);
+        } else if options.input == InputKind::Unexpanded {
+            preprocessor.define_builtins();
+        } else if options.input.has_preludes() {
             preprocessor.define_builtins();
             preprocessor.preludes = predefined::preludes(options, &settings);
             preprocessor.preludes.reverse();

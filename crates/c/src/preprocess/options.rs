@@ -1,7 +1,8 @@
 //! What the command line and the rest of the front end tell the preprocessor.
 
+use super::Charset;
 use crate::lex::Rules;
-use limpide_abi::DataModel;
+use limpide_abi::{DataModel, FloatFormat, MacroChanges, NarrowMode, Platform, WideChar};
 use limpide_ir::Target;
 use limpide_source::{FileSystem, MemoryFiles};
 use std::path::PathBuf;
@@ -25,6 +26,8 @@ pub struct Dialect {
     pub strict: bool,
     /// C89 with the amendment of 1994, which brought `__STDC_VERSION__`.
     pub is_amended: bool,
+    /// `-fasm` or `-fno-asm`.
+    pub gnu_keywords: Option<bool>,
 }
 
 impl Dialect {
@@ -44,7 +47,13 @@ impl Dialect {
             standard,
             strict: !name.starts_with("gnu"),
             is_amended: year == "199409",
+            gnu_keywords: None,
         })
+    }
+
+    /// Whether `asm`, `inline` and `typeof` are keywords even where the standard does not say so.
+    pub fn has_gnu_keywords(self) -> bool {
+        self.gnu_keywords.unwrap_or(!self.strict)
     }
 }
 
@@ -62,8 +71,17 @@ pub enum InputKind {
     C,
     /// A `.i` file: nothing is predefined.
     Preprocessed,
+    /// What `-E -fdirectives-only` prints: it defines all of its macros itself, and has yet to expand them.
+    Unexpanded,
     /// A `.S` file: unknown directives and lone quotes pass through.
     Assembly,
+}
+
+impl InputKind {
+    /// Whether the predefined macros and the command line's are read first.
+    pub(super) fn has_preludes(self) -> bool {
+        matches!(self, InputKind::C | InputKind::Assembly)
+    }
 }
 
 /// The folders that `#include` searches, in this order. The embedded headers come between `system` and `standard`.
@@ -108,6 +126,19 @@ pub struct Options {
     pub allow_missing_headers: bool,
     /// `-g3`: keep the history of the macros.
     pub records_macros: bool,
+    /// `-H`.
+    pub lists_headers: bool,
+    pub max_include_depth: usize,
+    /// `-fdollars-in-identifiers` or its opposite. Without either, only assembly has none.
+    pub dollars: Option<bool>,
+    pub input_charset: Charset,
+    /// That of the literals without a prefix.
+    pub execution_charset: Charset,
+    /// `-fpack-struct=N`: the limit while no `#pragma pack` sets another.
+    pub max_member_align: Option<u32>,
+    /// `-m32` or `-m16`, with which the text is only preprocessed.
+    pub narrow_mode: Option<MacroChanges>,
+    pub short_wchar: bool,
     pub freestanding: bool,
     pub unsigned_char: bool,
     /// `-fgnu89-inline`; C89 has it anyway.
@@ -138,6 +169,14 @@ impl Options {
             only_standard_macros: false,
             allow_missing_headers: false,
             records_macros: false,
+            lists_headers: false,
+            max_include_depth: 200,
+            dollars: None,
+            input_charset: Charset::Utf8,
+            execution_charset: Charset::Utf8,
+            max_member_align: None,
+            narrow_mode: None,
+            short_wchar: false,
             freestanding: false,
             unsigned_char: !DataModel::of(target).char_is_signed,
             gnu_inline: false,
@@ -148,9 +187,40 @@ impl Options {
     }
 
     pub(crate) fn model(&self) -> DataModel {
-        DataModel {
-            char_is_signed: !self.unsigned_char,
-            ..DataModel::of(self.target)
+        let mut model = DataModel::of(self.target);
+        model.char_is_signed = !self.unsigned_char;
+        if self.short_wchar {
+            model.wchar = WideChar::UnsignedShort;
+        }
+        if self.narrow_mode.is_some() {
+            model.pointer_size = 4;
+        }
+        model
+    }
+
+    pub fn narrow_mode_of_target(&self) -> Option<&'static NarrowMode> {
+        Platform::of(self.target).narrow_mode
+    }
+
+    pub fn has_x87(&self) -> bool {
+        self.model().long_double == FloatFormat::X87
+    }
+
+    /// The name of the encoding of `L"..."`.
+    pub fn wide_charset(&self) -> &'static str {
+        if self.short_wchar {
+            "UTF-16LE"
+        } else {
+            "UTF-32LE"
+        }
+    }
+
+    /// What the preprocessor has printed is UTF-8 already.
+    pub(super) fn source_charset(&self) -> Charset {
+        if self.input.has_preludes() {
+            self.input_charset
+        } else {
+            Charset::Utf8
         }
     }
 
@@ -161,7 +231,7 @@ impl Options {
         let is_assembly = self.input == InputKind::Assembly;
         Rules {
             line_comments: standard > Standard::C89 || !strict || is_assembly,
-            dollars: !is_assembly,
+            dollars: self.dollars.unwrap_or(!is_assembly),
             unicode_literals: standard >= if strict { Standard::C11 } else { Standard::C99 },
             c23: standard >= Standard::C23 && !is_assembly,
         }

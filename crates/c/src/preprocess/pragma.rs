@@ -42,9 +42,21 @@ pub enum Pragma {
 pub struct PragmaStacks {
     macros: FxHashMap<Symbol, Vec<Option<MacroId>>>,
     pack: Option<u32>,
+    /// What `pack()` goes back to.
+    usual_pack: Option<u32>,
     /// Each with its label.
     packs: Vec<(Option<Symbol>, Option<u32>)>,
     visibilities: Vec<Symbol>,
+}
+
+impl PragmaStacks {
+    pub fn new(usual_pack: Option<u32>) -> PragmaStacks {
+        PragmaStacks {
+            pack: usual_pack,
+            usual_pack,
+            ..PragmaStacks::default()
+        }
+    }
 }
 
 impl Preprocessor {
@@ -112,6 +124,11 @@ impl Preprocessor {
                 } else if let Some(id) = stack.pop() {
                     self.macros.bind(name, id);
                     self.record_macro(name, at, id);
+                    let name = Token {
+                        text: name,
+                        ..Token::bare(TokenKind::Identifier, at)
+                    };
+                    self.print_restored_macro(name, id);
                 }
             }
             [action @ ("push_macro" | "pop_macro"), ..] => {
@@ -382,7 +399,7 @@ impl Preprocessor {
         let stacks = &mut self.pragmas;
         let label = words.get(1).copied();
         match words.first().map(|&word| self.names.bytes(word)) {
-            None => stacks.pack = None,
+            None => stacks.pack = stacks.usual_pack,
             Some(b"push") => stacks.packs.push((label, stacks.pack)),
             // GCC takes no alignment here, and pops once for a label that it does not find.
             Some(b"pop") if alignment.is_some() && follows_gcc => return None,

@@ -4,14 +4,14 @@
 
 use super::include::Prelude;
 use super::{InputKind, MacroOption, Options, Standard};
-use limpide_abi::{DataModel, FloatFormat, MacroList, OperatingSystem, Platform};
+use limpide_abi::{FloatFormat, MacroChanges, MacroList, OperatingSystem, Platform, WideChar};
 use limpide_ir::Settings;
 
 const COMMON: MacroList = concat!(
     "__limpide__ 1;__GNUC__ 12;__GNUC_MINOR__ 2;__GNUC_PATCHLEVEL__ 0;__GXX_ABI_VERSION 1017;",
     "__VERSION__ \"12.2.0 (limpide ",
     env!("CARGO_PKG_VERSION"),
-    ")\";__GNUC_EXECUTION_CHARSET_NAME \"UTF-8\";__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-32LE\";\
+    ")\";\
     __ATOMIC_RELAXED 0;__ATOMIC_CONSUME 1;__ATOMIC_ACQUIRE 2;__ATOMIC_RELEASE 3;__ATOMIC_ACQ_REL 4;\
     __ATOMIC_SEQ_CST 5;__GCC_ATOMIC_TEST_AND_SET_TRUEVAL 1;__ORDER_LITTLE_ENDIAN__ 1234;__ORDER_BIG_ENDIAN__ 4321;\
     __ORDER_PDP_ENDIAN__ 3412;__BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__;__FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__;\
@@ -35,8 +35,11 @@ pub fn preludes(options: &Options, settings: &Settings) -> Vec<Prelude> {
         for (name, value) in settings.macros(options.target) {
             lines.define([&name, " ", value]);
         }
-        lines.integers(system, &options.model());
+        lines.integers(system, options);
         lines.floats(options.model().long_double);
+        if let Some(changes) = &options.narrow_mode {
+            lines.change(changes, options);
+        }
     }
     let mut preludes = vec![Prelude::Definitions {
         name: "<built-in>",
@@ -154,6 +157,18 @@ impl Lines {
         }
     }
 
+    fn change(&mut self, changes: &MacroChanges, options: &Options) {
+        for name in changes.removed.iter().flat_map(|names| names.split(' ')) {
+            self.text.extend(format!("#undef {name}\n").bytes());
+        }
+        for list in &changes.added {
+            self.list(list);
+        }
+        if !options.dialect.strict {
+            self.list(changes.unreserved);
+        }
+    }
+
     fn standard(&mut self, options: &Options) {
         self.list("__STDC__ 1");
         self.list(if options.freestanding {
@@ -221,9 +236,15 @@ impl Lines {
                 self.list(definition);
             }
         }
+        let narrow = options.execution_charset.name();
+        self.define(["__GNUC_EXECUTION_CHARSET_NAME \"", narrow, "\""]);
+        let wide = options.wide_charset();
+        self.define(["__GNUC_WIDE_EXECUTION_CHARSET_NAME \"", wide, "\""]);
     }
 
-    fn integers(&mut self, system: &OperatingSystem, model: &DataModel) {
+    fn integers(&mut self, system: &OperatingSystem, options: &Options) {
+        let model = options.model();
+        let is_narrow = options.narrow_mode.is_some();
         let long = pair(
             ["long int", "long unsigned int"],
             model.pointer_size.into(),
@@ -234,13 +255,19 @@ impl Lines {
         } else {
             LONG_LONG
         };
+        let address = if is_narrow { INT } else { long };
         let fast = if system.fast_integers_are_long {
-            [CHAR, long, long, widest]
+            [CHAR, address, address, widest]
         } else {
             [CHAR, SHORT, INT, widest]
         };
         let [int, unsigned] = INT;
-        let wchar = if model.wchar_is_signed { int } else { unsigned };
+        let wchar = match model.wchar {
+            WideChar::Int if is_narrow => long[0],
+            WideChar::Int => int,
+            WideChar::Unsigned => unsigned,
+            WideChar::UnsignedShort => SHORT[1],
+        };
         let wint = if system.wint_is_signed { int } else { unsigned };
 
         let basic = [
@@ -264,8 +291,8 @@ impl Lines {
         }
         self.define(["__SIZEOF_POINTER__ ", long[0].bytes]);
         for (name, integer) in [
-            ("SIZE", long[1]),
-            ("PTRDIFF", long[0]),
+            ("SIZE", address[1]),
+            ("PTRDIFF", address[0]),
             ("WCHAR", wchar),
             ("WINT", wint),
         ] {
@@ -274,9 +301,10 @@ impl Lines {
         }
         self.typedef("SIG_ATOMIC", "", INT[0], true);
         for (name, integer) in [("WCHAR", wchar), ("WINT", wint), ("SIG_ATOMIC", INT[0])] {
-            match integer.suffix {
-                "U" => self.define(["__", name, "_MIN__ 0U"]),
-                _ => self.define(["__", name, "_MIN__ (-__", name, "_MAX__ - 1)"]),
+            if integer.name.ends_with("unsigned int") {
+                self.define(["__", name, "_MIN__ 0", integer.suffix]);
+            } else {
+                self.define(["__", name, "_MIN__ (-__", name, "_MAX__ - 1)"]);
             }
         }
         self.define(["__CHAR16_TYPE__ ", SHORT[1].name]);
@@ -290,7 +318,7 @@ impl Lines {
         .enumerate()
         {
             let [plain, least, quick] = *prefixes;
-            self.typedef(plain, "PTR", long[sign], sign == 0);
+            self.typedef(plain, "PTR", address[sign], sign == 0);
             self.typedef(plain, "MAX", widest[sign], sign == 0);
             self.constant_macro(plain, "MAX", widest[sign]);
             for (exact, fast) in [CHAR, SHORT, INT, widest]

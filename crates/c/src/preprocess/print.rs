@@ -1,7 +1,7 @@
 //! `-E`: the tokens as text that reads back as the same tokens on the same lines.
 
 use super::macros::{MacroDefinition, MacroId, PieceRole};
-use super::search::BUILT_IN_FOLDER;
+use super::search::{BUILT_IN_FOLDER, HeaderName};
 use super::substitute::escape;
 use super::{InputKind, Preprocessor};
 use crate::token::{Token, TokenFlags, TokenKind};
@@ -17,6 +17,12 @@ pub struct PrintOptions {
     pub no_line_markers: bool,
     /// `-dD`.
     pub definitions: bool,
+    /// `-dN`: the definitions lack all but the name.
+    pub only_names: bool,
+    /// `-dI`.
+    pub includes: bool,
+    /// `-fdirectives-only`: macros are left as they are, for a later run to expand.
+    pub only_directives: bool,
     /// `-dM`.
     pub only_macros: bool,
     /// `-C`.
@@ -25,7 +31,7 @@ pub struct PrintOptions {
 
 #[derive(Default)]
 pub struct Printer {
-    options: PrintOptions,
+    pub options: PrintOptions,
     text: Vec<u8>,
     /// The file and the line that a reader of the text would take the last line for.
     file: Option<FileId>,
@@ -163,7 +169,7 @@ impl Preprocessor {
                 lexer.comments = Some(Vec::new());
             }
         }
-        self.print_tokens();
+        self.print_tokens(options);
         let mut printer = self.printer.take().unwrap_or_default();
         printer.end_line();
         if options.only_macros {
@@ -180,13 +186,17 @@ impl Preprocessor {
         printer.text
     }
 
-    fn print_tokens(&mut self) {
+    fn print_tokens(&mut self, options: PrintOptions) {
         // Where a token would be that touches the last one in the source.
         let mut touching = Loc::NONE;
         let mut was_expanded = false;
         let is_assembly = self.input == InputKind::Assembly;
+        let keeps_directives = is_assembly || self.input == InputKind::Preprocessed;
         loop {
-            let token = self.expanded();
+            let mut token = self.unexpanded();
+            if !options.only_directives {
+                token = self.expand_from(token);
+            }
             if token.kind == TokenKind::End {
                 if self.leave_file() {
                     continue;
@@ -234,7 +244,7 @@ impl Preprocessor {
             printer.token(
                 token,
                 spelling,
-                token.at != touching && !(is_assembly && token.kind == TokenKind::Hash),
+                token.at != touching && !(keeps_directives && token.kind == TokenKind::Hash),
             );
             touching = token.at.plus(spelling.len());
             was_expanded = is_expanded;
@@ -285,15 +295,13 @@ impl Preprocessor {
 
     /// Prints the `#define` that gave `name` this meaning, or the `#undef` that gave it none, if they are wanted.
     pub(super) fn print_definition(&mut self, name: Token, id: Option<MacroId>) {
-        if !self
-            .printer
-            .as_ref()
-            .is_some_and(|printer| printer.options.definitions)
-        {
-            return;
-        }
+        let options = match &self.printer {
+            Some(printer) if printer.options.definitions => printer.options,
+            _ => return,
+        };
         self.print_comments(name.at);
         let (directive, rest) = match id.and_then(|id| self.definition(id)) {
+            Some(_) if options.only_names => ("#define ", Vec::new()),
             Some(definition) => ("#define ", self.spell_definition(definition)),
             None => ("#undef ", Vec::new()),
         };
@@ -303,6 +311,39 @@ impl Preprocessor {
                 name.at,
                 &[directive.as_bytes(), self.names.bytes(name.text), &rest],
             );
+        }
+    }
+
+    /// Prints the pragma's effect, for a later run that will expand the macros.
+    pub(super) fn print_restored_macro(&mut self, name: Token, id: Option<MacroId>) {
+        let printer = self.printer.as_ref();
+        if printer.is_some_and(|printer| printer.options.only_directives) {
+            self.print_definition(name, None);
+            if id.is_some() {
+                self.print_definition(name, id);
+            }
+        }
+    }
+
+    /// Prints an `#include`, if that is wanted.
+    pub(super) fn print_include_directive(&mut self, directive: Token, name: &HeaderName) {
+        if let Some(printer) = &mut self.printer
+            && printer.options.includes
+        {
+            let [open, close] = if name.is_angled {
+                [b"<", b">"]
+            } else {
+                [b"\""; 2]
+            };
+            let parts = [
+                b"#",
+                directive.spelling(&self.names),
+                b" ",
+                open,
+                &name.text,
+                close,
+            ];
+            printer.directive(&self.sources, directive.at, &parts);
         }
     }
 

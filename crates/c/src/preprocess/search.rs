@@ -1,6 +1,6 @@
 //! Finding and reading headers. Each path is tried at most once a unit, and each file is read once.
 
-use super::{Options, SearchPaths, embedded};
+use super::{Charset, Options, SearchPaths, embedded};
 use crate::lex;
 use index_vec::IndexVec;
 use limpide_source::{
@@ -75,14 +75,19 @@ pub struct SearchPath {
     first_angled: usize,
 }
 
+/// `None` for a folder that stands for the embedded headers.
+fn on_disk(folder: &PathBuf) -> Option<&PathBuf> {
+    (!embedded::is_their_folder(folder)).then_some(folder)
+}
+
 impl SearchPath {
     pub fn new(paths: &SearchPaths) -> SearchPath {
-        let mut system: Vec<Option<&PathBuf>> = paths.system.iter().map(Some).collect();
+        let mut system: Vec<Option<&PathBuf>> = paths.system.iter().map(on_disk).collect();
         if !paths.no_standard {
             system.push(None);
             system.extend(paths.standard.iter().map(Some));
         }
-        system.extend(paths.after.iter().map(Some));
+        system.extend(paths.after.iter().map(on_disk));
 
         let mut folders = Vec::new();
         for path in &paths.quote {
@@ -96,7 +101,7 @@ impl SearchPath {
         let user = paths
             .user
             .iter()
-            .map(Some)
+            .map(on_disk)
             .filter(|path| !system.contains(path));
         for path in user.chain(system.iter().copied()) {
             let is_known = folders[first_angled..]
@@ -163,6 +168,7 @@ pub struct Headers {
     /// The path that is being tried. Its memory serves for the next.
     path: PathBuf,
     trigraphs: bool,
+    charset: Charset,
     platform: &'static limpide_abi::Platform,
 }
 
@@ -175,6 +181,7 @@ impl Headers {
             subfolders: FxHashMap::default(),
             path: PathBuf::new(),
             trigraphs: options.has_trigraphs(),
+            charset: options.source_charset(),
             platform: limpide_abi::Platform::of(options.target),
         }
     }
@@ -199,10 +206,13 @@ impl Headers {
             return Ok(known);
         }
         let id = match folder {
-            Some(_) => {
-                let contents = self.read(&self.path, u64::MAX)?;
-                contents.map(|file| self.add(Text::new(file.bytes), Some(file.identity), sources))
-            }
+            Some(_) => match self.read(&self.path, u64::MAX)? {
+                Some(file) => {
+                    let bytes = self.charset.decode(file.bytes).map_err(io::Error::other)?;
+                    Some(self.add(Text::new(bytes), Some(file.identity), sources))
+                }
+                None => None,
+            },
             None => {
                 let name = name.as_os_str().as_encoded_bytes();
                 let text = embedded::header(name).filter(|_| !self.platform.lacks_header(name));
@@ -225,7 +235,9 @@ impl Headers {
         if let Some(exists) = self.subfolders.get(self.path.as_os_str()) {
             return !exists;
         }
-        let exists = self.files.status(&self.path) == Some(FileStatus::Folder);
+        // If the system will not say, trying the header reports why.
+        let status = self.files.status(&self.path);
+        let exists = matches!(status, Some(FileStatus::Folder | FileStatus::Unreachable));
         self.subfolders.insert(self.path.clone().into(), exists);
         !exists
     }
@@ -276,7 +288,7 @@ impl Headers {
     pub fn identity_of(&self, path: &Path) -> Option<FileIdentity> {
         match self.files.status(path)? {
             FileStatus::File(identity) => Some(identity),
-            FileStatus::Folder => None,
+            FileStatus::Folder | FileStatus::Unreachable => None,
         }
     }
 }

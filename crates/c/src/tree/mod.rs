@@ -104,6 +104,8 @@ macro_rules! unit {
             pub file_asm: Vec<Bytes>,
             /// What the command line says.
             pub settings: Settings,
+            /// `-fno-builtin-NAME`: these names do not mean the C library's functions.
+            pub ordinary_names: Vec<limpide_source::Symbol>,
             /// The `const` locals whose initializers are constant.
             pub(crate) local_constants: FxHashMap<LocalId, ConstantValue>,
             /// The target's intrinsics that the program names.
@@ -123,6 +125,7 @@ macro_rules! unit {
                     types,
                     file_asm: Vec::new(),
                     settings: Settings::default(),
+                    ordinary_names: Vec::new(),
                     local_constants: FxHashMap::default(),
                     intrinsics: FxHashMap::default(),
                     allocators: AllocatorPointers::default(),

@@ -30,11 +30,12 @@ pub fn apply(options: &mut CompilerOptions, rest: &str) -> Result {
         "no-column-info" => dwarf.has_columns = false,
         "record-gcc-switches" => dwarf.records_flags = true,
         "no-record-gcc-switches" => dwarf.records_flags = false,
+        "no-split-dwarf" => options.splits_debug_info = false,
         "z=zlib" => options.compression = Some("zlib"),
         "z=zlib-gnu" => options.compression = Some("zlib-gnu"),
         "z=zstd" => options.compression = Some("zstd"),
         "z=none" => options.compression = None,
-        _ => return tolerated::check(&format!("-g{rest}"), options.target()),
+        _ => return tolerated::check(options, &format!("-g{rest}")),
     }
     Ok(())
 }

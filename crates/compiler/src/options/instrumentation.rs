@@ -1,10 +1,11 @@
 //! The flags that add code for a tool, or a file beside the output.
 
-use super::{CompilerOptions, Goal, SourceFile, not_one_of};
+use super::{CompilerOptions, not_one_of};
 use crate::failure::{Failure, Result};
 use limpide_instrument::HookExclusions;
 use limpide_instrument::coverage::CounterUpdate;
-use std::path::{Path, PathBuf};
+use regex_lite::Regex;
+use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
 pub struct Instrumentation {
@@ -32,6 +33,14 @@ pub struct Instrumentation {
     pub dropped_prefix: Option<PathBuf>,
     /// `-fprofile-abs-path`
     pub has_whole_paths: bool,
+    /// `-fprofile-filter-files=`. If it is empty, all files are counted.
+    pub counted_files: Vec<Regex>,
+    /// `-fprofile-exclude-files=`
+    pub uncounted_files: Vec<Regex>,
+    /// `-fprofile-note=`
+    pub notes_path: Option<PathBuf>,
+    /// `-fprofile-prefix-map=` and `-ffile-prefix-map=`, as old and new prefix.
+    pub prefix_map: Vec<(String, String)>,
     /// `-pg`
     pub calls_profiler: bool,
     /// `-finstrument-functions`
@@ -44,6 +53,13 @@ pub struct Instrumentation {
 impl Instrumentation {
     pub fn covers(&self) -> bool {
         self.counts_arcs || self.writes_notes
+    }
+
+    /// Whether the functions of the file get counters.
+    pub fn counts_in(&self, file: &str) -> bool {
+        let any_matches = |patterns: &[Regex]| patterns.iter().any(|it| it.is_match(file));
+        let is_chosen = self.counted_files.is_empty() || any_matches(&self.counted_files);
+        is_chosen && !any_matches(&self.uncounted_files)
     }
 
     pub fn needs_outlines(&self) -> bool {
@@ -85,6 +101,29 @@ pub(super) fn update(options: &mut CompilerOptions, name: &str) -> Result {
     Ok(())
 }
 
+/// The value says which profiles of values gcc may trust. Any count is safe to use, so limpide trusts all.
+pub(super) fn reproducible(_: &mut CompilerOptions, runs: &str) -> Result {
+    if matches!(runs, "serial" | "parallel-runs" | "multithreaded") {
+        return Ok(());
+    }
+    Err(not_one_of(
+        "kind of runs",
+        runs,
+        "serial, parallel-runs and multithreaded",
+    ))
+}
+
+/// Reads regular expressions that are separated by semicolons.
+pub(super) fn patterns(list: &str) -> Result<Vec<Regex>> {
+    let mut patterns = Vec::new();
+    for text in list.split(';').filter(|text| !text.is_empty()) {
+        let invalid =
+            |error| Failure::new(format_args!("invalid regular expression '{text}': {error}"));
+        patterns.push(Regex::new(text).map_err(invalid)?);
+    }
+    Ok(patterns)
+}
+
 /// Adds the parts of a list that is separated by commas.
 pub(super) fn exclude(parts: &mut Vec<String>, list: &str) -> Result {
     let given = list.split(',').filter(|part| !part.is_empty());
@@ -124,25 +163,4 @@ pub(super) fn complete(options: &mut CompilerOptions) -> Result {
     options.link.counts_arcs = wanted.counts_arcs || wanted.generates_profile;
     options.link.calls_profiler = wanted.calls_profiler;
     Ok(())
-}
-
-impl CompilerOptions {
-    /// Where a file goes that tells of one source, as in gcc: beside `x.o` as `x.su`, or beside a program as
-    /// `program-source.su`.
-    pub fn companion_path(&self, source: &SourceFile, extension: &str) -> PathBuf {
-        let output = self.output.as_deref();
-        let output = output.filter(|&path| path != "-" && path != "/dev/null");
-        let own = source.output_name(extension);
-        if self.goal != Goal::Linked {
-            return output.map_or(own, |path| path.with_extension(extension));
-        }
-        let program = output.unwrap_or(Path::new("a"));
-        if self.inputs.len() == 1 && program.file_name() == Some(source.stem()) {
-            return program.with_added_extension(extension);
-        }
-        let mut path = program.as_os_str().to_owned();
-        path.push("-");
-        path.push(own);
-        path.into()
-    }
 }

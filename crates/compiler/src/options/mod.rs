@@ -3,9 +3,15 @@
 //! [`words`] cuts the arguments into flags and files, by the [`table`]; each flag then edits an [`CompilerOptions`].
 //! No file and no variable of the environment is read here: a caller that has those adds what they say.
 
+mod companions;
 mod debugging;
 mod instrumentation;
+mod long_names;
+mod narrow;
+mod other_languages;
 mod pass_commands;
+mod preprocessing;
+mod refused;
 mod settings;
 mod source;
 pub mod table;
@@ -14,10 +20,13 @@ mod tools;
 mod values;
 pub mod words;
 
+pub use companions::CompanionOptions;
 pub use instrumentation::Instrumentation;
 pub use pass_commands::PassCommand;
 pub use source::{Language, SourceFile, SourceOrigin};
-pub use tools::{DependencyOptions, LinkOptions, ListedHeaders, RuleTarget, ToolOptions};
+pub use tools::{
+    DependencyOptions, LinkOptions, LinkSpecs, ListedHeaders, RuleTarget, SpecEdit, ToolOptions,
+};
 
 use crate::failure::{Failure, Result};
 use limpide_c::preprocess::{PrintOptions, Standard};
@@ -104,6 +113,11 @@ pub struct CompilerOptions {
     pub output: Option<PathBuf>,
     /// `-x`, while it is in force.
     language: Option<Language>,
+    pub companions: CompanionOptions,
+    /// With `-###`, the flags that would compile a source as this command does.
+    pub dry_run: Option<Vec<OsString>>,
+    idle_flags: Vec<tolerated::IdleFlag>,
+    narrow: Option<narrow::NarrowChoice>,
 
     pub c: limpide_c::Options,
     /// The time of `__DATE__` and `__TIME__` in place of the host's, in seconds since 1970.
@@ -119,6 +133,14 @@ pub struct CompilerOptions {
     pub fragment_inputs: Vec<limpide_mini::program::GivenInput>,
     /// `-Wp,` and `-Xpreprocessor`, until the other flags have been applied.
     preprocessor_flags: Vec<OsString>,
+    /// `-iprefix`, while it is in force.
+    include_prefix: Option<PathBuf>,
+    /// `-fwide-exec-charset=`, which can only confirm the usual one.
+    wide_charset: Option<String>,
+    /// `-fpreprocessed`.
+    pub is_preprocessed: bool,
+    /// `-fdirectives-only`.
+    pub leaves_macros: bool,
     pub print: PrintOptions,
     /// `-fno-working-directory`: `-E -g` does not record where it ran.
     pub hides_directory: bool,
@@ -142,6 +164,8 @@ pub struct CompilerOptions {
     pub native: limpide_native::NativeOptions,
     /// `-gz`: how debugging information is compressed.
     compression: Option<&'static str>,
+    /// `-gsplit-dwarf`.
+    pub splits_debug_info: bool,
 
     pub tools: ToolOptions,
     pub link: LinkOptions,
@@ -173,11 +197,17 @@ impl CompilerOptions {
             .iter()
             .filter_map(CommandWord::for_the_record)
             .collect();
+        if words
+            .iter()
+            .any(|word| word.value_of(table::DRY_RUN).is_some())
+        {
+            options.dry_run = Some(words::flags_for_compiling(&words));
+        }
         for word in settings::in_order_of_effect(words) {
             word.apply(&mut options)?;
         }
         values::apply_preprocessor_flags(&mut options)?;
-        options.check_preprocessor_flags()?;
+        preprocessing::check(&options)?;
         options.complete()?;
         Ok(options)
     }
@@ -190,6 +220,10 @@ impl CompilerOptions {
             other_inputs: Vec::new(),
             output: None,
             language: None,
+            companions: CompanionOptions::default(),
+            dry_run: None,
+            idle_flags: Vec::new(),
+            narrow: None,
             c: limpide_c::Options::new(target),
             fixed_time: None,
             settings: Settings::default_for(target),
@@ -198,6 +232,10 @@ impl CompilerOptions {
             fragment: limpide_ir::text::TacOptions::default(),
             fragment_inputs: Vec::new(),
             preprocessor_flags: Vec::new(),
+            include_prefix: None,
+            wide_charset: None,
+            is_preprocessed: false,
+            leaves_macros: false,
             print: PrintOptions::default(),
             hides_directory: false,
             dependencies: DependencyOptions::default(),
@@ -213,6 +251,7 @@ impl CompilerOptions {
             instrumentation: Instrumentation::default(),
             native: limpide_native::NativeOptions::default(),
             compression: None,
+            splits_debug_info: false,
             tools: ToolOptions::default(),
             link: LinkOptions::default(),
             threads: None,
@@ -220,33 +259,22 @@ impl CompilerOptions {
         }
     }
 
-    /// Refuses what would otherwise be ignored or misread.
-    fn check_preprocessor_flags(&self) -> Result {
-        if self.c.preprocessor.allow_missing_headers && self.goal != Goal::Dependencies {
-            return Err(Failure::new("'-MG' needs -M or -MM"));
-        }
-        let has_preprocessor = self
-            .sources()
-            .any(|source| source.language.has_preprocessor());
-        let rule = &self.dependencies;
-        let shapes_rule = rule.phony_headers || rule.file.is_some() || !rule.targets.is_empty();
-        if has_preprocessor && shapes_rule && !rule.wanted {
-            return Err(Failure::new(
-                "-MF, -MT, -MQ and -MP need -M, -MM, -MD or -MMD",
-            ));
-        }
-        let folders = &self.c.preprocessor.paths.user;
-        if folders.iter().any(|folder| folder == "-") {
-            return Err(Failure::new("'-I-' is not supported")
-                .help("name the folders before it with -iquote"));
-        }
-        Ok(())
-    }
-
     /// Adds what follows from the flags together.
     fn complete(&mut self) -> Result {
         pass_commands::complete(self)?;
         instrumentation::complete(self)?;
+        narrow::complete(self)?;
+        self.c.kept.constants &= self.settings.level == Level::O0;
+        // A name is the library's in all of a merged program or in none, but each function keeps its settings.
+        if self.lto == Some(true) && !self.c.ordinary_names.is_empty() {
+            self.settings.builtins = false;
+        }
+        if self.splits_debug_info && !self.target().is_native() {
+            let triple = self.target().triple();
+            return Err(Failure::new(format_args!(
+                "'-gsplit-dwarf' is not supported on {triple}"
+            )));
+        }
         self.lower.optimize = self.settings.level != Level::O0 || self.has_passes();
         self.lower.limits_left_shifts = self.c.preprocessor.dialect.standard >= Standard::C99;
         self.c.settings = self.settings;
@@ -294,6 +322,24 @@ impl CompilerOptions {
         }
         self.native.assembly = self.goal == Goal::Assembly || significant.is_some();
         Ok(())
+    }
+
+    /// The options that take a source to an earlier goal, for `-save-temps`.
+    pub fn for_intermediate(&self, source: &SourceFile, goal: Goal) -> CompilerOptions {
+        let mut options = self.clone();
+        // The code may name a companion, such as the file of its counts.
+        let name = self.companion_path(source, "");
+        options.companions = CompanionOptions {
+            prefix: Some(PathBuf::new()),
+            base: Some(name),
+            ..CompanionOptions::default()
+        };
+        options.inputs = vec![CommandInput::Source(source.clone())];
+        options.stop_at(goal);
+        options.native.assembly = true;
+        options.print = PrintOptions::default();
+        options.exits_soon = false;
+        options
     }
 
     /// Whether the command line asks for any pass.

@@ -1,7 +1,7 @@
 //! The flags that give the settings of functions. [`Settings`] reads them; the command line adds their order.
 
 use super::words::CommandWord;
-use super::{CompilerOptions, tolerated};
+use super::{CompilerOptions, narrow, tolerated};
 use crate::failure::{Failure, Result};
 use limpide_ir::Features;
 use std::collections::HashSet;
@@ -9,6 +9,9 @@ use std::collections::HashSet;
 /// Follows a flag that is not the driver's own.
 pub fn apply(options: &mut CompilerOptions, flag: &str) -> Result {
     let target = options.target();
+    if narrow::takes(options, flag) {
+        return Ok(());
+    }
     // A build that tries such a flag is asking for the intrinsics.
     if target.promises_intrinsics(flag) {
         let failure = Failure::new(format_args!("'{flag}' is not supported"));
@@ -18,13 +21,13 @@ pub fn apply(options: &mut CompilerOptions, flag: &str) -> Result {
     if is_setting {
         Ok(())
     } else {
-        tolerated::check(flag, target)
+        tolerated::check(options, flag)
     }
 }
 
 /// When a flag takes effect, wherever it is written.
 enum Timing {
-    /// A processor gives way to an architecture.
+    /// A processor gives way to an architecture, and a mode decides which flags there are.
     Earliest,
     /// A level, a processor and their like only give the defaults of other flags.
     First,
@@ -36,13 +39,13 @@ enum Timing {
 fn timing(word: &CommandWord) -> Timing {
     match word {
         CommandWord::Other(flag) if flag.starts_with("-mcpu=") => Timing::Earliest,
+        CommandWord::Other(flag) if narrow::is_mode(flag) => Timing::Earliest,
         CommandWord::Flag(flag, _) if flag.name == "-O" => Timing::First,
         CommandWord::Other(flag)
             if flag.starts_with("-march=") || flag == "-mno-omit-leaf-frame-pointer" =>
         {
             Timing::First
         }
-        CommandWord::Other(flag) if flag.starts_with("-fno-builtin-") => Timing::Last,
         CommandWord::Other(flag)
             if flag
                 .strip_prefix("-mno-")

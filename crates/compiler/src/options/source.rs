@@ -18,6 +18,16 @@ pub enum Language {
     Tac,
 }
 
+const NAMES: [(&str, Language); 7] = [
+    ("c", Language::C),
+    ("c-header", Language::Header),
+    ("cpp-output", Language::PreprocessedC),
+    ("assembler", Language::Assembly),
+    ("assembler-with-cpp", Language::AssemblyWithMacros),
+    ("mini", Language::Mini),
+    ("tac", Language::Tac),
+];
+
 const OTHER_LANGUAGES: [&str; 14] = [
     "cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "ii", "hh", "hpp", "hxx", "H", "m", "mm",
 ];
@@ -25,22 +35,18 @@ const OTHER_LANGUAGES: [&str; 14] = [
 impl Language {
     /// The value of `-x`; `None` for `none`.
     pub(super) fn named(name: &str) -> Result<Option<Language>> {
-        let language = match name {
-            "c" => Language::C,
-            "c-header" => Language::Header,
-            "cpp-output" => Language::PreprocessedC,
-            "assembler" => Language::Assembly,
-            "assembler-with-cpp" => Language::AssemblyWithMacros,
-            "mini" => Language::Mini,
-            "tac" => Language::Tac,
-            "none" => return Ok(None),
-            _ => {
-                let choices =
-                    "c, c-header, cpp-output, assembler, assembler-with-cpp, mini, tac and none";
-                return Err(not_one_of("language", name, choices));
-            }
-        };
-        Ok(Some(language))
+        let row = NAMES.into_iter().find(|&(known, _)| known == name);
+        if row.is_none() && name != "none" {
+            let choices = NAMES.map(|(known, _)| known).join(", ") + " and none";
+            return Err(not_one_of("language", name, &choices));
+        }
+        Ok(row.map(|(_, language)| language))
+    }
+
+    /// As `-x` spells it.
+    pub fn name(self) -> &'static str {
+        let row = NAMES.into_iter().find(|&(_, language)| language == self);
+        row.expect("each language has a name").0
     }
 
     /// The language of a file, by its name; `None` if it is for the linker.

@@ -3,7 +3,8 @@
 //! Warning flags belong to [`limpide_source::WarningOptions`], and the rest to [`super::tolerated`].
 
 use super::{
-    CompilerOptions, Goal, Language, ListedHeaders, Query, RuleTarget, instrumentation, values,
+    CompilerOptions, Goal, Language, ListedHeaders, Query, RuleTarget, companions, instrumentation,
+    preprocessing, values,
 };
 use crate::failure::Result;
 use FlagAction::{Joined, Path, Plain, Setting, SettingSwitch, Switch, Value};
@@ -42,13 +43,23 @@ pub struct FlagGroup {
 }
 
 impl Flag {
+    /// Whether its value may be the next argument.
+    pub(super) fn takes_next(&self) -> bool {
+        matches!(self.action, Value(..) | Path(..))
+    }
+
+    /// Whether a value in the same argument comes after an `=`.
+    pub(super) fn joins_by_equals(&self) -> bool {
+        self.name.starts_with("--") || self.name == SPECS
+    }
+
     /// As in `-f[no-]common`, `-std=NAME` and `-o FILE`.
     pub fn usage(&self) -> String {
         match self.action {
             Plain(_) => self.name.to_owned(),
             Switch(_) | SettingSwitch => format!("{}[no-]{}", &self.name[..2], &self.name[2..]),
             Joined(value, _) | Setting(value) => format!("{}{value}", self.name),
-            Value(value, _) | Path(value, _) if self.name.starts_with("--") => {
+            Value(value, _) | Path(value, _) if self.joins_by_equals() => {
                 format!("{}={value}", self.name)
             }
             Value(value, _) | Path(value, _) => format!("{} {value}", self.name),
@@ -61,6 +72,8 @@ pub fn flags() -> impl Iterator<Item = &'static Flag> {
 }
 
 pub(super) const TARGET: &str = "--target";
+pub(super) const DRY_RUN: &str = "-###";
+pub const SPECS: &str = "-specs";
 
 #[rustfmt::skip]
 pub static GROUPS: [FlagGroup; 11] = [
@@ -99,6 +112,12 @@ const GOALS: &[Flag] = &[
     flag("-S", "compile to assembly text", Plain(|o| o.stop_at(Goal::Assembly))),
     flag("-E", "only preprocess", Plain(|o| o.stop_at(Goal::Preprocessed))),
     flag("-fsyntax-only", "only check the program", Plain(|o| o.stop_at(Goal::Checked))),
+    flag("-save-temps", "also keep the preprocessed text, the assembly and the object, beside the output",
+        Plain(|o| o.companions.has_intermediates = true)),
+    flag("-save-temps=", "... or with cwd, in the working folder; obj is the default", Joined("WHERE", companions::save_in)),
+    flag("-dumpdir", "", Path("PREFIX", |o, prefix| o.companions.prefix = Some(prefix))),
+    flag("-dumpbase", "", Path("NAME", |o, name| o.companions.base = Some(name))),
+    flag("-dumpbase-ext", "", Value("SUFFIX", |o, suffix| set(&mut o.companions.base_suffix, Ok(suffix.into())))),
     flag("-x", "read the next inputs as c, c-header, cpp-output, assembler, assembler-with-cpp, mini, tac or none",
         Value("LANGUAGE", |o, name| set(&mut o.language, Language::named(name)))),
 ];
@@ -115,16 +134,35 @@ const PREPROCESSOR: &[Flag] = &[
     flag("-isystem", "search DIR for system headers, which give no warnings",
         Path("DIR", |o, path| o.c.preprocessor.paths.system.push(path))),
     flag("-idirafter", "search DIR last", Path("DIR", |o, path| o.c.preprocessor.paths.after.push(path))),
+    flag("-isysroot", "take the C library's headers from under DIR", Path("DIR", |o, path| o.tools.header_root = Some(path))),
+    flag("-iprefix", "", Path("PREFIX", |o, prefix| o.include_prefix = Some(prefix))),
+    flag("-iwithprefix", "", Path("DIR", preprocessing::prefixed_system_folder)),
+    flag("-iwithprefixbefore", "", Path("DIR", preprocessing::prefixed_user_folder)),
+    flag("-H", "print each header that is included, with a dot for each level", Plain(|o| o.c.preprocessor.lists_headers = true)),
+    flag("-fmax-include-depth=", "", Joined("N", preprocessing::include_depth)),
     flag("-nostdinc", "search only the folders named", Plain(|o| o.c.preprocessor.paths.no_standard = true)),
     flag("-include", "include FILE before the first line",
         Path("FILE", |o, path| o.c.preprocessor.forced_includes.push(path))),
     flag("-imacros", "take only the macros of FILE", Path("FILE", |o, path| o.c.preprocessor.macro_files.push(path))),
     flag("-undef", "predefine only the standard's macros", Plain(|o| o.c.preprocessor.only_standard_macros = true)),
     flag("-trigraphs", "replace trigraphs", Plain(|o| o.c.preprocessor.trigraphs = true)),
+    flag("-finput-charset=", "read sources in UTF-8 (the default), ASCII, ISO-8859-1, ISO-8859-15 or CP1252",
+        Joined("NAME", |o, name| set(&mut o.c.preprocessor.input_charset, preprocessing::charset(name)))),
+    flag("-fexec-charset=", "encode the literals without a prefix in one of these",
+        Joined("NAME", |o, name| set(&mut o.c.preprocessor.execution_charset, preprocessing::charset(name)))),
+    flag("-fwide-exec-charset=", "", Joined("NAME", |o, name| set(&mut o.wide_charset, Ok(Some(name.into()))))),
+    flag("-fdollars-in-identifiers", "", Switch(|o, on| o.c.preprocessor.dollars = Some(on))),
+    flag("-fpreprocessed", "take the sources as preprocessed", Switch(|o, on| o.is_preprocessed = on)),
+    flag("-fdirectives-only", "with -E, expand no macro; with preprocessed text, expand them now",
+        Switch(|o, on| o.leaves_macros = on)),
+    flag("-posix", "", Plain(|o| o.c.preprocessor.macros.push(MacroOption::Define("_POSIX_SOURCE".into())))),
     flag("-P", "with -E, print no line markers", Plain(|o| o.print.no_line_markers = true)),
     flag("-C", "with -E, keep comments", Plain(|o| o.print.comments = true)),
     flag("-dM", "with -E, print only the macros", Plain(|o| o.print.only_macros = true)),
     flag("-dD", "with -E, print the definitions of macros too", Plain(|o| o.print.definitions = true)),
+    flag("-dN", "", Plain(|o| { o.print.definitions = true; o.print.only_names = true })),
+    flag("-dI", "with -E, print the #include lines too", Plain(|o| o.print.includes = true)),
+    flag("-dDI", "", Plain(|o| { o.print.definitions = true; o.print.includes = true })),
     flag("-M", "only print a make rule that names the headers read",
         Plain(|o| values::dependencies(o, Goal::Dependencies, ListedHeaders::All))),
     flag("-MM", "like -M, without system headers",
@@ -150,7 +188,7 @@ const PREPROCESSOR: &[Flag] = &[
 const LANGUAGE: &[Flag] = &[
     flag("-std=", "c89, c99, c11, c17 or c23, or gnu89 to gnu23 with extensions; the default is gnu17",
         Joined("NAME", values::dialect)),
-    flag("--std", "", Value("NAME", values::dialect)),
+    flag("-fasm", "", Switch(|o, on| o.c.preprocessor.dialect.gnu_keywords = Some(on))),
     flag("-ansi", "", Plain(|o| values::dialect(o, "c89").expect("c89 is a dialect"))),
     flag("-fsigned-char", "", Switch(|o, on| o.c.preprocessor.unsigned_char = !on)),
     flag("-funsigned-char", "make plain char unsigned; -fsigned-char is the opposite",
@@ -162,17 +200,27 @@ const LANGUAGE: &[Flag] = &[
     flag("-fstrict-flex-arrays", "", Switch(|o, on| o.c.strict_flex_arrays = if on { 3 } else { 0 })),
     flag("-fstrict-flex-arrays=", "which last arrays are flexible: 0 all, 1 up to [1], 2 up to [0], 3 only []",
         Joined("LEVEL", values::strict_flex_arrays)),
+    flag("-fshort-wchar", "make wchar_t an unsigned short, and wide text UTF-16",
+        Switch(|o, on| o.c.preprocessor.short_wchar = on)),
+    flag("-fpack-struct", "give every structure and union the attribute packed", Switch(|o, on| o.c.packs_records = on)),
+    flag("-fpack-struct=", "start with #pragma pack(N)", Joined("N", values::member_alignment)),
+    flag("-fsingle-precision-constant", "make a constant such as 0.1 a float",
+        Switch(|o, on| o.c.single_precision_constants = on)),
+    flag("-flax-vector-conversions", "convert between integer vectors of one size without a cast",
+        Switch(|o, on| o.c.lax_vector_conversions = on)),
     flag("-fcommon", "merge tentative definitions across files", Switch(|o, on| o.c.common = on)),
     flag("-fgnu89-inline", "give inline its meaning in GNU C89", Switch(|o, on| o.c.preprocessor.gnu_inline = on)),
     flag("-fwrapv", "make signed overflow wrap", SettingSwitch),
     flag("-fstrict-aliasing", "assume that objects are used through their own types (the default)", SettingSwitch),
     flag("-fdelete-null-pointer-checks", "assume that no object lies at address zero (the default)", SettingSwitch),
     flag("-fbuiltin", "assume what the standard says of the C library's functions (the default)", SettingSwitch),
+    flag("-fno-builtin-", "... but not of this one", Joined("NAME", |o, name| push(&mut o.c.ordinary_names, name.into()))),
     flag("-ffreestanding", "assume no C library", Switch(values::freestanding)),
     flag("-fhosted", "", Switch(|o, on| values::freestanding(o, !on))),
     flag("-fmath-errno", "let math functions set errno (the default)", SettingSwitch),
     flag("-ftrapping-math", "raise no floating-point exception that the source would not (the default)", SettingSwitch),
     flag("-frounding-math", "let the program change the direction of rounding", SettingSwitch),
+    flag("-fsignaling-nans", "keep the operations that would notice a signalling NaN", SettingSwitch),
     flag("-ffast-math", "let floating-point results differ from the strict ones", SettingSwitch),
     flag("-ffp-contract=", "fast lets a product and a sum round once (the default in GNU C); off and on do not", Setting("MODE")),
     flag("-fexceptions", "run cleanups when an exception or a cancellation unwinds the stack", SettingSwitch),
@@ -196,11 +244,16 @@ const CODE: &[Flag] = &[
     flag("-ftree-slp-vectorize", "the same for straight-line code alone", SettingSwitch),
     flag("-foptimize-sibling-calls", "let a last call become a jump when optimizing (the default)", SettingSwitch),
     flag("-fjump-tables", "let a switch become a table (the default)", SettingSwitch),
+    flag("-fkeep-inline-functions", "make code for a static inline function that nothing calls",
+        Switch(|o, on| o.c.kept.inline_functions = on)),
+    flag("-fkeep-static-functions", "... and for any other static function", Switch(|o, on| o.c.kept.other_functions = on)),
+    flag("-fkeep-static-consts", "", Switch(|o, on| o.c.kept.constants = on)),
     flag("-fverify", "check the code after each pass, and each allocation of registers", Switch(|o, on| o.opt.verify = on)),
     flag("-g", "describe the program to debuggers; -g1 only lines, -g3 macros too, -g0 nothing",
         Joined("", super::debugging::apply)),
     flag("-feliminate-unused-debug-types", "", Switch(|o, on| o.lower.describes_unused_types = !on)),
     flag("-gz", "compress that description", Plain(|o| o.compression = Some("zlib"))),
+    flag("-gsplit-dwarf", "put most of it in a .dwo file, which the linker does not read", Plain(|o| o.splits_debug_info = true)),
     flag("-fPIC", "make code for a shared library", Switch(|o, on| values::pic(o, on, 2))),
     flag("-fpic", "", Switch(|o, on| values::pic(o, on, 1))),
     flag("-fPIE", "make code for a position-independent executable (the default)",
@@ -300,10 +353,20 @@ const PROFILING: &[Flag] = &[
         Joined("DIR", |o, folder| set(&mut o.instrumentation.counts_folder, Ok(Some(folder.into()))))),
     flag("-fprofile-prefix-path=", "... and leave this start of their paths out of their names",
         Joined("DIR", |o, folder| set(&mut o.instrumentation.dropped_prefix, Ok(Some(folder.into()))))),
+    flag("-fprofile-filter-files=", "count only in the files that match one of these regular expressions",
+        Joined("A;B", |o, list| set(&mut o.instrumentation.counted_files, instrumentation::patterns(list)))),
+    flag("-fprofile-exclude-files=", "... and none of these",
+        Joined("A;B", |o, list| set(&mut o.instrumentation.uncounted_files, instrumentation::patterns(list)))),
+    flag("-fprofile-note=", "write the .gcno file to FILE",
+        Joined("FILE", |o, path| set(&mut o.instrumentation.notes_path, Ok(Some(path.into()))))),
+    flag("-fprofile-prefix-map=", "in that file, record paths that start with OLD as starting with NEW",
+        Joined("OLD=NEW", values::profile_prefix)),
+    flag("-fprofile-reproducible=", "", Joined("RUNS", instrumentation::reproducible)),
     flag("-fprofile-abs-path", "name the sources by their whole paths in the .gcno file",
         Switch(|o, on| o.instrumentation.has_whole_paths = on)),
     flag("-pg", "count calls and time, for gprof", Plain(|o| o.instrumentation.calls_profiler = true)),
     flag("-p", "", Plain(|o| o.instrumentation.calls_profiler = true)),
+    flag("-fprofile", "", Switch(|o, on| o.instrumentation.calls_profiler = on)),
     flag("-finstrument-functions", "call the program's hooks on each entry and exit",
         Switch(|o, on| o.instrumentation.calls_hooks = on)),
     flag("-finstrument-functions-exclude-function-list=", "... but not of functions whose names hold one of these",
@@ -321,7 +384,6 @@ const DIAGNOSTICS: &[Flag] = &[
     flag("-w", "give no warnings", Plain(|o| _ = o.warnings.apply("-w"))),
     flag("-pedantic", "warn about what ISO C forbids; -pedantic-errors refuses it",
         Plain(|o| _ = o.warnings.apply("-pedantic"))),
-    flag("--pedantic", "", Plain(|o| _ = o.warnings.apply("-pedantic"))),
     flag("-fdiagnostics-format=", "text or json",
         Joined("FORMAT", |o, name| set(&mut o.json_diagnostics, values::is_json(name)))),
     flag("-fdiagnostics-color=", "always, never or auto",
@@ -330,7 +392,7 @@ const DIAGNOSTICS: &[Flag] = &[
     flag("-ftime-report", "print where the compile time went", Switch(|o, on| o.reports_time = on)),
     flag("-v", "print the version, the header folders and each command that is run",
         Plain(|o| o.tools.verbose = true)),
-    flag("--verbose", "", Plain(|o| o.tools.verbose = true)),
+    flag(DRY_RUN, "print the commands of the build, and run none", Plain(|o| o.tools.verbose = true)),
 ];
 
 #[rustfmt::skip]
@@ -338,9 +400,7 @@ const LINKING: &[Flag] = &[
     flag("-l", "link with a library", Path("NAME", values::library)),
     flag("-L", "search DIR for libraries", Path("DIR", |o, path| o.link.folders.push(path))),
     flag("-shared", "make a shared library", Plain(|o| o.link.shared = true)),
-    flag("--shared", "", Plain(|o| o.link.shared = true)),
     flag("-static", "link no shared library", Plain(|o| o.link.statically = true)),
-    flag("--static", "", Plain(|o| o.link.statically = true)),
     flag("-static-pie", "... and keep the executable position-independent", Plain(|o| o.link.static_pie = true)),
     flag("-pie", "", Plain(|o| o.link.pie = Some(true))),
     flag("-no-pie", "make an executable with fixed addresses", Plain(|o| o.link.pie = Some(false))),
@@ -355,6 +415,12 @@ const LINKING: &[Flag] = &[
     flag("-rdynamic", "export the executable's symbols", Plain(|o| o.pass_to_linker(["--export-dynamic"]))),
     flag("-export-dynamic", "", Plain(|o| o.pass_to_linker(["--export-dynamic"]))),
     flag("-s", "strip the symbols", Plain(|o| o.pass_to_linker(["-s"]))),
+    flag("-mpc32", "", Joined("", |o, rest| values::x87_precision(o, "32", rest))),
+    flag("-mpc64", "", Joined("", |o, rest| values::x87_precision(o, "64", rest))),
+    flag("-mpc80", "", Joined("", |o, rest| values::x87_precision(o, "80", rest))),
+    flag("-t", "", Plain(|o| o.pass_to_linker(["-t"]))),
+    flag("-n", "", Plain(|o| o.pass_to_linker(["-n"]))),
+    flag("-N", "", Plain(|o| o.pass_to_linker(["-N"]))),
     flag("-Wl,", "linker flags, separated by commas", Joined("FLAGS", values::linker_flags)),
     flag("-Xlinker", "one linker flag", Path("FLAG", |o, flag| o.pass_to_linker([flag]))),
     flag("-T", "use a linker script", Path("FILE", values::linker_script)),
@@ -370,6 +436,7 @@ const TOOLS: &[Flag] = &[
     flag("--sysroot", "take the C library from under DIR", Path("DIR", |o, path| o.tools.sysroot = Some(path))),
     flag("-B", "search DIR first for tools, start files and libraries",
         Path("DIR", |o, path| o.tools.prefixes.push(path))),
+    flag(SPECS, "add flags, start files and libraries as one of gcc's spec files says", Path("FILE", |o, path| o.other_inputs.push(path))),
     flag("-fuse-ld=", "link with bfd, gold, lld or mold, or the linker at a path",
         Joined("NAME", |o, name| set(&mut o.tools.linker, Ok(Some(name.into()))))),
     flag("-Wa,", "assembler flags, separated by commas", Joined("FLAGS", values::assembler_flags)),
@@ -389,7 +456,7 @@ const QUESTIONS: &[Flag] = &[
     flag("-dumpmachine", "print the target", Plain(|o| o.query = Some(Query::Machine))),
     flag("-print-search-dirs", "print the folders searched for tools and libraries",
         Plain(|o| o.query = Some(Query::SearchFolders))),
-    flag("-print-file-name=", "print the path of a library",
+    flag("-print-file-name=", "print the path of a library; for include, of a copy of the built-in headers",
         Joined("NAME", |o, name| set(&mut o.query, Ok(Some(Query::File(name.into())))))),
     flag("-print-prog-name=", "print the path of a tool",
         Joined("NAME", |o, name| set(&mut o.query, Ok(Some(Query::Program(name.into())))))),

@@ -3,22 +3,24 @@
 //! A flag is accepted only if the program means the same, and is as well protected, without it. Every other one is
 //! refused: builds try a flag to learn whether it works, and trust the answer. In these lists, `*` ends a prefix.
 
-use super::table;
+use super::{CompilerOptions, other_languages, refused, table};
 use crate::failure::{Failure, Result};
 use limpide_ir::{Settings, Target};
 
 /// What limpide does anyway.
 const ALREADY_SO: &str = "\
-    -pipe -no-canonical-prefixes -fno-rtti -fno-openmp -fno-sanitize* -fno-profile-* \
-    -fno-split-stack -fsigned-bitfields -fdollars-in-identifiers \
-    -fextended-identifiers -fasm -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 \
-    -fexec-charset=utf-8 -fzero-initialized-in-bss -fpch-preprocess -fpch-deps -fno-directives-only";
+    -pipe -no-canonical-prefixes -no-integrated-cpp -pass-exit-codes -Q -Qy -quiet -symbolic -iplugindir=* -fno-rtti \
+    -fno-profile-* -fsigned-bitfields -fzero-initialized-in-bss -freg-struct-return -fsso-struct=native \
+    -fsso-struct=little-endian -foffload=disable -static-libstdc++ -static-libgfortran -static-libgo \
+    -static-libphobos -static-libtsan -static-libhwasan -static-libmpx* -dA -dp -dP -gcoff*";
 
 /// After `-f` or `-fno-`: requests about gcc's own messages and files, and permissions, which need not be used.
 /// Advice about the code of a function is known to [`Settings::is_advice`].
 const ADVICE: &str = "\
-    diagnostics-* dwarf2-cfi-asm eliminate-unused-debug-symbols fat-lto-objects lto-* merge-all-constants \
-    merge-constants message-length=* profile-reorder-functions random-seed=* show-column tabstop=* track-macro-expansion* \
+    analyzer-* canonical-system-headers checking* compare-debug* diagnostics-* dwarf2-cfi-asm \
+    eliminate-unused-debug-symbols emit-struct-debug-* extended-identifiers fat-lto-objects large-source-files lto-* \
+    merge-all-constants merge-constants message-length=* pch-deps pch-preprocess permitted-flt-eval-methods=* \
+    profile-reorder-functions random-seed* report-bug show-column sync-libcalls tabstop=* track-macro-expansion* \
     use-linker-plugin visibility-inlines-hidden";
 
 /// Choices among ways to say the same to a debugger.
@@ -27,50 +29,28 @@ const DEBUGGING: &str = "\
     -ginternal-reset-location-views -gstatement-frontiers -gvariable-location-views* -gpubnames -ggnu-pubnames \
     -fdebug-types-section -fno-debug-types-section -fmerge-debug-strings -fno-merge-debug-strings";
 
-/// What limpide cannot do, and what to say about it.
-const REFUSED: &[(&str, &str)] = &[
-    (
-        "-fsanitize*",
-        "the sanitizers are address, leak, undefined and its parts; only the last can trap",
-    ),
-    ("-fopenmp* -fopenacc", "limpide has no OpenMP or OpenACC"),
-    (
-        "-fprofile-*",
-        "`limpide --help` lists the flags for coverage and profiles",
-    ),
-    ("-m16 -m32 -mx32", "the only 32-bit target is wasm32-wasi"),
-    (
-        "-fstack-check*",
-        "-fstack-clash-protection keeps the stack from jumping its guard",
-    ),
-    (
-        "-fshort-wchar -fpack-struct* -mms-bitfields",
-        "limpide keeps to the target's layout of types",
-    ),
-    (
-        "-fno-toplevel-reorder -fno-unit-at-a-time",
-        "the attributes 'used' and 'section' keep and place a definition",
-    ),
-    ("-fsignaling-nans", "limpide takes no NaN to be signalling"),
-    (
-        "-save-temps*",
-        "-E, -S and `limpide show` print the intermediate forms",
-    ),
-    (
-        "-gsplit-dwarf -gdwarf64 -gstabs* -gctf* -gbtf -gvms* -gxcoff* -gcodeview -gtoggle",
-        "-g writes 32-bit DWARF, into the object itself",
-    ),
-    ("-CC", "-C keeps the comments outside macros"),
-];
+/// After `-f` or `-fno-`: what does nothing in gcc either, at least for C.
+const OBSOLETE: &str = "\
+    abi-version=* argument-alias argument-noalias* branch-target-load-optimize* btr-bb-exclusive builtin-printf \
+    check-data-deps check-new check-pointer-bounds chkp-* cilkplus eliminate-dwarf2-dups emit-class-debug-always \
+    force-addr gnat-encodings=* gnu-unique keep-gc-roots-live lifetime-dse=* mudflap* optimize-register-move regmove see \
+    trampolines vtable-verify=* vtv-* zee";
+
+/// After `-f`: they ask for a report from inside gcc. The build goes on, but the user is told that none will come.
+const REPORTS: &str = "\
+    analyzer dbg-cnt* disable-* dump-* enable-* mem-report* opt-info* post-ipa-mem-report pre-ipa-mem-report \
+    profile-report time-report-details";
 
 /// Accepts or refuses a flag that is not in the table.
-pub fn check(flag: &str, target: Target) -> Result {
-    let feature = flag
-        .strip_prefix("-fno-")
-        .or_else(|| flag.strip_prefix("-f"));
-    let is_listed =
-        lists(ALREADY_SO, flag) || lists(DEBUGGING, flag) || Settings::is_advice(flag, target);
-    if is_listed || feature.is_some_and(|feature| lists(ADVICE, feature)) {
+pub fn check(options: &mut CompilerOptions, flag: &str) -> Result {
+    let target = options.target();
+    if is_harmless(flag, target) {
+        return Ok(());
+    }
+    if other_languages::has(flag) {
+        options
+            .idle_flags
+            .push(IdleFlag::ForOtherLanguage(flag.to_owned()));
         return Ok(());
     }
     let applies_to =
@@ -81,8 +61,34 @@ pub fn check(flag: &str, target: Target) -> Result {
             target.triple()
         )));
     }
-    if let Some((_, reason)) = REFUSED.iter().find(|(flags, _)| lists(flags, flag)) {
+    if let Some(reason) = refused::reason(flag) {
         return Err(Failure::new(format_args!("'{flag}' is not supported")).help(reason));
+    }
+    if flag == "-time"
+        || flag
+            .strip_prefix("-f")
+            .is_some_and(|name| lists(REPORTS, name))
+    {
+        options.idle_flags.push(IdleFlag::Report(flag.to_owned()));
+        return Ok(());
+    }
+    Err(explain_unknown(flag, target))
+}
+
+fn is_harmless(flag: &str, target: Target) -> bool {
+    let denied = flag.strip_prefix("-fno-");
+    let feature = denied.or_else(|| flag.strip_prefix("-f"));
+    Settings::is_advice(flag, target)
+        || lists(ALREADY_SO, flag)
+        || lists(DEBUGGING, flag)
+        || feature.is_some_and(|name| lists(ADVICE, name) || lists(OBSOLETE, name))
+        || denied.is_some_and(|name| lists(REPORTS, name))
+        || refused::denies_the_lacking(flag)
+}
+
+fn explain_unknown(flag: &str, target: Target) -> Failure {
+    if flag.starts_with("-W") {
+        return Failure::new(format_args!("unknown warning '{flag}'"));
     }
     let name = flag.split_inclusive('=').next().unwrap_or(flag);
     if let Some(known) = table::flags().find(|known| known.name == name) {
@@ -90,19 +96,54 @@ pub fn check(flag: &str, target: Target) -> Result {
             "unsupported value in '{flag}' for {}",
             target.triple()
         ));
-        return Err(failure.help(format_args!("{}: {}", known.usage(), known.help)));
+        return failure.help(format_args!("{}: {}", known.usage(), known.help));
     }
     let failure = Failure::new(format_args!("unrecognized command-line option '{flag}'"));
     let distances =
         table::flags().map(|known| (strsim::damerau_levenshtein(name, known.name), known.name));
     let (distance, nearest) = distances.min().expect("the table has flags");
     if distance <= name.len() / 4 {
-        Err(failure.help(format_args!("did you mean '{nearest}'?")))
+        failure.help(format_args!("did you mean '{nearest}'?"))
     } else {
-        Err(failure.help("`limpide --help` lists the options"))
+        failure.help("`limpide --help` lists the options")
     }
 }
 
-fn lists(list: &str, flag: &str) -> bool {
+/// A flag that is accepted with a warning.
+#[derive(Clone, Debug)]
+pub enum IdleFlag {
+    ForOtherLanguage(String),
+    Report(String),
+}
+
+impl CompilerOptions {
+    /// What to say of the flags that do nothing. As in gcc, they matter only when C is compiled.
+    pub fn warnings_about_flags(&self) -> Result<String> {
+        let mut warnings = String::new();
+        if self.sources().all(|source| source.language.is_assembly()) {
+            return Ok(warnings);
+        }
+        for flag in &self.idle_flags {
+            let message = match flag {
+                // By these words CMake and Meson know that the flag is of no use.
+                IdleFlag::ForOtherLanguage(flag) => {
+                    format!(
+                        "command-line option '{flag}' is valid for another language but not for C"
+                    )
+                }
+                IdleFlag::Report(flag) => {
+                    format!("'{flag}' has no effect: it is about the insides of gcc")
+                }
+            };
+            if matches!(flag, IdleFlag::ForOtherLanguage(_)) && self.warnings.makes_errors() {
+                return Err(Failure::new(message + " [-Werror]"));
+            }
+            warnings += &format!("limpide: warning: {message}\n");
+        }
+        Ok(warnings)
+    }
+}
+
+pub(super) fn lists(list: &str, flag: &str) -> bool {
     Settings::is_listed(flag, list)
 }

@@ -1,5 +1,6 @@
 //! The flags for `make`, the assembler and the linker. The library only records them, for a caller that has tools.
 
+use crate::failure::Result;
 use limpide_ir::Sanitizers;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -8,6 +9,8 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, Default)]
 pub struct ToolOptions {
     pub sysroot: Option<PathBuf>,
+    /// `-isysroot`, which outranks the sysroot for headers.
+    pub header_root: Option<PathBuf>,
     /// `-B`: searched first for programs, start files and libraries.
     pub prefixes: Vec<PathBuf>,
     /// `-fuse-ld`: a flavour such as `lld`, or a path.
@@ -41,12 +44,49 @@ pub struct LinkOptions {
     pub calls_profiler: bool,
     /// `-ffast-math`: an executable starts with subnormal numbers taken as zero.
     pub flushes_subnormals: bool,
+    /// `-mpc64` and its like: the start file that sets the precision of the x87.
+    pub precision_file: Option<String>,
     /// `-gz`, as the linker spells it.
     pub debug_compression: Option<String>,
     /// `--param lto-group-bytes=`: how much stored code is merged at once.
     pub group_bytes: Option<usize>,
     /// `-L`.
     pub folders: Vec<PathBuf>,
+    pub specs: LinkSpecs,
+}
+
+/// What the files of `-specs` make of each part of the linker's command.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LinkSpecs {
+    pub flags: SpecEdit,
+    pub start_files: SpecEdit,
+    /// The system's, which `-l` searches after those of `-L`.
+    pub folders: SpecEdit,
+    pub runtime_library: SpecEdit,
+    pub c_library: SpecEdit,
+    pub end_files: SpecEdit,
+}
+
+/// Arguments that stand around the usual ones, or in their place.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SpecEdit {
+    pub before: Vec<OsString>,
+    pub drops_usual: bool,
+    pub after: Vec<OsString>,
+}
+
+impl SpecEdit {
+    pub fn apply<T: From<OsString>>(
+        &self,
+        usual: impl FnOnce() -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        let mut all: Vec<T> = self.before.iter().cloned().map(T::from).collect();
+        if !self.drops_usual {
+            all.extend(usual()?);
+        }
+        all.extend(self.after.iter().cloned().map(T::from));
+        Ok(all)
+    }
 }
 
 /// What to write for `make` about the headers that a unit read.

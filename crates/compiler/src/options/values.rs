@@ -1,7 +1,7 @@
 //! The flags whose values need reading, or that set several options.
 
 use super::words::split;
-use super::{CompilerOptions, Goal, ListedHeaders, not_one_of};
+use super::{CompilerOptions, Goal, ListedHeaders, not_one_of, other_languages, tolerated};
 use crate::failure::{Failure, Result};
 use limpide_c::preprocess::Dialect;
 use limpide_ir::{Target, Visibility};
@@ -14,9 +14,28 @@ pub fn target(name: &str) -> Result<Target> {
 }
 
 pub fn dialect(options: &mut CompilerOptions, name: &str) -> Result {
-    let choices = "c89, c99, c11, c17, c23, and gnu89 to gnu23";
-    options.c.preprocessor.dialect =
-        Dialect::parse(name).ok_or_else(|| not_one_of("standard", name, choices))?;
+    let Some(named) = Dialect::parse(name) else {
+        let flag = format!("-std={name}");
+        if other_languages::has(&flag) {
+            return tolerated::check(options, &flag);
+        }
+        let choices = "c89, c99, c11, c17, c23, and gnu89 to gnu23";
+        return Err(not_one_of("standard", name, choices));
+    };
+    let dialect = &mut options.c.preprocessor.dialect;
+    *dialect = Dialect {
+        gnu_keywords: dialect.gnu_keywords,
+        ..named
+    };
+    Ok(())
+}
+
+/// `-fpack-struct=N`.
+pub fn member_alignment(options: &mut CompilerOptions, text: &str) -> Result {
+    let Ok(limit @ (1 | 2 | 4 | 8 | 16)) = text.parse() else {
+        return Err(not_one_of("alignment", text, "1, 2, 4, 8 and 16"));
+    };
+    options.c.preprocessor.max_member_align = Some(limit);
     Ok(())
 }
 
@@ -79,10 +98,13 @@ pub fn parameter(options: &mut CompilerOptions, setting: &str) -> Result {
 }
 
 pub fn warning(options: &mut CompilerOptions, name: &str) -> Result {
-    let flag = format!("-W{name}");
+    let flag = match name.strip_prefix("larger-than-") {
+        Some(size) => format!("-Wlarger-than={size}"),
+        None => format!("-W{name}"),
+    };
     let is_known = options.warnings.apply(&flag);
     if !is_known {
-        return Err(Failure::new(format_args!("unknown warning '{flag}'")));
+        return tolerated::check(options, &flag);
     }
     Ok(())
 }
@@ -153,6 +175,7 @@ pub fn tls_model(options: &mut CompilerOptions, name: &str) -> Result {
 
 pub fn file_prefix(options: &mut CompilerOptions, pair: &str) -> Result {
     macro_prefix(options, pair)?;
+    profile_prefix(options, pair)?;
     debug_prefix(options, pair)
 }
 
@@ -163,6 +186,11 @@ pub fn macro_prefix(options: &mut CompilerOptions, pair: &str) -> Result {
 
 pub fn debug_prefix(options: &mut CompilerOptions, pair: &str) -> Result {
     options.native.dwarf.prefix_map.push(prefix_pair(pair)?);
+    Ok(())
+}
+
+pub fn profile_prefix(options: &mut CompilerOptions, pair: &str) -> Result {
+    options.instrumentation.prefix_map.push(prefix_pair(pair)?);
     Ok(())
 }
 
@@ -225,6 +253,15 @@ pub fn linker_script(options: &mut CompilerOptions, path: PathBuf) {
     options.other_inputs.push(path);
 }
 
+/// `-mpc64` and its like. `rest` follows the flag's name.
+pub fn x87_precision(options: &mut CompilerOptions, bits: &str, rest: &str) -> Result {
+    if !rest.is_empty() || !options.c.preprocessor.has_x87() {
+        return tolerated::check(options, &format!("-mpc{bits}{rest}"));
+    }
+    options.link.precision_file = Some(format!("crtprec{bits}.o"));
+    Ok(())
+}
+
 pub fn assembler_flags(options: &mut CompilerOptions, list: &str) -> Result {
     options
         .tools
@@ -266,8 +303,16 @@ pub fn fragment_inputs(options: &mut CompilerOptions, value: &str) -> Result {
     Ok(())
 }
 
-/// The value says how gcc or clang should share out the work. Limpide uses the cores that are free.
-pub fn lto_jobs(options: &mut CompilerOptions, _jobs: &str) -> Result {
+/// The value says how gcc should share out the work. Limpide uses the cores that are free.
+pub fn lto_jobs(options: &mut CompilerOptions, jobs: &str) -> Result {
+    let is_count = jobs.parse().is_ok_and(|count: u32| count > 0);
+    if !is_count && !matches!(jobs, "auto" | "jobserver") {
+        return Err(not_one_of(
+            "value of -flto",
+            jobs,
+            "auto, jobserver and a number of jobs",
+        ));
+    }
     options.lto = Some(true);
     Ok(())
 }

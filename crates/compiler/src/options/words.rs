@@ -1,5 +1,6 @@
 //! Cuts a command line into words: a file, or a flag with its value.
 
+use super::long_names::{self, ShortName};
 use super::table::{self, Flag, FlagAction};
 use super::{CompilerOptions, settings};
 use crate::failure::{Failure, Result};
@@ -41,6 +42,17 @@ pub fn split(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
     Ok(words)
 }
 
+/// The arguments of all flags but those that name a goal, an output or a language.
+pub(super) fn flags_for_compiling(words: &[CommandWord]) -> Vec<OsString> {
+    const LEFT_OUT: [&str; 7] = [table::DRY_RUN, table::SPECS, "-o", "-x", "-c", "-l", "-Wl,"];
+    let is_kept = |word: &&CommandWord| LEFT_OUT.iter().all(|name| word.value_of(name).is_none());
+    words
+        .iter()
+        .filter(is_kept)
+        .flat_map(CommandWord::arguments)
+        .collect()
+}
+
 impl CommandWord {
     /// The word that starts at `argument`. A flag may take its value from `rest`.
     pub fn read(
@@ -52,11 +64,18 @@ impl CommandWord {
             return Ok(CommandWord::File(argument));
         }
         // The longest name wins: `-Wl,-s` is no warning.
-        let matches = table::flags().filter_map(|flag| Some((flag, spelling(text, flag)?)));
+        let alike = table::flags().filter(|flag| flag.name.as_bytes()[1] == text[1]);
+        let matches = alike.filter_map(|flag| Some((flag, spelling(text, flag)?)));
+        let lacks_value = || Failure::new(format_args!("'{}' needs a value", argument.display()));
         let Some((flag, spelling)) = matches.max_by_key(|(flag, _)| flag.name.len()) else {
+            if text[1] == b'-'
+                && let Some(short) = long_names::shorten(text)
+            {
+                let word = CommandWord::read_short(short, rest)?;
+                return word.ok_or_else(lacks_value);
+            }
             return Ok(CommandWord::Other(argument.to_string_lossy().into_owned()));
         };
-        let lacks_value = || Failure::new(format_args!("'{}' needs a value", argument.display()));
         let value = match spelling {
             FlagSpelling::Negated => return Ok(CommandWord::Negated(flag)),
             // `-Ttext ADDRESS` is `-Ttext=ADDRESS`, and names no script.
@@ -72,7 +91,45 @@ impl CommandWord {
         Ok(CommandWord::Flag(flag, value))
     }
 
-    pub(super) fn value_of(&self, name: &str) -> Option<&OsStr> {
+    /// `None` if the value is missing.
+    fn read_short(
+        short: ShortName,
+        rest: &mut impl Iterator<Item = OsString>,
+    ) -> Result<Option<CommandWord>> {
+        let joined = short.rest.map(|value| path_from_bytes(value).into());
+        let Some(value) = joined.or_else(|| rest.next()) else {
+            return Ok(None);
+        };
+        // Joined to its flag, a value might spell another, as `ndef` would after `-u`.
+        if let Some(flag) = table::flags().find(|flag| flag.name == short.name && flag.takes_next())
+        {
+            return Ok(Some(CommandWord::Flag(flag, value)));
+        }
+        let mut argument = OsString::from(short.name);
+        argument.push(value);
+        CommandWord::read(argument, rest).map(Some)
+    }
+
+    /// The arguments that spell the word, if it is a flag.
+    pub fn arguments(&self) -> Vec<OsString> {
+        match self {
+            CommandWord::Other(flag) => vec![flag.into()],
+            CommandWord::Negated(flag) => {
+                vec![format!("{}no-{}", &flag.name[..2], &flag.name[2..]).into()]
+            }
+            CommandWord::Flag(flag, value) if flag.takes_next() => {
+                vec![flag.name.into(), value.clone()]
+            }
+            CommandWord::Flag(flag, value) => {
+                let mut joined = OsString::from(flag.name);
+                joined.push(value);
+                vec![joined]
+            }
+            CommandWord::File(_) | CommandWord::Text(_) | CommandWord::Response(_) => Vec::new(),
+        }
+    }
+
+    pub fn value_of(&self, name: &str) -> Option<&OsStr> {
         match self {
             CommandWord::Flag(flag, value) if flag.name == name => Some(value),
             _ => None,
@@ -80,9 +137,9 @@ impl CommandWord {
     }
 
     /// The word after a space, if it is a flag about the code. Paths and threads stay out, so that builds repeat.
-    pub(super) fn for_the_record(&self) -> Option<String> {
+    pub fn for_the_record(&self) -> Option<String> {
         const RECORDED: &str = "-O* -g* -f* -m* -std=* --param*";
-        const LEFT_OUT: &str = "-ffile-prefix-map=* -fmacro-prefix-map=* -fdebug-prefix-map=* -fdiagnostics-* \
+        const LEFT_OUT: &str = "-ffile-prefix-map=* -fmacro-prefix-map=* -fdebug-prefix-map=* -fprofile-prefix-map=* -fdiagnostics-* \
             -fthreads=* -fuse-ld=* -ftime-report -fverify -fverbose-asm";
         let text = match self {
             CommandWord::Other(flag) => flag.clone(),
@@ -133,12 +190,8 @@ impl CommandWord {
 
 /// How `argument` spells `flag`, if it does.
 #[inline]
-fn spelling<'a>(mut argument: &'a [u8], flag: &Flag) -> Option<FlagSpelling<'a>> {
+fn spelling<'a>(argument: &'a [u8], flag: &Flag) -> Option<FlagSpelling<'a>> {
     let name = flag.name.as_bytes();
-    // gcc takes its `-print` questions with one dash or two.
-    if argument.starts_with(b"--") && name.starts_with(b"-print") {
-        argument = &argument[1..];
-    }
     let Some(rest) = argument.strip_prefix(name) else {
         let is_negated = matches!(flag.action, FlagAction::Switch(_)) && negates(argument, name);
         return is_negated.then_some(FlagSpelling::Negated);
@@ -152,7 +205,7 @@ fn spelling<'a>(mut argument: &'a [u8], flag: &Flag) -> Option<FlagSpelling<'a>>
         FlagAction::Path(..) | FlagAction::Value(..) => {
             if rest.is_empty() {
                 Some(FlagSpelling::Separate)
-            } else if name.starts_with(b"--") {
+            } else if flag.joins_by_equals() {
                 rest.strip_prefix(b"=").map(FlagSpelling::Joined)
             } else {
                 Some(FlagSpelling::Joined(rest))

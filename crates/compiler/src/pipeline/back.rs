@@ -159,6 +159,10 @@ impl Compilation<'_> {
         if let Some(directory) = &self.original_names.directory {
             options.dwarf.directory = directory.clone();
         }
+        if self.options.splits_debug_info {
+            let file = self.options.companion_path(self.source, "dwo");
+            options.dwarf.split_file = Some(file.to_string_lossy().into_owned());
+        }
         options
     }
 

@@ -22,8 +22,8 @@ fn why_unexpanded(name: &str, call: &Call, target: Target) -> String {
 impl Compilation<'_> {
     /// The warnings that need flow. They come from the typed tree, and so are the same at every level.
     pub(super) fn analyse_flow(&mut self, unit: &Unit, names: &Names) -> Result {
-        let hosting = if self.options.c.preprocessor.freestanding || !self.options.settings.builtins
-        {
+        let has_whole_library = self.options.settings.builtins && unit.ordinary_names.is_empty();
+        let hosting = if self.options.c.preprocessor.freestanding || !has_whole_library {
             Hosting::Freestanding
         } else {
             Hosting::Hosted

@@ -4,7 +4,6 @@ use super::Compilation;
 use super::line_markers::{self, OriginalNames};
 use crate::failure::{self, Failure, Result};
 use crate::options::{Language, SourceOrigin};
-use limpide_c::preprocess::InputKind;
 use limpide_c::tree::Unit;
 use limpide_ir::text::TacOptions;
 use limpide_ir::{Module, text, verify_module};
@@ -26,15 +25,18 @@ impl Compilation<'_> {
     /// The text that `-E` prints.
     pub(super) fn preprocess(&mut self) -> Result<Vec<u8>> {
         let text = self.read_source()?;
-        if !self.source.language.has_preprocessor() {
+        let has_macros_left =
+            self.source.language == Language::PreprocessedC && self.options.leaves_macros;
+        if !self.source.language.has_preprocessor() && !has_macros_left {
             return Ok(text);
         }
         let diagnostics = take(&mut self.diagnostics);
         let mut preprocessor =
             limpide_c::preprocessor(self.source.name(), text, &self.c_options(), diagnostics);
         let mut printed = failure::guard("in the preprocessor", || {
-            Ok(preprocessor.print(self.options.print))
+            Ok(preprocessor.print(self.options.print_options(self.source)))
         })?;
+        self.header_tree = preprocessor.take_header_tree();
         self.sources = take(&mut preprocessor.sources);
         self.diagnostics = take(&mut preprocessor.diagnostics);
         self.headers = take(&mut preprocessor.dependencies);
@@ -52,7 +54,7 @@ impl Compilation<'_> {
     pub(crate) fn parse_c(&mut self) -> Result<(Unit, Names)> {
         self.diagnostics.report_missing_checks();
         let text = self.read_source()?;
-        if self.source.language == Language::PreprocessedC {
+        if self.source.language == Language::PreprocessedC || self.options.is_preprocessed {
             self.original_names = OriginalNames::read(&text);
         }
         let options = self.c_options();
@@ -68,6 +70,7 @@ impl Compilation<'_> {
         self.sources = parsed.sources;
         self.diagnostics = parsed.diagnostics;
         self.headers = parsed.dependencies;
+        self.header_tree = parsed.header_tree;
         self.macros = parsed.macros;
         self.stopwatch.lap("preprocess and parse");
         for function in &mut parsed.unit.functions {
@@ -118,11 +121,7 @@ impl Compilation<'_> {
         let mut options = self.options.c.clone();
         options.preprocessor.files = self.host.files();
         options.preprocessor.epoch = self.options.fixed_time.unwrap_or_else(|| self.host.now());
-        options.preprocessor.input = match self.source.language {
-            Language::PreprocessedC => InputKind::Preprocessed,
-            Language::AssemblyWithMacros => InputKind::Assembly,
-            _ => InputKind::C,
-        };
+        options.preprocessor.input = self.options.input_kind(self.source);
         options
     }
 

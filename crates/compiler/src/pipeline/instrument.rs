@@ -17,6 +17,10 @@ impl Compilation<'_> {
     /// Adds what must see the program as it was written.
     pub(super) fn instrument(&mut self, module: &mut Module) -> Result {
         let wanted = &self.options.instrumentation;
+        module.outlines.retain(|outline| {
+            let end = self.sources.position(outline.end);
+            end.is_none_or(|end| wanted.counts_in(self.sources.name(end.file)))
+        });
         if wanted.uses_profile {
             self.use_profile(module);
         }
@@ -43,11 +47,13 @@ impl Compilation<'_> {
             counts_path: counts_path.as_os_str().as_encoded_bytes(),
             directory: &options.native.dwarf.directory,
             has_whole_paths: wanted.has_whole_paths,
+            prefix_map: &wanted.prefix_map,
         };
         let notes = coverage::instrument(module, &self.sources, &request);
         if wanted.writes_notes {
+            let usual = || options.companion_path(self.source, "gcno");
             self.companions.push(Companion {
-                path: options.companion_path(self.source, "gcno"),
+                path: wanted.notes_path.clone().unwrap_or_else(usual),
                 bytes: notes,
             });
         }

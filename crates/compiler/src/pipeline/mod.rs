@@ -58,6 +58,8 @@ pub struct Compilation<'a> {
     /// Which of Mini's variables lie in which slots, until a pass renumbers those.
     pub slot_places: Vec<limpide_mini::SlotPlace>,
     pub headers: Vec<Dependency>,
+    /// What `-H` prints.
+    header_tree: String,
     /// For a debugger, with `-g3`.
     macros: Vec<limpide_ir::debug::MacroEvent>,
     pub companions: Vec<Companion>,
@@ -90,6 +92,7 @@ impl<'a> Compilation<'a> {
             diagnostics: Diagnostics::new(options.warnings.clone()),
             slot_places: Vec::new(),
             headers: Vec::new(),
+            header_tree: String::new(),
             macros: Vec::new(),
             companions: Vec::new(),
             stored_unit: None,
@@ -156,7 +159,7 @@ impl<'a> Compilation<'a> {
         let diagnostics = self
             .diagnostics
             .render(&self.sources, self.options.diagnostic_format());
-        diagnostics + &self.stopwatch.report(self.source.name())
+        self.header_tree.clone() + &diagnostics + &self.stopwatch.report(self.source.name())
     }
 
     pub(crate) fn read_source(&self) -> Result<Vec<u8>> {

@@ -58,7 +58,9 @@ impl Compilation<'_> {
         };
         match self.host.files().status(given) {
             Some(FileStatus::File(_)) => given.clone(),
-            Some(FileStatus::Folder) | None => self.counts_path(Some(given)),
+            Some(FileStatus::Folder | FileStatus::Unreachable) | None => {
+                self.counts_path(Some(given))
+            }
         }
     }
 

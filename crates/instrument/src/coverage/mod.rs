@@ -82,6 +82,8 @@ pub struct CoverageRequest<'a> {
     pub directory: &'a str,
     /// Each name is joined to that folder.
     pub has_whole_paths: bool,
+    /// Prefixes of those names, and what to write in their place.
+    pub prefix_map: &'a [(String, String)],
 }
 
 /// What the notes and libgcov are told of a function.

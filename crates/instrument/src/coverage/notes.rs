@@ -27,15 +27,13 @@ pub struct Notes {
 pub fn write(functions: &[CoveredFunction], sources: &Sources, request: &CoverageRequest) -> Notes {
     let version = request.version;
     let file_name = |file| {
-        let name = sources.name(file);
-        if request.has_whole_paths {
-            Path::new(request.directory)
-                .join(name)
-                .display()
-                .to_string()
+        let folder = if request.has_whole_paths {
+            request.directory
         } else {
-            name.to_owned()
-        }
+            ""
+        };
+        let path = Path::new(folder).join(sources.name(file));
+        limpide_source::with_mapped_prefix(&path.to_string_lossy(), request.prefix_map)
     };
     let mut body = NoteWriter::new(version);
     for (index, function) in functions.iter().enumerate() {

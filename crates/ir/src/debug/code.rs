@@ -92,7 +92,7 @@ pub struct VariableCode {
 
 /// The start of an instruction, or the address after that. A debugger that stands in a caller's frame looks at the last
 /// byte of the call, and so can be told something else than one that stops before the call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CodePoint {
     pub offset: u32,
     /// The address is one byte further. In text, that is not the same as the next offset.

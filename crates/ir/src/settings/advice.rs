@@ -1,6 +1,6 @@
 //! gcc's options about code that cannot change what a program does, how it is laid out or how well it is protected.
 //!
-//! In these lists, `*` ends a prefix.
+//! In these lists, `*` ends a prefix, and `[no-]` may be there or not.
 
 use super::Settings;
 use super::flags::split_negation;
@@ -27,14 +27,16 @@ const EITHER_WAY: &str = "\
 const ONE_WAY: &str = "\
     allocation-dce excess-precision=16 excess-precision=fast excess-precision=standard \
     fp-int-builtin-inexact inline-atomics no-harden-compares \
-    no-harden-conditional-branches no-non-call-exceptions no-pack-struct no-short-wchar no-signaling-nans \
-    no-single-precision-constant no-stack-check toplevel-reorder unit-at-a-time";
+    no-harden-conditional-branches no-non-call-exceptions no-pack-struct no-short-wchar \
+    no-single-precision-constant no-stack-check stack-check=no stack-reuse=all toplevel-reorder unit-at-a-time";
 
 impl Settings {
     /// Whether a flag that [`Settings::apply_flag`] does not take can be accepted without effect.
     pub fn is_advice(flag: &str, target: Target) -> bool {
         if let Some(option) = flag.strip_prefix("-m") {
-            return Settings::is_listed(option, target.description().advice);
+            let known = target.description();
+            return Settings::is_listed(option, known.advice)
+                || Settings::is_listed(option, known.tuning);
         }
         let Some(option) = flag.strip_prefix("-f") else {
             return false;
@@ -43,11 +45,20 @@ impl Settings {
         Settings::is_listed(name, EITHER_WAY) || Settings::is_listed(option, ONE_WAY)
     }
 
-    /// Whether `option` is among the words of `list`, in which `*` ends a prefix.
+    /// Whether `option` is among the words of `list`.
     pub fn is_listed(option: &str, list: &str) -> bool {
-        list.split(' ').any(|entry| match entry.strip_suffix('*') {
-            Some(prefix) => option.starts_with(prefix),
-            None => option == entry,
+        let (name, _) = split_negation(option);
+        let mut entries = list.split(' ');
+        entries.any(|entry| match entry.strip_prefix("[no-]") {
+            Some(entry) => fits(name, entry),
+            None => fits(option, entry),
         })
+    }
+}
+
+fn fits(option: &str, entry: &str) -> bool {
+    match entry.strip_suffix('*') {
+        Some(prefix) => option.starts_with(prefix),
+        None => option == entry,
     }
 }

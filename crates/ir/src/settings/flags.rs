@@ -61,6 +61,7 @@ pub type SwitchField = fn(&mut Settings) -> &mut bool;
 
 pub const SWITCHES: Spellings<SwitchField> = &[
     ("rounding-math", |it| &mut it.float.rounding),
+    ("signaling-nans", |it| &mut it.float.signaling),
     ("strict-aliasing", |it| &mut it.strict_aliasing),
     ("builtin", |it| &mut it.builtins),
     ("delete-null-pointer-checks", |it| &mut it.null_is_no_object),

@@ -86,6 +86,7 @@ impl Settings {
         );
         macros.define_if(!self.float.errno, "__NO_MATH_ERRNO__");
         macros.define_if(self.float.rounding, "__ROUNDING_MATH__");
+        macros.define_if(self.float.signaling, "__SUPPORT_SNAN__");
         let is_finite = liberties.contains(Liberties::FINITE);
         macros.define("__FINITE_MATH_ONLY__", if is_finite { "1" } else { "0" });
 

@@ -101,6 +101,8 @@ pub struct FloatMode {
     pub rounding: bool,
     /// `FENV_ACCESS`: besides those two, every exception that the source raises must be raised.
     pub environment: bool,
+    /// A NaN may be signalling: whatever computes with one raises *invalid*, and gives a quiet one.
+    pub signaling: bool,
     /// Results may differ from the strict ones.
     pub fast: bool,
     /// The math functions set `errno`.
@@ -112,6 +114,7 @@ impl FloatMode {
         trapping: true,
         rounding: false,
         environment: false,
+        signaling: false,
         fast: false,
         errno: true,
     };

@@ -99,6 +99,7 @@ impl Settings {
         self.requests.denied.set(parts, !grants);
         if name == "fast-math" && on {
             self.float.rounding = false;
+            self.float.signaling = false;
         }
         self.derive_float_mode();
         Some(())

@@ -72,6 +72,8 @@ pub(crate) struct TargetDescription {
     /// The `-m` options that are accepted without effect, where `*` ends a prefix. A build that
     /// tries one is asking which processor it has, so no target takes another's.
     pub advice: &'static str,
+    /// More of those, which builds seldom pass.
+    pub tuning: &'static str,
     /// Defines those of its macros that depend on the settings.
     pub define_macros: fn(&Settings, &mut SettingMacros),
 }

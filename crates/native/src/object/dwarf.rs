@@ -55,9 +55,12 @@ pub fn add_sections(unit: &CompiledUnit, file: &mut ObjectFile, sink: Sink) {
     let is_irregular = |code: &&FunctionCode| code.is_text || code.parts.is_some();
     let irregular = unit.functions.iter().filter(is_irregular);
     let irregular: IrregularCode = irregular.map(|code| (code.global, code)).collect();
-    for ((kind, contents), own) in sections.into_iter().zip(&fragments) {
+    for ((kind, mut contents), own) in sections.into_iter().zip(&fragments) {
         let is_left_to_assembler = has_line_directives && kind == DebugSection::Lines;
         if !is_left_to_assembler {
+            if let DebugSection::Split(_) = kind {
+                fill_known_offsets(&mut contents, &fragments);
+            }
             let mut payload = DataPayload::of(contents.bytes);
             let fixup_of = |&field| fixup(field, own, &fragments, &irregular);
             payload.fixups = contents.fields.iter().map(fixup_of).collect();
@@ -149,6 +152,7 @@ fn add_empty_fragment(
     let name = kind.name(&unit.options.dwarf);
     let section = file.sections.add(match kind {
         DebugSection::Strings => Section::of_strings(name),
+        DebugSection::Split(_) => Section::new(name, object::elf::SHF_EXCLUDE),
         _ => Section::new(name, 0),
     });
     DebugFragment {
@@ -158,6 +162,22 @@ fn add_empty_fragment(
         size: contents.bytes.len() as u32,
         will_grow: contents.will_grow(),
     }
+}
+
+fn fragment_of(kind: DebugSection, all: &[DebugFragment]) -> &DebugFragment {
+    let found = all.iter().find(|other| other.kind == kind);
+    found.expect("nothing refers to an empty section")
+}
+
+/// No linker moves the sections of a `.dwo` file, so an offset in one is final unless the assembler inserts bytes.
+fn fill_known_offsets(contents: &mut LinkableBytes, all: &[DebugFragment]) {
+    contents.fields.retain(|field| match field.value {
+        FieldValue::SectionOffset(kind, offset) if !fragment_of(kind, all).will_grow => {
+            contents.bytes[field.offset as usize..][..4].copy_from_slice(&offset.to_le_bytes());
+            false
+        }
+        _ => true,
+    });
 }
 
 fn fixup(
@@ -188,17 +208,20 @@ fn fixup(
         FieldValue::Global(global) => holding(FixupKind::Address, symbol(global), 0),
         FieldValue::ThreadOffset(global) => holding(FixupKind::ThreadOffset, symbol(global), 0),
         FieldValue::SectionOffset(kind, offset) => {
-            let found = all.iter().find(|other| other.kind == kind);
-            let other = found.expect("nothing refers to an empty section");
-            if other.will_grow {
+            let other = fragment_of(kind, all);
+            if let DebugSection::Split(_) = kind {
+                let from_start = FixupKind::From(Anchor::Data(other.fragment, 0));
+                holding(from_start, Anchor::Data(other.fragment, offset), 0)
+            } else if other.will_grow {
                 holding(FixupKind::Address, Anchor::Data(other.fragment, offset), 0)
             } else {
                 holding(FixupKind::Address, other.start, offset.into())
             }
         }
         FieldValue::Distance { function, from, to } => {
-            let kind = FixupKind::From(Anchor::Code(function, from));
-            holding(kind, Anchor::Code(function, to.offset), to.is_inside.into())
+            let kind = FixupKind::From(Anchor::Code(function, from.offset));
+            let addend = i64::from(to.is_inside) - i64::from(from.is_inside);
+            holding(kind, Anchor::Code(function, to.offset), addend)
         }
         FieldValue::LengthOfRest => {
             let rest = Anchor::Data(own.fragment, field.offset + u32::from(field.size));

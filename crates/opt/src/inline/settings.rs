@@ -90,6 +90,7 @@ fn stricter(caller: FloatMode, callee: FloatMode) -> FloatMode {
         trapping: caller.trapping || callee.trapping,
         rounding: caller.rounding || callee.rounding,
         environment: caller.environment || callee.environment,
+        signaling: caller.signaling || callee.signaling,
         fast: caller.fast && callee.fast,
         ..caller
     }

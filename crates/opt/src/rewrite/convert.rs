@@ -32,7 +32,9 @@ impl Rewriter<'_> {
             (UnsignedToFloat, _) if self.range(value, from).is_nonnegative() => {
                 ("no-sign-to-convert", Convert(SignedToFloat, from, value))
             }
-            (FloatToFloat, Conv(FloatToFloat, Type::F32, x)) => ("undo-widening", Use(x)),
+            (FloatToFloat, Conv(FloatToFloat, Type::F32, x)) if !self.float.signaling => {
+                ("undo-widening", Use(x))
+            }
             // A double has more than twice a float's digits, so rounding twice gives the float result.
             (FloatToFloat, Op(inner, x, y))
                 if to == Type::F32 && self.is_single_use(value) && self.may_redo(value) =>

@@ -9,6 +9,10 @@ use limpide_ir::{Operand, Type, fold};
 
 impl Rewriter<'_> {
     pub(super) fn float(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
+        // Even `x * 1.0` makes a signalling NaN quiet.
+        if self.float.signaling {
+            return None;
+        }
         let constant = fold::float_value(right);
         Some(
             match (

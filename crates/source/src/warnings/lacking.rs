@@ -19,6 +19,7 @@ const LACKING: &[&str] = &[
     "suggest-attribute",
     "traditional",
     "traditional-conversion",
+    "trivial-auto-var-init",
     "unsuffixed-float-constants",
     "vector-operation-performance",
     "vla-larger-than",
@@ -26,19 +27,28 @@ const LACKING: &[&str] = &[
 
 /// These are about what limpide never does, or GCC itself ignores them in C.
 const MOOT: &[&str] = &[
+    "NSObject-attribute",
+    "abi",
     "cannot-profile",
+    "chkp",
     "coverage-invalid-line-number",
     "deprecated",
     "format-diag",
+    "hsa",
     "ignored-attributes",
+    "import",
     "invalid-pch",
     "lto-type-mismatch",
+    "mudflap",
     "narrowing",
     "odr",
+    "openacc-parallelism",
     "openmp-simd",
     "psabi",
     "scalar-storage-order",
     "strict-overflow",
+    "suggest-final-methods",
+    "suggest-final-types",
     "sync-nand",
     "tsan",
     "unreachable-code",
@@ -46,7 +56,8 @@ const MOOT: &[&str] = &[
 ];
 
 pub(super) fn is_accepted(name: &str) -> bool {
-    LACKING.contains(&name) || MOOT.contains(&name)
+    // Those of the analyzer only act with `-fanalyzer`, which admits that it does nothing.
+    LACKING.contains(&name) || MOOT.contains(&name) || name.starts_with("analyzer-")
 }
 
 /// The check of this name, if limpide lacks it.

@@ -177,6 +177,11 @@ impl WarningOptions {
         }
     }
 
+    /// `-Werror`.
+    pub fn makes_errors(&self) -> bool {
+        self.errors
+    }
+
     /// The warning's level or size; `None` if it is off.
     pub fn value(&self, warning: Warning) -> Option<u64> {
         self.states[warning as usize].value

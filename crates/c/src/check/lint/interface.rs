@@ -143,6 +143,7 @@ impl Checker<'_> {
         if !may_be_known
             || !self.warns(Warning::BuiltinDeclarationMismatch)
             || !self.has_library()
+            || self.unit.ordinary_names.contains(&name)
             || self.types().is_error(ty)
         {
             return;

@@ -238,7 +238,7 @@ impl Checker<'_> {
             return None;
         };
         let global = &self.unit[function];
-        let is_hosted = self.unit.settings.builtins && !self.options.preprocessor.freestanding;
+        let is_hosted = self.has_library() && !self.unit.ordinary_names.contains(&global.name);
         let is_library = global.flags.contains(GlobalFlags::BUILTIN)
             || is_hosted && global.linkage == Linkage::External;
         (is_library && self.types().is_function(global.ty))

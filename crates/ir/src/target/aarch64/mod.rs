@@ -62,12 +62,19 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     intrinsics: Some(&intrinsics::CATALOG),
     promises_intrinsics: features::promises_intrinsics,
     advice: ADVICE,
+    tuning: TUNING,
     define_macros,
 };
 
 const ADVICE: &str = "\
     little-endian abi=lp64 cmodel=small no-strict-align outline-atomics no-outline-atomics \
     no-fix-cortex-a53-835769 fix-cortex-a53-843419 no-fix-cortex-a53-843419 tune=* omit-leaf-frame-pointer";
+
+/// By rows: speed alone; permissions; and what holds anyway.
+const TUNING: &str = "\
+    override=* [no-]pc-relative-literal-loads [no-]verbose-cost-dump \
+    [no-]low-precision-div [no-]low-precision-recip-sqrt [no-]low-precision-sqrt sve-vector-bits=* tls-size=12 \
+    glibc no-track-speculation tls-size=24";
 
 fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
     match option.split_once('=') {

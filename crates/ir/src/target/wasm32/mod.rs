@@ -53,6 +53,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     intrinsics: Some(&INTRINSICS),
     promises_intrinsics: |_| false,
     advice: "tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer",
+    tuning: "",
     define_macros,
 };
 

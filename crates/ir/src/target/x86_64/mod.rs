@@ -58,6 +58,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     intrinsics: Some(&intrinsics::INTRINSICS),
     promises_intrinsics,
     advice: ADVICE,
+    tuning: TUNING,
     define_macros,
 };
 
@@ -68,6 +69,18 @@ const ADVICE: &str = "\
     inline-stringops-dynamically no-inline-stringops-dynamically accumulate-outgoing-args \
     no-accumulate-outgoing-args preferred-stack-boundary=4 \
     relax-cmpxchg-loop no-relax-cmpxchg-loop tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer";
+
+/// By rows: speed alone; permissions; what gcc ignores in 64-bit code or has dropped; and what holds anyway.
+const TUNING: &str = "\
+    avx256-split-unaligned-load avx256-split-unaligned-store [no-]8bit-idiv align-data=* align-jumps=* align-loops=* \
+    branch-cost=* [no-]call-ms2sysv-xlogues no-default dispatch-scheduler dump-tune-features [no-]force-drap \
+    memcpy-strategy=* memset-strategy=* move-max=* store-max=* no-prefer-avx128 [no-]push-args [no-]sse2avx \
+    stringop-strategy=* [no-]stv tune-ctrl=* \
+    recip=* veclibabi=* fpmath=both fpmath=sse+387 fpmath=sse,387 fpmath=387+sse fpmath=387,sse \
+    [no-]align-double regparm=* [no-]rtd sseregparm [no-]vect8-ret-in-mem [no-]mitigate-rop [no-]mpx [no-]pcommit \
+    address-mode=long direct-extern-access fp-ret-in-387 glibc tls-direct-seg-refs instrument-return=none \
+    incoming-stack-boundary=4 large-data-threshold=* no-android no-cet-switch no-force-indirect-call no-iamcu \
+    no-manual-endbr no-needed no-record-return no-soft-float no-stack-arg-probe no-stackrealign";
 
 const fn bit(name: &str) -> u128 {
     Features::bit(Target::X86_64, name)
@@ -156,10 +169,15 @@ fn needs_vector_registers(name: &str) -> bool {
 }
 
 fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
-    // `sse4` stands for both of its parts.
+    // Older spellings. `sse4` stands for both of its parts.
     let option = match option {
         "sse4" => "sse4.2",
         "no-sse4" => "no-sse4.1",
+        "sse5" => "avx",
+        "no-sse5" => "no-avx",
+        "prefer-avx128" => "prefer-vector-width=128",
+        "intel-syntax" => "asm=intel",
+        "no-intel-syntax" => "asm=att",
         _ => option,
     };
     match option.split_once('=') {
@@ -176,6 +194,11 @@ fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
             let bits: u64 = bits.parse().ok().filter(|bits| bits % 8 == 0)?;
             settings.preferred_width = Some(VectorWidth::of_bytes(bits / 8)?);
         }
+        // Here it only tunes. A build that names another target's processor must learn that it is wrong.
+        Some(("cpu", "generic" | "intel")) => {}
+        Some(("cpu", name)) => _ = Features::of_processor(name, Target::X86_64)?,
+        None if option == "fused-madd" => settings.contraction = crate::Contraction::Fast,
+        None if option == "no-fused-madd" => settings.contraction = crate::Contraction::Off,
         None if option == "vzeroupper" => settings.clears_upper_halves = true,
         None if option == "no-vzeroupper" => settings.clears_upper_halves = false,
         // Floats are computed in SSE2's registers or not at all.

@@ -15,8 +15,9 @@ use object::elf;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
-const FLAG_LETTERS: [(u32, char); 7] = [
+const FLAG_LETTERS: [(u32, char); 8] = [
     (elf::SHF_ALLOC, 'a'),
+    (elf::SHF_EXCLUDE, 'e'),
     (elf::SHF_WRITE, 'w'),
     (elf::SHF_EXECINSTR, 'x'),
     (elf::SHF_TLS, 'T'),

@@ -205,11 +205,7 @@ impl ConversionRule {
         let is_scanned = family == FormatFamily::Scanf;
         let is_written = is_scanned || self.converted == Count;
         let is_capital = matches!(directive.letter, Some(b'C' | b'S'));
-        let wide_character = if model.wchar_is_signed {
-            Type::INT
-        } else {
-            Type::UNSIGNED
-        };
+        let wide_character = crate::check::string::wide_character_type(model);
         let base = match (self.converted, directive.length) {
             (Signed | Unsigned | Count, length) => {
                 use IntKind::*;
