@@ -54,6 +54,8 @@ pub struct Layout {
     pub(crate) align: u32,
     /// What the alignment would be without an attribute on the type as a whole.
     pub(crate) natural_align: u32,
+    /// What it is, if it is one scalar or vector and no aggregate.
+    pub(crate) own_kind: Option<LeafKind>,
     pub(crate) is_complex: bool,
     /// Without repeats. Those of a union overlap.
     pub(crate) leaves: Vec<Leaf>,
@@ -75,6 +77,7 @@ impl Layout {
             size,
             align,
             natural_align: 1,
+            own_kind: None,
             is_complex: false,
             leaves: Vec::new(),
             contents: HeldValues::Nothing,
@@ -99,6 +102,7 @@ impl Layout {
             is_vector: false,
         };
         Layout {
+            own_kind: Some(kind),
             natural_align: align,
             leaves,
             contents,

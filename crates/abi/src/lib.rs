@@ -5,6 +5,7 @@
 
 mod aapcs64;
 mod layout;
+mod microsoft;
 mod model;
 mod passing;
 mod platform;

@@ -2,7 +2,7 @@
 
 use crate::layout::Leaf;
 use crate::{FloatFormat, Layout, LeafKind, Platform, VectorRegisters};
-use limpide_ir::{Target, Type};
+use limpide_ir::{Abi, Target, Type};
 use smallvec::SmallVec;
 
 /// The `size` bytes at `offset` in a value, which travel in the low end of one scalar.
@@ -52,6 +52,7 @@ pub(crate) struct Taken {
 #[derive(Clone, Copy, Debug)]
 pub struct Assigner {
     target: Target,
+    abi: Abi,
     taken: Taken,
     vectors: VectorRegisters,
 }
@@ -61,6 +62,7 @@ impl Assigner {
     pub fn new(target: Target) -> Assigner {
         Assigner {
             target,
+            abi: Abi::Standard,
             taken: Taken::default(),
             vectors: VectorRegisters::Sse,
         }
@@ -71,6 +73,11 @@ impl Assigner {
         Assigner { vectors, ..self }
     }
 
+    #[inline]
+    pub fn following(self, abi: Abi) -> Assigner {
+        Assigner { abi, ..self }
+    }
+
     /// The arguments from here on have no parameters, and so never travel in wide registers.
     #[inline]
     pub fn start_variadic(&mut self) {
@@ -79,7 +86,7 @@ impl Assigner {
 
     /// A result that is one IR scalar is returned as it is, and need not be asked about.
     pub fn result(&mut self, layout: &Layout) -> Returning {
-        let convention = &Platform::of(self.target).convention;
+        let convention = Platform::of(self.target).convention_for(self.abi);
         (convention.result)(layout, self.vectors, &mut self.taken)
     }
 
@@ -90,7 +97,7 @@ impl Assigner {
     }
 
     pub fn argument(&mut self, layout: &Layout) -> PassedArgument {
-        let convention = &Platform::of(self.target).convention;
+        let convention = Platform::of(self.target).convention_for(self.abi);
         (convention.argument)(layout, self.vectors, &mut self.taken)
     }
 }

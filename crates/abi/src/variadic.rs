@@ -1,14 +1,22 @@
 //! `va_arg`, and the steps of it that the conventions share.
 
 use crate::{Layout, Piece, Platform};
-use limpide_ir::{Access, Address, BinaryOp, Builder, Conversion, Operand, Target, Type, UnaryOp};
+use limpide_ir::{
+    Abi, Access, Address, BinaryOp, Builder, Conversion, Operand, Target, Type, UnaryOp,
+};
 
 /// Writes code that steps the `va_list` at `list` past an argument, and returns the address of that argument.
-pub fn va_arg(target: Target, code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
-    if layout.size == 0 {
+pub fn va_arg(
+    target: Target,
+    abi: Abi,
+    code: &mut Builder,
+    list: Operand,
+    layout: &Layout,
+) -> Operand {
+    if layout.size == 0 && abi == Abi::Standard {
         return list;
     }
-    (Platform::of(target).convention.va_arg)(code, list, layout)
+    (Platform::of(target).convention_for(abi).va_arg)(code, list, layout)
 }
 
 /// How a `va_list` leads to the arguments of a variadic function: first to those that came in

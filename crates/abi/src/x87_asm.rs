@@ -88,14 +88,16 @@ impl StackAsm {
                 _ => return None,
             };
             if !constraint.starts_with('=') {
-                plan.before += &format!("{mnemonic} %{index}, %%mm{number}\n\t");
+                plan.before +=
+                    &format!("{mnemonic} {{%{index}, %%mm{number}|mm{number}, %x{index}}}\n\t");
             } else if !constraint.contains('&')
                 && operands.iter().all(|other| tied(other) != Some(index))
             {
                 shareable.push(number);
             }
             if is_output {
-                plan.after += &format!("\n\t{mnemonic} %%mm{number}, %{index}");
+                plan.after +=
+                    &format!("\n\t{mnemonic} {{%%mm{number}, %{index}|%x{index}, mm{number}}}");
             }
         }
         Some(plan)
@@ -147,13 +149,16 @@ impl StackAsm {
         let inputs = stack(&is_read)?;
         let outputs = stack(&|index| operands[index].constraint.starts_with(['=', '+']))?;
         let transfer = |mnemonic: &str, index: usize| {
-            let suffix = match operands[index].format? {
-                FloatFormat::Single => 's',
-                FloatFormat::Double => 'l',
-                FloatFormat::X87 => 't',
+            let (suffix, size) = match operands[index].format? {
+                FloatFormat::Single => ('s', "DWORD"),
+                FloatFormat::Double => ('l', "QWORD"),
+                FloatFormat::X87 => ('t', "TBYTE"),
                 FloatFormat::Quad => return None,
             };
-            Some(format!("\n\t{mnemonic}{suffix} %{index}\n\t"))
+            // In AT&T's syntax, or in Intel's.
+            Some(format!(
+                "\n\t{mnemonic}{{{suffix} %{index}| {size} PTR %x{index}}}\n\t"
+            ))
         };
         // The statement itself pops an input that is also an output, or whose register it says that it clobbers.
         let is_popped = |&&(depth, index): &&(usize, usize)| {

@@ -251,7 +251,7 @@ impl<'a> Interpreter<'a> {
             self.assign(param.var, value);
         }
         if func.variadic {
-            self.frames[depth].variadic = self.save_arguments(args, func.params.len())?;
+            self.frames[depth].variadic = self.save_arguments(args, func)?;
         }
         self.observe(None)
     }

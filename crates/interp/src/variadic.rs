@@ -9,7 +9,7 @@ use crate::machine::Interpreter;
 use crate::value::RuntimeValue;
 use crate::{Bits, RunResult, fault};
 use limpide_abi::{SaveArea, SavedRegisters};
-use limpide_ir::PassMode;
+use limpide_ir::{Abi, Function, PassMode};
 
 /// Where a call's variadic arguments are.
 #[derive(Clone, Copy, Default)]
@@ -86,17 +86,17 @@ impl Interpreter<'_> {
             .expect("the 64-bit targets pass variadic arguments in registers")
     }
 
-    /// Lays out the arguments of a call of a variadic function, of which `named_count` have parameters.
+    /// Lays out the arguments of a call of a variadic function.
     pub(crate) fn save_arguments(
         &mut self,
         args: &[ArgumentValue],
-        named_count: usize,
+        callee: &Function,
     ) -> RunResult<VariadicAreas> {
         let area = self.save_area();
-        let (named_args, variadic_args) = args.split_at(named_count.min(args.len()));
+        let (named_args, variadic_args) = args.split_at(callee.params.len().min(args.len()));
         let mut bytes = AreaBytes::default();
         for arg in named_args {
-            self.add_argument(&mut bytes, arg)?;
+            self.add_argument(&mut bytes, arg, callee.abi)?;
         }
         let named = AreaUse {
             integers: bytes.integers.len() / area.integers.stride,
@@ -105,7 +105,7 @@ impl Interpreter<'_> {
         };
         for arg in variadic_args {
             self.expose(arg.value);
-            self.add_argument(&mut bytes, arg)?;
+            self.add_argument(&mut bytes, arg, callee.abi)?;
         }
 
         let mut saved = bytes.integers;
@@ -124,7 +124,11 @@ impl Interpreter<'_> {
         })
     }
 
-    fn add_argument(&self, bytes: &mut AreaBytes, arg: &ArgumentValue) -> RunResult {
+    fn add_argument(&self, bytes: &mut AreaBytes, arg: &ArgumentValue, abi: Abi) -> RunResult {
+        // Such a callee stores its registers just below the arguments on the stack.
+        if abi == Abi::Microsoft {
+            return self.add_to_stack(&mut bytes.stack, arg);
+        }
         let area = self.save_area();
         match arg.pass {
             PassMode::Scalar => {}
@@ -169,11 +173,14 @@ impl Interpreter<'_> {
             stack,
             named,
         } = self.frame().variadic;
+        let next = RuntimeValue::pointer(stack).displaced(named.stack_bytes as i64);
+        if self.frame().func.abi == Abi::Microsoft {
+            return self.store(list, 8, next);
+        }
         let integers = RuntimeValue::pointer(registers);
         let floats = integers.displaced((area.integers.count * area.integers.stride) as i64);
         self.start_registers(list, &area.integers, integers, named.integers)?;
         self.start_registers(list, &area.floats, floats, named.floats)?;
-        let next = RuntimeValue::pointer(stack).displaced(named.stack_bytes as i64);
         self.store(list.displaced(area.stack_member.into()), 8, next)
     }
 

@@ -39,6 +39,16 @@ impl Arg {
     }
 }
 
+/// Which registers and which part of the stack a call uses, and which registers it preserves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Abi {
+    /// The target's own.
+    #[default]
+    Standard,
+    /// That of Windows and UEFI, which x86-64 offers as `ms_abi`.
+    Microsoft,
+}
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct CallFlags: u8 {
@@ -47,6 +57,8 @@ bitflags::bitflags! {
         /// The next instruction returns the results, and the callee needs nothing in the caller's frame.
         /// A back end may jump instead of calling.
         const TAIL = 2;
+        /// The callee follows [`Abi::Microsoft`].
+        const MS_ABI = 1 << 7;
     }
 }
 
@@ -66,6 +78,15 @@ pub struct Call {
 }
 
 impl Call {
+    #[inline]
+    pub fn abi(&self) -> Abi {
+        if self.flags.contains(CallFlags::MS_ABI) {
+            Abi::Microsoft
+        } else {
+            Abi::Standard
+        }
+    }
+
     /// The function that is called, unless the call is indirect.
     #[inline]
     pub fn direct_callee(&self) -> Option<GlobalId> {

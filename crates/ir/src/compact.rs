@@ -31,6 +31,7 @@ impl Function {
     pub fn compact(&mut self) {
         let mut old = std::mem::replace(self, Function::new(self.global, self.at));
         self.variadic = old.variadic;
+        self.abi = old.abi;
         self.is_ssa = old.is_ssa;
         self.calls_setjmp = old.calls_setjmp;
         self.settings = old.settings;

@@ -104,6 +104,7 @@ pub struct Function {
     pub params: Vec<Param>,
     pub results: SmallVec<[Type; 4]>,
     pub variadic: bool,
+    pub abi: crate::Abi,
     pub is_ssa: bool,
     /// It calls `setjmp` or the like, so a call may return again after later code has run. Its locals are in
     /// slots, which must stay slots, and its spills stay unshared. It is never inlined.
@@ -142,6 +143,7 @@ impl Function {
             params: Vec::new(),
             results: SmallVec::new(),
             variadic: false,
+            abi: crate::Abi::Standard,
             is_ssa: false,
             calls_setjmp: false,
             settings: Settings::default(),
@@ -162,6 +164,7 @@ impl Function {
         self.global = global;
         self.at = at;
         self.variadic = false;
+        self.abi = crate::Abi::Standard;
         self.is_ssa = false;
         self.calls_setjmp = false;
         self.profile = None;

@@ -52,7 +52,7 @@ mod verify;
 
 pub use asm::{Asm, AsmExits, AsmOperand, AsmPlace};
 pub use builder::Builder;
-pub use call::{Arg, Call, CallFlags, PassMode, Signature};
+pub use call::{Abi, Arg, Call, CallFlags, PassMode, Signature};
 pub use effects::Effects;
 pub use fragment::{Fragment, Input, Output, ValueKind};
 pub use function::{
@@ -73,9 +73,9 @@ pub use profile::{FunctionProfile, LikelyCallee, Probability};
 pub use remark::{Remark, RemarkKind};
 pub use scope::{Scope, Scopes};
 pub use settings::{
-    AddressParts, Contraction, FaultAction, Features, FloatMode, Level, LocalFill, PatchableEntry,
-    Protections, Sanitizers, Sanitizing, Settings, SignReturn, SignedOverflow, StackProtector,
-    Thunk, ZeroRegisters,
+    AddressParts, AsmSyntax, CodeModel, Contraction, FaultAction, Features, FloatMode, Level,
+    LocalFill, PatchableEntry, Protections, Sanitizers, Sanitizing, Settings, SignReturn,
+    SignedOverflow, StackProtector, Thunk, TlsDialect, ZeroRegisters,
 };
 pub use shadow::{AccessCheck, AccessKind, DeclarationSite, DeclarationSites, GRANULE};
 pub use target::aarch64 as arm;

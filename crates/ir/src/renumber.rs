@@ -160,6 +160,7 @@ impl Renumber for Function {
             params: _,
             results: _,
             variadic: _,
+            abi: _,
             is_ssa: _,
             calls_setjmp: _,
             settings: _,

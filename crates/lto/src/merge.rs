@@ -144,6 +144,9 @@ fn common_settings(units: &[UnitContents], shared: SharedChoices) -> Settings {
     settings.level = Level::O2;
     settings.sanitizing = shared.sanitizing;
     settings.interprocedural = shared.interprocedural;
+    settings.code_model = shared.code_model;
+    settings.large_data_threshold = shared.large_data_threshold;
+    settings.tls_dialect = shared.tls_dialect;
     let all = || units.iter().map(|unit| unit.settings.protections);
     settings.protections.track_branches = all().all(|it| it.track_branches);
     settings.protections.shadow_stack = all().all(|it| it.shadow_stack);

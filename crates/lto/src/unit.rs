@@ -20,6 +20,9 @@ pub struct SharedChoices {
     pub interprocedural: bool,
     pub calls_profiler: bool,
     pub initial_exec_tls: bool,
+    pub code_model: limpide_ir::CodeModel,
+    pub large_data_threshold: u32,
+    pub tls_dialect: Option<limpide_ir::TlsDialect>,
 }
 
 /// What the command line asked of the back end, where units that differ can be served together.

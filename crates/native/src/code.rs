@@ -39,10 +39,12 @@ pub enum Runtime {
     /// The address sanitizer's reports.
     ReportRead,
     ReportWrite,
+    /// The start of the global offset table, which the linker defines.
+    OffsetTable,
 }
 
 impl Runtime {
-    pub const ALL: [Runtime; 10] = [
+    pub const ALL: [Runtime; 11] = [
         Runtime::CopyMemory,
         Runtime::FillMemory,
         Runtime::StackCheckFailed,
@@ -53,6 +55,7 @@ impl Runtime {
         Runtime::ReturnThunk,
         Runtime::ReportRead,
         Runtime::ReportWrite,
+        Runtime::OffsetTable,
     ];
 
     pub fn name(self) -> &'static str {
@@ -67,6 +70,7 @@ impl Runtime {
             Runtime::ReturnThunk => "__x86_return_thunk",
             Runtime::ReportRead => "__asan_report_load_n",
             Runtime::ReportWrite => "__asan_report_store_n",
+            Runtime::OffsetTable => "_GLOBAL_OFFSET_TABLE_",
         }
     }
 }

@@ -2,9 +2,12 @@
 //! disagree.
 
 use crate::reg::{Reg, RegClass, RegSet};
-use limpide_ir::{Arg, Call, Function, Param, PassMode, Type, Var};
+use limpide_ir::{Abi, Arg, Call, Function, Param, PassMode, Type, Var};
 
-/// A target's calling convention.
+/// The conventions of one target.
+pub type Conventions = fn(Abi) -> &'static Convention;
+
+/// A calling convention.
 pub struct Convention {
     /// Each indexed by [`RegClass`].
     pub arguments: [&'static [Reg]; 2],
@@ -17,6 +20,10 @@ pub struct Convention {
     pub exception: Reg,
     /// What a call may change.
     pub caller_saved: RegSet,
+    /// Whether an argument's position alone chooses its register, so that it uses up one of each class.
+    pub is_positional: bool,
+    /// The *shadow space*: bytes below the stack arguments that the caller sets aside for the callee.
+    pub shadow_bytes: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +54,7 @@ impl Convention {
         ArgAssigner {
             convention: self,
             used: [0; 2],
-            stack_bytes: 0,
+            stack_bytes: self.shadow_bytes,
             stack_align: 16,
         }
     }
@@ -148,6 +155,9 @@ impl ArgAssigner {
                 match self.convention.arguments[class].get(usize::from(self.used[class])) {
                     Some(&reg) => {
                         self.used[class] += 1;
+                        if self.convention.is_positional {
+                            self.used = [self.used[class]; 2];
+                        }
                         ArgPlace::Reg(reg)
                     }
                     None => self.on_stack(ty.bytes(), ty.bytes()),

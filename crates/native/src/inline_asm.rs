@@ -24,7 +24,7 @@ pub trait AsmWriter {
     type Location: Copy;
 
     /// What braces mean in a template.
-    const BRACES: Braces;
+    fn braces(&self) -> Braces;
 
     fn register_of(location: Self::Location) -> Option<Reg>;
 
@@ -99,8 +99,9 @@ fn write_template<W: AsmWriter>(
     let function = out.buffer().function();
     let spell =
         |index: usize, modifier| out.spell(&asm.operands[index], locations[index], modifier);
-    let text = asm::expand(asm, W::BRACES, function, labels, unique, spell)?;
-    out.write_text(text);
+    let text = asm::expand(asm, out.braces(), function, labels, unique, spell)?;
+    let syntax = out.buffer().settings.asm_syntax;
+    out.write_text(crate::syntax::embedded(text, syntax));
     Ok(())
 }
 

@@ -41,7 +41,7 @@ mod x86_64;
 pub use code::FunctionCode;
 pub use options::NativeOptions;
 
-use limpide_ir::{Attributes, Function, Module, Target};
+use limpide_ir::{AsmSyntax, Attributes, Function, Module, Settings, Target};
 use limpide_source::{Diagnostic, Loc, Sources, Stage};
 
 /// Memory that one thread reuses from function to function.
@@ -103,6 +103,13 @@ fn compile_for_x86_64(
     options: &NativeOptions,
     scratch: &mut Scratch,
 ) -> Result<FunctionCode, Diagnostic> {
+    if func.settings.is_naked && x86_64::far::needs_table_register(module, func) {
+        return Err(Diagnostic::error(
+            Stage::Semantic,
+            func.at,
+            settings::NAKED_WITH_FRAME,
+        ));
+    }
     let as_text = options.wants_text(func);
     let mut out = x86_64::assembler::Assembler::new(
         &mut scratch.x86_64_assembler,
@@ -151,14 +158,27 @@ pub fn finish(
         Target::Wasm32 => return Err(unsupported_target(module, Loc::NONE)),
     };
 
-    object::CompiledUnit {
+    let unit = object::CompiledUnit {
         module,
         functions,
         sources,
         options,
         machine,
+    };
+    match unit.write()? {
+        NativeOutput::Assembly(text) if options.assembly && is_all_intel(module, functions) => {
+            Ok(NativeOutput::Assembly(x86_64::intel::listing(&text)))
+        }
+        output => Ok(output),
     }
-    .write()
+}
+
+/// Whether the unit's text is to be in Intel's syntax, and can be.
+fn is_all_intel(module: &Module, functions: &[FunctionCode]) -> bool {
+    let is_intel = |settings: &Settings| settings.asm_syntax == AsmSyntax::Intel;
+    is_intel(&module.settings)
+        && functions.iter().all(|code| is_intel(&code.settings))
+        && x86_64::intel::can_name_symbols(module)
 }
 
 /// Whether a function can return values of these types, each in a register.

@@ -2,7 +2,7 @@
 
 use crate::code::CodeSymbol;
 use crate::reg::{RegClass, RegSet};
-use limpide_ir::{Attributes, Global, Level, Module, Settings, Thunk, ZeroRegisters};
+use limpide_ir::{Attributes, CodeModel, Global, Level, Module, Settings, Thunk, ZeroRegisters};
 
 #[inline]
 pub fn is_for_size(settings: &Settings) -> bool {
@@ -25,9 +25,14 @@ pub fn keeps_frame_pointer(settings: &Settings) -> bool {
 /// guard; and as a signed number, the new stack pointer is sure to be less than the old one.
 pub const MAX_PROBED_BYTES: i64 = 1 << 62;
 
-/// A table would need an indirect jump, which is what thunks are there to avoid.
+pub const NAKED_WITH_FRAME: &str =
+    "this function needs a stack frame, which a 'naked' one does not have";
+
+/// A table would need an indirect jump, which is what thunks are there to avoid. And its entries have only 32 bits.
 pub fn allows_jump_tables(settings: &Settings) -> bool {
-    settings.jump_tables && settings.protections.indirect_branch == Thunk::Keep
+    settings.jump_tables
+        && settings.protections.indirect_branch == Thunk::Keep
+        && settings.code_model != CodeModel::Large
 }
 
 /// A callee that returns in the function's stead would neither zero nor restore its registers.

@@ -2,9 +2,21 @@
 
 use crate::code::{CodeSymbol, Label};
 use crate::relax::Alignment;
-use limpide_ir::{GlobalId, Module};
+use limpide_ir::{AsmSyntax, GlobalId, Module};
 use std::fmt::{self, Display, Write as _};
 use std::io::Write as _;
+
+/// The lines around the user's assembly under `-masm=intel`. Their comments tell them from any that the user wrote.
+pub const BEGIN_INTEL: &str = "\t.intel_syntax noprefix # inline assembly\n";
+pub const END_INTEL: &str = "\t.att_syntax prefix # end of inline assembly\n";
+
+/// Assembly of the user's, as it stands among the compiler's own.
+pub fn embedded(text: Vec<u8>, syntax: AsmSyntax) -> Vec<u8> {
+    match syntax {
+        AsmSyntax::Standard => text,
+        AsmSyntax::Intel => [BEGIN_INTEL.as_bytes(), &text, END_INTEL.as_bytes()].concat(),
+    }
+}
 
 /// A label of a function.
 pub struct LabelName(pub GlobalId, pub Label);

@@ -3,7 +3,7 @@ __attribute__((optimize("no-such-option"))) void a(void); // error: no-such-opti
 __attribute__((target("no-such-feature"))) void b(void); // error: no-such-feature
 __attribute__((zero_call_used_regs("some"))) void c(void); // error: not a valid option
 __attribute__((patchable_function_entry(1, 2))) void d(void); // error: not a valid option
-__attribute__((naked)) void e(void); // error: 'naked' is not supported
+__attribute__((interrupt)) void e(void *frame); // error: 'interrupt' is not supported
 __attribute__((ms_hook_prologue)) void f(void); // error: 'ms_hook_prologue' is not supported
 __attribute__((indirect_return)) void g(void); // error: 'indirect_return' is not supported
 __attribute__((simd)) double h(double x) { return x; } // error: 'simd' is not supported

@@ -11,6 +11,7 @@ tests![
     narrow_callers_reach_wide_callees,
     wide_vectors_travel_in_zmm,
     odd_members_cross_to_gcc,
+    microsoft_calls_cross_to_gcc,
     wrapped_values_cross_to_clang,
     simd_vectors_cross_to_clang,
     rare_types_cross_to_clang,
@@ -297,4 +298,32 @@ fn exports_reach_the_host(shell: &Shell) -> Check {
         "limpide --target=wasm32-wasi hello.c unit.c -o out.wasm; grep -c 'the answer' out.wasm",
         "1",
     )
+}
+
+/// Each type travels in a register, on the stack and as a result.
+const MICROSOFT_CALLS: &str = r#"
+#define MS __attribute__((ms_abi))
+#define VECTOR(type, size) type __attribute__((vector_size(size)))
+#define TYPES X(a, float) X(b, long double) X(c, __int128) X(d, _Float128) X(e, _Complex float) X(f, _Complex double) \
+    X(g, VECTOR(float, 4)) X(h, VECTOR(float, 8)) X(i, VECTOR(int, 16)) X(j, VECTOR(int, 32)) \
+    X(k, struct { double x; }) X(l, struct { char x[3]; }) X(m, struct { __int128 x; }) X(n, struct {})
+#define X(name, ...) typedef __VA_ARGS__ T##name; MS T##name name(T##name, double, int, int, T##name, int);
+TYPES
+#undef X
+#define FILLED(T, x, byte) T x; __builtin_memset(&x, byte, sizeof x)
+#define HAS(x, byte) (sizeof x == 0 || *(char *)&x == byte && ((char *)&x)[sizeof x > 8 ? 9 : sizeof x - 1] == byte)
+#ifdef CALLER
+#define X(name, ...) { FILLED(T##name, x, -64); FILLED(T##name, y, -63); \
+    T##name z = name(x, 2.5, 3, 4, y, 6); if (!HAS(z, -62)) return 1; }
+int main(void) { TYPES }
+#else
+#define X(name, ...) MS T##name name(T##name x, double u, int v, int w, T##name y, int last) { \
+    if (!HAS(x, -64) || u != 2.5 || w != 4 || !HAS(y, -63) || last != 6) __builtin_trap(); \
+    FILLED(T##name, z, -62); return z; }
+TYPES
+#endif
+"#;
+
+fn microsoft_calls_cross_to_gcc(shell: &Shell) -> Check {
+    cross_with(shell, "x86_64", "x86_64-linux-gnu-gcc", "", MICROSOFT_CALLS)
 }

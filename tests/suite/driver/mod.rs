@@ -1,5 +1,6 @@
 //! The command line, tested from a shell in an empty folder. After each command, no temporary file may be left.
 
+mod addressing;
 mod classroom;
 mod cold_parts;
 mod compiling;
@@ -47,6 +48,7 @@ use tests;
 
 pub fn trials() -> Vec<Trial> {
     let all = [
+        addressing::TESTS,
         classroom::TESTS,
         cold_parts::TESTS,
         compiling::TESTS,

@@ -30,14 +30,15 @@ pub(super) static PLATFORM: Platform = Platform {
     },
     convention: aapcs64::CONVENTION,
     system: &LINUX,
-    macros: "__aarch64__ 1;__AARCH64EL__ 1;__AARCH64_CMODEL_SMALL__ 1;__ARM_64BIT_STATE 1;\
+    macros: "__aarch64__ 1;__AARCH64EL__ 1;__ARM_64BIT_STATE 1;\
         __ARM_ARCH_8A 1;__ARM_ARCH_ISA_A64 1;__ARM_ARCH_PROFILE 65;__ARM_PCS_AAPCS64 1;\
         __ARM_ALIGN_MAX_PWR 28;__ARM_ALIGN_MAX_STACK_PWR 16;__ARM_FEATURE_CLZ 1;\
         __ARM_FEATURE_IDIV 1;__ARM_FEATURE_UNALIGNED 1;\
         __ARM_SIZEOF_MINIMAL_ENUM 4;__ARM_SIZEOF_WCHAR_T __SIZEOF_WCHAR_T__",
     attributes: OwnAttributes {
         implemented: &[],
-        ignored: &[],
+        // What holds anyway.
+        ignored: &["sysv_abi"],
         refused: &["aarch64_vector_pcs", "arm_sve_vector_bits"],
     },
     builtins: &[],

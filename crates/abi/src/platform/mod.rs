@@ -8,7 +8,7 @@ mod x86_64;
 
 use crate::passing::Taken;
 use crate::{DataModel, Layout, PassedArgument, Returning, SaveArea, VectorRegisters};
-use limpide_ir::{Builder, Operand, Target};
+use limpide_ir::{Abi, Builder, Operand, Target};
 
 /// Room enough for the `jmp_buf` of any target's C library.
 pub const JUMP_BUFFER_SIZE: u64 = 320;
@@ -54,6 +54,13 @@ impl Platform {
             Target::X86_64 => &x86_64::PLATFORM,
             Target::AArch64 => &aarch64::PLATFORM,
             Target::Wasm32 => &wasm32::PLATFORM,
+        }
+    }
+
+    pub(crate) fn convention_for(&self, abi: Abi) -> &CallingConvention {
+        match abi {
+            Abi::Standard => &self.convention,
+            Abi::Microsoft => &crate::microsoft::CONVENTION,
         }
     }
 

@@ -29,15 +29,19 @@ pub(super) static PLATFORM: Platform = Platform {
     },
     convention: sysv::CONVENTION,
     system: &LINUX,
-    macros: "__x86_64__ 1;__x86_64 1;__amd64__ 1;__amd64 1;__code_model_small__ 1;\
+    macros: "__x86_64__ 1;__x86_64 1;__amd64__ 1;__amd64 1;\
         __SIZEOF_FLOAT80__ 16;__SIZEOF_FLOAT128__ 16",
     attributes: OwnAttributes {
         implemented: &[
             "function_return",
             "indirect_branch",
             "indirect_return",
+            "ms_abi",
+            "ms_struct",
+            "naked",
             "no_caller_saved_registers",
             "nocf_check",
+            "sysv_abi",
         ],
         ignored: &[
             // The conventions of 32-bit code, which mean nothing to 64-bit code.
@@ -58,6 +62,12 @@ pub(super) static PLATFORM: Platform = Platform {
         "__builtin_cpu_init",
         "__builtin_cpu_supports",
         "__builtin_ia32_pause",
+        "__builtin_ms_va_copy",
+        "__builtin_ms_va_end",
+        "__builtin_ms_va_start",
+        "__builtin_sysv_va_copy",
+        "__builtin_sysv_va_end",
+        "__builtin_sysv_va_start",
     ],
     narrow_mode: Some(&super::i386::MODE),
     header_prefixes: &[],

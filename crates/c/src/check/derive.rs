@@ -106,6 +106,7 @@ impl Checker<'_> {
             };
         }
         ty = self.reshape_whole(ty, attributes);
+        ty = self.apply_abi(ty, attributes);
         if self.types().derivations(ty) > MAX_DERIVATIONS {
             self.fatal(
                 at,
@@ -366,6 +367,9 @@ impl Checker<'_> {
             let name = self.pp.names.intern(name);
             self.bind(name, Entity::Typedef(ty), Loc::NONE);
         }
+        if self.options.target.has_microsoft_abi() {
+            self.predeclare_va_lists_of_abis();
+        }
     }
 
     fn make_va_list(&mut self) -> Type {
@@ -399,15 +403,9 @@ impl Checker<'_> {
             self.unit
                 .types
                 .new_record(Some(self.pp.names.intern(tag)), false, Loc::NONE);
-        self.unit.types.complete_record(
-            record,
-            &members,
-            RecordRules {
-                packed: false,
-                align: 0,
-                max_align: None,
-            },
-        );
+        self.unit
+            .types
+            .complete_record(record, &members, RecordRules::default());
         if is_array {
             self.unit.types.array_of(ty, ArrayLength::Fixed(1))
         } else {

@@ -100,7 +100,10 @@ impl Checker<'_> {
     }
 
     /// The type of an old-style definition: that of a matching prototype, or else one with the promoted parameters.
-    fn old_style_type(&mut self, name: Symbol, result: Type) -> Type {
+    fn old_style_type(&mut self, name: Symbol, written: Type) -> Type {
+        let Some(written) = self.types().signature(written) else {
+            return Type::ERROR;
+        };
         let mut declared = Vec::new();
         for id in self.body.parameters.clone() {
             if let Local {
@@ -142,7 +145,8 @@ impl Checker<'_> {
                 .unit
                 .types
                 .add(crate::types::TypeKind::Function(Signature {
-                    result,
+                    result: written.result,
+                    abi: written.abi,
                     ..prototype
                 }));
         }
@@ -152,9 +156,11 @@ impl Checker<'_> {
             .collect();
         // Against a prototype, even `f()` promises that there are no parameters.
         let has_prototype = prototype.is_some_and(|signature| signature.prototyped);
-        self.unit
-            .types
-            .function(result, &promoted, false, has_prototype)
+        let model = Signature {
+            prototyped: has_prototype,
+            ..written
+        };
+        self.unit.types.function_like(model, &promoted)
     }
 
     /// The parameters of a list that has just been read, without those of their own prototypes.
@@ -182,7 +188,7 @@ impl Checker<'_> {
             .map_or(Type::ERROR, |signature| signature.result);
         self.body.parameters = self.parameters_of(list);
         if list.old_style {
-            declarator.ty = self.old_style_type(name, result);
+            declarator.ty = self.old_style_type(name, declarator.ty);
             if self.since(Standard::C23) || self.warns(Warning::OldStyleDefinition) {
                 let kind = if self.since(Standard::C23) {
                     Warning::Constraint

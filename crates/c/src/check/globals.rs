@@ -21,6 +21,8 @@ pub(super) struct Linker {
     aliases: Vec<(GlobalId, Symbol, Loc)>,
     /// Each `ifunc`, with the name of its resolver.
     pub resolvers: Vec<(GlobalId, Symbol, Loc)>,
+    /// Each `symver`, with the name that it gives.
+    pub symbol_versions: Vec<(GlobalId, Symbol, Loc)>,
     /// Some declaration has `target_clones`.
     pub has_versions: bool,
     has_late_returns_twice: bool,
@@ -371,6 +373,9 @@ impl Checker<'_> {
                 Some(target) => self.linker.aliases.push((id, target, at)),
                 None => {}
             }
+            for &(version, at) in &details.symbol_versions {
+                self.linker.symbol_versions.push((id, version, at));
+            }
             self.note_dispatch(id, details, at);
             self.note_nonstring(attributes, at);
         }
@@ -438,6 +443,7 @@ impl Checker<'_> {
             }
             self.check_definition(id);
         }
+        self.define_symbol_versions();
     }
 
     #[inline]

@@ -63,6 +63,14 @@ fn follow_flags(settings: &mut Settings, flags: GlobalFlags) {
     if flags.contains(GlobalFlags::UNOPTIMIZED) {
         settings.level = Level::O0;
     }
+    if flags.contains(GlobalFlags::NAKED) {
+        // All these need a frame.
+        settings.is_naked = true;
+        settings.protections.stack_protector = StackProtector::None;
+        settings.protections.probe_stack = false;
+        settings.keep_frame_pointer = false;
+        settings.sibling_calls = false;
+    }
 }
 
 impl Checker<'_> {

@@ -365,6 +365,7 @@ impl Checker<'_> {
             packed: attributes.marks.contains(AttributeMarks::PACKED) || self.options.packs_records,
             align: self.type_alignment(attributes),
             max_align,
+            is_microsoft: self.has_microsoft_layout(attributes),
         };
         if !self.unit.types.complete_record(id, members, rules) {
             self.error(

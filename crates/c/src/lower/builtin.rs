@@ -347,19 +347,30 @@ impl Lowering<'_> {
         Rvalue::Void
     }
 
+    /// The convention of the `va_list` that `address` points at.
+    fn abi_of_list(&self, address: ExprId) -> limpide_ir::Abi {
+        let list = self.types.pointee(self.type_of(address));
+        let list = list.expect("a 'va_list' is given by its address");
+        self.types.abi_of_va_list(list, self.target)
+    }
+
     fn va_arg(&mut self, list: ExprId, ty: Type) -> Rvalue {
         if self.types.is_vla(ty) {
             let copy = self.va_arg(list, Type::SIZE).scalar();
             return Rvalue::Memory(copy.into());
         }
+        let abi = self.abi_of_list(list);
         let list = self.scalar(list);
         let layout = self.argument_layout(ty);
-        let address = limpide_abi::va_arg(self.target, &mut self.code, list, &layout);
+        let address = limpide_abi::va_arg(self.target, abi, &mut self.code, list, &layout);
         self.load_at(address.into(), ty)
     }
 
     fn va_copy(&mut self, to: ExprId, from: ExprId) -> Rvalue {
-        let size = self.types.model.va_list_size();
+        let size = match self.abi_of_list(to) {
+            limpide_ir::Abi::Standard => self.types.model.va_list_size(),
+            limpide_ir::Abi::Microsoft => self.pointer.bytes().into(),
+        };
         let to = self.scalar(to);
         let from = self.scalar(from);
         self.copy_memory(to.into(), from.into(), size, false);

@@ -7,7 +7,7 @@ use crate::tree::{Builtin, ExprId, ExprKind, GlobalFlags};
 use crate::types::{Signature, Type};
 use limpide_abi::{Assigner, Passing, Piece, Returning, VariadicBuffer};
 use limpide_ir::{
-    self as ir, Access, Address, Arg, Call, CallFlags, Definition, Inst, Operand, PassMode,
+    self as ir, Abi, Access, Address, Arg, Call, CallFlags, Definition, Inst, Operand, PassMode,
     VectorOp, VectorWidth,
 };
 use smallvec::SmallVec;
@@ -23,6 +23,7 @@ pub(super) struct CallTarget {
     /// The number of named parameters, if others may follow.
     pub variadic_after: Option<usize>,
     pub prototyped: bool,
+    pub abi: Abi,
     pub convention: VectorConvention,
     /// An exception may leave it, and must stop here for cleanups.
     pub is_guarded: bool,
@@ -39,6 +40,7 @@ impl CallTarget {
             result,
             variadic_after: None,
             prototyped: true,
+            abi: Abi::Standard,
             convention,
             is_guarded: false,
             static_link: None,
@@ -118,6 +120,7 @@ impl Lowering<'_> {
             result: node.ty,
             variadic_after,
             prototyped,
+            abi: signature.abi,
             convention,
             is_guarded,
             static_link,
@@ -185,7 +188,9 @@ impl Lowering<'_> {
             flags: CallFlags::empty(),
             likely_callee: None,
         });
-        let mut assigner = self.assigner(callee.convention);
+        call.flags
+            .set(CallFlags::MS_ABI, callee.abi == Abi::Microsoft);
+        let mut assigner = self.assigner(callee.convention).following(callee.abi);
         let repr = self.repr(callee.result);
         let compound = match repr.is_scalar() || repr.class == ValueClass::Void {
             true => None,

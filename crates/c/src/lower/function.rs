@@ -72,6 +72,7 @@ impl Lowering<'_> {
         let calls_setjmp = function.flags.contains(FunctionFlags::CALLS_SETJMP);
         self.code.restart(id, global.at);
         self.code.func.calls_setjmp = calls_setjmp;
+        self.code.func.abi = signature.abi;
         self.code.func.settings = *settings;
         self.start_description(id, function);
         self.temporaries.clear();
@@ -81,9 +82,13 @@ impl Lowering<'_> {
         self.forget_locals_and_labels(function);
 
         let convention = self.convention_of(function.global);
-        let parameters = self.types.parameters(signature);
-        let mut assigner = self.assigner(convention);
-        let result = self.receive_result(signature.result, &mut assigner);
+        let mut assigner = self.assigner(convention).following(signature.abi);
+        let is_bare = self.leaves_arguments_to_assembly(function);
+        let result = if is_bare {
+            ResultPlace::Nowhere
+        } else {
+            self.receive_result(signature.result, &mut assigner)
+        };
         // Under `-fpasses=`, the unit's own level is -O0 too.
         let is_exempt =
             function.settings.level == Level::O0 && self.symbols.module.settings.level != Level::O0;
@@ -95,7 +100,8 @@ impl Lowering<'_> {
             self.options.debug_info
         };
         let shows_everything = function.settings.level == Level::Og;
-        let locals_in_slots = calls_setjmp || is_debugged || shows_everything;
+        let locals_in_slots =
+            (calls_setjmp || is_debugged || shows_everything) && !settings.is_naked;
         self.frame = FunctionState {
             is_optimized,
             locals_in_slots,
@@ -110,23 +116,9 @@ impl Lowering<'_> {
         if has_nesting {
             self.enter_nesting(function, &mut assigner);
         }
-        for (&local, &ty) in function.parameters.iter().zip(parameters) {
-            if self.repr(ty).is_scalar() {
-                assigner.scalar(self.repr(ty).register);
-                self.receive_scalar(local, ty);
-            } else {
-                self.receive_compound(local, ty, &mut assigner);
-            }
+        if !is_bare {
+            self.receive_parameters(function, &mut assigner);
         }
-        if signature.variadic && VariadicBuffer::of(self.target).is_some() {
-            self.frame.variadic_buffer =
-                Some(self.code.param(self.pointer, None, PassMode::Scalar));
-        } else {
-            self.code.func.variadic = signature.variadic;
-        }
-        self.describe_parameters(function);
-
-        self.bound_sized_parameters(function);
         if self.fills_locals() {
             self.start_fills();
         }
@@ -139,7 +131,7 @@ impl Lowering<'_> {
             self.describe_statement(function.end);
             let is_main = self.symbols.module.names.bytes(global.name) == b"main";
             match self.repr(signature.result).class {
-                ValueClass::Int if is_main => self.code.ret(&[Operand::Int(0)]),
+                ValueClass::Int if is_main && !is_bare => self.code.ret(&[Operand::Int(0)]),
                 _ => self.return_statement(None),
             }
         }
@@ -154,6 +146,37 @@ impl Lowering<'_> {
         self.finish_computed_gotos(function);
         self.lifetimes.finish(&mut self.code.func, body_end);
         self.describe_storage();
+    }
+
+    /// A naked function has no frame to copy its arguments to, so it only receives them if its C code names one.
+    fn leaves_arguments_to_assembly(&self, function: &Function) -> bool {
+        let is_used = |&local: &LocalId| {
+            self.unit[local]
+                .flags
+                .contains(crate::tree::LocalFlags::USED)
+        };
+        function.settings.is_naked && !function.parameters.iter().any(is_used)
+    }
+
+    fn receive_parameters(&mut self, function: &Function, assigner: &mut Assigner) {
+        let signature = self.signature(function.ty);
+        let parameters = self.types.parameters(signature);
+        for (&local, &ty) in function.parameters.iter().zip(parameters) {
+            if self.repr(ty).is_scalar() {
+                assigner.scalar(self.repr(ty).register);
+                self.receive_scalar(local, ty);
+            } else {
+                self.receive_compound(local, ty, assigner);
+            }
+        }
+        if signature.variadic && VariadicBuffer::of(self.target).is_some() {
+            self.frame.variadic_buffer =
+                Some(self.code.param(self.pointer, None, PassMode::Scalar));
+        } else {
+            self.code.func.variadic = signature.variadic;
+        }
+        self.describe_parameters(function);
+        self.bound_sized_parameters(function);
     }
 
     /// A body that is expanded in place may be lowered many times.

@@ -101,6 +101,11 @@ fn definition_order(unit: &Unit, id: GlobalId) -> usize {
     }
 }
 
+fn has_microsoft_abi(function: Type, types: &Types) -> bool {
+    let signature = types.signature(function);
+    signature.is_some_and(|signature| signature.abi == ir::Abi::Microsoft)
+}
+
 /// Which arguments of one of the library's allocators give the size.
 fn library_allocation_size(name: &[u8]) -> Option<AllocationSize> {
     match name {
@@ -259,7 +264,8 @@ impl<'u> ModuleSymbols<'u> {
             || self.module.settings.builtins && !self.unit.ordinary_names.contains(&global.name);
         let is_library = is_standard
             && declared.kind == GlobalKind::Function
-            && declared.linkage != Linkage::Internal;
+            && declared.linkage != Linkage::Internal
+            && !has_microsoft_abi(global.ty, &self.unit.types);
         if is_library && !declared.is_defined() {
             declared.attributes |= Attributes::LIBRARY;
             let name = self.module.names.bytes(global.name);
@@ -451,6 +457,7 @@ impl<'u> ModuleSymbols<'u> {
         let is_compound = |&ty: &Type| !types.is_real(ty) && !types.is_pointer(ty);
         types.signature(function).is_some_and(|signature| {
             signature.variadic
+                || signature.abi == ir::Abi::Microsoft
                 || !signature.prototyped
                 || types.parameters(signature).iter().any(is_compound)
         })

@@ -332,6 +332,7 @@ impl Parser<'_> {
             parameters,
             variadic,
             prototyped: !old_style,
+            abi: limpide_ir::Abi::Standard,
         };
         Ok((
             signature,

@@ -129,6 +129,9 @@ impl Parser<'_> {
                 declarator.ty = self
                     .sema
                     .reshape_whole(declarator.ty, &declarator.attributes);
+                declarator.ty = self
+                    .sema
+                    .apply_abi(declarator.ty, &mut declarator.attributes);
             }
             members.push(self.sema.record_member(&specifiers, &declarator, width));
             if !self.eat(Comma) {

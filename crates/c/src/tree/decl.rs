@@ -141,6 +141,7 @@ bitflags::bitflags! {
         const UNOPTIMIZED = 1 << 41;
         /// `no_sanitize("address")` on a variable.
         const NO_RED_ZONE = 1 << 49;
+        const NAKED = 1 << 55;
         const RETURNS_NONNULL = 1 << 58;
         /// The `no_instrument_function` attribute.
         const UNANNOUNCED = 1 << 60;
@@ -154,6 +155,7 @@ bitflags::bitflags! {
         const OF_SETTINGS = Self::NO_STACK_PROTECTOR.bits()
             | Self::STACK_PROTECT.bits()
             | Self::SAVES_ALL_REGISTERS.bits()
+            | Self::NAKED.bits()
             | Self::UNOPTIMIZED.bits();
     }
 }

@@ -48,6 +48,7 @@ impl Types {
             !signature.variadic && self.parameters(signature).iter().all(unchanged)
         };
         self.compatible_unqualified(a.result, b.result)
+            && a.abi == b.abi
             && match (a.prototyped, b.prototyped) {
                 (false, false) => true,
                 (true, false) if b_parameters.is_empty() => unchanged_by_promotion(a),
@@ -100,7 +101,7 @@ impl Types {
                 if result == x.result && parameters.as_slice() == self.parameters(x) {
                     return a;
                 }
-                self.function(result, &parameters, x.variadic, true)
+                self.function_like(Signature { result, ..x }, &parameters)
             }
             (Function(x), Function(y))
                 if !x.prototyped && (y.prototyped || !y.parameters.is_empty()) =>

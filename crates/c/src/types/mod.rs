@@ -6,6 +6,7 @@
 //! on the kind, instead of comparing ids.
 
 mod compatible;
+mod microsoft_layout;
 mod print;
 mod query;
 mod record;
@@ -202,6 +203,7 @@ pub struct Signature {
     pub variadic: bool,
     /// False for `f()` before C23 and for old-style definitions: a call then goes by its promoted arguments.
     pub prototyped: bool,
+    pub abi: limpide_ir::Abi,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -344,7 +346,26 @@ impl Types {
             parameters,
             variadic,
             prototyped,
+            abi: limpide_ir::Abi::Standard,
         }))
+    }
+
+    /// A function that is like `model` but for its parameters.
+    pub(crate) fn function_like(&mut self, model: Signature, parameters: &[Type]) -> Type {
+        let parameters = self.parameter_list(parameters);
+        self.add(TypeKind::Function(Signature {
+            parameters,
+            ..model
+        }))
+    }
+
+    /// Microsoft's `va_list` is a plain `char *`.
+    pub(crate) fn abi_of_va_list(&self, list: Type, target: limpide_ir::Target) -> limpide_ir::Abi {
+        if target.has_microsoft_abi() && self.pointee(list) == Some(Type::CHAR) {
+            limpide_ir::Abi::Microsoft
+        } else {
+            limpide_ir::Abi::Standard
+        }
     }
 
     pub(crate) fn parameter_list(&mut self, parameters: &[Type]) -> List<Type> {

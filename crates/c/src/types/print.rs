@@ -123,7 +123,12 @@ impl TypePrinter<'_> {
                     )
                 }
                 TypeKind::Function(signature) => (
-                    format!("{}({})", grouped(), self.parameters(signature)),
+                    format!(
+                        "{}({}){}",
+                        grouped(),
+                        self.parameters(signature),
+                        attribute_of(signature)
+                    ),
                     signature.result,
                 ),
                 kind => break self.specifier(kind),
@@ -190,5 +195,12 @@ impl TypePrinter<'_> {
             }
             _ => "<error>".to_owned(),
         }
+    }
+}
+
+fn attribute_of(signature: Signature) -> &'static str {
+    match signature.abi {
+        limpide_ir::Abi::Standard => "",
+        limpide_ir::Abi::Microsoft => " __attribute__((ms_abi))",
     }
 }

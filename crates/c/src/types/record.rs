@@ -1,5 +1,6 @@
 //! Structures, unions and enumerations, and the System V rules for laying records out.
 
+use super::microsoft_layout::StorageUnit;
 use super::{IntKind, Type, TypeKind, Types};
 use crate::tree::{EnumeratorId, List, LocalId};
 use limpide_source::{Loc, Symbol};
@@ -94,6 +95,8 @@ pub struct RecordRules {
     pub align: u32,
     /// The limit that `#pragma pack` puts on the alignment of members.
     pub max_align: Option<u32>,
+    /// `ms_struct`: see [`super::microsoft_layout`].
+    pub is_microsoft: bool,
 }
 
 /// Whether a bit-field that starts at this bit is as wide and as aligned as some integer type.
@@ -156,10 +159,22 @@ impl Types {
         let is_union = self.records[id].is_union;
         let first = self.fields.len();
         let mut end_bit = 0u128;
+        let mut unit: Option<StorageUnit> = None;
         let mut align = rules.align.max(1);
         for member in members {
-            let (start_bit, member_align) =
-                self.place(member, if is_union { 0 } else { end_bit }, rules);
+            let free_bit = if is_union { 0 } else { end_bit };
+            let (start_bit, member_align) = if rules.is_microsoft {
+                let open = unit.take().filter(|_| !is_union);
+                let placed = self.place_like_microsoft(member, free_bit, open, rules);
+                unit = placed.unit;
+                // A structure keeps all of a unit, however little of it is used.
+                if let Some(unit) = unit.filter(|_| !is_union) {
+                    end_bit = unit.end_bit;
+                }
+                (placed.start_bit, placed.align)
+            } else {
+                self.place(member, free_bit, rules)
+            };
             let width = member
                 .width
                 .map_or(u128::from(self.size_of(member.ty)) * 8, u128::from);
@@ -167,6 +182,7 @@ impl Types {
             if member.name.is_some()
                 || member.width.is_none()
                 || self.model.unnamed_bit_fields_align
+                || rules.is_microsoft
             {
                 align = align.max(member_align);
             }

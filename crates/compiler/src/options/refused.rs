@@ -41,7 +41,7 @@ const OTHERS: &[(&str, &str)] = &[
     ("-fno-fp-int-builtin-inexact", "-fno-builtin-floor and its like leave the rounding to the C library"),
     ("-fno-syntax-only -fno-use-ld=* -fbuiltin-*", "leave out the flag that it is to undo"),
     ("-mx32 -maddress-mode=short -mabi=ilp32 -mcmodel=32 -miamcu", "the only 32-bit target is wasm32-wasi"),
-    ("-fno-reg-struct-return -mabi=* -mbig-endian -mms-bitfields -mlong-double-* -m96bit-long-double",
+    ("-fno-reg-struct-return -mabi=* -mbig-endian -mlong-double-* -m96bit-long-double",
         "limpide keeps to the target's ABI"),
     ("-mfpmath=387", "float and double are computed with SSE2"),
     ("-mmusl -muclibc -mbionic -mandroid", "--sysroot chooses the C library, and so does `REALGCC=limpide musl-gcc`"),
@@ -57,7 +57,7 @@ const OTHERS: &[(&str, &str)] = &[
     ("-minstrument-return=* -mrecord-return -mfentry-name=* -mfentry-section=*",
         "-finstrument-functions and -fpatchable-function-entry= serve tracers"),
     ("-mcpu=*", "the target has no processor of this name"),
-    ("-mcmodel=* -masm=intel -mintel-syntax -mno-intel-syntax -mtls-dialect=* -mharden-sls=* -mstack-protector-guard* \
+    ("-mcmodel=* -mharden-sls=* -mstack-protector-guard* \
         -mindirect-branch-* -mno-indirect-branch-* -mfentry -mno-fentry -mnop-mcount -mno-nop-mcount -mrecord-mcount \
         -mno-record-mcount -mskip-rax-setup -mno-skip-rax-setup -mno-red-zone -mno-80387 -mno-fp-ret-in-387 -mno-fxsr \
         -mno-mmx -msoft-float", "limpide cannot make such code"),

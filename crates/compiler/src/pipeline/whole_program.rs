@@ -120,6 +120,9 @@ impl Compilation<'_> {
                 interprocedural: options.settings.interprocedural,
                 calls_profiler: options.instrumentation.calls_profiler,
                 initial_exec_tls: native.initial_exec_tls,
+                code_model: options.settings.code_model,
+                large_data_threshold: options.settings.large_data_threshold,
+                tls_dialect: options.settings.tls_dialect,
             },
             back_end: BackEndChoices {
                 debug: native.debug,

@@ -1,8 +1,8 @@
 //! Settings as gcc's flags spell them, for the command line and for the strings of attributes and pragmas.
 
 use super::{
-    Contraction, LocalFill, PatchableEntry, Settings, SignReturn, SignedOverflow, StackProtector,
-    Thunk, ZeroRegisters,
+    AsmSyntax, CodeModel, Contraction, LocalFill, PatchableEntry, Settings, SignReturn,
+    SignedOverflow, StackProtector, Thunk, TlsDialect, ZeroRegisters,
 };
 use crate::Target;
 
@@ -40,6 +40,26 @@ pub const THUNKS: Spellings<Thunk> = &[
     ("thunk", Thunk::Shared),
     ("thunk-inline", Thunk::Inline),
     ("thunk-extern", Thunk::External),
+];
+
+pub const CODE_MODELS: Spellings<CodeModel> = &[
+    ("tiny", CodeModel::Tiny),
+    ("small", CodeModel::Small),
+    ("kernel", CodeModel::Kernel),
+    ("medium", CodeModel::Medium),
+    ("large", CodeModel::Large),
+];
+
+pub const ASM_SYNTAXES: Spellings<AsmSyntax> =
+    &[("att", AsmSyntax::Standard), ("intel", AsmSyntax::Intel)];
+
+/// The first three are x86-64's words, and the last two AArch64's. `default` is for three-address code.
+pub const TLS_DIALECTS: Spellings<Option<TlsDialect>> = &[
+    ("default", None),
+    ("gnu", Some(TlsDialect::Traditional)),
+    ("gnu2", Some(TlsDialect::Descriptors)),
+    ("trad", Some(TlsDialect::Traditional)),
+    ("desc", Some(TlsDialect::Descriptors)),
 ];
 
 pub const LOCAL_FILLS: Spellings<LocalFill> = &[
@@ -258,6 +278,8 @@ impl Settings {
             ("-mfunction-return", has_return_thunks, can.thunks),
             ("-fpatchable-function-entry", is_patchable, can.patchable_entry),
             ("-mgeneral-regs-only", self.general_registers_only, can.general_registers_only),
+            ("naked", self.is_naked, can.naked_functions),
+            ("-masm=intel", self.asm_syntax == AsmSyntax::Intel, can.intel_syntax),
             ("no_caller_saved_registers", self.saves_all_registers, can.saves_all_registers),
         ];
         for (name, is_asked, is_possible) in limits {
@@ -271,6 +293,15 @@ impl Settings {
         // A thunk returns to where no call came from, which is what a shadow stack stops.
         if !are_thunks_external && protections.shadow_stack {
             return Err("'-mindirect-branch' and '-mfunction-return' are not compatible with '-fcf-protection'".into());
+        }
+        let jumps_to_thunks = [protections.indirect_branch, protections.function_return]
+            .iter()
+            .any(|thunk| matches!(thunk, Thunk::Shared | Thunk::External));
+        if jumps_to_thunks && self.code_model == CodeModel::Large {
+            return Err(
+                "with '-mcmodel=large' a thunk may be out of reach, so only 'thunk-inline' will do"
+                    .into(),
+            );
         }
         self.sanitizing.check(target)
     }

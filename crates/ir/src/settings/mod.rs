@@ -11,7 +11,7 @@ pub(crate) mod macros;
 mod requests;
 mod sanitizers;
 mod strings;
-mod text;
+pub(crate) mod text;
 
 pub use features::Features;
 use requests::Requests;
@@ -75,6 +75,16 @@ pub struct Settings {
     pub patchable_entry: PatchableEntry,
     /// A call changes no register but those of its results.
     pub saves_all_registers: bool,
+    /// There is no prologue and no epilogue: the function's inline assembly does all, and must itself return.
+    pub is_naked: bool,
+    /// Bit-fields are laid out as on Windows, in the records that do not say `gcc_struct`.
+    pub microsoft_bit_fields: bool,
+    pub asm_syntax: AsmSyntax,
+    /// How a shared library finds its thread-local variables, if the target is not to choose.
+    pub tls_dialect: Option<TlsDialect>,
+    pub code_model: CodeModel,
+    /// In the medium code model, a variable of more bytes may lie far from the code.
+    pub large_data_threshold: u32,
     pub protections: Protections,
     pub sanitizing: Sanitizing,
     pub requests: Requests,
@@ -157,6 +167,37 @@ pub enum SignedOverflow {
     Traps,
 }
 
+/// How far apart the parts of a program may lie, which decides how code finds an address. It holds for a whole module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CodeModel {
+    /// AArch64: everything lies within 1 MiB.
+    Tiny,
+    /// Within 2 GiB on x86-64, and 4 GiB on AArch64.
+    Small,
+    /// x86-64: in the highest 2 GiB of the address space.
+    Kernel,
+    /// x86-64: large variables may lie anywhere.
+    Medium,
+    /// Anything may lie anywhere.
+    Large,
+}
+
+/// That of inline assembly, and of the text that `-S` writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AsmSyntax {
+    /// What the assembler starts with. On x86-64 that is AT&T's.
+    Standard,
+    Intel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TlsDialect {
+    /// Code calls `__tls_get_addr`.
+    Traditional,
+    /// Code calls a function that the loader has chosen for the variable.
+    Descriptors,
+}
+
 /// Instructions that do nothing, for a tool to overwrite.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PatchableEntry {
@@ -178,6 +219,8 @@ pub struct Protections {
     pub shadow_stack: bool,
     /// AArch64: authenticate the return address.
     pub sign_return: SignReturn,
+    /// AArch64: sign it with the key B, and not with A.
+    pub signs_with_b_key: bool,
     pub zero_registers: ZeroRegisters,
     /// x86-64: how indirect calls and jumps are made.
     pub indirect_branch: Thunk,
@@ -275,6 +318,12 @@ impl Default for Settings {
             function_align: 1,
             patchable_entry: PatchableEntry::default(),
             saves_all_registers: false,
+            is_naked: false,
+            microsoft_bit_fields: false,
+            asm_syntax: AsmSyntax::Standard,
+            tls_dialect: None,
+            code_model: CodeModel::Small,
+            large_data_threshold: 1 << 16,
             protections: Protections::default(),
             sanitizing: Sanitizing::default(),
             requests: Requests::default(),
@@ -291,6 +340,7 @@ impl Default for Protections {
             track_branches: false,
             shadow_stack: false,
             sign_return: SignReturn::Never,
+            signs_with_b_key: false,
             zero_registers: ZeroRegisters::Skip,
             indirect_branch: Thunk::Keep,
             function_return: Thunk::Keep,

@@ -1,8 +1,8 @@
 //! Settings in three-address code: gcc's flags, and a few more for what gcc has no flag for.
 
 use super::flags::{
-    CONTRACTIONS, LOCAL_FILLS, SIGN_RETURNS, STACK_PROTECTORS, SWITCHES, Spellings, SwitchField,
-    THUNKS, ZERO_REGISTERS, split_negation, value_of,
+    ASM_SYNTAXES, CODE_MODELS, CONTRACTIONS, LOCAL_FILLS, SIGN_RETURNS, STACK_PROTECTORS, SWITCHES,
+    Spellings, SwitchField, THUNKS, TLS_DIALECTS, ZERO_REGISTERS, split_negation, value_of,
 };
 use super::{Features, Settings, SignedOverflow};
 use crate::Target;
@@ -17,6 +17,9 @@ const OWN_SWITCHES: Spellings<SwitchField> = &[
     ("clear-upper-halves", |it| &mut it.clears_upper_halves),
     ("general-regs-only", |it| &mut it.general_registers_only),
     ("save-all-registers", |it| &mut it.saves_all_registers),
+    ("naked", |it| &mut it.is_naked),
+    ("ms-bitfields", |it| &mut it.microsoft_bit_fields),
+    ("b-key", |it| &mut it.protections.signs_with_b_key),
     ("track-branches", |it| &mut it.protections.track_branches),
     ("shadow-stack", |it| &mut it.protections.shadow_stack),
 ];
@@ -27,7 +30,7 @@ const OVERFLOWS: Spellings<SignedOverflow> = &[
     ("-ftrapv", SignedOverflow::Traps),
 ];
 
-fn word_for<T: PartialEq>(spellings: Spellings<T>, value: T) -> &'static str {
+pub(crate) fn word_for<T: PartialEq>(spellings: Spellings<T>, value: T) -> &'static str {
     let row = spellings.iter().find(|(_, known)| *known == value);
     let &(word, _) = row.expect("every value has a word");
     word
@@ -120,6 +123,10 @@ impl Settings {
                 "-fpatchable-function-entry={},{}",
                 entry.count, entry.before
             ),
+            format!("-mcmodel={}", word_for(CODE_MODELS, self.code_model)),
+            format!("-masm={}", word_for(ASM_SYNTAXES, self.asm_syntax)),
+            format!("-mtls-dialect={}", word_for(TLS_DIALECTS, self.tls_dialect)),
+            format!("-mlarge-data-threshold={}", self.large_data_threshold),
             word_for(STACK_PROTECTORS, protections.stack_protector).to_owned(),
             format!("--param=ssp-buffer-size={}", protections.smallest_buffer),
             format!(

@@ -89,6 +89,9 @@ pub(crate) struct Abilities {
     pub patchable_entry: bool,
     pub general_registers_only: bool,
     pub saves_all_registers: bool,
+    pub naked_functions: bool,
+    pub intel_syntax: bool,
+    pub microsoft_abi: bool,
 }
 
 /// The function of the C library that `-pg` has each function call first.
@@ -186,6 +189,17 @@ impl Target {
     /// Whether the loader can ask a resolver which function a symbol stands for.
     pub fn has_indirect_functions(self) -> bool {
         self.is_native()
+    }
+
+    /// Whether a symbol can have versions, among which the loader chooses.
+    pub fn has_symbol_versions(self) -> bool {
+        self.is_native()
+    }
+
+    /// Whether functions and calls can follow [`crate::Abi::Microsoft`].
+    #[inline]
+    pub fn has_microsoft_abi(self) -> bool {
+        self.description().abilities.microsoft_abi
     }
 
     /// Whether a feature of one function decides how all of its unit pass vectors. An engine takes a module or

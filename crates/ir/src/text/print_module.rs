@@ -175,11 +175,15 @@ impl Printer<'_> {
             )
         });
         format!(
-            "function {}({}){}{}{}{}{settings}{profile}",
+            "function {}({}){}{}{}{}{}{settings}{profile}",
             global_name(module, func.global),
             params.join(", "),
             results(&func.results),
             properties(module, &module.globals[func.global]),
+            match func.abi {
+                crate::Abi::Standard => "",
+                crate::Abi::Microsoft => " ms_abi",
+            },
             if func.calls_setjmp {
                 " calls_setjmp"
             } else {

@@ -26,7 +26,7 @@ use crate::reg::{Reg, RegSet};
 use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
 use crate::settings::keeps_statements_apart;
 use crate::syntax::WriteText;
-use limpide_ir::{Function, Module, Type};
+use limpide_ir::{CodeModel, Function, Module, Type};
 use limpide_source::Loc;
 
 /// The length of every instruction.
@@ -141,6 +141,11 @@ impl<'a> Assembler<'a> {
     #[inline]
     pub fn emit(&mut self, mut inst: Inst) {
         match &mut inst {
+            Inst::Adr { .. } | Inst::Literal { .. }
+                if self.module.settings.code_model != CodeModel::Small =>
+            {
+                return self.reach_pool_without_page(inst);
+            }
             &mut Inst::Adr { dst, label } => return self.reach_pool(Link::AddLow, dst, dst, label),
             &mut Inst::Literal { ty, dst, label } => {
                 return self.reach_pool(load_from_page(ty), dst, IP0, label);
@@ -205,6 +210,18 @@ impl<'a> Assembler<'a> {
         };
         self.push(linked(Link::Page, page, None));
         self.push(linked(link, dst, Some(page)));
+    }
+
+    #[cold]
+    fn reach_pool_without_page(&mut self, inst: Inst) {
+        match inst {
+            Inst::Adr { dst, label } => self.address_of(dst, self.buffer.pool_symbol(label), 0),
+            Inst::Literal { ty, dst, label } => {
+                self.address_of(IP0, self.buffer.pool_symbol(label), 0);
+                self.emit(Inst::load(ty, dst, Mem::at(IP0, 0)));
+            }
+            _ => unreachable!("{inst:?} names nothing in the pool"),
+        }
     }
 
     /// Fails if the function is too long for its branches.

@@ -21,6 +21,7 @@ pub static MACHINE: ObjectTarget = ObjectTarget {
     property_bits: super::protect::property_bits,
     helper: |_, _| None,
     has_mapping_symbols: true,
+    reaches_far_constants: true,
     comment: "//",
     dwarf_register,
     return_address: 30,
@@ -75,12 +76,20 @@ links! {
     LoadSingle = 0xbd40_0000, R_AARCH64_LDST32_ABS_LO12_NC, "ldr <Sd>, [<Xn>, :lo12:@]";
     LoadDouble = 0xfd40_0000, R_AARCH64_LDST64_ABS_LO12_NC, "ldr <Dd>, [<Xn>, :lo12:@]";
     LoadVector = 0x3dc0_0000, R_AARCH64_LDST128_ABS_LO12_NC, "ldr <Qd>, [<Xn>, :lo12:@]";
+    Near = 0x1000_0000, R_AARCH64_ADR_PREL_LO21, "adr <Xd>, @";
+    NearGotLoad = 0x5800_0000, R_AARCH64_GOT_LD_PREL19, "ldr <Xd>, :got:@";
+    Bits48 = 0xd2e0_0000, R_AARCH64_MOVW_UABS_G3, "movz <Xd>, :abs_g3:@";
+    Bits32 = 0xf2c0_0000, R_AARCH64_MOVW_UABS_G2_NC, "movk <Xd>, :abs_g2_nc:@";
+    Bits16 = 0xf2a0_0000, R_AARCH64_MOVW_UABS_G1_NC, "movk <Xd>, :abs_g1_nc:@";
+    Bits0 = 0xf280_0000, R_AARCH64_MOVW_UABS_G0_NC, "movk <Xd>, :abs_g0_nc:@";
     GotPage = 0x9000_0000, R_AARCH64_ADR_GOT_PAGE, "adrp <Xd>, :got:@";
     GotLoad = 0xf940_0000, R_AARCH64_LD64_GOT_LO12_NC, "ldr <Xd>, [<Xn>, :got_lo12:@]";
     ThreadHigh = 0x9140_0000, R_AARCH64_TLSLE_ADD_TPREL_HI12, "add <Xd>, <Xn>, :tprel_hi12:@, lsl #12";
     ThreadLow = 0x9100_0000, R_AARCH64_TLSLE_ADD_TPREL_LO12_NC, "add <Xd>, <Xn>, :tprel_lo12_nc:@";
     ThreadPage = 0x9000_0000, R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21, "adrp <Xd>, :gottprel:@";
     ThreadLoad = 0xf940_0000, R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC, "ldr <Xd>, [<Xn>, :gottprel_lo12:@]";
+    DynamicPage = 0x9000_0000, R_AARCH64_TLSGD_ADR_PAGE21, "adrp <Xd>, :tlsgd:@";
+    DynamicAdd = 0x9100_0000, R_AARCH64_TLSGD_ADD_LO12_NC, "add <Xd>, <Xn>, :tlsgd_lo12:@";
     DescriptorPage = 0x9000_0000, R_AARCH64_TLSDESC_ADR_PAGE21, "adrp <Xd>, :tlsdesc:@";
     DescriptorLoad = 0xf940_0000, R_AARCH64_TLSDESC_LD64_LO12, "ldr <Xd>, [<Xn>, :tlsdesc_lo12:@]";
     DescriptorAdd = 0x9100_0000, R_AARCH64_TLSDESC_ADD_LO12, "add <Xd>, <Xn>, :tlsdesc_lo12:@";

@@ -142,6 +142,8 @@ forms! {
     BtiJump = 0xd503_249f, Fixed, "bti j";
     Paciasp = 0xd503_233f, Fixed, "paciasp";
     Autiasp = 0xd503_23bf, Fixed, "autiasp";
+    Pacibsp = 0xd503_237f, Fixed, "pacibsp";
+    Autibsp = 0xd503_23ff, Fixed, "autibsp";
     Xpaclri = 0xd503_20ff, Fixed, "xpaclri";
     Brk = 0xd420_7d00, Fixed, "brk #1000";
     Br = 0xd61f_0000, Fixed, "br <Xn>";
@@ -173,7 +175,7 @@ impl Form {
                 | DmbLoads
         );
         let marks_its_place = matches!(self, Nop | BtiCall | BtiJump);
-        let changes_link_register = matches!(self, Paciasp | Autiasp | Xpaclri);
+        let changes_link_register = matches!(self, Paciasp | Autiasp | Pacibsp | Autibsp | Xpaclri);
         let transfers_control = matches!(self, Brk | Br | Blr | Ret);
         !(touches_memory || marks_its_place || changes_link_register || transfers_control)
     }

@@ -189,7 +189,7 @@ impl Framing for AArch64<'_> {
     fn prologue(&mut self, frame: &StackFrame) {
         let out = &mut self.out;
         let anchors = frame.plan.anchors;
-        frame.toggle_signature(out, Form::Paciasp);
+        frame.toggle_signature(out, [Form::Paciasp, Form::Pacibsp]);
         if let Some((first, rest)) = frame.saves.split_first() {
             out.emit(first.access(MemOp::Store, Offset::Before(-frame.pushed as i16)));
             out.unwind(Unwind::FrameOffset(frame.pushed));
@@ -326,14 +326,20 @@ impl StackFrame<'_> {
             out.emit(first.access(MemOp::Load, Offset::After(self.pushed as i16)));
             self.describe_as_gone(out);
         }
-        self.toggle_signature(out, Form::Autiasp);
+        self.toggle_signature(out, [Form::Autiasp, Form::Autibsp]);
         out.exit(exit);
         out.unwind(Unwind::Recall);
     }
 
     /// Signs the return address or authenticates it, with the stack pointer as the caller left it.
-    fn toggle_signature(&self, out: &mut Assembler, form: Form) {
+    fn toggle_signature(&self, out: &mut Assembler, [with_a, with_b]: [Form; 2]) {
         if self.signs_return {
+            let protections = &out.buffer.settings.protections;
+            let form = if protections.signs_with_b_key {
+                with_b
+            } else {
+                with_a
+            };
             out.emit(Inst::plain(form, &[]));
             out.unwind(Unwind::ToggleSigned);
         }

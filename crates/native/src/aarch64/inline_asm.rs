@@ -126,7 +126,9 @@ fn spell_register(reg: Reg, modifier: Option<u8>) -> Option<String> {
 impl AsmWriter for Assembler<'_> {
     type Location = AsmValue;
 
-    const BRACES: Braces = Braces::Literal;
+    fn braces(&self) -> Braces {
+        Braces::Literal
+    }
 
     fn register_of(value: AsmValue) -> Option<Reg> {
         match value {

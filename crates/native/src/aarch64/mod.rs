@@ -1,6 +1,7 @@
 //! AArch64 as the [optimizing back end](crate::machine) sees it. Code at every level of optimization goes that way, so it
 //! must be in SSA form.
 
+mod addresses;
 mod assembler;
 mod describe;
 pub mod elf;
@@ -28,7 +29,7 @@ mod vector_number;
 
 use crate::buffer::Buffer;
 use crate::code::FunctionCode;
-use crate::convention::Convention;
+use crate::convention::Conventions;
 use crate::machine::cpu::{Cpu, OpClass};
 use crate::machine::frame::FrameNeeds;
 use crate::machine::{self, DriverWorkspace, MachineBuilder};
@@ -37,7 +38,7 @@ use crate::reg::{Reg, RegSet};
 use assembler::Assembler;
 use forms::Form;
 use inst::{Condition, Inst};
-use limpide_ir::{Function, Module, Settings};
+use limpide_ir::{CodeModel, Function, Linking, Module, Settings};
 use limpide_source::{Diagnostic, Stage};
 use op::Op;
 use regs::{AAPCS64, ALLOCATABLE, CALLEE_SAVED, FP, HALF_SAVED, LR, SP};
@@ -59,6 +60,12 @@ pub fn compile(
     if !func.is_ssa {
         return Err(error("code for AArch64 must be in SSA form"));
     }
+    if module.settings.code_model == CodeModel::Large && module.linking != Linking::FixedExecutable
+    {
+        return Err(error(
+            "on AArch64, '-mcmodel=large' has no position-independent code; add '-fno-pie'",
+        ));
+    }
     let as_text = options.wants_text(func);
     let out = Assembler::new(&mut space.assembler, module, func, options, as_text);
     let cpu = AArch64 { func, out };
@@ -74,7 +81,7 @@ impl Cpu for AArch64<'_> {
     type Op = Op;
     type Condition = Condition;
 
-    const CONVENTION: &'static Convention = &AAPCS64;
+    const CONVENTIONS: Conventions = |_| &AAPCS64;
     const STACK_POINTER: Reg = SP;
     const FRAME_POINTER: Reg = FP;
     /// The return address is in a register too, which inline assembly may change.

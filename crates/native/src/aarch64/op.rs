@@ -23,6 +23,8 @@ pub enum TlsModel {
     InitialExec,
     /// By calling a function that the loader chooses.
     Descriptor,
+    /// The dialect `trad` has this call in the place of a descriptor's.
+    GeneralDynamic,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -182,7 +184,7 @@ impl Operation for Op {
             self,
             Op::Call { .. }
                 | Op::ThreadAddress {
-                    model: TlsModel::Descriptor,
+                    model: TlsModel::Descriptor | TlsModel::GeneralDynamic,
                     ..
                 }
         )

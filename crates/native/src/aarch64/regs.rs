@@ -41,4 +41,6 @@ pub static AAPCS64: Convention = Convention {
     static_link: x(18),
     exception: x(9),
     caller_saved: CALLER_SAVED,
+    is_positional: false,
+    shadow_bytes: 0,
 };

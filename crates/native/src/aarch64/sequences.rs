@@ -1,18 +1,16 @@
-//! What takes several instructions over physical registers: numbers, addresses and atomic updates.
+//! What takes several instructions over physical registers: numbers and atomic updates.
 //!
 //! They may change `IP0` and `IP1`. Only the atomic ones change the flags.
 
 use super::assembler::{Assembler, CodeItem};
-use super::elf::Link;
 use super::forms::Form;
 use super::immediate;
 use super::inst::{AluOp, AluOperand, Cc, Condition, Extend, Inst, MoveOp};
-use super::op::{Atomic, AtomicKind, TlsModel};
-use super::regs::{IP0, IP1, ZR, x};
+use super::op::{Atomic, AtomicKind};
+use super::regs::{IP0, IP1, ZR};
 use super::vector_number::VectorNumber;
-use crate::code::CodeSymbol;
 use crate::reg::Reg;
-use limpide_ir::{GlobalId, MemoryOrder, Type};
+use limpide_ir::{MemoryOrder, Type};
 
 impl Assembler<'_> {
     /// Makes a number sixteen bits at a time. The first instruction fills the other bits with zeros or ones, whichever
@@ -99,63 +97,6 @@ impl Assembler<'_> {
         if low != 0 || src != dst {
             self.emit(add(src, AluOperand::Imm(low)));
         }
-    }
-
-    /// Finds a page, and then something in it.
-    fn through_page(&mut self, [page, low]: [Link; 2], dst: Reg, symbol: CodeSymbol, addend: i32) {
-        self.emit(Inst::Linked {
-            link: page,
-            dst: Some(dst),
-            src: None,
-            symbol,
-            addend,
-        });
-        self.emit(Inst::Linked {
-            link: low,
-            dst: Some(dst),
-            src: Some(dst),
-            symbol,
-            addend,
-        });
-    }
-
-    pub fn address_of(&mut self, dst: Reg, symbol: CodeSymbol, offset: i32) {
-        if matches!(symbol, CodeSymbol::Global(global) if self.module.is_near(global)) {
-            return self.through_page([Link::Page, Link::AddLow], dst, symbol, offset);
-        }
-        self.through_page([Link::GotPage, Link::GotLoad], dst, symbol, 0);
-        self.add_immediate(dst, dst, offset.into());
-    }
-
-    /// With a descriptor, this is a call, and `dst` must be `x0`.
-    pub fn thread_address(&mut self, model: TlsModel, dst: Reg, global: GlobalId) {
-        let symbol = CodeSymbol::Global(global);
-        let linked = |link, dst, src| Inst::Linked {
-            link,
-            dst,
-            src,
-            symbol,
-            addend: 0,
-        };
-        let thread_pointer = |dst| Inst::form(Form::ThreadPointer, Type::I64, dst, &[], 0);
-        match model {
-            TlsModel::LocalExec => {
-                self.emit(thread_pointer(dst));
-                self.emit(linked(Link::ThreadHigh, Some(dst), Some(dst)));
-                return self.emit(linked(Link::ThreadLow, Some(dst), Some(dst)));
-            }
-            TlsModel::InitialExec => {
-                self.through_page([Link::ThreadPage, Link::ThreadLoad], dst, symbol, 0)
-            }
-            TlsModel::Descriptor => {
-                self.emit(linked(Link::DescriptorPage, Some(dst), None));
-                self.emit(linked(Link::DescriptorLoad, Some(x(1)), Some(dst)));
-                self.emit(linked(Link::DescriptorAdd, Some(dst), Some(dst)));
-                self.emit(linked(Link::DescriptorCall, None, Some(x(1))));
-            }
-        }
-        self.emit(thread_pointer(IP0));
-        self.emit(Inst::alu(AluOp::Add, Type::I64, dst, IP0, dst));
     }
 
     /// Loads and stores exclusively, until no other processor has come in between.

@@ -26,8 +26,8 @@ enum TemplatePiece {
 pub enum Braces {
     /// They are text like any other.
     Literal,
-    /// `{one|other}` has a choice for each syntax of the assembler, and stands for `one`.
-    ChooseSyntax,
+    /// `{att|intel}` has a choice for each syntax of the assembler, and stands for the one with this index.
+    ChooseSyntax(usize),
 }
 
 /// The template as a line for the assembler. `spell` gives an operand, by its index, under a
@@ -71,27 +71,26 @@ pub fn expand(
 fn pieces(asm: &Asm, braces: Braces) -> Result<Vec<TemplatePiece>, String> {
     let mut pieces = Vec::new();
     let mut rest = &asm.template[..];
-    let mut in_braces = false;
-    let mut skipping = false;
+    // Between braces, how many choices are still to pass before the one that counts.
+    let mut choices_ahead: Option<isize> = None;
     while let Some(&byte) = rest.split_off_first() {
         let piece = match byte {
-            b'{' if braces == Braces::ChooseSyntax => {
-                in_braces = true;
+            b'{' if let Braces::ChooseSyntax(index) = braces => {
+                choices_ahead = Some(index as isize);
                 continue;
             }
-            b'|' if in_braces => {
-                skipping = true;
+            b'|' if let Some(ahead) = &mut choices_ahead => {
+                *ahead -= 1;
                 continue;
             }
-            b'}' if in_braces => {
-                in_braces = false;
-                skipping = false;
+            b'}' if choices_ahead.is_some() => {
+                choices_ahead = None;
                 continue;
             }
             b'%' => escape(&mut rest, asm.operands.len() + asm.labels().len())?,
             _ => TemplatePiece::Byte(byte),
         };
-        if !skipping {
+        if choices_ahead.is_none_or(|ahead| ahead == 0) {
             pieces.push(piece);
         }
     }

@@ -63,7 +63,8 @@ pub struct ExpressionBuilder<'a> {
 impl<'a> ExpressionBuilder<'a> {
     pub fn new(decisions: &'a Decisions<'a>) -> Self {
         let mut arrivals = FxHashMap::default();
-        for (index, (param, place)) in decisions.convention.parameters(decisions.func).enumerate() {
+        let convention = (decisions.conventions)(decisions.func.abi);
+        for (index, (param, place)) in convention.parameters(decisions.func).enumerate() {
             let unread = ValueId::new(decisions.body.regs.len() + index);
             let reg = decisions.selection.register_of(param.var);
             let arrival = Arrival {

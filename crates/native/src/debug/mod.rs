@@ -43,7 +43,7 @@ mod unoptimized;
 pub use unoptimized::describe_unoptimized;
 
 use crate::code::FunctionCode;
-use crate::convention::Convention;
+use crate::convention::Conventions;
 use crate::machine::{FunctionSurvey, MachineBody, SelectionMap};
 use crate::options::NativeOptions;
 use crate::reg::Reg;
@@ -67,7 +67,7 @@ pub struct Decisions<'a> {
     pub body: &'a MachineBody,
     pub allocation: &'a Allocation,
     pub registers: RegisterFile,
-    pub convention: &'static Convention,
+    pub conventions: Conventions,
     /// The function's slots, and then the spill slots. One that is not in the frame has no place.
     pub slots: &'a [Option<FramePlace>],
     pub has_canary: bool,

@@ -337,7 +337,7 @@ impl Recipes {
         call: &Call,
     ) -> CallRecipes {
         let first = self.arguments.len();
-        let mut assigner = decisions.convention.assigner();
+        let mut assigner = (decisions.conventions)(call.abi()).assigner();
         for arg in &call.args {
             if let ArgPlace::Reg(reg) = assigner.assign(arg.ty, arg.pass)
                 && arg.ty.bytes() <= WORD_BYTES

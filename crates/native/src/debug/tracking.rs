@@ -244,8 +244,9 @@ impl Tracker<'_, '_> {
         let decisions = self.context.decisions;
         let zeroes = decisions.func.settings.protections.zero_registers != ZeroRegisters::Skip;
         // The check of a canary may be part of it, and makes a call if it fails.
-        let loses_all =
-            decisions.func.settings.saves_all_registers || zeroes || decisions.has_canary;
+        let restores_more = decisions.func.settings.saves_all_registers
+            || decisions.func.abi != limpide_ir::Abi::Standard;
+        let loses_all = restores_more || zeroes || decisions.has_canary;
         let loses_slots = self.addresses_slots_from_register;
         let is_lost = |holding: Holding| match holding.holder().register() {
             Some(reg) => loses_all || decisions.registers.callee_saved.contains(reg),

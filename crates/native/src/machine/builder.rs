@@ -12,7 +12,7 @@ use super::{
 };
 use crate::buffer::Buffer;
 use crate::canary;
-use crate::convention::Convention;
+use crate::convention::{Convention, Conventions};
 use crate::options::NativeOptions;
 use crate::reg::{Reg, RegBank, RegClass, RegSet};
 use crate::settings::allows_tail_calls;
@@ -29,7 +29,9 @@ pub struct MachineBuilder<'a, T> {
     pub module: &'a Module,
     pub options: &'a NativeOptions,
     pub survey: &'a FunctionSurvey,
+    /// The function's own.
     pub convention: &'static Convention,
+    pub conventions: Conventions,
     /// Makes labels, constants and jump tables.
     pub buffer: &'a mut Buffer,
     /// The instruction being selected, and its block.
@@ -68,7 +70,8 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
             module,
             options,
             survey,
-            convention: C::CONVENTION,
+            convention: C::CONVENTIONS(func.abi),
+            conventions: C::CONVENTIONS,
             buffer: cpu.buffer(),
             current: func.terminator(func.entry()),
             block: func.entry(),

@@ -11,7 +11,7 @@ use super::patterns::{CallPatterns, Selecting};
 use super::{Constant, MachineBuilder, Operation};
 use crate::convention::{ArgAssigner, ArgPlace};
 use crate::reg::RegSet;
-use limpide_ir::{Arg, Call, CallFlags, Inst, InstId, Operand, PassMode};
+use limpide_ir::{Abi, Arg, Call, CallFlags, Inst, InstId, Operand, PassMode};
 
 /// Gives each parameter that the function reads its value.
 pub fn receive_parameters<'a>(selector: &mut (impl CallPatterns + Selecting<'a>)) {
@@ -61,16 +61,21 @@ impl<T: Operation> MachineBuilder<'_, T> {
     }
 
     /// Sets the registers among the arguments of a call, and tells which they are.
-    pub fn give_arguments(&mut self, args: &[Arg]) -> RegSet {
+    pub fn give_arguments(&mut self, args: &[Arg], abi: Abi) -> RegSet {
         // Constants come last, so that their registers stay free for as long as possible.
-        let variables = self.give_some_arguments(args, |value| value.as_var().is_some());
-        let constants = self.give_some_arguments(args, |value| value.as_var().is_none());
+        let variables = self.give_some_arguments(args, abi, |value| value.as_var().is_some());
+        let constants = self.give_some_arguments(args, abi, |value| value.as_var().is_none());
         variables.union(constants)
     }
 
-    fn give_some_arguments(&mut self, args: &[Arg], is_chosen: impl Fn(Operand) -> bool) -> RegSet {
+    fn give_some_arguments(
+        &mut self,
+        args: &[Arg],
+        abi: Abi,
+        is_chosen: impl Fn(Operand) -> bool,
+    ) -> RegSet {
         let mut registers = RegSet::EMPTY;
-        let mut assigner = self.convention.assigner();
+        let mut assigner = (self.conventions)(abi).assigner();
         for arg in args {
             let place = assigner.assign(arg.ty, arg.pass);
             if let ArgPlace::Reg(reg) = place
@@ -85,7 +90,7 @@ impl<T: Operation> MachineBuilder<'_, T> {
 
     pub fn result_registers(&self, call: &Call) -> RegSet {
         let mut registers = RegSet::EMPTY;
-        for (_, reg) in self.convention.results_of(self.func, call) {
+        for (_, reg) in (self.conventions)(call.abi()).results_of(self.func, call) {
             registers.insert(reg);
         }
         registers
@@ -93,7 +98,7 @@ impl<T: Operation> MachineBuilder<'_, T> {
 
     /// Copies the results of the call that was just made.
     pub fn take_results(&mut self, call: &Call) {
-        for (var, reg) in self.convention.results_of(self.func, call) {
+        for (var, reg) in (self.conventions)(call.abi()).results_of(self.func, call) {
             if let Some(dst) = self.wanted(var) {
                 self.copy(dst, reg);
             }
@@ -124,6 +129,7 @@ impl<T: Operation> MachineBuilder<'_, T> {
         if !self.allows_tail_calls
             || !call.flags.contains(CallFlags::TAIL)
             || call.exception.is_some()
+            || call.abi() != func.abi
         {
             return false;
         }
@@ -135,7 +141,7 @@ impl<T: Operation> MachineBuilder<'_, T> {
         // Any other way of passing needs code after the call.
         let is_plain = |pass| matches!(pass, PassMode::Scalar | PassMode::ByValue { .. });
         returns_its_results
-            && self.convention.assign_all(&call.args).stack_bytes == 0
+            && self.convention.assign_all(&call.args).stack_bytes == self.convention.shadow_bytes
             && func.params.iter().all(|param| is_plain(param.pass))
             && call.args.iter().all(|arg| is_plain(arg.pass))
     }

@@ -17,7 +17,7 @@ use super::rewrite::{AllocatedCode, AllocatedOp, CodeRewriter, Transfer};
 use super::{MachineBody, MachineBuilder, MachineFunction, Operation, Pin};
 use crate::buffer::Buffer;
 use crate::code::{FunctionCode, Label};
-use crate::convention::Convention;
+use crate::convention::Conventions;
 use crate::debug::trace::Behaviour;
 use crate::reg::{Reg, RegSet};
 use crate::report;
@@ -31,7 +31,7 @@ pub trait Cpu: Sized {
     /// What a conditional branch can ask.
     type Condition: Copy;
 
-    const CONVENTION: &'static Convention;
+    const CONVENTIONS: Conventions;
     const STACK_POINTER: Reg;
     const FRAME_POINTER: Reg;
     /// The registers that a function must save in its frame before it changes them.

@@ -125,6 +125,9 @@ pub fn compile<C: Rewriting + Emission>(
         is_addressed_from_above: anchors.base == C::FRAME_POINTER,
     };
     offsets.compute(&demand).map_err(error)?;
+    if settings.is_naked && (anchors.has_frame_pointer || offsets.size > 0) {
+        return Err(error(crate::settings::NAKED_WITH_FRAME));
+    }
     let frame = cpu.lay_out_frame(FramePlan {
         anchors,
         demand,
@@ -196,7 +199,7 @@ pub fn compile<C: Rewriting + Emission>(
                 body,
                 allocation,
                 registers: register_file,
-                convention: C::CONVENTION,
+                conventions: C::CONVENTIONS,
                 slots: &slots,
                 has_canary: needs.canary.is_some(),
                 dwarf_register: C::dwarf_register,

@@ -34,6 +34,10 @@ pub struct FrameNeeds {
     pub canary: Option<u32>,
     /// What inline assembly changes.
     pub asm_registers: RegSet,
+    /// Registers that the prologue sets, and that keep their values throughout.
+    pub pinned: RegSet,
+    /// What the callees may change, on a processor where that depends on the callee.
+    pub changed_by_calls: RegSet,
 }
 
 /// The registers by which the frame is found. They are chosen before allocation, which must do without them.
@@ -44,7 +48,7 @@ pub struct Anchors {
     pub align: u32,
     /// The register from which slots are addressed.
     pub base: Reg,
-    /// The stack pointer, the base, and the frame pointer if there is one.
+    /// The stack pointer, the base, the frame pointer if there is one, and [`FrameNeeds::pinned`].
     pub reserved: RegSet,
 }
 
@@ -66,7 +70,7 @@ impl Anchors {
             has_unknown_size || needs.shows_frame_pointer || keeps_frame_pointer(settings);
 
         let base = C::slot_base(needs, align);
-        let mut reserved = RegSet::of(&[C::STACK_POINTER, base]);
+        let mut reserved = RegSet::of(&[C::STACK_POINTER, base]).union(needs.pinned);
         if has_frame_pointer {
             reserved.insert(C::FRAME_POINTER);
         }

@@ -45,6 +45,7 @@ pub fn may_split(func: &Function, module: &Module) -> bool {
     let global = &module.globals[func.global];
     let is_wanted = settings.partition_blocks
         && settings.reorder_functions
+        && module.settings.code_model != limpide_ir::CodeModel::Large
         && !keeps_statements_apart(settings);
     let has_other_section = global.section.is_some() || global.has(Attributes::NEVER_RUN);
     // Landing pads and the sanitizer's reports follow the last block, and must lie with the code that leads to them.

@@ -26,7 +26,7 @@ use crate::regalloc::Allocation;
 use crate::settings::{is_for_size, keeps_frame_pointer};
 use index_vec::IndexVec;
 use limpide_analysis::refill;
-use limpide_ir::{Function, SignReturn};
+use limpide_ir::{Abi, Function, SignReturn};
 
 /// Putting the prologue off is of no use if it would still run in this share of the calls.
 pub(super) const MAX_PROLOGUE_FREQUENCY: f32 = 0.99;
@@ -43,6 +43,8 @@ pub fn may_delay_prologue(func: &Function) -> bool {
         && !keeps_frame_pointer(settings)
         && !protects_every_path
         && !func.calls_setjmp
+        // Which code needs the frame is judged by the registers that the standard convention preserves.
+        && func.abi == Abi::Standard
 }
 
 /// Some copies of the prologue, and how often they run in all.

@@ -33,7 +33,7 @@ pub fn describe<'a>(unit: &CompiledUnit<'a>, sink: Sink) -> Result<ObjectFile<'a
     add_initializers(&mut file, ".init_array", &unit.module.constructors);
     add_initializers(&mut file, ".fini_array", &unit.module.destructors);
     pools::add_jump_tables(unit, &mut file, &functions);
-    pools::add_constants(&mut file, &functions);
+    pools::add_constants(unit, &mut file, &functions);
     add_helpers(unit, &mut file);
     patching::add_table(unit, &mut file, &functions);
     exceptions::add_tables(&mut file);

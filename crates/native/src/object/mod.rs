@@ -60,6 +60,8 @@ pub struct ObjectTarget {
     pub helper: fn(Runtime, &Settings) -> Option<&'static [u8]>,
     /// Whether the symbol `$x` must say where instructions start.
     pub has_mapping_symbols: bool,
+    /// Whether code of the large model finds its constants anywhere. If not, they go in its own section.
+    pub reaches_far_constants: bool,
     /// What starts a comment in assembly.
     pub comment: &'static str,
     pub dwarf_register: fn(Reg) -> u16,

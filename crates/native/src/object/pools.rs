@@ -5,10 +5,18 @@ use super::fragment::{Anchor, DataPayload, FixupKind, FragmentId, ObjectFile};
 use super::sections::{Contents, SectionId};
 use crate::code::{CodeSymbol, FunctionCode};
 use crate::pool::PoolConstant;
+use limpide_ir::CodeModel;
 use rustc_hash::FxHashMap;
 
 /// Functions share equal constants. The sections are mergeable, so the linker shares them between units too.
-pub fn add_constants<'a>(file: &mut ObjectFile<'a>, functions: &[&'a FunctionCode]) {
+pub fn add_constants<'a>(
+    unit: &CompiledUnit,
+    file: &mut ObjectFile<'a>,
+    functions: &[&'a FunctionCode],
+) {
+    if unit.module.settings.code_model == CodeModel::Large && !unit.machine.reaches_far_constants {
+        return add_constants_beside_code(file, functions);
+    }
     let mut fragments: FxHashMap<PoolConstant, FragmentId> = FxHashMap::default();
     let mut section_by_size: FxHashMap<u32, SectionId> = FxHashMap::default();
     for code in functions {
@@ -20,6 +28,17 @@ pub fn add_constants<'a>(file: &mut ObjectFile<'a>, functions: &[&'a FunctionCod
                     .or_insert_with(|| file.sections.add_for_constants(size));
                 file.add_data(section, size, DataPayload::of(constant.bytes()))
             });
+            file.label(fragment, CodeSymbol::Label(code.global, *label));
+        }
+    }
+}
+
+fn add_constants_beside_code<'a>(file: &mut ObjectFile<'a>, functions: &[&'a FunctionCode]) {
+    for code in functions {
+        let section = file.sections.of_function(code);
+        for (label, constant) in &code.pool.constants {
+            let bytes = constant.bytes();
+            let fragment = file.add_data(section, bytes.len() as u32, DataPayload::of(bytes));
             file.label(fragment, CodeSymbol::Label(code.global, *label));
         }
     }

@@ -5,7 +5,7 @@ use crate::code::FunctionCode;
 use crate::options::NativeOptions;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
-    Attributes, Data, Definition, Global, GlobalId, GlobalKind, Linkage, Linking, Module,
+    Attributes, CodeModel, Data, Definition, Global, GlobalId, GlobalKind, Linkage, Linking, Module,
 };
 use limpide_source::Diagnostic;
 use object::elf;
@@ -20,6 +20,11 @@ pub const STACK_NOTE: &str = ".note.GNU-stack";
 
 const HOT_CODE: &str = ".text.hot";
 const COLD_CODE: &str = ".text.unlikely";
+
+/// Marks a section of the medium code model's large data.
+pub const SHF_X86_64_LARGE: u32 = 0x1000_0000;
+/// Stands for the section of such a variable that is common.
+pub const SHN_X86_64_LCOMMON: u16 = 0xff02;
 
 /// Code reaches its data through signed 32-bit distances.
 const MAX_INITIALIZED_BYTES: u64 = 1 << 31;
@@ -70,6 +75,16 @@ impl Contents {
         }
     }
 
+    /// The linker puts these after all others, where they push nothing out of reach.
+    fn large_section_name(self) -> Option<&'static str> {
+        match self {
+            Contents::ReadOnly => Some(".lrodata"),
+            Contents::Relocated | Contents::Data => Some(".ldata"),
+            Contents::Zeros => Some(".lbss"),
+            Contents::Code | Contents::ThreadData | Contents::ThreadZeros => None,
+        }
+    }
+
     pub(super) fn flags(self) -> u32 {
         match self {
             Contents::Code => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
@@ -94,6 +109,11 @@ fn usual_code_section(function: &Global, code: &FunctionCode) -> &'static str {
     } else {
         Contents::Code.section_name()
     }
+}
+
+pub fn is_large_data(module: &Module, size: u64) -> bool {
+    let settings = &module.settings;
+    settings.code_model == CodeModel::Medium && size > settings.large_data_threshold.into()
 }
 
 fn is_all_zeros(data: &Data) -> bool {
@@ -154,7 +174,7 @@ fn section_type(name: &str, flags: u32) -> u32 {
         .strip_prefix('.')
         .and_then(|rest| rest.split('.').next());
     match family {
-        Some("bss" | "tbss") => elf::SHT_NOBITS,
+        Some("bss" | "lbss" | "tbss") => elf::SHT_NOBITS,
         Some("init_array") => elf::SHT_INIT_ARRAY,
         Some("fini_array") => elf::SHT_FINI_ARRAY,
         Some("preinit_array") => elf::SHT_PREINIT_ARRAY,
@@ -206,7 +226,11 @@ impl Sections {
                 continue;
             }
             let contents = Contents::of(global, data, module.linking);
-            let section = self.place(module, id, contents, contents.section_name(), options);
+            let usual = match contents.large_section_name() {
+                Some(name) if is_large_data(module, data.size) => name,
+                _ => contents.section_name(),
+            };
+            let section = self.place(module, id, contents, usual, options);
             if self.list[section].takes_no_room() {
                 if global.section.is_some() && !is_all_zeros(data) {
                     return Err(error_about(
@@ -241,6 +265,9 @@ impl Sections {
             Contents::Code => options.function_sections,
             _ => options.data_sections,
         };
+        if usual.starts_with(".l") && global.section.is_none() {
+            flags |= SHF_X86_64_LARGE;
+        }
         if global.has(Attributes::RETAINED) {
             flags |= elf::SHF_GNU_RETAIN;
             is_alone = true;

@@ -4,10 +4,10 @@
 //! Instruction `n` reads at *time* `2n` and writes at `2n + 1`. The parameters are written at 1.
 
 use super::RankedFlow;
-use crate::convention::{ArgPlace, Convention};
+use crate::convention::{ArgPlace, Convention, Conventions};
 use crate::reg::{Reg, RegClass, RegSet};
 use index_vec::IndexVec;
-use limpide_ir::{Function, Inst, Operand, Var};
+use limpide_ir::{Abi, Function, Inst, Operand, Var};
 
 const PARAMETERS_WRITTEN: u32 = 1;
 /// A named variable that lives no longer than this is handled like a temporary.
@@ -59,7 +59,7 @@ pub(super) struct Clobber {
 
 /// What a target says of the code that it will make.
 pub trait TargetClobbers {
-    const CONVENTION: &'static Convention;
+    const CONVENTIONS: Conventions;
 
     /// The registers that an instruction changes, apart from the target's scratch registers. A call
     /// changes all that are caller-saved, but only after it has read its operands. Anything else
@@ -93,7 +93,7 @@ impl LiveIntervals {
         self.block_starts.clear();
         self.clobbered = RegSet::EMPTY;
 
-        for (param, place) in T::CONVENTION.parameters(func) {
+        for (param, place) in T::CONVENTIONS(func.abi).parameters(func) {
             let mentions = &mut self.mentions[param.var];
             mentions.add(PARAMETERS_WRITTEN, 0, 1);
             if let ArgPlace::Reg(reg) = place {
@@ -138,8 +138,8 @@ impl LiveIntervals {
                 inst.for_each_result(|&var| self.write(var, point));
                 let clobbered = target.clobbered_by(inst);
                 if !clobbered.is_empty() {
-                    self.add_clobber(point.now, clobbered, T::CONVENTION);
-                    self.hint_arguments(inst, T::CONVENTION);
+                    self.add_clobber(point.now, clobbered, T::CONVENTIONS(Abi::Standard));
+                    self.hint_arguments(inst, T::CONVENTIONS);
                 }
             }
         }
@@ -172,9 +172,9 @@ impl LiveIntervals {
     }
 
     #[inline(always)]
-    fn hint_arguments(&mut self, inst: &Inst, convention: &'static Convention) {
+    fn hint_arguments(&mut self, inst: &Inst, conventions: Conventions) {
         let Inst::Call(call) = inst else { return };
-        let mut places = convention.assigner();
+        let mut places = conventions(call.abi()).assigner();
         for arg in &call.args {
             let place = places.assign(arg.ty, arg.pass);
             if let ArgPlace::Reg(reg) = place

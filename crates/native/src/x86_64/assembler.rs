@@ -20,7 +20,7 @@ use crate::reg::RegSet;
 use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
 use crate::settings::has_entry_mark;
 use crate::syntax::WriteText;
-use limpide_ir::{Features, Function, Module, Protections};
+use limpide_ir::{CodeModel, Features, Function, Module, Protections};
 use object::elf;
 
 const PLACEHOLDER: [u8; LocalJump::SHORT_LENGTH as usize] = [0; 2];
@@ -82,7 +82,10 @@ impl<'a> Assembler<'a> {
         buffer.begin(module, func, options, as_text);
         relaxation.clear();
         let protections = func.settings.protections;
-        let is_plain = !as_text && func.settings.plt && protections == Protections::default();
+        let is_plain = !as_text
+            && func.settings.plt
+            && module.settings.code_model != CodeModel::Large
+            && protections == Protections::default();
         let zeroing = Zeroing::of(func, RegSet::ALL);
         let mut out = Assembler {
             module,
@@ -151,6 +154,9 @@ impl<'a> Assembler<'a> {
             Inst::Align { log2, max_skip } => self.defer_alignment(Alignment { log2, max_skip }),
             Inst::ThreadAddress { model, dst, global } => {
                 thread_local::encode(self.buffer, model, dst, global)
+            }
+            Inst::MovSymbol { dst, symbol, field } => {
+                super::far::encode(self.buffer, dst, symbol, field)
             }
             Inst::Row(inst) => inst.encode(self.buffer, self.features),
             Inst::Call(Callee::Direct(symbol)) | Inst::JumpTo(Callee::Direct(symbol)) => {

@@ -233,14 +233,11 @@ impl Random {
                     TlsModel::LocalExec,
                     TlsModel::InitialExec,
                     TlsModel::GeneralDynamic,
+                    TlsModel::Descriptor,
                 ]);
                 Inst::ThreadAddress {
                     model,
-                    dst: if model == TlsModel::GeneralDynamic {
-                        RAX
-                    } else {
-                        dst
-                    },
+                    dst: if model.is_call() { RAX } else { dst },
                     global: THREAD_LOCAL,
                 }
             }
@@ -371,8 +368,16 @@ fn code_text_and_listed_bytes_agree() {
     for seed in 0..4 {
         let encoded = disassemble(random_unit(seed, false, &direct));
         assert!(encoded.len() > 100 && !encoded.iter().any(|line| line.contains("bad")));
-        for as_text in [true, false] {
-            let assembled = disassemble(random_unit(seed, as_text, &listed));
+        let NativeOutput::Assembly(text) = random_unit(seed, true, &listed) else {
+            panic!("text was asked for");
+        };
+        let in_intel = NativeOutput::Assembly(super::intel::listing(&text));
+        for listing in [
+            NativeOutput::Assembly(text),
+            in_intel,
+            random_unit(seed, false, &listed),
+        ] {
+            let assembled = disassemble(listing);
             assert_eq!(
                 encoded.iter().zip(&assembled).find(|pair| pair.0 != pair.1),
                 None

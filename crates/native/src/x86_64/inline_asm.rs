@@ -13,7 +13,7 @@ use crate::inline_asm::{AsmWriter, write_statement};
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::relax::Alignment;
 use crate::syntax::SymbolName;
-use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand, Type, VectorWidth};
+use limpide_ir::{Asm, AsmOperand, AsmPlace, AsmSyntax, Operand, Type, VectorWidth};
 
 const GENERAL: RegSet = RegSet(0xffff);
 const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
@@ -185,7 +185,12 @@ fn size_named(modifier: u8) -> Option<Size> {
 impl AsmWriter for Assembler<'_> {
     type Location = AsmValue;
 
-    const BRACES: Braces = Braces::ChooseSyntax;
+    fn braces(&self) -> Braces {
+        match self.buffer.settings.asm_syntax {
+            AsmSyntax::Standard => Braces::ChooseSyntax(0),
+            AsmSyntax::Intel => Braces::ChooseSyntax(1),
+        }
+    }
 
     fn register_of(value: AsmValue) -> Option<Reg> {
         match value {
@@ -195,15 +200,19 @@ impl AsmWriter for Assembler<'_> {
     }
 
     fn spell(&self, operand: &AsmOperand, value: AsmValue, modifier: Option<u8>) -> Option<String> {
-        if modifier == Some(b'z') {
-            let letter = suffix(Size::of(operand.ty));
-            return operand.ty.is_int().then(|| letter.into());
-        }
-        match value {
+        let text = match value {
+            _ if modifier == Some(b'z') => operand
+                .ty
+                .is_int()
+                .then(|| suffix(Size::of(operand.ty)).into()),
             AsmValue::Reg(reg) => self.spell_register(reg, operand.ty, modifier),
             AsmValue::Mem(mem) => self.spell_memory_operand(mem, modifier),
             AsmValue::Constant => self.spell_constant(operand.place, modifier),
-        }
+        }?;
+        Some(match self.buffer.settings.asm_syntax {
+            AsmSyntax::Standard => text,
+            AsmSyntax::Intel => super::intel::asm_operand(&text, operand.ty, modifier),
+        })
     }
 
     fn condition_text(reg: Reg, condition: &str) -> String {

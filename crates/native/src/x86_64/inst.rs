@@ -2,9 +2,10 @@
 
 pub use super::forms::{BmiOp, PlainOp, X87MemOp};
 
+use super::far::FarField;
 use super::operand::{Callee, Cc, Mem, RegImm, RegMem, RegMemImm, Size};
 use super::row::RowInst;
-use crate::code::{Label, Unwind};
+use crate::code::{CodeSymbol, Label, Unwind};
 use crate::reg::Reg;
 use limpide_ir::{self as ir, GlobalId};
 use limpide_source::Loc;
@@ -16,6 +17,8 @@ pub enum Inst {
     Mov { size: Size, dst: Reg, src: RegMem },
     /// Any 64-bit value, in its shortest encoding. Leaves the flags alone.
     MovImm { dst: Reg, value: i64 },
+    /// `movabs` of what the linker fills in.
+    MovSymbol { dst: Reg, symbol: CodeSymbol, field: FarField },
     /// `xor dst, dst`, which changes the flags.
     Zero { dst: Reg },
     Store { size: Size, dst: Mem, src: RegImm },
@@ -60,7 +63,7 @@ pub enum Inst {
     Row(RowInst),
     X87Mem { op: X87MemOp, mem: Mem },
 
-    /// The address of this thread's copy of a global. `GeneralDynamic` is a call, and `dst` must then be `rax`.
+    /// The address of this thread's copy of a global. If that is a call, `dst` must be `rax`.
     ThreadAddress { model: TlsModel, dst: Reg, global: GlobalId },
     Call(Callee),
     /// A tail call, or a jump through a pointer.
@@ -177,4 +180,12 @@ pub enum TlsModel {
     LocalExec,
     InitialExec,
     GeneralDynamic,
+    /// Like the one before, in the dialect `gnu2`.
+    Descriptor,
+}
+
+impl TlsModel {
+    pub fn is_call(self) -> bool {
+        matches!(self, TlsModel::GeneralDynamic | TlsModel::Descriptor)
+    }
 }

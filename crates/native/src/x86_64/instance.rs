@@ -152,6 +152,7 @@ impl FormInstance {
 
             Inst::Row(_)
             | Inst::ThreadAddress { .. }
+            | Inst::MovSymbol { .. }
             | Inst::Label(_)
             | Inst::GlobalLabel(_)
             | Inst::Align { .. }

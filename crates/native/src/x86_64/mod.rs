@@ -10,10 +10,12 @@ mod encode;
 mod encoding;
 #[cfg(test)]
 mod encoding_tests;
+pub mod far;
 mod forms;
 pub mod inline_asm;
 pub mod inst;
 mod instance;
+pub mod intel;
 pub mod onepass;
 pub mod operand;
 pub mod optimized;

@@ -104,6 +104,9 @@ impl Display for Printed<'_> {
             Inst::ThreadAddress { model, dst, global } => {
                 thread_local::print(out, model, dst, SymbolName::of(self.module, global))
             }
+            Inst::MovSymbol { dst, symbol, field } => {
+                super::far::print(out, dst, SymbolName(self.module, symbol, 0), field)
+            }
             Inst::Label(label) => write!(out, "{}:", LabelName(self.function, label)),
             Inst::GlobalLabel(global) => write!(out, "{}:", SymbolName::of(self.module, global)),
             Inst::Align { log2, max_skip } => Alignment { log2, max_skip }.fmt(out),

@@ -7,7 +7,7 @@
 use super::assembler::Assembler;
 use super::inst::{AluOp, Inst, PlainOp, TlsModel};
 use super::operand::{Base, Callee, Mem, RegImm, RegMem, RegMemImm, Size};
-use super::regs::{EVEX_REGS, MASK_REGS, R11, RAX, RBP, RSP, SYSTEM_V, XMM_REGS, is_mask};
+use super::regs::{EVEX_REGS, MASK_REGS, R11, RAX, RBP, RSP, XMM_REGS, convention, is_mask};
 use super::row::RowInst;
 use super::sequences;
 use crate::reg::{Reg, RegClass, RegSet};
@@ -82,6 +82,13 @@ impl Assembler<'_> {
             Inst::Plain(PlainOp::Ret) => {
                 self.zero_registers();
                 self.return_to_caller();
+            }
+            Inst::ThreadAddress {
+                model: TlsModel::GeneralDynamic,
+                global,
+                ..
+            } if self.module.settings.code_model == ir::CodeModel::Large => {
+                self.far_thread_address(global)
             }
             Inst::ThreadAddress {
                 model: TlsModel::GeneralDynamic,
@@ -188,8 +195,10 @@ impl Zeroing {
             return Zeroing::default();
         }
         // `rax` counts the vector arguments of a variadic call.
-        let arguments = SYSTEM_V.argument_registers().union(RegSet::of(&[RAX]));
-        let mut free = SYSTEM_V.free_on_return(func);
+        let arguments = convention(func.abi)
+            .argument_registers()
+            .union(RegSet::of(&[RAX]));
+        let mut free = convention(func.abi).free_on_return(func);
         // The other choices are of arguments or of general registers, among which masks must not be counted.
         let has_all_kinds = matches!(choice, ZeroRegisters::Used | ZeroRegisters::All);
         if has_all_kinds && settings.features.has_avx512() && !settings.general_registers_only {

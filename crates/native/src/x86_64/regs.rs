@@ -1,8 +1,8 @@
-//! The x86-64 registers and the System V calling convention.
+//! The x86-64 registers and calling conventions.
 
 use crate::convention::Convention;
 use crate::reg::{Reg, RegSet};
-use limpide_ir::Function;
+use limpide_ir::{Abi, Function, Type};
 
 pub const RAX: Reg = Reg::int(0);
 pub const RCX: Reg = Reg::int(1);
@@ -65,14 +65,55 @@ pub static SYSTEM_V: Convention = Convention {
     static_link: R10,
     exception: R10,
     caller_saved: CALLER_SAVED,
+    is_positional: false,
+    shadow_bytes: 0,
 };
+
+/// What Microsoft's convention preserves and System V's does not: `rsi`, `rdi`, and `xmm6` to `xmm15`.
+///
+/// The register allocators know only System V's, which is safe for a caller. The frame of a callee saves these too.
+const MICROSOFT_SAVED: RegSet = RegSet::of(&[RSI, RDI]).union(RegSet(0xffc0 << 32));
+
+pub static MICROSOFT: Convention = Convention {
+    arguments: [&[RCX, RDX, R8, R9], &[xmm(0), xmm(1), xmm(2), xmm(3)]],
+    caller_saved: CALLER_SAVED.without(MICROSOFT_SAVED),
+    is_positional: true,
+    shadow_bytes: 32,
+    ..SYSTEM_V
+};
+
+#[inline]
+pub fn convention(abi: Abi) -> &'static Convention {
+    match abi {
+        Abi::Standard => &SYSTEM_V,
+        Abi::Microsoft => &MICROSOFT,
+    }
+}
+
+/// How much of a preserved register is saved.
+pub fn saved_type(reg: Reg) -> Type {
+    if XMM_REGS.contains(reg) {
+        Type::V128
+    } else {
+        Type::I64
+    }
+}
 
 /// The registers that a function must give back as it found them, if it changes them.
 pub fn preserved(func: &Function) -> RegSet {
-    if !func.settings.saves_all_registers {
-        return CALLEE_SAVED;
+    let settings = &func.settings;
+    if settings.is_naked {
+        return RegSet::EMPTY;
     }
-    CALLEE_SAVED
-        .union(SYSTEM_V.free_on_return(func))
-        .without(XMM_REGS)
+    let mut preserved = CALLEE_SAVED;
+    if func.abi == Abi::Microsoft {
+        preserved = preserved.union(MICROSOFT_SAVED);
+    }
+    if settings.saves_all_registers {
+        preserved = preserved.union(SYSTEM_V.free_on_return(func));
+    }
+    if settings.general_registers_only {
+        preserved = preserved.without(XMM_REGS);
+    }
+    preserved
 }

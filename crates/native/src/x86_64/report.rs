@@ -2,7 +2,7 @@
 
 use super::operand::Size;
 use super::print::register;
-use super::regs::{RBP, SYSTEM_V};
+use super::regs::{RBP, convention};
 use crate::reg::Reg;
 use crate::report::{CellContents, FrameReport};
 use limpide_ir::Function;
@@ -22,7 +22,7 @@ pub fn linkage(
         }
     };
     let (base, top_offset) = top;
-    let mut frame = FrameReport::new(func, &SYSTEM_V, top, name);
+    let mut frame = FrameReport::new(func, convention(func.abi), top, name);
     frame.add(CellContents::ReturnAddress, (base, top_offset - 8), 8);
     for (reg, offset) in saves {
         let holds = if reg == RBP && base == RBP {
@@ -30,7 +30,8 @@ pub fn linkage(
         } else {
             CellContents::Saved(reg)
         };
-        frame.add(holds, (base, top_offset + offset), 8);
+        let bytes = super::regs::saved_type(reg).bytes();
+        frame.add(holds, (base, top_offset + offset), bytes.into());
     }
     frame
 }

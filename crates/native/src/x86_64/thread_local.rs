@@ -30,6 +30,10 @@ pub fn print(out: &mut Formatter, model: TlsModel, dst: Reg, name: SymbolName) -
             out,
             "data16 leaq {name}@tlsgd(%rip), %rdi\n\t.value 0x6666\n\trex64 call __tls_get_addr@PLT"
         ),
+        TlsModel::Descriptor => write!(
+            out,
+            "leaq {name}@tlsdesc(%rip), %rax\n\tcall *{name}@tlscall(%rax)\n\taddq %fs:0, %rax"
+        ),
     }
 }
 
@@ -39,13 +43,13 @@ pub fn encode(buffer: &mut Buffer, model: TlsModel, dst: Reg, global: GlobalId) 
     let low_bits = dst.number() & 7;
     match model {
         TlsModel::LocalExec => {
-            load_thread_pointer(buffer, dst);
+            with_thread_pointer(buffer, Form::MovFromRm, dst);
             buffer.body.extend([0x48 | high_bit, 0x81, 0xc0 | low_bits]);
             buffer.relocate(elf::R_X86_64_TPOFF32, variable, 0);
             buffer.body.extend([0; 4]);
         }
         TlsModel::InitialExec => {
-            load_thread_pointer(buffer, dst);
+            with_thread_pointer(buffer, Form::MovFromRm, dst);
             let add = [0x48 | high_bit << 2, 0x03, low_bits << 3 | 5];
             encode_reaching(buffer, &add, elf::R_X86_64_GOTTPOFF, variable);
         }
@@ -65,12 +69,25 @@ pub fn encode(buffer: &mut Buffer, model: TlsModel, dst: Reg, global: GlobalId) 
                 routine,
             );
         }
+        // The descriptor starts with a function, which gives the variable's distance from the thread pointer.
+        TlsModel::Descriptor => {
+            debug_assert_eq!(dst, RAX);
+            encode_reaching(
+                buffer,
+                &[0x48, 0x8d, 0x05],
+                elf::R_X86_64_GOTPC32_TLSDESC,
+                variable,
+            );
+            buffer.relocate(elf::R_X86_64_TLSDESC_CALL, variable, 0);
+            buffer.body.extend([0xff, 0x10]);
+            with_thread_pointer(buffer, Form::AddFromRm, RAX);
+        }
     }
 }
 
-fn load_thread_pointer(buffer: &mut Buffer, dst: Reg) {
-    let load = FormInstance::new(Form::MovFromRm, Size::S64)
+fn with_thread_pointer(buffer: &mut Buffer, form: Form, dst: Reg) {
+    let instance = FormInstance::new(form, Size::S64)
         .reg(dst)
         .rm(Mem::new(Base::Thread, 0));
-    encode::encode(buffer, load);
+    encode::encode(buffer, instance);
 }

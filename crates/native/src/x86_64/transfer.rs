@@ -20,7 +20,7 @@ use super::regs::{R11, RAX, SYSTEM_V};
 use crate::code::{CodeSymbol, Label, Mark, Runtime};
 use crate::settings::{calls_through_got, returns_twice};
 use crate::syntax::{SymbolName, WriteText};
-use limpide_ir::{Call, GlobalId, PassMode, Settings, Thunk};
+use limpide_ir::{Call, CodeModel, GlobalId, PassMode, Settings, Thunk};
 use object::elf;
 
 /// Both thunks start with the call and the idle loop.
@@ -138,6 +138,9 @@ impl Assembler<'_> {
     #[inline]
     fn transfer(&mut self, how: TransferKind, callee: Callee) {
         match callee {
+            Callee::Direct(symbol) if self.module.settings.code_model == CodeModel::Large => {
+                self.transfer_far(how, symbol)
+            }
             Callee::Direct(symbol)
                 if calls_through_got(self.module, &self.buffer.settings, symbol) =>
             {
@@ -155,6 +158,12 @@ impl Assembler<'_> {
             }
             _ => self.write(how.to(callee)),
         }
+    }
+
+    #[cold]
+    fn transfer_far(&mut self, how: TransferKind, symbol: CodeSymbol) {
+        let callee = self.far_callee(symbol);
+        self.transfer(how, callee);
     }
 
     fn transfer_through_got(&mut self, how: TransferKind, symbol: CodeSymbol) {
@@ -206,7 +215,13 @@ impl Assembler<'_> {
     }
 
     /// An instruction that ends in the distance to a symbol, as its text or its bytes.
-    fn write_reaching(&mut self, text: &str, start: &[u8], kind: u32, symbol: CodeSymbol) {
+    pub(super) fn write_reaching(
+        &mut self,
+        text: &str,
+        start: &[u8],
+        kind: u32,
+        symbol: CodeSymbol,
+    ) {
         if !self.buffer.is_text {
             return encode_reaching(self.buffer, start, kind, symbol);
         }

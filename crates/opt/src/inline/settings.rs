@@ -69,6 +69,7 @@ fn other_options(settings: &Settings, default: &Settings) -> Settings {
         function_align: default.function_align,
         patchable_entry: default.patchable_entry,
         saves_all_registers: default.saves_all_registers,
+        microsoft_bit_fields: default.microsoft_bit_fields,
         sanitizing: default.sanitizing,
         requests: default.requests,
         ..*settings

@@ -1,9 +1,11 @@
 //! Attributes: their arguments, and what they add up to on one declaration.
 
+mod abi;
 mod buffers;
 mod copy;
 mod names;
 mod sanitize;
+mod symbol_versions;
 mod types;
 
 pub(crate) use buffers::BracketedParameter;
@@ -14,8 +16,8 @@ use super::Checker;
 use super::settings::{OptionRequest, RequestKind};
 use crate::tree::*;
 use crate::types::DataModel;
-use limpide_ir::AllocationSize;
 use limpide_ir::format::FormatFamily;
+use limpide_ir::{Abi, AllocationSize};
 use limpide_source::{Loc, Symbol, Warning};
 use names::plain;
 
@@ -25,7 +27,7 @@ const MAX_REQUESTED_ALIGN: i128 = 1 << 28;
 bitflags::bitflags! {
     /// The attributes without arguments that are about types and locals.
     #[derive(Clone, Copy, Default)]
-    pub(crate) struct AttributeMarks: u8 {
+    pub(crate) struct AttributeMarks: u16 {
         const PACKED = 1;
         const TRANSPARENT = 1 << 1;
         const MAY_ALIAS = 1 << 2;
@@ -33,6 +35,8 @@ bitflags::bitflags! {
         const UNINITIALIZED = 1 << 4;
         const FALLTHROUGH = 1 << 5;
         const DESIGNATED_INIT = 1 << 6;
+        const MS_STRUCT = 1 << 14;
+        const GCC_STRUCT = 1 << 15;
     }
 }
 
@@ -60,6 +64,9 @@ pub(crate) struct Details {
     pub visibility: Option<Visibility>,
     pub alias: Option<Symbol>,
     pub resolver: Option<Symbol>,
+    /// `ms_abi` or `sysv_abi`, until it has been applied to a type.
+    pub abi: Option<(Abi, Loc)>,
+    pub symbol_versions: Vec<(Symbol, Loc)>,
     pub cleanup: Option<(Symbol, Loc)>,
     pub mode: Option<(Symbol, Loc)>,
     pub vector_size: Option<(u64, Loc)>,
@@ -128,6 +135,8 @@ impl Attributes {
         details.visibility = later.visibility.or(details.visibility);
         details.alias = later.alias.or(details.alias);
         details.resolver = later.resolver.or(details.resolver);
+        details.abi = later.abi.or(details.abi);
+        details.symbol_versions.extend(later.symbol_versions);
         details.cleanup = later.cleanup.or(details.cleanup);
         details.mode = later.mode.or(details.mode);
         details.vector_size = later.vector_size.or(details.vector_size);
@@ -257,6 +266,8 @@ impl Checker<'_> {
                 to.details().alias = text.or(to.details().alias);
             }
             (Attribute::Alias, _, Some(_), [_]) => to.details().alias = text,
+            (Attribute::Abi(abi), _, _, []) => self.add_abi(to, abi, at),
+            (Attribute::SymbolVersion, _, Some(_), _) => self.add_symbol_versions(to, arguments),
             (Attribute::Ifunc, _, Some(_), [_]) => to.details().resolver = text,
             (Attribute::TargetClones, _, _, [_, ..]) => {
                 to.details().rare.versions = self.versions(arguments, at).unwrap_or_default()

@@ -3,7 +3,14 @@
 use super::AttributeMarks;
 use crate::tree::GlobalFlags;
 use limpide_abi::{AttributeSupport, Platform};
-use limpide_ir::Target;
+use limpide_ir::{Abi, Target};
+
+/// Only its assembly knows what a naked function does, and no other code may be added to it.
+const NAKED: GlobalFlags = GlobalFlags::NAKED
+    .union(GlobalFlags::NO_INLINE)
+    .union(GlobalFlags::OPAQUE)
+    .union(GlobalFlags::UNANNOUNCED)
+    .union(GlobalFlags::UNCOUNTED);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Attribute {
@@ -15,6 +22,7 @@ pub(crate) enum Attribute {
     Unsupported,
     /// It gives one function the flag that starts like this and ends with the attribute's string.
     Setting(&'static str),
+    Abi(Abi),
     Access,
     Alias,
     Aligned,
@@ -46,6 +54,7 @@ pub(crate) enum Attribute {
     Section,
     Sentinel,
     StrictFlexArray,
+    SymbolVersion,
     Target,
     TargetClones,
     TlsModel,
@@ -110,6 +119,7 @@ impl Attribute {
             b"weak" => Flag(GlobalFlags::WEAK),
             b"designated_init" => Mark(AttributeMarks::DESIGNATED_INIT),
             b"fallthrough" => Mark(AttributeMarks::FALLTHROUGH),
+            b"gcc_struct" => Mark(AttributeMarks::GCC_STRUCT),
             b"may_alias" => Mark(AttributeMarks::MAY_ALIAS),
             b"packed" => Mark(AttributeMarks::PACKED),
             b"transparent_union" => Mark(AttributeMarks::TRANSPARENT),
@@ -157,19 +167,13 @@ impl Attribute {
             // For warnings.
             b"tainted_args" => Hint,
             // What holds anyway.
-            b"cdecl" | b"gcc_struct" | b"no_icf" | b"sysv_abi" => Hint,
+            b"cdecl" | b"no_icf" => Hint,
             // Exemptions from instrumentation.
             b"no_sanitize_coverage"
             | b"no_sanitize_thread"
             | b"no_split_stack"
             | b"no_stack_limit" => Hint,
-            b"interrupt"
-            | b"ms_abi"
-            | b"ms_struct"
-            | b"naked"
-            | b"noinit"
-            | b"scalar_storage_order"
-            | b"symver" => Unsupported,
+            b"interrupt" | b"noinit" | b"scalar_storage_order" => Unsupported,
             _ => return None,
         })
     }
@@ -182,7 +186,8 @@ impl Attribute {
             b"target_clones" if target.processor_detector().is_some() => {
                 return Some(Attribute::TargetClones);
             }
-            b"ifunc" | b"target_clones" => return Some(Unsupported),
+            b"symver" if target.has_symbol_versions() => return Some(Attribute::SymbolVersion),
+            b"ifunc" | b"symver" | b"target_clones" => return Some(Unsupported),
             _ => {}
         }
         Some(match Platform::of(target).attributes.support(name)? {
@@ -192,6 +197,10 @@ impl Attribute {
                 b"function_return" => Setting("-mfunction-return="),
                 b"indirect_branch" => Setting("-mindirect-branch="),
                 b"indirect_return" => IndirectReturn,
+                b"ms_abi" => Attribute::Abi(Abi::Microsoft),
+                b"ms_struct" => Attribute::Mark(AttributeMarks::MS_STRUCT),
+                b"sysv_abi" => Attribute::Abi(Abi::Standard),
+                b"naked" => Flag(NAKED),
                 b"no_caller_saved_registers" => Flag(GlobalFlags::SAVES_ALL_REGISTERS),
                 b"nocf_check" => Flag(GlobalFlags::UNTRACKED),
                 b"optnone" => Flag(GlobalFlags::NO_INLINE.union(GlobalFlags::UNOPTIMIZED)),

@@ -84,7 +84,7 @@ impl Checker<'_> {
             at,
         } = embedded;
         let ty = self.reshape(ty, &attributes);
-        let ty = self.adorn(ty, &attributes);
+        let mut ty = self.adorn(ty, &attributes);
         if attributes.marks.contains(AttributeMarks::PACKED) {
             self.warn(
                 Warning::Attributes,
@@ -98,6 +98,14 @@ impl Checker<'_> {
         let next = later
             .iter()
             .find(|step| !matches!(step, DeclaratorStep::Attributes(_)));
+        if let Some((abi, at)) = attributes.take_abi() {
+            // In `int *ATTRIBUTE f(void)`, it is meant for the function that comes next.
+            if !self.can_have_abi(ty) && matches!(next, Some(DeclaratorStep::Function(_))) {
+                self.add_abi(declared, abi, at);
+            } else {
+                ty = self.with_abi(ty, abi, at);
+            }
+        }
         let is_passed_on =
             syntax == Syntax::Gnu && !matches!(next, Some(DeclaratorStep::Pointer(_)));
         let is_function = self.types().signature(ty).is_some();

@@ -188,7 +188,10 @@ impl Checker<'_> {
         let form = match BuiltinForm::named(text) {
             Some(form) => form,
             None if self.platform().has_builtin(text) => {
-                BuiltinForm::X86(x86::X86Form::named(text)?)
+                match varargs::VarargsForm::of_named_abi(text) {
+                    Some(form) => BuiltinForm::Varargs(form),
+                    None => BuiltinForm::X86(x86::X86Form::named(text)?),
+                }
             }
             None => return None,
         };

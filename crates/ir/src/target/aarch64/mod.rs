@@ -14,8 +14,9 @@ pub use instructions::{
 pub use permutations::{FixedPermutation, ShuffledByte, fixed_permutation};
 
 use super::{Abilities, LINUX, TargetDescription};
-use crate::settings::flags::{SIGN_RETURNS, value_of};
+use crate::settings::flags::{CODE_MODELS, SIGN_RETURNS, TLS_DIALECTS, value_of};
 use crate::settings::macros::SettingMacros;
+use crate::settings::text::word_for;
 use crate::{Settings, SignReturn, Type, VectorWidth};
 
 pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
@@ -46,6 +47,9 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
         patchable_entry: true,
         general_registers_only: true,
         saves_all_registers: false,
+        naked_functions: false,
+        intel_syntax: false,
+        microsoft_abi: false,
     },
     pairing_feature: None,
     widest_vector: |_| Some(VectorWidth::V128),
@@ -67,7 +71,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
 };
 
 const ADVICE: &str = "\
-    little-endian abi=lp64 cmodel=small no-strict-align outline-atomics no-outline-atomics \
+    little-endian abi=lp64 no-strict-align outline-atomics no-outline-atomics \
     no-fix-cortex-a53-835769 fix-cortex-a53-843419 no-fix-cortex-a53-843419 tune=* omit-leaf-frame-pointer";
 
 /// By rows: speed alone; permissions; and what holds anyway.
@@ -81,6 +85,12 @@ fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
         Some(("arch", value)) => features::apply_architecture(settings, value)?,
         Some(("cpu", value)) => features::apply_processor(settings, value)?,
         Some(("branch-protection", kinds)) => apply_branch_protection(settings, kinds)?,
+        Some(("tls-dialect", dialect @ ("trad" | "desc"))) => {
+            settings.tls_dialect = value_of(TLS_DIALECTS, dialect)?
+        }
+        Some(("cmodel", model @ ("tiny" | "small" | "large"))) => {
+            settings.code_model = value_of(CODE_MODELS, model)?
+        }
         Some(("sign-return-address", scope)) => {
             settings.protections.sign_return = value_of(SIGN_RETURNS, scope)?
         }
@@ -96,6 +106,7 @@ fn apply_branch_protection(settings: &mut Settings, kinds: &str) -> Option<()> {
     let protections = &mut settings.protections;
     protections.track_branches = false;
     protections.sign_return = SignReturn::Never;
+    protections.signs_with_b_key = false;
     let kinds = match kinds {
         "none" => return Some(()),
         "standard" => "pac-ret+bti",
@@ -105,6 +116,9 @@ fn apply_branch_protection(settings: &mut Settings, kinds: &str) -> Option<()> {
         match kind {
             "bti" => protections.track_branches = true,
             "pac-ret" => protections.sign_return = SignReturn::WhenSaved,
+            "b-key" if protections.sign_return != SignReturn::Never => {
+                protections.signs_with_b_key = true
+            }
             "leaf" if protections.sign_return != SignReturn::Never => {
                 protections.sign_return = SignReturn::Always
             }
@@ -117,14 +131,20 @@ fn apply_branch_protection(settings: &mut Settings, kinds: &str) -> Option<()> {
 fn define_macros(settings: &Settings, macros: &mut SettingMacros) {
     features::define_macros(settings, macros);
     macros.define("__BIGGEST_ALIGNMENT__", "16");
+    let model = word_for(CODE_MODELS, settings.code_model).to_uppercase();
+    macros.define(format!("__AARCH64_CMODEL_{model}__"), "1");
     macros.define_if(
         settings.protections.track_branches,
         "__ARM_FEATURE_BTI_DEFAULT",
     );
-    // Bit 0 says that key A signs, and bit 2 that leaves do too.
-    match settings.protections.sign_return {
-        SignReturn::Never => {}
-        SignReturn::WhenSaved => macros.define("__ARM_FEATURE_PAC_DEFAULT", "1"),
-        SignReturn::Always => macros.define("__ARM_FEATURE_PAC_DEFAULT", "5"),
-    }
+    // Bits 0 and 1 say that key A or key B signs, and bit 2 that leaves do too.
+    let protections = &settings.protections;
+    let bits = match protections.sign_return {
+        SignReturn::Never => return,
+        SignReturn::WhenSaved if protections.signs_with_b_key => "2",
+        SignReturn::WhenSaved => "1",
+        SignReturn::Always if protections.signs_with_b_key => "6",
+        SignReturn::Always => "5",
+    };
+    macros.define("__ARM_FEATURE_PAC_DEFAULT", bits);
 }

@@ -9,8 +9,9 @@ mod versions;
 
 use super::{Abilities, LINUX, TargetDescription};
 use crate::settings::catalog::Support;
-use crate::settings::flags::{THUNKS, value_of};
+use crate::settings::flags::{ASM_SYNTAXES, CODE_MODELS, THUNKS, TLS_DIALECTS, value_of};
 use crate::settings::macros::SettingMacros;
+use crate::settings::text::word_for;
 use crate::{Features, Settings, Target, Type, VectorWidth};
 use catalog::{ASKED_FEATURES, FEATURES, PROCESSORS};
 
@@ -42,6 +43,9 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
         patchable_entry: true,
         general_registers_only: true,
         saves_all_registers: true,
+        naked_functions: true,
+        intel_syntax: true,
+        microsoft_abi: true,
     },
     pairing_feature: Some("avx"),
     widest_vector: |features| Some(features.widest_vector()),
@@ -63,8 +67,8 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
 };
 
 const ADVICE: &str = "\
-    64 mmx fxsr 80387 hard-float fpmath=sse 128bit-long-double long-double-80 abi=sysv asm=att red-zone \
-    cmodel=small no-ms-bitfields no-avx* no-cld no-recip recip ieee-fp no-ieee-fp fancy-math-387 \
+    64 mmx fxsr 80387 hard-float fpmath=sse 128bit-long-double long-double-80 abi=sysv red-zone \
+    no-avx* no-cld no-recip recip ieee-fp no-ieee-fp fancy-math-387 \
     no-fancy-math-387 align-stringops no-align-stringops inline-all-stringops no-inline-all-stringops \
     inline-stringops-dynamically no-inline-stringops-dynamically accumulate-outgoing-args \
     no-accumulate-outgoing-args preferred-stack-boundary=4 \
@@ -79,7 +83,7 @@ const TUNING: &str = "\
     recip=* veclibabi=* fpmath=both fpmath=sse+387 fpmath=sse,387 fpmath=387+sse fpmath=387,sse \
     [no-]align-double regparm=* [no-]rtd sseregparm [no-]vect8-ret-in-mem [no-]mitigate-rop [no-]mpx [no-]pcommit \
     address-mode=long direct-extern-access fp-ret-in-387 glibc tls-direct-seg-refs instrument-return=none \
-    incoming-stack-boundary=4 large-data-threshold=* no-android no-cet-switch no-force-indirect-call no-iamcu \
+    incoming-stack-boundary=4 no-android no-cet-switch no-force-indirect-call no-iamcu \
     no-manual-endbr no-needed no-record-return no-soft-float no-stack-arg-probe no-stackrealign";
 
 const fn bit(name: &str) -> u128 {
@@ -188,6 +192,16 @@ fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
         Some(("function-return", kind)) => {
             settings.protections.function_return = value_of(THUNKS, kind)?
         }
+        Some(("cmodel", model @ ("small" | "medium" | "large"))) => {
+            settings.code_model = value_of(CODE_MODELS, model)?
+        }
+        Some(("asm", syntax)) => settings.asm_syntax = value_of(ASM_SYNTAXES, syntax)?,
+        Some(("tls-dialect", dialect @ ("default" | "gnu" | "gnu2"))) => {
+            settings.tls_dialect = value_of(TLS_DIALECTS, dialect)?
+        }
+        Some(("large-data-threshold", bytes)) => {
+            settings.large_data_threshold = bytes.parse().ok()?
+        }
         Some(("prefer-vector-width", "none")) => settings.preferred_width = Some(VectorWidth::V512),
         Some(("prefer-vector-width", "default")) => settings.preferred_width = None,
         Some(("prefer-vector-width", bits)) => {
@@ -199,6 +213,8 @@ fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
         Some(("cpu", name)) => _ = Features::of_processor(name, Target::X86_64)?,
         None if option == "fused-madd" => settings.contraction = crate::Contraction::Fast,
         None if option == "no-fused-madd" => settings.contraction = crate::Contraction::Off,
+        None if option == "ms-bitfields" => settings.microsoft_bit_fields = true,
+        None if option == "no-ms-bitfields" => settings.microsoft_bit_fields = false,
         None if option == "vzeroupper" => settings.clears_upper_halves = true,
         None if option == "no-vzeroupper" => settings.clears_upper_halves = false,
         // Floats are computed in SSE2's registers or not at all.
@@ -259,6 +275,8 @@ fn define_macros(settings: &Settings, macros: &mut SettingMacros) {
         _ => "16",
     };
     macros.define("__BIGGEST_ALIGNMENT__", biggest_alignment);
+    let model = word_for(CODE_MODELS, settings.code_model);
+    macros.define(format!("__code_model_{model}__"), "1");
     let protections = &settings.protections;
     match (protections.track_branches, protections.shadow_stack) {
         (false, false) => {}

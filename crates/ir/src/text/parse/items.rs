@@ -376,6 +376,8 @@ impl TacParser<'_, '_> {
         loop {
             if self.eat("calls_setjmp") {
                 self.body.builder.func.calls_setjmp = true;
+            } else if self.eat("ms_abi") {
+                self.body.builder.func.abi = crate::Abi::Microsoft;
             } else if self.eat("forges_pointers") {
                 // Any sum without `!address` may lead anywhere, so the word says nothing more.
             } else if self.eat("stack_protector") {

@@ -12,7 +12,7 @@ use crate::convention::ArgPlace;
 use crate::machine::frame::{ARGUMENTS, STACK_ALIGN};
 use crate::machine::receive_parameters;
 use crate::reg::{Reg, RegSet};
-use limpide_ir::{Arg, Call, Operand, PassMode, Slot, Type};
+use limpide_ir::{Abi, Arg, Call, Operand, PassMode, Slot, Type};
 
 /// Holds the address for an indirect tail call. It carries no argument, and no epilogue changes it.
 const TAIL_CALLEE: Reg = x(9);
@@ -69,7 +69,7 @@ impl CallPatterns for Selector<'_> {
             }
             None => Callee::Indirect(self.reg(call.callee, Type::I64)),
         };
-        let arguments = self.build.give_arguments(&call.args);
+        let arguments = self.build.give_arguments(&call.args, Abi::Standard);
         if is_tail {
             return self.build.emit(Op::TailCall { callee, arguments });
         }
@@ -85,7 +85,7 @@ impl CallPatterns for Selector<'_> {
 
     fn call_runtime(&mut self, function: Runtime, args: [Operand; 3]) {
         let args = args.map(|value| Arg::scalar(Type::I64, value));
-        let arguments = self.build.give_arguments(&args);
+        let arguments = self.build.give_arguments(&args, Abi::Standard);
         self.build.emit(Op::Call {
             callee: Callee::Direct(CodeSymbol::Runtime(function)),
             arguments,

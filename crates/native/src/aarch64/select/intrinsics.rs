@@ -9,20 +9,25 @@ use crate::aarch64::regs::{SP, x};
 use crate::machine::patterns::IntrinsicPatterns;
 use crate::reg::Reg;
 use limpide_ir::{
-    AtomicOp, Attributes, GlobalId, Intrinsic, Linking, MemoryOrder, Operand, SignReturn, Type,
+    AtomicOp, Attributes, GlobalId, Intrinsic, Linking, MemoryOrder, Operand, SignReturn,
+    TlsDialect, Type,
 };
 
 impl IntrinsicPatterns for Selector<'_> {
     fn thread_local(&mut self, dst: Reg, global: GlobalId, offset: i32) {
         let is_loaded_first = self.build.options.initial_exec_tls
             || self.build.module.globals[global].has(Attributes::INITIAL_THREAD_DATA);
+        let dialect = self.build.module.settings.tls_dialect;
         let model = match self.build.module.linking {
             Linking::SharedLibrary if is_loaded_first => TlsModel::InitialExec,
+            Linking::SharedLibrary if dialect == Some(TlsDialect::Traditional) => {
+                TlsModel::GeneralDynamic
+            }
             Linking::SharedLibrary => TlsModel::Descriptor,
             _ if self.build.module.is_near(global) => TlsModel::LocalExec,
             _ => TlsModel::InitialExec,
         };
-        let start = if model == TlsModel::Descriptor {
+        let start = if matches!(model, TlsModel::Descriptor | TlsModel::GeneralDynamic) {
             x(0)
         } else {
             self.build.temp(Type::I64)

@@ -5,6 +5,7 @@
 
 use super::Selector;
 use super::operands::as_shift;
+use crate::aarch64::addresses::is_addressed_directly;
 use crate::aarch64::elf::Link;
 use crate::aarch64::immediate::{is_byte_offset, is_scaled_offset};
 use crate::aarch64::inst::{Base, Extend, Inst, Mem, MemOp, Offset, Shift};
@@ -162,7 +163,8 @@ impl Selector<'_> {
         let size = ty.bytes();
         let is_aligned = module.globals[global].align >= size && offset % size as i32 == 0;
         is_aligned
-            && module.is_near(global)
+            && module.settings.code_model == ir::CodeModel::Small
+            && is_addressed_directly(module, CodeSymbol::Global(global))
             && self.build.survey.loops.of(self.build.block).is_none()
     }
 

@@ -4,7 +4,7 @@ use crate::code::CodeSymbol;
 use crate::object::CompiledUnit;
 use crate::object::fragment::ObjectFile;
 use crate::object::image::{Extent, Image, LinkTarget};
-use crate::object::sections::SectionId;
+use crate::object::sections::{SHN_X86_64_LCOMMON, SectionId, is_large_data};
 use crate::object::symbols::{SymbolBinding, SymbolInfo, SymbolKind, SymbolMap, SymbolOrigin};
 use limpide_ir::{Module, Visibility};
 use object::elf;
@@ -77,7 +77,11 @@ impl<'a> ElfSymbol<'a> {
             entry.sym.st_value = extent.offset;
             entry.sym.st_size = extent.size;
         } else if let SymbolOrigin::Common { size, align } = info.origin {
-            entry.sym.st_shndx = elf::SHN_COMMON;
+            entry.sym.st_shndx = if is_large_data(module, size) {
+                SHN_X86_64_LCOMMON
+            } else {
+                elf::SHN_COMMON
+            };
             entry.sym.st_value = align.into();
             entry.sym.st_size = size;
         }

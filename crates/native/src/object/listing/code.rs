@@ -36,6 +36,9 @@ impl ListingWriter<'_> {
         let has_rules = unwind::is_described(self.unit, code);
         if has_rules {
             self.text.line("\t.cfi_startproc");
+            if code.settings.protections.signs_with_b_key {
+                self.text.line("\t.cfi_b_key_frame");
+            }
         }
         if let Some(handlers) = function.handlers {
             self.handlers(handlers);

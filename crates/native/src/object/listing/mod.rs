@@ -4,13 +4,13 @@ mod code;
 mod data;
 
 use super::fragment::{Anchor, FragmentId, ObjectFile, Payload, SectionFragment};
-use super::sections::{STACK_NOTE, Section, SectionId};
+use super::sections::{SHF_X86_64_LARGE, STACK_NOTE, Section, SectionId, is_large_data};
 use super::symbols::{SymbolBinding, SymbolInfo, SymbolKind, SymbolOrigin};
 use super::{CompiledUnit, PRODUCER, unwind};
 use crate::code::CodeSymbol;
-use crate::syntax::{AssemblerName, Quoted, SymbolName, WriteText};
+use crate::syntax::{AssemblerName, Quoted, SymbolName, WriteText, embedded};
 use fixedbitset::FixedBitSet;
-use limpide_ir::{GlobalId, Visibility};
+use limpide_ir::{Definition, GlobalId, Visibility};
 use object::elf;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
@@ -24,6 +24,7 @@ const FLAG_LETTERS: [(u32, char); 8] = [
     (elf::SHF_MERGE, 'M'),
     (elf::SHF_STRINGS, 'S'),
     (elf::SHF_GNU_RETAIN, 'R'),
+    (SHF_X86_64_LARGE, 'l'),
 ];
 
 struct ListingWriter<'a> {
@@ -125,8 +126,9 @@ impl<'a> ListingWriter<'a> {
             self.text.line("\t.cfi_sections .debug_frame");
         }
         if !unit.module.assembly.is_empty() {
-            self.text.extend_from_slice(&unit.module.assembly);
-            self.text.push(b'\n');
+            let text = [&unit.module.assembly[..], b"\n"].concat();
+            self.text
+                .extend(embedded(text, unit.module.settings.asm_syntax));
         }
     }
 
@@ -237,6 +239,17 @@ impl<'a> ListingWriter<'a> {
     }
 
     fn symbol_without_fragment(&mut self, info: &SymbolInfo) {
+        if let CodeSymbol::Global(id) = info.symbol
+            && let module = self.unit.module
+            && let Definition::Alias(versioned) = module.globals[id].definition
+            && let version = module.name_of(id)
+            && version.contains('@')
+        {
+            let versioned = SymbolName::of(module, versioned);
+            return self
+                .text
+                .line(format_args!("\t.symver {versioned}, {version}"));
+        }
         let name = self.name(Anchor::Symbol(info.symbol));
         if info.is_named && info.origin != SymbolOrigin::Here {
             self.symbol_attributes(info);
@@ -248,8 +261,13 @@ impl<'a> ListingWriter<'a> {
                 self.text.line(format_args!("\t.set {name}, {target}"));
             }
             SymbolOrigin::Common { size, align } => {
+                let directive = if is_large_data(self.unit.module, size) {
+                    "largecomm"
+                } else {
+                    "comm"
+                };
                 self.text
-                    .line(format_args!("\t.comm {name}, {size}, {align}"));
+                    .line(format_args!("\t.{directive} {name}, {size}, {align}"));
             }
             SymbolOrigin::Dropped => self.text.line(format_args!("\t.set {name}, 0")),
         }

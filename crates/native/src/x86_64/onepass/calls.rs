@@ -12,7 +12,7 @@ use crate::reg::RegClass;
 
 use crate::x86_64::inst::{AluOp, Inst as X86};
 use crate::x86_64::operand::{Callee, Mem, Size};
-use crate::x86_64::regs::{R11, RAX, RSP, SYSTEM_V};
+use crate::x86_64::regs::{R11, RAX, RSP, SYSTEM_V, convention};
 use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::transfer::Catch;
 use limpide_ir::{Arg, Call, CallFlags, PassMode, Type};
@@ -32,7 +32,7 @@ impl Translator<'_, '_> {
 
     #[inline(never)]
     pub(super) fn call(&mut self, call: &Call) -> Result<(), String> {
-        let mut places = SYSTEM_V.assigner();
+        let mut places = convention(call.abi()).assigner();
         let mut moves = ValueMoves::new();
         let mut x87_results = None;
         for &Arg { value, ty, pass } in &call.args {
@@ -63,7 +63,9 @@ impl Translator<'_, '_> {
             }
         };
         self.move_all(&moves);
-        if call.flags.contains(CallFlags::VARIADIC) {
+        if call.flags.contains(CallFlags::VARIADIC | CallFlags::MS_ABI) {
+            sequences::duplicate_float_arguments(self, &call.args);
+        } else if call.flags.contains(CallFlags::VARIADIC) {
             // A variadic function is told in `al` how many vector registers hold arguments.
             let count = places.used[RegClass::Float as usize];
             self.load(Type::I32, RAX, OperandValue::Int(count.into()));
@@ -106,7 +108,7 @@ impl Translator<'_, '_> {
         if total.stack_align > 16 {
             self.alu(AluOp::And, Size::S64, RSP, -(total.stack_align as i32));
         }
-        let mut places = SYSTEM_V.assigner();
+        let mut places = convention(call.abi()).assigner();
         for &Arg { value, ty, pass } in &call.args {
             let ArgPlace::Stack(offset) = places.assign(ty, pass) else {
                 continue;

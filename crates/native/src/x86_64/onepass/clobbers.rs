@@ -3,13 +3,13 @@
 use super::arithmetic::is_plain;
 use super::vector::RECIPE_REGISTERS;
 use crate::asm;
-use crate::convention::Convention;
+use crate::convention::Conventions;
 use crate::onepass::TargetClobbers;
 use crate::options::NativeOptions;
 use crate::reg::RegSet;
 use crate::x86_64::inline_asm::DIALECT;
-use crate::x86_64::inst::{ShiftOp, TlsModel};
-use crate::x86_64::regs::{CALLER_SAVED, RCX, RDX, SYSTEM_V};
+use crate::x86_64::inst::ShiftOp;
+use crate::x86_64::regs::{CALLER_SAVED, RCX, RDX, convention};
 use crate::x86_64::sequences::{self, MAX_INLINE_BYTES};
 use limpide_ir::{Conversion, Features, Inst, Intrinsic, Module, Operand, UnaryOp};
 
@@ -21,7 +21,7 @@ pub struct Clobbers<'a> {
 }
 
 impl TargetClobbers for Clobbers<'_> {
-    const CONVENTION: &'static Convention = &SYSTEM_V;
+    const CONVENTIONS: Conventions = convention;
 
     #[inline]
     fn clobbered_by(&self, inst: &Inst) -> RegSet {
@@ -59,8 +59,7 @@ impl TargetClobbers for Clobbers<'_> {
             | Inst::Switch(_) => ONLY_RCX,
             Inst::Intrinsic(ref call) => match (call.op, &call.args[..]) {
                 (Intrinsic::ThreadLocal, &[Operand::Global(global, _)])
-                    if sequences::tls_model(self.module, self.options, global)
-                        == TlsModel::GeneralDynamic =>
+                    if sequences::tls_model(self.module, self.options, global).is_call() =>
                 {
                     CALLER_SAVED
                 }

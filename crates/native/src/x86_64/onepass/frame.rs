@@ -18,19 +18,20 @@ use crate::convention::{ArgAssigner, ArgPlace};
 use crate::onepass::{FrameSpace, VariableHome};
 use crate::reg::{Reg, RegSet};
 use crate::report::{self, CellContents};
-use crate::settings::keeps_frame_pointer;
+use crate::settings::{NAKED_WITH_FRAME, keeps_frame_pointer};
+use crate::x86_64::far::{TABLE_REGISTER, needs_table_register};
 use crate::x86_64::inst::{AluOp, Inst as X86, PlainOp};
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, Size};
-use crate::x86_64::regs::{R15, RAX, RBP, RSP, SYSTEM_V};
+use crate::x86_64::regs::{R14, RAX, RBP, RSP, SYSTEM_V, XMM_REGS, convention, saved_type};
 use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::shadow::StackAligning;
 use limpide_analysis::Growth;
-use limpide_ir::{Attributes, Function, Inst, Intrinsic, Operand, PassMode, Type};
+use limpide_ir::{Abi, Attributes, Function, Inst, Intrinsic, Module, Operand, PassMode, Type};
 
 const STACK_ARGUMENTS: Mem = Mem::at(RBP, 16);
 const STACK_ALIGN: u32 = 16;
 /// Points at the slots, if one needs more alignment than the stack has.
-const ALIGNED_BASE: Reg = R15;
+const ALIGNED_BASE: Reg = R14;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum SlotProtection {
@@ -75,16 +76,26 @@ impl OnePassFrame {
 
     /// Each saved register, with its offset from `rbp`.
     fn saved(&self) -> impl Iterator<Item = (Reg, i32)> + use<> {
-        self.saved.iter().zip((1..).map(|count| -8 * count))
+        self.saved.iter().scan(0, |offset, reg| {
+            *offset -= saved_type(reg).bytes() as i32;
+            Some((reg, *offset))
+        })
+    }
+
+    fn saved_bytes(&self) -> u64 {
+        8 * (self.saved.len() + self.saved.intersection(XMM_REGS).len()) as u64
     }
 }
 
-pub fn reserved_registers(func: &Function) -> RegSet {
+pub fn reserved_registers(module: &Module, func: &Function) -> RegSet {
+    let mut reserved = RegSet::of(&[RBP]);
     if func.slots.iter().any(|slot| slot.align > STACK_ALIGN) {
-        RegSet::of(&[RBP, ALIGNED_BASE])
-    } else {
-        RegSet::of(&[RBP])
+        reserved.insert(ALIGNED_BASE);
     }
+    if needs_table_register(module, func) {
+        reserved.insert(TABLE_REGISTER);
+    }
+    reserved
 }
 
 impl Translator<'_, '_> {
@@ -96,7 +107,10 @@ impl Translator<'_, '_> {
     /// Lays out the frame, and takes the parameters to their homes.
     pub(super) fn enter(&mut self) {
         self.out.buffer.position(self.func.at);
-        self.homes.frame.take(8 * self.frame.saved.len() as u64, 8);
+        self.homes.frame.take(self.frame.saved_bytes(), 8);
+        if self.reserved.contains(TABLE_REGISTER) {
+            self.out.set_table_register();
+        }
         if self.module.globals[self.func.global].has(Attributes::REALIGNS_STACK) {
             self.frame.is_needed = true;
             self.alu(AluOp::And, Size::S64, RSP, -16);
@@ -164,7 +178,7 @@ impl Translator<'_, '_> {
 
     fn receive_parameters(&mut self) {
         let func = self.func;
-        let mut places = SYSTEM_V.assigner();
+        let mut places = convention(func.abi).assigner();
         let mut moves = ValueMoves::new();
         for param in &func.params {
             let ty = func.type_of(param.var);
@@ -193,7 +207,11 @@ impl Translator<'_, '_> {
                 moves.push(ValueMove::new(ty, self.home(param.var), src));
             }
         }
-        if func.variadic {
+        if func.variadic && func.abi == Abi::Microsoft {
+            self.frame.is_needed = true;
+            sequences::fill_shadow_space(self, STACK_ARGUMENTS, &places);
+            self.frame.variadic = Some((STACK_ARGUMENTS, places));
+        } else if func.variadic {
             if func.settings.general_registers_only {
                 places.exhaust_float_registers();
             }
@@ -218,7 +236,10 @@ impl Translator<'_, '_> {
             .frame
             .variadic
             .expect("only a variadic function starts a list");
-        sequences::va_start(self, list, area, STACK_ARGUMENTS, &named);
+        match self.func.abi {
+            Abi::Standard => sequences::va_start(self, list, area, STACK_ARGUMENTS, &named),
+            Abi::Microsoft => sequences::microsoft_va_start(self, list, area, &named),
+        }
     }
 
     pub(super) fn return_values(&mut self, values: &[Operand]) {
@@ -229,6 +250,9 @@ impl Translator<'_, '_> {
             moves.push(ValueMove::new(ty, register_for(ty), self.value(value)));
         }
         self.move_all(&moves);
+        if func.settings.is_naked {
+            return self.emit(X86::Plain(PlainOp::Trap));
+        }
         if self.is_debugged {
             // A shared exit would belong to the wrong line.
             self.leave_before_other_code();
@@ -270,7 +294,7 @@ impl Translator<'_, '_> {
             self.clear_upper_halves();
         }
         for (reg, offset) in self.frame.saved() {
-            self.mov(Size::S64, reg, Mem::at(RBP, offset));
+            self.load_from(saved_type(reg), reg, Mem::at(RBP, offset).into());
         }
     }
 
@@ -320,7 +344,7 @@ impl Translator<'_, '_> {
         let allocates = |id| matches!(&func[id], Inst::Intrinsic(call) if matches!(call.op, Intrinsic::Alloca { .. }));
         StackUse {
             bytes: self.describe_frame(bytes).size + u64::from(self.frame.outgoing_bytes),
-            local_bytes: bytes.unwrap_or(0) - 8 * self.frame.saved.len() as u64,
+            local_bytes: bytes.unwrap_or(0) - self.frame.saved_bytes(),
             is_dynamic: func.all_insts().any(allocates),
         }
     }
@@ -331,10 +355,13 @@ impl Translator<'_, '_> {
         if bytes > FrameSpace::MAX_BYTES {
             return Err("the local variables of this function pass the limit of 2 GiB".into());
         }
-        let has_frame = bytes > 0
-            || self.frame.is_needed
-            || self.is_debugged
-            || keeps_frame_pointer(&self.func.settings);
+        let settings = &self.func.settings;
+        if settings.is_naked && bytes > 0 {
+            return Err(NAKED_WITH_FRAME.into());
+        }
+        let wants_frame =
+            bytes > 0 || self.frame.is_needed || self.is_debugged || keeps_frame_pointer(settings);
+        let has_frame = wants_frame && !settings.is_naked;
         if self.frame.has_exit {
             self.emit(X86::Label(self.frame.exit));
             if self.out.buffer.has_landing_pads || self.out.buffer.has_slow_paths {
@@ -378,15 +405,20 @@ impl Translator<'_, '_> {
         self.emit(X86::Unwind(Unwind::Saved(RBP, -16)));
         self.mov(Size::S64, RBP, RSP);
         self.emit(X86::Unwind(Unwind::FrameAddress(RBP, 16)));
-        for (reg, _) in self.frame.saved() {
+        let pushed = self.frame.saved.without(XMM_REGS);
+        for reg in pushed.iter() {
             self.emit(X86::Push { src: reg.into() });
         }
-        for (reg, offset) in self.frame.saved() {
+        for (reg, offset) in self.frame.saved().take(pushed.len()) {
             self.emit(X86::Unwind(Unwind::Saved(reg, offset - 16)));
         }
-        let rest = bytes as i32 - 8 * self.frame.saved.len() as i32;
+        let rest = bytes as i32 - 8 * pushed.len() as i32;
         if rest > 0 {
             self.alu(AluOp::Sub, Size::S64, RSP, rest);
+        }
+        for (reg, offset) in self.frame.saved().skip(pushed.len()) {
+            self.emit(sequences::store(Type::V128, Mem::at(RBP, offset), reg));
+            self.emit(X86::Unwind(Unwind::Saved(reg, offset - 16)));
         }
     }
 }

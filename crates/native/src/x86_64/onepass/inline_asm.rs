@@ -1,7 +1,6 @@
 //! Inline assembly. It is much like a call: the inputs are moved in, and the outputs moved out.
 
 use super::Translator;
-use super::frame::reserved_registers;
 use super::parallel_move::{ValueMove, ValueMoves};
 use super::values::OperandValue;
 use crate::asm::{self, Placement};
@@ -21,7 +20,7 @@ impl Translator<'_, '_> {
             self.module,
             self.settings().features,
             &DIALECT,
-            reserved_registers(self.func),
+            self.reserved,
         )?;
         let mut inputs = ValueMoves::new();
         let mut outputs = Vec::new();

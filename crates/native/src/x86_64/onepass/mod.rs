@@ -118,6 +118,8 @@ struct Translator<'a, 'out> {
     slots: &'a mut IndexVec<Slot, (Reg, i32)>,
     switch: &'a mut SwitchPlan,
     frame: OnePassFrame,
+    /// The registers that hold one thing throughout.
+    reserved: RegSet,
     /// Blocks have consecutive labels.
     first_label: Label,
     next_block: Option<Block>,
@@ -147,7 +149,7 @@ pub fn compile(
         slots,
         switch,
     } = space;
-    let reserved = frame::reserved_registers(func);
+    let reserved = frame::reserved_registers(module, func);
     // In an optimized unit, a function comes this way in order to be debugged, and `-g` must not change its code.
     let is_debugged = options.debug || module.settings.level != Level::O0;
     let threading = if is_debugged {
@@ -181,6 +183,7 @@ pub fn compile(
         slots,
         switch,
         frame,
+        reserved,
         first_label,
         next_block: None,
         next: None,

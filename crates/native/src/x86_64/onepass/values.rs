@@ -3,6 +3,7 @@
 use super::{FLOAT_SCRATCH, REGISTERS, Translator};
 use crate::onepass::VariableHome;
 use crate::reg::{Reg, RegClass};
+use crate::x86_64::far::is_far;
 use crate::x86_64::inst::Inst as X86;
 use crate::x86_64::operand::{Base, Mem, RegImm, RegMem, RegMemImm, Size};
 use crate::x86_64::regs::{R11, RAX, RBP, SYSTEM_V};
@@ -19,8 +20,8 @@ pub enum OperandValue {
     Int(i64),
     /// The address of this memory.
     Address(Mem),
-    /// The address of a global plus an offset, if the global may be in another file or the offset
-    /// is large.
+    /// The address of a global plus an offset, if the global may be far or in another file, or the
+    /// offset is large.
     Far(GlobalId, i32),
     /// The address of a slot plus a large offset.
     FarInFrame(Slot, i32),
@@ -106,7 +107,9 @@ impl Translator<'_, '_> {
             Operand::F32(bits) => OperandValue::Mem(self.constant(&bits.to_le_bytes())),
             Operand::F64(bits) => OperandValue::Mem(self.constant(&bits.to_le_bytes())),
             Operand::Global(global, offset)
-                if self.module.is_near(global) && is_small_offset(offset) =>
+                if self.module.is_near(global)
+                    && is_small_offset(offset)
+                    && !is_far(self.module, global) =>
             {
                 OperandValue::Address(Mem::new(Base::Global(global), offset))
             }

@@ -69,7 +69,8 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
 pub fn frame(frame: &StackFrame) -> report::FrameReport {
     let demand = frame.plan.demand;
     let top = frame.place(ARGUMENTS_SLOT);
-    let mut described = crate::x86_64::report::linkage(demand.func, top, frame.saves());
+    let saves = frame.saves().chain(frame.vector_saves());
+    let mut described = crate::x86_64::report::linkage(demand.func, top, saves);
     described.add_slots(
         demand.func,
         demand.slots,

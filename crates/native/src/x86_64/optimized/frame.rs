@@ -5,6 +5,7 @@
 //! return address
 //! saved rbp                 <- rbp, if there is a frame pointer
 //! other saved registers
+//! saved vector registers    only with `ms_abi`
 //! slots and spills
 //! arguments of calls        <- rsp
 //! ```
@@ -21,20 +22,25 @@ use crate::machine::frame::{ARGUMENTS_SLOT, FrameNeeds, FramePlan, STACK_ALIGN};
 use crate::reg::{Reg, RegSet};
 use crate::report;
 use crate::x86_64::assembler::Assembler;
+use crate::x86_64::far::TABLE_REGISTER;
 use crate::x86_64::inst::{AluOp, Inst, PlainOp};
 use crate::x86_64::operand::{Base, Mem, Size};
-use crate::x86_64::regs::{CALLEE_SAVED, CALLER_SAVED, R11, RBP, RBX, RSP, preserved};
+use crate::x86_64::regs::{CALLEE_SAVED, R11, RBP, RBX, RSP, XMM_REGS, preserved};
+use crate::x86_64::sequences;
 use crate::x86_64::shadow::StackAligning;
-use limpide_ir::Thunk;
 use limpide_ir::debug::code::FramePlace;
+use limpide_ir::{Abi, Thunk, Type};
 
 const RED_ZONE_BYTES: u32 = 128;
 const RETURN_ADDRESS_BYTES: i32 = 8;
+const VECTOR_BYTES: i32 = 16;
 
 pub struct StackFrame<'a> {
     pub plan: FramePlan<'a>,
     /// Pushed in this order, after the frame pointer.
     saved: RegSet,
+    /// Stored in this order, below those.
+    saved_vectors: RegSet,
     /// How far the prologue lowers `rsp` after its pushes.
     pub lowered: i32,
     /// Where the slots begin, from the base register.
@@ -54,6 +60,7 @@ impl Framing for X86_64<'_> {
         // If `asm` changes them all, the driver refuses whichever is named.
         let spare = CALLEE_SAVED
             .without(needs.asm_registers)
+            .without(needs.pinned)
             .without(RegSet::of(&[RBP]));
         spare.first().unwrap_or(RBX)
     }
@@ -61,13 +68,11 @@ impl Framing for X86_64<'_> {
     fn lay_out_frame<'f>(&self, plan: FramePlan<'f>) -> StackFrame<'f> {
         let anchors = plan.anchors;
         // The assembler may borrow `r11` for a protection.
-        let unnamed = if plan.has_calls {
-            CALLER_SAVED
-        } else {
-            RegSet::of(&[R11])
-        };
+        let unnamed = plan.demand.needs.changed_by_calls.union(RegSet::of(&[R11]));
         let changed = plan.used.union(unnamed).union(anchors.reserved);
-        let mut saved = changed.intersection(preserved(self.func));
+        let to_save = changed.intersection(preserved(self.func));
+        let saved_vectors = to_save.intersection(XMM_REGS);
+        let mut saved = to_save.without(XMM_REGS);
         if anchors.has_frame_pointer {
             saved.remove(RBP);
         }
@@ -76,16 +81,22 @@ impl Framing for X86_64<'_> {
         let pushed = 8 * (1 + u32::from(anchors.has_frame_pointer) + saved.len() as u32);
         let must_align = plan.has_calls || plan.offsets.align >= STACK_ALIGN || anchors.base != RSP;
         let align = if must_align { STACK_ALIGN } else { 8 };
-        let size = (pushed + plan.offsets.size).next_multiple_of(align) - pushed;
+        let vector_bytes = VECTOR_BYTES as u32 * saved_vectors.len() as u32;
+        let size = (pushed + vector_bytes + plan.offsets.size).next_multiple_of(align) - pushed;
 
         // The thunk of a computed `goto` makes a call of its own.
         let has_thunks = self.func.settings.protections.indirect_branch != Thunk::Keep;
         let fits_red_zone = !plan.has_calls
             && !has_thunks
+            && self.func.abi == Abi::Standard
             && !plan.demand.needs.borrows_red_zone
             && !anchors.has_frame_pointer
             && size <= RED_ZONE_BYTES;
-        let lowered = if fits_red_zone { 0 } else { size as i32 };
+        let lowered = if fits_red_zone || self.func.settings.is_naked {
+            0
+        } else {
+            size as i32
+        };
         let bottom = if anchors.base == RBP {
             // The return address and the saved `rbp` are not below `rbp`.
             -((size + pushed - 16) as i32)
@@ -95,6 +106,7 @@ impl Framing for X86_64<'_> {
         StackFrame {
             plan,
             saved,
+            saved_vectors,
             lowered,
             bottom,
         }
@@ -127,7 +139,7 @@ impl Framing for X86_64<'_> {
     }
 
     fn may_shrink_wrap(frame: &StackFrame) -> bool {
-        !frame.is_empty()
+        !frame.is_empty() && frame.plan.demand.needs.pinned.is_empty()
     }
 
     fn prologue(&mut self, frame: &StackFrame) {
@@ -152,11 +164,18 @@ impl Framing for X86_64<'_> {
                 unwind(out, Unwind::FrameOffset(frame.height()));
             }
         }
+        for (reg, offset) in frame.vector_saves() {
+            out.emit(sequences::store(Type::V128, frame.at_offset(offset), reg));
+            unwind(out, Unwind::Saved(reg, offset));
+        }
         if anchors.align > STACK_ALIGN {
             change_stack_pointer(out, AluOp::And, (anchors.align as i32).wrapping_neg());
         }
         if anchors.base != RSP && anchors.base != RBP {
             copy_stack_pointer(out, anchors.base);
+        }
+        if frame.plan.demand.needs.pinned.contains(TABLE_REGISTER) {
+            out.set_table_register();
         }
     }
 
@@ -232,13 +251,37 @@ impl StackFrame<'_> {
         regs.zip(offsets)
     }
 
+    /// The same for the vector registers.
+    pub fn vector_saves(&self) -> impl Iterator<Item = (Reg, i32)> + use<> {
+        let pushed = RETURN_ADDRESS_BYTES + 8 * self.saves().count() as i32;
+        let offsets = (1..).map(move |count| -pushed - VECTOR_BYTES * count);
+        self.saved_vectors.iter().zip(offsets)
+    }
+
+    /// The memory at this offset from the frame address.
+    fn at_offset(&self, offset: i32) -> Mem {
+        let (base, frame_address) = self.place(ARGUMENTS_SLOT);
+        Mem::at(base, frame_address + offset)
+    }
+
     /// Takes the frame down, if it exists, and leaves by `last`. The code that follows is described as it was before.
     pub fn leave(&self, out: &mut Assembler, state: FrameState, last: Inst) {
+        if self.plan.demand.func.settings.is_naked {
+            return out.emit(Inst::Plain(PlainOp::Trap));
+        }
         if state == FrameState::Absent || self.is_empty() {
             out.emit(last);
             return;
         }
         unwind(out, Unwind::Remember);
+        for (reg, offset) in self.vector_saves() {
+            out.emit(sequences::load(
+                Type::V128,
+                reg,
+                self.at_offset(offset).into(),
+            ));
+            unwind(out, Unwind::Restored(reg));
+        }
         if self.plan.anchors.has_frame_pointer {
             self.epilogue_from_frame_pointer(out);
         } else {

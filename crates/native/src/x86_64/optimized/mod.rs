@@ -15,10 +15,10 @@ pub use op::Op;
 use super::assembler::Assembler;
 use super::inst::{Inst, PlainOp};
 use super::regs::{
-    CALLEE_SAVED, CALLER_SAVED, EVEX_REGS, MASK_REGS, RBP, RSP, SYSTEM_V, WRITE_MASKS,
+    CALLEE_SAVED, CALLER_SAVED, EVEX_REGS, MASK_REGS, RBP, RSP, WRITE_MASKS, convention,
 };
 use crate::buffer::Buffer;
-use crate::convention::Convention;
+use crate::convention::Conventions;
 use crate::machine::cpu::{Cpu, OpClass};
 use crate::machine::frame::FrameNeeds;
 use crate::machine::{self, MachineBuilder, MachineFunction};
@@ -37,7 +37,7 @@ impl Cpu for X86_64<'_> {
     type Op = Op;
     type Condition = Condition;
 
-    const CONVENTION: &'static Convention = &SYSTEM_V;
+    const CONVENTIONS: Conventions = convention;
     const STACK_POINTER: Reg = RSP;
     const FRAME_POINTER: Reg = RBP;
     const CALLEE_SAVED: RegSet = CALLEE_SAVED;

@@ -5,7 +5,7 @@ use super::op::Op;
 use crate::machine::{OperandRole, Operation};
 use crate::reg::{Reg, RegSet};
 use crate::x86_64::inline_asm::AsmValue;
-use crate::x86_64::inst::{AluOp, AtomicOp, BinaryOp, Inst, PlainOp, TlsModel, WideOp};
+use crate::x86_64::inst::{AluOp, AtomicOp, BinaryOp, Inst, PlainOp, WideOp};
 use crate::x86_64::operand::{Base, Callee, Mem, RegImm, RegMem, RegMemImm};
 use crate::x86_64::regs::{RAX, RCX, RDI, RDX, RSI, RSP};
 use limpide_ir::Features;
@@ -88,6 +88,7 @@ impl<F: FnMut(&mut Reg, OperandRole, u8)> RegisterVisitor<F> {
                 self.reg(dst, Def);
             }
             Inst::MovImm { dst, .. }
+            | Inst::MovSymbol { dst, .. }
             | Inst::Zero { dst }
             | Inst::Set { dst, .. }
             | Inst::ThreadAddress { dst, .. } => {
@@ -275,13 +276,9 @@ impl Operation for Op {
     }
 
     fn is_call(&self) -> bool {
-        matches!(
-            self,
-            Op::Call { .. }
-                | Op::Real(Inst::ThreadAddress {
-                    model: TlsModel::GeneralDynamic,
-                    ..
-                })
-        )
+        match self {
+            Op::Real(Inst::ThreadAddress { model, .. }) => model.is_call(),
+            _ => matches!(self, Op::Call { .. }),
+        }
     }
 }

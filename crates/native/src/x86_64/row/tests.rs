@@ -192,17 +192,30 @@ fn assemble(source: &str) -> Vec<u8> {
 fn check_against_assembler(features: Features) {
     let mut instructions = all_instructions();
     instructions.retain(|it| it.is_available(features));
-    let samples = samples(&instructions, features);
+    let mut samples = samples(&instructions, features);
     assert!(samples.len() > 1000);
+    check_texts(&samples, "");
+    for sample in &mut samples {
+        let (hint, text) = sample.text.split_at(if sample.text.starts_with("{load}") {
+            7
+        } else {
+            0
+        });
+        sample.text = format!("{hint}{}", crate::x86_64::intel::instruction(text));
+    }
+    check_texts(&samples, ".intel_syntax noprefix\n");
+}
+
+fn check_texts(samples: &[Sample], preamble: &str) {
     // A byte before each gives its length.
-    let mut source = String::new();
+    let mut source = String::from(preamble);
     for (number, Sample { text, .. }) in samples.iter().enumerate() {
         source += &format!(".byte .L{number} - . - 1; {text}; .L{number}:\n");
     }
     let assembled = assemble(&source);
     let mut rest = &assembled[..];
     let mut differences = Vec::new();
-    for Sample { text, bytes } in &samples {
+    for Sample { text, bytes } in samples {
         let (expected, after) = rest[1..].split_at(rest[0].into());
         if bytes != expected {
             differences.push(format!("{text}: {bytes:02x?}, not {expected:02x?}"));

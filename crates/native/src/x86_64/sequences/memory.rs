@@ -2,8 +2,10 @@
 
 use super::Emit;
 use crate::chunks::{chunks, vectors_from};
+use crate::code::CodeSymbol;
 use crate::options::NativeOptions;
 use crate::reg::{Reg, RegClass};
+use crate::x86_64::far;
 use crate::x86_64::inst::{AtomicOp, Inst, PlainOp, TlsModel};
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
 use crate::x86_64::regs::RAX;
@@ -80,7 +82,9 @@ pub fn register_width(ty: Type) -> VectorWidth {
 pub fn is_addressed_directly(module: &Module, id: GlobalId) -> bool {
     let global = &module.globals[id];
     let can_be_copied = global.kind == GlobalKind::Data && global.linkage == Linkage::External;
-    module.is_near(id) || (can_be_copied && module.linking != Linking::SharedLibrary)
+    let is_in_same_file =
+        module.is_near(id) || (can_be_copied && module.linking != Linking::SharedLibrary);
+    is_in_same_file && !far::is_far(module, id)
 }
 
 /// The address `offset` bytes from the start of a global or a slot. Leaves the flags alone.
@@ -103,7 +107,16 @@ pub fn global_address(
     if is_addressed_directly(module, global) {
         return object_address(out, dst, Mem::new(Base::Global(global), 0), offset);
     }
-    out.mov(Size::S64, dst, Mem::new(Base::Got(global), 0));
+    let symbol = CodeSymbol::Global(global);
+    if far::is_far(module, global)
+        && let Some(field) = far::field_for(module, symbol)
+    {
+        for inst in far::address(dst, symbol, field) {
+            out.emit(inst);
+        }
+    } else {
+        out.mov(Size::S64, dst, Mem::new(Base::Got(global), 0));
+    }
     if offset != 0 {
         out.emit_lea(Size::S64, dst, Mem::at(dst, offset));
     }
@@ -115,6 +128,11 @@ pub fn tls_model(module: &Module, options: &NativeOptions, global: GlobalId) -> 
         || module.globals[global].has(limpide_ir::Attributes::INITIAL_THREAD_DATA);
     match module.linking {
         Linking::SharedLibrary if is_initial => TlsModel::InitialExec,
+        Linking::SharedLibrary
+            if module.settings.tls_dialect == Some(ir::TlsDialect::Descriptors) =>
+        {
+            TlsModel::Descriptor
+        }
         Linking::SharedLibrary => TlsModel::GeneralDynamic,
         _ if module.is_near(global) => TlsModel::LocalExec,
         _ => TlsModel::InitialExec,

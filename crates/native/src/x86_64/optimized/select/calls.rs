@@ -11,10 +11,10 @@ use crate::x86_64::inst::{Inst, PlainOp};
 use crate::x86_64::operand::{Callee, Mem, Size};
 use crate::x86_64::optimized::op::{Op, slot_memory};
 use crate::x86_64::optimized::upper_halves::UpperHalves;
-use crate::x86_64::regs::{R11, RAX, RCX, RDI, RSI, RSP, SYSTEM_V};
+use crate::x86_64::regs::{R11, RAX, RCX, RDI, RSI, RSP, SYSTEM_V, convention};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
 use crate::x86_64::transfer::Catch;
-use limpide_ir::{self as ir, Arg, Call, CallFlags, Operand, PassMode, Type};
+use limpide_ir::{self as ir, Abi, Arg, Call, CallFlags, Operand, PassMode, Type};
 
 impl CallPatterns for Selector<'_> {
     fn enter(&mut self) {
@@ -23,10 +23,15 @@ impl CallPatterns for Selector<'_> {
             let incoming = self.build.variadic_parameter_registers();
             self.build.emit(Op::Define(incoming));
             let named = self.build.named_parameters();
-            sequences::save_argument_registers(self, slot_memory(area), &named);
+            match func.abi {
+                Abi::Standard => {
+                    sequences::save_argument_registers(self, slot_memory(area), &named)
+                }
+                Abi::Microsoft => sequences::fill_shadow_space(self, slot_memory(area), &named),
+            }
         } else {
-            self.build
-                .emit(Op::Define(SYSTEM_V.parameter_registers(func)));
+            let incoming = self.build.convention.parameter_registers(func);
+            self.build.emit(Op::Define(incoming));
         }
         receive_parameters(self);
         if let Some(canary) = self.build.needs.canary {
@@ -51,14 +56,19 @@ impl CallPatterns for Selector<'_> {
 
     fn call(&mut self, call: &Call) {
         let is_tail = self.build.is_tail_call(self.build.current);
-        self.store_stack_arguments(&call.args);
+        // A tail call has none, and takes over the shadow space.
+        if !is_tail {
+            self.store_stack_arguments(call);
+        }
         let callee = match call.direct_callee() {
             Some(global) => Callee::Direct(CodeSymbol::Global(global)),
             None if is_tail => Callee::Indirect(R11.into()),
             None => Callee::Indirect(self.reg_mem(call.callee, Type::I64)),
         };
-        let mut arguments = self.build.give_arguments(&call.args);
-        if call.flags.contains(CallFlags::VARIADIC) {
+        let mut arguments = self.build.give_arguments(&call.args, call.abi());
+        if call.flags.contains(CallFlags::VARIADIC | CallFlags::MS_ABI) {
+            arguments = arguments.union(sequences::duplicate_float_arguments(self, &call.args));
+        } else if call.flags.contains(CallFlags::VARIADIC) {
             // A variadic callee is told in `al` how many vector registers to save.
             let vectors = SYSTEM_V.assign_all(&call.args).used[RegClass::Float as usize];
             self.put(RAX, Operand::Int(vectors.into()), Type::I32);
@@ -76,6 +86,7 @@ impl CallPatterns for Selector<'_> {
                 upper_halves,
             });
         }
+        self.note_callee(call.abi());
         let results = self.build.result_registers(call);
         self.build.emit(Op::Call {
             callee,
@@ -110,7 +121,8 @@ impl CallPatterns for Selector<'_> {
             return self.emit(Inst::Plain(op));
         }
         let args = args.map(|value| Arg::scalar(Type::I64, value));
-        let arguments = self.build.give_arguments(&args);
+        let arguments = self.build.give_arguments(&args, Abi::Standard);
+        self.note_callee(Abi::Standard);
         self.build.emit(Op::Call {
             callee: Callee::Direct(CodeSymbol::Runtime(function)),
             arguments,
@@ -157,6 +169,27 @@ impl Selector<'_> {
         slot_memory(*number)
     }
 
+    pub(super) fn note_callee(&mut self, abi: Abi) {
+        let changed = &mut self.build.needs.changed_by_calls;
+        *changed = changed.union(convention(abi).caller_saved);
+    }
+
+    pub(super) fn start_variadic_arguments(&mut self, list: Operand) {
+        let list = self.pointee(list);
+        let named = self.build.named_parameters();
+        let arguments = slot_memory(ARGUMENTS_SLOT);
+        if self.build.func.abi == Abi::Microsoft {
+            self.register_save_slot = Some(ARGUMENTS_SLOT);
+            return sequences::microsoft_va_start(self, list, arguments, &named);
+        }
+        let new_slot = || {
+            self.build
+                .new_slot(sequences::REGISTER_SAVE_BYTES.into(), 16)
+        };
+        let area = *self.register_save_slot.get_or_insert_with(new_slot);
+        sequences::va_start(self, list, slot_memory(area), arguments, &named);
+    }
+
     fn note_outgoing(&mut self, assigner: ArgAssigner) {
         let needs = &mut self.build.needs;
         needs.outgoing_align = needs.outgoing_align.max(assigner.stack_align);
@@ -172,7 +205,7 @@ impl Selector<'_> {
         let func = self.build.func;
         for id in func.all_insts() {
             if let ir::Inst::Call(call) = &func[id] {
-                self.note_outgoing(SYSTEM_V.assign_all(&call.args));
+                self.note_outgoing(convention(call.abi()).assign_all(&call.args));
             }
         }
         let needs = &mut self.build.needs;
@@ -222,9 +255,9 @@ impl Selector<'_> {
         }
     }
 
-    fn store_stack_arguments(&mut self, args: &[Arg]) {
-        let mut assigner = SYSTEM_V.assigner();
-        for arg in args {
+    fn store_stack_arguments(&mut self, call: &Call) {
+        let mut assigner = convention(call.abi()).assigner();
+        for arg in &call.args {
             let ArgPlace::Stack(offset) = assigner.assign(arg.ty, arg.pass) else {
                 continue;
             };

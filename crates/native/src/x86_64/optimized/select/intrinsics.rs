@@ -4,19 +4,20 @@ use super::Selector;
 use crate::machine::frame::ARGUMENTS_SLOT;
 use crate::machine::patterns::IntrinsicPatterns;
 use crate::reg::{Reg, RegSet};
-use crate::x86_64::inst::{Inst, PlainOp, TlsModel};
+use crate::x86_64::inst::{Inst, PlainOp};
 use crate::x86_64::operand::{Mem, Size};
 use crate::x86_64::optimized::op::{Op, slot_memory};
 use crate::x86_64::regs::{RAX, RSP};
-use crate::x86_64::sequences::{self, Emit, REGISTER_SAVE_BYTES};
+use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::shadow::{self, CheckOp};
 use limpide_ir::x86::Operation;
-use limpide_ir::{AccessCheck, GlobalId, Intrinsic, Operand, Type};
+use limpide_ir::{Abi, AccessCheck, GlobalId, Intrinsic, Operand, Type};
 
 impl IntrinsicPatterns for Selector<'_> {
     fn thread_local(&mut self, dst: Reg, global: GlobalId, offset: i32) {
         let model = sequences::tls_model(self.build.module, self.build.options, global);
-        let address = if model == TlsModel::GeneralDynamic {
+        let address = if model.is_call() {
+            self.note_callee(Abi::Standard);
             RAX
         } else {
             dst
@@ -57,21 +58,7 @@ impl IntrinsicPatterns for Selector<'_> {
                 let mark = self.reg(args[0], Type::I64);
                 self.mov(Size::S64, RSP, mark);
             }
-            Intrinsic::VaStart => {
-                let size = REGISTER_SAVE_BYTES.into();
-                let area = *self
-                    .register_save_slot
-                    .get_or_insert_with(|| self.build.new_slot(size, 16));
-                let list = self.pointee(args[0]);
-                let named = self.build.named_parameters();
-                sequences::va_start(
-                    self,
-                    list,
-                    slot_memory(area),
-                    slot_memory(ARGUMENTS_SLOT),
-                    &named,
-                );
-            }
+            Intrinsic::VaStart => self.start_variadic_arguments(args[0]),
             // The saved frame pointer and the return address lie just below the arguments.
             Intrinsic::FrameAddress => {
                 self.emit(Inst::Lea {

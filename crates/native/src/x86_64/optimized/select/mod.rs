@@ -33,9 +33,10 @@ use crate::machine::frame::ARGUMENTS_SLOT;
 use crate::machine::patterns::{Patterns, Selecting};
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::FORCED_ALIGN;
+use crate::x86_64::far::{TABLE_REGISTER, needs_table_register};
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Mem, RegImm, RegMem, RegMemImm, Size};
-use crate::x86_64::regs::{RSP, SYSTEM_V};
+use crate::x86_64::regs::RSP;
 use crate::x86_64::row::RowInst;
 use crate::x86_64::sequences::Emit;
 use limpide_ir::x86::{Masking, Opcode};
@@ -60,7 +61,7 @@ pub struct Selector<'a> {
 impl<'a> Selector<'a> {
     pub fn new(mut build: MachineBuilder<'a, Op>) -> Self {
         let mut argument_objects = FxHashMap::default();
-        for (param, place) in SYSTEM_V.parameters(build.func) {
+        for (param, place) in build.convention.parameters(build.func) {
             if let (ArgPlace::Stack(offset), PassMode::ByValue { .. }) = (place, param.pass) {
                 let object = slot_memory(ARGUMENTS_SLOT).plus(offset as i32);
                 argument_objects.insert(param.var.into(), object);
@@ -69,6 +70,11 @@ impl<'a> Selector<'a> {
         if build.module.globals[build.func.global].has(Attributes::REALIGNS_STACK) {
             build.needs.outgoing_align = FORCED_ALIGN;
             // A jump would hand on the caller's misaligned stack.
+            build.allows_tail_calls = false;
+        }
+        if needs_table_register(build.module, build.func) {
+            build.needs.pinned.insert(TABLE_REGISTER);
+            // The callee's address would need the register after the epilogue has restored it.
             build.allows_tail_calls = false;
         }
         Selector {
