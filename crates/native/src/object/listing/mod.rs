@@ -15,7 +15,7 @@ use object::elf;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
-const FLAG_LETTERS: [(u32, char); 8] = [
+const FLAG_LETTERS: [(u32, char); 9] = [
     (elf::SHF_ALLOC, 'a'),
     (elf::SHF_EXCLUDE, 'e'),
     (elf::SHF_WRITE, 'w'),
