@@ -14,6 +14,7 @@ mod programs;
 mod random_c;
 mod random_ir;
 mod random_mini;
+mod random_numbers;
 mod random_profiles;
 mod released;
 mod same_code;
@@ -44,6 +45,7 @@ fn main() -> ExitCode {
     trials.extend(target_names::trials());
     trials.extend(random_ir::trials());
     trials.extend(random_c::trials());
+    trials.extend(random_numbers::trials());
     trials.extend(debugger::trials());
     trials.extend(vectors::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -17,6 +17,8 @@ pub enum LeafKind {
     Bits,
     Float(FloatFormat),
     Vector,
+    /// A vector of two `_Float16`s.
+    HalfPair,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,10 +125,18 @@ impl Layout {
             size,
             is_vector: true,
         };
+        // Other vectors of four bytes are passed as integers.
+        let is_pair_of_halves =
+            size == 4 && lane.leaves[0].kind == LeafKind::Float(FloatFormat::Half);
+        let kind = if is_pair_of_halves {
+            LeafKind::HalfPair
+        } else {
+            LeafKind::Vector
+        };
         Layout {
             contents,
             has_odd_lanes,
-            ..Layout::scalar(LeafKind::Vector, size, align)
+            ..Layout::scalar(kind, size, align)
         }
     }
 

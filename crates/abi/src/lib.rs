@@ -18,11 +18,12 @@ mod wasm;
 mod x87_asm;
 
 pub use layout::{Layout, LeafKind};
-pub use model::{DataModel, FloatFormat, VaList, VaListMember, WideChar};
+pub use model::{DataModel, FloatFormat, HalfTypes, VaList, VaListMember, WideChar};
 pub use passing::{Assigner, PassedArgument, Passing, Piece, Pieces, Returning};
 pub use platform::{
-    AttributeSupport, ExtraAlignment, FenvNumbers, JUMP_BUFFER_SIZE, MacroChanges, MacroList,
-    NarrowMode, OperatingSystem, OwnAttributes, Platform, ReferenceCompiler,
+    AssemblyOperand, AttributeSupport, ExtraAlignment, FenvNumbers, HalfInstructions,
+    IntrinsicBehind, JUMP_BUFFER_SIZE, MacroChanges, MacroList, NarrowMode, OperatingSystem,
+    OwnAssembly, OwnAttributes, OwnBuiltins, PairExchange, Platform, ReferenceCompiler,
 };
 pub use stack::{STACK_BUDGET, frame_cost};
 pub use trampoline::Trampoline;

@@ -7,6 +7,7 @@ use limpide_ir::Target;
 /// How a floating type is represented, by increasing precision. The last two take 16 bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FloatFormat {
+    Half,
     Single,
     Double,
     X87,
@@ -14,8 +15,20 @@ pub enum FloatFormat {
 }
 
 impl FloatFormat {
+    /// The two letters that stand for it in the names of support functions.
+    pub fn mode(self) -> &'static str {
+        match self {
+            FloatFormat::Half => "hf",
+            FloatFormat::Single => "sf",
+            FloatFormat::Double => "df",
+            FloatFormat::X87 => "xf",
+            FloatFormat::Quad => "tf",
+        }
+    }
+
     pub fn bytes(self) -> u32 {
         match self {
+            FloatFormat::Half => 2,
             FloatFormat::Single => 4,
             FloatFormat::Double => 8,
             FloatFormat::X87 | FloatFormat::Quad => 16,
@@ -30,6 +43,15 @@ pub enum WideChar {
     Unsigned,
     /// `-fshort-wchar`, with which wide text is UTF-16.
     UnsignedShort,
+}
+
+/// Which floating types of 16 bits there are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HalfTypes {
+    None,
+    Float16,
+    /// Also Arm's `__fp16`, which is only for storage: it is promoted to `float`.
+    Float16AndFp16,
 }
 
 /// The type of `__builtin_va_list`.
@@ -59,6 +81,7 @@ pub struct DataModel {
     pub char_is_signed: bool,
     pub wchar: WideChar,
     pub long_double: FloatFormat,
+    pub half_types: HalfTypes,
     /// Whether an unnamed bit-field raises the alignment of its record.
     pub unnamed_bit_fields_align: bool,
     /// Whether a bit-field whose type is not aligned to its size lies where GCC puts it, and not where Clang does.

@@ -145,7 +145,7 @@ impl Piece {
     /// A scalar in the IR type that suits it.
     pub(crate) fn of(Leaf { offset, size, kind }: Leaf) -> Piece {
         let ty = match (kind, size) {
-            (LeafKind::Float(FloatFormat::Single), _) => Type::F32,
+            (LeafKind::Float(FloatFormat::Half | FloatFormat::Single), _) => Type::F32,
             (LeafKind::Float(_) | LeafKind::Vector, 8) => Type::F64,
             (LeafKind::Float(_), 16) => Type::F128,
             (_, 16) => Type::V128,

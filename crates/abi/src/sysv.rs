@@ -95,7 +95,9 @@ impl Eightbytes {
                 LeafKind::Float(FloatFormat::X87) => {
                     (EightbyteClass::X87, EightbyteClass::X87Upper)
                 }
-                LeafKind::Float(_) => (EightbyteClass::Sse, EightbyteClass::SseUpper),
+                LeafKind::Float(_) | LeafKind::HalfPair => {
+                    (EightbyteClass::Sse, EightbyteClass::SseUpper)
+                }
                 LeafKind::Vector if leaf.size >= 8 => {
                     (EightbyteClass::Sse, EightbyteClass::SseUpper)
                 }
@@ -206,12 +208,12 @@ fn pieces(layout: &Layout, vectors: VectorRegisters) -> Option<Pieces> {
     }
     let mut pieces = Pieces::new();
     for (class, offset) in classes.into_iter().zip([0, 8]) {
-        let is_short = layout.size < u64::from(offset) + 8;
+        let size = layout.size.saturating_sub(offset.into()).min(8) as u32;
         match class {
             EightbyteClass::Padding => {}
             EightbyteClass::Integer => pieces.push(Piece::word(offset, layout.size)),
-            EightbyteClass::Sse if is_short => pieces.push(Piece::new(offset, 4, Type::F32)),
-            EightbyteClass::Sse => pieces.push(Piece::new(offset, 8, Type::F64)),
+            EightbyteClass::Sse if size <= 4 => pieces.push(Piece::new(offset, size, Type::F32)),
+            EightbyteClass::Sse => pieces.push(Piece::new(offset, size, Type::F64)),
             EightbyteClass::SseUpper
             | EightbyteClass::X87
             | EightbyteClass::X87Upper

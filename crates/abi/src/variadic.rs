@@ -126,11 +126,13 @@ pub(crate) fn gather(
         .new_slot(layout.size.next_multiple_of(8), layout.align, None);
     for &piece in pieces {
         let saved = locate(code, piece);
-        let value = code.load(saved.into(), Access::plain(piece.ty));
+        // Pieces of two bytes may lie two bytes apart.
+        let access = Access::plain(if piece.size == 2 { Type::I16 } else { piece.ty });
+        let value = code.load(saved.into(), access);
         code.store(
             Operand::Slot(whole, piece.offset as i32).into(),
             value,
-            Access::plain(piece.ty),
+            access,
         );
     }
     Operand::Slot(whole, 0)

@@ -153,7 +153,7 @@ impl StackAsm {
                 FloatFormat::Single => ('s', "DWORD"),
                 FloatFormat::Double => ('l', "QWORD"),
                 FloatFormat::X87 => ('t', "TBYTE"),
-                FloatFormat::Quad => return None,
+                FloatFormat::Half | FloatFormat::Quad => return None,
             };
             // In AT&T's syntax, or in Intel's.
             Some(format!(

@@ -14,6 +14,9 @@ typedef int __m64_u __attribute__((__vector_size__(8), __may_alias__, __aligned_
 typedef char __v8qi __attribute__((__vector_size__(8)));
 typedef short __v4hi __attribute__((__vector_size__(8)));
 typedef int __v2si __attribute__((__vector_size__(8)));
+typedef long long __v1di __attribute__((__vector_size__(8)));
+typedef float __v2sf __attribute__((__vector_size__(8)));
+typedef signed char __v16qs __attribute__((__vector_size__(16)));
 typedef char __v16qi __attribute__((__vector_size__(16)));
 typedef unsigned char __v16qu __attribute__((__vector_size__(16)));
 typedef short __v8hi __attribute__((__vector_size__(16)));

@@ -1,6 +1,8 @@
-// With -mcx16 the `__sync` builtins take 128-bit integers, and need no library.
-// flags: -mcx16
-// targets: x86_64
+// The `__sync` builtins take 128-bit integers, and need no library. On x86-64 that takes cx16.
+// targets: x86_64 aarch64
+#ifdef __x86_64__
+#pragma GCC target("cx16")
+#endif
 #include "../support/check.h"
 
 #define PAIR(high, low) ((__int128)(high) << 64 | (unsigned long)(low))

@@ -71,7 +71,7 @@ fn output_of(command: &[&str], target: Target, source: &str) -> Result<String, S
     outcome.expect_status(0).map(|()| outcome.stdout)
 }
 
-fn same_lines(expected: &str, found: &str, context: &str) -> Check {
+pub fn same_lines(expected: &str, found: &str, context: &str) -> Check {
     let differing = expected
         .lines()
         .zip(found.lines())

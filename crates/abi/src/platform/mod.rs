@@ -2,13 +2,16 @@
 //! that bears its name.
 
 mod aarch64;
+mod builtins;
 mod i386;
 mod wasm32;
 mod x86_64;
 
+pub use builtins::{AssemblyOperand, IntrinsicBehind, OwnAssembly, OwnBuiltins};
+
 use crate::passing::Taken;
 use crate::{DataModel, Layout, PassedArgument, Returning, SaveArea, VectorRegisters};
-use limpide_ir::{Abi, Builder, Operand, Target};
+use limpide_ir::{Abi, Builder, Features, Operand, Target};
 
 /// Room enough for the `jmp_buf` of any target's C library.
 pub const JUMP_BUFFER_SIZE: u64 = 320;
@@ -23,8 +26,7 @@ pub struct Platform {
     /// The processor's macros that no setting changes.
     pub macros: MacroList,
     pub attributes: OwnAttributes,
-    /// The builtin functions that not every target has.
-    pub builtins: &'static [&'static str],
+    pub builtins: OwnBuiltins,
     /// What `-m32` means, if the processor has such a mode.
     pub narrow_mode: Option<&'static NarrowMode>,
     /// How the names of the built-in headers start that no other target has.
@@ -37,6 +39,9 @@ pub struct Platform {
     pub local_alignment: ExtraAlignment,
     /// Whether no later access, even an ordinary one, can be seen before the store of a sequential update.
     pub atomic_updates_are_barriers: bool,
+    /// `None` if only objects of up to 8 bytes can be atomic. Otherwise libatomic does the rest.
+    pub pair_exchange: Option<&'static PairExchange>,
+    pub half_instructions: Option<HalfInstructions>,
     /// The letters that stand for memory in a constraint of inline assembly.
     pub memory_constraints: &'static [u8],
     /// `None` if no code can run on the stack.
@@ -82,7 +87,11 @@ impl Platform {
     }
 
     pub fn has_builtin(&self, name: &[u8]) -> bool {
-        is_among(self.builtins, name)
+        name.strip_prefix(b"__builtin_").is_some_and(|name| {
+            self.builtins.implements(name)
+                || self.builtins.assembly_named(name).is_some()
+                || self.builtins.intrinsic_named(name).is_some()
+        })
     }
 }
 
@@ -181,6 +190,23 @@ impl OwnAttributes {
             None
         }
     }
+}
+
+/// A compare-and-swap of 16 bytes that is a full barrier.
+pub struct PairExchange {
+    /// Its operands are the low and high half of the value seen, of the expected one and of the new one, and the address.
+    pub code: OwnAssembly,
+    /// Whether a function with these features may use it.
+    pub is_available: fn(Features) -> bool,
+}
+
+/// The names of the machine operations that convert the lanes of a vector between `_Float16` and `float`.
+#[derive(Clone, Copy, Debug)]
+pub struct HalfInstructions {
+    pub extend: &'static str,
+    pub truncate: &'static str,
+    /// If one takes a number, that which has it round in the current direction.
+    pub current_rounding: u8,
 }
 
 /// The values of the macros of `<fenv.h>`.

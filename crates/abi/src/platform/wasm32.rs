@@ -1,7 +1,7 @@
 //! WebAssembly under WASI, by Clang's conventions.
 
 use super::{ExtraAlignment, OperatingSystem, OwnAttributes, Platform, ReferenceCompiler};
-use crate::{DataModel, FloatFormat, VaList, wasm};
+use crate::{DataModel, FloatFormat, HalfTypes, VaList, wasm};
 
 static WASI: OperatingSystem = OperatingSystem {
     macros: "__wasi__ 1;__ILP32__ 1;_ILP32 1;__LITTLE_ENDIAN__ 1",
@@ -20,6 +20,7 @@ pub(super) static PLATFORM: Platform = Platform {
         char_is_signed: true,
         wchar: crate::WideChar::Int,
         long_double: FloatFormat::Quad,
+        half_types: HalfTypes::None,
         unnamed_bit_fields_align: false,
         has_gcc_bit_fields: false,
         wide_bit_int_align: 8,
@@ -45,13 +46,15 @@ pub(super) static PLATFORM: Platform = Platform {
             "swiftcall",
         ],
     },
-    builtins: &[],
+    builtins: super::OwnBuiltins::NONE,
     narrow_mode: None,
     header_prefixes: &["wasm_"],
     fenv: None,
     array_alignment: ExtraAlignment::NONE,
     local_alignment: ExtraAlignment { bytes: 16 },
     atomic_updates_are_barriers: true,
+    pair_exchange: None,
+    half_instructions: None,
     memory_constraints: b"moV<>",
     trampoline: None,
     has_x87_stack: false,

@@ -1,8 +1,12 @@
 //! x86-64 under Linux, by the System V psABI.
 
-use super::{ExtraAlignment, FenvNumbers, LINUX, OwnAttributes, Platform};
+use super::builtins::{AssemblyBuiltin, AssemblyOperand, OwnBuiltins};
+use super::{
+    ExtraAlignment, FenvNumbers, HalfInstructions, LINUX, OwnAssembly, OwnAttributes, PairExchange,
+    Platform,
+};
 use crate::VaListMember::{Pointer, Unsigned};
-use crate::{DataModel, FloatFormat, VaList, sysv};
+use crate::{DataModel, FloatFormat, HalfTypes, VaList, sysv};
 
 pub(super) static PLATFORM: Platform = Platform {
     model: DataModel {
@@ -10,6 +14,7 @@ pub(super) static PLATFORM: Platform = Platform {
         char_is_signed: true,
         wchar: crate::WideChar::Int,
         long_double: FloatFormat::X87,
+        half_types: HalfTypes::Float16,
         unnamed_bit_fields_align: false,
         has_gcc_bit_fields: true,
         wide_bit_int_align: 8,
@@ -30,7 +35,7 @@ pub(super) static PLATFORM: Platform = Platform {
     convention: sysv::CONVENTION,
     system: &LINUX,
     macros: "__x86_64__ 1;__x86_64 1;__amd64__ 1;__amd64 1;\
-        __SIZEOF_FLOAT80__ 16;__SIZEOF_FLOAT128__ 16",
+        __SIZEOF_FLOAT80__ 16;__SIZEOF_FLOAT128__ 16;__HAVE_SPECULATION_SAFE_VALUE 1",
     attributes: OwnAttributes {
         implemented: &[
             "function_return",
@@ -58,17 +63,7 @@ pub(super) static PLATFORM: Platform = Platform {
         ],
         refused: &["ms_hook_prologue", "nodirect_extern_access"],
     },
-    builtins: &[
-        "__builtin_cpu_init",
-        "__builtin_cpu_supports",
-        "__builtin_ia32_pause",
-        "__builtin_ms_va_copy",
-        "__builtin_ms_va_end",
-        "__builtin_ms_va_start",
-        "__builtin_sysv_va_copy",
-        "__builtin_sysv_va_end",
-        "__builtin_sysv_va_start",
-    ],
+    builtins: BUILTINS,
     narrow_mode: Some(&super::i386::MODE),
     header_prefixes: &[],
     fenv: Some(FenvNumbers {
@@ -78,6 +73,19 @@ pub(super) static PLATFORM: Platform = Platform {
     array_alignment: ExtraAlignment { bytes: 16 },
     local_alignment: ExtraAlignment { bytes: 16 },
     atomic_updates_are_barriers: true,
+    pair_exchange: Some(&PairExchange {
+        code: OwnAssembly {
+            template: "lock cmpxchg16b {(%6)|[%6]}",
+            constraints: &["=a", "=d", "0", "1", "b", "c", "r"],
+            clobbers: &["cc", "memory"],
+        },
+        is_available: limpide_ir::Features::has_pair_exchange,
+    }),
+    half_instructions: Some(HalfInstructions {
+        extend: "vcvtph2ps",
+        truncate: "vcvtps2ph",
+        current_rounding: 4,
+    }),
     memory_constraints: b"moV<>",
     trampoline: Some(crate::Trampoline {
         code: &[
@@ -90,4 +98,57 @@ pub(super) static PLATFORM: Platform = Platform {
     }),
     has_x87_stack: true,
     variable_weight: 1,
+};
+
+const BUILTINS: OwnBuiltins = OwnBuiltins {
+    implemented: &[
+        "cpu_init",
+        "cpu_is",
+        "cpu_supports",
+        "dwarf_cfa",
+        "ia32_vec_ext_v16qi",
+        "ia32_vec_ext_v8hi",
+        "ia32_vec_ext_v4si",
+        "ia32_vec_ext_v2di",
+        "ia32_vec_ext_v4sf",
+        "ia32_vec_ext_v2df",
+        "ia32_vec_ext_v2si",
+        "ia32_vec_ext_v4hi",
+        "ms_va_copy",
+        "ms_va_end",
+        "ms_va_start",
+        "sysv_va_copy",
+        "sysv_va_end",
+        "sysv_va_start",
+    ],
+    assembly: &[
+        AssemblyBuiltin {
+            name: "speculation_safe_value",
+            operand: AssemblyOperand::Nothing,
+            code: OwnAssembly {
+                template: "lfence",
+                constraints: &[],
+                clobbers: &["memory"],
+            },
+        },
+        AssemblyBuiltin {
+            name: "thread_pointer",
+            operand: AssemblyOperand::PointerResult,
+            code: OwnAssembly {
+                template: "mov {%%fs:0, %0|%0, qword ptr fs:0}",
+                constraints: &["=r"],
+                clobbers: &[],
+            },
+        },
+        AssemblyBuiltin {
+            name: "unwind_init",
+            operand: AssemblyOperand::FrameAddress,
+            code: OwnAssembly {
+                template: "",
+                constraints: &["r"],
+                clobbers: &["rbx", "r12", "r13", "r14", "r15", "memory"],
+            },
+        },
+    ],
+    intrinsics: include_str!("x86_64_builtins.txt"),
 };

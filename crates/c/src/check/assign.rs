@@ -337,7 +337,8 @@ impl Checker<'_> {
     fn compound_operand(&mut self, written: WrittenOperation) -> Option<ExprId> {
         let common = self.arithmetic_type(written.op, written.left, written.right)?;
         self.lint_arithmetic(written, common);
-        let right = self.convert(written.right, common);
+        let precise = self.evaluation_type(common);
+        let right = self.convert(written.right, precise);
         self.lint_compound_result(WrittenOperation { right, ..written });
         Some(right)
     }

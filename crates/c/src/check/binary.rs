@@ -55,6 +55,9 @@ impl Checker<'_> {
             at,
         } = operation;
         self.lint_arithmetic(operation, common);
+        if self.has_excess_precision(common) {
+            return self.with_excess_precision(operation, common);
+        }
         let left = self.convert(left, common);
         let right = self.convert(right, common);
         let ty = if op.is_comparison() {
@@ -65,6 +68,19 @@ impl Checker<'_> {
         let result = self.node(ExprKind::Binary(op, left, right), ty, at);
         self.lint_overflow(result);
         result
+    }
+
+    #[cold]
+    fn with_excess_precision(&mut self, operation: WrittenOperation, common: Type) -> ExprId {
+        let WrittenOperation { op, at, .. } = operation;
+        let precise = self.evaluation_type(common);
+        let left = self.convert(operation.left, precise);
+        let right = self.convert(operation.right, precise);
+        if op.is_comparison() {
+            return self.node(ExprKind::Binary(op, left, right), Type::INT, at);
+        }
+        let result = self.node(ExprKind::Binary(op, left, right), precise, at);
+        self.convert(result, common)
     }
 
     /// The type of an operand, for a message.
@@ -336,11 +352,14 @@ impl Checker<'_> {
     pub fn comma(&mut self, left: ExprId, right: ExprId, at: Loc) -> ExprId {
         let left = self.value(left);
         let right = self.value(right);
-        self.node(
+        let ty = self.ty(right);
+        let right = self.unrounded(right);
+        let both = self.node(
             ExprKind::Comma(left, right),
             self.ty(right).unqualified(),
             at,
-        )
+        );
+        self.convert(both, ty)
     }
 
     /// `condition ? then : otherwise`; GNU C may omit `then`.
@@ -351,7 +370,12 @@ impl Checker<'_> {
         otherwise: ExprId,
         at: Loc,
     ) -> ExprId {
-        let condition = self.scalar(condition, "the condition of '?:' must be a scalar");
+        let written = self.ty(condition);
+        let mut condition = self.scalar(condition, "the condition of '?:' must be a scalar");
+        if then.is_none() && self.has_excess_precision(written) {
+            // It is the value too, whose type counts.
+            condition = self.convert(condition, written);
+        }
         match then {
             Some(_) => self.lint_truth(condition),
             None => self.lint_omitted_arm(condition, at),
@@ -377,12 +401,14 @@ impl Checker<'_> {
             );
         };
         self.lint_arms([then, otherwise], ty, at);
+        let precise = self.evaluation_type(ty);
         let kind = ExprKind::Conditional(
             condition,
-            self.convert(then, ty),
-            self.convert(otherwise, ty),
+            self.convert(then, precise),
+            self.convert(otherwise, precise),
         );
-        self.node(kind, ty.unqualified(), at)
+        let choice = self.node(kind, precise.unqualified(), at);
+        self.convert(choice, ty)
     }
 
     fn conditional_type(&mut self, then: ExprId, otherwise: ExprId, at: Loc) -> Option<Type> {

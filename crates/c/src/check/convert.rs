@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::constant::{self, ConstantValue};
 use crate::tree::*;
-use crate::types::{BitField, IntKind, Integer, Type, TypeKind};
+use crate::types::{BitField, IntKind, Integer, IntegerWidth, Type, TypeKind};
 use limpide_source::{Loc, Warning};
 
 impl Checker<'_> {
@@ -134,6 +134,9 @@ impl Checker<'_> {
                 return self.node(ExprKind::Cast(value), to, at);
             }
             (_, from, to) if from == to => return value,
+            (ExprKind::Convert(precise), ..) if self.has_excess_precision(from) => {
+                return self.convert(precise, to);
+            }
             _ => {}
         }
         self.node(ExprKind::Convert(value), to, at)
@@ -178,8 +181,8 @@ impl Checker<'_> {
     }
 
     #[inline(never)]
-    fn promoted_bit_field(&mut self, ty: Type, width: u8) -> Type {
-        let Some(declared) = self.types().int_kind(ty).and(self.types().integer(ty)) else {
+    fn promoted_bit_field(&mut self, ty: Type, width: u16) -> Type {
+        let Some(declared) = self.types().int_kind(ty).and(self.types().width(ty)) else {
             return ty.unqualified();
         };
         match width {
@@ -187,7 +190,7 @@ impl Checker<'_> {
             ..=32 => Type::INT,
             _ if width == declared.bits => self.types().promote(ty),
             // GCC computes in the width of the field.
-            _ => self.unit.types.bit_int(Integer {
+            _ => self.unit.types.bit_int(IntegerWidth {
                 bits: width,
                 ..declared
             }),
@@ -249,7 +252,7 @@ impl Checker<'_> {
     pub fn scalar(&mut self, expr: ExprId, rule: &str) -> ExprId {
         let value = self.value(expr);
         if self.types().is_scalar(self.ty(value)) {
-            value
+            self.unrounded(value)
         } else {
             self.reject_operand(value, self.at(value), rule)
         }
@@ -290,6 +293,11 @@ impl Checker<'_> {
     pub fn cast(&mut self, to: Type, operand: ExprId, at: Loc) -> ExprId {
         use TypeKind::*;
         let value = self.value(operand);
+        let value = if self.types().is_arithmetic(to) {
+            self.unrounded(value)
+        } else {
+            value
+        };
         let to = to.unqualified();
         let types = self.types();
         let from = self.ty(value);

@@ -363,7 +363,9 @@ impl Checker<'_> {
             ("__uint128_t", Type::int(IntKind::UInt128)),
             ("__float128", Type::float(FloatKind::Float128)),
         ];
-        for (name, ty) in types.into_iter().chain(x87) {
+        let fp16 = (self.types().model.half_types == crate::types::HalfTypes::Float16AndFp16)
+            .then_some(("__fp16", Type::float(FloatKind::Fp16)));
+        for (name, ty) in types.into_iter().chain(x87).chain(fp16) {
             let name = self.pp.names.intern(name);
             self.bind(name, Entity::Typedef(ty), Loc::NONE);
         }

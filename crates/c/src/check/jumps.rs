@@ -393,6 +393,9 @@ impl Checker<'_> {
     }
 
     fn case_range(&mut self, low: ExprId, high: Option<ExprId>, ty: Type) -> Option<(i128, i128)> {
+        if self.types().is_huge(ty) {
+            return self.huge_case_range(low, high, ty);
+        }
         let mut bound = |expr| {
             let value = self.integer_constant_value(expr, "the value of a 'case'")?;
             let range = self.types().integer(ty)?;
@@ -429,7 +432,7 @@ impl Checker<'_> {
 
     pub fn finish_switch(&mut self, body: StmtId) -> StmtKind {
         let Some(OpenSwitch {
-            value,
+            mut value,
             written,
             at,
             mut cases,
@@ -439,6 +442,9 @@ impl Checker<'_> {
         else {
             return StmtKind::Empty;
         };
+        if self.types().is_huge(self.ty(value)) {
+            value = self.number_huge_cases(value, &mut cases);
+        }
         let ty = self.ty(value);
         cases.sort_by_key(|case| self.case_order(case.low, ty));
         for pair in cases.windows(2) {

@@ -13,10 +13,12 @@ mod convert;
 mod declare;
 mod derive;
 mod dispatch;
+mod excess_precision;
 mod flow;
 mod function;
 mod generic;
 mod globals;
+mod huge_switch;
 mod initializer;
 mod jumps;
 mod lint;
@@ -229,6 +231,29 @@ impl<'a> Checker<'a> {
             return ExprKind::WideInt(self.unit.wide_bits.push(value as u128));
         }
         ExprKind::Int(value as i64)
+    }
+
+    /// As [`Self::int`], for an integer type of any width.
+    fn any_int(&mut self, value: &num_bigint::BigInt, ty: Type, at: Loc) -> ExprId {
+        if !self.types().is_huge(ty) {
+            let bytes = crate::constant::to_bytes(value, 16).try_into();
+            return self.int(
+                i128::from_le_bytes(bytes.expect("there are sixteen")),
+                ty,
+                at,
+            );
+        }
+        let bytes = crate::constant::to_bytes(value, self.types().size_of(ty));
+        let bytes = List::append(&mut self.unit.bytes, bytes);
+        self.node(ExprKind::HugeInt(bytes), ty, at)
+    }
+
+    /// Those of the function being defined, or else of the unit.
+    fn current_settings(&self) -> &limpide_ir::Settings {
+        match self.body.global {
+            Some(function) => self.unit.settings_of(function),
+            None => &self.unit.settings,
+        }
     }
 
     fn float(&mut self, bits: u128, ty: Type, at: Loc) -> ExprId {

@@ -5,11 +5,14 @@ use crate::constant::float;
 use crate::preprocess::Standard;
 use crate::token::Token;
 use crate::tree::{Builtin, ExprId};
-use crate::types::{FloatFormat, FloatKind, IntKind, Integer, Type};
+use crate::types::{FloatFormat, FloatKind, HalfTypes, IntKind, Integer, IntegerWidth, Type};
 use limpide_source::{Diagnostic, Loc, Stage, Warning};
+use num_bigint::BigInt;
 use smallvec::SmallVec;
 
 type NumberResult<T> = Result<T, String>;
+
+const TOO_LARGE: &str = "the integer constant is too large for any type";
 
 impl Checker<'_> {
     #[inline]
@@ -84,32 +87,21 @@ impl Checker<'_> {
         if radix == 2 {
             self.feature(Standard::C23, at, "binary constants");
         }
-        let too_large = || "the integer constant is too large for any type".to_owned();
-        let mut value = 0u128;
-        for &digit in digits {
-            let Some(digit) = char::from(digit).to_digit(radix) else {
-                let base = if radix == 2 { "a binary" } else { "an octal" };
-                return Err(format!(
-                    "invalid digit '{}' in {base} constant",
-                    char::from(digit)
-                ));
-            };
-            // Nearly all values stay far below any overflow, which is slow to test for in 128 bits.
-            if let Ok(small) = u64::try_from(value) {
-                value = u128::from(small) * u128::from(radix) + u128::from(digit);
-                continue;
-            }
-            value = value
-                .checked_mul(radix.into())
-                .and_then(|value| value.checked_add(digit.into()))
-                .ok_or_else(too_large)?;
+        if let Some(&digit) = digits
+            .iter()
+            .find(|&&digit| !char::from(digit).is_digit(radix))
+        {
+            let base = if radix == 2 { "a binary" } else { "an octal" };
+            return Err(format!(
+                "invalid digit '{}' in {base} constant",
+                char::from(digit)
+            ));
         }
         let (real_suffix, imaginary) = without_imaginary(suffix);
         let (unsigned, size) = match real_suffix {
             [b'u' | b'U', size @ ..] | [size @ .., b'u' | b'U'] => (true, size),
             size => (false, size),
         };
-        let needed = (128 - value.leading_zeros()) as u8;
         let smallest = match size {
             b"" => IntKind::Int,
             b"l" | b"L" => IntKind::Long,
@@ -117,16 +109,9 @@ impl Checker<'_> {
                 self.note_long_long(at);
                 IntKind::LongLong
             }
-            b"wb" | b"WB" => {
+            b"wb" | b"WB" if !imaginary => {
                 self.feature(Standard::C23, at, "'_BitInt' constants");
-                let bits = Some(needed.max(1) + u8::from(!unsigned))
-                    .filter(|&bits| bits <= 128)
-                    .ok_or_else(too_large)?;
-                let ty = self.unit.types.bit_int(Integer {
-                    bits,
-                    signed: !unsigned,
-                });
-                return Ok(self.int(value as i128, ty, at));
+                return self.bit_precise_constant(digits, radix, !unsigned, at);
             }
             _ => {
                 return Err(format!(
@@ -135,6 +120,17 @@ impl Checker<'_> {
                 ));
             }
         };
+        let mut value = 0u64;
+        for &digit in digits {
+            let digit = char::from(digit)
+                .to_digit(radix)
+                .expect("the digits have been checked");
+            value = value
+                .checked_mul(radix.into())
+                .and_then(|value| value.checked_add(digit.into()))
+                .ok_or(TOO_LARGE)?;
+        }
+        let needed = (64 - value.leading_zeros()) as u8;
         let fits = |kind: &&IntKind| {
             let Integer { bits, signed } = self.types().standard_integer(**kind);
             let allowed = if signed {
@@ -149,18 +145,37 @@ impl Checker<'_> {
             .find(fits)
         {
             Some(&kind) => kind,
-            None if needed == 64 => {
+            None => {
                 self.tolerate(at, "the integer constant is so large that it is unsigned");
                 IntKind::ULongLong
             }
-            None => return Err(too_large()),
         };
-        let real = self.int(value as i128, Type::int(kind), at);
+        let real = self.int(value.into(), Type::int(kind), at);
         Ok(if imaginary {
             self.imaginary(real)
         } else {
             real
         })
+    }
+
+    /// A constant with the suffix `wb`, whose type is as narrow as its value allows.
+    fn bit_precise_constant(
+        &mut self,
+        digits: &[u8],
+        radix: u32,
+        signed: bool,
+        at: Loc,
+    ) -> NumberResult<ExprId> {
+        // Reading digits takes quadratic time.
+        let zeros = digits.iter().take_while(|&&digit| digit == b'0').count();
+        if digits.len() - zeros > usize::from(u16::MAX) {
+            return Err(TOO_LARGE.into());
+        }
+        let value = BigInt::parse_bytes(digits, radix).expect("the digits have been checked");
+        let bits = value.bits().max(1) + u64::from(signed);
+        let bits = u16::try_from(bits).map_err(|_| TOO_LARGE)?;
+        let ty = self.unit.types.bit_int(IntegerWidth { bits, signed });
+        Ok(self.any_int(&value, ty, at))
     }
 
     /// `end` is where the digits before the point or exponent end.
@@ -198,7 +213,10 @@ impl Checker<'_> {
             b"f64" | b"F64" => FloatKind::Float64,
             b"f32x" | b"F32x" => FloatKind::Float32x,
             b"f64x" | b"F64x" => FloatKind::Float64x,
-            b"f16" | b"F16" => return Err("'_Float16' is not supported".into()),
+            b"f16" | b"F16" if self.types().model.half_types == HalfTypes::None => {
+                return Err("'_Float16' is not supported on this target".into());
+            }
+            b"f16" | b"F16" => FloatKind::Float16,
             b"df" | b"dd" | b"dl" | b"DF" | b"DD" | b"DL" => {
                 return Err("decimal floating types are not supported".into());
             }
@@ -212,7 +230,12 @@ impl Checker<'_> {
         if matches!(suffix, b"d" | b"D" | b"w" | b"W" | b"q" | b"Q") {
             self.extension(at, "this suffix on a floating constant");
         }
-        let format = self.types().format_of(kind);
+        // A constant has the excess precision of an operation.
+        let precise = self.evaluation_type(Type::float(kind));
+        let format = self
+            .types()
+            .float_format(precise)
+            .expect("the type is floating");
         let bits = float::parse(format, &String::from_utf8_lossy(&text[..end]))
             .ok_or("invalid floating constant")?;
         if bits == float::infinity(format) {
@@ -222,7 +245,8 @@ impl Checker<'_> {
                 format!("the constant exceeds the range of '{}'", kind.name()),
             );
         }
-        let real = self.float(bits, Type::float(kind), at);
+        let real = self.float(bits, precise, at);
+        let real = self.convert(real, Type::float(kind));
         Ok(if imaginary {
             self.imaginary(real)
         } else {

@@ -65,14 +65,14 @@ impl DataBuilder {
     fn write_bits(
         &mut self,
         offset: u64,
-        BitField { shift, width }: BitField,
-        value: i128,
+        field @ BitField { shift, width }: BitField,
+        value: &[u8],
     ) -> Result<(), TooLarge> {
-        let window = self.window(offset, (u64::from(shift) + u64::from(width)).div_ceil(8))?;
+        let window = self.window(offset, field.bytes())?;
         for bit in 0..usize::from(width) {
             let byte = &mut window[(bit + usize::from(shift)) / 8];
             let place = (bit + usize::from(shift)) % 8;
-            *byte = *byte & !(1 << place) | ((value >> bit) as u8 & 1) << place;
+            *byte = *byte & !(1 << place) | (value[bit / 8] >> (bit % 8) & 1) << place;
         }
         Ok(())
     }
@@ -182,8 +182,13 @@ impl Checker<'_> {
         let (outcome, at) = match step.value {
             InitialValue::Expr(value) => (self.write_value(data, offset, value), self.at(value)),
             InitialValue::Bits(value, bits) => match constant::required(&self.unit, value) {
-                Some(ConstantValue::Int(constant)) => {
-                    (data.write_bits(offset, bits, constant), self.at(value))
+                Some(ConstantValue::Int(constant)) => (
+                    data.write_bits(offset, bits, &constant.to_le_bytes()),
+                    self.at(value),
+                ),
+                Some(ConstantValue::Huge(id)) => {
+                    let bytes = constant::to_bytes(&self.unit.huge_values.get(id), bits.bytes());
+                    (data.write_bits(offset, bits, &bytes), self.at(value))
                 }
                 _ => return self.not_constant(data, value),
             },
@@ -216,6 +221,10 @@ impl Checker<'_> {
         };
         match constant::required(&self.unit, value) {
             Some(ConstantValue::Int(constant)) => low_bytes(constant as u128, data, offset, size),
+            Some(ConstantValue::Huge(id)) => data.write(
+                offset,
+                &constant::to_bytes(&self.unit.huge_values.get(id), size),
+            ),
             Some(ConstantValue::Float(bits)) => low_bytes(bits, data, offset, size),
             Some(ConstantValue::Complex(real, imaginary)) => {
                 low_bytes(real, data, offset, size / 2)?;

@@ -288,8 +288,8 @@ impl Checker<'_> {
         ty: Type,
         width: ExprId,
         at: Loc,
-    ) -> Option<u8> {
-        let Some(integer) = self.types().integer(ty).filter(|_| !ty.is_atomic()) else {
+    ) -> Option<u16> {
+        let Some(integer) = self.types().width(ty).filter(|_| !ty.is_atomic()) else {
             self.wrong_type(
                 ty,
                 at,
@@ -310,7 +310,7 @@ impl Checker<'_> {
                     self.show(ty)
                 )
             }
-            bits => return Some(bits as u8),
+            bits => return Some(bits as u16),
         };
         self.error(self.at(width), fault);
         None

@@ -35,11 +35,12 @@ impl Checker<'_> {
                 if op == UnaryOp::Complement {
                     self.lint_complement(value, at);
                 }
-                let value = self.promote(value);
+                let promoted = self.promote(value);
+                let value = self.unrounded(promoted);
                 let result =
                     self.node(ExprKind::Unary(op, value), self.ty(value).unqualified(), at);
                 self.lint_overflow(result);
-                result
+                self.convert(result, self.ty(promoted))
             }
         }
     }

@@ -50,6 +50,7 @@ impl ConstantEvaluator<'_> {
                 self.of_bits(imaginary, part),
                 part,
             ),
+            (ConstantValue::Huge(_), _) => (value, self.of_big(0.into(), ty), ty),
             _ => (value, self.of_bits(0, ty), ty),
         }
     }
@@ -57,6 +58,7 @@ impl ConstantEvaluator<'_> {
     pub(super) fn is_true(self, value: ConstantValue, ty: Type) -> Option<bool> {
         match value {
             ConstantValue::Int(value) => Some(value != 0),
+            ConstantValue::Huge(id) => Some(self.unit.huge_values.small(id) != Some(0)),
             ConstantValue::Float(bits) => Some(
                 float::compare(self.unit.types.float_format(ty)?, bits, 0) != Some(Ordering::Equal),
             ),
@@ -94,6 +96,10 @@ impl ConstantEvaluator<'_> {
             return None;
         }
         Some(match (value, types.float_format(to)) {
+            (ConstantValue::Huge(_), _) => self.convert_huge(value, from, to)?,
+            (ConstantValue::Int(_) | ConstantValue::Float(_), None) if types.is_huge(to) => {
+                self.convert_huge(value, from, to)?
+            }
             (ConstantValue::Int(value), None) => self.wrapped(value, to),
             (ConstantValue::Int(value), Some(to)) => {
                 ConstantValue::Float(float::from_integer(to, value, types.is_signed(from)))
@@ -111,7 +117,7 @@ impl ConstantEvaluator<'_> {
                 self.convert(real, part, to)?
             }
             (ConstantValue::Address(_), None)
-                if self.range(to).bits == types.model.pointer_size * 8 =>
+                if self.range(to).bits == types.model.pointer_size * 8 && !types.is_huge(to) =>
             {
                 value
             }
@@ -131,6 +137,7 @@ impl ConstantEvaluator<'_> {
                 Some(self.wrapped(value.wrapping_neg(), ty))
             }
             (UnaryOp::Complement, ConstantValue::Int(value)) => Some(self.wrapped(!value, ty)),
+            (_, ConstantValue::Huge(id)) => Some(self.huge_unary(op, id, ty)),
             (UnaryOp::Negate, ConstantValue::Float(bits)) => Some(ConstantValue::Float(
                 bits ^ float::sign_bit(self.unit.types.float_format(ty)?),
             )),
@@ -170,6 +177,9 @@ impl ConstantEvaluator<'_> {
         match (op, left, right) {
             (_, ConstantValue::Int(left), ConstantValue::Int(right)) => {
                 integer_operation(op, left, right, self.range(ty))
+            }
+            (_, ConstantValue::Huge(left), ConstantValue::Huge(right)) => {
+                self.huge_binary(op, left, right, ty)
             }
             (_, ConstantValue::Float(left), ConstantValue::Float(right)) => {
                 let format = self.unit.types.float_format(ty)?;
@@ -267,7 +277,7 @@ fn integer_operation(
     Some(ConstantValue::Int(range.wrap(result)))
 }
 
-fn comparison(op: BinaryOp, order: Option<Ordering>) -> ConstantValue {
+pub(super) fn comparison(op: BinaryOp, order: Option<Ordering>) -> ConstantValue {
     let holds = order.map_or(op == BinaryOp::Ne, |order| match op {
         BinaryOp::Eq => order.is_eq(),
         BinaryOp::Lt => order.is_lt(),

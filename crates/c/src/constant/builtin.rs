@@ -4,6 +4,7 @@ use super::float::{self, FloatClass};
 use super::{ConstantEvaluator, ConstantValue, object_size};
 use crate::tree::{Builtin, ExprId};
 use crate::types::{FloatFormat, Type};
+use num_bigint::BigInt;
 
 impl ConstantEvaluator<'_> {
     pub(super) fn builtin(
@@ -16,20 +17,33 @@ impl ConstantEvaluator<'_> {
         match (builtin, arguments) {
             (Expect, &[value, expected]) => self.value(expected).and(self.value(value)),
             (ConstantP, _) if self.required => Some(ConstantValue::Int(0)),
+            (UnlessStatic, &[_, value]) if self.required => self.value(value),
             (ObjectSize | DynamicObjectSize, &[pointer, kind]) => {
                 object_size(self.unit, pointer, self.integer(kind)? as u8)
                     .map(|size| ConstantValue::Int(size.into()))
             }
+            (LeadingZeros | TrailingZeros, &[operand, fallback]) => {
+                let fallback = self.value(fallback)?;
+                if !self.is_true(self.value(operand)?, self.unit[operand].ty)? {
+                    return Some(fallback);
+                }
+                self.builtin(builtin, &[operand], ty)
+            }
             (
-                LeadingZeros | TrailingZeros | LeadingSignBits | FirstSet | PopCount | Parity
-                | ByteSwap,
+                LeadingZeros | TrailingZeros | LeadingSignBits | FirstSet | PopCount | Parity,
                 &[operand],
             ) => {
-                let width = self.unit.types.integer(self.unit[operand].ty)?.bits;
-                Some(self.wrapped(
-                    count_bits(builtin, self.integer(operand)? as u128, width.into()) as i128,
-                    ty,
+                let operand_ty = self.unit[operand].ty;
+                let value = self.to_big(self.value(operand)?, operand_ty)?;
+                let width = self.unit.types.width(operand_ty)?.bits;
+                Some(ConstantValue::Int(
+                    count_bits(builtin, value, width.into()).into(),
                 ))
+            }
+            (ByteSwap, &[operand]) => {
+                let unused = 128 - self.unit.types.integer(ty)?.bits;
+                let swapped = (self.integer(operand)? << unused).swap_bytes();
+                Some(self.wrapped(swapped, ty))
             }
             (Complex, &[real, imaginary]) => {
                 self.complex(self.value(real)?, self.value(imaginary)?)
@@ -84,17 +98,15 @@ impl ConstantEvaluator<'_> {
     }
 }
 
-fn count_bits(builtin: Builtin, value: u128, width: u32) -> u128 {
-    let top = value << (128 - width);
-    let count = match builtin {
-        Builtin::LeadingZeros => top.leading_zeros().min(width),
-        Builtin::TrailingZeros => value.trailing_zeros().min(width),
-        Builtin::LeadingSignBits => top.leading_zeros().max(top.leading_ones()).min(width) - 1,
-        Builtin::FirstSet if value == 0 => 0,
-        Builtin::FirstSet => value.trailing_zeros() + 1,
-        Builtin::PopCount => top.count_ones(),
-        Builtin::Parity => top.count_ones() % 2,
-        _ => return top.swap_bytes(),
-    };
-    count.into()
+/// Only `LeadingSignBits` and `FirstSet` take a negative number.
+fn count_bits(builtin: Builtin, value: BigInt, width: u64) -> u64 {
+    match builtin {
+        Builtin::LeadingZeros => width - value.bits(),
+        Builtin::TrailingZeros => value.trailing_zeros().unwrap_or(width),
+        Builtin::LeadingSignBits => width - 1 - (!&value).max(value).bits(),
+        Builtin::FirstSet => value.trailing_zeros().map_or(0, |zeros| zeros + 1),
+        Builtin::PopCount => value.magnitude().count_ones(),
+        Builtin::Parity => value.magnitude().count_ones() % 2,
+        _ => unreachable!("{builtin:?} counts no bits"),
+    }
 }

@@ -2,7 +2,8 @@
 
 use crate::tree::BinaryOp;
 use crate::types::{FloatFormat, Integer};
-use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
+use num_bigint::{BigInt, Sign};
+use rustc_apfloat::ieee::Quad;
 use rustc_apfloat::{Float, FloatConvert, Round};
 use std::cmp::Ordering;
 
@@ -10,17 +11,19 @@ use std::cmp::Ordering;
 macro_rules! in_format {
     ($format:expr, $float:ident => $body:expr) => {
         match $format {
+            FloatFormat::Half => in_format!(@ Half, $float, $body),
             FloatFormat::Single => in_format!(@ Single, $float, $body),
             FloatFormat::Double => in_format!(@ Double, $float, $body),
             FloatFormat::X87 => in_format!(@ X87DoubleExtended, $float, $body),
             FloatFormat::Quad => in_format!(@ Quad, $float, $body),
         }
     };
-    (@ $implementation:ty, $float:ident, $body:expr) => {{
-        type $float = $implementation;
+    (@ $implementation:ident, $float:ident, $body:expr) => {{
+        type $float = rustc_apfloat::ieee::$implementation;
         $body
     }};
 }
+pub(super) use in_format;
 
 /// In the order of the arguments of `__builtin_fpclassify`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,6 +99,56 @@ pub fn to_integer(format: FloatFormat, bits: u128, to: Integer) -> i128 {
     } else {
         value.to_u128(width).value as i128
     }
+}
+
+/// The value as `significand * 2^exponent`, unless it is an infinity or a NaN.
+pub(super) fn decompose(format: FloatFormat, bits: u128) -> Option<(i128, i64)> {
+    let value = Some(widen(format, bits)).filter(|value| value.is_finite())?;
+    if value.is_zero() {
+        return Some((0, 0));
+    }
+    let exponent = value.ilogb() - Quad::PRECISION as i32;
+    Some((value.scalbn(-exponent).to_i128(128).value, exponent.into()))
+}
+
+pub(crate) struct NearestFloat {
+    pub bits: u128,
+    /// False after an overflow, or if an underflow has lost bits.
+    pub is_in_range: bool,
+}
+
+/// Rounds `significand * 2^exponent`.
+pub(crate) fn compose(format: FloatFormat, significand: &BigInt, exponent: i64) -> NearestFloat {
+    // Two bits more than the format has decide the rounding, if the last tells whether any that follow is set.
+    let dropped = significand
+        .bits()
+        .saturating_sub(precision(format) as u64 + 2);
+    let is_inexact = significand
+        .trailing_zeros()
+        .is_some_and(|zeros| zeros < dropped);
+    let leading = i128::try_from(significand.magnitude() >> dropped).expect("so few bits fit");
+    let mut leading = leading | i128::from(is_inexact);
+    if significand.sign() == Sign::Minus {
+        leading = -leading;
+    }
+    let exponent = (exponent + dropped as i64).clamp(-FAR_EXPONENT, FAR_EXPONENT) as i32;
+    in_format!(format, F => {
+        let rounded = F::from_i128(leading).value;
+        NearestFloat {
+            bits: rounded.scalbn(exponent).to_bits(),
+            is_in_range: scaled(rounded, exponent).is_some(),
+        }
+    })
+}
+
+/// Two to this power takes any number out of every format's range.
+const FAR_EXPONENT: i64 = 1 << 20;
+
+/// `value * 2^exponent`, if that is exact.
+pub(super) fn scaled<F: Float>(value: F, exponent: i32) -> Option<F> {
+    let result = value.scalbn(exponent);
+    let is_exact = result.is_finite() && result.scalbn(exponent.checked_neg()?) == value;
+    is_exact.then_some(result)
 }
 
 pub fn compare(format: FloatFormat, left: u128, right: u128) -> Option<Ordering> {

@@ -5,15 +5,24 @@
 
 mod arithmetic;
 mod builtin;
+mod elementary;
 pub mod float;
+mod huge;
+mod library;
+mod math;
 mod object_size;
+mod precise;
 
+pub use huge::spell_huge;
+pub(crate) use huge::{HugeId, HugeValues, any_integer, to_bytes, wrap};
+pub(crate) use library::{CallResult, library_call};
 pub use object_size::{
     Subobject, indexed_array, member_size, object_size, outermost, subobject, subobject_of_element,
 };
 
 use crate::tree::*;
-use crate::types::{BitField, Type};
+use crate::types::{BitField, IntegerWidth, Type};
+use num_bigint::BigInt;
 use smallvec::SmallVec;
 
 /// A value of a type that the context knows.
@@ -21,6 +30,8 @@ use smallvec::SmallVec;
 pub(crate) enum ConstantValue {
     /// An integer, wrapped into its type, or a pointer made from one.
     Int(i128),
+    /// An integer whose type has more than 128 bits.
+    Huge(HugeId),
     Float(u128),
     /// The bits of the real and of the imaginary part.
     Complex(u128, u128),
@@ -29,6 +40,7 @@ pub(crate) enum ConstantValue {
 }
 
 /// The value of an integer expression that is constant and has no effects, wrapped into its type.
+/// That of a huge type is only given if it fits.
 #[inline]
 pub fn integer(unit: &Unit, expr: ExprId) -> Option<i128> {
     if starts_with_variable(unit, expr) {
@@ -124,6 +136,10 @@ pub(crate) fn converts_exactly(unit: &Unit, expr: ExprId, to: Type) -> bool {
     match (value, evaluator.convert(value, from, to)) {
         (ConstantValue::Address(_), _) => false,
         (_, None) => true,
+        (ConstantValue::Huge(_), Some(converted @ ConstantValue::Int(_)))
+        | (_, Some(converted @ ConstantValue::Huge(_))) => {
+            evaluator.to_big(converted, to) == evaluator.to_big(value, from)
+        }
         (_, Some(converted @ ConstantValue::Int(_))) => converted == value,
         (_, Some(converted)) => evaluator.convert(converted, to, from) == Some(value),
     }
@@ -156,6 +172,7 @@ impl<'a> ConstantEvaluator<'a> {
     fn integer(self, expr: ExprId) -> Option<i128> {
         match self.value(expr)? {
             ConstantValue::Int(value) => Some(value),
+            ConstantValue::Huge(id) => self.unit.huge_values.small(id),
             _ => None,
         }
     }
@@ -202,8 +219,14 @@ impl<'a> ConstantEvaluator<'a> {
         let Expr { kind, ty, .. } = self.unit[expr];
         match kind {
             Int(value) => Some(self.wrapped(value.into(), ty)),
+            WideInt(bits) if self.unit.types.is_huge(ty) => {
+                Some(self.of_big((self.unit[bits] as i128).into(), ty))
+            }
             WideInt(bits) => Some(self.wrapped(self.unit[bits] as i128, ty)),
             Float(bits) => Some(ConstantValue::Float(self.unit[bits])),
+            HugeInt(bytes) => {
+                Some(self.of_big(BigInt::from_signed_bytes_le(&self.unit[bytes]), ty))
+            }
             Enumerator(id) => Some(self.wrapped(self.unit[id].value, ty)),
             LabelAddress(label) => Some(ConstantValue::Address(Address {
                 base: AddressBase::Label(label),
@@ -365,9 +388,7 @@ impl<'a> ConstantEvaluator<'a> {
             _ => return None,
         };
         let start = u64::try_from(addend).ok()?;
-        let length = bits.map_or(types.size_of(ty), |bits| {
-            (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8)
-        });
+        let length = bits.map_or(types.size_of(ty), BitField::bytes);
         if !types.is_scalar(ty) || ty.is_volatile() || start + length > size {
             return None;
         }
@@ -382,20 +403,23 @@ impl<'a> ConstantEvaluator<'a> {
             return (whole && relocation.distance.is_none())
                 .then_some(ConstantValue::Address(relocation.address));
         }
+        let byte = |offset: u64| bytes.get(offset as usize).copied().unwrap_or(0);
         let read = |start: u64, length: u64| {
-            let byte = |offset: u64| bytes.get(offset as usize).copied().unwrap_or(0);
             (start..start + length)
                 .rev()
                 .fold(0u128, |value, offset| value << 8 | u128::from(byte(offset)))
         };
+        let read_any =
+            || BigInt::from_signed_bytes_le(&Vec::from_iter((start..start + length).map(byte)));
         Some(match bits {
-            Some(BitField { shift, width }) => {
-                let integer = crate::types::Integer {
-                    bits: width,
+            Some(field) => {
+                let width = IntegerWidth {
+                    bits: field.width,
                     signed: types.is_signed(ty),
                 };
-                ConstantValue::Int(integer.wrap((read(start, length) >> shift) as i128))
+                self.of_big(wrap(read_any() >> field.shift, width), ty)
             }
+            None if types.is_huge(ty) => self.of_big(read_any(), ty),
             None if types.is_complex(ty) => ConstantValue::Complex(
                 read(start, length / 2),
                 read(start + length / 2, length / 2),

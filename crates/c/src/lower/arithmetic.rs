@@ -17,6 +17,7 @@ impl Lowering<'_> {
                 Rvalue::Scalar(Operand::int(repr.register, value as i64))
             }
             ValueClass::Wide => Rvalue::Wide(Halves::constant(value)),
+            ValueClass::Huge => self.huge_integer(value, ty),
             ValueClass::X87 | ValueClass::Quad => self.long_float_of(value, ty),
             ValueClass::Vector => {
                 let lane = self.integer(value, self.element_type(ty));
@@ -34,6 +35,10 @@ impl Lowering<'_> {
                 register,
                 ..
             } => Rvalue::Scalar(Operand::from_bits(register, bits as u64)),
+            Repr {
+                class: ValueClass::Half,
+                ..
+            } => self.half_of_bits(Operand::Int(bits as i64), ty),
             _ => Rvalue::Memory(
                 Operand::Global(self.symbols.constant(bits.to_le_bytes().to_vec(), 16), 0).into(),
             ),
@@ -86,6 +91,7 @@ impl Lowering<'_> {
             ValueClass::Wide => {
                 self.wide_binary(BinaryOp::BitXor, ty, value.halves(), Halves::constant(-1))
             }
+            ValueClass::Huge => return self.huge_unary(op, ty, value),
             ValueClass::Complex => return self.complex_unary(op, ty, value.address()),
             ValueClass::Vector => return self.vector_unary(op, ty, value.address()),
             _ => return self.float_unary(ir::UnaryOp::FNeg, ty, value),
@@ -168,6 +174,8 @@ impl Lowering<'_> {
                 let result = self.wide_binary(op, ty, left.halves(), right.halves());
                 self.wrapped(result, repr)
             }
+            ValueClass::Huge => self.huge_binary(op, ty, left, right),
+            ValueClass::Half => self.half_binary(op, ty, left, right),
             ValueClass::Vector => self.vector_binary(op, ty, left.address(), right.address()),
             _ => self.long_float_binary(float_op(op), ty, left.address(), right.address()),
         }
@@ -200,6 +208,7 @@ impl Lowering<'_> {
                 right: right.scalar(),
             },
             ValueClass::Wide => self.wide_compare(op, repr.signed, left.halves(), right.halves()),
+            ValueClass::Huge => self.huge_compare(op, ty, left, right),
             ValueClass::Complex => self.complex_compare(op, ty, left.address(), right.address()),
             _ => self.float_compare(float_cond(op), ty, left, right),
         }
@@ -219,6 +228,11 @@ impl Lowering<'_> {
                 left,
                 right: right.scalar(),
             },
+            _ if self.repr(ty).class == ValueClass::Half => {
+                let left = self.half_to_float(left, ty);
+                let right = self.half_to_float(right, ty);
+                self.float_compare(cond, Type::FLOAT, left, right)
+            }
             _ => self.long_float_compare(cond, ty, left.address(), right.address()),
         }
     }

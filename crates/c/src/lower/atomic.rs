@@ -253,20 +253,27 @@ impl Lowering<'_> {
         builtin: Builtin,
         arguments: &[ExprId],
     ) -> Rvalue {
-        let value = self.atomic_access(expr, builtin, arguments);
+        let ty = self.pointee_type(self.type_of(arguments[0])).unqualified();
         let is_barrier =
             constant::integer(self.unit, arguments[arguments.len() - 1]) == Some(FULL_BARRIER);
+        let value = match self.repr(ty).class {
+            ValueClass::Wide if is_barrier => return self.sync_pair(expr, builtin, arguments, ty),
+            ValueClass::Wide => return self.atomic_pair(expr, builtin, arguments, ty),
+            _ => self.atomic_access(expr, builtin, arguments, ty),
+        };
         if is_barrier && !limpide_abi::Platform::of(self.target).atomic_updates_are_barriers {
             self.code.intrinsic(Intrinsic::Fence(Sequential), &[], None);
         }
         value
     }
 
-    fn atomic_access(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Rvalue {
-        let ty = self.pointee_type(self.type_of(arguments[0])).unqualified();
-        if self.repr(ty).class == ValueClass::Wide {
-            return self.atomic_pair_access(expr, builtin, arguments, ty);
-        }
+    fn atomic_access(
+        &mut self,
+        expr: ExprId,
+        builtin: Builtin,
+        arguments: &[ExprId],
+        ty: Type,
+    ) -> Rvalue {
         let address = self.scalar(arguments[0]);
         let mut cell = AtomicObject {
             address,

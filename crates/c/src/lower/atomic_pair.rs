@@ -1,18 +1,56 @@
-//! The `__sync` builtins on 128-bit integers, which `-mcx16` allows. Each comes down to `lock cmpxchg16b`, which is a
-//! full barrier, so their memory orders play no part.
+//! The atomic builtins on 128-bit integers, as GCC has them.
+//!
+//! The `__atomic` ones call libatomic, which knows what the processor can do: a compare-and-swap cannot even load from
+//! read-only memory. The `__sync` ones are loops around that instruction, which x86-64 has with `-mcx16`. It is a full
+//! barrier, so their memory orders play no part.
 
 use super::Lowering;
+use super::call::ArgumentValues;
 use super::convert::U128_TYPE;
 use super::value::{Halves, Rvalue};
 use crate::tree::{AtomicOp, BinaryOp, Builtin, ExprId, UnaryOp};
 use crate::types::Type;
+use limpide_abi::Platform;
 use limpide_ir::Type::I64;
-use limpide_ir::{
-    AccessCheck, AccessKind, Address, AddressParts, Asm, AsmOperand, AsmPlace, Hint, Inst, Operand,
-};
+use limpide_ir::{AccessCheck, AccessKind, Address, AddressParts, AsmPlace, Hint, Operand};
 
 impl Lowering<'_> {
-    pub(super) fn atomic_pair_access(
+    /// An `__atomic` builtin.
+    pub(super) fn atomic_pair(
+        &mut self,
+        expr: ExprId,
+        builtin: Builtin,
+        arguments: &[ExprId],
+        ty: Type,
+    ) -> Rvalue {
+        let mut values = ArgumentValues::new();
+        self.evaluate_arguments(arguments, &mut values);
+        self.code.at = self.unit[expr].at;
+        let (name, result) = match builtin {
+            Builtin::AtomicLoad => ("load", U128_TYPE),
+            Builtin::AtomicStore => ("store", Type::VOID),
+            Builtin::AtomicCompareExchange => {
+                // The library's is never weak.
+                values.remove(3);
+                ("compare_exchange", Type::BOOL)
+            }
+            Builtin::AtomicFetchThen(op) | Builtin::AtomicThenFetch(op) => {
+                (update_name(op), U128_TYPE)
+            }
+            _ => unreachable!("{builtin:?} is not atomic"),
+        };
+        let mut value = self.call_runtime(&format!("__atomic_{name}_16"), &values, result);
+        if let Builtin::AtomicThenFetch(op) = builtin {
+            value = self.apply_to_pair(op, value, values[1].0);
+        }
+        match value {
+            Rvalue::Wide(_) => self.convert(value, U128_TYPE, ty),
+            _ => value,
+        }
+    }
+
+    /// A `__sync` builtin.
+    pub(super) fn sync_pair(
         &mut self,
         expr: ExprId,
         builtin: Builtin,
@@ -83,13 +121,17 @@ impl Lowering<'_> {
 
     /// Stores `new` in the object if that holds `expected`. Returns what it held.
     fn exchange_pair(&mut self, object: Operand, expected: Rvalue, new: Rvalue) -> Rvalue {
-        let low = self.code.func.new_temp(I64);
-        let high = self.code.func.new_temp(I64);
-        let operand = |constraint: &str, place| AsmOperand {
-            constraint: constraint.into(),
-            ty: I64,
-            place,
-        };
+        let exchange = Platform::of(self.target).pair_exchange;
+        let exchange = exchange.expect("the checker allows pairs only where there is one");
+        if !(exchange.is_available)(self.code.func.settings.features) {
+            // As with GCC, the program may define this function; no library does.
+            let arguments = [
+                (Rvalue::Scalar(object), Type::SIZE),
+                (expected, U128_TYPE),
+                (new, U128_TYPE),
+            ];
+            return self.call_runtime("__sync_val_compare_and_swap_16", &arguments, U128_TYPE);
+        }
         // The address sanitizer does not look into assembly.
         let sanitizing = self.code.func.settings.sanitizing;
         if sanitizing.has_part(AddressParts::WRITES) {
@@ -100,22 +142,34 @@ impl Lowering<'_> {
             };
             self.code.push(check.at(object.into()));
         }
-        self.code.push(Inst::Asm(Box::new(Asm {
-            template: Box::from(&b"lock cmpxchg16b (%4)"[..]),
-            operands: vec![
-                operand("+a", AsmPlace::InOut(expected.halves().low, low)),
-                operand("+d", AsmPlace::InOut(expected.halves().high, high)),
-                operand("b", AsmPlace::Input(new.halves().low)),
-                operand("c", AsmPlace::Input(new.halves().high)),
-                operand("r", AsmPlace::Input(object)),
-            ],
-            clobbers: vec!["cc".into(), "memory".into()],
-            volatile: true,
-            exits: None,
-        })));
+        let low = self.code.func.new_temp(I64);
+        let high = self.code.func.new_temp(I64);
+        let places = [
+            AsmPlace::Output(low),
+            AsmPlace::Output(high),
+            AsmPlace::Input(expected.halves().low),
+            AsmPlace::Input(expected.halves().high),
+            AsmPlace::Input(new.halves().low),
+            AsmPlace::Input(new.halves().high),
+            AsmPlace::Input(object),
+        ];
+        self.own_assembly(&exchange.code, &places);
         Rvalue::Wide(Halves {
             low: low.into(),
             high: high.into(),
         })
+    }
+}
+
+/// The middle of the name of libatomic's function, which returns the old value.
+fn update_name(op: AtomicOp) -> &'static str {
+    match op {
+        AtomicOp::Exchange => "exchange",
+        AtomicOp::Add => "fetch_add",
+        AtomicOp::Sub => "fetch_sub",
+        AtomicOp::And => "fetch_and",
+        AtomicOp::Or => "fetch_or",
+        AtomicOp::Xor => "fetch_xor",
+        AtomicOp::Nand => "fetch_nand",
     }
 }

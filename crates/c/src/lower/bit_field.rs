@@ -16,10 +16,10 @@ use limpide_ir::{self as ir, Access, Address, BinaryOp, Operand};
 pub(super) struct BitFieldAccess {
     /// From the field's first byte to the first that is accessed.
     start: i8,
-    bytes: u8,
+    bytes: u16,
     /// The field's lowest bit, counted from the first byte that is accessed.
     shift: u8,
-    width: u8,
+    width: u16,
 }
 
 /// The part of a field that one access reaches.
@@ -36,7 +36,7 @@ impl BitFieldAccess {
     pub fn exact(BitField { shift, width }: BitField) -> BitFieldAccess {
         BitFieldAccess {
             start: 0,
-            bytes: (u32::from(shift) + u32::from(width)).div_ceil(8) as u8,
+            bytes: (u32::from(shift) + u32::from(width)).div_ceil(8) as u16,
             shift,
             width,
         }
@@ -117,6 +117,10 @@ impl Lowering<'_> {
         ty: Type,
     ) -> Rvalue {
         let repr = self.repr(ty);
+        if repr.class == ValueClass::Huge {
+            let (address, field) = self.first_byte(object, bits);
+            return self.load_huge_field(address, field, ty);
+        }
         if repr.class != ValueClass::Wide {
             return Rvalue::Scalar(self.extract(object, bits, repr.register, ty));
         }
@@ -138,6 +142,10 @@ impl Lowering<'_> {
         ty: Type,
         value: Rvalue,
     ) {
+        if let Rvalue::Memory(_) = value {
+            let (address, field) = self.first_byte(object, bits);
+            return self.store_huge_field(address, field, ty, value);
+        }
         let Rvalue::Wide(halves) = value else {
             return self.insert(object, bits, self.repr(ty).register, ty, value.scalar());
         };
@@ -150,13 +158,26 @@ impl Lowering<'_> {
 
     /// What the field holds after `value` is stored in it.
     pub(super) fn as_stored(&mut self, bits: BitFieldAccess, ty: Type, value: Rvalue) -> Rvalue {
+        if let Rvalue::Memory(_) = value {
+            return self.cut_huge(value, bits.width, ty);
+        }
         self.wrapped(
             value,
             Repr {
-                bits: bits.width,
+                bits: bits.width as u8,
                 ..self.repr(ty)
             },
         )
+    }
+
+    /// The byte that holds the field's lowest bit, and the field as seen from there.
+    fn first_byte(&mut self, object: MemoryPlace, bits: BitFieldAccess) -> (Address, BitField) {
+        let offset = i64::from(bits.start) + i64::from(bits.shift / 8);
+        let field = BitField {
+            shift: bits.shift % 8,
+            width: bits.width,
+        };
+        (self.displaced(object.address, offset), field)
     }
 
     fn segments(

@@ -1,14 +1,14 @@
-//! The builtins, and the code of those that deal with the stack, with bits and with what the compiler knows.
+//! The builtins, and the code of those that deal with the stack and with what the compiler knows.
 
 use super::Lowering;
 use super::call::CallTarget;
-use super::value::{Halves, Rvalue};
+use super::value::Rvalue;
 use crate::constant;
 use crate::tree::{self, BinaryOp, Builtin, ExprId, ExprKind};
 use crate::types::Type;
-use limpide_abi::DataModel;
-use limpide_ir::Type::{I32, I64};
-use limpide_ir::{self as ir, Access, Inst, Intrinsic, Operand, Test, UnaryOp};
+use limpide_abi::{DataModel, OwnAssembly, Platform};
+use limpide_ir::Type::I32;
+use limpide_ir::{self as ir, Access, Inst, Intrinsic, Operand};
 
 /// An operand that is only inspected is given up on past this depth.
 const DEEPEST_INSPECTED: u32 = 16;
@@ -60,6 +60,7 @@ impl Lowering<'_> {
                 Rvalue::Void
             }
             ConstantP => Rvalue::Scalar(self.is_constant(arguments[0])),
+            UnlessStatic => self.value(arguments[0]),
             ObjectSize | DynamicObjectSize => Rvalue::Scalar(self.object_size(
                 builtin,
                 arguments[0],
@@ -68,15 +69,12 @@ impl Lowering<'_> {
             FrameAddress | ReturnAddress => {
                 Rvalue::Scalar(self.frame_link(builtin, self.constant_argument(arguments, 0, 0)))
             }
+            Assembly(index) => self.assembly_builtin(index, arguments, ty),
+            ClearPadding => self.clear_padding(arguments[0]),
             SetJump => self.set_jump(arguments[0]),
             LongJump => self.long_jump(arguments[0]),
             LeadingZeros | TrailingZeros | LeadingSignBits | FirstSet | PopCount | Parity => {
-                let register = self.repr(self.type_of(arguments[0])).register;
-                let value = self.scalar(arguments[0]);
-                self.code.at = at;
-                self.check_bit_count(builtin, value, self.type_of(arguments[0]));
-                let count = self.count_bits(builtin, register, value);
-                Rvalue::Scalar(self.code.resize(count, register, I32, false))
+                Rvalue::Scalar(self.bit_count(builtin, arguments))
             }
             ByteSwap => {
                 let value = self.value(arguments[0]);
@@ -127,6 +125,39 @@ impl Lowering<'_> {
             ShuffleVector => self.shuffle_by_constants(&arguments[..2], &arguments[2..], ty),
             ConvertVector => self.convert_vector(arguments[0], ty),
         }
+    }
+
+    fn assembly_builtin(&mut self, index: u8, arguments: &[ExprId], ty: Type) -> Rvalue {
+        let code = &Platform::of(self.target).builtins.assembly[usize::from(index)].code;
+        if ty != Type::VOID {
+            let result = self.code.func.new_temp(self.pointer);
+            self.own_assembly(code, &[ir::AsmPlace::Output(result)]);
+            return Rvalue::Scalar(result.into());
+        }
+        let input = arguments
+            .first()
+            .map(|&argument| ir::AsmPlace::Input(self.scalar(argument)));
+        self.own_assembly(code, input.as_slice());
+        Rvalue::Void
+    }
+
+    /// Inline assembly that the platform supplies. All its operands are words.
+    pub(super) fn own_assembly(&mut self, code: &OwnAssembly, places: &[ir::AsmPlace]) {
+        let mut operands = Vec::new();
+        for (&constraint, &place) in code.constraints.iter().zip(places) {
+            operands.push(ir::AsmOperand {
+                constraint: constraint.into(),
+                ty: self.pointer,
+                place,
+            });
+        }
+        self.code.push(Inst::Asm(Box::new(ir::Asm {
+            template: code.template.as_bytes().into(),
+            operands,
+            clobbers: code.clobbers.iter().map(|&name| name.into()).collect(),
+            volatile: true,
+            ..ir::Asm::default()
+        })));
     }
 
     fn constant_argument(&self, arguments: &[ExprId], index: usize, default: i128) -> i128 {
@@ -279,54 +310,6 @@ impl Lowering<'_> {
             Type::VOID,
         );
         self.code.push(Inst::Unreachable);
-    }
-
-    fn count_bits(&mut self, builtin: Builtin, ty: ir::Type, value: Operand) -> Operand {
-        use ir::BinaryOp::*;
-        let code = &mut self.code;
-        match builtin {
-            Builtin::LeadingZeros => code.unary(UnaryOp::LeadingZeros, ty, value),
-            Builtin::TrailingZeros => code.unary(UnaryOp::TrailingZeros, ty, value),
-            Builtin::LeadingSignBits => {
-                // Each bit that differs from its neighbour below, and one at the end to stop at.
-                let doubled = code.binary_with(Shl, ty, value, 1);
-                let changes = code.binary(Xor, ty, value, doubled);
-                let bounded = code.binary_with(Or, ty, changes, 1);
-                code.unary(UnaryOp::LeadingZeros, ty, bounded)
-            }
-            Builtin::FirstSet => {
-                let zeros = code.unary(UnaryOp::TrailingZeros, ty, value);
-                let position = code.binary_with(Add, ty, zeros, 1);
-                code.select(ty, Test::nonzero(ty, value), position, Operand::Int(0))
-            }
-            _ => {
-                let ones = code.unary(UnaryOp::CountOnes, ty, value);
-                code.binary_with(
-                    And,
-                    ty,
-                    ones,
-                    if builtin == Builtin::Parity { 1 } else { -1 },
-                )
-            }
-        }
-    }
-
-    fn swap_bytes(&mut self, value: Rvalue, ty: Type) -> Rvalue {
-        if let Rvalue::Wide(Halves { low, high }) = value {
-            let [low, high] = [high, low].map(|half| self.code.unary(UnaryOp::ByteSwap, I64, half));
-            return Rvalue::Wide(Halves { low, high });
-        }
-        let repr = self.repr(ty);
-        let swapped = self
-            .code
-            .unary(UnaryOp::ByteSwap, repr.register, value.scalar());
-        let unused = repr.register.bits() - u32::from(repr.bits);
-        Rvalue::Scalar(self.code.binary_with(
-            ir::BinaryOp::UShr,
-            repr.register,
-            swapped,
-            unused.into(),
-        ))
     }
 
     fn va_start(&mut self, list: ExprId) -> Rvalue {

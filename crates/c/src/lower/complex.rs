@@ -1,7 +1,6 @@
 //! Complex numbers: two parts in memory.
 
 use super::Lowering;
-use super::convert::mode;
 use super::value::{Rvalue, ValueClass};
 use crate::tree::BinaryOp::{self, Add, Div, Mul, Sub};
 use crate::tree::{ExprId, ExprKind, UnaryOp};
@@ -118,7 +117,7 @@ impl Lowering<'_> {
 
     fn complex_call(&mut self, operation: &str, ty: Type, parts: [Rvalue; 4]) -> Rvalue {
         let part = self.element_type(ty);
-        let name = format!("__{operation}{}c3", &mode(self.repr(part))[..1]);
+        let name = format!("__{operation}{}c3", &self.mode(part)[..1]);
         self.call_runtime(&name, &parts.map(|value| (value, part)), ty)
     }
 

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::value::{Repr, Rvalue, ValueClass};
 use crate::types::{IntKind, Type};
-use limpide_ir::Type::{F32, I32, I64};
+use limpide_ir::Type::{I32, I64};
 use limpide_ir::{Conversion, Operand, fold};
 
 pub(super) const I64_TYPE: Type = Type::int(IntKind::LongLong);
@@ -90,6 +90,7 @@ impl Lowering<'_> {
         match (source.class, target.class) {
             (_, Void) => Rvalue::Void,
             (Bool, Bool)
+            | (Half, Half)
             | (X87, X87)
             | (Quad, Quad)
             | (Vector, Vector)
@@ -112,6 +113,12 @@ impl Lowering<'_> {
                 Rvalue::Scalar(self.code.compare(test))
             }
             (Complex, _) | (_, Complex) => self.convert_complex(value, from, to),
+            (Half, _) => {
+                let single = self.half_to_float(value, from);
+                self.convert(single, Type::FLOAT, to)
+            }
+            (_, Half) => self.convert_to_half(value, from, to),
+            (Huge, _) | (_, Huge) => self.convert_huge(value, from, to),
             (Wide, Wide) => self.wrapped(value, target),
             (Wide, Int) => Rvalue::Scalar(self.convert_integer(
                 value.halves().low,
@@ -170,15 +177,26 @@ impl Lowering<'_> {
         )
     }
 
-    fn convert_by_call(&mut self, value: Rvalue, from: Type, to: Type) -> Rvalue {
+    /// The two letters that stand for a real type in the names of support functions.
+    pub(super) fn mode(&self, ty: Type) -> &'static str {
+        let repr = self.repr(ty);
+        match self.types.float_format(ty) {
+            Some(format) => format.mode(),
+            None if repr.class == ValueClass::Wide => "ti",
+            None if repr.register == I32 => "si",
+            None => "di",
+        }
+    }
+
+    pub(super) fn convert_by_call(&mut self, value: Rvalue, from: Type, to: Type) -> Rvalue {
         let source = self.repr(from);
         let target = self.repr(to);
-        let from_mode = mode(source);
-        let to_mode = mode(target);
+        let from_mode = self.mode(from);
+        let to_mode = self.mode(to);
         let is_float = |repr: Repr| {
             matches!(
                 repr.class,
-                ValueClass::Float | ValueClass::X87 | ValueClass::Quad
+                ValueClass::Half | ValueClass::Float | ValueClass::X87 | ValueClass::Quad
             )
         };
         let name = match (is_float(source), is_float(target)) {
@@ -200,17 +218,4 @@ impl Lowering<'_> {
 /// Whether an integer type has values that its IR type, read as signed, has not.
 fn needs_unsigned(repr: Repr) -> bool {
     repr.is_int() && !repr.signed && u32::from(repr.bits) == repr.register.bits()
-}
-
-/// The two letters that stand for a real type in the names of support functions.
-pub(super) fn mode(repr: Repr) -> &'static str {
-    match (repr.class, repr.register) {
-        (ValueClass::X87, _) => "xf",
-        (ValueClass::Quad, _) => "tf",
-        (ValueClass::Wide, _) => "ti",
-        (ValueClass::Float, F32) => "sf",
-        (ValueClass::Float, _) => "df",
-        (_, I32) => "si",
-        _ => "di",
-    }
 }

@@ -6,7 +6,7 @@ use super::assign::Want;
 
 use super::place::Lvalue;
 use super::sanitize::Usage;
-use super::value::{Halves, Rvalue, ValueClass};
+use super::value::{Rvalue, ValueClass};
 use crate::tree::{BinaryOp, ExprId, ExprKind, LogicalOp, StepOp, UnaryOp};
 use crate::types::Type;
 use limpide_ir::{self as ir, Hint, Operand};
@@ -41,7 +41,13 @@ impl Lowering<'_> {
         match node.kind {
             Error => unreachable!("a unit with errors is not lowered"),
             Int(value) => self.integer(value.into(), node.ty),
-            WideInt(bits) => Rvalue::Wide(Halves::constant(unit[bits] as i128)),
+            WideInt(bits) => self.integer(unit[bits] as i128, node.ty),
+            HugeInt(bytes) => {
+                let constant = self
+                    .symbols
+                    .constant(&unit[bytes], self.types.align_of(node.ty));
+                Rvalue::Memory(Operand::Global(constant, 0).into())
+            }
             Float(bits) => self.float(unit[bits], node.ty),
             Enumerator(enumerator) => self.integer(unit[enumerator].value, node.ty),
             LabelAddress(label) => Rvalue::Scalar(Operand::Global(self.symbols.label(label), 0)),

@@ -14,6 +14,7 @@ use limpide_ir::{self as ir, Access, Cond, Conversion, Operand, Test, UnaryOp};
 /// The bits of infinity, and of the least normal number.
 fn landmarks(format: FloatFormat) -> (u128, u128) {
     match format {
+        FloatFormat::Half => (0x1f << 10, 1 << 10),
         FloatFormat::Single => (0xff << 23, 1 << 23),
         FloatFormat::Double => (0x7ff << 52, 1 << 52),
         FloatFormat::X87 => (0xffff << 63, 3 << 63),

@@ -113,6 +113,7 @@ impl Lowering<'_> {
             let node = &self.unit[value];
             let bits = match (node.kind, self.types.kind(node.ty)) {
                 (ExprKind::Float(bits), TypeKind::Float(_)) => self.unit[bits],
+                (_, TypeKind::HugeInt(_)) => return None,
                 _ if self.types.is_integer(node.ty) && self.may_evaluate_early() => {
                     constant::integer(self.unit, value)? as u128
                 }

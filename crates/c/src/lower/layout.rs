@@ -94,6 +94,11 @@ impl Layouts {
             TypeKind::Float(kind) => {
                 Layout::scalar(LeafKind::Float(types.format_of(kind)), size, natural)
             }
+            TypeKind::HugeInt(_) => {
+                let align = types.model.wide_bit_int_align;
+                let chunk = Layout::scalar(LeafKind::Int, align.into(), align);
+                Layout::array(&chunk, size / u64::from(align))
+            }
             TypeKind::BitInt(_) => Layout::scalar(
                 LeafKind::Bits,
                 size,
@@ -130,7 +135,7 @@ impl Layouts {
 
 /// What a bit-field is to a convention. As in GCC, one that is like an ordinary integer must also be aligned like one.
 fn storage(record: &Record, field: &Field, bits: BitField) -> Layout {
-    let bytes = (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8);
+    let bytes = bits.bytes();
     let start_bit = u128::from(field.offset) * 8 + u128::from(bits.shift);
     if record.is_union && record.size > 0 {
         Layout::scalar(LeafKind::Int, bytes.next_power_of_two(), 1)

@@ -37,7 +37,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn sign_byte(&mut self, value: Address, ty: Type) -> Address {
-        self.displaced(value, if self.is_x87(ty) { 9 } else { 15 })
+        let used = if self.is_x87(ty) {
+            10
+        } else {
+            self.types.size_of(ty)
+        };
+        self.displaced(value, used as i64 - 1)
     }
 
     /// A copy of `value` in which `change` has rewritten the byte that holds the sign.

@@ -4,7 +4,7 @@
 use super::Lowering;
 use super::arithmetic::integer_op;
 use super::convert::{I64_TYPE, I128_TYPE, U64_TYPE, U128_TYPE};
-use super::value::{Repr, Rvalue};
+use super::value::{Repr, Rvalue, ValueClass};
 use crate::tree::{BinaryOp, ExprId, UnaryOp};
 use crate::types::Type;
 use limpide_ir::BinaryOp::{Add, And, Mul, Or, SMulHigh, SShr, Sub, UMulHigh, Xor};
@@ -78,6 +78,12 @@ impl Lowering<'_> {
         let (left_value, left_ty) = left;
         let (right_value, right_ty) = right;
         let operands = [self.repr(left_ty), self.repr(right_ty)];
+        if [repr, operands[0], operands[1]]
+            .iter()
+            .any(|repr| repr.class == ValueClass::Huge)
+        {
+            return self.checked_huge(op, [left, right], ty);
+        }
         let widest = operands[0].bits.max(operands[1].bits).max(repr.bits);
         let is_alike = operands
             .iter()

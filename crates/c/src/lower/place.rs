@@ -456,6 +456,12 @@ impl Lowering<'_> {
         if size == ty.bytes() {
             return self.code.load(address, Access::plain(ty));
         }
+        if ty.is_float() {
+            let bits = self.load_bytes(address, size, same_size_integer(ty));
+            return self
+                .code
+                .convert(ir::Conversion::Bitcast, same_size_integer(ty), ty, bits);
+        }
         chunks(size).fold(Operand::Int(0), |whole, (offset, chunk)| {
             let address = self.displaced(address, offset.into());
             let part = self.code.load(address, Access::plain(chunk));
@@ -478,6 +484,12 @@ impl Lowering<'_> {
         if size == ty.bytes() {
             return self.code.store(address, value, Access::plain(ty));
         }
+        if ty.is_float() {
+            let bits = self
+                .code
+                .convert(ir::Conversion::Bitcast, ty, same_size_integer(ty), value);
+            return self.store_bytes(address, size, same_size_integer(ty), bits);
+        }
         for (offset, chunk) in chunks(size) {
             let part = self
                 .code
@@ -487,6 +499,10 @@ impl Lowering<'_> {
             self.code.store(address, part, Access::plain(chunk));
         }
     }
+}
+
+fn same_size_integer(float: ir::Type) -> ir::Type {
+    ir::Type::int_of_size(float.bytes().into()).expect("the float has at most eight bytes")
 }
 
 /// The fewest integers that cover exactly `size` bytes, with their offsets.

@@ -454,7 +454,8 @@ impl<'u> ModuleSymbols<'u> {
     /// A convention may pass the address of a copy or of a buffer, so that even a `const` function reads memory.
     fn may_get_arguments_in_memory(&self, function: Type) -> bool {
         let types = &self.unit.types;
-        let is_compound = |&ty: &Type| !types.is_real(ty) && !types.is_pointer(ty);
+        let is_compound =
+            |&ty: &Type| !types.is_real(ty) && !types.is_pointer(ty) || types.is_huge(ty);
         types.signature(function).is_some_and(|signature| {
             signature.variadic
                 || signature.abi == ir::Abi::Microsoft

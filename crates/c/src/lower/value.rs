@@ -63,6 +63,8 @@ pub(super) enum ValueClass {
     Wide,
     Void,
     // The values of the rest are in memory.
+    Huge,
+    Half,
     X87,
     Quad,
     Complex,
@@ -78,7 +80,7 @@ pub(super) struct Repr {
     /// The types of a scalar in memory and in a variable.
     pub memory: ir::Type,
     pub register: ir::Type,
-    /// The width and sign of an integer.
+    /// The width and sign of an integer. Only its type tells the width of a huge one.
     pub bits: u8,
     pub signed: bool,
     /// A `_BitInt` that does not fill its bytes, so that memory may hold anything above its bits.
@@ -138,10 +140,15 @@ impl Repr {
             TypeKind::Complex(_) => other(ValueClass::Complex),
             TypeKind::Vector(..) => other(ValueClass::Vector),
             TypeKind::Float(kind) => match types.format_of(kind) {
+                FloatFormat::Half => other(ValueClass::Half),
                 FloatFormat::Single => plain(ValueClass::Float, ir::Type::F32, AliasClass::Float),
                 FloatFormat::Double => plain(ValueClass::Float, ir::Type::F64, AliasClass::Double),
                 FloatFormat::X87 => other(ValueClass::X87),
                 FloatFormat::Quad => other(ValueClass::Quad),
+            },
+            TypeKind::HugeInt(width) => Repr {
+                signed: width.signed,
+                ..other(ValueClass::Huge)
             },
             TypeKind::Int(_) | TypeKind::BitInt(_) | TypeKind::Enum(_) => {
                 let integer = types.integer(ty).expect("the kind is an integer's");
@@ -187,7 +194,9 @@ impl Repr {
     pub fn is_in_memory(self) -> bool {
         matches!(
             self.class,
-            ValueClass::X87
+            ValueClass::Huge
+                | ValueClass::Half
+                | ValueClass::X87
                 | ValueClass::Quad
                 | ValueClass::Complex
                 | ValueClass::Vector

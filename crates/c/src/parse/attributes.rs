@@ -98,7 +98,7 @@ impl Parser<'_> {
 
     /// attribute: (prefix '::')? name ('(' arguments ')')?
     #[inline]
-    fn attribute(&mut self, to: &mut Attributes, is_gnu: bool) -> Parse<()> {
+    pub(super) fn attribute(&mut self, to: &mut Attributes, is_gnu: bool) -> Parse<()> {
         let mut name = self.token.text;
         let mut at = self.advance();
         let mut syntax = Some(if is_gnu {

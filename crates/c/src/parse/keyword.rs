@@ -36,6 +36,7 @@ pub enum Keyword {
     Double,
     Enum,
     Float,
+    Float16,
     Float32,
     Float32x,
     Float64,
@@ -85,6 +86,7 @@ pub enum Keyword {
 
     // The builtins that take types, or do not evaluate their arguments.
     ChooseExpr,
+    HasAttribute,
     ConvertVector,
     OffsetOf,
     TypesCompatible,
@@ -105,6 +107,7 @@ impl Keyword {
                 | Double
                 | Enum
                 | Float
+                | Float16
                 | Float32
                 | Float32x
                 | Float64
@@ -171,7 +174,7 @@ const ALWAYS: &[(&str, Keyword)] = {
         ("_Thread_local", ThreadLocal), ("__func__", FunctionName),
         ("_Float32", Float32), ("_Float64", Float64),
         ("_Float128", Float128), ("_Float32x", Float32x),
-        ("_Float64x", Float64x), ("_Float16", UnsupportedType), ("_Imaginary", UnsupportedType),
+        ("_Float64x", Float64x), ("_Float16", Float16), ("_Imaginary", UnsupportedType),
         ("_Decimal32", UnsupportedType), ("_Decimal64", UnsupportedType), ("_Decimal128", UnsupportedType),
 
         ("__alignof", Alignof), ("__alignof__", Alignof), ("__asm", Asm), ("__asm__", Asm),
@@ -189,6 +192,7 @@ const ALWAYS: &[(&str, Keyword)] = {
 const BUILTINS: &[(&str, Keyword)] = &[
     ("__builtin_choose_expr", Keyword::ChooseExpr),
     ("__builtin_convertvector", Keyword::ConvertVector),
+    ("__builtin_has_attribute", Keyword::HasAttribute),
     ("__builtin_offsetof", Keyword::OffsetOf),
     ("__builtin_types_compatible_p", Keyword::TypesCompatible),
     ("__builtin_va_arg", Keyword::VaArg),

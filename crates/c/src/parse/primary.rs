@@ -64,6 +64,7 @@ impl Parser<'_> {
             Keyword::Generic => Self::generic_selection,
             Keyword::ChooseExpr => Self::choose_expr,
             Keyword::TypesCompatible => Self::types_compatible,
+            Keyword::HasAttribute => Self::has_attribute,
             Keyword::OffsetOf => Self::offset_of,
             Keyword::VaArg => Self::va_arg,
             Keyword::ConvertVector => Self::convert_vector,
@@ -129,6 +130,28 @@ impl Parser<'_> {
             || self.sema.wrong(at),
             |choice| if choice { then } else { otherwise },
         ))
+    }
+
+    /// (type-name | assignment) ',' attribute
+    fn has_attribute(&mut self, at: Loc) -> Parse<ExprId> {
+        let subject = if self.starts_type(self.token) {
+            let ty = self.unevaluated_type_name()?;
+            self.sema.object_at_zero(ty, at)
+        } else {
+            self.unless_dead(true, Self::assignment)?
+        };
+        self.expect(Comma)?;
+        if !self.is(Identifier) {
+            return Err(self.expected("the name of an attribute"));
+        }
+        let Token { text: name, at, .. } = self.token;
+        let mut wanted = None;
+        if self.peek().kind == LeftParen {
+            self.attribute(wanted.insert(Default::default()), true)?;
+        } else {
+            self.advance();
+        }
+        Ok(self.sema.has_attribute(subject, name, wanted, at))
     }
 
     fn types_compatible(&mut self, at: Loc) -> Parse<ExprId> {

@@ -5,7 +5,7 @@ use crate::check::{Attributes, Embedded, Specifiers, StorageClass, TagKind};
 use crate::preprocess::Standard;
 use crate::token::{Token, TokenKind};
 use crate::tree::GlobalFlags;
-use crate::types::{FloatKind, IntKind, Integer, Qualifiers, Type};
+use crate::types::{FloatKind, HalfTypes, IntKind, IntegerWidth, Qualifiers, Type};
 use limpide_source::{Loc, Sources, Warning};
 
 /// The type specifiers seen so far, which may come in any order.
@@ -25,7 +25,7 @@ enum BaseType {
     Char,
     Int,
     Int128,
-    BitInt(u8),
+    BitInt(u16),
     Float(FloatKind),
     /// A type that no other word can modify.
     Whole(Type),
@@ -316,6 +316,9 @@ impl Parser<'_> {
             Keyword::Int => words.set(BaseType::Int),
             Keyword::Float => words.set(BaseType::Float(FloatKind::Float)),
             Keyword::Double => words.set(BaseType::Float(FloatKind::Double)),
+            Keyword::Float16 if self.sema.types().model.half_types != HalfTypes::None => {
+                words.set(self.float_n(FloatKind::Float16, at))
+            }
             Keyword::Float32 => words.set(self.float_n(FloatKind::Float32, at)),
             Keyword::Float32x => words.set(self.float_n(FloatKind::Float32x, at)),
             Keyword::Float64 => words.set(self.float_n(FloatKind::Float64, at)),
@@ -380,10 +383,10 @@ impl Parser<'_> {
             .sema
             .integer_constant_value(width, "the width of a '_BitInt'")
         {
-            Some(bits @ 1..=128) => return Ok(BaseType::BitInt(bits as u8)),
-            Some(129..) => self
+            Some(bits @ 1..=65535) => return Ok(BaseType::BitInt(bits as u16)),
+            Some(65536..) => self
                 .sema
-                .error(at, "a '_BitInt' of more than 128 bits is not supported"),
+                .error(at, "a '_BitInt' cannot have more than 65535 bits"),
             Some(_) => self
                 .sema
                 .error(at, "the width of a '_BitInt' must be positive"),
@@ -451,8 +454,9 @@ impl Parser<'_> {
             (Some(BaseType::Char), false, 0, None) => Type::CHAR,
             (Some(BaseType::Char), false, 0, _) => integer(IntKind::SChar),
             (Some(BaseType::Int128), false, 0, _) => integer(IntKind::Int128),
+            (Some(BaseType::BitInt(129..)), ..) if complex => return None,
             (Some(BaseType::BitInt(bits)), false, 0, _) if bits > 1 || signed == Some(false) => {
-                self.sema.unit.types.bit_int(Integer {
+                self.sema.unit.types.bit_int(IntegerWidth {
                     bits,
                     signed: signed != Some(false),
                 })

@@ -13,8 +13,8 @@ macro_rules! headers {
 }
 
 static HEADERS: &[(&str, &[u8])] = headers! {
-    "cpuid.h" "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
-    "stddef.h" "stdint.h" "stdnoreturn.h" "tgmath.h" "unwind.h" "varargs.h" "wasm_simd128.h"
+    "cpuid.h" "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbit.h" "stdbool.h"
+    "stdckdint.h" "stddef.h" "stdint.h" "stdnoreturn.h" "tgmath.h" "unwind.h" "varargs.h" "wasm_simd128.h"
     "emmintrin.h" "immintrin.h" "mm_malloc.h" "mmintrin.h" "x86intrin.h" "xmmintrin.h"
     "ammintrin.h" "nmmintrin.h" "pmmintrin.h" "smmintrin.h" "tmmintrin.h" "wmmintrin.h" "x86gprintrin.h" "cet.h"
     "arm_acle.h" "arm_neon.h"

@@ -15,7 +15,7 @@ const COMMON: MacroList = concat!(
     __ATOMIC_RELAXED 0;__ATOMIC_CONSUME 1;__ATOMIC_ACQUIRE 2;__ATOMIC_RELEASE 3;__ATOMIC_ACQ_REL 4;\
     __ATOMIC_SEQ_CST 5;__GCC_ATOMIC_TEST_AND_SET_TRUEVAL 1;__ORDER_LITTLE_ENDIAN__ 1234;__ORDER_BIG_ENDIAN__ 4321;\
     __ORDER_PDP_ENDIAN__ 3412;__BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__;__FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__;\
-    __CHAR_BIT__ 8;__BITINT_MAXWIDTH__ 128;__SIZEOF_INT128__ 16;__SIZEOF_FLOAT__ 4;\
+    __CHAR_BIT__ 8;__BITINT_MAXWIDTH__ 65535;__SIZEOF_INT128__ 16;__SIZEOF_FLOAT__ 4;\
     __SIZEOF_DOUBLE__ 8;__SIZEOF_LONG_DOUBLE__ 16;__FLT_RADIX__ 2;__FLT_EVAL_METHOD__ 0;\
     __FLT_EVAL_METHOD_TS_18661_3__ 0;__DECIMAL_DIG__ __LDBL_DECIMAL_DIG__;__REGISTER_PREFIX__;__USER_LABEL_PREFIX__;\
     __PRAGMA_REDEFINE_EXTNAME 1"
@@ -36,7 +36,7 @@ pub fn preludes(options: &Options, settings: &Settings) -> Vec<Prelude> {
             lines.define([&name, " ", value]);
         }
         lines.integers(system, options);
-        lines.floats(options.model().long_double);
+        lines.floats(&options.model());
         if let Some(changes) = &options.narrow_mode {
             lines.change(changes, options);
         }
@@ -351,7 +351,7 @@ impl Lines {
         self.define(["__", family, member, "_C(c) c", paste, integer.suffix]);
     }
 
-    fn floats(&mut self, long_double: FloatFormat) {
+    fn floats(&mut self, model: &limpide_abi::DataModel) {
         const COUNTS: [&str; 7] = [
             "MANT_DIG",
             "DIG",
@@ -362,6 +362,12 @@ impl Lines {
             "MAX_10_EXP",
         ];
         const VALUES: [&str; 4] = ["MAX", "MIN", "EPSILON", "DENORM_MIN"];
+        let long_double = model.long_double;
+        let half = (model.half_types != limpide_abi::HalfTypes::None).then_some((
+            "__FLT16_",
+            FloatFormat::Half,
+            "F16",
+        ));
         let types = [
             ("__FLT_", FloatFormat::Single, "F"),
             ("__DBL_", FloatFormat::Double, ""),
@@ -372,7 +378,7 @@ impl Lines {
             ("__FLT32X_", FloatFormat::Double, "F32x"),
             ("__FLT64X_", long_double, "F64x"),
         ];
-        for (prefix, format, suffix) in types {
+        for (prefix, format, suffix) in types.into_iter().chain(half) {
             let (counts, values) = characteristics(format);
             for (name, count) in COUNTS.into_iter().zip(counts) {
                 self.define([prefix, name, "__ ", count]);
@@ -399,6 +405,15 @@ impl Lines {
 /// A format's counts and extreme values, in the order that [`Lines::floats`] names them.
 fn characteristics(format: FloatFormat) -> ([&'static str; 7], [&'static str; 4]) {
     match format {
+        FloatFormat::Half => (
+            ["11", "3", "5", "(-13)", "(-4)", "16", "4"],
+            [
+                "6.5504e+4",
+                "6.103515625e-5",
+                "9.765625e-4",
+                "5.9604644775390625e-8",
+            ],
+        ),
         FloatFormat::Single => (
             ["24", "6", "9", "(-125)", "(-37)", "128", "38"],
             [

@@ -17,6 +17,8 @@ pub enum Builtin {
     Prefetch,
     /// `(operand)`, not evaluated, and not constant as far as the checker can tell.
     ConstantP,
+    /// `(call, its constant result)`: the call is made, but a static initializer may take the result.
+    UnlessStatic,
     /// `(pointer, constant kind)`, not evaluated. [`crate::constant::object_size`] knows the evident cases.
     ObjectSize,
     /// As `ObjectSize`, but the answer may be computed at run time.
@@ -28,8 +30,13 @@ pub enum Builtin {
     SetJump,
     /// `(pointer to five words)`
     LongJump,
+    /// The platform's assembly with this index. It has an argument or a result of a pointer's size, or neither.
+    Assembly(u8),
+    /// `(pointer to an object)`
+    ClearPadding,
 
-    // Of one integer of the width that the name says. All but `ByteSwap` yield an `int`.
+    // Of one integer of any width. All but `ByteSwap` yield an `int`.
+    /// This and the next may have a second argument, which is their result for zero.
     LeadingZeros,
     TrailingZeros,
     LeadingSignBits,
@@ -70,7 +77,7 @@ pub enum Builtin {
     /// `(real, imaginary)`
     Complex,
 
-    // The first argument points to an integer or pointer of 1, 2, 4 or 8 bytes, and values have that type.
+    // The first argument points to an integer or pointer of 1, 2, 4, 8 or 16 bytes, and values have that type.
     // Arithmetic on pointers is not scaled. An order is an `int`, not always constant.
     /// `(pointer, order)`
     AtomicLoad,

@@ -28,8 +28,10 @@ pub enum ExprKind {
     Error,
     /// An integer or pointer of at most 64 bits, extended by its type's sign. Also `sizeof` and its like.
     Int(i64),
-    /// An integer of more than 64 bits.
+    /// An integer of more than 64 bits. If its type has more than 128, it is extended from these as a signed one.
     WideInt(WideId),
+    /// An integer of more than 128 bits, as it lies in memory.
+    HugeInt(Bytes),
     /// The bits of a real constant in its type's format.
     Float(WideId),
     Enumerator(EnumeratorId),

@@ -14,7 +14,7 @@ pub use expr::*;
 pub use nesting::*;
 pub use stmt::*;
 
-use crate::constant::ConstantValue;
+use crate::constant::{ConstantValue, HugeValues};
 use crate::types::{Field, FieldId, Types};
 use index_vec::IndexVec;
 use limpide_ir::Settings;
@@ -108,6 +108,7 @@ macro_rules! unit {
             pub ordinary_names: Vec<limpide_source::Symbol>,
             /// The `const` locals whose initializers are constant.
             pub(crate) local_constants: FxHashMap<LocalId, ConstantValue>,
+            pub(crate) huge_values: HugeValues,
             /// The target's intrinsics that the program names.
             pub(crate) intrinsics: FxHashMap<GlobalId, limpide_ir::vendor::Definition>,
             pub(crate) allocators: AllocatorPointers,
@@ -127,6 +128,7 @@ macro_rules! unit {
                     settings: Settings::default(),
                     ordinary_names: Vec::new(),
                     local_constants: FxHashMap::default(),
+                    huge_values: HugeValues::default(),
                     intrinsics: FxHashMap::default(),
                     allocators: AllocatorPointers::default(),
                     nestings: FxHashMap::default(),

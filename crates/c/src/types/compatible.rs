@@ -119,13 +119,14 @@ impl Types {
         match self.kind(ty) {
             TypeKind::Int(kind) if kind < IntKind::Int => Type::INT,
             TypeKind::Enum(id) => Type::int(self.enums[id].underlying.max(IntKind::Int)),
+            TypeKind::Float(FloatKind::Fp16) => Type::FLOAT,
             _ => ty.unqualified(),
         }
     }
 
     /// The default argument promotions.
     pub fn promote_argument(&self, ty: Type) -> Type {
-        if self.kind(ty) == TypeKind::Float(FloatKind::Float) {
+        if let TypeKind::Float(FloatKind::Float | FloatKind::Fp16) = self.kind(ty) {
             Type::DOUBLE
         } else {
             self.promote(ty)
@@ -149,12 +150,12 @@ impl Types {
     }
 
     fn common_integer(&mut self, a: Type, b: Type) -> Type {
-        let (Some(x), Some(y)) = (self.integer(a), self.integer(b)) else {
+        let (Some(x), Some(y)) = (self.width(a), self.width(b)) else {
             return Type::ERROR;
         };
         // A standard type outranks a `_BitInt` of its width; signed and unsigned kinds alternate.
-        let rank = |ty: Type, integer: Integer| {
-            (integer.bits, self.int_kind(ty).map(|kind| kind as u8 / 2))
+        let rank = |ty: Type, width: IntegerWidth| {
+            (width.bits, self.int_kind(ty).map(|kind| kind as u8 / 2))
         };
         let ((higher, high), (_, low)) = if (rank(a, x), !x.signed) >= (rank(b, y), !y.signed) {
             ((a, x), (b, y))
@@ -172,9 +173,9 @@ impl Types {
     pub fn to_unsigned(&mut self, ty: Type) -> Type {
         use IntKind::*;
         match (self.kind(ty), self.int_kind(ty)) {
-            (TypeKind::BitInt(integer), _) => self.bit_int(Integer {
+            (TypeKind::BitInt(_) | TypeKind::HugeInt(_), _) => self.bit_int(IntegerWidth {
                 signed: false,
-                ..integer
+                ..self.width(ty).expect("it is an integer")
             }),
             (_, Some(Char)) => Type::int(UChar),
             (_, Some(kind @ (SChar | Short | Int | Long | LongLong | Int128))) => {

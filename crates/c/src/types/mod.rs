@@ -11,7 +11,7 @@ mod print;
 mod query;
 mod record;
 
-pub use limpide_abi::{DataModel, FloatFormat};
+pub use limpide_abi::{DataModel, FloatFormat, HalfTypes};
 pub(crate) use record::is_whole_integer;
 pub use record::{BitField, Enum, EnumId, Field, FieldId, Member, Record, RecordId, RecordRules};
 
@@ -135,6 +135,9 @@ impl IntKind {
 /// The real floating types. Among those of one format, the later one wins the usual arithmetic conversions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum FloatKind {
+    /// Arm's `__fp16`.
+    Fp16,
+    Float16,
     Float32x,
     Float64x,
     Float,
@@ -146,15 +149,39 @@ pub enum FloatKind {
 }
 
 impl FloatKind {
-    pub const ALL: [FloatKind; 8] = {
+    pub const ALL: [FloatKind; 10] = {
         use FloatKind::*;
         [
-            Float32x, Float64x, Float, Double, LongDouble, Float32, Float64, Float128,
+            Fp16, Float16, Float32x, Float64x, Float, Double, LongDouble, Float32, Float64,
+            Float128,
         ]
     };
+
+    /// What ends the names of the library's functions on this type, such as the `f` of `sqrtf`.
+    pub fn function_suffix(self) -> Option<&'static str> {
+        Some(match self {
+            FloatKind::Fp16 => return None,
+            FloatKind::Double => "",
+            FloatKind::Float => "f",
+            FloatKind::LongDouble => "l",
+            FloatKind::Float16 => "f16",
+            FloatKind::Float32 => "f32",
+            FloatKind::Float64 => "f64",
+            FloatKind::Float128 => "f128",
+            FloatKind::Float32x => "f32x",
+            FloatKind::Float64x => "f64x",
+        })
+    }
 }
 
-/// The values of an integer type. `_Bool` has one bit.
+/// The width and sign of any integer type, however wide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct IntegerWidth {
+    pub bits: u16,
+    pub signed: bool,
+}
+
+/// The values of an integer type of at most 128 bits, which an `i128` can hold. `_Bool` has one bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Integer {
     pub bits: u8,
@@ -216,6 +243,8 @@ pub enum TypeKind {
     NullPtr,
     Int(IntKind),
     BitInt(Integer),
+    /// A `_BitInt` of more than 128 bits.
+    HugeInt(IntegerWidth),
     Enum(EnumId),
     Float(FloatKind),
     /// A pair of the given floating or (in GNU C) integer type.
@@ -380,8 +409,14 @@ impl Types {
         self.intern(TypeKind::Vector(element.unqualified(), lanes))
     }
 
-    pub fn bit_int(&mut self, integer: Integer) -> Type {
-        self.intern(TypeKind::BitInt(integer))
+    pub fn bit_int(&mut self, width: IntegerWidth) -> Type {
+        if width.bits > 128 {
+            return self.intern(TypeKind::HugeInt(width));
+        }
+        self.intern(TypeKind::BitInt(Integer {
+            bits: width.bits as u8,
+            signed: width.signed,
+        }))
     }
 
     /// Each enumeration, but not the typedefs for it.
@@ -517,6 +552,13 @@ impl Types {
             TypeKind::BitInt(Integer { bits, .. }) => {
                 let size = u32::from(bits).div_ceil(8).next_power_of_two();
                 (size.into(), size.min(self.model.wide_bit_int_align))
+            }
+            TypeKind::HugeInt(IntegerWidth { bits, .. }) => {
+                let align = self.model.wide_bit_int_align;
+                (
+                    u64::from(bits).div_ceil(8).next_multiple_of(align.into()),
+                    align,
+                )
             }
             TypeKind::Float(kind) => natural(self.format_of(kind).bytes()),
             TypeKind::Complex(part) => (2 * self.size_of(part), self.align_of(part)),

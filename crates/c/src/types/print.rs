@@ -30,6 +30,8 @@ impl FloatKind {
             FloatKind::Float => "float",
             FloatKind::Double => "double",
             FloatKind::LongDouble => "long double",
+            FloatKind::Fp16 => "__fp16",
+            FloatKind::Float16 => "_Float16",
             FloatKind::Float32 => "_Float32",
             FloatKind::Float64 => "_Float64",
             FloatKind::Float128 => "_Float128",
@@ -170,6 +172,8 @@ impl TypePrinter<'_> {
     }
 
     fn specifier(&self, kind: TypeKind) -> String {
+        let bit_precise =
+            |bits: u16, signed| format!("{}_BitInt({bits})", if signed { "" } else { "unsigned " });
         let tagged = |keyword: &str, tag: Option<Symbol>| {
             format!(
                 "{keyword} {}",
@@ -181,9 +185,8 @@ impl TypePrinter<'_> {
             TypeKind::NullPtr => "nullptr_t".to_owned(),
             TypeKind::Int(kind) => kind.name().to_owned(),
             TypeKind::Float(kind) => kind.name().to_owned(),
-            TypeKind::BitInt(Integer { bits, signed }) => {
-                format!("{}_BitInt({bits})", if signed { "" } else { "unsigned " })
-            }
+            TypeKind::BitInt(Integer { bits, signed }) => bit_precise(bits.into(), signed),
+            TypeKind::HugeInt(IntegerWidth { bits, signed }) => bit_precise(bits, signed),
             TypeKind::Complex(part) => format!("_Complex {}", self.declare(part, String::new())),
             TypeKind::Vector(element, lanes) => {
                 format!("__vector({lanes}) {}", self.declare(element, String::new()))

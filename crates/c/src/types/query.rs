@@ -33,6 +33,17 @@ impl Types {
         align
     }
 
+    /// The alignment that an attribute on a typedef has given a type in place of its own, or 0.
+    pub fn requested_align(&self, ty: Type) -> u32 {
+        let entry = &self.entries[ty.index()];
+        let (_, natural) = self.measure(entry.kind);
+        if entry.align == natural {
+            0
+        } else {
+            entry.align
+        }
+    }
+
     #[inline]
     pub fn standard_integer(&self, kind: IntKind) -> Integer {
         use IntKind::*;
@@ -52,7 +63,7 @@ impl Types {
         }
     }
 
-    /// The width and sign of an integer type, which includes `_Bool`, `_BitInt` and enumerations.
+    /// The width and sign of an integer type, which includes `_Bool`, `_BitInt` and enumerations, unless it is huge.
     #[inline]
     pub fn integer(&self, ty: Type) -> Option<Integer> {
         let entry = &self.entries[ty.index()];
@@ -61,6 +72,32 @@ impl Types {
                 self.entries[Type::int(self.enums[id].underlying).index()].integer
             }
             _ => entry.integer,
+        }
+    }
+
+    /// The width and sign of a `_BitInt` of more than 128 bits.
+    #[inline]
+    pub fn huge(&self, ty: Type) -> Option<IntegerWidth> {
+        match self.kind(ty) {
+            TypeKind::HugeInt(width) => Some(width),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn is_huge(&self, ty: Type) -> bool {
+        self.huge(ty).is_some()
+    }
+
+    /// The width and sign of any integer type.
+    #[inline]
+    pub fn width(&self, ty: Type) -> Option<IntegerWidth> {
+        match self.integer(ty) {
+            Some(Integer { bits, signed }) => Some(IntegerWidth {
+                bits: bits.into(),
+                signed,
+            }),
+            None => self.huge(ty),
         }
     }
 
@@ -88,6 +125,7 @@ impl Types {
 
     pub fn format_of(&self, kind: FloatKind) -> FloatFormat {
         match kind {
+            FloatKind::Float16 | FloatKind::Fp16 => FloatFormat::Half,
             FloatKind::Float | FloatKind::Float32 => FloatFormat::Single,
             FloatKind::Double | FloatKind::Float64 | FloatKind::Float32x => FloatFormat::Double,
             FloatKind::LongDouble | FloatKind::Float64x => self.model.long_double,
@@ -153,7 +191,7 @@ impl Types {
     pub fn is_integer(&self, ty: Type) -> bool {
         matches!(
             self.kind(ty),
-            TypeKind::Int(_) | TypeKind::Enum(_) | TypeKind::BitInt(_)
+            TypeKind::Int(_) | TypeKind::Enum(_) | TypeKind::BitInt(_) | TypeKind::HugeInt(_)
         )
     }
 
@@ -169,7 +207,7 @@ impl Types {
     }
 
     pub fn is_signed(&self, ty: Type) -> bool {
-        self.integer(ty).is_some_and(|integer| integer.signed)
+        self.width(ty).is_some_and(|width| width.signed)
     }
 
     pub fn is_float(&self, ty: Type) -> bool {

@@ -59,7 +59,14 @@ pub struct Field {
 pub struct BitField {
     /// From 0 to 7.
     pub shift: u8,
-    pub width: u8,
+    pub width: u16,
+}
+
+impl BitField {
+    /// How many bytes hold some of it.
+    pub fn bytes(self) -> u64 {
+        (u64::from(self.shift) + u64::from(self.width)).div_ceil(8)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -79,7 +86,7 @@ pub struct Member {
     pub name: Option<Symbol>,
     pub ty: Type,
     pub at: Loc,
-    pub width: Option<u8>,
+    pub width: Option<u16>,
     /// The alignment asked for, or 0.
     pub align: u32,
     pub packed: bool,
@@ -100,8 +107,8 @@ pub struct RecordRules {
 }
 
 /// Whether a bit-field that starts at this bit is as wide and as aligned as some integer type.
-pub(crate) fn is_whole_integer(start_bit: u128, width: u8) -> bool {
-    width >= 8 && width.is_power_of_two() && start_bit.is_multiple_of(width.into())
+pub(crate) fn is_whole_integer(start_bit: u128, width: u16) -> bool {
+    (8..=128).contains(&width) && width.is_power_of_two() && start_bit.is_multiple_of(width.into())
 }
 
 impl Types {

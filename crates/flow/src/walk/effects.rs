@@ -207,8 +207,8 @@ impl EffectScanner<'_> {
         let unit = self.program.unit;
         let kind = unit[expr].kind;
         match kind {
-            Error | Int(_) | WideInt(_) | Float(_) | Enumerator(_) | LabelAddress(_)
-            | SizeOfVla(_) | String(_) | Global(_) => {}
+            Error | Int(_) | WideInt(_) | HugeInt(_) | Float(_) | Enumerator(_)
+            | LabelAddress(_) | SizeOfVla(_) | String(_) | Global(_) => {}
             Local(local) => {
                 if !unit.types.is_integer(unit[expr].ty) {
                     self.effects.exposed.push(local);

@@ -89,7 +89,9 @@ impl Analyser<'_> {
         let unit = self.unit;
         let Expr { kind, ty, at } = unit[expr];
         match kind {
-            Error | Int(_) | WideInt(_) | Float(_) | LabelAddress(_) => AbstractValue::Unknown,
+            Error | Int(_) | WideInt(_) | HugeInt(_) | Float(_) | LabelAddress(_) => {
+                AbstractValue::Unknown
+            }
             Enumerator(id) if self.program.integer(ty).is_some() => {
                 AbstractValue::constant(unit[id].value)
             }

@@ -184,9 +184,7 @@ impl Analyser<'_> {
 
     pub fn accessed_bytes(&self, expr: ExprId) -> u64 {
         match self.unit[expr].kind {
-            ExprKind::Member(_, field) if let Some(bits) = self.unit[field].bits => {
-                (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8)
-            }
+            ExprKind::Member(_, field) if let Some(bits) = self.unit[field].bits => bits.bytes(),
             _ => self.unit.types.size_of(self.unit[expr].ty),
         }
     }

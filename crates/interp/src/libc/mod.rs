@@ -5,6 +5,7 @@
 mod fenv;
 mod format;
 mod fortified;
+mod half;
 mod math;
 mod processor;
 mod scan;
@@ -21,13 +22,14 @@ use std::collections::VecDeque;
 pub(crate) type Function = fn(&mut Interpreter, Args) -> RunResult<u64>;
 type FunctionTable = &'static [(&'static str, Function)];
 
-const TABLES: [FunctionTable; 7] = [
+const TABLES: [FunctionTable; 8] = [
     stdio::FUNCTIONS,
     stdlib::FUNCTIONS,
     string::FUNCTIONS,
     math::FUNCTIONS,
     fenv::FUNCTIONS,
     fortified::FUNCTIONS,
+    half::FUNCTIONS,
     processor::FUNCTIONS,
 ];
 const EOF: u64 = u64::MAX;

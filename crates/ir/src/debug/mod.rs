@@ -135,7 +135,7 @@ pub struct Member {
     pub ty: TypeId,
     pub offset: u64,
     /// For a bit-field: its lowest bit in the byte at `offset`, and its width.
-    pub bits: Option<(u8, u8)>,
+    pub bits: Option<(u8, u16)>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -243,6 +243,10 @@ impl Unfolder<'_> {
                 leaf(format!("Int({})", unit[bits] as i128))
             }
             WideInt(bits) => leaf(format!("Int({})", unit[bits])),
+            HugeInt(_) => leaf(format!(
+                "Int({})",
+                limpide_c::constant::spell_huge(unit, id)
+            )),
             Float(bits) => {
                 let nearest = unit
                     .types

@@ -4,6 +4,7 @@ mod abi;
 mod buffers;
 mod copy;
 mod names;
+mod query;
 mod sanitize;
 mod symbol_versions;
 mod types;

@@ -220,6 +220,9 @@ impl Checker<'_> {
             b"DI" => integer(8),
             b"TI" => integer(16),
             b"word" | b"pointer" | b"unwind_word" => integer(types.model.pointer_size),
+            b"HF" | b"HC" if types.model.half_types != crate::types::HalfTypes::None => {
+                real(FloatKind::Float16)
+            }
             b"SF" | b"SC" => real(FloatKind::Float),
             b"DF" | b"DC" => real(FloatKind::Double),
             b"XF" | b"XC" => real(FloatKind::LongDouble),
@@ -246,7 +249,10 @@ impl Checker<'_> {
 
     fn vector_of_size(&mut self, element: Type, size: u64, at: Loc) -> Type {
         const MAX_LANES: u64 = 1 << 16;
-        if !self.types().is_real(element) || self.types().is_bool(element) {
+        if !self.types().is_real(element)
+            || self.types().is_bool(element)
+            || self.types().is_huge(element)
+        {
             return self.wrong_type(
                 element,
                 at,

@@ -10,6 +10,8 @@ use limpide_source::Loc;
 const RELEASE: i128 = 3;
 const SEQUENTIAL: i128 = 5;
 const WIDEST_LOCK_FREE: u64 = 8;
+/// The size of the widest integer that can be atomic.
+const PAIR: u64 = 16;
 
 #[derive(Clone, Copy)]
 pub(super) enum AtomicForm {
@@ -38,7 +40,7 @@ impl AtomicForm {
         // A size at the end only repeats what the pointer says.
         let (sized, name) = match name {
             [stem @ .., b'_', b'1' | b'2' | b'4' | b'8' | b'n'] => (true, stem),
-            [stem @ .., b'_', b'1', b'6'] if name.starts_with(b"__sync_") => (true, stem),
+            [stem @ .., b'_', b'1', b'6'] => (true, stem),
             _ => (false, name),
         };
         let by_size = if sized {
@@ -120,10 +122,14 @@ impl Checker<'_> {
             }
             AtomicForm::LockRelease => {
                 self.arity(call, 1, usize::MAX)?;
+                let object = self.atomic_object(call, false)?;
+                // A pair is stored by an exchange. The order tells lowering that it must not call libatomic.
+                let is_pair = self.types().size_of(object) == PAIR;
+                let order = if is_pair { FULL_BARRIER } else { RELEASE };
                 let arguments = &mut [
                     call.arguments[0],
                     self.int(0, Type::INT, at),
-                    self.int(RELEASE, Type::INT, at),
+                    self.int(order, Type::INT, at),
                 ];
                 self.direct_atomic(
                     Builtin::AtomicStore,
@@ -164,6 +170,17 @@ impl Checker<'_> {
             }
             AtomicForm::IsLockFree => {
                 let [size, object] = self.exactly(call)?;
+                if self.depends_on_library(size) {
+                    let parameters = [Type::SIZE, self.pointer_to_anything()];
+                    let arguments = &mut [size, object];
+                    return Some(self.call_support(
+                        "__atomic_is_lock_free",
+                        &parameters,
+                        arguments,
+                        Type::BOOL,
+                        at,
+                    ));
+                }
                 let answer = self
                     .constant_lock_freedom(size, at)
                     .unwrap_or_else(|| self.computed_lock_freedom(call));
@@ -175,6 +192,12 @@ impl Checker<'_> {
                 }
             }
         })
+    }
+
+    /// Whether objects of this size are known to be libatomic's, which alone can tell whether it takes a lock for them.
+    fn depends_on_library(&self, size: ExprId) -> bool {
+        let size = constant::integer(&self.unit, size).and_then(|size| u64::try_from(size).ok());
+        self.platform().pair_exchange.is_some() && size.is_some_and(|size| !is_lock_free(size))
     }
 
     fn constant_lock_freedom(&mut self, size: ExprId, at: Loc) -> Option<ExprId> {
@@ -237,8 +260,10 @@ impl Checker<'_> {
                 },
             );
         };
-        let is_pair = types.size_of(ty) == 16 && self.may_exchange_pair(call);
-        if !is_lock_free(types.size_of(ty)) && !is_pair {
+        let size = types.size_of(ty);
+        let suits_library = size == PAIR || any_type && size > 0;
+        let has_library = self.platform().pair_exchange.is_some();
+        if !(is_lock_free(size) || has_library && suits_library) {
             self.error(
                 call.at,
                 format!(
@@ -249,16 +274,6 @@ impl Checker<'_> {
             return None;
         }
         Some(ty.unqualified())
-    }
-
-    /// Under `-mcx16` the `__sync` functions, which never call a library, also take 16 bytes.
-    fn may_exchange_pair(&self, call: &BuiltinCall) -> bool {
-        let settings = match self.body.global {
-            Some(function) => self.unit.settings_of(function),
-            None => &self.unit.settings,
-        };
-        settings.features.has_pair_exchange()
-            && self.pp.names.bytes(call.name).starts_with(b"__sync_")
     }
 
     /// A value for an atomic object of type `ty`. As in GCC, integers and pointers mix freely.
@@ -322,6 +337,11 @@ impl Checker<'_> {
         let object = self.atomic_object(call, true)?;
         let at = call.at;
         let types = self.types();
+        let size = types.size_of(object);
+        let is_aligned_pair = size == PAIR && u64::from(types.align_of(object)) >= PAIR;
+        if !is_lock_free(size) && !is_aligned_pair {
+            return self.library_atomic(builtin, size, call);
+        }
         let is_word = types.is_integer(object) || types.is_pointer(object);
         let word = if is_word {
             object
@@ -347,6 +367,35 @@ impl Checker<'_> {
         };
         let assignment = self.node(ExprKind::Assign(target, value), word, at);
         Some(self.cast(Type::VOID, assignment, at))
+    }
+
+    /// Libatomic's functions for any object take its size, then the builtin's own arguments but for `weak`.
+    fn library_atomic(
+        &mut self,
+        builtin: Builtin,
+        size: u64,
+        call: &BuiltinCall,
+    ) -> Option<ExprId> {
+        let (name, pointers, result) = match builtin {
+            Builtin::AtomicLoad => ("__atomic_load", 2, Type::VOID),
+            Builtin::AtomicStore => ("__atomic_store", 2, Type::VOID),
+            Builtin::AtomicCompareExchange => ("__atomic_compare_exchange", 3, Type::BOOL),
+            _ => ("__atomic_exchange", 3, Type::VOID),
+        };
+        let mut arguments = vec![self.int(size.into(), Type::SIZE, call.at)];
+        for index in 0..pointers {
+            arguments.push(self.reinterpret(call, index, Type::CHAR)?);
+        }
+        let mut orders = call.arguments[pointers..].to_vec();
+        if builtin == Builtin::AtomicCompareExchange {
+            let weak = orders.remove(0);
+            arguments[0] = self.comma(weak, arguments[0], call.at);
+        }
+        let mut parameters = vec![Type::SIZE];
+        parameters.resize(1 + pointers, self.pointer_to_anything());
+        arguments.extend(orders);
+        parameters.resize(arguments.len(), Type::INT);
+        Some(self.call_support(name, &parameters, &mut arguments, result, call.at))
     }
 
     fn compare_and_swap(&mut self, call: &BuiltinCall, yields_value: bool) -> Option<ExprId> {

@@ -38,21 +38,55 @@ fn basic_type(name: &str) -> Option<Type> {
     })
 }
 
-impl Checker<'_> {
-    /// The function of this name, if it is an intrinsic whose header has been included.
-    pub(in crate::check) fn intrinsic(&mut self, name: Symbol) -> Option<GlobalId> {
-        self.declare_intrinsic(name, self.intrinsics.declared_at?)
-    }
+/// See [`limpide_abi::IntrinsicBehind::lanes`].
+fn lane_type(letter: u8) -> Option<Type> {
+    Some(match letter {
+        b'b' => Type::CHAR,
+        b'h' => Type::int(IntKind::Short),
+        b'i' => Type::INT,
+        b'l' => Type::int(IntKind::LongLong),
+        b'f' => Type::FLOAT,
+        b'd' => Type::DOUBLE,
+        _ => return None,
+    })
+}
 
-    pub(super) fn declare_intrinsic(&mut self, name: Symbol, at: Loc) -> Option<GlobalId> {
+impl Checker<'_> {
+    /// The function of this name, if it is an intrinsic whose header has been included, or a builtin for one.
+    pub(in crate::check) fn intrinsic(&mut self, name: Symbol) -> Option<GlobalId> {
         if let Some(&known) = self.intrinsics.used.get(&name) {
             return Some(known);
         }
-        let definition = vendor::find(self.options.target, &self.pp.names.text(name))?;
-        let result = self.type_in_prototype(&definition.result)?;
+        let target = self.options.target;
+        if let Some(builtin) = self.pp.names.bytes(name).strip_prefix(b"__builtin_") {
+            // A builtin needs no header, and so has vectors without names.
+            let behind = self.platform().builtins.intrinsic_named(builtin)?;
+            let definition =
+                vendor::find(target, behind.name).expect("the platform names an intrinsic");
+            return self.declare_intrinsic(
+                name,
+                definition,
+                behind.lanes.map(lane_type),
+                Loc::NONE,
+            );
+        }
+        let at = self.intrinsics.declared_at?;
+        let definition = vendor::find(target, &self.pp.names.text(name))?;
+        self.declare_intrinsic(name, definition, [None; 2], at)
+    }
+
+    /// `lanes` may give those of the result and of the parameters, in place of the header's typedefs.
+    fn declare_intrinsic(
+        &mut self,
+        name: Symbol,
+        definition: vendor::Definition,
+        lanes: [Option<Type>; 2],
+        at: Loc,
+    ) -> Option<GlobalId> {
+        let result = self.type_in_prototype(&definition.result, lanes[0])?;
         let mut parameters = Vec::new();
         for parameter in &definition.parameters {
-            parameters.push(self.type_in_prototype(&parameter.ty)?);
+            parameters.push(self.type_in_prototype(&parameter.ty, lanes[1])?);
         }
         let ty = self.unit.types.function(result, &parameters, false, true);
         let function = self.new_global(name, ty, at, Linkage::External);
@@ -76,7 +110,11 @@ impl Checker<'_> {
     }
 
     /// `None` if it is a typedef of a header that has not been included.
-    fn type_in_prototype(&mut self, wanted: &CType) -> Option<Type> {
+    fn type_in_prototype(&mut self, wanted: &CType, lane: Option<Type>) -> Option<Type> {
+        if let (Representation::Vector { bytes }, Some(lane)) = (wanted.representation, lane) {
+            let count = bytes / self.types().size_of(lane) as u32;
+            return Some(self.unit.types.vector_of(lane, count));
+        }
         let mut ty = match basic_type(&wanted.name) {
             Some(ty) => ty,
             None => {
@@ -148,5 +186,30 @@ impl Checker<'_> {
         global.linkage = Linkage::None;
         global.flags |= GlobalFlags::INLINE;
         global.rare.get_or_insert_default().settings = Some(settings);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use limpide_ir::Target;
+
+    #[test]
+    fn each_builtin_for_an_intrinsic_has_all_its_types() {
+        for target in Target::ALL {
+            let builtins = &limpide_abi::Platform::of(target).builtins;
+            for name in builtins.intrinsic_names() {
+                let behind = builtins.intrinsic_named(name.as_bytes()).unwrap();
+                let definition = vendor::find(target, behind.name).expect(name);
+                let is_known = |ty: &CType, letter| match ty.representation {
+                    Representation::Vector { .. } => lane_type(letter).is_some(),
+                    _ => basic_type(&ty.name).is_some(),
+                };
+                assert!(is_known(&definition.result, behind.lanes[0]), "{name}");
+                for parameter in &definition.parameters {
+                    assert!(is_known(&parameter.ty, behind.lanes[1]), "{name}");
+                }
+            }
+        }
     }
 }

@@ -9,12 +9,14 @@
 //! | `z` size_t | `p` void * | `P` const void * | `s` char * |
 //! | `S` const char * | `I` int * | `a` va_list | `.` any more |
 //! | `r` real | `R` pointer to real | `c` complex | `D` long double |
+//! | `j` intmax_t | | | |
 //!
 //! A function with `r` or `c` is over `double`, and has versions for `float` and `long double` ending in `f` and `l`.
+//! Those of [`ON_ANY_FLOAT`] also have versions such as `sqrtf128`.
 
 use crate::check::Checker;
 use crate::tree::{FormatAttribute, GlobalFlags, GlobalId, Linkage};
-use crate::types::{IntKind, Qualifiers, Type};
+use crate::types::{FloatKind, IntKind, Qualifiers, Type};
 use limpide_ir::format::FormatFamily;
 use limpide_source::{Loc, Symbol};
 
@@ -63,8 +65,14 @@ const HEADERS: &[(&str, &[(&str, &str)])] = &[
         ("isizS.", "__sprintf_chk"), ("iszizS.", "__snprintf_chk"), ("isizSa", "__vsprintf_chk"),
         ("iszizSa", "__vsnprintf_chk"), ("iiS.", "__printf_chk"), ("ipiS.", "__fprintf_chk"), ("iiSa", "__vprintf_chk"),
         ("ipiSa", "__vfprintf_chk"), ("vpp", "__clear_cache"),
+        ("ii", "ffs toascii"), ("il", "ffsl"), ("iL", "ffsll"), ("jj", "imaxabs"),
+        ("rr", "j0 j1 y0 y1 pow10 significand"), ("rir", "jn yn"), ("rrr", "drem scalb"), ("cc", "clog10"),
+        ("ir", "finite isnan"),
     ]),
 ];
+
+const ON_ANY_FLOAT: &str =
+    "ceil copysign fabs floor fma fmax fmin nearbyint rint round roundeven sqrt trunc";
 
 pub(in crate::check) struct LibraryFunction {
     pub header: Option<&'static str>,
@@ -89,6 +97,20 @@ pub(in crate::check) fn find(name: &str) -> Option<LibraryFunction> {
     listed(name, Type::DOUBLE)
         .or_else(|| listed(name.strip_suffix('f')?, Type::FLOAT))
         .or_else(|| listed(name.strip_suffix('l')?, Type::LONG_DOUBLE))
+        .or_else(|| {
+            use FloatKind::*;
+            [Float32, Float64, Float128, Float32x, Float64x]
+                .into_iter()
+                .find_map(|kind| {
+                    let stem = name.strip_suffix(kind.function_suffix()?)?;
+                    let exists = ON_ANY_FLOAT.split(' ').any(|known| known == stem);
+                    let function = listed(stem, Type::float(kind)).filter(|_| exists)?;
+                    Some(LibraryFunction {
+                        header: None,
+                        ..function
+                    })
+                })
+        })
 }
 
 /// Whether `name` is a library function that ISO C has had since 1999.
@@ -178,6 +200,9 @@ impl Checker<'_> {
                 b'i' => Type::INT,
                 b'l' => Type::LONG,
                 b'L' => Type::int(IntKind::LongLong),
+                b'j' => types
+                    .integer_of_size(8, true)
+                    .expect("there is a type of 64 bits"),
                 b'z' => Type::SIZE,
                 b'p' => types.pointer_to(Type::VOID),
                 b'P' => types.pointer_to(Type::VOID.with(Qualifiers::CONST)),

@@ -4,7 +4,8 @@ use super::BuiltinCall;
 use crate::check::Checker;
 use crate::constant::float;
 use crate::tree::*;
-use crate::types::{FloatKind, Type};
+use crate::types::{FloatKind, HalfTypes, IntKind, Qualifiers, Type, TypeKind};
+use limpide_source::Loc;
 
 #[derive(Clone, Copy)]
 pub(super) enum MathForm {
@@ -29,15 +30,24 @@ pub(super) enum MathForm {
     },
     Conjugate(Type),
     TypeGeneric,
+    /// `powi`, a power with an `int` for its exponent.
+    IntegerPower(Type),
+    /// `lceil` and its like: a function that rounds, and the type that its result is converted to.
+    RoundTo {
+        function: &'static str,
+        ty: Type,
+        result: Type,
+    },
 }
 
 impl MathForm {
     pub fn named(name: &[u8]) -> Option<MathForm> {
-        const SUFFIXES: [(&[u8], FloatKind); 9] = [
+        const SUFFIXES: [(&[u8], FloatKind); 10] = [
             (b"", FloatKind::Double),
             (b"f", FloatKind::Float),
             (b"l", FloatKind::LongDouble),
             (b"q", FloatKind::Float128),
+            (b"f16", FloatKind::Float16),
             (b"f32", FloatKind::Float32),
             (b"f64", FloatKind::Float64),
             (b"f128", FloatKind::Float128),
@@ -91,7 +101,26 @@ impl MathForm {
                 imaginary: true,
             },
             b"conj" => MathForm::Conjugate(ty),
-            _ => return None,
+            _ if ![Type::FLOAT, Type::DOUBLE, Type::LONG_DOUBLE].contains(&ty) => return None,
+            b"powi" => MathForm::IntegerPower(ty),
+            _ => {
+                let (function, result) = match stem {
+                    b"iceil" => ("ceil", IntKind::Int),
+                    b"lceil" => ("ceil", IntKind::Long),
+                    b"llceil" => ("ceil", IntKind::LongLong),
+                    b"ifloor" => ("floor", IntKind::Int),
+                    b"lfloor" => ("floor", IntKind::Long),
+                    b"llfloor" => ("floor", IntKind::LongLong),
+                    b"irint" => ("lrint", IntKind::Int),
+                    b"iround" => ("lround", IntKind::Int),
+                    _ => return None,
+                };
+                MathForm::RoundTo {
+                    function,
+                    ty,
+                    result: Type::int(result),
+                }
+            }
         })
     }
 }
@@ -103,6 +132,11 @@ impl Checker<'_> {
         call: &mut BuiltinCall,
     ) -> Option<ExprId> {
         let at = call.at;
+        if self.types().model.half_types == HalfTypes::None
+            && self.pp.names.bytes(call.name).ends_with(b"f16")
+        {
+            return Some(self.reject(at, "'_Float16' is not supported on this target"));
+        }
         Some(match form {
             MathForm::Infinity(ty) => {
                 self.arity(call, 0, 0)?;
@@ -174,7 +208,55 @@ impl Checker<'_> {
                 .complex_argument(call, ty)
                 .map(|operand| self.unary(UnaryOp::Complement, operand, at))?,
             MathForm::TypeGeneric => self.type_generic_call(call)?,
+            MathForm::IntegerPower(ty) => self.integer_power(call, ty)?,
+            MathForm::RoundTo {
+                function,
+                ty,
+                result,
+            } => {
+                let name = format!("__builtin_{function}{}", self.function_suffix(ty)?);
+                let name = self.pp.names.intern(name);
+                let rounded = self.call_undeclared(name, call.arguments, at);
+                self.cast(result, rounded, at)
+            }
         })
+    }
+
+    fn function_suffix(&self, ty: Type) -> Option<&'static str> {
+        match self.types().kind(ty) {
+            TypeKind::Float(kind) => kind.function_suffix(),
+            _ => None,
+        }
+    }
+
+    /// A call of `powi`, whose symbol is in the compiler's support library.
+    fn integer_power(&mut self, call: &mut BuiltinCall, ty: Type) -> Option<ExprId> {
+        let name = format!("powi{}", self.function_suffix(ty)?);
+        let symbol = format!("__powi{}2", self.types().float_format(ty)?.mode());
+        let signature = self.unit.types.function(ty, &[ty, Type::INT], false, true);
+        let name = self.pp.names.intern(name);
+        let function = self.new_global(name, signature, Loc::NONE, Linkage::External);
+        self.unit.globals[function].flags |= GlobalFlags::BUILTIN | GlobalFlags::CONST;
+        self.unit.globals[function].asm_label = Some(self.pp.names.intern(symbol));
+        let callee = self.global(function, call.at);
+        Some(self.call(callee, call.arguments, call.at))
+    }
+
+    /// `__builtin_assoc_barrier`. Only fast math would regroup operations, and it cannot see through a `volatile`.
+    pub(super) fn association_barrier(&mut self, value: ExprId, at: Loc) -> ExprId {
+        let ty = self.ty(value).unqualified();
+        if !self.current_settings().float.fast
+            || self.body.global.is_none()
+            || self.types().is_void(ty)
+        {
+            return self.rvalue(value, at);
+        }
+        let opaque = ty.with(Qualifiers::VOLATILE);
+        let local = ExprKind::Local(self.temporary(opaque, at));
+        let target = self.node(local, opaque, at);
+        let stored = self.node(ExprKind::Assign(target, value), ty, at);
+        let loaded = self.node(local, opaque, at);
+        self.comma(stored, loaded, at)
     }
 
     fn floating_argument(&mut self, call: &BuiltinCall, index: usize) -> Option<Type> {

@@ -1,7 +1,10 @@
 //! Calls of builtins. A builtin is recognized when its name is called and has no declaration, so none costs anything
 //! until it is used.
 
+mod assembly;
 mod atomic;
+mod bits;
+mod fold;
 pub(super) mod intrinsic;
 pub(crate) mod library;
 mod math;
@@ -15,6 +18,7 @@ use super::{Checker, Purpose};
 use crate::constant;
 use crate::tree::*;
 use crate::types::{IntKind, Qualifiers, Type};
+use limpide_abi::OwnBuiltins;
 use limpide_source::{Loc, Symbol};
 
 /// A call of a builtin, before it is checked.
@@ -31,6 +35,7 @@ enum BuiltinForm {
     Typed(Builtin, &'static [Type], Type),
     /// A bit operation on an integer of this type.
     Bits(Builtin, Type),
+    AnyBits(bits::BitsForm),
     /// With the type of the operands, if the name fixes it.
     Overflow(Builtin, Option<Type>),
     /// `__builtin_add_overflow_p`
@@ -55,6 +60,10 @@ enum BuiltinForm {
     Shuffle,
     ShuffleVector,
     X86(x86::X86Form),
+    /// With its index among the platform's.
+    Assembly(u8),
+    ClearPadding,
+    AssociationBarrier,
 }
 
 impl BuiltinForm {
@@ -80,6 +89,8 @@ impl BuiltinForm {
             b"object_size" => BuiltinForm::ObjectSize(B::ObjectSize),
             b"dynamic_object_size" => BuiltinForm::ObjectSize(B::DynamicObjectSize),
             b"classify_type" => BuiltinForm::ClassifyType,
+            b"clear_padding" => BuiltinForm::ClearPadding,
+            b"assoc_barrier" => BuiltinForm::AssociationBarrier,
             b"LINE" => BuiltinForm::Line,
             b"FILE" => BuiltinForm::File,
             b"FUNCTION" => BuiltinForm::Function,
@@ -96,10 +107,19 @@ impl BuiltinForm {
                         .or_else(|| math::MathForm::named(name).map(BuiltinForm::Math))
                 };
                 return BuiltinForm::of_bits(name)
+                    .or_else(|| bits::BitsForm::named(name).map(BuiltinForm::AnyBits))
                     .or_else(|| BuiltinForm::of_overflow(name))
                     .or_else(other);
             }
         })
+    }
+
+    fn of_platform(name: &[u8], builtins: &OwnBuiltins) -> Option<BuiltinForm> {
+        if builtins.implements(name) {
+            let varargs = varargs::VarargsForm::of_named_abi(name).map(BuiltinForm::Varargs);
+            return varargs.or_else(|| x86::X86Form::named(name).map(BuiltinForm::X86));
+        }
+        builtins.assembly_named(name).map(BuiltinForm::Assembly)
     }
 
     fn of_bits(name: &[u8]) -> Option<BuiltinForm> {
@@ -143,8 +163,9 @@ impl BuiltinForm {
     }
 }
 
-/// The type that the suffix `l` or `ll`, or none, stands for.
+/// The type that the suffix `l`, `ll` or `imax`, or none, stands for.
 fn sized(suffix: &[u8], signed: bool) -> Option<Type> {
+    let suffix = if suffix == b"imax" { b"ll" } else { suffix };
     let rank = [&b""[..], b"l", b"ll"]
         .iter()
         .position(|&known| known == suffix)?;
@@ -187,13 +208,10 @@ impl Checker<'_> {
         let text = self.pp.names.bytes(name);
         let form = match BuiltinForm::named(text) {
             Some(form) => form,
-            None if self.platform().has_builtin(text) => {
-                match varargs::VarargsForm::of_named_abi(text) {
-                    Some(form) => BuiltinForm::Varargs(form),
-                    None => BuiltinForm::X86(x86::X86Form::named(text)?),
-                }
-            }
-            None => return None,
+            None => BuiltinForm::of_platform(
+                text.strip_prefix(b"__builtin_")?,
+                &self.platform().builtins,
+            )?,
         };
         for argument in arguments.iter_mut() {
             *argument = self.value(*argument);
@@ -224,7 +242,6 @@ impl Checker<'_> {
     ) -> Option<ExprId> {
         let Global {
             name,
-            flags,
             definition: Definition::None,
             ..
         } = self.unit[function]
@@ -240,16 +257,7 @@ impl Checker<'_> {
                     at,
                 },
             ),
-            (b"strlen", &[string])
-                if flags.contains(GlobalFlags::BUILTIN) || self.body.global.is_none() =>
-            {
-                let length = self.unit[self.literal_text(string)?]
-                    .iter()
-                    .take_while(|&&byte| byte != 0)
-                    .count();
-                Some(self.int(length as i128, Type::SIZE, at))
-            }
-            _ => None,
+            _ => self.fold_library_call(function, arguments, at),
         }
     }
 
@@ -324,6 +332,44 @@ impl Checker<'_> {
             })
     }
 
+    /// An object or a function of the compiler's support libraries.
+    fn support_symbol(&mut self, name: &str, ty: Type, at: Loc) -> ExprId {
+        let name = self.pp.names.intern(name);
+        let global = self.new_global(name, ty, Loc::NONE, Linkage::External);
+        self.global(global, at)
+    }
+
+    fn call_support(
+        &mut self,
+        name: &str,
+        parameters: &[Type],
+        arguments: &mut [ExprId],
+        result: Type,
+        at: Loc,
+    ) -> ExprId {
+        let ty = self.unit.types.function(result, parameters, false, true);
+        let function = self.support_symbol(name, ty, at);
+        self.call(function, arguments, at)
+    }
+
+    fn own_frame_address(&mut self, at: Loc) -> ExprId {
+        let level = self.int(0, Type::INT, at);
+        let pointer = self.unit.types.pointer_to(Type::VOID);
+        self.builtin_node(Builtin::FrameAddress, &[level], pointer, at)
+    }
+
+    fn clear_padding(&mut self, call: &BuiltinCall) -> Option<ExprId> {
+        let [pointer] = self.exactly(call)?;
+        let types = self.types();
+        let has_known_bits =
+            |ty| types.is_complete(ty) && !types.is_vla(ty) && !types.has_flexible_member(ty);
+        let object = types.pointee(self.ty(pointer));
+        if !object.is_some_and(|ty| has_known_bits(ty) && !ty.is_const() && !ty.is_atomic()) {
+            return self.misuse(call, 0, "a pointer to a modifiable object of a fixed size");
+        }
+        Some(self.builtin_node(Builtin::ClearPadding, &[pointer], Type::VOID, call.at))
+    }
+
     fn pointer_to_anything(&mut self) -> Type {
         self.unit
             .types
@@ -356,6 +402,7 @@ impl Checker<'_> {
                 let operand = self.argument(call, 0, ty);
                 self.builtin_node(builtin, &[operand], result, at)
             }
+            BuiltinForm::AnyBits(form) => self.bits_builtin(form, call)?,
             BuiltinForm::ExpectWithProbability => {
                 self.arity(call, 3, 3)?;
                 let value = self.argument(call, 0, Type::LONG);
@@ -433,6 +480,11 @@ impl Checker<'_> {
             BuiltinForm::Math(form) => self.math_builtin(form, call)?,
             BuiltinForm::Atomic(form) => self.atomic_builtin(form, call)?,
             BuiltinForm::X86(form) => self.x86_builtin(form, call)?,
+            BuiltinForm::Assembly(index) => self.assembly_builtin(index, call)?,
+            BuiltinForm::ClearPadding => self.clear_padding(call)?,
+            BuiltinForm::AssociationBarrier => self
+                .exactly(call)
+                .map(|[value]| self.association_barrier(value, at))?,
             BuiltinForm::Shuffle => self.shuffle(call)?,
             BuiltinForm::ShuffleVector => self.shuffle_vector(call)?,
         })

@@ -2,8 +2,9 @@
 
 use super::BuiltinCall;
 use crate::check::Checker;
+use crate::constant;
 use crate::tree::{Builtin, ExprId, ExprKind};
-use crate::types::{Integer, Type};
+use crate::types::{IntegerWidth, Type};
 
 impl Checker<'_> {
     /// `fixed` is the type of the operands, if the name tells it.
@@ -47,6 +48,15 @@ impl Checker<'_> {
         } else {
             self.ty(sample)
         };
+        if let Some(overflows) = self.constant_overflow(builtin, call, ty) {
+            let answer = self.int(overflows.into(), Type::BOOL, at);
+            let is_constant = constant::truth(&self.unit, sample).is_some();
+            return Some(if is_constant {
+                answer
+            } else {
+                self.comma(sample, answer, at)
+            });
+        }
         let result = self.temporary(ty.unqualified(), at);
         let result = self.node(ExprKind::Local(result), ty.unqualified(), at);
         call.arguments[2] = self.address_of(result, at);
@@ -54,11 +64,28 @@ impl Checker<'_> {
         Some(self.comma(sample, overflows, at))
     }
 
-    fn exact_bit_field_type(&mut self, field: ExprId) -> Option<Type> {
-        let integer = Integer {
+    /// Whether the operation overflows the type `ty`, if its operands are constants.
+    fn constant_overflow(&self, builtin: Builtin, call: &BuiltinCall, ty: Type) -> Option<bool> {
+        let types = self.types();
+        let width = types.width(ty).filter(|_| !types.is_bool(ty))?;
+        let operand = |index: usize| {
+            let expr =
+                Some(call.arguments[index]).filter(|&expr| types.is_integer(self.ty(expr)))?;
+            constant::any_integer(&self.unit, expr)
+        };
+        let exact = match builtin {
+            Builtin::AddOverflow => operand(0)? + operand(1)?,
+            Builtin::SubOverflow => operand(0)? - operand(1)?,
+            _ => operand(0)? * operand(1)?,
+        };
+        Some(constant::wrap(exact.clone(), width) != exact)
+    }
+
+    pub(super) fn exact_bit_field_type(&mut self, field: ExprId) -> Option<Type> {
+        let width = IntegerWidth {
             bits: self.bit_field(field)?.width,
             signed: self.types().is_signed(self.ty(field)),
         };
-        Some(self.unit.types.bit_int(integer))
+        Some(self.unit.types.bit_int(width))
     }
 }

@@ -55,7 +55,7 @@ impl Checker<'_> {
         let types = self.types();
         match types.kind(self.ty(operand)) {
             TypeKind::Void => 0,
-            TypeKind::Int(_) | TypeKind::Enum(_) | TypeKind::BitInt(_) => 1,
+            TypeKind::Int(_) | TypeKind::Enum(_) | TypeKind::BitInt(_) | TypeKind::HugeInt(_) => 1,
             TypeKind::Pointer(_) | TypeKind::NullPtr => 5,
             TypeKind::Float(_) => 8,
             TypeKind::Complex(_) => 9,

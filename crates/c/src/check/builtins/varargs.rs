@@ -31,10 +31,10 @@ impl VarargsForm {
     /// One that names its convention, on a target that has two.
     pub fn of_named_abi(name: &[u8]) -> Option<VarargsForm> {
         Some(match name {
-            b"__builtin_ms_va_start" => VarargsForm::Start(Abi::Microsoft),
-            b"__builtin_ms_va_end" => VarargsForm::End(Abi::Microsoft),
-            b"__builtin_ms_va_copy" => VarargsForm::Copy(Abi::Microsoft),
-            _ => return VarargsForm::named(name.strip_prefix(b"__builtin_sysv_")?),
+            b"ms_va_start" => VarargsForm::Start(Abi::Microsoft),
+            b"ms_va_end" => VarargsForm::End(Abi::Microsoft),
+            b"ms_va_copy" => VarargsForm::Copy(Abi::Microsoft),
+            _ => return VarargsForm::named(name.strip_prefix(b"sysv_")?),
         })
     }
 }

@@ -1,29 +1,41 @@
-//! The builtins that only x86-64 has: questions about the processor, which libgcc answers, and `pause`.
+//! The builtins that only x86-64 has: questions about the processor, which libgcc answers, and a few more.
 
 use super::BuiltinCall;
 use crate::check::Checker;
 use crate::tree::*;
-use crate::types::{ArrayLength, Type};
-use limpide_ir::Features;
+use crate::types::{ArrayLength, Type, TypeKind};
+use limpide_ir::{Features, FunctionVersion};
 use limpide_source::Loc;
 
 /// Libgcc keeps the first features in the last word of `__cpu_model`, and the others in `__cpu_features2`.
 const CPU_MODEL_WORDS: u32 = 4;
 const MORE_FEATURE_WORDS: u32 = 3;
 
+/// The names that `__builtin_cpu_is` does not share with `target_clones`: which word of `__cpu_model` has which number.
+#[rustfmt::skip]
+const FAMILIES: &[(&str, u32, u32)] = &[
+    ("intel", 0, 1), ("amd", 0, 2), ("amdfam10h", 1, 4), ("amdfam15h", 1, 5), ("amdfam17h", 1, 10), ("amdfam19h", 1, 15),
+    ("nehalem", 2, 1), ("barcelona", 2, 4), ("shanghai", 2, 5), ("istanbul", 2, 6),
+];
+
 #[derive(Clone, Copy)]
 pub(super) enum X86Form {
     CpuInit,
+    CpuIs,
     CpuSupports,
-    Pause,
+    /// The stack pointer of the caller, before the call.
+    CallFrameAddress,
+    ExtractLane,
 }
 
 impl X86Form {
     pub fn named(name: &[u8]) -> Option<X86Form> {
         match name {
-            b"__builtin_cpu_init" => Some(X86Form::CpuInit),
-            b"__builtin_cpu_supports" => Some(X86Form::CpuSupports),
-            b"__builtin_ia32_pause" => Some(X86Form::Pause),
+            b"cpu_init" => Some(X86Form::CpuInit),
+            b"cpu_is" => Some(X86Form::CpuIs),
+            b"cpu_supports" => Some(X86Form::CpuSupports),
+            b"dwarf_cfa" => Some(X86Form::CallFrameAddress),
+            _ if name.starts_with(b"ia32_vec_ext_") => Some(X86Form::ExtractLane),
             _ => None,
         }
     }
@@ -35,9 +47,7 @@ impl Checker<'_> {
         Some(match form {
             X86Form::CpuInit => {
                 self.arity(call, 0, 0)?;
-                let ty = self.unit.types.function(Type::INT, &[], false, true);
-                let function = self.support_symbol("__cpu_indicator_init", ty, at);
-                self.call(function, &mut [], at)
+                self.call_support("__cpu_indicator_init", &[], &mut [], Type::INT, at)
             }
             X86Form::CpuSupports => {
                 let [feature] = self.exactly(call)?;
@@ -56,30 +66,60 @@ impl Checker<'_> {
                     0 => ("__cpu_model", CPU_MODEL_WORDS, CPU_MODEL_WORDS - 1),
                     word => ("__cpu_features2", MORE_FEATURE_WORDS, word - 1),
                 };
-                let ty = self
-                    .unit
-                    .types
-                    .array_of(Type::INT, ArrayLength::Fixed(length.into()));
-                let words = self.support_symbol(symbol, ty, at);
-                let [index, bit, one] =
-                    [index, bit % 32, 1].map(|value| self.int(value.into(), Type::INT, at));
-                let word = self.index(words, index, at);
+                let word = self.word_of(symbol, length, index, at);
+                let [bit, one] = [bit % 32, 1].map(|value| self.int(value.into(), Type::INT, at));
                 let shifted = self.binary(BinaryOp::Shr, word, bit, at);
                 self.binary(BinaryOp::BitAnd, shifted, one, at)
             }
-            X86Form::Pause => {
+            X86Form::CpuIs => self.cpu_is(call)?,
+            X86Form::CallFrameAddress => {
                 self.arity(call, 0, 0)?;
-                let name = self.pp.names.intern("_mm_pause");
-                let function = self.declare_intrinsic(name, at)?;
-                let function = self.global(function, at);
-                self.call(function, &mut [], at)
+                // The caller's frame pointer and the return address lie between.
+                let frame = self.own_frame_address(at);
+                let distance = self.int(16, Type::PTRDIFF, at);
+                self.node(ExprKind::PointerAdd(frame, distance), self.ty(frame), at)
+            }
+            X86Form::ExtractLane => {
+                let [vector, _] = self.exactly(call)?;
+                let TypeKind::Vector(_, lanes) = self.types().kind(self.ty(vector)) else {
+                    return self.misuse(call, 0, "a vector");
+                };
+                let index = self.small_constant(call, 1, i128::from(lanes) - 1)?;
+                let lane = self.index(vector, index, at);
+                self.rvalue(lane, at)
             }
         })
     }
 
-    fn support_symbol(&mut self, name: &str, ty: Type, at: Loc) -> ExprId {
-        let name = self.pp.names.intern(name);
-        let global = self.new_global(name, ty, Loc::NONE, Linkage::External);
-        self.global(global, at)
+    fn cpu_is(&mut self, call: &BuiltinCall) -> Option<ExprId> {
+        let [literal] = self.exactly(call)?;
+        let Some(name) = self.literal_text(literal) else {
+            return self.misuse(call, 0, "a string literal");
+        };
+        let name = String::from_utf8_lossy(&self.unit[name]);
+        let listed = FAMILIES.iter().find(|family| family.0 == name);
+        let listed = listed.map(|&(_, index, number)| (index, number));
+        let as_version = || {
+            let probe =
+                FunctionVersion::named(&format!("arch={name}"), self.options.target)?.probe();
+            (probe.mask == u32::MAX).then_some((probe.offset as u32 / 4, probe.value))
+        };
+        let Some((index, number)) = listed.or_else(as_version) else {
+            return Some(self.reject(self.at(literal), "no processor of this name is known"));
+        };
+        let word = self.word_of("__cpu_model", CPU_MODEL_WORDS, index, call.at);
+        let number = self.int(number.into(), Type::INT, call.at);
+        Some(self.binary(BinaryOp::Eq, word, number, call.at))
+    }
+
+    /// An element of one of libgcc's arrays.
+    fn word_of(&mut self, symbol: &str, length: u32, index: u32, at: Loc) -> ExprId {
+        let ty = self
+            .unit
+            .types
+            .array_of(Type::INT, ArrayLength::Fixed(length.into()));
+        let words = self.support_symbol(symbol, ty, at);
+        let index = self.int(index.into(), Type::INT, at);
+        self.index(words, index, at)
     }
 }

@@ -23,7 +23,7 @@ use limpide_source::{Loc, Warning};
 struct ConversionTarget {
     ty: Type,
     /// The width of a bit-field.
-    width: Option<u8>,
+    width: Option<u16>,
 }
 
 /// How a conversion may change a value.
@@ -167,7 +167,7 @@ impl Checker<'_> {
 
     fn target_integer(&self, target: ConversionTarget) -> Option<Integer> {
         let declared = self.types().integer(target.ty)?;
-        let bits = target.width.unwrap_or(declared.bits);
+        let bits = target.width.map_or(declared.bits, |width| width as u8);
         Some(Integer { bits, ..declared })
     }
 

@@ -14,7 +14,7 @@ impl Checker<'_> {
         let bits = match (self.bit_field(value), self.types().integer(self.ty(value))) {
             _ if self.is_logical(value) => 1,
             (Some(field), _) => field.width,
-            (None, Some(range)) => range.bits,
+            (None, Some(range)) => range.bits.into(),
             (None, None) => return false,
         };
         bits < 32

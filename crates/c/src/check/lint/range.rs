@@ -166,7 +166,7 @@ impl Checker<'_> {
         let declared = self.types().integer(self.ty(expr))?;
         let bits = self
             .bit_field(expr)
-            .map_or(declared.bits, |field| field.width);
+            .map_or(declared.bits, |field| field.width as u8);
         Some(Integer { bits, ..declared })
     }
 

@@ -29,9 +29,9 @@ impl Checker<'_> {
     pub(super) fn operands(&self, expr: ExprId) -> SmallVec<[ExprId; 4]> {
         use ExprKind::*;
         match self.unit[expr].kind {
-            Error | Int(_) | WideInt(_) | Float(_) | Enumerator(_) | LabelAddress(_)
-            | SizeOfVla(_) | String(_) | Local(_) | Global(_) | CompoundLiteral(..)
-            | Statements(..) => SmallVec::new(),
+            Error | Int(_) | WideInt(_) | HugeInt(_) | Float(_) | Enumerator(_)
+            | LabelAddress(_) | SizeOfVla(_) | String(_) | Local(_) | Global(_)
+            | CompoundLiteral(..) | Statements(..) => SmallVec::new(),
             Deref(only)
             | Member(only, _)
             | Real(only)

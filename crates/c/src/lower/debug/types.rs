@@ -141,7 +141,7 @@ impl Lowering<'_> {
                     Encoding::UnsignedChar
                 }
             }
-            TypeKind::Int(_) | TypeKind::BitInt(_) => {
+            TypeKind::Int(_) | TypeKind::BitInt(_) | TypeKind::HugeInt(_) => {
                 if types.is_signed(ty) {
                     Encoding::Signed
                 } else {

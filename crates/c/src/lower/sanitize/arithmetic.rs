@@ -3,7 +3,7 @@
 use super::Report;
 use super::site::SiteField;
 use crate::lower::Lowering;
-use crate::lower::convert::{I64_TYPE, U64_TYPE};
+use crate::lower::convert::{I64_TYPE, I128_TYPE, U64_TYPE};
 use crate::lower::value::{Rvalue, ValueClass};
 use crate::tree::{BinaryOp, ExprId, ExprKind};
 use crate::types::{Type, TypeKind};
@@ -23,6 +23,7 @@ impl Lowering<'_> {
         if let ExprKind::Convert(operand) = self.unit[expr].kind
             && self.types.is_integer(self.type_of(operand))
             && self.repr(self.type_of(operand)).bits >= 32
+            && !self.types.is_huge(self.type_of(operand))
         {
             expr = operand;
         }
@@ -57,6 +58,9 @@ impl Lowering<'_> {
             }
             BinaryOp::Div | BinaryOp::Rem if self.types.is_real(ty) => {
                 self.check_division(ty, left, right)
+            }
+            BinaryOp::Shl | BinaryOp::Shr if self.types.is_huge(ty) => {
+                self.check_huge_shift(ty, left, right)
             }
             BinaryOp::Shl | BinaryOp::Shr if is_integer => self.check_shift(op, ty, left, written),
             _ => {}
@@ -170,8 +174,7 @@ impl Lowering<'_> {
         if !self.checks_overflow(ty) {
             return;
         }
-        let (least, _) = self.limits(ty);
-        let overflows = self.compare_with(BinaryOp::Eq, ty, value, least);
+        let overflows = self.is_least(ty, value);
         let report = Report {
             handler: "negate_overflow",
             site: &[SiteField::Position(self.code.at), SiteField::Type(ty)],
@@ -199,9 +202,8 @@ impl Lowering<'_> {
         }
         // The quotient does not wrap under `-fwrapv` either.
         if self.sanitizes(Sanitizers::SIGNED_INTEGER_OVERFLOW) && self.repr(ty).signed {
-            let (least, _) = self.limits(ty);
             let is_minus_one = self.compare_with(BinaryOp::Eq, ty, right, -1);
-            let is_least = self.compare_with(BinaryOp::Eq, ty, left, least);
+            let is_least = self.is_least(ty, left);
             let overflows = self.code.joined(And, is_minus_one, is_least);
             self.check(Sanitizers::SIGNED_INTEGER_OVERFLOW, &[overflows], report());
         }
@@ -240,6 +242,23 @@ impl Lowering<'_> {
             let overflows = self.code.joined(And, is_near, loses_bits);
             self.check(Sanitizers::SHIFT_BASE, &[overflows], report());
         }
+    }
+
+    /// Libubsan knows no integer wider than `__int128`, so the report is about the low bits.
+    fn check_huge_shift(&mut self, ty: Type, left: Rvalue, count: Rvalue) {
+        let width = self.types.huge(ty).expect("the type is huge").bits;
+        let is_negative = self.compare_with(BinaryOp::Lt, ty, count, 0);
+        let too_far = self.compare_with(BinaryOp::Ge, ty, count, width.into());
+        let report = Report {
+            handler: "shift_out_of_bounds",
+            site: &[
+                SiteField::Position(self.code.at),
+                SiteField::Type(I128_TYPE),
+                SiteField::Type(I128_TYPE),
+            ],
+            values: &[left, count].map(|value| (self.convert(value, ty, I128_TYPE), I128_TYPE)),
+        };
+        self.check(Sanitizers::SHIFT_EXPONENT, &[is_negative, too_far], report);
     }
 
     /// Checks that a float, once it has lost its fraction, fits the integer type `to`.
@@ -287,6 +306,18 @@ impl Lowering<'_> {
     ) -> Test {
         let number = self.integer(number, ty);
         self.compare(op, ty, value, number)
+    }
+
+    /// A test that holds for the one value of a signed type that cannot be negated.
+    fn is_least(&mut self, ty: Type, value: Rvalue) -> Test {
+        if self.types.is_huge(ty) {
+            let zero = self.integer(0, ty);
+            let (_, overflows) =
+                self.with_overflow_test(BinaryOp::Sub, (zero, ty), (value, ty), ty);
+            return overflows;
+        }
+        let (least, _) = self.limits(ty);
+        self.compare_with(BinaryOp::Eq, ty, value, least)
     }
 
     /// The least and the greatest value of a signed type.

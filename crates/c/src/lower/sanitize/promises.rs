@@ -27,13 +27,13 @@ impl Lowering<'_> {
 
     /// Zero has no first or last bit that is set.
     #[cold]
-    pub(in crate::lower) fn check_bit_count(&mut self, builtin: Builtin, value: Operand, ty: Type) {
+    pub(in crate::lower) fn check_bit_count(&mut self, builtin: Builtin, value: Rvalue, ty: Type) {
         let kind = match builtin {
             Builtin::TrailingZeros => 0,
             Builtin::LeadingZeros => 1,
             _ => return,
         };
-        let is_zero = self.compare_with(BinaryOp::Eq, ty, Rvalue::Scalar(value), 0);
+        let is_zero = self.compare_with(BinaryOp::Eq, ty, value, 0);
         let report = Report {
             handler: "invalid_builtin",
             site: &[SiteField::Position(self.code.at), SiteField::Byte(kind)],

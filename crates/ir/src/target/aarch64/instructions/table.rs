@@ -286,6 +286,8 @@ instructions! {
         Fcvtl = 0x0e61_7800, Plain, LONG_UNARY, "s", "";
         Fcvtn = 0x0e61_6800, Plain, NARROW_UNARY, "s", "";
         Fcvtxn = 0x2e61_6800, Plain, NARROW_UNARY, "s", "s";
+        FcvtlHalf = 0x0e21_7800, Plain, LONG_UNARY, "h", "";
+        FcvtnHalf = 0x0e21_6800, Plain, NARROW_UNARY, "h", "";
 
         Rev16 = 0x0e20_1800, Size, UNARY, "b", "";
         Rev32 = 0x2e20_0800, Size, UNARY, "bh", "";
