@@ -1,5 +1,5 @@
 // Definitions with the same tag and contents are one type.
-// flags: -std=c23
+// flags: -std=c23 -Werror=enum-compare -Werror=enum-conversion
 #include <assert.h>
 
 #define PAIR(type) struct pair_of_##type { type first, second; }
@@ -26,6 +26,8 @@ __attribute__((noinline)) static int aliases(pair *outer, void *same) {
 
 int main(void) {
     PAIR(int) both = swapped((pair){1, 2});
+    colour chosen = GREEN;
+    assert(chosen == GREEN);
     assert(both.first == 2 && aliases(&both, &both) == 2);
     {
         struct node { int key; struct node *next; int (*visit)(struct node *); union { int i; float f; }; };

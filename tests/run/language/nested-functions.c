@@ -72,6 +72,20 @@ static void parameter_lengths(int n) {
     assert(n == 3);
 }
 
+// The length in a result's type is computed by the parent, and those in a callee's type by nobody.
+static int other_lengths(int n) {
+    int middle(void) {
+        int (*first_row(void *cells))[n] { return cells; }
+        return sizeof *first_row(0);
+    }
+    int corner(int size, int cells[size][size]) {
+        int read(void) { return cells[1][1]; }
+        return read();
+    }
+    int sibling(void) { return corner(2, (int[2][2]){{1, 2}, {3, 4}}); }
+    return middle() * 10 + sibling();
+}
+
 static long compound_parameters(struct big big, struct pair pair, long double real, __int128 wide) {
     struct big doubled(void) {
         for (int i = 0; i < 6; i++)
@@ -135,6 +149,7 @@ int main(void) {
     assert(mutual(6) == 103);
     assert(arrays(3, 4) == 231208);
     parameter_lengths(1);
+    assert(other_lengths(3) == 124);
     assert(compound_parameters((struct big){{1, 2, 3, 4, 5, 6}}, (struct pair){7, 8}, 100, (__int128)1000 << 64) == 1144);
     assert(variadic(2) == 90);
     int log = 0;

@@ -5,6 +5,7 @@ use super::{Check, Shell, tests};
 tests![
     only_a_trampoline_needs_an_executable_stack,
     trampolines_work_in_each_kind_of_build,
+    trampolines_stay_off_the_sanitizers_fake_stack,
     a_debugger_sees_outer_locals,
     variable_records_cross_to_gcc
 ];
@@ -56,14 +57,30 @@ fn trampolines_work_in_each_kind_of_build(shell: &Shell) -> Check {
         "limpide -O2 -g -flto callback.c",
         "limpide -O2 -static -fstack-protector-all -ftrivial-auto-var-init=pattern callback.c",
         "limpide -O1 -pg -finstrument-functions -fzero-call-used-regs=all callback.c",
-        // The frame of a trampoline must stay on the real stack.
-        "export ASAN_OPTIONS=detect_stack_use_after_return=1:detect_leaks=0
-        limpide -O1 -fsanitize=address,undefined callback.c",
+        "export ASAN_OPTIONS=detect_leaks=0; limpide -O1 -fsanitize=address,undefined callback.c",
     ];
     for script in scripts {
         shell.prints(&format!("{{ {script}; }} 2> said; ./a.out"), "42")?;
     }
     Ok(())
+}
+
+const INLINED: &str = "
+__attribute__((noipa)) int call(int (*function)(void)) { return function(); }
+static inline int outer(int n) {
+    int get(void) { return n; }
+    return call(get);
+}
+int main(void) { return outer(0); }
+";
+
+fn trampolines_stay_off_the_sanitizers_fake_stack(shell: &Shell) -> Check {
+    shell.write("inlined.c", INLINED);
+    shell.succeeds(
+        "export ASAN_OPTIONS=detect_stack_use_after_return=1:detect_leaks=0
+        limpide run -O0 -fsanitize=address inlined.c
+        limpide run -O2 -fsanitize=address inlined.c",
+    )
 }
 
 const SCOPES: &str = "int main(int count, char **words) {

@@ -36,8 +36,7 @@ pub(crate) struct OpenFunction {
     ty: Type,
     first_local: usize,
     first_label: usize,
-    /// That of a nested function includes the lengths of its array parameters, which may use outer locals.
-    pub first_expr: usize,
+    first_expr: usize,
     first_stmt: usize,
     /// Something before the body has named the function.
     was_used: bool,

@@ -44,6 +44,8 @@ pub(super) struct EnclosingFunction {
     pub body: FunctionBody,
     /// The latest guard in scope at that definition.
     pub guard: Option<u32>,
+    /// The first expression of that definition's declarator. Array lengths in it may use outer locals.
+    first_declarator_expr: usize,
     pending_bounds: Vec<ExprId>,
     lints: SuspendedLints,
 }
@@ -79,7 +81,7 @@ fn add_sizes(types: &Types, mut ty: Type, locals: &mut Vec<LocalId>) {
 
 impl Checker<'_> {
     /// Sets the current function aside, for the definition of one inside it.
-    pub fn suspend_function(&mut self) {
+    pub fn suspend_function(&mut self, first_declarator_expr: usize) {
         let mut body = std::mem::take(&mut self.body);
         body.flags |= FunctionFlags::HAS_NESTING;
         let inherited = FunctionFlags::HAS_NESTING | FunctionFlags::HAS_VARIABLE_RECORDS;
@@ -88,6 +90,7 @@ impl Checker<'_> {
             global: body.global.expect("a function is being defined"),
             body,
             guard: self.guard(),
+            first_declarator_expr,
             pending_bounds: std::mem::take(&mut self.pending_bounds),
             lints: self.suspend_lints(),
         };
@@ -231,15 +234,18 @@ impl Checker<'_> {
             global: function,
             exprs,
             locals,
-            scope,
             ..
         } = self.unit[id];
+        let mut exprs = exprs.range();
+        if let Some(parent) = self.nested.enclosing.last() {
+            exprs.start = parent.first_declarator_expr;
+        }
         self.nesting(function);
         let unit = &self.unit;
         let children = unit.nestings[&function].children.iter();
         let children = children.filter_map(|&child| unit.body_of(child));
         let mut used = Vec::new();
-        for index in outside(exprs.range(), children.clone().map(|it| it.exprs.range())) {
+        for index in outside(exprs, children.clone().map(|it| it.exprs.range())) {
             let Expr { kind, ty, .. } = unit.exprs.raw[index];
             add_sizes(&unit.types, ty, &mut used);
             match kind {
@@ -261,34 +267,36 @@ impl Checker<'_> {
             add_sizes(&unit.types, unit.locals.raw[index].ty, &mut used);
         }
 
-        // Scopes are numbered as they open, so those around a function have lower numbers than its own.
-        used.retain(|&local| unit[local].scope < scope);
         used.sort_unstable();
         used.dedup();
         for local in used {
-            self.share(local, function);
+            if let Some(owner) = self.enclosing_owner_of(local) {
+                self.share(OuterLocal { owner, local }, function);
+            }
         }
     }
 
-    /// Notes that `user` needs a local of some function around it.
-    fn share(&mut self, local: LocalId, user: GlobalId) {
-        let scope = self.unit[local].scope;
+    /// The function around the current one that declares a local. The array lengths in a callee's type have none.
+    fn enclosing_owner_of(&self, local: LocalId) -> Option<GlobalId> {
+        let mut scope = self.unit[local].scope;
+        while self.unit[scope].kind == ScopeKind::Block {
+            scope = self.unit[scope].parent;
+        }
         let mut enclosing = self.nested.enclosing.iter();
-        // The lengths in a prototype outside all functions belong to none, and are never evaluated.
-        let Some(owner) = enclosing.rfind(|function| function.body.scope <= Some(scope)) else {
-            return;
-        };
-        let owner = owner.global;
-        let flags = &mut self.unit.locals[local].flags;
+        let owner = enclosing.rfind(|function| function.body.scope == Some(scope))?;
+        Some(owner.global)
+    }
+
+    fn share(&mut self, outer: OuterLocal, user: GlobalId) {
+        let flags = &mut self.unit.locals[outer.local].flags;
         let is_new = !flags.contains(LocalFlags::SHARED);
         *flags |= LocalFlags::SHARED | LocalFlags::ADDRESS_TAKEN;
         *flags -= LocalFlags::PRIVATE_WHILE_INITIALIZED;
         if is_new {
-            self.nesting(owner).shared_locals.push(local);
+            self.nesting(outer.owner).shared_locals.push(outer.local);
         }
-        let outer = OuterLocal { owner, local };
         self.nesting(user).outer_locals.push(outer);
-        self.reach_frame(user, owner);
+        self.reach_frame(user, outer.owner);
     }
 
     /// Settles which functions have static links and trampolines, now that all their uses are known.

@@ -45,7 +45,7 @@ impl Checker<'_> {
         };
         if let Some(earlier) = self.members.definitions.repeated.remove(&ty) {
             if self.have_same_contents(comparison(earlier, true)) {
-                return self.unit.types.identify(ty, earlier);
+                return self.identify_tags(ty, earlier);
             }
             let defined = match self.types().kind(earlier) {
                 TypeKind::Record(id) => self.types().records[id].at,
@@ -59,7 +59,7 @@ impl Checker<'_> {
         let similar = self.members.definitions.by_hash.get(&hash);
         let mut similar = similar.into_iter().flatten().copied();
         match similar.find(|&earlier| self.have_same_contents(comparison(earlier, false))) {
-            Some(earlier) => self.unit.types.identify(ty, earlier),
+            Some(earlier) => self.identify_tags(ty, earlier),
             None if self.types().is_vla(ty) => {}
             None => self
                 .members
@@ -71,22 +71,24 @@ impl Checker<'_> {
         }
     }
 
+    fn identify_tags(&mut self, ty: Type, earlier: Type) {
+        let types = &mut self.unit.types;
+        if let (TypeKind::Enum(own), TypeKind::Enum(first)) = (types.kind(ty), types.kind(earlier))
+        {
+            for &enumerator in &types.enums[own].enumerators {
+                self.unit.enumerators[enumerator].enumeration = first;
+            }
+        }
+        types.identify(ty, earlier);
+    }
+
     /// Whether the open enumeration `ty` repeats one that has declared `name` in this scope.
     #[inline]
     pub(super) fn repeats_enumerator(&self, ty: Type, name: Symbol) -> bool {
-        let repeated = &self.members.definitions.repeated;
-        if !repeated.is_empty()
-            && let Some(&earlier) = repeated.get(&ty)
+        if let Some(&earlier) = self.members.definitions.repeated.get(&ty)
             && let Some(Entity::Enumerator(id)) = self.lookup_here(name).map(|it| it.entity)
         {
-            // The enumerator may be that of a repetition, which has its own list.
-            let owner = self.unit[id].enumeration;
-            let tag_of = |id: EnumId| self.types().enums[id].tag;
-            let TypeKind::Enum(first) = self.types().kind(earlier) else {
-                unreachable!("only an enumeration is repeated by one")
-            };
-            return self.types().kind(ty) != TypeKind::Enum(owner)
-                && tag_of(owner) == tag_of(first);
+            return self.types().kind(earlier) == TypeKind::Enum(self.unit[id].enumeration);
         }
         false
     }

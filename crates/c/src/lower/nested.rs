@@ -25,7 +25,9 @@ use super::value::Rvalue;
 use crate::tree::{Function, GlobalId, LocalId, OuterLocal};
 use crate::types::Type;
 use limpide_abi::{Assigner, DataModel, JUMP_BUFFER_SIZE, Platform, Trampoline};
-use limpide_ir::{self as ir, Access, Arg, Operand, PassMode, SlotContents};
+use limpide_ir::{
+    self as ir, Access, AddressParts, Arg, Attributes, Operand, PassMode, SlotContents,
+};
 use rustc_hash::FxHashMap;
 
 /// The layouts of the shared frames that have been needed so far.
@@ -248,6 +250,16 @@ impl Lowering<'_> {
         Some(self.address_in_frame(parent, self.shared_frames.trampolines[&function]))
     }
 
+    /// To find uses after a return, the address sanitizer would move the frame to memory that is not executable.
+    fn keep_frame_on_stack(&mut self) {
+        let func = &mut self.code.func;
+        let sanitizing = &mut func.settings.sanitizing;
+        if sanitizing.has_part(AddressParts::USE_AFTER_RETURN) {
+            sanitizing.address_parts -= AddressParts::USE_AFTER_RETURN;
+            self.symbols.module.globals[func.global].attributes |= Attributes::NEVER_INLINE;
+        }
+    }
+
     fn write_trampoline(&mut self, child: GlobalId) {
         let Some(trampoline) = &Platform::of(self.target).trampoline else {
             return;
@@ -255,6 +267,7 @@ impl Lowering<'_> {
         let Some(start) = self.trampoline_of(child) else {
             return;
         };
+        self.keep_frame_on_stack();
         let function = Operand::Global(self.symbols.reference(child).id, 0);
         let link = self.static_link_for(child).expect("it has a link").value;
         let code = trampoline

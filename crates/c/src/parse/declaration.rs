@@ -82,7 +82,7 @@ impl Parser<'_> {
             match declarator.parameters {
                 Some(list) if position == 0 && self.starts_definition(list) => {
                     if self.sema.at_file_scope() {
-                        return self.function_definition(&specifiers, declarator, list, None);
+                        return self.function_definition(&specifiers, declarator, list);
                     }
                     self.sema.emit_bounds(first_bound);
                     return self.nested_function(&specifiers, declarator, list, first_expr);
@@ -190,14 +190,12 @@ impl Parser<'_> {
         self.semicolon()
     }
 
-    /// A nested function's expressions start at `first_expr`, in its declarator.
     #[inline(never)]
     fn function_definition(
         &mut self,
         specifiers: &Specifiers,
         declarator: Declarator,
         list: ParameterList,
-        first_expr: Option<usize>,
     ) -> Parse<()> {
         let name = declarator.name.expect("a definition has a name");
         if !self.is(LeftBrace) {
@@ -205,8 +203,7 @@ impl Parser<'_> {
         }
         let first = self.sema.statements.len();
         let errors = self.syntax_errors;
-        let mut function = self.sema.begin_function(specifiers, declarator, name, list);
-        function.first_expr = first_expr.unwrap_or(function.first_expr);
+        let function = self.sema.begin_function(specifiers, declarator, name, list);
         let open = self.advance();
         // Only the end of the input gives a body up, and then nothing is left to do for it.
         self.block_items(open, BlockKind::Plain)?;
@@ -246,6 +243,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// The expressions of its declarator start at `first_expr`.
     #[cold]
     fn nested_function(
         &mut self,
@@ -266,11 +264,10 @@ impl Parser<'_> {
             let fault = "a function in a list of parameters is not supported";
             return self.skip_function(&declarator, Diagnostic::error(Stage::Syntax, at, fault));
         }
-        self.sema.suspend_function();
+        self.sema.suspend_function(first_expr);
         let loops = std::mem::take(&mut self.depths.loops);
-        let outcome = self.nested(|parser| {
-            parser.function_definition(specifiers, declarator, list, Some(first_expr))
-        });
+        let outcome =
+            self.nested(|parser| parser.function_definition(specifiers, declarator, list));
         self.depths.loops = loops;
         self.sema.resume_function();
         if self.first_nested_function == Loc::NONE {
