@@ -142,6 +142,9 @@ impl<'a> Interpreter<'a> {
                 ))
             }
             Some(ObjectOrigin::Null) => fault("call through a null pointer"),
+            Some(ObjectOrigin::Stack { .. }) => fault(
+                "call of an address on the stack; the interpreter runs no trampolines of nested functions",
+            ),
             _ => fault("call of an address that is no function"),
         }
     }

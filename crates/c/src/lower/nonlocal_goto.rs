@@ -42,6 +42,11 @@ impl Lowering<'_> {
         if self.unit.nestings[&function].shared_labels.is_empty() {
             return;
         }
+        if !self.target.unwinds() {
+            let label = self.unit.nestings[&function].shared_labels[0];
+            let message = "a jump here from a nested function is not supported on this target";
+            return self.error(self.unit[label].at, message);
+        }
         self.lifetimes.pin_all();
         self.frame.landing = Some(NonlocalLanding {
             block: self.code.new_block(),

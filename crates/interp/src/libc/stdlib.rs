@@ -79,11 +79,14 @@ pub(super) const FUNCTIONS: FunctionTable = &[
     ("bsearch", |m, a| m.search(a)),
     ("setjmp", set_jump),
     ("_setjmp", set_jump),
-    ("longjmp", |m, a| {
-        m.long_jump(a.word(0))
-            .map(|()| if a.int(1) == 0 { 1 } else { a.word(1) })
-    }),
+    ("longjmp", long_jump),
+    ("_longjmp", long_jump),
 ];
+
+fn long_jump(machine: &mut Interpreter, args: Args) -> RunResult<u64> {
+    machine.long_jump(args.word(0))?;
+    Ok(if args.int(1) == 0 { 1 } else { args.word(1) })
+}
 
 fn long_abs(_: &mut Interpreter, args: Args) -> RunResult<u64> {
     Ok((args.word(0) as i64).unsigned_abs())
