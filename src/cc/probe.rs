@@ -54,10 +54,10 @@ pub fn answer(query: &Query, options: &CompilerOptions) -> Result<String> {
     Ok(format!("{}\n", line.trim_end()))
 }
 
-/// What `-v` says first.
+/// What `-v` says first. Scripts look for the last line to learn whose flags the compiler takes.
 pub fn banner(options: &CompilerOptions) -> String {
     format!(
-        "{}\nTarget: {}\nThread model: posix\n",
+        "{0}\nTarget: {1}\nThread model: posix\ngcc version {GCC_VERSION} ({0})\n",
         name_and_version(),
         options.target().triple()
     )

@@ -268,8 +268,9 @@ fn take_character(text: &mut &str) -> Option<char> {
     Some(first)
 }
 
-/// Takes the text up to and with an `end` that lies in no brackets, and gives what came before that.
+/// Takes the text up to and with an `end` that lies in no inner brackets, and gives what came before that.
 fn take_until<'t>(text: &mut &'t str, end: char) -> Followed<&'t str> {
+    let [open, close] = if end == ')' { ['(', ')'] } else { ['{', '}'] };
     let mut depth = 0;
     let mut characters = text.char_indices();
     while let Some((index, character)) = characters.next() {
@@ -280,8 +281,8 @@ fn take_until<'t>(text: &mut &'t str, end: char) -> Followed<&'t str> {
                 return Ok(before);
             }
             '\\' => _ = characters.next(),
-            '{' | '(' => depth += 1,
-            '}' | ')' => depth -= 1,
+            _ if character == open => depth += 1,
+            _ if character == close => depth -= 1,
             _ => {}
         }
     }

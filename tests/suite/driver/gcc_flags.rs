@@ -9,6 +9,7 @@ tests![
     long_names_mean_the_short_ones,
     idle_flags_are_admitted,
     values_are_checked,
+    a_tool_gets_every_error,
     one_builtin_can_be_turned_off,
     unused_definitions_can_be_kept,
     coverage_can_be_limited_to_some_files,
@@ -131,6 +132,17 @@ fn idle_flags_are_admitted(shell: &Shell) -> Check {
         "1",
     )?;
     shell.prints("limpide -fforce-addr -fno-split-stack -fno-chkp-optimize -Wanalyzer-malloc-leak -c hello.c", "")
+}
+
+fn a_tool_gets_every_error(shell: &Shell) -> Check {
+    shell.write("many.c", &"int x = ;\n".repeat(70));
+    for (flags, count) in [("", "50"), ("-w", "70"), ("-fmax-errors=3 -w", "3")] {
+        shell.prints(
+            &format!("limpide {flags} -c many.c 2>log || grep -c ': error:' log"),
+            count,
+        )?;
+    }
+    Ok(())
 }
 
 fn values_are_checked(shell: &Shell) -> Check {

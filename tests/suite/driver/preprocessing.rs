@@ -12,6 +12,7 @@ tests![
     a_folder_that_others_can_write_is_not_used,
     macros_can_be_left_for_later,
     preprocessed_text_keeps_its_directives,
+    traditional_mode_works_on_text,
     character_sets_are_converted,
     keywords_and_dollars_can_be_turned_off,
 ];
@@ -171,6 +172,64 @@ fn preprocessed_text_keeps_its_directives(shell: &Shell) -> Check {
     shell.prints("limpide -fpreprocessed -dD -E -P text.c | grep .", stripped)?;
     let script = "printf '#include <iso646.h>\\n#define A(x) x' | limpide -dN -dI -E -P - | grep -e iso646 -e ' A'";
     shell.prints(script, "#include <iso646.h>\n#define A")
+}
+
+fn traditional_mode_works_on_text(shell: &Shell) -> Check {
+    shell.write(
+        "inner.h",
+        "\n  /* first */ A // inner\n#define LAST(x)  <x>",
+    );
+    shell.write(
+        "old.c",
+        r#"#define A  one   two /* why */
+#define JOIN(a, b) a/**/b
+#define QUOTE(x) "x is x" #x
+#define PAIR(x, y) [x|y]
+#define ab PAIR
+#define NONE() none
+  #define INDENTED 1
+	A	kept   // A
+it's A
+JOIN(a,b)(1, (2,3)) QUOTE("q") 'A' "a\"A" A/**/A NONE() PAIR
+PAIR(PAIR(1,2),
+  A) PAIR
+
+(",",) con\
+tinued /* two
+lines */ 1A
+#include "inner.h"
+#if defined A && !defined __STDC__
+LAST(__LINE__) INDENTED
+#else
+'
+#endif
+#pragma kept A
+"#,
+    );
+    let flags = "-E -P -traditional-cpp old.c | grep '[^ ]'";
+    shell.prints(&format!("diff <(gcc {flags}) <(limpide {flags})"), "")?;
+    for (text, message) in [
+        ("#define R R R\\nR", "expands without end"),
+        ("#define F(x) x\\nF(1,2)", "is given 2 arguments"),
+        ("#define F(x) x\\nF(1", "lacks the ')'"),
+        ("a /* b", "unterminated comment"),
+    ] {
+        shell.fails(
+            &format!("printf '{text}' | limpide -E -traditional -"),
+            1,
+            message,
+        )?;
+    }
+    shell.write(
+        "old.S",
+        "#define NAME(x) x/**/_end\n# a remark\n.globl NAME(a)\nNAME(a):\n",
+    );
+    shell.prints("limpide -traditional-cpp -c old.S; nm -j old.o", "a_end")?;
+    shell.fails(
+        "limpide -traditional-cpp -c hello.c",
+        1,
+        "not supported for compiling C",
+    )
 }
 
 fn character_sets_are_converted(shell: &Shell) -> Check {

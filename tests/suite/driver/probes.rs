@@ -51,6 +51,10 @@ fn identity(shell: &Shell) -> Check {
         "test -f \"$(limpide -print-file-name=crt1.o)\"; limpide -print-file-name=absent",
         "absent",
     )?;
+    shell.prints(
+        "limpide -v 2>&1 | grep -c '^gcc version 12.2.0 (limpide'",
+        "1",
+    )?;
     shell.fails("limpide '-?'", 1, "unrecognized")
 }
 

@@ -100,6 +100,15 @@ impl Lexer {
         self.start.plus(self.position)
     }
 
+    pub fn text(&self) -> &Text {
+        &self.text
+    }
+
+    /// The position of the first byte of the text.
+    pub fn start(&self) -> Loc {
+        self.start
+    }
+
     /// From the end of a line, the start of the next; before the first token, the start of the text.
     pub fn next_line(&self) -> Loc {
         if self.position == 0 {

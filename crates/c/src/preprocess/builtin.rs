@@ -30,6 +30,16 @@ pub enum BuiltinMacro {
     Poisoned,
 }
 
+impl BuiltinMacro {
+    pub fn has_no_operand(self) -> bool {
+        use BuiltinMacro::*;
+        matches!(
+            self,
+            File | FileName | BaseFile | Line | Counter | IncludeLevel | Date | Time | Timestamp
+        )
+    }
+}
+
 /// What computing a value counts for in the budget of an expansion, and again for each macro that it is inside.
 const COST: usize = 64;
 

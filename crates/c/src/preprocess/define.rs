@@ -42,7 +42,8 @@ impl Preprocessor {
         };
         let rest = self.lexer.here();
         let is_in_header = self.file.header.is_some();
-        let body = if self.file.is_system || is_in_header && self.lexer.skip_valid_definition() {
+        let is_unchecked = self.file.is_system || self.is_traditional;
+        let body = if is_unchecked || is_in_header && self.lexer.skip_valid_definition() {
             MacroBody::Unread(rest)
         } else {
             let Some(index) = self.read_definition(name.at) else {

@@ -31,6 +31,7 @@ mod stray;
 mod substitute;
 #[cfg(test)]
 mod tests;
+mod traditional;
 
 pub use charset::Charset;
 pub use embedded::{EMBEDDED_FOLDER_PREFIX, all_headers};
@@ -77,6 +78,7 @@ pub struct Preprocessor {
     prefix_map: Vec<(String, String)>,
     epoch: u64,
     allow_missing_headers: bool,
+    is_traditional: bool,
     max_include_depth: usize,
     execution_charset: Charset,
 
@@ -156,6 +158,7 @@ impl Preprocessor {
             prefix_map: options.prefix_map.clone(),
             epoch: options.epoch,
             allow_missing_headers: options.allow_missing_headers,
+            is_traditional: options.is_traditional,
             max_include_depth: options.max_include_depth,
             execution_charset: options.execution_charset,
             lexer: Lexer::new(text, main_start, rules),

@@ -126,6 +126,8 @@ pub struct Options {
     pub allow_missing_headers: bool,
     /// `-g3`: keep the history of the macros.
     pub records_macros: bool,
+    /// `-traditional-cpp`, with which the text is only preprocessed.
+    pub is_traditional: bool,
     /// `-H`.
     pub lists_headers: bool,
     pub max_include_depth: usize,
@@ -169,6 +171,7 @@ impl Options {
             only_standard_macros: false,
             allow_missing_headers: false,
             records_macros: false,
+            is_traditional: false,
             lists_headers: false,
             max_include_depth: 200,
             dollars: None,
@@ -230,7 +233,10 @@ impl Options {
         } = self.dialect;
         let is_assembly = self.input == InputKind::Assembly;
         Rules {
-            line_comments: standard > Standard::C89 || !strict || is_assembly,
+            line_comments: standard > Standard::C89
+                || !strict
+                || is_assembly
+                || self.is_traditional,
             dollars: self.dollars.unwrap_or(!is_assembly),
             unicode_literals: standard >= if strict { Standard::C11 } else { Standard::C99 },
             c23: standard >= Standard::C23 && !is_assembly,

@@ -170,7 +170,9 @@ impl Lines {
     }
 
     fn standard(&mut self, options: &Options) {
-        self.list("__STDC__ 1");
+        if !options.is_traditional {
+            self.list("__STDC__ 1");
+        }
         self.list(if options.freestanding {
             "__STDC_HOSTED__ 0"
         } else {

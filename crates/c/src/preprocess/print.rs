@@ -169,7 +169,11 @@ impl Preprocessor {
                 lexer.comments = Some(Vec::new());
             }
         }
-        self.print_tokens(options);
+        if self.is_traditional {
+            self.print_traditionally();
+        } else {
+            self.print_tokens(options);
+        }
         let mut printer = self.printer.take().unwrap_or_default();
         printer.end_line();
         if options.only_macros {
@@ -213,20 +217,14 @@ impl Preprocessor {
             if self.lexer.comments.is_some() {
                 self.print_comments(self.sources.expansion_point(at));
             }
+            if token.kind == TokenKind::Pragma {
+                self.print_pragma(token, at);
+                continue;
+            }
             let Some(printer) = &mut self.printer else {
                 return;
             };
             let spelling = token.spelling(&self.names);
-            if token.kind == TokenKind::Pragma {
-                match spelling.strip_prefix(super::pragma::IDENT.as_bytes()) {
-                    Some(string @ [b' ', b'"', ..]) => {
-                        printer.directive(&self.sources, at, &[b"#ident", string])
-                    }
-                    _ => printer.directive(&self.sources, at, &[b"#pragma ", spelling]),
-                }
-                self.follow_printed_pragma(token);
-                continue;
-            }
             // A macro call may have spanned lines.
             let follows_call =
                 was_expanded && !is_expanded && !printer.options.no_line_markers && !is_assembly;
@@ -248,6 +246,23 @@ impl Preprocessor {
             );
             touching = token.at.plus(spelling.len());
             was_expanded = is_expanded;
+        }
+    }
+
+    pub(super) fn print_pragma(&mut self, pragma: Token, at: Loc) {
+        let spelling = pragma.spelling(&self.names);
+        let line = match spelling.strip_prefix(super::pragma::IDENT.as_bytes()) {
+            Some(string @ [b' ', b'"', ..]) => [b"#ident", string].concat(),
+            _ => [b"#pragma ", spelling].concat(),
+        };
+        self.print_line(at, &line);
+        self.follow_printed_pragma(pragma);
+    }
+
+    /// Prints a line by itself.
+    pub(super) fn print_line(&mut self, at: Loc, line: &[u8]) {
+        if let Some(printer) = &mut self.printer {
+            printer.directive(&self.sources, at, &[line]);
         }
     }
 

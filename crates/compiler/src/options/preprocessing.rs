@@ -57,6 +57,15 @@ pub fn check(options: &CompilerOptions) -> Result {
             Failure::new("'-I-' is not supported").help("name the folders before it with -iquote")
         );
     }
+    let has_c = options
+        .sources()
+        .any(|source| matches!(source.language, Language::C | Language::Header));
+    if preprocessor.is_traditional && has_c && !options.goal.only_preprocesses() {
+        return Err(
+            Failure::new("'-traditional-cpp' is not supported for compiling C")
+                .help("preprocess with -E first, and compile the result"),
+        );
+    }
     if let Some(name) = &options.wide_charset
         && !name.eq_ignore_ascii_case(preprocessor.wide_charset())
     {

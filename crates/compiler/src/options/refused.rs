@@ -71,7 +71,6 @@ const OTHERS: &[(&str, &str)] = &[
     ("-d*", "-dM, -dD, -dN and -dI print directives, and `limpide show` the stages of a compilation"),
     ("-aux-info* --output-pch=*", "limpide does not write that file"),
     ("-wrapper", "limpide compiles in its own process"),
-    ("-traditional -traditional-cpp", "the preprocessor is that of ISO C"),
     ("-print-sysroot-headers-suffix", "the headers lie right under the sysroot"),
     ("--help=* --target-help --completion=*", "`limpide --help` lists the options"),
 ];

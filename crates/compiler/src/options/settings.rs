@@ -40,7 +40,7 @@ fn timing(word: &CommandWord) -> Timing {
     match word {
         CommandWord::Other(flag) if flag.starts_with("-mcpu=") => Timing::Earliest,
         CommandWord::Other(flag) if narrow::is_mode(flag) => Timing::Earliest,
-        CommandWord::Flag(flag, _) if flag.name == "-O" => Timing::First,
+        CommandWord::Flag(flag, _) if matches!(flag.name, "-O" | "-w") => Timing::First,
         CommandWord::Other(flag)
             if flag.starts_with("-march=") || flag == "-mno-omit-leaf-frame-pointer" =>
         {

@@ -155,6 +155,9 @@ const PREPROCESSOR: &[Flag] = &[
     flag("-fpreprocessed", "take the sources as preprocessed", Switch(|o, on| o.is_preprocessed = on)),
     flag("-fdirectives-only", "with -E, expand no macro; with preprocessed text, expand them now",
         Switch(|o, on| o.leaves_macros = on)),
+    flag("-traditional-cpp", "with -E or for assembly, preprocess text as before ISO C",
+        Plain(|o| o.c.preprocessor.is_traditional = true)),
+    flag("-traditional", "", Plain(|o| o.c.preprocessor.is_traditional = true)),
     flag("-posix", "", Plain(|o| o.c.preprocessor.macros.push(MacroOption::Define("_POSIX_SOURCE".into())))),
     flag("-P", "with -E, print no line markers", Plain(|o| o.print.no_line_markers = true)),
     flag("-C", "with -E, keep comments", Plain(|o| o.print.comments = true)),
@@ -387,7 +390,7 @@ const PROFILING: &[Flag] = &[
 const DIAGNOSTICS: &[Flag] = &[
     flag("-W", "turn on a warning, or all or extra; -Wno-NAME turns it off; -Werror[=NAME] makes errors of them",
         Joined("NAME", values::warning)),
-    flag("-w", "give no warnings", Plain(|o| _ = o.warnings.apply("-w"))),
+    flag("-w", "give no warnings, and all errors", Plain(values::only_errors)),
     flag("-pedantic", "warn about what ISO C forbids; -pedantic-errors refuses it",
         Plain(|o| _ = o.warnings.apply("-pedantic"))),
     flag("-fdiagnostics-format=", "text or json",

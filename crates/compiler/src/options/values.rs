@@ -109,6 +109,12 @@ pub fn warning(options: &mut CompilerOptions, name: &str) -> Result {
     Ok(())
 }
 
+/// `-w`. Tools pass it that learn what a name is from the error on each line, as cgo does, so none may be left out.
+pub fn only_errors(options: &mut CompilerOptions) {
+    options.warnings.apply("-w");
+    options.warnings.apply("-fmax-errors=0");
+}
+
 pub fn live_out(options: &mut CompilerOptions, list: &str) -> Result {
     let names = list
         .split(',')
