@@ -7,7 +7,7 @@ mod specs;
 pub use response_files::expand_response_files;
 
 use crate::files;
-use limpide_compiler::failure::Result;
+use limpide_compiler::failure::{Failure, Result};
 use limpide_compiler::options::CompilerOptions;
 use limpide_compiler::options::words::{self, CommandWord};
 use std::ffi::OsString;
@@ -17,10 +17,19 @@ pub fn parse(arguments: Vec<OsString>) -> Result<CompilerOptions> {
     let expanded = expand_response_files(arguments)?;
     let mut words = expanded.files;
     words.extend(words::split(expanded.arguments)?);
-    from_words(words)
+    options_of(words)
 }
 
+/// The options of a subcommand.
 pub fn from_words(words: Vec<CommandWord>) -> Result<CompilerOptions> {
+    let options = options_of(words)?;
+    if options.dry_run.is_some() {
+        return Err(Failure::new("a subcommand does not take '-###'"));
+    }
+    Ok(options)
+}
+
+fn options_of(words: Vec<CommandWord>) -> Result<CompilerOptions> {
     let mut options = specs::options_of(words)?;
     files::say(options.warnings_about_flags()?);
     environment::add_to(&mut options)?;

@@ -38,6 +38,8 @@ pub struct Options {
     pub plan9_extensions: bool,
     /// The level of `-fstrict-flex-arrays`, from 0 to 3.
     pub strict_flex_arrays: u8,
+    /// `-funsigned-bitfields`.
+    pub unsigned_bit_fields: bool,
     /// `-fpack-struct`.
     pub packs_records: bool,
     /// `-fsingle-precision-constant`.
@@ -71,6 +73,7 @@ impl Options {
             ms_extensions: false,
             plan9_extensions: false,
             strict_flex_arrays: 0,
+            unsigned_bit_fields: false,
             packs_records: false,
             single_precision_constants: false,
             lax_vector_conversions: false,

@@ -310,7 +310,12 @@ impl EntryWriter<'_> {
                 ref values,
             } => {
                 self.declared_as(name, at);
-                self.tree.number(gimli::DW_AT_byte_size, size);
+                // Only an enumeration that was never defined has no values.
+                if values.is_empty() {
+                    self.tree.flag(gimli::DW_AT_declaration);
+                } else {
+                    self.tree.number(gimli::DW_AT_byte_size, size);
+                }
                 for &(name, value) in values {
                     self.enumerator(name, value, underlying);
                 }

@@ -8,6 +8,7 @@ tests![
     none_of_gccs_flags_is_unknown,
     long_names_mean_the_short_ones,
     idle_flags_are_admitted,
+    types_are_described_as_cgo_expects,
     values_are_checked,
     a_tool_gets_every_error,
     one_builtin_can_be_turned_off,
@@ -143,6 +144,15 @@ fn a_tool_gets_every_error(shell: &Shell) -> Check {
         )?;
     }
     Ok(())
+}
+
+fn types_are_described_as_cgo_expects(shell: &Shell) -> Check {
+    shell.write("types.c", "_Complex float z; enum undefined *p;");
+    let script = "limpide -w -gdwarf-2 -c types.c; readelf -wi types.o >dump";
+    shell.prints(
+        &format!("{script}; grep -c -e ': complex float' -e DW_AT_declaration dump"),
+        "2",
+    )
 }
 
 fn values_are_checked(shell: &Shell) -> Check {

@@ -98,7 +98,7 @@ fn flags_that_matter_are_refused(shell: &Shell) -> Check {
         "-fnon-call-exceptions",
         "-m32",
         "-mavx512fp16",
-        "-funsigned-bitfields",
+        "-fpcc-struct-return",
         "-fstack-check",
     ] {
         shell.fails(

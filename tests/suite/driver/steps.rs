@@ -53,7 +53,8 @@ fn a_dry_run_prints_commands_that_work(shell: &Shell) -> Check {
     let script = r#"limpide -### -O2 '-DA="a"' -D 'B="b c"' 'my main.c' text.S -lm -o program 2>log
         ls | grep -c -e program -e '\.o$' || true
         grep '^ ' log | sh -e; ./program"#;
-    shell.prints(script, "0\na\nb c")
+    shell.prints(script, "0\na\nb c")?;
+    shell.fails("limpide run -### hello.c", 2, "does not take '-###'")
 }
 
 fn split_debugging_information_is_read_by_gdb(shell: &Shell) -> Check {

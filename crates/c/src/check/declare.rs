@@ -29,6 +29,8 @@ pub(crate) struct Specifiers {
     pub attributes: Attributes,
     /// The alignment that `_Alignas` asks for, or 0.
     pub alignas: u32,
+    /// The word `signed` is among them.
+    pub says_signed: bool,
     /// No type is named, so it is `int`.
     pub implicit_int: bool,
     /// The type comes from the initializer.
@@ -138,6 +140,10 @@ impl Checker<'_> {
         }
         if storage == StorageClass::Typedef {
             self.declare_typedef(name, declarator);
+            if self.options.unsigned_bit_fields && self.is_explicitly_signed(specifiers) {
+                self.signed_typedefs
+                    .extend(self.typedef(name).map(Type::unqualified));
+            }
             return Declared::Nothing;
         }
         if is_function {
@@ -227,6 +233,11 @@ impl Checker<'_> {
             return;
         };
         self.error(*at, fault);
+    }
+
+    /// Whether `signed` is written here, or in a typedef that is named here. Only `-funsigned-bitfields` asks.
+    pub(super) fn is_explicitly_signed(&self, specifiers: &Specifiers) -> bool {
+        specifiers.says_signed || self.signed_typedefs.contains(&specifiers.ty.unqualified())
     }
 
     #[inline(never)]

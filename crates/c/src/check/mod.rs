@@ -91,6 +91,8 @@ pub(crate) struct Checker<'a> {
     bracketed: Vec<attributes::BracketedParameter>,
     /// What the typedefs of function types pass on to the functions that they declare.
     function_typedefs: FxHashMap<Type, Attributes>,
+    /// With `-funsigned-bitfields`, the typedefs that say `signed`.
+    signed_typedefs: FxHashSet<Type>,
     choices: settings::Choices,
     /// How many constructors and destructors have been given a priority.
     priority_count: u32,
@@ -135,6 +137,7 @@ impl<'a> Checker<'a> {
             embedded: Vec::new(),
             bracketed: Vec::new(),
             function_typedefs: Default::default(),
+            signed_typedefs: Default::default(),
             priority_count: 0,
             choices: Default::default(),
             unknown_names: Default::default(),

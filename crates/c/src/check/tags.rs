@@ -190,6 +190,13 @@ impl Checker<'_> {
             self.extension(at, "a member of variably modified type");
         }
         let width = width.and_then(|width| self.bit_field_width(name, ty, width, at));
+        if self.options.unsigned_bit_fields
+            && width.is_some()
+            && matches!(self.types().kind(ty), TypeKind::Int(_))
+            && !self.is_explicitly_signed(specifiers)
+        {
+            ty = self.unit.types.to_unsigned(ty).with(ty.qualifiers());
+        }
         self.note_deprecation(attributes, at);
         self.note_allocator(attributes, at);
         self.note_nonstring(attributes, at);

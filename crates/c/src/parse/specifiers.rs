@@ -80,6 +80,7 @@ impl Parser<'_> {
             storage: StorageClass::None,
             attributes,
             alignas: 0,
+            says_signed: false,
             implicit_int: false,
             deduced: false,
             has_tag: false,
@@ -165,6 +166,7 @@ impl Parser<'_> {
         } else if says_auto {
             self.set_storage(specifiers, StorageClass::Auto);
         }
+        specifiers.says_signed = words.signed == Some(true);
         specifiers.implicit_int = words.is_empty() && !specifiers.deduced;
         let ty = self
             .resolve(&words)

@@ -16,7 +16,6 @@ const LACKING: &[(&str, &str)] = &[
     ("harden-compares harden-conditional-branches", "limpide makes no comparison twice"),
     ("non-call-exceptions", "with -fexceptions, cleanups run only when a call unwinds"),
     ("live-patching*", "-fno-inline and -fno-ipa-cp keep each function apart from its callers"),
-    ("unsigned-bitfields", "a plain bit-field is signed: declare it 'unsigned'"),
     ("strict-volatile-bitfields", "access a device's register as a whole volatile integer"),
     ("pcc-struct-return leading-underscore sso-struct=*", "limpide keeps to the target's ABI"),
     ("cond-mismatch", "cast both results of the '?:' to void"),
@@ -34,7 +33,6 @@ const LACKING: &[(&str, &str)] = &[
 const OTHERS: &[(&str, &str)] = &[
     ("-fno-toplevel-reorder -fno-unit-at-a-time", "the attributes 'used' and 'section' keep and place a definition"),
     ("-fno-zero-initialized-in-bss", "the attribute 'section' places a definition"),
-    ("-fno-signed-bitfields", "a plain bit-field is signed: declare it 'unsigned'"),
     ("-fstack-reuse=*", "a local lives only as long as its block"),
     ("-fno-allocation-dce", "-fno-builtin-malloc and its like keep the calls"),
     ("-fno-inline-atomics", "an atomic operation is a call only if the processor has no instruction for it"),

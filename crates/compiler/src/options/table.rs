@@ -205,6 +205,8 @@ const LANGUAGE: &[Flag] = &[
         Joined("LEVEL", values::strict_flex_arrays)),
     flag("-fshort-wchar", "make wchar_t an unsigned short, and wide text UTF-16",
         Switch(|o, on| o.c.preprocessor.short_wchar = on)),
+    flag("-funsigned-bitfields", "make a bit-field unsigned unless it says signed", Switch(|o, on| o.c.unsigned_bit_fields = on)),
+    flag("-fsigned-bitfields", "", Switch(|o, on| o.c.unsigned_bit_fields = !on)),
     flag("-fpack-struct", "give every structure and union the attribute packed", Switch(|o, on| o.c.packs_records = on)),
     flag("-fpack-struct=", "start with #pragma pack(N)", Joined("N", values::member_alignment)),
     flag("-fsingle-precision-constant", "make a constant such as 0.1 a float",

@@ -150,8 +150,13 @@ impl Lowering<'_> {
             }
         };
         let names = &mut self.symbols.module.names;
+        let mut name = types.display(ty, names);
+        // cgo knows these types by the names that gcc and Clang give them.
+        if encoding == Encoding::Complex {
+            name = name.replace("_Complex", "complex");
+        }
         debug::Type::Base {
-            name: names.intern(types.display(ty, names)),
+            name: names.intern(name),
             size: types.size_of(ty),
             encoding,
         }
