@@ -42,6 +42,8 @@ pub struct Options {
     pub unsigned_bit_fields: bool,
     /// `-fpack-struct`.
     pub packs_records: bool,
+    /// `-fexcess-precision=16`: each operation on `_Float16` rounds to that type.
+    pub rounds_halves: bool,
     /// `-fsingle-precision-constant`.
     pub single_precision_constants: bool,
     /// `-flax-vector-conversions`.
@@ -75,6 +77,7 @@ impl Options {
             strict_flex_arrays: 0,
             unsigned_bit_fields: false,
             packs_records: false,
+            rounds_halves: false,
             single_precision_constants: false,
             lax_vector_conversions: false,
             kept: KeptDefinitions::default(),

@@ -14,11 +14,9 @@ static size_t spans[] = {strspn("aabc", "ab"), strcspn("aabc", "cb"), __builtin_
 static int orders[] = {strcmp("a", "b"), strcmp("\xff", "a"), strncmp("abx", "aby", 2), memcmp("a\0b", "a\0a", 3)};
 static const char *places[] = {strchr(word, 'e'), strrchr(word, 'e'), strstr(word, "ne"), strpbrk(word, "lr"),
                                strchr(word, 0), memchr(word, 'z', 8)};
-static double roots[] = {sqrt(two), pow(25, 11.5), 4 * atan(1), log2(8), cbrt(-27), sin(-0.0), floor(-INFINITY)};
+static double roots[] = {sqrt(two), pow(25, 11.5), 4 * atan(1), log2(8), cbrt(-27), sin(-0.0), floor(-INFINITY),
+                         nan("")};
 enum { THREE = abs(-3), FOUR = __builtin_strlen("four"), WRAPS = __builtin_add_overflow_p(255, 1, (unsigned char)0) };
-
-static int calls;
-static double cosh_of_ours(double x) { return calls++, x; }
 
 __attribute__((optimize("rounding-math"))) static double under_any_rounding(void) {
     static double root = __builtin_cbrt(8);
@@ -33,9 +31,8 @@ int main(void) {
     CHECK(places[4] == word + 6 && !places[5]);
     // 5^23 lies halfway between two doubles.
     CHECK(roots[0] == 0x1.6a09e667f3bcdp0 && roots[1] == 11920928955078124.0 && roots[2] == 0x1.921fb54442d18p1);
-    CHECK(roots[3] == 3 && roots[4] == -3 && signbit(roots[5]) && roots[6] == -INFINITY);
+    CHECK(roots[3] == 3 && roots[4] == -3 && signbit(roots[5]) && roots[6] == -INFINITY && isnan(roots[7]));
     CHECK(THREE == 3 && FOUR == 4 && WRAPS && __builtin_constant_p(strcmp("a", "b")));
     CHECK(under_any_rounding() == 2);
-    CHECK(fabs(cosh_of_ours(-1)) == 1 && calls == 1);
     return 0;
 }

@@ -13,7 +13,8 @@ const CALLS: &str = "\
     asinh(A) acosh(1+P) atanh(U) erf(S) erf(A) erfc(U) erfc(8*U) tgamma(9*U) tgamma(12+N) pow(1+U,S) pow(N,5) pow(13+N,N) \
     pow(25,N/2.0) hypot(A,A) hypot(3*N,0) fmod(A,A) remainder(A,S) fma(S,S,S) fdim(S,S) fmin(S,S) fmax(0*S,0*S) \
     floor(S) ceil(S) trunc(S) round(N/2.0) roundeven(N/2.0) lround(S) logb(A) ilogb(A) ldexp(S,N) nextafter(S,S) \
-    significand(A) cabs(Z) carg(Z) cexp(Z) clog(Z) csqrt(Z) csqrt(N) cexp(0*S) sin(0*S) powi(2,N)";
+    significand(A) cabs(Z) carg(Z) cexp(Z) clog(Z) csqrt(Z) csqrt(N) cexp(0*S) sin(0*S) powi(2,N) \
+    csin(Z) ccos(Z) ctan(Z) csinh(Z) ccosh(Z) ctanh(Z) csin(N) ccos(N) ctan(N) ccosh(N) j0(S) j1(S)";
 
 fn float(rng: &mut Rng, exponents: RangeInclusive<i32>) -> String {
     let digits = rng.u128(..) >> 16;

@@ -339,7 +339,9 @@ impl Checker<'_> {
         self.lint_arithmetic(written, common);
         let precise = self.evaluation_type(common);
         let right = self.convert(written.right, precise);
-        self.lint_compound_result(WrittenOperation { right, ..written });
+        if precise == common {
+            self.lint_compound_result(WrittenOperation { right, ..written });
+        }
         Some(right)
     }
 

@@ -293,10 +293,9 @@ impl Checker<'_> {
     pub fn cast(&mut self, to: Type, operand: ExprId, at: Loc) -> ExprId {
         use TypeKind::*;
         let value = self.value(operand);
-        let value = if self.types().is_arithmetic(to) {
-            self.unrounded(value)
-        } else {
-            value
+        let value = match self.unrounded(value) {
+            precise if precise != value && self.types().is_arithmetic(to) => precise,
+            _ => value,
         };
         let to = to.unqualified();
         let types = self.types();

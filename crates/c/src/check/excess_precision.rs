@@ -19,10 +19,11 @@ const HALF: TypeKind = TypeKind::Float(FloatKind::Float16);
 impl Checker<'_> {
     #[inline]
     pub(super) fn has_excess_precision(&self, ty: Type) -> bool {
-        match self.types().kind(ty) {
-            TypeKind::Complex(part) => self.types().kind(part) == HALF,
+        let is_half = match self.types().kind(ty) {
+            TypeKind::Complex(part) => matches!(self.types().kind(part), HALF),
             kind => matches!(kind, HALF),
-        }
+        };
+        is_half && !self.options.rounds_halves
     }
 
     /// The type in which an operation of type `ty` is done.

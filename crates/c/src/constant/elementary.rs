@@ -290,3 +290,22 @@ pub(super) fn gamma(x: &Precise) -> Option<Precise> {
     });
     Some(sum.times(&pow(&end, &s)?).over(&exp(&end)?))
 }
+
+/// Bessel's function of the first kind.
+pub(super) fn bessel(order: i128, x: &Precise) -> Option<Precise> {
+    /// Up to two to this power, the terms cancel fewer bits than there are to spare.
+    const LARGEST_BITS: i64 = 7;
+    let n = i64::from(u8::try_from(order).ok()?);
+    if x.magnitude() > LARGEST_BITS {
+        return None;
+    }
+    let half = x.scaled(-1);
+    let mut first = one();
+    for k in 1..=n {
+        first = first.times(&half).over(&k.into());
+    }
+    let ratio = half.squared().negated();
+    Some(series(first, |term, k| {
+        term.times(&ratio).over(&(k * (k + n)).into())
+    }))
+}

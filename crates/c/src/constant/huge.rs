@@ -159,7 +159,7 @@ impl ConstantEvaluator<'_> {
 }
 
 /// A float without its fraction. A value out of range saturates, as in GCC.
-fn truncated(format: FloatFormat, bits: u128, to: IntegerWidth) -> BigInt {
+pub(crate) fn truncated(format: FloatFormat, bits: u128, to: IntegerWidth) -> BigInt {
     let end = BigInt::from(1) << (to.bits - u16::from(to.signed));
     let size = match float::decompose(format, bits & !float::sign_bit(format)) {
         Some((significand, left @ 0..)) => BigInt::from(significand) << left,

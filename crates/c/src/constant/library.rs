@@ -2,7 +2,7 @@
 //!
 //! A call whose behaviour is undefined, because it reads past its object for example, has no value.
 
-use super::{ConstantEvaluator, ConstantValue, math};
+use super::{ConstantEvaluator, ConstantValue, float, math};
 use crate::tree::{Address, AddressBase, ExprId, Unit};
 use crate::types::{Type, TypeKind};
 use memchr::{memchr, memmem, memrchr};
@@ -30,7 +30,7 @@ pub(crate) fn library_call(
     };
     let first = *arguments.first()?;
     let value = match unit.types.kind(unit[first].ty) {
-        TypeKind::Pointer(_) => return evaluator.string_call(name, arguments),
+        TypeKind::Pointer(_) => return evaluator.string_call(name, arguments, result),
         TypeKind::Int(_) => evaluator.integer_call(name, first)?,
         TypeKind::Float(_) | TypeKind::Complex(_) => {
             evaluator.math_call(name, arguments, result)?
@@ -70,7 +70,7 @@ impl<'a> ConstantEvaluator<'a> {
         math::call(stem, types.format_of(kind), &values, types.integer(result))
     }
 
-    fn string_call(self, name: &[u8], arguments: &[ExprId]) -> Option<CallResult> {
+    fn string_call(self, name: &[u8], arguments: &[ExprId], result: Type) -> Option<CallResult> {
         let number = |value: i128| CallResult::Value(ConstantValue::Int(value));
         let found = |offset: Option<usize>| offset.map_or(number(0), CallResult::Offset);
         let order = |a: &[u8], b: &[u8]| number(a.cmp(b) as i128);
@@ -79,6 +79,10 @@ impl<'a> ConstantEvaluator<'a> {
         let string = |expr| self.string(expr, usize::MAX);
         Some(match (name, arguments) {
             (b"strlen", &[s]) => number(string(s)?.len() as i128),
+            (b"nan" | b"nanf" | b"nanl", &[tag]) if string(tag)?.is_empty() => {
+                let format = self.unit.types.float_format(result)?;
+                CallResult::Value(ConstantValue::Float(float::nan(format, None, false)))
+            }
             (b"strnlen", &[s, n]) => number(self.string(s, size(n)?)?.len() as i128),
             (b"strcmp", &[a, b]) => order(&string(a)?, &string(b)?),
             (b"strncmp", &[a, b, n]) => {

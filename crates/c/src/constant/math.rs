@@ -1,4 +1,4 @@
-//! Calls of the functions of `<math.h>` and `<complex.h>` on constants.
+//! Calls of the functions of `<math.h>` on constants.
 //!
 //! A result is the float nearest to the true value. There is none if the call would set `errno`: outside the function's
 //! domain, at a pole, and on overflow or underflow. As in GCC, `rint` and its like are left to run, since they exist to
@@ -6,7 +6,7 @@
 
 use super::float::in_format;
 use super::precise::Precise;
-use super::{ConstantValue, elementary, float};
+use super::{ConstantValue, complex_math, elementary, float};
 use crate::types::{FloatFormat, Integer};
 use rustc_apfloat::{Float, Round, Status, StatusAnd};
 
@@ -23,7 +23,7 @@ pub(super) fn call(
         return (integer.wrap(whole) == whole).then_some(ConstantValue::Int(whole));
     }
     if let &[ConstantValue::Complex(real, imaginary)] = arguments {
-        return of_complex(stem, format, real, imaginary);
+        return complex_math::call(stem, format, real, imaginary);
     }
     let bits = in_format!(format, F => rational::<F>(stem, arguments).map(F::to_bits));
     let bits = bits.or_else(|| irrational(stem, format, arguments))?;
@@ -153,12 +153,14 @@ fn of_one(stem: &[u8], x: &Precise) -> Option<Precise> {
         b"atanh" => atanh(x),
         b"erf" => erf(x),
         b"erfc" => erfc(x),
+        b"j0" => bessel(0, x),
+        b"j1" => bessel(1, x),
         b"tgamma" => gamma(x),
         _ => None,
     }
 }
 
-fn atan2(format: FloatFormat, y: u128, x: u128) -> Option<u128> {
+pub(super) fn atan2(format: FloatFormat, y: u128, x: u128) -> Option<u128> {
     let sign = float::sign_bit(format);
     let height = Precise::of_float(format, y)?;
     let mut width = Precise::of_float(format, x)?;
@@ -167,53 +169,4 @@ fn atan2(format: FloatFormat, y: u128, x: u128) -> Option<u128> {
         width = (-1).into();
     }
     Some(elementary::angle(&height, &width).to_float(format)? | y & sign)
-}
-
-fn of_complex(
-    stem: &[u8],
-    format: FloatFormat,
-    real: u128,
-    imaginary: u128,
-) -> Option<ConstantValue> {
-    use ConstantValue::{Complex, Float};
-    let sign = float::sign_bit(format);
-    match stem {
-        b"creal" => return Some(Float(real)),
-        b"cimag" => return Some(Float(imaginary)),
-        b"conj" => return Some(Complex(real, imaginary ^ sign)),
-        _ => {}
-    }
-    // The rest commute with conjugation, so they are computed in the upper half of the plane.
-    let x = Precise::of_float(format, real)?;
-    let y = Precise::of_float(format, imaginary)?.abs();
-    let in_own_half = |x: Precise, y: Precise| {
-        let y = y.to_float(format)? ^ imaginary & sign;
-        Some(Complex(x.to_float(format)?, y))
-    };
-    let radius = elementary::hypot(&x, &y);
-    match stem {
-        b"cproj" => Some(Complex(real, imaginary)),
-        b"cabs" => radius.to_float(format).map(Float),
-        b"carg" => atan2(format, imaginary, real).map(Float),
-        b"cexp" => {
-            let size = elementary::exp(&x)?;
-            let cosine = elementary::cos(&y);
-            in_own_half(size.times(&cosine), size.times(&elementary::sin(&y)))
-        }
-        b"clog" => {
-            let of_square = elementary::log(&x.squared().plus(&y.squared()))?;
-            in_own_half(of_square.scaled(-1), elementary::angle(&y, &x))
-        }
-        b"csqrt" if radius.is_zero() => in_own_half(x, y),
-        b"csqrt" => {
-            let larger = radius.plus(&x.abs()).scaled(-1).square_root();
-            let smaller = y.over(&larger).scaled(-1);
-            if x.is_negative() {
-                in_own_half(smaller, larger)
-            } else {
-                in_own_half(larger, smaller)
-            }
-        }
-        _ => None,
-    }
 }

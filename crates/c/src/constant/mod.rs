@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod builtin;
+mod complex_math;
 mod elementary;
 pub mod float;
 mod huge;
@@ -14,7 +15,7 @@ mod object_size;
 mod precise;
 
 pub use huge::spell_huge;
-pub(crate) use huge::{HugeId, HugeValues, any_integer, to_bytes, wrap};
+pub(crate) use huge::{HugeId, HugeValues, any_integer, to_bytes, truncated, wrap};
 pub(crate) use library::{CallResult, library_call};
 pub use object_size::{
     Subobject, indexed_array, member_size, object_size, outermost, subobject, subobject_of_element,

@@ -211,6 +211,8 @@ const LANGUAGE: &[Flag] = &[
     flag("-fpack-struct=", "start with #pragma pack(N)", Joined("N", values::member_alignment)),
     flag("-fsingle-precision-constant", "make a constant such as 0.1 a float",
         Switch(|o, on| o.c.single_precision_constants = on)),
+    flag("-fexcess-precision=", "with 16, round each operation on _Float16; with fast or standard, compute in float",
+        Joined("STYLE", values::excess_precision)),
     flag("-flax-vector-conversions", "convert between integer vectors of one size without a cast",
         Switch(|o, on| o.c.lax_vector_conversions = on)),
     flag("-fcommon", "merge tentative definitions across files", Switch(|o, on| o.c.common = on)),

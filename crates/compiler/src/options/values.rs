@@ -51,6 +51,21 @@ pub fn strict_flex_arrays(options: &mut CompilerOptions, level: &str) -> Result 
     Ok(())
 }
 
+pub fn excess_precision(options: &mut CompilerOptions, style: &str) -> Result {
+    options.c.rounds_halves = match style {
+        "16" => true,
+        "fast" | "standard" => false,
+        _ => {
+            return Err(not_one_of(
+                "style of -fexcess-precision",
+                style,
+                "fast, standard and 16",
+            ));
+        }
+    };
+    Ok(())
+}
+
 pub fn level(options: &mut CompilerOptions, name: &str) -> Result {
     let is_known = options
         .settings

@@ -44,8 +44,11 @@ impl Checker<'_> {
         if global.flags.contains(GlobalFlags::BUILTIN) {
             return true;
         }
+        let is_builtin = self.has_library()
+            && self.current_settings().builtins
+            && !self.unit.ordinary_names.contains(&global.name);
         // Outside a function, the alternative is an error.
-        let is_assumed = self.body.global.is_none() || self.current_settings().builtins;
+        let is_assumed = is_builtin || self.body.global.is_none();
         if !is_assumed || global.linkage != Linkage::External {
             return false;
         }

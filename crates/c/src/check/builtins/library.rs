@@ -53,7 +53,7 @@ const HEADERS: &[(&str, &[(&str, &str)])] = &[
                 log log10 log1p log2 logb nearbyint rint round roundeven sin sinh sqrt tan tanh tgamma trunc"),
         ("rrr", "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder"), ("rrrr", "fma"),
         ("rri", "ldexp scalbn"), ("rrl", "scalbln"), ("rrI", "frexp"), ("rrR", "modf"), ("rrrI", "remquo"),
-        ("rrD", "nexttoward"), ("ir", "ilogb"), ("lr", "lrint lround"), ("Lr", "llrint llround"), ("vrRR", "sincos"),
+        ("rS", "nan"), ("rrD", "nexttoward"), ("ir", "ilogb"), ("lr", "lrint lround"), ("Lr", "llrint llround"), ("vrRR", "sincos"),
     ]),
     ("complex.h", &[
         ("cc", "cacos cacosh casin casinh catan catanh ccos ccosh cexp clog conj cproj csin csinh csqrt ctan ctanh"),

@@ -91,7 +91,10 @@ impl Checker<'_> {
 
     /// `shifted` is the promoted type of the left operand.
     pub(super) fn warn_of_shift(&mut self, shift: WrittenOperation, shifted: Type) {
-        let width = self.types().size_of(shifted) * 8;
+        let width = match self.types().width(shifted) {
+            Some(width) => width.bits.into(),
+            None => self.types().size_of(shifted) * 8,
+        };
         let count = constant::integer(&self.unit, shift.right);
         match count {
             Some(..0) => self.warn(

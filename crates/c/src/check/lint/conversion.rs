@@ -423,6 +423,11 @@ impl Checker<'_> {
                 let back = float::from_integer(from, float::to_integer(from, bits, to), to.signed);
                 float::compare(from, bits, back).is_some_and(|order| order.is_eq())
             }
+            None if let Some(width) = types.huge(target.ty) => {
+                let whole = constant::truncated(from, bits, width);
+                float::compare(from, bits, float::compose(from, &whole, 0).bits)
+                    .is_some_and(|order| order.is_eq())
+            }
             None => constant::converts_exactly(&self.unit, value, target.ty),
         };
         (!is_exact).then_some(Loss::ROUNDING)
