@@ -1,4 +1,5 @@
 // A call that would set errno, or whose behaviour is undefined, is no constant.
+// flags: -Wall -Wextra
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,3 +19,8 @@ size_t may_change = strlen(changing); // error: must be a constant
 static int toascii(int);
 int not_the_library = toascii(200); // error: must be a constant
 static int toascii(int c) { return c; }
+
+// A result is not a constant that the programmer wrote.
+int quiet(size_t length, unsigned bits) {
+    return (strstr("abc", "b") != NULL) + (length >= strlen("")) + (__builtin_clzg(bits, -1) < 0);
+}

@@ -1,5 +1,6 @@
 // Calls of the C library on constants are constants, with and without `__builtin_`.
 // ir lacks: sqrt(
+// levels: -O0 -O2
 #include "../support/check.h"
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 // Builtins that few programs use.
+// levels: -O0 -O2
 #include "../support/check.h"
 #include <string.h>
 
@@ -46,6 +47,8 @@ int main(void) {
     CHECK(absorbed(OPAQUE(1.0)) == 0);
     CHECK(__builtin_powi(OPAQUE(3.0), OPAQUE(-2)) == 1.0 / 9 && __builtin_powif(OPAQUE(2), 5) == 32);
     CHECK(__builtin_lceil(OPAQUE(2.1)) == 3 && __builtin_ifloorf(OPAQUE(-2.1f)) == -3 && __builtin_iround(2.5) == 3);
+    union { double number; unsigned long long bits; } tagged = {__builtin_nan("0X12")};
+    CHECK((tagged.bits & 0xff) == 0x12 && __builtin_isnan(__builtin_nan(OPAQUE(&""[0]))));
     CHECK(__builtin_clzimax(OPAQUE(1)) == 63);
 #ifndef __wasm__
     CHECK(with_registers_saved(4) == 5);

@@ -1,5 +1,6 @@
 // The widest `_BitInt`, and the places where one of more than 128 bits can stand. `random-numbers` tries the operators.
 // flags: -std=gnu23
+// levels: -O0 -O2
 #include "../support/check.h"
 #include <limits.h>
 #include <stdarg.h>

@@ -1,6 +1,7 @@
 // Atomic operations on objects that are larger than a word call libatomic.
 // flags: -latomic
 // targets: x86_64 aarch64
+// levels: -O0 -O2
 #include "../support/check.h"
 #include <stdatomic.h>
 

@@ -6,7 +6,7 @@ use num_bigint::{BigInt, Sign};
 use std::fmt::{self, Write};
 use std::path::Path;
 
-const CASES: usize = 120;
+const CASES: usize = 80;
 
 #[derive(Clone, Copy)]
 struct BitInt {

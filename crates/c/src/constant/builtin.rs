@@ -17,6 +17,7 @@ impl ConstantEvaluator<'_> {
         match (builtin, arguments) {
             (Expect, &[value, expected]) => self.value(expected).and(self.value(value)),
             (ConstantP, _) if self.required => Some(ConstantValue::Int(0)),
+            (Folded, &[value]) => self.value(value),
             (UnlessStatic, &[_, value]) if self.required => self.value(value),
             (ObjectSize | DynamicObjectSize, &[pointer, kind]) => {
                 object_size(self.unit, pointer, self.integer(kind)? as u8)

@@ -60,7 +60,7 @@ impl Lowering<'_> {
                 Rvalue::Void
             }
             ConstantP => Rvalue::Scalar(self.is_constant(arguments[0])),
-            UnlessStatic => self.value(arguments[0]),
+            Folded | UnlessStatic => self.value(arguments[0]),
             ObjectSize | DynamicObjectSize => Rvalue::Scalar(self.object_size(
                 builtin,
                 arguments[0],
@@ -204,7 +204,8 @@ impl Lowering<'_> {
                 harmless(condition) && harmless(then) && harmless(otherwise)
             }
             Builtin(
-                tree::Builtin::ObjectSize
+                tree::Builtin::Folded
+                | tree::Builtin::ObjectSize
                 | tree::Builtin::DynamicObjectSize
                 | tree::Builtin::ConstantP,
                 _,

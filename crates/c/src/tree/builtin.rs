@@ -17,6 +17,8 @@ pub enum Builtin {
     Prefetch,
     /// `(operand)`, not evaluated, and not constant as far as the checker can tell.
     ConstantP,
+    /// `(constant)` that stands for a call of the library. Warnings do not take it for one that the source has.
+    Folded,
     /// `(call, its constant result)`: the call is made, but a static initializer may take the result.
     UnlessStatic,
     /// `(pointer, constant kind)`, not evaluated. [`crate::constant::object_size`] knows the evident cases.

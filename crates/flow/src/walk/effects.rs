@@ -261,6 +261,7 @@ impl EffectScanner<'_> {
                 self.push(ScannedNode::Expr(callee));
                 self.push_all(unit[arguments].iter().copied().map(ScannedNode::Expr));
             }
+            Builtin(limpide_c::tree::Builtin::Folded, _) => {}
             Builtin(_, arguments) => {
                 self.effects.stored.push(TestSubject::Hidden);
                 self.effects.has_exit |= crate::callees::ends_the_path(kind);

@@ -435,7 +435,7 @@ impl Analyser<'_> {
     fn builtin(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> AbstractValue {
         let Expr { kind, ty, at } = self.unit[expr];
         match builtin {
-            Builtin::Expect => return self.evaluate(arguments[0]),
+            Builtin::Expect | Builtin::Folded => return self.evaluate(arguments[0]),
             // Code that is only for constants is left out, as at `-O0`.
             Builtin::ConstantP => return AbstractValue::constant(0),
             Builtin::ObjectSize | Builtin::DynamicObjectSize | Builtin::Prefetch => {

@@ -30,7 +30,7 @@ impl Checker<'_> {
             CallResult::Offset(bytes) => self.displaced_pointer(arguments[0], bytes, ty),
         };
         if self.types().is_pointer(self.ty(arguments[0])) || !self.minds_rounding() {
-            return Some(value);
+            return Some(self.builtin_node(Builtin::Folded, &[value], ty, at));
         }
         let callee = self.global(function, at);
         let arguments = List::append(&mut self.unit.expr_lists, arguments.iter().copied());

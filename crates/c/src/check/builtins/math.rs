@@ -145,11 +145,17 @@ impl Checker<'_> {
             MathForm::Nan { ty, signaling } => {
                 let [tag] = self.exactly(call)?;
                 let Some(tag) = self.literal_text(tag) else {
-                    return self.misuse(call, 0, "a string literal");
+                    // The library has only the quiet ones.
+                    let Some(function) = self.library_builtin(call.name) else {
+                        return self.misuse(call, 0, "a string literal");
+                    };
+                    let callee = self.global(function, at);
+                    return Some(self.call(callee, call.arguments, at));
                 };
                 let tag = String::from_utf8_lossy(&self.unit[tag]);
                 let (digits, radix) = tag
                     .strip_prefix("0x")
+                    .or(tag.strip_prefix("0X"))
                     .map_or((&*tag, if tag.starts_with('0') { 8 } else { 10 }), |hex| {
                         (hex, 16)
                     });

@@ -52,6 +52,9 @@ impl Checker<'_> {
         if !self.warns(Warning::BoolCompare) && !self.warns(Warning::TypeLimits) {
             return false;
         }
+        if let ExprKind::Builtin(Builtin::Folded, _) = self.unit[self.untruncated(right)].kind {
+            return false;
+        }
         // The largest constants of `unsigned __int128` look negative here.
         let Some(constant) = self
             .known_integer(right)

@@ -219,7 +219,17 @@ impl Checker<'_> {
                     .and_then(|&string| self.literal_text(string));
                 text.map_or(all, |text| ValueInterval::up_to(text.len() as i128))
             }
-            Builtin(builtin, _) if counts_bits(builtin) => ValueInterval::up_to(127),
+            // A second argument may be any result.
+            Builtin(builtin, arguments)
+                if counts_bits(builtin)
+                    && let [counted] = self.unit[arguments] =>
+            {
+                let width = self
+                    .types()
+                    .width(self.ty(counted))
+                    .map_or(0, |width| width.bits);
+                ValueInterval::up_to(width.max(127).into())
+            }
             // The saved operand of `a ?: b`.
             Local(local) if self.unit[local].name.is_none() => return None,
             // GCC knows the value of a `const` variable when it optimizes.

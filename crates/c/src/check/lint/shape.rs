@@ -110,6 +110,7 @@ impl Checker<'_> {
     pub(super) fn may_have_effects(&self, expr: ExprId) -> bool {
         use ExprKind::*;
         self.may_contain(expr, |node| match node.kind {
+            Builtin(crate::tree::Builtin::Folded, _) => false,
             Assign(..) | CompoundAssign(..) | Step(..) | Builtin(..) | Statements(..)
             | CompoundLiteral(..) | Error => true,
             Call(callee, _) => !self.only_computes(callee),

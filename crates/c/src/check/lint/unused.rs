@@ -79,6 +79,7 @@ impl Checker<'_> {
             return false;
         }
         match kind {
+            Builtin(crate::tree::Builtin::Folded, _) => true,
             Assign(..) | CompoundAssign(..) | Step(..) | Builtin(..) | Statements(..)
             | CompoundLiteral(..) => false,
             // The checker made it for a builtin.
