@@ -8,6 +8,11 @@ struct c { int (*p)[3]; }; // error: redefinition of 'struct c'
 struct d { struct { int x; } named; };
 struct d { struct { int x; } named; }; // error: redefinition of 'struct d'
 struct e { struct e { int x; } inner; }; // error: redefinition of 'struct e'
+struct h { struct i { struct h *up; } *down; int x; };
+struct h { // error: redefinition of 'struct h'
+    struct i { struct h *up; } *down; // error: redefinition of 'struct i'
+    int y;
+};
 enum f { ONE = 1 };
 enum f { ONE = 2 }; // error: redefinition of 'enum f'
 enum g { ONE = 1 }; // error: redefinition of 'ONE'

@@ -36,3 +36,9 @@ int loud(int n) {
     return own();
 out:;
 } // warning: can reach its end
+
+int namesake(int cells[3]), hides_a_namesake(void);
+int hides_a_namesake(void) {
+    int namesake(int n, int cells[n]) { return cells[n - 1]; }
+    return namesake(1, (int[]){0});
+}

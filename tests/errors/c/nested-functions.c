@@ -20,6 +20,7 @@ void jumps(int n) {
         void leave(void) { break; } // error: 'break' is not inside
     }
     void undeclared(void) { goto plain; } // error: the label 'plain' is not defined
+    void steal(void) { inside:; } // error: belongs to an enclosing function
     void enter(void) { goto inside; } // error: jump into the scope of 'array'
     {
         int array[n];

@@ -24,7 +24,46 @@ __attribute__((noinline)) static int aliases(pair *outer, void *same) {
     return outer->first;
 }
 
+#define TREE struct tree { struct leaf { struct tree *owner; } *root; int size; }
+TREE;
+TREE;
+typedef struct tree tree;
+typedef struct leaf leaf;
+typedef struct hen { struct egg *egg; } hen;
+typedef struct egg { struct hen *hen; int age; } egg;
+typedef struct nest { struct egg *egg; } nest;
+
+static void mutually_recursive(void) {
+    {
+        TREE inner = (tree){.size = 4};
+        static_assert(SAME(struct leaf, leaf));
+        assert(inner.size == 4);
+    }
+    {
+        struct egg;
+        struct hen { struct egg *egg; };
+        struct nest { struct egg *egg; };
+        struct egg { struct hen *hen; int age; };
+        static_assert(SAME(struct hen, hen) && SAME(struct egg, egg) && SAME(struct nest, nest));
+    }
+    {
+        struct egg;
+        struct hen { struct egg *egg; };
+        struct egg { struct hen *hen; unsigned age; };
+        static_assert(!SAME(struct hen, hen) && !SAME(struct egg, egg));
+    }
+}
+
+static int transparent(void) {
+    { union pointer { int *whole; short *half; }; }
+    union __attribute__((transparent_union)) pointer { int *whole; short *half; };
+    int first(union pointer pointer) { return *pointer.whole; }
+    return first(&(int){5});
+}
+
 int main(void) {
+    mutually_recursive();
+    assert(transparent() == 5);
     PAIR(int) both = swapped((pair){1, 2});
     colour chosen = GREEN;
     assert(chosen == GREEN);

@@ -143,7 +143,35 @@ static int without_link(void) {
     return apply(count, 2) + apply(({ int negate(int x) { return -x; } negate; }), 1) + old_style(2);
 }
 
+extern inline __attribute__((gnu_inline, always_inline)) int only_inline(int n) {
+    int get(void) { return n; }
+    return get();
+}
+
+extern inline __attribute__((gnu_inline)) int replaced(int n) {
+    __label__ out;
+    void leave(void) { goto out; }
+out:
+    return n;
+}
+
+int replaced(int n) {
+    int twice(void) { return 2 * n; }
+    return twice();
+}
+
+// A fortified copy into one shared array must stop before the next.
+static int arrays_keep_their_bounds(void) {
+    char first[10], second[20];
+    void touch(void) { first[0] = second[0] = 0; }
+    touch();
+    char *inside = first + 1;
+    unsigned long most = __builtin_object_size(inside, 1);
+    return __builtin_object_size(inside, 3) <= 9 && (most == 9 || most == -1ul);
+}
+
 int main(void) {
+    assert(only_inline(3) == 3 && replaced(4) == 8 && arrays_keep_their_bounds());
     assert(any_depth(1, 2) == 303 + 104 + 2 + 3);
     assert(activations(3) == 18);
     assert(mutual(6) == 103);

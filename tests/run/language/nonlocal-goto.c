@@ -1,6 +1,7 @@
 // A nested function jumps to a label of a function around it.
 // targets: x86_64 aarch64
 #include <assert.h>
+#include <stdint.h>
 #include <string.h>
 
 __attribute__((noinline)) static void dirty_the_stack(void) {
@@ -69,6 +70,23 @@ static int arrays_survive(int n) {
     return rounds;
 }
 
+static int arrays_stay_freed(int n) {
+    volatile uintptr_t first = 0;
+    for (int i = 0; i < 3; i++) {
+        __label__ out;
+        void leave(void) { goto out; }
+        {
+            char variable[n];
+            if (first && first != (uintptr_t)variable)
+                return 0;
+            first = (uintptr_t)variable;
+        }
+        leave();
+    out:;
+    }
+    return 1;
+}
+
 static volatile int seven = 7;
 
 static int in_an_expression(void) {
@@ -107,7 +125,7 @@ high:
 int main(void) {
     assert(several_labels(0) == 20 && several_labels(1) == 111 && several_labels(2) == 11);
     assert(activation(5, 0) == 23);
-    assert(arrays_survive(150) == 3);
+    assert(arrays_survive(150) == 3 && arrays_stay_freed(150));
     assert(in_an_expression() == 121);
     assert(backwards() == 1000);
     assert(address_of_an_outer_label(0) == 1 && address_of_an_outer_label(1) == 2);

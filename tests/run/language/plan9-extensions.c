@@ -13,6 +13,8 @@ static void acquire(Lock *lock) { lock->held++; }
 int main(void) {
     struct scene scene = {.y = 2, .depth = 3};
     struct point *point = &scene;
+    struct scene locked = {.Lock = {7}, .depth = 8};
+    assert(locked.held == 7 && locked.depth == 8);
     acquire(&scene);
     acquire(&scene.Lock);
     assert(point->y == 2 && scene.held == 2 && scene.depth == 3);

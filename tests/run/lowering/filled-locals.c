@@ -61,7 +61,9 @@ int main(void) {
         struct { char small; long large; } padded;
         char array[OPAQUE(20)];
         unsigned char narrow;
-        CHECK(is_filled(&padded, sizeof padded) && is_filled(array, sizeof array) && narrow == 0xfe);
+        struct { int bits : 3; } rows[20];
+        CHECK(is_filled(&padded.small, 1) && is_filled(&padded.large, sizeof(long)) && ((char *)&padded)[1] == 0);
+        CHECK(is_filled(array, sizeof array) && narrow == 0xfe && *(unsigned char *)&rows[19] == 6);
         padded.large = array[3] = narrow = 1;
     }
     CHECK(passed_by_a_case(OPAQUE(1)) && passed_by_a_goto(OPAQUE(1)) == (short)0xfefe);

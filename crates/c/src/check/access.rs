@@ -106,18 +106,14 @@ impl Checker<'_> {
             let TypeKind::Record(record) = self.types().kind(ty) else {
                 return self.reject_member_access(base, false, at);
             };
-            let Some(id) = self.find_member(record, name) else {
-                if self.options.plan9_extensions
-                    && let Some(member) = self.member_by_typedef(base, name, at)
-                {
-                    return member;
-                }
+            let found = self.find_member(record, name);
+            let Some(id) = found.or_else(|| self.find_by_typedef(ty, name)) else {
                 self.no_member(ty, name, name_at);
                 return self.wrong(at);
             };
             let field = self.unit[id];
             base = self.field_of(base, id, at);
-            if field.name.is_some() {
+            if self.is_member_itself(&field, name) {
                 self.warn_if_deprecated(name, field.at, name_at);
                 return base;
             }

@@ -168,8 +168,7 @@ impl<'a> Reachability<'a> {
             DoWhile(body, condition) => self.passes_loop(Some(condition), body, entered, false),
             Switch(switch) => self.passes_switch(&unit[switch], entered),
             Label(label) if unit[label].name.is_some() => {
-                let is_entered_from_afar = unit[label].address_taken || unit[label].is_shared;
-                entered || is_entered_from_afar || self.targets.contains(&label)
+                entered || unit[label].is_entered_from_afar() || self.targets.contains(&label)
             }
             Label(label) => {
                 entered

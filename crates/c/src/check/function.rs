@@ -248,6 +248,10 @@ impl Checker<'_> {
         } else {
             self.define_nested(specifiers.storage, &declarator, name)
         };
+        // GNU C lets a body that is only for inlining be replaced, and the functions inside it go with it.
+        if self.unit.body_of(global).is_some() && !self.unit.is_nested(global) {
+            self.unit.nestings.remove(&global);
+        }
         self.reopen_scope(ScopeKind::Function, list.scope, list.mark, at);
         self.set_guard(None);
         self.body.scope = self.used_scope();

@@ -178,6 +178,13 @@ impl Checker<'_> {
     }
 
     pub fn define_label(&mut self, name: Symbol, maybe_unused: bool, at: Loc) {
+        if let Some(OuterLabel { label, .. }) = self.outer_label(name) {
+            let message = format!(
+                "the label {} belongs to an enclosing function",
+                self.quote(name)
+            );
+            self.conflict(at, message, self.unit[label].at, "it is declared here");
+        }
         let label = self.named_label(name, at);
         if self.unit[label].defined {
             return self.conflict(

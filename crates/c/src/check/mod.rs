@@ -4,6 +4,7 @@
 //! silence, so one mistake gives one message.
 
 mod access;
+mod anonymous;
 mod assign;
 mod attributes;
 mod binary;
@@ -25,7 +26,6 @@ mod lint;
 mod literal;
 mod nested;
 mod number;
-mod plan9;
 mod repeated_tags;
 mod report;
 mod scope;
@@ -33,6 +33,7 @@ mod settings;
 mod static_data;
 mod string;
 mod suggest;
+mod tag_comparison;
 mod tags;
 mod unary;
 mod variable_record;

@@ -9,10 +9,13 @@
 //!         struct pair { int a, b; } y = x;        the same type as x
 //!     }
 //! ```
+//!
+//! One that points to a structure which is defined after it, or around it, stays *undecided* until that is complete.
 
 use super::Checker;
+use super::tag_comparison::{Sameness, TagComparison, TagPair, Verdict, sorted_enumerators};
 use crate::tree::*;
-use crate::types::{ArrayLength, EnumId, Field, Record, Type, TypeKind};
+use crate::types::{Type, TypeKind};
 use limpide_source::{Loc, Symbol};
 use rustc_hash::{FxHashMap, FxHasher};
 use std::hash::{Hash, Hasher};
@@ -23,63 +26,122 @@ pub(super) struct TagDefinitions {
     by_hash: FxHashMap<u64, Vec<Type>>,
     /// Each open definition of a tag that its scope has defined before, with that earlier type.
     pub repeated: FxHashMap<Type, Type>,
+    undecided: FxHashMap<TypeKind, TagDefinition>,
+    /// The undecided definitions that wait for each incomplete record.
+    waiting: FxHashMap<TypeKind, Vec<TypeKind>>,
 }
 
-/// Two definitions are compared on the assumption that they are one type, since their members may point to them.
 #[derive(Clone, Copy)]
-struct TagComparison {
-    earlier: TypeKind,
-    later: TypeKind,
-    /// They are in one scope, so their members must have the same types, and not just compatible ones.
-    is_exact: bool,
+pub(super) struct TagDefinition {
+    pub ty: Type,
+    at: Loc,
+    hash: u64,
+    /// The earlier definition in the same scope, which it must match.
+    repeats: Option<Type>,
+    /// The first expression after it.
+    pub next_expr: usize,
 }
 
 impl Checker<'_> {
     /// Follows the definition of `ty`, whose tag is at `at`.
     #[inline(never)]
     pub fn match_earlier_definition(&mut self, tag: Symbol, ty: Type, at: Loc) {
-        let comparison = |earlier: Type, is_exact| TagComparison {
-            earlier: self.unit.types.kind(earlier),
-            later: self.unit.types.kind(ty),
-            is_exact,
+        let kind = self.types().kind(ty);
+        let definition = TagDefinition {
+            ty,
+            at,
+            hash: self.hash_definition(tag, ty),
+            repeats: self.members.definitions.repeated.remove(&ty),
+            next_expr: self.unit.exprs.len(),
         };
-        if let Some(earlier) = self.members.definitions.repeated.remove(&ty) {
-            if self.have_same_contents(comparison(earlier, true)) {
-                return self.identify_tags(ty, earlier);
-            }
-            let defined = match self.types().kind(earlier) {
-                TypeKind::Record(id) => self.types().records[id].at,
-                TypeKind::Enum(id) => self.types().enums[id].at,
-                _ => unreachable!("nothing else has a tag"),
-            };
-            let message = format!("redefinition of {} with other contents", self.show(ty));
-            return self.conflict(at, message, defined, "the first definition is here");
+        let awaited = self.decide(definition);
+
+        let is_distinct = self.types().kind(ty) == kind && !self.types().is_vla(ty);
+        let definitions = &mut self.members.definitions;
+        if is_distinct {
+            let similar = definitions.by_hash.entry(definition.hash).or_default();
+            similar.push(ty);
         }
-        let hash = self.hash_definition(tag, ty);
-        let similar = self.members.definitions.by_hash.get(&hash);
-        let mut similar = similar.into_iter().flatten().copied();
-        match similar.find(|&earlier| self.have_same_contents(comparison(earlier, false))) {
-            Some(earlier) => self.identify_tags(ty, earlier),
-            None if self.types().is_vla(ty) => {}
-            None => self
-                .members
-                .definitions
-                .by_hash
-                .entry(hash)
-                .or_default()
-                .push(ty),
+        let waiting = definitions.waiting.remove(&kind).unwrap_or_default();
+        if let Some(awaited) = awaited {
+            let others = definitions.waiting.entry(awaited).or_default();
+            return others.extend(waiting);
+        }
+        for kind in waiting {
+            if let Some(definition) = self.members.definitions.undecided.remove(&kind) {
+                self.decide(definition);
+            }
         }
     }
 
-    fn identify_tags(&mut self, ty: Type, earlier: Type) {
+    /// Makes a definition denote the earlier one that it matches. If that is undecided, returns what it waits for.
+    fn decide(&mut self, definition: TagDefinition) -> Option<TypeKind> {
+        match self.compare_with_earlier(definition) {
+            Verdict::Same(pairs) => {
+                for pair in pairs {
+                    self.identify_tags(pair);
+                }
+            }
+            Verdict::Different => {
+                if let Some(earlier) = definition.repeats {
+                    self.report_other_contents(definition, earlier);
+                }
+            }
+            Verdict::WaitsFor(awaited) => {
+                let kind = self.types().kind(definition.ty);
+                let definitions = &mut self.members.definitions;
+                definitions.undecided.insert(kind, definition);
+                definitions.waiting.entry(awaited).or_default().push(kind);
+                return Some(awaited);
+            }
+        }
+        None
+    }
+
+    fn compare_with_earlier(&self, later: TagDefinition) -> Verdict {
+        let definitions = &self.members.definitions;
+        let compare = |earlier, sameness| {
+            let comparison = TagComparison::new(&self.unit, &definitions.undecided, sameness);
+            comparison.run(TagPair { earlier, later })
+        };
+        if let Some(earlier) = later.repeats {
+            return compare(earlier, Sameness::Exact);
+        }
+        let mut best = Verdict::Different;
+        for &earlier in definitions.by_hash.get(&later.hash).into_iter().flatten() {
+            if self.types().kind(earlier) == self.types().kind(later.ty) {
+                continue;
+            }
+            match compare(earlier, Sameness::Compatible) {
+                same @ Verdict::Same(_) => return same,
+                waits @ Verdict::WaitsFor(_) => best = waits,
+                Verdict::Different => {}
+            }
+        }
+        best
+    }
+
+    fn report_other_contents(&mut self, definition: TagDefinition, earlier: Type) {
+        let defined = match self.types().kind(earlier) {
+            TypeKind::Record(id) => self.types().records[id].at,
+            TypeKind::Enum(id) => self.types().enums[id].at,
+            _ => unreachable!("nothing else has a tag"),
+        };
+        let TagDefinition { ty, at, .. } = definition;
+        let message = format!("redefinition of {} with other contents", self.show(ty));
+        self.conflict(at, message, defined, "the first definition is here");
+    }
+
+    fn identify_tags(&mut self, pair: TagPair) {
         let types = &mut self.unit.types;
-        if let (TypeKind::Enum(own), TypeKind::Enum(first)) = (types.kind(ty), types.kind(earlier))
-        {
+        let kind = types.kind(pair.later.ty);
+        self.members.definitions.undecided.remove(&kind);
+        if let (TypeKind::Enum(own), TypeKind::Enum(first)) = (kind, types.kind(pair.earlier)) {
             for &enumerator in &types.enums[own].enumerators {
                 self.unit.enumerators[enumerator].enumeration = first;
             }
         }
-        types.identify(ty, earlier);
+        types.identify(pair.later.ty, pair.earlier);
     }
 
     /// Whether the open enumeration `ty` repeats one that has declared `name` in this scope.
@@ -98,7 +160,7 @@ impl Checker<'_> {
         let mut hasher = FxHasher::default();
         (tag, types.size_of(ty)).hash(&mut hasher);
         match types.kind(ty) {
-            TypeKind::Enum(id) => self.sorted_enumerators(id).hash(&mut hasher),
+            TypeKind::Enum(id) => sorted_enumerators(&self.unit, id).hash(&mut hasher),
             TypeKind::Record(id) => {
                 for field in types.fields_of(&types.records[id]) {
                     (field.name, field.offset).hash(&mut hasher);
@@ -107,79 +169,5 @@ impl Checker<'_> {
             _ => unreachable!("nothing else has a tag"),
         }
         hasher.finish()
-    }
-
-    /// The names and values of an enumeration, whose order does not matter.
-    fn sorted_enumerators(&self, id: EnumId) -> Vec<(Symbol, i128)> {
-        let ids = self.types().enums[id].enumerators.iter();
-        let mut sorted: Vec<_> = ids
-            .map(|&id| (self.unit[id].name, self.unit[id].value))
-            .collect();
-        sorted.sort_unstable();
-        sorted
-    }
-
-    fn have_same_contents(&self, comparison: TagComparison) -> bool {
-        let types = self.types();
-        match (comparison.earlier, comparison.later) {
-            (TypeKind::Record(a), TypeKind::Record(b)) => {
-                self.records_match(&types.records[a], &types.records[b], comparison)
-            }
-            (TypeKind::Enum(a), TypeKind::Enum(b)) => {
-                types.enums[a].tag == types.enums[b].tag
-                    && types.enums[a].underlying == types.enums[b].underlying
-                    && self.sorted_enumerators(a) == self.sorted_enumerators(b)
-            }
-            _ => false,
-        }
-    }
-
-    fn records_match(&self, a: &Record, b: &Record, comparison: TagComparison) -> bool {
-        let shape = |it: &Record| (it.tag, it.is_union, it.size, it.align, it.fields.len());
-        let mut pairs = self
-            .types()
-            .fields_of(a)
-            .iter()
-            .zip(self.types().fields_of(b));
-        shape(a) == shape(b)
-            && a.variable_size == b.variable_size
-            && pairs.all(|(a, b)| self.fields_match(a, b, comparison))
-    }
-
-    fn fields_match(&self, a: &Field, b: &Field, comparison: TagComparison) -> bool {
-        let place = |it: &Field| (it.name, it.offset, it.align, it.bits, it.ty.qualifiers());
-        if place(a) != place(b) {
-            return false;
-        }
-        // A type without a tag is like no other, unless it is that of an anonymous member.
-        match (a.name, self.types().record(a.ty), self.types().record(b.ty)) {
-            (None, Some(a), Some(b)) => self.records_match(a, b, comparison),
-            _ => self.member_types_match(a.ty, b.ty, comparison),
-        }
-    }
-
-    fn member_types_match(&self, a: Type, b: Type, comparison: TagComparison) -> bool {
-        use TypeKind::*;
-        let types = self.types();
-        let both_match = |a, b| self.member_types_match(a, b, comparison);
-        if a.qualifiers() != b.qualifiers() {
-            return false;
-        }
-        match (types.kind(a), types.kind(b)) {
-            kinds if kinds == (comparison.earlier, comparison.later) => true,
-            (Pointer(a), Pointer(b)) => both_match(a, b),
-            (Array(a, a_length), Array(b, b_length)) => {
-                let is_open = [a_length, b_length].contains(&ArrayLength::Unknown);
-                (a_length == b_length || is_open && !comparison.is_exact) && both_match(a, b)
-            }
-            (Function(a), Function(b)) => {
-                let mut pairs = types.parameters(a).iter().zip(types.parameters(b));
-                (a.variadic, a.parameters.len()) == (b.variadic, b.parameters.len())
-                    && both_match(a.result, b.result)
-                    && pairs.all(|(&a, &b)| both_match(a, b))
-            }
-            (Enum(_), Int(_)) | (Int(_), Enum(_)) if comparison.is_exact => false,
-            _ => types.compatible(a, b),
-        }
     }
 }

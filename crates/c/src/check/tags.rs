@@ -9,9 +9,6 @@ use crate::types::{
 use limpide_source::{Loc, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Under `-fms-extensions`, each of a few structures could otherwise double the members of the one before.
-const MAX_LIFTED_MEMBERS: usize = 1 << 16;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum TagKind {
     Struct,
@@ -231,62 +228,6 @@ impl Checker<'_> {
             2 => length > 0,
             _ => true,
         }
-    }
-
-    /// A member's declaration that has no declarator.
-    pub fn anonymous_member(&mut self, specifiers: &Specifiers) -> Option<Member> {
-        let Specifiers { ty, at, .. } = *specifiers;
-        let allows_any = self.options.ms_extensions || self.options.plan9_extensions;
-        match self.types().record(ty) {
-            Some(record) if record.tag.is_none() && specifiers.has_tag => {}
-            Some(record) if allows_any && record.complete => {
-                if self.count_lifted(ty, MAX_LIFTED_MEMBERS) > MAX_LIFTED_MEMBERS {
-                    let limit = MAX_LIFTED_MEMBERS;
-                    self.error(
-                        at,
-                        format!("the anonymous member has more than the limit of {limit} members"),
-                    );
-                    return None;
-                }
-            }
-            Some(_) if allows_any => {
-                self.error(
-                    at,
-                    format!("the member has the incomplete type {}", self.show(ty)),
-                );
-                return None;
-            }
-            _ => {
-                if ty != Type::ERROR {
-                    self.tolerate(at, "the declaration declares no member");
-                }
-                return None;
-            }
-        }
-        self.feature(Standard::C11, at, "anonymous structures and unions");
-        Some(Member {
-            name: None,
-            ty,
-            at,
-            width: None,
-            align: specifiers.alignas,
-            packed: false,
-            keeps_length: false,
-        })
-    }
-
-    /// How many members a record has, with those of its anonymous ones. The count stops soon after `limit`.
-    fn count_lifted(&self, ty: Type, limit: usize) -> usize {
-        let Some(record) = self.types().record(ty) else {
-            return 0;
-        };
-        let mut count = record.fields.len();
-        for field in self.types().fields_of(record) {
-            if field.name.is_none() && count <= limit {
-                count += self.count_lifted(field.ty, limit - count);
-            }
-        }
-        count
     }
 
     fn bit_field_width(

@@ -1,4 +1,4 @@
-//! `-ftrivial-auto-var-init`: locals without an initializer start as zeros or as a pattern, padding included.
+//! `-ftrivial-auto-var-init`: locals without an initializer start as zeros or as a pattern.
 //!
 //! A local is filled where it is declared. But a jump from outside its scope to a label inside passes the declaration:
 //!
@@ -26,6 +26,9 @@ use limpide_source::Loc;
 
 /// As in GCC: it makes a large negative number, and an address that is never mapped.
 const PATTERN: u8 = 0xfe;
+
+/// As in GCC, padding is zeros among the pattern. In a larger structure it keeps the pattern, which bounds the code.
+const LARGEST_CLEARED: u64 = 1 << 13;
 
 /// A time at which no local is in scope.
 const BEFORE_ALL: u32 = 0;
@@ -234,7 +237,12 @@ impl Lowering<'_> {
             self.fill_byte()
         };
         let Lvalue::Var(var) = place else {
-            return self.fill_memory(place.object().address, byte, self.types.size_of(ty), false);
+            let address = place.object().address;
+            self.fill_memory(address, byte, self.types.size_of(ty), false);
+            if byte == PATTERN && !repr.is_scalar() {
+                self.try_clear_padding(address, ty, LARGEST_CLEARED);
+            }
+            return;
         };
         let mut value = Rvalue::Scalar(Operand::from_bits(
             repr.register,

@@ -16,9 +16,7 @@ use super::value::Rvalue;
 use crate::tree::{ExprId, LocalId};
 use crate::types::Type;
 use limpide_ir::Type::I32;
-use limpide_ir::{
-    self as ir, Attributes, Block, Hint, Inst, Intrinsic, Operand, SwitchCase, Test, Var,
-};
+use limpide_ir::{self as ir, Attributes, Block, Hint, Inst, Operand, SwitchCase, Test, Var};
 use rustc_hash::FxHashMap;
 
 /// A jump gets its own copy of at most this many guards, and a guard is copied at most this often.
@@ -208,7 +206,7 @@ impl Lowering<'_> {
                 self.guards.way = way;
             }
             GuardAction::RestoreStack { mark, allocas } if allocas == self.guards.allocas => {
-                self.code.intrinsic(Intrinsic::StackRestore, &[mark], None);
+                self.shrink_stack(mark);
             }
             GuardAction::RestoreStack { .. } => {}
         }

@@ -49,7 +49,7 @@ impl Lowering<'_> {
         } else if label.used || label.address_taken {
             let block = self.label_block(id);
             self.fills.note_label(block);
-            if label.address_taken || label.is_shared {
+            if label.is_entered_from_afar() {
                 self.fills.note_computed_jump(block);
             }
             self.code.start(block);

@@ -196,6 +196,12 @@ impl Lowering<'_> {
         address
     }
 
+    /// Frees what the stack has gained since `mark` was saved.
+    pub(super) fn shrink_stack(&mut self, mark: Operand) {
+        self.code.intrinsic(Intrinsic::StackRestore, &[mark], None);
+        self.renew_landing();
+    }
+
     /// As [`Self::place_local_at`], for a local of variable size.
     pub(super) fn place_variable_local_at(&mut self, local: LocalId, address: Operand) {
         if self.unit[local].flags.contains(LocalFlags::SHARED) {

@@ -10,7 +10,8 @@
 //! ```
 //!
 //! The jump restores the stack pointer and the registers as they were at the latest `_setjmp`. So that is repeated
-//! whenever the stack has grown, and in each statement expression with a label, around which values may wait in registers.
+//! whenever the stack has grown or shrunk, and in each statement expression with a label, around which values may wait
+//! in registers.
 
 use super::Lowering;
 use super::value::Rvalue;

@@ -7,7 +7,7 @@ use super::Lowering;
 use super::sanitize::Usage;
 use super::value::Rvalue;
 use crate::constant::{self, Subobject};
-use crate::tree::{Builtin, Definition, ExprId, ExprKind, Function, GlobalFlags, Unit};
+use crate::tree::{Builtin, Definition, ExprId, ExprKind, Function, GlobalFlags, LocalFlags, Unit};
 use crate::types::Type;
 use limpide_ir::{AllocationSize, BinaryOp, Intrinsic, Operand};
 
@@ -97,7 +97,7 @@ impl Lowering<'_> {
                 .code
                 .address(self.pointer, start, Operand::Int(offset.into()));
         }
-        let size = match subobject {
+        let size = match self.shared_local_as_member(lvalue).unwrap_or(subobject) {
             Subobject::Sized(size) if self.questions.members => {
                 Operand::int(self.pointer, size as i64)
             }
@@ -106,6 +106,16 @@ impl Lowering<'_> {
         };
         self.code
             .intrinsic(Intrinsic::Member, &[address, size], Some(self.pointer))
+    }
+
+    /// As in GCC, a local that nested functions use is a member of its shared frame.
+    fn shared_local_as_member(&self, lvalue: ExprId) -> Option<Subobject> {
+        let ExprKind::Local(local) = self.unit[lvalue].kind else {
+            return None;
+        };
+        let local = &self.unit[local];
+        let is_in_frame = local.flags.contains(LocalFlags::SHARED) && !self.types.is_vla(local.ty);
+        is_in_frame.then(|| Subobject::Sized(self.types.size_of(local.ty)))
     }
 
     /// The size of a variable that is defined elsewhere, if `lvalue` is that variable or a part of it.

@@ -11,7 +11,7 @@ use super::value::Rvalue;
 use crate::tree::ExprId;
 use crate::types::{FloatFormat, Type, Types};
 use limpide_ir::Type::{I8, I32};
-use limpide_ir::{Access, BinaryOp};
+use limpide_ir::{Access, Address, BinaryOp};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -78,8 +78,16 @@ fn set_bits(mask: &mut [u8], bits: Range<usize>) {
 impl Lowering<'_> {
     pub(super) fn clear_padding(&mut self, pointer: ExprId) -> Rvalue {
         let at = self.code.at;
-        let whole = self.pointee_type(self.type_of(pointer));
-        let first = self.scalar(pointer).into();
+        let ty = self.pointee_type(self.type_of(pointer));
+        let address = self.scalar(pointer).into();
+        if !self.try_clear_padding(address, ty, MASK_BUDGET) {
+            self.error(at, "this type is too large for '__builtin_clear_padding'");
+        }
+        Rvalue::Void
+    }
+
+    /// Does nothing, and returns false, if the masks would have more than `budget` bytes.
+    pub(super) fn try_clear_padding(&mut self, first: Address, whole: Type, budget: u64) -> bool {
         let mut element = whole;
         while self.types.is_array(element) {
             element = self.element_type(element);
@@ -87,14 +95,13 @@ impl Lowering<'_> {
         let mut masks = ValueMasks {
             types: self.types,
             known: FxHashMap::default(),
-            budget: MASK_BUDGET,
+            budget,
         };
         let Some(mask) = masks.of(element) else {
-            self.error(at, "this type is too large for '__builtin_clear_padding'");
-            return Rvalue::Void;
+            return false;
         };
         if mask.iter().all(|&byte| byte == u8::MAX) {
-            return Rvalue::Void;
+            return true;
         }
         let count = self.types.size_of(whole) / mask.len() as u64;
         self.repeat(count, |this, index| {
@@ -112,6 +119,6 @@ impl Lowering<'_> {
                 address = this.displaced(address, run.len() as i64);
             }
         });
-        Rvalue::Void
+        true
     }
 }

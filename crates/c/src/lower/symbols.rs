@@ -319,12 +319,16 @@ impl<'u> ModuleSymbols<'u> {
         let has = |flag| global.flags.contains(flag);
         let id = self.module.globals.next_idx();
         let is_indirect = self.is_indirect(source);
+        // A body that holds functions cannot be expanded where it is called, so the unit gets a copy of its own.
+        let is_private_copy = has(GlobalFlags::INLINE_ONLY | GlobalFlags::ALWAYS_INLINE)
+            && self.unit.nestings.contains_key(&source);
+        let is_inline_only = has(GlobalFlags::INLINE_ONLY) && !is_private_copy;
         let definition = match global.definition {
             // Its resolver is declared after it.
             _ if is_indirect => ir::Definition::Code,
             Definition::None => ir::Definition::Elsewhere(None),
             Definition::Function(body)
-                if has(GlobalFlags::INLINE_ONLY) && !self.offers_inline_body(global, body) =>
+                if is_inline_only && !self.offers_inline_body(global, body) =>
             {
                 ir::Definition::Elsewhere(None)
             }
@@ -346,9 +350,10 @@ impl<'u> ModuleSymbols<'u> {
         let is_elsewhere = matches!(definition, ir::Definition::Elsewhere(_));
         let linkage = match global.linkage {
             tree::Linkage::Internal | tree::Linkage::None if !is_elsewhere => Linkage::Internal,
+            _ if is_private_copy => Linkage::Internal,
             _ if has(GlobalFlags::WEAK) => Linkage::Weak,
             _ if is_elsewhere => Linkage::External,
-            _ if has(GlobalFlags::INLINE_ONLY) => Linkage::InlineOnly,
+            _ if is_inline_only => Linkage::InlineOnly,
             _ if has(GlobalFlags::COMMON) => Linkage::Common,
             _ => Linkage::External,
         };

@@ -109,7 +109,7 @@ impl Lowering<'_> {
         if let Some(stack) = stack
             && self.code.is_reachable()
         {
-            self.code.intrinsic(Intrinsic::StackRestore, &[stack], None);
+            self.shrink_stack(stack);
         }
     }
 

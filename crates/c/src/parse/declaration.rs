@@ -77,7 +77,14 @@ impl Parser<'_> {
             if let Some(list) = declarator.parameters
                 && self.sema.compares_parameters()
             {
-                self.sema.compare_parameters(specifiers.storage, name, list);
+                // A nested function is `auto`, whether or not its definition says so.
+                let is_nested = !self.sema.at_file_scope() && self.starts_definition(list);
+                let storage = if is_nested {
+                    StorageClass::Auto
+                } else {
+                    specifiers.storage
+                };
+                self.sema.compare_parameters(storage, name, list);
             }
             match declarator.parameters {
                 Some(list) if position == 0 && self.starts_definition(list) => {

@@ -87,6 +87,13 @@ pub struct Label {
     pub guard: Option<LocalId>,
 }
 
+impl Label {
+    /// Whether a jump may reach it that is not a plain `goto` of its own function.
+    pub fn is_entered_from_afar(&self) -> bool {
+        self.address_taken || self.is_shared
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Asm {
     /// Like all strings here, without a terminator.

@@ -301,7 +301,12 @@ impl Types {
 
     /// Whether the size is only known at run time: it is a variable-length array, or holds one.
     #[inline]
-    pub fn is_vla(&self, mut ty: Type) -> bool {
+    pub fn is_vla(&self, ty: Type) -> bool {
+        self.is_variably_modified(ty) && self.has_variable_size(ty)
+    }
+
+    #[cold]
+    fn has_variable_size(&self, mut ty: Type) -> bool {
         while let TypeKind::Array(element, length) = self.kind(ty) {
             if matches!(length, ArrayLength::Variable(_) | ArrayLength::Unspecified) {
                 return true;

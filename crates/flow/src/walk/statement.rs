@@ -284,7 +284,7 @@ impl Analyser<'_> {
         if self.unit[label].name.is_some() {
             self.departures += 1;
         }
-        let is_entered_from_afar = self.unit[label].address_taken || self.unit[label].is_shared;
+        let is_entered_from_afar = self.unit[label].is_entered_from_afar();
         if is_entered_from_afar || self.loop_labels.binary_search(&label).is_ok() {
             self.arrive_from_anywhere();
         }

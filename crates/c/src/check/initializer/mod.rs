@@ -259,7 +259,8 @@ impl Checker<'_> {
                 );
                 return self.enter(filler, NOWHERE);
             };
-            let Some(field) = self.find_member(record, name) else {
+            let found = self.find_member(record, name);
+            let Some(field) = found.or_else(|| self.find_by_typedef(whole.ty, name)) else {
                 self.no_member(whole.ty, name, at);
                 return self.enter(filler, NOWHERE);
             };
@@ -276,7 +277,7 @@ impl Checker<'_> {
             }
             let depth = filler.depth();
             filler.aggregates[depth - 1].next = field.index() as u64;
-            if self.unit[field].name.is_some() {
+            if self.is_member_itself(&self.unit[field], name) {
                 return;
             }
             self.enter_designated(filler);

@@ -109,7 +109,8 @@ impl Checker<'_> {
     /// Compares the parameters that have just been read with those of the first declaration of `name`.
     pub fn compare_parameters(&mut self, storage: StorageClass, name: Symbol, list: ParameterList) {
         let written = std::mem::take(&mut self.seen.parameters.latest);
-        if list.old_style || storage == StorageClass::Typedef {
+        // Neither a type nor a nested function has to do with other functions of its name.
+        if list.old_style || matches!(storage, StorageClass::Typedef | StorageClass::Auto) {
             return;
         }
         let parameters = self.parameters_of(list);
