@@ -86,6 +86,8 @@ pub struct DataModel {
     pub unnamed_bit_fields_align: bool,
     /// Whether a bit-field whose type is not aligned to its size lies where GCC puts it, and not where Clang does.
     pub has_gcc_bit_fields: bool,
+    /// Whether a volatile bit-field is accessed as a whole integer of its declared type, as a device may need.
+    pub has_strict_volatile_bit_fields: bool,
     /// The alignment of a `_BitInt` of more than 64 bits.
     pub wide_bit_int_align: u32,
     /// A vector is aligned to its size, up to this.

@@ -48,20 +48,24 @@ pub struct Options {
     pub single_precision_constants: bool,
     /// `-flax-vector-conversions`.
     pub lax_vector_conversions: bool,
-    pub kept: KeptDefinitions,
+    pub placement: PlacementOptions,
     /// `-fno-builtin-NAME`: these names do not mean the C library's functions.
     pub ordinary_names: Vec<String>,
     /// Those of a function that no attribute or pragma changes.
     pub settings: Settings,
 }
 
-/// The `static` definitions that get code or data even if nothing uses them.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct KeptDefinitions {
-    pub inline_functions: bool,
-    pub other_functions: bool,
+/// What becomes of the unit's definitions. A `static` one that is kept gets code or data even if nothing uses it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PlacementOptions {
+    pub keeps_inline_functions: bool,
+    pub keeps_other_functions: bool,
     /// As in gcc, only without optimization.
-    pub constants: bool,
+    pub keeps_constants: bool,
+    /// `-fno-toplevel-reorder`.
+    pub keeps_order: bool,
+    /// `-fno-zero-initialized-in-bss`.
+    pub stores_zeros: bool,
 }
 
 impl Options {
@@ -80,7 +84,7 @@ impl Options {
             rounds_halves: false,
             single_precision_constants: false,
             lax_vector_conversions: false,
-            kept: KeptDefinitions::default(),
+            placement: PlacementOptions::default(),
             ordinary_names: Vec::new(),
             settings: Settings::default_for(target),
         }

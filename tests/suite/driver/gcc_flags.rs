@@ -13,6 +13,9 @@ tests![
     a_tool_gets_every_error,
     one_builtin_can_be_turned_off,
     unused_definitions_can_be_kept,
+    definitions_can_be_placed_as_written,
+    volatile_bit_fields_can_be_accessed_whole,
+    stack_checks_are_probes,
     coverage_can_be_limited_to_some_files,
     the_x87_starts_with_the_precision_asked_for,
 ];
@@ -213,6 +216,59 @@ fn unused_definitions_can_be_kept(shell: &Shell) -> Check {
         "limpide -fkeep-static-consts -c idle.c; nm -j idle.o | grep -x id",
         "id",
     )
+}
+
+fn definitions_can_be_placed_as_written(shell: &Shell) -> Check {
+    shell.write(
+        "order.c",
+        "int f3(void); static int f1(void) { return 1; } int f2(void) { return f3(); } int f3(void) { return 3; }\n\
+         static inline void f4(void) {} static char v1 = 1; long v2 = 2; char v3 = 3;",
+    );
+    let script = "limpide -O2 -fno-toplevel-reorder -c order.c; for kind in f v; do nm -nj order.o | grep ^$kind; done | xargs";
+    shell.prints(script, "f1 f2 f3 v1 v2 v3")?;
+    shell.fails(
+        "echo 'asm(\"\");' | limpide -fno-toplevel-reorder -c -",
+        1,
+        "<stdin>:1:1: error",
+    )?;
+    shell.write(
+        "zeros.c",
+        "int given = 0, other, *third = 0; _Thread_local int mine = 0; const int none = 0;",
+    );
+    let script =
+        "limpide -fno-zero-initialized-in-bss -c zeros.c; nm -P zeros.o | cut -d' ' -f1,2 | xargs";
+    shell.prints(script, "given D mine D none R other B third D")
+}
+
+fn volatile_bit_fields_can_be_accessed_whole(shell: &Shell) -> Check {
+    shell.write(
+        "device.c",
+        "struct { unsigned low : 8, high : 8; } volatile device; void set(void) { device.high = device.low; }",
+    );
+    for (flags, bytes) in [
+        ("--target=aarch64", "0"),
+        ("--target=aarch64 -fno-strict-volatile-bitfields", "2"),
+        ("--target=x86_64", "2"),
+        ("--target=x86_64 -fstrict-volatile-bitfields", "0"),
+    ] {
+        let script = format!(
+            "limpide -O2 {flags} -S device.c; grep -cE '(ldrb|strb|movb|movzbl).*[[(]' device.s || true"
+        );
+        shell.prints(&script, bytes)?;
+    }
+    Ok(())
+}
+
+fn stack_checks_are_probes(shell: &Shell) -> Check {
+    shell.write(
+        "deep.c",
+        "void use(char *); void f(void) { char room[100000]; use(room); }",
+    );
+    let script = "code() { limpide -S -o - deep.c $*; }
+        cmp <(code -fstack-check) <(code -fstack-clash-protection)
+        cmp <(code -fstack-check -fno-stack-check) <(code)
+        cmp -s <(code -fstack-check) <(code) || echo probes";
+    shell.prints(script, "probes")
 }
 
 fn coverage_can_be_limited_to_some_files(shell: &Shell) -> Check {

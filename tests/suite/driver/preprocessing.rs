@@ -7,6 +7,7 @@ tests![
     a_remark_in_assembly_keeps_its_line,
     the_tree_of_headers_is_gccs,
     headers_have_a_root_of_their_own,
+    the_search_path_can_be_split,
     a_folder_that_cannot_be_searched_is_an_error,
     built_in_headers_have_a_folder,
     a_folder_that_others_can_write_is_not_used,
@@ -99,6 +100,17 @@ fn headers_have_a_root_of_their_own(shell: &Shell) -> Check {
         "one two three",
     )?;
     shell.prints("limpide -isysroot root hello.c; ./a.out", "42")
+}
+
+fn the_search_path_can_be_split(shell: &Shell) -> Check {
+    shell.write("x.h", "beside\n");
+    shell.write("one/x.h", "one\n");
+    shell.write("two/x.h", "two\n");
+    shell.write("use.c", "#include \"x.h\"\n#include <x.h>\n");
+    shell.prints(
+        "limpide -Ione -I- -Itwo -include x.h -E -P use.c | xargs",
+        "beside one two",
+    )
 }
 
 /// A link to itself stops the search even for root.

@@ -99,7 +99,7 @@ fn flags_that_matter_are_refused(shell: &Shell) -> Check {
         "-m32",
         "-mavx512fp16",
         "-fpcc-struct-return",
-        "-fstack-check",
+        "-fsplit-stack",
     ] {
         shell.fails(
             &format!("limpide {flag} -c hello.c"),

@@ -17,6 +17,7 @@ pub(super) static PLATFORM: Platform = Platform {
         half_types: HalfTypes::Float16AndFp16,
         unnamed_bit_fields_align: true,
         has_gcc_bit_fields: true,
+        has_strict_volatile_bit_fields: true,
         wide_bit_int_align: 16,
         max_vector_align: 16,
         max_atomic_align: 16,

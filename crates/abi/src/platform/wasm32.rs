@@ -23,6 +23,7 @@ pub(super) static PLATFORM: Platform = Platform {
         half_types: HalfTypes::None,
         unnamed_bit_fields_align: false,
         has_gcc_bit_fields: false,
+        has_strict_volatile_bit_fields: false,
         wide_bit_int_align: 8,
         max_vector_align: 1 << 28,
         max_atomic_align: 8,

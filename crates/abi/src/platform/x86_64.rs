@@ -17,6 +17,7 @@ pub(super) static PLATFORM: Platform = Platform {
         half_types: HalfTypes::Float16,
         unnamed_bit_fields_align: false,
         has_gcc_bit_fields: true,
+        has_strict_volatile_bit_fields: false,
         wide_bit_int_align: 8,
         max_vector_align: 1 << 28,
         max_atomic_align: 16,

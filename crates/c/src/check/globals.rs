@@ -439,10 +439,10 @@ impl Checker<'_> {
             }
             if self.unit[id].linkage == Linkage::Internal {
                 self.settle_internal(id);
-                self.keep_if_asked(id);
             }
             self.check_definition(id);
         }
+        self.follow_placement_flags();
         self.define_symbol_versions();
     }
 
@@ -548,22 +548,6 @@ impl Checker<'_> {
         global
             .flags
             .set(GlobalFlags::COMMON, may_be_common && wanted);
-    }
-
-    /// `-fkeep-inline-functions` and its like.
-    fn keep_if_asked(&mut self, id: GlobalId) {
-        let kept = self.options.kept;
-        let Global { ty, flags, .. } = self.unit[id];
-        let is_kept = if !self.types().is_function(ty) {
-            kept.constants && ty.is_const()
-        } else if flags.contains(GlobalFlags::INLINE) {
-            kept.inline_functions && !flags.contains(GlobalFlags::ALWAYS_INLINE)
-        } else {
-            kept.other_functions
-        };
-        if is_kept {
-            self.unit.globals[id].flags |= GlobalFlags::KEEP;
-        }
     }
 
     fn settle_internal(&mut self, id: GlobalId) {

@@ -26,6 +26,7 @@ mod lint;
 mod literal;
 mod nested;
 mod number;
+mod placement;
 mod repeated_tags;
 mod report;
 mod scope;

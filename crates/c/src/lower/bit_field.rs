@@ -53,6 +53,35 @@ impl BitFieldAccess {
             return exact;
         }
         let bytes = exact.bytes.next_power_of_two();
+        BitFieldAccess::widened(types, record, id, field, bytes).unwrap_or(exact)
+    }
+
+    /// The access of a volatile field through an integer of its declared type, where the target wants that.
+    pub fn of_volatile_member(
+        types: &Types,
+        record: &Record,
+        id: FieldId,
+        field: BitField,
+    ) -> BitFieldAccess {
+        let bytes = types.size_of(types.fields[id].ty);
+        let is_strict =
+            types.model.has_strict_volatile_bit_fields && bytes <= u64::from(record.align.min(8));
+        let whole =
+            is_strict.then(|| BitFieldAccess::widened(types, record, id, field, bytes as u16));
+        whole
+            .flatten()
+            .unwrap_or_else(|| BitFieldAccess::of_member(types, record, id, field))
+    }
+
+    /// An aligned access of so many bytes, unless that would miss a part of the field or touch another member.
+    fn widened(
+        types: &Types,
+        record: &Record,
+        id: FieldId,
+        field: BitField,
+        bytes: u16,
+    ) -> Option<BitFieldAccess> {
+        let exact = BitFieldAccess::exact(field);
         let offset = types.fields[id].offset;
         let size = u64::from(bytes);
         let first = offset - offset % size;
@@ -77,15 +106,15 @@ impl BitFieldAccess {
             .map_or(record.size, |field| field.offset);
         if first < floor || first + size > ceiling || first + size < offset + u64::from(exact.bytes)
         {
-            return exact;
+            return None;
         }
         let back = (offset - first) as u8;
-        BitFieldAccess {
+        Some(BitFieldAccess {
             start: -(back as i8),
             bytes,
             shift: field.shift + 8 * back,
             width: field.width,
-        }
+        })
     }
 
     /// The field's low 64 bits, and the rest.

@@ -240,6 +240,10 @@ impl Lowering<'_> {
             Some(bits) if record.variable_size.is_some() => {
                 Lvalue::Bits(object, BitFieldAccess::exact(bits))
             }
+            Some(bits) if whole_ty.is_volatile() || field.ty.is_volatile() => Lvalue::Bits(
+                object,
+                BitFieldAccess::of_volatile_member(self.types, record, id, bits),
+            ),
             Some(bits) => Lvalue::Bits(
                 object,
                 BitFieldAccess::of_member(self.types, record, id, bits),

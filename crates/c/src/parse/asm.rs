@@ -14,7 +14,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn file_asm(&mut self) -> Parse<()> {
-        self.advance();
+        let at = self.advance();
+        if self.sema.options.placement.keeps_order {
+            let message = "'-fno-toplevel-reorder' is not supported with 'asm' outside functions, which always comes first";
+            self.sema.error(at, message);
+        }
         let text = self.parenthesized(Self::asm_text)?;
         self.sema.unit.file_asm.push(text);
         self.semicolon()

@@ -138,23 +138,29 @@ impl Preprocessor {
         } else {
             self.current_folder()
         };
-        self.find_header_from(folder.as_deref(), name, start)
+        let from = match start {
+            SearchStart::Usual => None,
+            SearchStart::AfterCurrentFolder => self.file.next_folder,
+        };
+        let skips_own_folder = self.search_path.skips_own_folder && folder.is_some();
+        self.find_header_from(
+            folder.as_deref(),
+            name,
+            from.or(skips_own_folder.then_some(0)),
+        )
     }
 
+    /// The search starts at index `from` of the search path, or else as usual, in `folder` for a name in quotes.
     fn find_header_from(
         &mut self,
         folder: Option<&Path>,
         name: &HeaderName,
-        start: SearchStart,
+        from: Option<usize>,
     ) -> Option<OpenFile> {
         let beside = SearchPlace {
             folder,
             is_system: false,
             next: Some(0),
-        };
-        let from = match start {
-            SearchStart::Usual => None,
-            SearchStart::AfterCurrentFolder => self.file.next_folder,
         };
         let mut failure = None;
         for place in self.search_path.places(name, beside, from) {
@@ -404,7 +410,7 @@ impl Preprocessor {
             text: path.as_os_str().as_encoded_bytes().to_vec(),
             is_angled: false,
         };
-        match self.find_header_from(Some(Path::new("")), &name, SearchStart::Usual) {
+        match self.find_header_from(Some(Path::new("")), &name, None) {
             Some(file) => self.enter_header(file, self.main_start),
             None => self.report_missing(&name, Loc::NONE),
         }

@@ -87,6 +87,8 @@ impl InputKind {
 /// The folders that `#include` searches, in this order. The embedded headers come between `system` and `standard`.
 #[derive(Clone, Debug, Default)]
 pub struct SearchPaths {
+    /// `-I-`: a name in quotes is not sought beside the file that includes it.
+    pub skips_own_folder: bool,
     /// `-iquote`.
     pub quote: Vec<PathBuf>,
     /// `-I`.
@@ -141,6 +143,8 @@ pub struct Options {
     /// `-m32` or `-m16`, with which the text is only preprocessed.
     pub narrow_mode: Option<MacroChanges>,
     pub short_wchar: bool,
+    /// Without a flag, the target decides.
+    pub strict_volatile_bit_fields: Option<bool>,
     pub freestanding: bool,
     pub unsigned_char: bool,
     /// `-fgnu89-inline`; C89 has it anyway.
@@ -180,6 +184,7 @@ impl Options {
             max_member_align: None,
             narrow_mode: None,
             short_wchar: false,
+            strict_volatile_bit_fields: None,
             freestanding: false,
             unsigned_char: !DataModel::of(target).char_is_signed,
             gnu_inline: false,
@@ -194,6 +199,9 @@ impl Options {
         model.char_is_signed = !self.unsigned_char;
         if self.short_wchar {
             model.wchar = WideChar::UnsignedShort;
+        }
+        if let Some(is_strict) = self.strict_volatile_bit_fields {
+            model.has_strict_volatile_bit_fields = is_strict;
         }
         if self.narrow_mode.is_some() {
             model.pointer_size = 4;

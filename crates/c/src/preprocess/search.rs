@@ -73,6 +73,7 @@ pub struct SearchPath {
     folders: Vec<SearchFolder>,
     /// The folders before this one are searched only for names in quotes.
     first_angled: usize,
+    pub skips_own_folder: bool,
 }
 
 /// `None` for a folder that stands for the embedded headers.
@@ -117,6 +118,7 @@ impl SearchPath {
         SearchPath {
             folders,
             first_angled,
+            skips_own_folder: paths.skips_own_folder,
         }
     }
 

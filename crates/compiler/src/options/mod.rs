@@ -264,7 +264,7 @@ impl CompilerOptions {
         pass_commands::complete(self)?;
         instrumentation::complete(self)?;
         narrow::complete(self)?;
-        self.c.kept.constants &= self.settings.level == Level::O0;
+        self.c.placement.keeps_constants &= self.settings.level == Level::O0;
         // A name is the library's in all of a merged program or in none, but each function keeps its settings.
         if self.lto == Some(true) && !self.c.ordinary_names.is_empty() {
             self.settings.builtins = false;

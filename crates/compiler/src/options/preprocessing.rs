@@ -16,6 +16,17 @@ pub fn include_depth(options: &mut CompilerOptions, text: &str) -> Result {
     Ok(())
 }
 
+/// `-I`. The obsolete `-I-` makes `-iquote` of those before it.
+pub fn user_folder(options: &mut CompilerOptions, folder: PathBuf) {
+    let paths = &mut options.c.preprocessor.paths;
+    if folder == Path::new("-") {
+        paths.quote.append(&mut paths.user);
+        paths.skips_own_folder = true;
+    } else {
+        paths.user.push(folder);
+    }
+}
+
 pub fn prefixed_system_folder(options: &mut CompilerOptions, name: PathBuf) {
     let folder = prefixed(options, &name);
     options.c.preprocessor.paths.system.push(folder);
@@ -51,11 +62,6 @@ pub fn check(options: &CompilerOptions) -> Result {
         return Err(Failure::new(
             "-MF, -MT, -MQ and -MP need -M, -MM, -MD or -MMD",
         ));
-    }
-    if preprocessor.paths.user.iter().any(|folder| folder == "-") {
-        return Err(
-            Failure::new("'-I-' is not supported").help("name the folders before it with -iquote")
-        );
     }
     let has_c = options
         .sources()

@@ -12,11 +12,10 @@ const LACKING: &[(&str, &str)] = &[
     ("gnu-tm", "limpide has no transactional memory"),
     ("auto-profile*", "-fprofile-generate and -fprofile-use optimize by a profile of counts"),
     ("profile-info-section*", "counts are written by libgcov, when the program ends"),
-    ("stack-check* stack-limit* split-stack", "-fstack-clash-protection keeps the stack from jumping its guard"),
+    ("stack-limit* split-stack", "-fstack-clash-protection keeps the stack from jumping its guard"),
     ("harden-compares harden-conditional-branches", "limpide makes no comparison twice"),
     ("non-call-exceptions", "with -fexceptions, cleanups run only when a call unwinds"),
     ("live-patching*", "-fno-inline and -fno-ipa-cp keep each function apart from its callers"),
-    ("strict-volatile-bitfields", "access a device's register as a whole volatile integer"),
     ("pcc-struct-return leading-underscore sso-struct=*", "limpide keeps to the target's ABI"),
     ("cond-mismatch", "cast both results of the '?:' to void"),
     ("allow-parameterless-variadic-functions", "-std=gnu23 allows them"),
@@ -31,8 +30,7 @@ const LACKING: &[(&str, &str)] = &[
 
 #[rustfmt::skip]
 const OTHERS: &[(&str, &str)] = &[
-    ("-fno-toplevel-reorder -fno-unit-at-a-time", "the attributes 'used' and 'section' keep and place a definition"),
-    ("-fno-zero-initialized-in-bss", "the attribute 'section' places a definition"),
+    ("-fstack-check=*", "the choices are no, generic and specific"),
     ("-fstack-reuse=*", "a local lives only as long as its block"),
     ("-fno-allocation-dce", "-fno-builtin-malloc and its like keep the calls"),
     ("-fno-inline-atomics", "an atomic operation is a call only if the processor has no instruction for it"),

@@ -17,6 +17,13 @@ pub fn apply(options: &mut CompilerOptions, flag: &str) -> Result {
         let failure = Failure::new(format_args!("'{flag}' is not supported"));
         return Err(failure.help("limpide lacks the intrinsics of this extension"));
     }
+    // Both promise that the system sees the stack grow, page by page.
+    let flag = match flag {
+        "-fstack-check" | "-fstack-check=specific" | "-fstack-check=generic" => {
+            "-fstack-clash-protection"
+        }
+        _ => flag,
+    };
     let is_setting = options.settings.apply_flag(flag, target);
     if is_setting {
         Ok(())

@@ -10,7 +10,7 @@ use limpide_ir::{Settings, Target};
 /// What limpide does anyway.
 const ALREADY_SO: &str = "\
     -pipe -no-canonical-prefixes -no-integrated-cpp -pass-exit-codes -Q -Qy -quiet -symbolic -iplugindir=* -fno-rtti \
-    -fno-profile-* -fzero-initialized-in-bss -freg-struct-return -fsso-struct=native \
+    -fno-profile-* -freg-struct-return -fsso-struct=native \
     -fsso-struct=little-endian -foffload=disable -static-libstdc++ -static-libgfortran -static-libgo \
     -static-libphobos -static-libtsan -static-libhwasan -static-libmpx* -dA -dp -dP -gcoff*";
 
