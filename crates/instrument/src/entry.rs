@@ -68,6 +68,11 @@ pub fn call_profiler(module: &mut Module) {
         if is_exempt(module, func) {
             continue;
         }
+        func.settings.machine.profiler.is_made = true;
+        // Only the back end can make a call before the prologue.
+        if func.settings.machine.profiler.is_first {
+            continue;
+        }
         let start = first_instruction(func);
         let mut arguments = Vec::new();
         if profiler.takes_return_address {

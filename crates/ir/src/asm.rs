@@ -1,6 +1,6 @@
 //! Inline assembly. Front ends keep constraints as text; only the back end knows what the letters mean.
 
-use crate::{Block, Operand, Type, Var};
+use crate::{Block, Effects, Operand, Type, Var};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -13,6 +13,8 @@ pub struct Asm {
     pub clobbers: Vec<Box<str>>,
     /// Kept even if no result is used, and never moved.
     pub volatile: bool,
+    /// `asm inline`: it counts as one instruction, however long its text is.
+    pub is_inline: bool,
     /// With these it is an `asm goto`: a terminator, which has no results and is not empty.
     pub exits: Option<AsmExits>,
 }
@@ -68,10 +70,77 @@ impl AsmPlace {
 impl Asm {
     /// Whether the statement may read or write memory.
     pub fn touches_memory(&self) -> bool {
-        self.clobbers.iter().any(|clobber| &**clobber == "memory")
+        self.clobbers_memory()
             || self.operands.iter().any(|operand| {
                 matches!(operand.place, AsmPlace::Memory(_) | AsmPlace::Stored { .. })
             })
+    }
+
+    /// What the statement may do besides computing its outputs. Unless it is volatile, its operands say it all.
+    pub(crate) fn effects(&self) -> Effects {
+        let has_result = |operand: &AsmOperand| {
+            matches!(operand.place, AsmPlace::Output(_) | AsmPlace::InOut(..))
+        };
+        let only_computes =
+            !self.volatile && self.exits.is_none() && self.operands.iter().any(has_result);
+        if !self.touches_memory() {
+            return match only_computes {
+                true => Effects::MAY_TRAP,
+                false => Effects::UNKNOWN - Effects::MEMORY,
+            };
+        }
+        let writes_operand = |operand: &AsmOperand| {
+            matches!(operand.place, AsmPlace::Memory(_)) && operand.constraint.contains(['=', '+'])
+        };
+        if only_computes && !self.clobbers_memory() && !self.operands.iter().any(writes_operand) {
+            Effects::LOAD
+        } else {
+            Effects::UNKNOWN
+        }
+    }
+
+    fn clobbers_memory(&self) -> bool {
+        self.clobbers.iter().any(|clobber| &**clobber == "memory")
+    }
+
+    /// The statements of the template, each with any labels before it.
+    fn statements(&self) -> impl Iterator<Item = &[u8]> {
+        let pieces = self.template.split(|byte| matches!(byte, b'\n' | b';'));
+        pieces.map(<[u8]>::trim_ascii)
+    }
+
+    /// About how many instructions it has, and at least one.
+    pub fn size(&self) -> u32 {
+        if self.is_inline {
+            return 1;
+        }
+        let is_instruction = |statement: &&[u8]| {
+            let last_part = statement.rsplit(|&byte| byte == b':').next();
+            let first = last_part.and_then(|part| part.trim_ascii().first());
+            first.is_some_and(|first| !matches!(first, b'.' | b'#' | b'/'))
+        };
+        self.statements().filter(is_instruction).count().max(1) as u32
+    }
+
+    /// Whether a copy of the statement might define a symbol a second time. Labels like `1:` and `.Lx%=:` are safe.
+    pub fn defines_symbol(&self) -> bool {
+        self.statements().any(|statement| {
+            let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
+            let (name, rest) = statement.split_at(statement.iter().take_while(is_in_name).count());
+            let is_label = rest.trim_ascii_start().starts_with(b":");
+            (is_label && !name.iter().all(u8::is_ascii_digit))
+                || matches!(name, b".globl" | b".global" | b".equiv" | b".symver")
+                || (name == b".macro" && !self.statements().any(|it| it.starts_with(b".purgem")))
+        })
+    }
+
+    /// Whether an input that must be a constant is not one yet.
+    pub fn awaits_constant(&self) -> bool {
+        self.operands.iter().any(|operand| {
+            let is_for_constant = |letter| b"insIJKLMNO".contains(&letter);
+            matches!(operand.place, AsmPlace::Input(Operand::Var(_)))
+                && operand.constraint.bytes().all(is_for_constant)
+        })
     }
 
     pub fn labels(&self) -> &[Block] {

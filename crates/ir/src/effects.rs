@@ -113,11 +113,7 @@ impl Inst {
             Inst::FillMemory { volatile, .. } => Effects::STORE.volatile_if(*volatile),
             Inst::Call(_) => Effects::UNKNOWN,
             Inst::Intrinsic(call) => of_intrinsic(call.op, mode),
-            Inst::Asm(asm) if asm.touches_memory() => Effects::UNKNOWN,
-            Inst::Asm(asm) if asm.volatile || asm.exits.is_some() => {
-                Effects::UNKNOWN - Effects::MEMORY
-            }
-            Inst::Asm(_) => Effects::OBSERVABLE | Effects::MAY_TRAP,
+            Inst::Asm(asm) => asm.effects(),
             Inst::Jump(_)
             | Inst::Switch(_)
             | Inst::IndirectJump(_)

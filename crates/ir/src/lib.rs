@@ -73,9 +73,10 @@ pub use profile::{FunctionProfile, LikelyCallee, Probability};
 pub use remark::{Remark, RemarkKind};
 pub use scope::{Scope, Scopes};
 pub use settings::{
-    AddressParts, AsmSyntax, CodeModel, Contraction, FaultAction, Features, FloatMode, Level,
-    LocalFill, PatchableEntry, Protections, Sanitizers, Sanitizing, Settings, SignReturn,
-    SignedOverflow, StackProtector, Thunk, TlsDialect, ZeroRegisters,
+    AddressParts, AsmSyntax, CodeModel, Contraction, FaultAction, Features, FloatMode, GuardKind,
+    GuardRegister, Level, LocalFill, MachineRules, PatchableEntry, ProfilerCall, Protections,
+    Sanitizers, Sanitizing, Settings, ShortName, SignReturn, SignedOverflow, StackGuard,
+    StackProtector, Thunk, TlsDialect, ZeroRegisters,
 };
 pub use shadow::{AccessCheck, AccessKind, DeclarationSite, DeclarationSites, GRANULE};
 pub use target::aarch64 as arm;
@@ -83,6 +84,7 @@ pub use target::versions::{FunctionVersion, ProcessorProbe};
 pub use target::wasm32 as wasm;
 pub use target::x86_64::instructions as x86;
 pub use target::x86_64::recipes as x86_recipes;
+pub use target::x86_64::registers::REGISTER_NAMES as X86_REGISTER_NAMES;
 pub use target::{Profiler, Target};
 pub use textbook_array::{ArrayOutput, TextbookArray};
 pub use types::Type;

@@ -195,20 +195,26 @@ impl Buffer {
         let distance = entry.offset - self.entry_start;
         self.body[self.entry_start..].rotate_left(distance);
 
-        let (body_marks, entry_marks) = self.marks.split_at_mut(entry.first_mark);
+        // What comes even before the entry code stays where it is.
+        let start = self.entry_start as u32;
+        let unmoved = self.marks.partition_point(|&(offset, _)| offset < start);
+        let (body_marks, entry_marks) =
+            self.marks[unmoved..].split_at_mut(entry.first_mark - unmoved);
         for (offset, _) in body_marks {
             *offset += length;
         }
         for (offset, _) in entry_marks {
             *offset -= distance as u32;
         }
-        self.marks.rotate_left(entry.first_mark);
+        self.marks[unmoved..].rotate_left(entry.first_mark - unmoved);
 
         for offset in &mut self.labels {
             *offset += length;
         }
         for relocation in &mut self.relocations {
-            relocation.offset += length;
+            if relocation.offset >= start {
+                relocation.offset += length;
+            }
         }
         length
     }

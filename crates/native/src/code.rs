@@ -1,7 +1,7 @@
 //! The finished code of one function, which does not depend on where it will be placed.
 
 use limpide_ir::debug::code::DebugCode;
-use limpide_ir::{GlobalId, InstId, Settings};
+use limpide_ir::{GlobalId, GuardKind, InstId, Module, Settings};
 use limpide_source::Loc;
 
 use crate::parts::CodePart;
@@ -41,10 +41,12 @@ pub enum Runtime {
     ReportWrite,
     /// The start of the global offset table, which the linker defines.
     OffsetTable,
+    /// What `-pg -mfentry` calls.
+    EntryProfiler,
 }
 
 impl Runtime {
-    pub const ALL: [Runtime; 11] = [
+    pub const ALL: [Runtime; 12] = [
         Runtime::CopyMemory,
         Runtime::FillMemory,
         Runtime::StackCheckFailed,
@@ -56,6 +58,7 @@ impl Runtime {
         Runtime::ReportRead,
         Runtime::ReportWrite,
         Runtime::OffsetTable,
+        Runtime::EntryProfiler,
     ];
 
     pub fn name(self) -> &'static str {
@@ -71,6 +74,18 @@ impl Runtime {
             Runtime::ReportRead => "__asan_report_load_n",
             Runtime::ReportWrite => "__asan_report_store_n",
             Runtime::OffsetTable => "_GLOBAL_OFFSET_TABLE_",
+            Runtime::EntryProfiler => "__fentry__",
+        }
+    }
+
+    /// The same, unless the unit's flags give another.
+    pub fn name_in(self, module: &Module) -> &str {
+        let guard = &module.settings.stack_guard;
+        match &guard.symbol {
+            Some(name) if self == Runtime::StackGuard && guard.kind != GuardKind::Global => {
+                name.as_str()
+            }
+            _ => self.name(),
         }
     }
 }
@@ -107,6 +122,8 @@ pub enum Mark {
     Inst(InstId),
     /// A call returns here, unless an exception leaves it for a landing pad.
     GuardedReturn,
+    /// The call of the profiler starts here, and is to be listed.
+    ProfilerCall,
     /// The pads come in the same order as their calls.
     LandingPad,
     /// The [cold part](crate::parts) starts here.

@@ -41,7 +41,7 @@ mod x86_64;
 pub use code::FunctionCode;
 pub use options::NativeOptions;
 
-use limpide_ir::{AsmSyntax, Attributes, Function, Module, Settings, Target};
+use limpide_ir::{AsmSyntax, Function, Module, Settings, Target};
 use limpide_source::{Diagnostic, Loc, Sources, Stage};
 
 /// Memory that one thread reuses from function to function.
@@ -110,7 +110,13 @@ fn compile_for_x86_64(
             settings::NAKED_WITH_FRAME,
         ));
     }
-    let as_text = options.wants_text(func);
+    x86_64::environment::fit(module, func)?;
+    let reserved = |func: &Function| match func.is_ssa {
+        true => reg::RegSet::EMPTY,
+        false => x86_64::onepass::reserved_registers(module, func),
+    };
+    let has_assembly = asm::prepare(func, module, &x86_64::inline_asm::DIALECT, reserved);
+    let as_text = has_assembly || options.assembly;
     let mut out = x86_64::assembler::Assembler::new(
         &mut scratch.x86_64_assembler,
         module,
@@ -121,13 +127,6 @@ fn compile_for_x86_64(
     if func.is_ssa {
         let cpu = x86_64::optimized::X86_64 { module, func, out };
         return machine::compile(cpu, module, func, options, &mut scratch.x86_64_driver);
-    }
-    if module.globals[func.global].has(Attributes::REALIGNS_STACK) {
-        for slot in &mut func.slots {
-            if slot.align == 16 {
-                slot.align = x86_64::FORCED_ALIGN;
-            }
-        }
     }
     onepass::erase_scope_entries(func);
     x86_64::onepass::compile(

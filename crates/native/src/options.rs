@@ -48,14 +48,6 @@ impl NativeOptions {
         self.source_name.rsplit('/').next().unwrap_or_default()
     }
 
-    /// Whether a function is written as assembly text: that was asked for, or it holds assembly of the user's own.
-    /// The assembler also writes the rare unwind table that must name a key.
-    pub(crate) fn wants_text(&self, func: &limpide_ir::Function) -> bool {
-        self.assembly
-            || func.settings.protections.signs_with_b_key
-            || crate::asm::needs_assembler(func)
-    }
-
     pub(crate) fn wants_positions(&self) -> bool {
         self.debug || self.source_comments
     }

@@ -15,6 +15,12 @@ pub fn keeps_statements_apart(settings: &Settings) -> bool {
     settings.level == Level::Og
 }
 
+/// Those that are never allocated and never saved.
+#[inline]
+pub fn fixed_registers(settings: &Settings) -> RegSet {
+    RegSet(settings.machine.fixed_registers)
+}
+
 /// While a loop probes the stack, only a frame pointer lets an unwinder find the caller.
 #[inline]
 pub fn keeps_frame_pointer(settings: &Settings) -> bool {
@@ -90,5 +96,7 @@ pub fn registers_to_zero(
     } else {
         free
     };
-    chosen.intersection(zeroable)
+    chosen
+        .intersection(zeroable)
+        .without(fixed_registers(settings))
 }

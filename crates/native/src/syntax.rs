@@ -42,7 +42,7 @@ impl Display for SymbolName<'_> {
         let SymbolName(module, symbol, offset) = *self;
         match symbol {
             CodeSymbol::Global(global) => AssemblerName(&module.name_of(global)).fmt(out)?,
-            CodeSymbol::Runtime(runtime) => out.write_str(runtime.name())?,
+            CodeSymbol::Runtime(runtime) => out.write_str(runtime.name_in(module))?,
             CodeSymbol::Label(function, label) => LabelName(function, label).fmt(out)?,
         }
         if offset != 0 {

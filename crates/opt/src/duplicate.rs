@@ -34,8 +34,9 @@ fn may_copy(func: &Function, inst: &Inst) -> bool {
     match inst {
         // A function has only one.
         Inst::IndirectJump(_) => false,
-        // Its text may define a label.
-        Inst::Asm(asm) => asm.template.is_empty(),
+        Inst::Asm(asm) => asm.exits.is_none() && !asm.defines_symbol(),
+        // A value might be constant in one copy, and not where the paths have met again and the answer is relied on.
+        Inst::Intrinsic(call) if matches!(call.op, Intrinsic::IsConstant(_)) => false,
         Inst::Intrinsic(call) => !matches!(call.op, Intrinsic::Alloca { .. }),
         // It may return twice.
         Inst::Call(_) => !func.calls_setjmp,

@@ -34,6 +34,7 @@ mod members;
 mod merge_bytes;
 mod merge_tails;
 mod merge_tests;
+mod obligations;
 mod observer;
 mod parameters;
 mod pass;

@@ -10,12 +10,13 @@
 //! ```
 //!
 //! Blocks are compared by a copy of their code in which their own variables are numbered from the
-//! top. Needs SSA; the cost is that of sorting the blocks.
+//! top. Where protections make a return long, all returns become one too. Needs SSA;
+//! the cost is that of sorting the blocks.
 
 use crate::{Context, debug, duplicate, edit};
 use index_vec::IndexVec;
 use limpide_analysis::{Cfg, Dominators};
-use limpide_ir::{Block, Function, Inst, Operand, Type, Var};
+use limpide_ir::{Block, Function, Inst, Operand, SlotContents, StackProtector, Thunk, Type, Var};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
@@ -42,6 +43,66 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if func.layout.len() < 3 || !func.settings.merge_tails {
         return false;
     }
+    let has_merged = merge_equal_blocks(func, cx);
+    let has_shared = has_long_exit(func, cx) && share_returns(func, cx);
+    has_merged || has_shared
+}
+
+/// Whether a return takes so much room that a jump to another is better: each has a copy of the canary's check, or is
+/// a jump to a thunk anyway.
+fn has_long_exit(func: &Function, cx: &Context) -> bool {
+    let protections = &cx.settings.protections;
+    let may_have_canary = match protections.stack_protector {
+        StackProtector::None | StackProtector::Explicit => false,
+        StackProtector::Buffers | StackProtector::Strong => {
+            let mut slots = func.slots.iter();
+            slots.any(|slot| slot.contents >= SlotContents::Addressed)
+        }
+        StackProtector::All => true,
+    };
+    may_have_canary || protections.function_return != Thunk::Keep
+}
+
+/// Makes every return a jump to one new block, which has a phi for each result.
+fn share_returns(func: &mut Function, cx: &mut Context) -> bool {
+    let has_all_results = |&block: &Block| matches!(&func[func.terminator(block)], Inst::Return(values) if values.len() == func.results.len());
+    let sources: Vec<Block> = func
+        .layout
+        .iter()
+        .copied()
+        .filter(has_all_results)
+        .collect();
+    let [_, .., last] = sources[..] else {
+        return false;
+    };
+    if sources.len() > MAX_PREDECESSORS {
+        return false;
+    }
+    let position = func.position(func.terminator(last));
+    let exit = edit::add_block(func);
+    let mut inputs = vec![Vec::new(); func.results.len()];
+    for source in sources {
+        let id = func.terminator(source);
+        let Inst::Return(values) = std::mem::replace(&mut func[id], Inst::Jump(exit)) else {
+            unreachable!("only returns were collected");
+        };
+        for (inputs, value) in inputs.iter_mut().zip(values) {
+            inputs.push((source, value));
+        }
+    }
+    let mut results = SmallVec::new();
+    for (index, inputs) in inputs.into_iter().enumerate() {
+        let dst = func.new_temp(func.results[index]);
+        func.append(exit, Inst::Phi { dst, inputs }, position);
+        results.push(dst.into());
+    }
+    let shared = func.append(exit, Inst::Return(results), position);
+    cx.rule("one-return", func.loc(shared));
+    cx.flow_changed();
+    true
+}
+
+fn merge_equal_blocks(func: &mut Function, cx: &mut Context) -> bool {
     let cfg = cx.cfg(func);
     let dominators = cx.dominators(func);
     let mut candidates = Vec::new();

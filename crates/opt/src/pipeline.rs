@@ -226,6 +226,8 @@ const O1: &[PassListEntry] = &[
     Run(INCREMENTS),
     Run(LAYOUT),
     Run(RENUMBER),
+    // An answer of `resolve` may have removed the last call of a function that cannot be compiled.
+    Run(PRUNE),
     Run(DROP_CHECKS),
 ];
 

@@ -15,15 +15,25 @@ use limpide_ir::{
     Attributes, DataRefKind, Definition, Function, Global, GlobalId, GlobalKind, Inst, Level,
     Linkage, Module, Operand, RemarkKind, Signature,
 };
+use rustc_hash::FxHashSet;
 
 /// The globals that stay whether or not code of this unit refers to them.
 fn roots(module: &Module) -> impl Iterator<Item = GlobalId> + '_ {
-    // Assembly may name any symbol.
-    let has_assembly = !module.assembly.is_empty();
+    // Assembly at file scope may refer to whatever it names.
+    let is_separator =
+        |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_';
+    let words: FxHashSet<&[u8]> = module.assembly.split(is_separator).collect();
+    let is_in_assembly = move |global: &Global| {
+        let name = global.name.map(|name| module.names.bytes(name));
+        !module.assembly.is_empty()
+            && !global.has(Attributes::ALWAYS_INLINE)
+            && name.is_some_and(|name| name.split(is_separator).all(|word| words.contains(word)))
+    };
     let kept = module.globals.iter_enumerated().filter(move |(_, global)| {
         let is_label = matches!(global.kind, GlobalKind::Label { .. });
-        let is_seen =
-            global.linkage != Linkage::Internal || global.has(Attributes::USED) || has_assembly;
+        let is_seen = global.linkage != Linkage::Internal
+            || global.has(Attributes::USED)
+            || is_in_assembly(global);
         global.is_defined() && is_seen && !is_label
     });
     let initializers = module.constructors.iter().chain(&module.destructors);

@@ -11,6 +11,7 @@ mod dispatch;
 mod dwarf;
 mod flow;
 mod gcc_flags;
+mod kernel;
 mod linking;
 mod nested;
 mod objects;
@@ -59,6 +60,7 @@ pub fn trials() -> Vec<Trial> {
         dwarf::TESTS,
         flow::TESTS,
         gcc_flags::TESTS,
+        kernel::TESTS,
         linking::TESTS,
         nested::TESTS,
         objects::TESTS,

@@ -166,6 +166,11 @@ impl Checker<'_> {
             return Declared::Nothing;
         }
         self.refuse_untracked_pointer(attributes, at);
+        if storage == StorageClass::Register
+            && let Some(declared) = self.declare_in_register(declarator, name, has_initializer)
+        {
+            return declared;
+        }
         if self.at_file_scope() || storage == StorageClass::Extern {
             return Declared::Global(self.declare_linked(
                 storage,

@@ -195,9 +195,6 @@ impl Checker<'_> {
         let at = declarator.at;
         let is_function = self.types().is_function(ty);
         let fault = match storage {
-            StorageClass::Register if declarator.asm_label.is_some() => {
-                "global register variables are not supported"
-            }
             StorageClass::Auto | StorageClass::Register => {
                 "only a local variable can be 'auto' or 'register'"
             }
@@ -428,6 +425,7 @@ impl Checker<'_> {
                 function.flags |= FunctionFlags::CALLS_SETJMP;
             }
         }
+        self.fix_variable_registers();
         self.find_resolvers();
         self.resolve_aliases();
         self.check_versions();

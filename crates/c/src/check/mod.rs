@@ -27,6 +27,7 @@ mod literal;
 mod nested;
 mod number;
 mod placement;
+mod register_variables;
 mod repeated_tags;
 mod report;
 mod scope;

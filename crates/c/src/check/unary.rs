@@ -114,6 +114,13 @@ impl Checker<'_> {
                 "it is declared here",
             );
         }
+        if let ExprKind::Global(global) = self.unit[operand].kind
+            && self.unit[global]
+                .flags
+                .contains(crate::tree::GlobalFlags::IN_REGISTER)
+        {
+            return self.reject(at, "cannot take the address of a 'register' variable");
+        }
         if self.types().is_void(self.ty(operand))
             && matches!(self.unit[operand].kind, ExprKind::Global(_))
         {

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::place::Lvalue;
 use super::value::{Rvalue, ValueClass};
 use crate::constant;
-use crate::tree::{AddressBase, Asm, AsmOperand, ExprId, ExprKind};
+use crate::tree::{AddressBase, Asm, AsmOperand, Entity, ExprId, ExprKind};
 use crate::types::Type;
 use limpide_abi::{Platform, StackAsm};
 use limpide_ir::{self as ir, Access, Address, AsmPlace, Inst, Operand, Var};
@@ -36,17 +36,24 @@ impl Lowering<'_> {
                 _ => self.asm_operand(asm, operand, is_output, &mut write_backs),
             });
         }
+        self.share_register_inputs(asm, &mut operands);
         let template = self.numbered_template(asm, &stack, at);
         let template = [stack.before.as_bytes(), &template, stack.after.as_bytes()]
             .concat()
             .into();
         self.code.at = at;
-        let volatile = asm.volatile || asm.outputs.is_empty() || !asm.labels.is_empty();
+        // No pass knows when the stack pointer changes. Unoptimized code keeps every statement.
+        let mut all = asm.outputs.iter().chain(&asm.inputs);
+        let volatile = asm.volatile
+            || !asm.labels.is_empty()
+            || !self.is_optimized()
+            || all.any(|operand| self.is_stack_pointer(operand.value));
         let statement = ir::Asm {
             template,
             operands,
             clobbers,
             volatile,
+            is_inline: asm.is_inline,
             exits: None,
         };
         // Without instructions, it cannot jump.
@@ -56,6 +63,31 @@ impl Lowering<'_> {
         self.code.push(Inst::Asm(Box::new(statement)));
         for write_back in write_backs {
             self.write_back(write_back);
+        }
+    }
+
+    /// A register variable that is given twice has one value, however often it was read. Both may then have the register.
+    fn share_register_inputs(&self, asm: &Asm, operands: &mut [ir::AsmOperand]) {
+        let variable_of = |operand: &AsmOperand| {
+            self.register_of(operand.value)?;
+            match self.unit[operand.value].kind {
+                ExprKind::Local(local) => Some(Entity::Local(local)),
+                ExprKind::Global(global) => Some(Entity::Global(global)),
+                _ => None,
+            }
+        };
+        let all = asm.outputs.iter().chain(&asm.inputs);
+        let mut read: Vec<(Entity, Operand)> = Vec::new();
+        for (written, operand) in all.zip(operands) {
+            let (Some(variable), AsmPlace::Input(value) | AsmPlace::InOut(value, _)) =
+                (variable_of(written), &mut operand.place)
+            else {
+                continue;
+            };
+            match read.iter().find(|(earlier, _)| *earlier == variable) {
+                Some(&(_, first)) => *value = first,
+                None => read.push((variable, *value)),
+            }
         }
     }
 
@@ -178,7 +210,10 @@ impl Lowering<'_> {
             });
         };
 
-        let place = if is_output {
+        let place = if self.is_stack_pointer(operand.value) && constraint.contains('{') {
+            // It is where it belongs already, and stays there.
+            AsmPlace::Input(Operand::Undefined)
+        } else if is_output {
             let place = self.place(operand.value);
             let var = self.code.func.new_temp(register.widened());
             write_backs.push(WriteBack::Register(place, ty, var, register));
@@ -252,18 +287,10 @@ impl Lowering<'_> {
     fn constraint(&self, asm: &Asm, operand: &AsmOperand) -> String {
         let written = String::from_utf8_lossy(&self.unit[operand.constraint]);
         let prefix = modifiers(&written);
-        if let ExprKind::Local(local) = self.unit[operand.value].kind
-            && let Some(register) = self.unit[local].register
+        if let Some(register) = self.register_of(operand.value)
             && written.contains(|letter: char| letter.is_ascii_alphabetic() && letter != 'm')
         {
-            return format!(
-                "{prefix}{{{}}}",
-                self.symbols
-                    .module
-                    .names
-                    .text(register)
-                    .trim_start_matches('%')
-            );
+            return self.naming(prefix, register);
         }
         let name = written[prefix.len()..]
             .strip_prefix('[')

@@ -50,7 +50,7 @@ impl Lowering<'_> {
     fn stored(&mut self, place: Lvalue, ty: Type, value: Rvalue) -> Rvalue {
         match place {
             Lvalue::Var(var) => Rvalue::Scalar(var.into()),
-            Lvalue::Memory(_) => value,
+            Lvalue::Memory(_) | Lvalue::Register(_) => value,
             Lvalue::Bits(_, bits) => self.as_stored(bits, ty, value),
         }
     }

@@ -7,7 +7,6 @@ use crate::constant;
 use crate::tree::{self, BinaryOp, Builtin, ExprId, ExprKind};
 use crate::types::Type;
 use limpide_abi::{DataModel, OwnAssembly, Platform};
-use limpide_ir::Type::I32;
 use limpide_ir::{self as ir, Access, Inst, Intrinsic, Operand};
 
 /// An operand that is only inspected is given up on past this depth.
@@ -215,7 +214,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn has_harmless_address(&self, object: ExprId, depth: u32) -> bool {
+    pub(super) fn has_harmless_address(&self, object: ExprId, depth: u32) -> bool {
         match self.unit[object].kind {
             _ if depth >= DEEPEST_INSPECTED => false,
             ExprKind::Local(_) | ExprKind::Global(_) => true,
@@ -226,16 +225,6 @@ impl Lowering<'_> {
             ExprKind::Member(record, _) => self.has_harmless_address(record, depth + 1),
             _ => self.is_harmless(object, depth),
         }
-    }
-
-    fn is_constant(&mut self, operand: ExprId) -> Operand {
-        let repr = self.repr(self.type_of(operand));
-        if !self.is_optimized() || !repr.is_scalar() || !self.is_harmless(operand, 0) {
-            return Operand::Int(0);
-        }
-        let value = self.scalar(operand);
-        self.code
-            .intrinsic(Intrinsic::IsConstant(repr.register), &[value], Some(I32))
     }
 
     /// A frame begins with the address of the caller's frame, and the return address follows that.

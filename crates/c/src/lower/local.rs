@@ -79,7 +79,9 @@ impl Lowering<'_> {
         let mut contents = self.contents_of(local.ty);
         if is_addressed {
             contents = contents.max(SlotContents::Addressed);
-            if self.repr(local.ty).class == ValueClass::Aggregate {
+            // The custom is not worth realigning the stack for.
+            let is_free = !self.code.func.settings.machine.has_misaligned_callers();
+            if self.repr(local.ty).class == ValueClass::Aggregate && is_free {
                 let customary = Platform::of(self.target).local_alignment;
                 align = align.max(customary.for_size(size));
             }

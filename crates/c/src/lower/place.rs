@@ -13,6 +13,8 @@ pub(super) enum Lvalue {
     Var(Var),
     Memory(MemoryPlace),
     Bits(MemoryPlace, BitFieldAccess),
+    /// A global register variable.
+    Register(GlobalId),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +61,9 @@ impl Lowering<'_> {
             ExprKind::Local(local) => self.local_place(local),
             ExprKind::Global(global) => {
                 self.code.at = node.at;
+                if unit[global].flags.contains(GlobalFlags::IN_REGISTER) {
+                    return Lvalue::Register(global);
+                }
                 let address = self.global_address(global);
                 self.object(address.into(), node.ty)
             }
@@ -315,6 +320,7 @@ impl Lowering<'_> {
             }
             Lvalue::Memory(object) => self.load_other(object, ty),
             Lvalue::Bits(object, bits) => self.load_bits(object, bits, ty),
+            Lvalue::Register(variable) => self.read_register(variable, ty),
         }
     }
 
@@ -377,6 +383,7 @@ impl Lowering<'_> {
             }
             (Lvalue::Memory(object), _) => self.store_other(object.address, ty, value),
             (Lvalue::Bits(object, bits), _) => self.store_bits(object, bits, ty, value),
+            (Lvalue::Register(variable), _) => self.write_register(variable, ty, value),
         }
     }
 

@@ -27,9 +27,11 @@ impl Parser<'_> {
     /// qualifier* '(' template (':' outputs (':' inputs (':' clobbers (':' labels)?)?)?)? ')'
     pub(super) fn asm_statement(&mut self) -> Parse<StmtKind> {
         let mut volatile = false;
+        let mut is_inline = false;
         let mut jumps = false;
         while let keyword @ (Keyword::Volatile | Keyword::Inline | Keyword::Goto) = self.keyword {
             volatile |= keyword != Keyword::Inline;
+            is_inline |= keyword == Keyword::Inline;
             jumps |= keyword == Keyword::Goto;
             self.advance();
         }
@@ -53,6 +55,7 @@ impl Parser<'_> {
                 template,
                 basic,
                 volatile: volatile || outputs.is_empty(),
+                is_inline,
                 outputs,
                 inputs,
                 clobbers,

@@ -142,6 +142,8 @@ bitflags::bitflags! {
         /// `no_sanitize("address")` on a variable.
         const NO_RED_ZONE = 1 << 49;
         const NAKED = 1 << 55;
+        /// A variable without storage, which stands for the register that its `asm` label names.
+        const IN_REGISTER = 1 << 62;
         const RETURNS_NONNULL = 1 << 58;
         /// The `no_instrument_function` attribute.
         const UNANNOUNCED = 1 << 60;

@@ -102,6 +102,8 @@ macro_rules! unit {
             pub types: Types,
             /// The text of each `asm` at file scope.
             pub file_asm: Vec<Bytes>,
+            /// The registers of the global register variables, with a bit for each.
+            pub(crate) variable_registers: u64,
             /// What the command line says.
             pub settings: Settings,
             /// `-fno-builtin-NAME`: these names do not mean the C library's functions.
@@ -125,6 +127,7 @@ macro_rules! unit {
                 Unit {
                     types,
                     file_asm: Vec::new(),
+                    variable_registers: 0,
                     settings: Settings::default(),
                     ordinary_names: Vec::new(),
                     local_constants: FxHashMap::default(),

@@ -101,6 +101,7 @@ pub struct Asm {
     /// Written without a colon, so `%` has no meaning in the template.
     pub basic: bool,
     pub volatile: bool,
+    pub is_inline: bool,
     pub outputs: Vec<AsmOperand>,
     pub inputs: Vec<AsmOperand>,
     pub clobbers: Vec<Bytes>,

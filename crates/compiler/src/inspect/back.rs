@@ -40,11 +40,10 @@ impl Compilation<'_> {
                 machine::memory(lens, module, &encoded)
             });
         }
-        let is_one_pass = module.target.has_one_pass_translation()
-            && views
-                .lens(&self.sources)
-                .functions(module)
-                .any(|func| !func.is_ssa);
+        let is_one_pass = views
+            .lens(&self.sources)
+            .functions(module)
+            .any(|func| !func.is_ssa && module.target.has_one_pass_translation(&func.settings));
         let needs_text = views.wants_any(|stage| match stage {
             Stage::Remarks | Stage::Frames | Stage::Asm => true,
             _ => stage.needs_registers() && !is_one_pass,

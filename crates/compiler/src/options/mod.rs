@@ -280,6 +280,11 @@ impl CompilerOptions {
         self.c.settings = self.settings;
         self.fragment.settings = self.settings;
         self.settings.check(self.target()).map_err(Failure::new)?;
+        let is_for_kernel = self.settings.code_model == limpide_ir::CodeModel::Kernel;
+        if is_for_kernel && self.linking() != Linking::FixedExecutable {
+            let failure = Failure::new("'-mcmodel=kernel' cannot make position-independent code");
+            return Err(failure.help("add -fno-PIE"));
+        }
         if self.goal == Goal::Dependencies {
             self.warnings.apply("-w");
         }

@@ -21,7 +21,8 @@ const LACKING: &[(&str, &str)] = &[
     ("allow-parameterless-variadic-functions", "-std=gnu23 allows them"),
     ("unconstrained-commons", "end the structure with a flexible array member"),
     ("inhibit-size-directive", "each symbol has its size"),
-    ("fixed-* call-saved-* call-used-*", "limpide cannot change the role of this register"),
+    ("fixed-*", "the target has no register of that name"),
+    ("call-saved-* call-used-*", "limpide keeps to the calling convention; -ffixed-REGISTER sets a register aside"),
     ("plugin* gimple building-libgcc self-test=* debug-cpp", "it is about the insides of gcc"),
     ("callgraph-info* save-optimization-record dump-ada-spec* dump-go-spec=* dump-final-insns* ada-spec-parent=*",
         "limpide does not write that file; `limpide show` prints the stages of a compilation"),
@@ -53,10 +54,7 @@ const OTHERS: &[(&str, &str)] = &[
     ("-minstrument-return=* -mrecord-return -mfentry-name=* -mfentry-section=*",
         "-finstrument-functions and -fpatchable-function-entry= serve tracers"),
     ("-mcpu=*", "the target has no processor of this name"),
-    ("-mcmodel=* -mharden-sls=* -mstack-protector-guard* \
-        -mindirect-branch-* -mno-indirect-branch-* -mfentry -mno-fentry -mnop-mcount -mno-nop-mcount -mrecord-mcount \
-        -mno-record-mcount -mskip-rax-setup -mno-skip-rax-setup -mno-red-zone -mno-80387 -mno-fp-ret-in-387 -mno-fxsr \
-        -mno-mmx -msoft-float", "limpide cannot make such code"),
+    ("-mcmodel=* -mharden-sls=* -mstack-protector-guard*", "limpide cannot make such code"),
     ("-mstrict-align", "the processor is taken to allow unaligned accesses"),
     ("-mtrack-speculation", "limpide does not track speculation"),
     ("-mfix-cortex-a53-835769", "the linker mends this erratum, with -Wl,--fix-cortex-a53-835769"),

@@ -21,7 +21,7 @@ type CodeOrError = std::result::Result<FunctionCode, Diagnostic>;
 /// Brings a function into the form that its back end takes.
 pub(crate) fn prepare(module: &Module, func: &mut Function) {
     // Without a translation in one pass, even unoptimized code goes through register allocation, which needs SSA.
-    if module.target.is_native() && !module.target.has_one_pass_translation() {
+    if module.target.is_native() && !module.target.has_one_pass_translation(&func.settings) {
         limpide_opt::enter_ssa(func, module);
     }
     if func.is_ssa {

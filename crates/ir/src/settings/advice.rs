@@ -9,8 +9,8 @@ use crate::Target;
 /// After `-f` or `-fno-`. Each is about the speed of the code alone, or about a transformation that limpide never
 /// makes, or is a permission, which need not be used. The members of these families that are settings are not advice.
 const EITHER_WAY: &str = "\
-    aggressive-loop-optimizations align-jumps* align-labels* align-loops* allow-store-data-races auto-inc-dec \
-    bit-tests branch-count-reg caller-saves code-hoisting combine-stack-adjustments compare-elim conserve-stack \
+    aggressive-loop-optimizations align-labels* allow-store-data-races auto-inc-dec \
+    bit-tests branch-count-reg caller-saves code-hoisting combine-stack-adjustments compare-elim \
     cprop-registers cse-* cx-fortran-rules dce defer-pop delayed-branch delete-dead-exceptions devirtualize* \
     early-inlining expensive-optimizations finite-loops float-store forward-propagate function-cse gcse* graphite* \
     guess-branch-probability hoist-adjacent-loads if-conversion* indirect-inlining inline-limit* ipa-* ira-* \

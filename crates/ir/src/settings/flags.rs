@@ -1,8 +1,8 @@
 //! Settings as gcc's flags spell them, for the command line and for the strings of attributes and pragmas.
 
 use super::{
-    AsmSyntax, CodeModel, Contraction, LocalFill, PatchableEntry, Settings, SignReturn,
-    SignedOverflow, StackProtector, Thunk, TlsDialect, ZeroRegisters,
+    AsmSyntax, CodeModel, Contraction, GuardKind, GuardRegister, LocalFill, PatchableEntry,
+    Settings, SignReturn, SignedOverflow, StackProtector, Thunk, TlsDialect, ZeroRegisters,
 };
 use crate::Target;
 
@@ -62,6 +62,19 @@ pub const TLS_DIALECTS: Spellings<Option<TlsDialect>> = &[
     ("desc", Some(TlsDialect::Descriptors)),
 ];
 
+/// `default` is for three-address code, here and in the next list.
+pub const GUARD_KINDS: Spellings<GuardKind> = &[
+    ("default", GuardKind::Usual),
+    ("global", GuardKind::Global),
+    ("tls", GuardKind::PerThread),
+];
+
+pub const GUARD_REGISTERS: Spellings<GuardRegister> = &[
+    ("default", GuardRegister::Usual),
+    ("fs", GuardRegister::Fs),
+    ("gs", GuardRegister::Gs),
+];
+
 pub const LOCAL_FILLS: Spellings<LocalFill> = &[
     ("uninitialized", LocalFill::Uninitialized),
     ("zero", LocalFill::Zero),
@@ -93,6 +106,9 @@ pub const SWITCHES: Spellings<SwitchField> = &[
     ("jump-tables", |it| &mut it.jump_tables),
     ("store-merging", |it| &mut it.merge_accesses),
     ("plt", |it| &mut it.plt),
+    ("conserve-stack", |it| &mut it.conserves_stack),
+    ("align-loops", |it| &mut it.machine.aligns_loops),
+    ("align-jumps", |it| &mut it.machine.aligns_jumps),
     ("shrink-wrap", |it| &mut it.shrink_wrap),
     ("reorder-functions", |it| &mut it.reorder_functions),
     ("reorder-blocks-and-partition", |it| {
@@ -171,9 +187,20 @@ impl Settings {
         if split_negation(option).0.starts_with("sanitize") {
             return self.sanitizing.apply(option);
         }
+        if let Some(register) = option.strip_prefix("fixed-") {
+            self.fix_register(target.register_named(register)?, target);
+            return Some(());
+        }
         match option.split_once('=') {
             Some((name, value)) => self.apply_value(name, value, target),
             None => self.apply_switch(option, target),
+        }
+    }
+
+    /// Keeps the allocator from a register. The stack pointer needs no keeping.
+    pub fn fix_register(&mut self, number: u8, target: Target) {
+        if !target.is_stack_pointer(number) {
+            self.machine.fixed_registers |= 1 << number;
         }
     }
 
@@ -233,6 +260,9 @@ impl Settings {
         let protections = &mut self.protections;
         match name {
             "align-functions" => self.function_align = function_alignment(value)?,
+            // The back end has its own idea of how much to align, so only 1 says something else.
+            "align-loops" => self.machine.aligns_loops = function_alignment(value)? > 1,
+            "align-jumps" => self.machine.aligns_jumps = function_alignment(value)? > 1,
             "patchable-function-entry" => self.patchable_entry = patchable_entry(value)?,
             "fp-contract" => self.contraction = value_of(CONTRACTIONS, value)?,
             "zero-call-used-regs" => protections.zero_registers = value_of(ZERO_REGISTERS, value)?,
@@ -303,6 +333,7 @@ impl Settings {
                     .into(),
             );
         }
+        target.check_fixed_registers(self)?;
         self.sanitizing.check(target)
     }
 }

@@ -7,6 +7,7 @@ mod advice;
 pub(crate) mod catalog;
 mod features;
 pub(crate) mod flags;
+mod machine;
 pub(crate) mod macros;
 mod requests;
 mod sanitizers;
@@ -14,6 +15,7 @@ mod strings;
 pub(crate) mod text;
 
 pub use features::Features;
+pub use machine::{GuardKind, GuardRegister, MachineRules, ProfilerCall, ShortName, StackGuard};
 use requests::Requests;
 pub use sanitizers::{AddressParts, FaultAction, Sanitizers, Sanitizing};
 use serde::{Deserialize, Serialize};
@@ -85,7 +87,11 @@ pub struct Settings {
     pub code_model: CodeModel,
     /// In the medium code model, a variable of more bytes may lie far from the code.
     pub large_data_threshold: u32,
+    /// Inlining is wary of making the frame larger.
+    pub conserves_stack: bool,
+    pub machine: MachineRules,
     pub protections: Protections,
+    pub stack_guard: StackGuard,
     pub sanitizing: Sanitizing,
     pub requests: Requests,
 }
@@ -226,6 +232,14 @@ pub struct Protections {
     pub indirect_branch: Thunk,
     /// x86-64: how returns are made.
     pub function_return: Thunk,
+    /// x86-64: no indirect call or jump takes its target straight from memory.
+    pub branches_by_register: bool,
+    /// x86-64: a call of a thunk is a byte longer, so that a kernel has room to patch in `lfence; call *%r11`.
+    pub pads_thunk_calls: bool,
+    /// x86-64: `int3` follows each return, and stops the processor from speculating in a straight line.
+    pub traps_after_return: bool,
+    /// The same for each indirect jump.
+    pub traps_after_jump: bool,
     /// What a local without an initializer is filled with.
     pub local_fill: LocalFill,
 }
@@ -324,7 +338,10 @@ impl Default for Settings {
             tls_dialect: None,
             code_model: CodeModel::Small,
             large_data_threshold: 1 << 16,
+            conserves_stack: false,
+            machine: MachineRules::default(),
             protections: Protections::default(),
+            stack_guard: StackGuard::default(),
             sanitizing: Sanitizing::default(),
             requests: Requests::default(),
         }
@@ -344,6 +361,10 @@ impl Default for Protections {
             zero_registers: ZeroRegisters::Skip,
             indirect_branch: Thunk::Keep,
             function_return: Thunk::Keep,
+            branches_by_register: false,
+            pads_thunk_calls: false,
+            traps_after_return: false,
+            traps_after_jump: false,
             local_fill: LocalFill::Uninitialized,
         }
     }

@@ -1,13 +1,15 @@
 //! Settings in three-address code: gcc's flags, and a few more for what gcc has no flag for.
 
 use super::flags::{
-    ASM_SYNTAXES, CODE_MODELS, CONTRACTIONS, LOCAL_FILLS, SIGN_RETURNS, STACK_PROTECTORS, SWITCHES,
-    Spellings, SwitchField, THUNKS, TLS_DIALECTS, ZERO_REGISTERS, split_negation, value_of,
+    ASM_SYNTAXES, CODE_MODELS, CONTRACTIONS, GUARD_KINDS, GUARD_REGISTERS, LOCAL_FILLS,
+    SIGN_RETURNS, STACK_PROTECTORS, SWITCHES, Spellings, SwitchField, THUNKS, TLS_DIALECTS,
+    ZERO_REGISTERS, split_negation, value_of,
 };
 use super::{Features, Settings, SignedOverflow};
 use crate::Target;
 
 /// Those that the command line does not take.
+#[rustfmt::skip]
 const OWN_SWITCHES: Spellings<SwitchField> = &[
     ("fenv-access", |it| &mut it.float.environment),
     ("inline-unhinted", |it| &mut it.inline_unhinted),
@@ -22,6 +24,19 @@ const OWN_SWITCHES: Spellings<SwitchField> = &[
     ("b-key", |it| &mut it.protections.signs_with_b_key),
     ("track-branches", |it| &mut it.protections.track_branches),
     ("shadow-stack", |it| &mut it.protections.shadow_stack),
+    ("branch-by-register", |it| &mut it.protections.branches_by_register),
+    ("pad-thunk-calls", |it| &mut it.protections.pads_thunk_calls),
+    ("trap-after-return", |it| &mut it.protections.traps_after_return),
+    ("trap-after-jump", |it| &mut it.protections.traps_after_jump),
+    ("red-zone", |it| &mut it.machine.red_zone),
+    ("skip-vector-count", |it| &mut it.machine.skips_vector_count),
+    ("x87", |it| &mut it.machine.x87),
+    ("x87-results", |it| &mut it.machine.x87_results),
+    ("mmx", |it| &mut it.machine.mmx),
+    ("call-profiler", |it| &mut it.machine.profiler.is_made),
+    ("call-profiler-first", |it| &mut it.machine.profiler.is_first),
+    ("record-profiler-call", |it| &mut it.machine.profiler.is_recorded),
+    ("nop-profiler-call", |it| &mut it.machine.profiler.is_nop),
 ];
 
 const OVERFLOWS: Spellings<SignedOverflow> = &[
@@ -52,6 +67,12 @@ impl Settings {
             .and_then(Features::from_list)
         {
             self.features = features;
+            return true;
+        }
+        if let Some(mask) = flag.strip_prefix("-mfixed-registers=")
+            && let Ok(mask) = mask.parse()
+        {
+            self.machine.fixed_registers = mask;
             return true;
         }
         let (name, on) = split_negation(flag.strip_prefix("-f").unwrap_or_default());
@@ -93,6 +114,27 @@ impl Settings {
             }
         }
         flags
+    }
+
+    fn spelled_machine_rules(&self) -> [String; 7] {
+        let machine = &self.machine;
+        let guard = &self.stack_guard;
+        let or_default = |value: Option<String>| value.unwrap_or_else(|| "default".to_owned());
+        let outgoing = machine.outgoing_align.ilog2();
+        let incoming = or_default(machine.incoming_align.map(|it| it.ilog2().to_string()));
+        let kind = word_for(GUARD_KINDS, guard.kind);
+        let register = word_for(GUARD_REGISTERS, guard.register);
+        let offset = or_default(guard.offset.map(|it| it.to_string()));
+        let symbol = or_default(guard.symbol.map(|it| it.as_str().to_owned()));
+        [
+            format!("-mfixed-registers={}", machine.fixed_registers),
+            format!("-mpreferred-stack-boundary={outgoing}"),
+            format!("-mincoming-stack-boundary={incoming}"),
+            format!("-mstack-protector-guard={kind}"),
+            format!("-mstack-protector-guard-reg={register}"),
+            format!("-mstack-protector-guard-offset={offset}"),
+            format!("-mstack-protector-guard-symbol={symbol}"),
+        ]
     }
 
     /// For each setting, the flags that give its value.
@@ -150,6 +192,7 @@ impl Settings {
                 word_for(LOCAL_FILLS, protections.local_fill)
             ),
         ];
+        flags.extend(self.spelled_machine_rules());
         flags.extend(self.sanitizing.spelled());
         let mut copy = *self;
         for (name, field) in SWITCHES.iter().chain(OWN_SWITCHES) {

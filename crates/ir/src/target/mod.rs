@@ -5,6 +5,7 @@
 //! interpreter need, such as sizes and calling conventions, is described in the `abi` crate.
 
 pub mod aarch64;
+mod registers;
 pub(crate) mod versions;
 pub mod wasm32;
 pub(crate) mod x86_64;
@@ -43,6 +44,7 @@ pub(crate) struct TargetDescription {
     shadow_offset: Option<u64>,
     pub abilities: Abilities,
     profiler: Option<Profiler>,
+    registers: Option<&'static registers::NamedRegisters>,
 
     /// The feature that `!upper_half` and `!joined_results` imply, if the text may have those marks.
     pub pairing_feature: Option<&'static str>,
@@ -170,9 +172,13 @@ impl Target {
         self.description().is_native
     }
 
-    /// Whether unoptimized code is translated in one pass, without SSA form.
-    pub fn has_one_pass_translation(self) -> bool {
+    /// Whether unoptimized code with these settings is translated in one pass, without SSA form. That needs all the
+    /// registers, and the usual stack.
+    pub fn has_one_pass_translation(self, settings: &Settings) -> bool {
+        let machine = &settings.machine;
         self.description().has_one_pass_translation
+            && machine.fixed_registers == 0
+            && machine.outgoing_align <= crate::MachineRules::USUAL_STACK_ALIGN
     }
 
     /// What starts a comment in assembly text.

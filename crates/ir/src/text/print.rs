@@ -477,6 +477,9 @@ impl<'a> Printer<'a> {
             let labels = list(&exits.labels, |&label| self.label(label).to_string());
             text += &format!(" goto ({labels}) else goto {}", self.label(exits.next));
         }
+        if asm.is_inline {
+            text += " !inline";
+        }
         text + if asm.volatile { " !volatile" } else { "" }
     }
 

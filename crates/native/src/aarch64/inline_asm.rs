@@ -5,7 +5,7 @@ use super::forms::Form;
 use super::immediate;
 use super::inst::{Inst, Mem};
 use super::print::register;
-use super::regs::{ALLOCATABLE, CALLER_SAVED, FP, IP0, IP1, LOWER_VECTORS, LR, SP, ZR, v, x};
+use super::regs::{ALLOCATABLE, CALLER_SAVED, FP, IP0, IP1, LOWER_VECTORS, LR, SP, ZR};
 use crate::asm::{AsmDialect, Braces, Letter};
 use crate::buffer::Buffer;
 use crate::code::{CodeSymbol, Label};
@@ -17,32 +17,16 @@ use crate::syntax::SymbolName;
 use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand, Type};
 
 pub static DIALECT: AsmDialect = AsmDialect {
-    register: register_named,
     letter,
     usable: ALLOCATABLE.without(RegSet::of(&[FP])),
     on_request: |_| RegSet::EMPTY,
+    by_name_only: RegSet::of(&[IP0, IP1, FP, LR, SP]),
     masks: RegSet::EMPTY,
     caller_saved: CALLER_SAVED,
     stack_pointer: SP,
     is_harmless: |name| name == "cc",
     is_addressable: |_, _| false,
 };
-
-fn register_named(name: &str) -> Option<Reg> {
-    let number = || name.get(1..)?.parse::<u8>().ok();
-    match name {
-        "sp" | "wsp" => Some(SP),
-        "fp" => Some(FP),
-        "lr" => Some(LR),
-        "ip0" => Some(IP0),
-        "ip1" => Some(IP1),
-        _ if name.starts_with(['x', 'w', 'r']) => number().filter(|&number| number < 31).map(x),
-        _ if name.starts_with(['v', 'q', 'd', 's', 'h', 'b']) => {
-            number().filter(|&number| number < 32).map(v)
-        }
-        _ => None,
-    }
-}
 
 fn letter(letter: u8) -> Option<Letter> {
     Some(match letter {
@@ -62,6 +46,9 @@ fn letter(letter: u8) -> Option<Letter> {
         }
         b'M' => Letter::NumberSuchThat(|value| is_one_move(value, Type::I32)),
         b'N' => Letter::NumberSuchThat(|value| is_one_move(value, Type::I64)),
+        // The stack pointer, which only a register variable is ever in.
+        b'k' => Letter::Registers(RegSet::EMPTY),
+        b'Q' => Letter::Memory,
         b'S' => Letter::Symbol,
         b'U' => Letter::Prefix(2),
         b'D' => Letter::Prefix(1),
@@ -102,7 +89,7 @@ impl Assembler<'_> {
             (Operand::Int(0), Some(b'x')) => register(ZR, Type::I64),
             (Operand::Int(number), None | Some(b'w' | b'x' | b'c')) => number.to_string(),
             (Operand::Int(number), Some(b'n')) => number.wrapping_neg().to_string(),
-            (Operand::Global(global, offset), None | Some(b'c')) => {
+            (Operand::Global(global, offset), None | Some(b'c' | b'a' | b'A' | b'x' | b'w')) => {
                 SymbolName(self.module, CodeSymbol::Global(global), offset.into()).to_string()
             }
             _ => return None,
@@ -112,6 +99,9 @@ impl Assembler<'_> {
 
 fn spell_register(reg: Reg, modifier: Option<u8>) -> Option<String> {
     Some(match (reg.class(), modifier) {
+        (_, None | Some(b'x')) if reg == SP => "sp".into(),
+        (_, Some(b'w')) if reg == SP => "wsp".into(),
+        (_, Some(b'a')) if reg == SP => "[sp]".into(),
         (RegClass::Float, None) => format!("v{}", reg.number()),
         (RegClass::Float, Some(letter @ (b'b' | b'h' | b's' | b'd' | b'q'))) => {
             format!("{}{}", char::from(letter), reg.number())

@@ -52,11 +52,12 @@ pub struct AArch64Workspace {
 
 pub fn compile(
     module: &Module,
-    func: &Function,
+    func: &mut Function,
     options: &NativeOptions,
     space: &mut AArch64Workspace,
 ) -> Result<FunctionCode, Diagnostic> {
-    let error = |message| Diagnostic::error(Stage::Semantic, func.at, message);
+    let at = func.at;
+    let error = |message| Diagnostic::error(Stage::Semantic, at, message);
     if !func.is_ssa {
         return Err(error("code for AArch64 must be in SSA form"));
     }
@@ -66,7 +67,8 @@ pub fn compile(
             "on AArch64, '-mcmodel=large' has no position-independent code; add '-fno-pie'",
         ));
     }
-    let as_text = options.wants_text(func);
+    let has_assembly = crate::asm::prepare(func, module, &inline_asm::DIALECT, |_| RegSet::EMPTY);
+    let as_text = has_assembly || options.assembly;
     let out = Assembler::new(&mut space.assembler, module, func, options, as_text);
     let cpu = AArch64 { func, out };
     machine::compile(cpu, module, func, options, &mut space.driver)

@@ -160,6 +160,7 @@ impl Operation for Op {
             Op::Asm(asm) => {
                 for (value, role) in &mut asm.values {
                     match value {
+                        AsmValue::Reg(reg) if *reg == SP => {}
                         AsmValue::Reg(reg) => visit(reg, *role),
                         AsmValue::MemoryAt(reg) => visit(reg, OperandRole::Use),
                         AsmValue::Constant => {}

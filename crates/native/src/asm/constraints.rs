@@ -8,14 +8,15 @@ use crate::reg::{Reg, RegClass, RegSet};
 use limpide_ir::{AsmOperand, AsmPlace, Features, Linking, Module, Operand, Type};
 use std::ops::RangeInclusive;
 
-/// What a target calls its registers, and what its constraint letters mean.
+/// What a target's constraint letters mean, and which registers operands may have.
 pub struct AsmDialect {
-    pub register: fn(&str) -> Option<Reg>,
     pub letter: fn(u8) -> Option<Letter>,
     /// All that an operand may be given.
     pub usable: RegSet,
     /// More, which only a name or a letter of the target's gives.
     pub on_request: fn(Features) -> RegSet,
+    /// Yet more, which only a register variable gives.
+    pub by_name_only: RegSet,
     /// Those that hold integers, but that no plain copy reaches.
     pub masks: RegSet,
     /// Those to take first, because they cost nothing to change.
@@ -33,7 +34,7 @@ impl AsmDialect {
         reg.class() == RegClass::of(ty) && !self.masks.contains(reg)
     }
 
-    fn of_class(&self, class: RegClass) -> RegSet {
+    pub(super) fn of_class(&self, class: RegClass) -> RegSet {
         self.usable.intersection(RegSet::of_class(class))
     }
 }
@@ -43,6 +44,7 @@ pub enum Letter {
     Registers(RegSet),
     Number(RangeInclusive<i64>),
     NumberSuchThat(fn(i64) -> bool),
+    Memory,
     /// The address of a global.
     Symbol,
     /// Such an address fits too, in an executable at a fixed address.
@@ -56,12 +58,25 @@ pub enum Letter {
 /// What one alternative of a constraint asks for, given the operand that it has.
 #[derive(Clone, Copy)]
 pub(super) enum Need {
+    /// That of a register variable.
+    Named(Reg),
     /// One of these.
     Registers(RegSet),
+    /// One of these if any is left, and otherwise memory.
+    RegistersOrMemory(RegSet),
     /// The register of the output with this index: the input is *tied* to it.
     SameAs(usize),
     /// Nothing is left to choose.
     Placed(Placement),
+}
+
+impl Need {
+    pub fn tied_output(&self) -> Option<usize> {
+        match *self {
+            Need::SameAs(output) => Some(output),
+            _ => None,
+        }
+    }
 }
 
 /// What one letter does for an operand.
@@ -69,6 +84,9 @@ enum LetterFit {
     /// The operand is a constant that the letter allows.
     Constant,
     Registers(RegSet),
+    Memory,
+    /// A register of this set, or memory.
+    Anywhere(RegSet),
     Nothing,
     /// It is not supported, and neither are this many letters that belong to it.
     Unsupported {
@@ -80,8 +98,23 @@ enum LetterFit {
 pub(super) struct ConstraintReader<'a> {
     pub module: &'a Module,
     pub dialect: &'a AsmDialect,
-    /// The registers that are neither clobbered nor part of the frame.
+    /// The registers that are neither clobbered, nor fixed, nor part of the frame.
     pub free: RegSet,
+    /// Those that a register variable may be in.
+    pub nameable: RegSet,
+    pub spilling: Spilling,
+}
+
+/// Whether a value may be put in memory for the statement, if its constraint allows that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Spilling {
+    Avoided,
+    Allowed,
+}
+
+pub(super) fn register_named(module: &Module, name: &str) -> Option<Reg> {
+    let number = module.target.register_named(name)?;
+    Some(Reg::from_index(number.into()))
 }
 
 /// Only an integer can be moved to a mask register, and `asm goto` cannot store one.
@@ -103,6 +136,8 @@ impl ConstraintReader<'_> {
             }
         };
         let text = operand.constraint.split(',').nth(alternative).unwrap_or("");
+        // What follows `#` is only advice.
+        let text = text.split('#').next().unwrap_or(text);
         let letters = text.trim_start_matches(['=', '+', '&', '%']);
         if let Some(rest) = letters.strip_prefix('{')
             && let Some(name) = rest.strip_suffix('}')
@@ -131,10 +166,10 @@ impl ConstraintReader<'_> {
     }
 
     fn named_register(&self, name: &str, operand: &AsmOperand) -> Result<Need, String> {
-        let Some(reg) = (self.dialect.register)(name) else {
+        let Some(reg) = register_named(self.module, name) else {
             return Err(format!("unknown register `{name}`"));
         };
-        if !self.free.contains(reg) {
+        if !self.nameable.contains(reg) {
             return Err(format!(
                 "`{name}` cannot hold an asm operand: it is clobbered, it holds the frame, or the processor lacks it"
             ));
@@ -142,7 +177,7 @@ impl ConstraintReader<'_> {
         if self.dialect.masks.contains(reg) && !may_be_in_mask(operand) {
             return Err(format!("the operand does not fit `{name}`"));
         }
-        Ok(Need::Registers(RegSet::of(&[reg])))
+        Ok(Need::Named(reg))
     }
 
     fn read_letters(
@@ -152,12 +187,18 @@ impl ConstraintReader<'_> {
         input: Operand,
     ) -> Result<Need, String> {
         let mut registers = RegSet::EMPTY;
+        let mut allows_memory = false;
         let mut unsupported = None;
         let mut letters = letters.bytes();
         while let Some(letter) = letters.next() {
             match self.fit(letter, operand.ty, input) {
                 LetterFit::Constant => return Ok(Need::Placed(Placement::Constant)),
                 LetterFit::Registers(set) => registers = registers.union(set),
+                LetterFit::Memory => allows_memory = true,
+                LetterFit::Anywhere(set) => {
+                    registers = registers.union(set);
+                    allows_memory = true;
+                }
                 LetterFit::Nothing => {}
                 LetterFit::FirstOfTwo(second) => match letters.next().and_then(second) {
                     Some(set) => registers = registers.union(set),
@@ -176,9 +217,12 @@ impl ConstraintReader<'_> {
         }
         // A scalar can move to a register of the other class, but its own is better.
         let natural = registers.intersection(RegSet::of_class(RegClass::of(operand.ty)));
-        if !natural.is_empty() {
-            Ok(Need::Registers(natural))
-        } else if !registers.is_empty() && operand.ty.bytes() <= 8 {
+        if !natural.is_empty() || operand.ty.bytes() > 8 {
+            registers = natural;
+        }
+        if allows_memory && self.spilling == Spilling::Allowed {
+            Ok(Need::RegistersOrMemory(registers))
+        } else if !registers.is_empty() {
             Ok(Need::Registers(registers))
         } else if let Some(letter) = unsupported {
             let letter = letter.escape_ascii();
@@ -203,12 +247,12 @@ impl ConstraintReader<'_> {
                 LetterFit::Constant
             }
             b'p' if (self.dialect.is_addressable)(self.module, input) => LetterFit::Constant,
-            b'g' | b'X' | b'p' => LetterFit::Registers(self.dialect.of_class(RegClass::of(ty))),
-            b'i' | b'n' | b's' => LetterFit::Nothing,
-            // An operand that is in memory never comes here.
-            b'm' | b'o' | b'V' | b'<' | b'>' => LetterFit::Nothing,
+            b'p' => LetterFit::Registers(self.dialect.of_class(RegClass::Int)),
+            b'g' | b'X' => LetterFit::Anywhere(self.dialect.of_class(RegClass::of(ty))),
+            b'i' | b'n' | b's' | b'E' | b'F' => LetterFit::Nothing,
+            b'm' | b'o' | b'V' | b'<' | b'>' => LetterFit::Memory,
             // These only modify the other letters.
-            b'&' | b'%' | b'?' | b'!' | b'*' | b' ' => LetterFit::Nothing,
+            b'&' | b'%' | b'?' | b'!' | b'^' | b'$' | b'*' | b' ' => LetterFit::Nothing,
             _ => self.fit_target_letter(letter, input),
         }
     }
@@ -221,6 +265,7 @@ impl ConstraintReader<'_> {
             Some(Letter::Prefix(more_letters)) => return LetterFit::Unsupported { more_letters },
             Some(Letter::FirstOfTwo(second)) => return LetterFit::FirstOfTwo(second),
             Some(Letter::Registers(set)) => return LetterFit::Registers(set),
+            Some(Letter::Memory) => return LetterFit::Memory,
             Some(Letter::Number(range)) => number.is_some_and(|number| range.contains(&number)),
             Some(Letter::NumberSuchThat(fits)) => number.is_some_and(fits),
             Some(Letter::Symbol) => is_address,

@@ -3,11 +3,13 @@
 
 mod constraints;
 mod plan;
+mod prepare;
 mod template;
 
 pub use constraints::{AsmDialect, Letter};
-pub use plan::{Placement, plan};
-pub use template::{Braces, Trivial, expand, needs_assembler, trivial};
+pub use plan::{AsmPlan, Placement, plan};
+pub use prepare::prepare;
+pub use template::{Braces, Trivial, expand, trivial};
 
 use crate::machine::other_class;
 use crate::reg::{Reg, RegClass};

@@ -8,9 +8,10 @@
 //! ```
 
 use super::AsmDialect;
-use super::constraints::{ConstraintReader, Need};
+use super::constraints::{ConstraintReader, Need, Spilling, register_named};
 use crate::reg::{Reg, RegSet};
-use limpide_ir::{Asm, AsmOperand, AsmPlace, Features, Module};
+use crate::settings::fixed_registers;
+use limpide_ir::{Asm, AsmOperand, AsmPlace, Module, Settings};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,10 @@ pub enum Placement {
     /// The value travels in this register. Two operands get the same one only if one is an input
     /// and one an output.
     Reg(Reg),
+    /// The input has the same value as another operand, which brings it to this register.
+    Shared(Reg),
+    /// No register is left, so the value must go through memory. [`super::prepare`] sees to that.
+    Spilled,
     /// The input is a number or a global's address, and is written out.
     Constant,
     /// The memory is in a slot or a near global, and is addressed directly.
@@ -29,10 +34,11 @@ pub enum Placement {
 #[derive(Clone, Debug, Default)]
 pub struct AsmPlan {
     pub operands: SmallVec<[Placement; 8]>,
+    /// For each input that must have the register of an output, that output.
+    pub output_tied_to: SmallVec<[Option<usize>; 8]>,
     /// The clobbers, and every register above.
     pub touched: RegSet,
-    /// Bit `n` is set if any other register of its class would do for operand `n`, and no operand
-    /// is tied to it.
+    /// Bit `n` is set if any other register of its class would do for operand `n`.
     pub movable: u32,
 }
 
@@ -43,7 +49,7 @@ const MAX_OPERANDS: usize = 30;
 pub fn plan(
     asm: &Asm,
     module: &Module,
-    features: Features,
+    settings: &Settings,
     dialect: &AsmDialect,
     reserved: RegSet,
 ) -> Result<AsmPlan, String> {
@@ -52,7 +58,8 @@ pub fn plan(
             "an asm statement has at most {MAX_OPERANDS} operands"
         ));
     }
-    let clobbered = read_clobbers(asm, dialect, reserved)?;
+    let features = settings.features;
+    let clobbered = read_clobbers(asm, module, dialect, reserved)?;
     let widest = module.target.widest_vector(features);
     let is_too_wide = |operand: &&AsmOperand| operand.ty.vector_width() > widest;
     if let Some(operand) = asm.operands.iter().find(is_too_wide) {
@@ -62,32 +69,47 @@ pub fn plan(
         ));
     }
     let existing = dialect.usable.union((dialect.on_request)(features));
-    let free = existing.without(reserved).without(clobbered);
-    let reader = ConstraintReader {
-        module,
-        dialect,
-        free,
-    };
+    let unavailable = reserved.union(clobbered);
     let alternatives = match asm.operands.first() {
         Some(operand) => operand.constraint.split(',').count(),
         None => 1,
     };
-    // The first alternative that works is taken. If none does, the last one's error is reported.
-    let mut outcome = plan_alternative(asm, &reader, 0);
-    for alternative in 1..alternatives {
-        if outcome.is_err() {
-            outcome = plan_alternative(asm, &reader, alternative);
+    // The first alternative that works is taken, if possible one that spills nothing. If none does, the last one's
+    // error is reported.
+    let mut error = String::new();
+    for spilling in [Spilling::Avoided, Spilling::Allowed] {
+        let reader = ConstraintReader {
+            module,
+            dialect,
+            free: existing
+                .without(unavailable)
+                .without(fixed_registers(settings)),
+            nameable: existing.union(dialect.by_name_only).without(unavailable),
+            spilling,
+        };
+        for alternative in 0..alternatives {
+            match plan_alternative(asm, &reader, alternative) {
+                Ok(mut plan) => {
+                    plan.touched = plan.touched.union(clobbered);
+                    plan.touched.remove(dialect.stack_pointer);
+                    return Ok(plan);
+                }
+                Err(message) => error = message,
+            }
         }
     }
-    let mut plan = outcome?;
-    plan.touched = plan.touched.union(clobbered);
-    Ok(plan)
+    Err(error)
 }
 
-fn read_clobbers(asm: &Asm, dialect: &AsmDialect, reserved: RegSet) -> Result<RegSet, String> {
+fn read_clobbers(
+    asm: &Asm,
+    module: &Module,
+    dialect: &AsmDialect,
+    reserved: RegSet,
+) -> Result<RegSet, String> {
     let mut clobbered = RegSet::EMPTY;
     for name in &asm.clobbers {
-        match (dialect.register)(name) {
+        match register_named(module, name) {
             Some(reg) if reg == dialect.stack_pointer => {}
             Some(reg) if reserved.contains(reg) => {
                 return Err(format!("`{name}` holds the frame, so asm cannot change it"));
@@ -116,7 +138,9 @@ fn plan_alternative(
     // The most demanding operands choose first.
     let mut order: SmallVec<[usize; 8]> = (0..needs.len()).collect();
     order.sort_by_key(|&index| match needs[index] {
+        Need::Named(_) => 0,
         Need::Registers(set) => set.len(),
+        Need::RegistersOrMemory(set) => Reg::PHYSICAL + set.len(),
         Need::SameAs(_) | Need::Placed(_) => usize::MAX,
     });
     let mut planner = AsmPlanner {
@@ -127,6 +151,7 @@ fn plan_alternative(
         written: RegSet::EMPTY,
         plan: AsmPlan {
             operands: SmallVec::from_elem(Placement::Constant, needs.len()),
+            output_tied_to: needs.iter().map(Need::tied_output).collect(),
             ..AsmPlan::default()
         },
     };
@@ -134,7 +159,12 @@ fn plan_alternative(
         planner.plan.operands[index] = match needs[index] {
             Need::Placed(placement) => placement,
             Need::SameAs(output) => planner.tie(index, output)?,
-            Need::Registers(allowed) => planner.choose_register(index, allowed)?,
+            Need::Named(reg) => planner.choose_register(index, RegSet::of(&[reg]))?,
+            Need::Registers(allowed) => planner.choose_among_free(index, allowed)?,
+            Need::RegistersOrMemory(allowed) => match planner.choose_among_free(index, allowed) {
+                Err(_) if !planner.is_tied(index) => Placement::Spilled,
+                outcome => outcome?,
+            },
         };
     }
     planner.plan.touched = planner.read.union(planner.written);
@@ -153,8 +183,10 @@ struct AsmPlanner<'a> {
 
 impl AsmPlanner<'_> {
     fn tie(&self, input: usize, output: usize) -> Result<Placement, String> {
-        let is_output_register = matches!(self.needs.get(output), Some(Need::Registers(_)))
-            && self.asm.operands[output].place.input().is_none();
+        let is_output_register = matches!(
+            self.needs.get(output),
+            Some(Need::Named(_) | Need::Registers(_) | Need::RegistersOrMemory(_))
+        ) && self.asm.operands[output].place.input().is_none();
         if !is_output_register {
             let constraint = &self.asm.operands[input].constraint;
             return Err(format!(
@@ -164,20 +196,51 @@ impl AsmPlanner<'_> {
         Ok(self.plan.operands[output])
     }
 
+    fn is_tied(&self, output: usize) -> bool {
+        self.plan.output_tied_to.contains(&Some(output))
+    }
+
+    fn choose_among_free(&mut self, index: usize, allowed: RegSet) -> Result<Placement, String> {
+        let placement = self.choose_register(index, allowed.intersection(self.reader.free))?;
+        if let Placement::Reg(reg) | Placement::AddressIn(reg) = placement {
+            let class = self.reader.dialect.of_class(reg.class());
+            if class.contains(reg) && class.without(allowed).is_empty() {
+                self.plan.movable |= 1 << index;
+            }
+        }
+        Ok(placement)
+    }
+
+    /// Lets an input do without a register of its own, if one of `allowed` gets its value anyway.
+    fn share_register(&mut self, index: usize, allowed: RegSet) -> Option<Placement> {
+        let AsmPlace::Input(value) = self.asm.operands[index].place else {
+            return None;
+        };
+        for (other, operand) in self.asm.operands.iter().enumerate() {
+            if let Placement::Reg(reg) = self.plan.operands[other]
+                && allowed.contains(reg)
+                && operand.place.input() == Some(value)
+                && !operand.constraint.contains('&')
+                && self.plan.output_tied_to[other].is_none()
+            {
+                self.plan.movable &= !(1 << other);
+                return Some(Placement::Shared(reg));
+            }
+        }
+        None
+    }
+
     fn choose_register(&mut self, index: usize, allowed: RegSet) -> Result<Placement, String> {
         let operand = &self.asm.operands[index];
         let constraint = &operand.constraint;
-        let is_tied = self
-            .needs
-            .iter()
-            .any(|need| matches!(*need, Need::SameAs(output) if output == index));
+        let is_tied = self.is_tied(index);
         // An *early clobber* is an output that may be written before all inputs have been read.
         let is_early_clobber = constraint.contains('&');
         let is_needed_at_start = operand.place.input().is_some() || is_early_clobber || is_tied;
         // An address must outlast the outputs, since the memory may be written after them.
         let is_needed_at_end = !matches!(operand.place, AsmPlace::Input(_));
 
-        let mut possible = allowed.intersection(self.reader.free);
+        let mut possible = allowed;
         if is_needed_at_start {
             possible = possible.without(self.read);
         }
@@ -186,9 +249,9 @@ impl AsmPlanner<'_> {
         }
         let unshared = possible.without(self.read).without(self.written);
         let Some(reg) = self.cheapest(unshared).or(self.cheapest(possible)) else {
-            return Err(format!(
-                "no register is left for the asm constraint \"{constraint}\""
-            ));
+            return self.share_register(index, allowed).ok_or_else(|| {
+                format!("no register is left for the asm constraint \"{constraint}\"")
+            });
         };
         if is_needed_at_start {
             self.read.insert(reg);
@@ -197,14 +260,6 @@ impl AsmPlanner<'_> {
             self.written.insert(reg);
         }
 
-        let class = self
-            .reader
-            .dialect
-            .usable
-            .intersection(RegSet::of_class(reg.class()));
-        if class.contains(reg) && class.without(allowed).is_empty() && !is_tied {
-            self.plan.movable |= 1 << index;
-        }
         Ok(match operand.place {
             AsmPlace::Memory(_) => Placement::AddressIn(reg),
             _ => Placement::Reg(reg),

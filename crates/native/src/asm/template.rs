@@ -6,7 +6,7 @@
 
 use crate::code::Label;
 use crate::syntax::{LabelName, WriteText};
-use limpide_ir::{Asm, Function, GlobalId, Inst, InstId};
+use limpide_ir::{Asm, GlobalId};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,14 +152,4 @@ fn trivial_statement(statement: &str) -> Option<Trivial> {
     let argument = statement.strip_prefix(".p2align")?;
     let log2 = argument.trim().parse().ok()?;
     (log2 <= MAX_ALIGN_LOG2).then_some(Trivial::Align { log2 })
-}
-
-/// Whether the function must be written as text.
-pub fn needs_assembler(func: &Function) -> bool {
-    (0..func.inst_bound())
-        .map(InstId::new)
-        .any(|id| match &func[id] {
-            Inst::Asm(asm) => func.block_of(id).is_some() && trivial(&asm.template).is_none(),
-            _ => false,
-        })
 }

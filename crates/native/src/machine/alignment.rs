@@ -9,6 +9,7 @@ use super::MachineBody;
 use super::cpu::{Cpu, OpClass};
 use super::layout::{CodeLayout, CodePiece};
 use super::rewrite::AllocatedCode;
+use limpide_ir::MachineRules;
 
 /// A loop is hot if it has this many iterations in one call, and this many for each time that it is fallen into.
 pub const HOT_LOOP: f32 = 4.0;
@@ -96,12 +97,13 @@ impl LoopAlignment {
         body: &MachineBody,
         piece: CodePiece,
         fall_through: f32,
+        rules: &MachineRules,
     ) -> Option<CodePadding> {
         let jumps = self.pieces[piece.index(body)];
         let is_hot = jumps.frequency >= HOT_LOOP && jumps.frequency >= HOT_LOOP * fall_through;
-        if !is_hot {
+        if !is_hot || !rules.aligns_loops {
             let is_jump_target = fall_through == 0.0 && is_frequent(body, piece);
-            return is_jump_target.then_some(JUMP_TARGET);
+            return (is_jump_target && rules.aligns_jumps).then_some(JUMP_TARGET);
         }
         let Some(length) = jumps.small_loop_ops else {
             return Some(LARGE_LOOP);

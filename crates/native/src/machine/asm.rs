@@ -4,12 +4,13 @@
 //! do stays virtual all the same, so that the allocator may choose better. The others are copied to and from the
 //! registers that were planned.
 
-use super::patterns::AsmPatterns;
+use super::patterns::{AsmPatterns, Patterns};
 use super::{MachineBuilder, OperandRole, Operation, Pin};
-use crate::asm::{self, Placement};
+use crate::asm::{self, AsmDialect, AsmPlan, Placement};
 use crate::code::Label;
 use crate::reg::{Reg, RegSet};
-use limpide_ir::{Asm, AsmExits, AsmOperand, AsmPlace, InstId, Operand, Type, Var};
+use crate::settings::fixed_registers;
+use limpide_ir::{Asm, AsmExits, AsmPlace, InstId, Intrinsic, Operand, Type, Var};
 use rustc_hash::FxHashMap;
 
 /// With more registers than this to find, the plan's own are used, which are known to be enough.
@@ -32,78 +33,48 @@ struct AsmRegister {
     role: OperandRole,
 }
 
-/// A variable that the statement leaves in a register.
-struct AsmOutput {
-    var: Var,
-    reg: Reg,
+/// The operands of one statement, as they are given their places.
+struct AsmSelection<'s, V> {
+    asm: &'s Asm,
+    plan: &'s AsmPlan,
+    /// How many registers beyond the plan's may be asked of the allocator, if it may choose at all.
+    spare_registers: Option<usize>,
+    values: Vec<(V, OperandRole)>,
+    /// The register of each operand so far, if it has one.
+    registers: Vec<Option<Reg>>,
+    /// The registers that the plan gave to operands, and that have been exchanged for virtual ones.
+    released: RegSet,
+    /// Those that are kept, and those of them that carry an input.
+    kept: RegSet,
+    inputs: RegSet,
 }
 
-pub fn select_asm<'a, S: AsmPatterns<'a>>(selector: &mut S, asm: &Asm) {
-    let features = selector.builder().func.settings.features;
-    let plan = match asm::plan(
-        asm,
-        selector.builder().module,
-        features,
-        S::DIALECT,
-        RegSet::EMPTY,
-    ) {
+pub fn select_asm<'a, S: Patterns<'a>>(selector: &mut S, asm: &Asm) {
+    let build = selector.builder();
+    let settings = &build.func.settings;
+    let plan = match asm::plan(asm, build.module, settings, S::DIALECT, RegSet::EMPTY) {
         Ok(plan) => plan,
-        Err(message) => return selector.builder().fail(message),
+        Err(message) => return build.fail(message),
     };
-    let may_be_virtual = plan.touched.len() <= MAX_VIRTUAL_REGISTERS;
-    // The registers that the plan gave to operands; those of them that are kept; and those of these that carry an input.
-    let mut planned = RegSet::EMPTY;
-    let mut fixed = RegSet::EMPTY;
-    let mut inputs = RegSet::EMPTY;
-    let mut values = Vec::with_capacity(asm.operands.len());
-    let mut outputs = Vec::new();
-    for (index, (operand, &placement)) in asm.operands.iter().zip(&plan.operands).enumerate() {
-        let (Placement::Reg(physical) | Placement::AddressIn(physical)) = placement else {
-            values.push((selector.without_register(operand.place), OperandRole::Use));
-            continue;
-        };
-        planned.insert(physical);
-        let is_address = matches!(placement, Placement::AddressIn(_));
-        let ty = if is_address {
-            Type::I64
-        } else {
-            operand.ty.widened()
-        };
-        let is_tied = operand.constraint.bytes().any(|byte| byte.is_ascii_digit());
-        let is_movable =
-            plan.movable >> index & 1 == 1 && !is_tied && S::DIALECT.is_natural(physical, ty);
-        let is_memory = matches!(operand.place, AsmPlace::Memory(_));
-
-        let AsmRegister { reg, role } = if may_be_virtual && is_movable && !is_memory {
-            virtual_operand(selector, operand, ty)
-        } else {
-            fixed.insert(physical);
-            if let Some(value) = operand.place.input() {
-                put_in_any_class(selector, physical, value, ty);
-                inputs.insert(physical);
-            }
-            // It counts among the clobbers, which say that it is written.
-            AsmRegister {
-                reg: physical,
-                role: OperandRole::Use,
-            }
-        };
-        if let AsmPlace::Output(var) | AsmPlace::InOut(_, var) = operand.place {
-            outputs.push(AsmOutput { var, reg });
-        }
-        let value = if is_address {
-            S::in_memory_at(reg)
-        } else {
-            S::in_register(reg)
-        };
-        values.push((value, role));
+    let taken = plan.touched.union(fixed_registers(settings));
+    let mut selection = AsmSelection {
+        asm,
+        plan: &plan,
+        spare_registers: MAX_VIRTUAL_REGISTERS.checked_sub(taken.len()),
+        values: Vec::with_capacity(asm.operands.len()),
+        registers: Vec::with_capacity(asm.operands.len()),
+        released: RegSet::EMPTY,
+        kept: RegSet::EMPTY,
+        inputs: RegSet::EMPTY,
+    };
+    for index in 0..asm.operands.len() {
+        selection.add_operand(selector, index);
     }
+    let mut values = selection.values;
     for operand in &asm.operands {
         if let AsmPlace::Stored { to, .. } = operand.place {
-            values.push((
-                selector.without_register(AsmPlace::Memory(to)),
-                OperandRole::Use,
-            ));
+            let slot = selector.without_register(AsmPlace::Memory(to));
+            values.push((slot, OperandRole::Use));
         }
     }
 
@@ -113,9 +84,12 @@ pub fn select_asm<'a, S: AsmPatterns<'a>>(selector: &mut S, asm: &Asm) {
         .iter()
         .map(|_| build.buffer.new_label())
         .collect();
-    let clobbers = plan.touched.without(planned).union(fixed);
+    let clobbers = plan
+        .touched
+        .without(selection.released)
+        .union(selection.kept);
     build.needs.asm_registers = build.needs.asm_registers.union(clobbers);
-    build.emit(S::defining(clobbers.without(inputs)));
+    build.emit(S::defining(clobbers.without(selection.inputs)));
     build.emit(S::statement(AsmOp {
         source: build.current,
         values,
@@ -125,21 +99,144 @@ pub fn select_asm<'a, S: AsmPatterns<'a>>(selector: &mut S, asm: &Asm) {
     if let Some(exits) = &asm.exits {
         add_edges(build, exits, &labels);
     }
-    for output in outputs {
-        take_output(selector, output);
+    for (operand, reg) in asm.operands.iter().zip(selection.registers) {
+        if let AsmPlace::Output(var) | AsmPlace::InOut(_, var) = operand.place {
+            take_output(selector, var, reg.expect("an output is in a register"));
+        }
     }
 }
 
-fn take_output<'a, S: AsmPatterns<'a>>(selector: &mut S, output: AsmOutput) {
+impl<V> AsmSelection<'_, V> {
+    fn add_operand<'a, S: Patterns<'a, Value = V>>(&mut self, selector: &mut S, index: usize) {
+        let place = self.asm.operands[index].place;
+        let mut register = None;
+        let mut role = OperandRole::Use;
+        let value = match self.plan.operands[index] {
+            Placement::Constant | Placement::Memory => selector.without_register(place),
+            Placement::Spilled => unreachable!("such an operand has been put in memory"),
+            Placement::Shared(physical) => S::in_register(physical),
+            Placement::AddressIn(physical) => self.memory_operand(selector, place, physical),
+            Placement::Reg(physical) => {
+                let chosen = self.register_operand(selector, index, physical);
+                register = Some(chosen.reg);
+                role = chosen.role;
+                S::in_register(chosen.reg)
+            }
+        };
+        self.values.push((value, role));
+        self.registers.push(register);
+    }
+
+    fn memory_operand<'a, S: Patterns<'a, Value = V>>(
+        &mut self,
+        selector: &mut S,
+        place: AsmPlace,
+        physical: Reg,
+    ) -> V {
+        let address = place.input().expect("memory has an address");
+        let Some(spare) = self.spare_registers else {
+            self.keep(selector, physical, Some(address), Type::I64);
+            return S::in_memory_at(physical);
+        };
+        self.released.insert(physical);
+        self.spare_registers = Some(spare.saturating_sub(1));
+        selector.memory_at(address, if spare > 0 { 2 } else { 1 })
+    }
+
+    fn register_operand<'a, S: Patterns<'a, Value = V>>(
+        &mut self,
+        selector: &mut S,
+        index: usize,
+        physical: Reg,
+    ) -> AsmRegister {
+        let operand = &self.asm.operands[index];
+        let ty = operand.ty.widened();
+        let only_named = |reg| AsmRegister {
+            reg,
+            role: OperandRole::Use,
+        };
+        if physical == S::DIALECT.stack_pointer {
+            use_stack_pointer(selector, operand.place);
+            return only_named(physical);
+        }
+        let output = self.plan.output_tied_to[index].and_then(|it| *self.registers.get(it)?);
+        if let Some(reg) = output.filter(|reg| reg.is_virtual()) {
+            return only_named(reg);
+        }
+        if let Some(place) = self.virtual_place(index, physical, S::DIALECT) {
+            self.released.insert(physical);
+            return virtual_operand(selector, place, ty);
+        }
+        self.keep(selector, physical, operand.place.input(), ty);
+        // It counts among the clobbers, which say that it is written.
+        only_named(physical)
+    }
+
+    /// If the allocator may choose an operand's register: its place, together with the input that is tied to it.
+    fn virtual_place(&self, index: usize, physical: Reg, dialect: &AsmDialect) -> Option<AsmPlace> {
+        let operand = &self.asm.operands[index];
+        let is_movable = self.plan.movable >> index & 1 == 1;
+        if self.spare_registers.is_none()
+            || !is_movable
+            || !dialect.is_natural(physical, operand.ty)
+        {
+            return None;
+        }
+        let mut ties = self.plan.output_tied_to.iter();
+        let Some(tied) = ties.position(|&output| output == Some(index)) else {
+            return Some(operand.place);
+        };
+        let input = &self.asm.operands[tied];
+        match (operand.place, input.place) {
+            (AsmPlace::Output(var), AsmPlace::Input(value))
+                if tied > index && input.ty.widened() == operand.ty.widened() =>
+            {
+                Some(AsmPlace::InOut(value, var))
+            }
+            _ => None,
+        }
+    }
+
+    /// Leaves an operand in the register that was planned for it.
+    fn keep<'a, S: Patterns<'a, Value = V>>(
+        &mut self,
+        selector: &mut S,
+        physical: Reg,
+        input: Option<Operand>,
+        ty: Type,
+    ) {
+        self.kept.insert(physical);
+        if let Some(value) = input.filter(|&value| value != Operand::Undefined) {
+            put_in_any_class(selector, physical, value, ty);
+            self.inputs.insert(physical);
+        }
+    }
+}
+
+/// The allocator knows nothing of the stack pointer, so no plain copy reaches it.
+fn use_stack_pointer<'a, S: Patterns<'a>>(selector: &mut S, place: AsmPlace) {
     let build = selector.builder();
-    let Some(dst) = build.wanted(output.var) else {
+    // A statement names it to say that it pushes or calls.
+    build.needs.borrows_red_zone = true;
+    if let Some(value) = place.input().filter(|&value| value != Operand::Undefined) {
+        build.needs.is_dynamic = true;
+        let unused = build.temp(Type::I64);
+        selector.intrinsic(unused, Intrinsic::StackRestore, &[value]);
+    }
+}
+
+fn take_output<'a, S: Patterns<'a>>(selector: &mut S, var: Var, reg: Reg) {
+    let build = selector.builder();
+    let Some(dst) = build.wanted(var) else {
         return;
     };
-    let ty = build.func.type_of(output.var);
-    if output.reg.is_virtual() || S::DIALECT.is_natural(output.reg, ty) {
-        build.copy(dst, output.reg);
+    let ty = build.func.type_of(var);
+    if reg == S::DIALECT.stack_pointer {
+        selector.intrinsic(dst, Intrinsic::StackSave, &[]);
+    } else if reg.is_virtual() || S::DIALECT.is_natural(reg, ty) {
+        build.copy(dst, reg);
     } else {
-        selector.change_class(dst, output.reg, other_class(ty));
+        selector.change_class(dst, reg, other_class(ty));
     }
 }
 
@@ -156,7 +253,7 @@ fn add_edges<T: Operation>(build: &mut MachineBuilder<T>, exits: &AsmExits, labe
 /// Gives an operand a virtual register, which holds its input if it has one.
 fn virtual_operand<'a, S: AsmPatterns<'a>>(
     selector: &mut S,
-    operand: &AsmOperand,
+    place: AsmPlace,
     ty: Type,
 ) -> AsmRegister {
     let build = selector.builder();
@@ -165,7 +262,7 @@ fn virtual_operand<'a, S: AsmPatterns<'a>>(
         build.put(reg, value, ty);
         AsmRegister { reg, role }
     };
-    match operand.place {
+    match place {
         AsmPlace::Input(Operand::Var(var)) => AsmRegister {
             reg: build.var(var),
             role: OperandRole::Use,
@@ -184,7 +281,7 @@ fn virtual_operand<'a, S: AsmPatterns<'a>>(
                 role: OperandRole::Update,
             }
         }
-        AsmPlace::Memory(_) => unreachable!("the address of memory stays in its planned register"),
+        AsmPlace::Memory(_) => unreachable!("memory is no register"),
     }
 }
 

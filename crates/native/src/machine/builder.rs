@@ -15,7 +15,7 @@ use crate::canary;
 use crate::convention::{Convention, Conventions};
 use crate::options::NativeOptions;
 use crate::reg::{Reg, RegBank, RegClass, RegSet};
-use crate::settings::allows_tail_calls;
+use crate::settings::{allows_tail_calls, fixed_registers};
 use limpide_ir::{self as ir, Access, Address, Block, Inst, InstId, Module, Operand, Type, Var};
 use limpide_source::{Diagnostic, Span, Stage};
 use smallvec::SmallVec;
@@ -77,6 +77,7 @@ impl<'a, T: Operation> MachineBuilder<'a, T> {
             block: func.entry(),
             needs: FrameNeeds {
                 canary,
+                asm_registers: fixed_registers(&func.settings),
                 ..FrameNeeds::default()
             },
             // The canary must be checked after the last call.

@@ -189,6 +189,11 @@ pub trait Emission: Framing {
     /// Goes to `then` if the condition holds. If not, it may go to `otherwise` or on to the next instruction.
     fn branch(&mut self, condition: Self::Condition, then: Label, otherwise: Label);
 
+    /// Whether a branch on this condition makes use of `otherwise`.
+    fn names_both_targets(_condition: Self::Condition) -> bool {
+        false
+    }
+
     fn jump(&mut self, target: Label);
 
     fn trap(&mut self);

@@ -27,6 +27,7 @@ use crate::options::NativeOptions;
 use crate::parts::PartKind;
 use crate::regalloc::{Allocation, RegisterAllocator, RegisterFile};
 use crate::report::{BackEndReport, SelectionReport};
+use crate::settings::fixed_registers;
 use limpide_ir::debug::code::FramePlace;
 use limpide_ir::{Function, Module, Settings};
 use limpide_source::{Diagnostic, Stage};
@@ -114,6 +115,7 @@ pub fn compile<C: Rewriting + Emission>(
     });
     rewrite::<C>(func, module, machine, allocation, cpu.buffer(), code);
     cpu.review(&machine.body, code);
+    code.used = code.used.without(fixed_registers(settings));
 
     // Lay out the frame, now that the spills and the registers to save are known.
     let body = &machine.body;
@@ -229,7 +231,7 @@ fn available_registers<C: Cpu>(
     anchors: Anchors,
     options: &NativeOptions,
 ) -> RegisterFile {
-    let all = C::allocatable(settings).without(anchors.reserved);
+    let all = C::allocatable(settings).without(anchors.reserved.union(fixed_registers(settings)));
     RegisterFile {
         half_saved: C::HALF_SAVED,
         masks: C::MASKS,

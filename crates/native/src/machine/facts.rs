@@ -8,7 +8,7 @@ use super::survey::PhiInput;
 use index_vec::IndexVec;
 use limpide_analysis::{Groups, refill};
 use limpide_ir::{
-    Block, Function, Inst, InstId, Intrinsic, Operand, PassMode, Slot, Var, VectorOp,
+    AsmPlace, Block, Function, Inst, InstId, Intrinsic, Operand, PassMode, Slot, Var, VectorOp,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -174,6 +174,18 @@ fn for_each_use(inst: &Inst, mut visit: impl FnMut(Operand, UseKind)) {
         }
         Inst::Intrinsic(call) if matches!(call.op, Intrinsic::Check(_)) => {
             visit(call.args[0], UseKind::LoadAddress)
+        }
+        Inst::Asm(asm) => {
+            for operand in &asm.operands {
+                match operand.place {
+                    AsmPlace::Memory(address) => visit(address, UseKind::LoadAddress),
+                    place if let Some(value) = place.input() => visit(value, UseKind::Value),
+                    _ => {}
+                }
+                if let AsmPlace::Stored { to, .. } = operand.place {
+                    visit(to, UseKind::Value);
+                }
+            }
         }
         // A shuffle of one vector names it twice, but reads it once.
         Inst::Intrinsic(call)

@@ -41,6 +41,19 @@ const HOT_JUMP: f32 = 0.1;
 /// Pieces to copy, each a successor of the one before.
 type Tail = SmallVec<[CodePiece; MAX_TAIL_PIECES]>;
 
+/// How control leaves a piece.
+enum Ending<Condition> {
+    /// By its last operation.
+    Own,
+    Branch {
+        condition: Condition,
+        then: NextPiece,
+        otherwise: NextPiece,
+    },
+    Jump(NextPiece),
+    Unreachable,
+}
+
 pub struct Finisher<'a, 'f, C: Emission> {
     pub cpu: &'a mut C,
     pub func: &'a Function,
@@ -62,7 +75,8 @@ impl<C: Emission> Finisher<'_, '_, C> {
     pub fn run(&mut self, alignment: &mut LoopAlignment) -> Result<(), Diagnostic> {
         let body = self.body;
         let layout = self.layout;
-        let aligns_loops = self.is_for_speed();
+        let rules = &self.func.settings.machine;
+        let aligns_loops = self.is_for_speed() && (rules.aligns_loops || rules.aligns_jumps);
         if aligns_loops {
             alignment.compute::<C>(body, self.code, layout);
         }
@@ -77,20 +91,24 @@ impl<C: Emission> Finisher<'_, '_, C> {
         }
         // How often the previous piece falls into this one.
         let mut fall_through = 0.0;
+        let is_reached = self.reached_pieces();
         for (position, &piece) in layout.order.iter().enumerate() {
             if layout.part_of(body, piece) != self.part {
                 self.start_cold_part();
             }
+            if !is_reached[position] {
+                fall_through = 0.0;
+                continue;
+            }
             if aligns_loops
                 && self.part == PartKind::Hot
-                && let Some(padding) = alignment.padding(body, piece, fall_through)
+                && let Some(padding) = alignment.padding(body, piece, fall_through, rules)
             {
                 self.note(Emitted::Padding);
                 self.cpu.align(padding.log2, padding.max_skip);
             }
             state = self.start_piece(piece, state);
-            let next = layout.order.get(position + 1).copied();
-            let next = next.filter(|&next| layout.part_of(body, next) == self.part);
+            let next = self.piece_after(position);
             self.emit_piece(piece, next, state)?;
 
             let to_next = layout
@@ -105,6 +123,124 @@ impl<C: Emission> Finisher<'_, '_, C> {
         self.note(Emitted::LandingPads);
         self.cpu.end(self.frame);
         Ok(())
+    }
+
+    /// The piece that the one at this position of the order can fall into.
+    fn piece_after(&self, position: usize) -> Option<CodePiece> {
+        let part_of = |piece| self.layout.part_of(self.body, piece);
+        let &next = self.layout.order.get(position + 1)?;
+        (part_of(next) == part_of(self.layout.order[position])).then_some(next)
+    }
+
+    /// For each position of the order, whether anything still leads there. A piece of which all its predecessors get
+    /// copies is not emitted itself.
+    fn reached_pieces(&mut self) -> Vec<bool> {
+        let body = self.body;
+        let order = &self.layout.order;
+        if !self.may_copy_tails() {
+            return vec![true; order.len()];
+        }
+        let mut position_of = vec![0; body.piece_count()];
+        for (position, piece) in order.iter().enumerate() {
+            position_of[piece.index(body)] = position;
+        }
+        let mut is_reached = vec![false; order.len()];
+        let mut pending = vec![order[0]];
+        while let Some(piece) = pending.pop() {
+            let position = position_of[piece.index(body)];
+            if is_reached[position] {
+                continue;
+            }
+            is_reached[position] = true;
+            self.part = self.layout.part_of(body, piece);
+            let state = match self.wrapping.starts_with_prologue(body, piece) {
+                true => FrameState::Present,
+                false => self.wrapping.state_before(body, piece),
+            };
+            let next = self.piece_after(position);
+            if self.list_jumps(piece, next, state, &mut pending) {
+                pending.extend(next);
+            }
+        }
+        self.part = PartKind::Hot;
+        is_reached
+    }
+
+    /// Adds the pieces to which [`Self::emit_piece`] will emit jumps. Tells whether the code falls into `next`.
+    fn list_jumps(
+        &self,
+        piece: CodePiece,
+        next: Option<CodePiece>,
+        state: FrameState,
+        targets: &mut Vec<CodePiece>,
+    ) -> bool {
+        let successors = self.layout.successors(self.body, piece);
+        let last = match self.ending_of(piece, next) {
+            Ending::Branch {
+                condition,
+                then,
+                otherwise,
+            } => {
+                targets.push(then.piece);
+                if C::names_both_targets(condition) {
+                    targets.push(otherwise.piece);
+                }
+                otherwise
+            }
+            // The other edges of `asm goto` come after the first.
+            Ending::Jump(target) => {
+                targets.extend(successors.skip(1).map(|to| to.piece));
+                target
+            }
+            Ending::Own | Ending::Unreachable => {
+                targets.extend(successors.map(|to| to.piece));
+                return false;
+            }
+        };
+        if Some(last.piece) == next {
+            return true;
+        }
+        let Some(tail) = self.tail_to_duplicate(last, next, state) else {
+            targets.push(last.piece);
+            return false;
+        };
+        let mut falls_through = false;
+        for (position, &piece) in tail.iter().enumerate() {
+            let follower = tail.get(position + 1).copied().or(next);
+            falls_through = self.list_jumps(piece, follower, state, targets);
+        }
+        falls_through
+    }
+
+    fn ending_of(&self, piece: CodePiece, next: Option<CodePiece>) -> Ending<C::Condition> {
+        let ops = self.code.ops_of(self.body, piece);
+        let mut successors = self.layout.successors(self.body, piece);
+        match (Self::class_of_last(ops), successors.next()) {
+            (
+                OpClass::TableJump | OpClass::ComputedGoto | OpClass::Return | OpClass::TailCall,
+                _,
+            ) => Ending::Own,
+            (OpClass::Branch(mut condition), Some(mut then)) => {
+                let mut otherwise = successors.next().expect("a branch has two edges");
+                if should_invert(then, otherwise, next) {
+                    condition = C::negated(condition);
+                    std::mem::swap(&mut then, &mut otherwise);
+                }
+                Ending::Branch {
+                    condition,
+                    then,
+                    otherwise,
+                }
+            }
+            (_, Some(successor)) => Ending::Jump(successor),
+            // A call without a successor never returns.
+            (OpClass::Call | OpClass::Trap, None) => Ending::Own,
+            (_, None) => Ending::Unreachable,
+        }
+    }
+
+    fn may_copy_tails(&self) -> bool {
+        self.options.optimize && !keeps_statements_apart(&self.func.settings)
     }
 
     fn start_cold_part(&mut self) {
@@ -183,18 +319,13 @@ impl<C: Emission> Finisher<'_, '_, C> {
             self.emit_operation(op, state)?;
         }
 
-        let mut successors = self.layout.successors(self.body, piece);
-        match (Self::class_of_last(ops), successors.next()) {
-            (
-                OpClass::TableJump | OpClass::ComputedGoto | OpClass::Return | OpClass::TailCall,
-                _,
-            ) => {}
-            (OpClass::Branch(mut condition), Some(mut then)) => {
-                let mut otherwise = successors.next().expect("a branch has two edges");
-                if should_invert(then, otherwise, next) {
-                    condition = C::negated(condition);
-                    std::mem::swap(&mut then, &mut otherwise);
-                }
+        match self.ending_of(piece, next) {
+            Ending::Own => {}
+            Ending::Branch {
+                condition,
+                then,
+                otherwise,
+            } => {
                 self.cpu.branch(
                     condition,
                     self.label_of(then.piece),
@@ -202,11 +333,9 @@ impl<C: Emission> Finisher<'_, '_, C> {
                 );
                 self.go_to(otherwise, next, state)?;
             }
-            (_, Some(successor)) => self.go_to(successor, next, state)?,
-            // A call without a successor never returns.
-            (OpClass::Call | OpClass::Trap, None) => {}
-            // The end of the piece is unreachable. Should it be reached after all, the program stops.
-            (_, None) => {
+            Ending::Jump(successor) => self.go_to(successor, next, state)?,
+            // Should the end of the piece be reached after all, the program stops.
+            Ending::Unreachable => {
                 self.note(Emitted::Jump);
                 self.cpu.trap();
             }
@@ -302,7 +431,7 @@ impl<C: Emission> Finisher<'_, '_, C> {
         next: Option<CodePiece>,
         state: FrameState,
     ) -> Option<Tail> {
-        if !self.options.optimize || keeps_statements_apart(&self.func.settings) {
+        if !self.may_copy_tails() {
             return None;
         }
         let is_hot = self.is_for_speed() && target.frequency >= HOT_JUMP;

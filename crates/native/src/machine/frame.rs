@@ -7,7 +7,7 @@ use super::MachineBody;
 use super::cpu::Framing;
 use super::slots::{SlotDemand, SlotOffsets};
 use crate::reg::{Reg, RegSet};
-use crate::settings::keeps_frame_pointer;
+use crate::settings::{fixed_registers, keeps_frame_pointer};
 use limpide_ir::{Settings, Slot};
 
 /// What the stack pointer is a multiple of at a call.
@@ -32,7 +32,7 @@ pub struct FrameNeeds {
     pub borrows_red_zone: bool,
     /// The canary's slot.
     pub canary: Option<u32>,
-    /// What inline assembly changes.
+    /// What inline assembly changes, and the fixed registers.
     pub asm_registers: RegSet,
     /// Registers that the prologue sets, and that keep their values throughout.
     pub pinned: RegSet,
@@ -73,6 +73,9 @@ impl Anchors {
         let mut reserved = RegSet::of(&[C::STACK_POINTER, base]).union(needs.pinned);
         if has_frame_pointer {
             reserved.insert(C::FRAME_POINTER);
+        }
+        if !fixed_registers(settings).intersection(reserved).is_empty() {
+            return Err("this function's frame needs a register that is fixed");
         }
         if !needs.asm_registers.intersection(reserved).is_empty() {
             return Err("an asm statement changes a register that holds this function's frame");

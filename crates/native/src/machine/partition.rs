@@ -20,7 +20,7 @@ use super::layout::CodePiece;
 use super::rewrite::AllocatedCode;
 use super::survey::FunctionSurvey;
 use super::{BlockId, EdgeId, MachineBody, Pin};
-use crate::asm::needs_assembler;
+use crate::asm::trivial;
 use crate::parts::PartKind;
 use crate::settings::keeps_statements_apart;
 use index_vec::{IndexVec, index_vec};
@@ -53,7 +53,8 @@ pub fn may_split(func: &Function, module: &Module) -> bool {
     let has_appendix =
         settings.sanitizing.has(Sanitizers::ADDRESS) || func.all_insts().any(has_landing_pad);
     // Inline assembly may measure the distance to a label, or branch there.
-    is_wanted && !has_other_section && !has_appendix && !needs_assembler(func)
+    let is_assembly = |id| matches!(&func[id], Inst::Asm(asm) if trivial(&asm.template).is_none());
+    is_wanted && !has_other_section && !has_appendix && !func.all_insts().any(is_assembly)
 }
 
 impl Partition {

@@ -106,6 +106,8 @@ pub trait AsmPatterns<'a>: Selecting<'a> {
     fn in_register(reg: Reg) -> Self::Value;
     /// The memory whose address is in the register.
     fn in_memory_at(reg: Reg) -> Self::Value;
+    /// The memory at an address that is not known, named by at most so many registers.
+    fn memory_at(&mut self, address: Operand, registers: usize) -> Self::Value;
     /// An operand for which the plan has no register.
     fn without_register(&mut self, place: AsmPlace) -> Self::Value;
     /// Moves the bits of a scalar to the other class of registers.

@@ -36,6 +36,7 @@ pub fn describe<'a>(unit: &CompiledUnit<'a>, sink: Sink) -> Result<ObjectFile<'a
     pools::add_constants(unit, &mut file, &functions);
     add_helpers(unit, &mut file);
     patching::add_table(unit, &mut file, &functions);
+    patching::add_profiler_table(&mut file, &functions);
     exceptions::add_tables(&mut file);
     if sink == Sink::Bytes {
         unwind::add_table(unit, &mut file);

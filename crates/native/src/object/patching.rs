@@ -5,8 +5,9 @@
 use super::CompiledUnit;
 use super::fragment::{Anchor, DataPayload, FixupKind, ObjectFile};
 use super::sections::{Contents, Section};
-use crate::code::FunctionCode;
+use crate::code::{FunctionCode, Mark};
 use crate::settings::has_entry_mark;
+use object::elf;
 
 /// The length of `endbr64`, and of `bti c`.
 const ENTRY_MARK_BYTES: i64 = 4;
@@ -27,6 +28,27 @@ fn room_offset(unit: &CompiledUnit, code: &FunctionCode) -> i64 {
     match bytes_before(unit, code) {
         0 if has_entry_mark(&unit.module.globals[code.global], &code.settings) => ENTRY_MARK_BYTES,
         bytes => -(bytes as i64),
+    }
+}
+
+/// Lists the calls of the profiler, for `-mrecord-mcount`.
+pub fn add_profiler_table(file: &mut ObjectFile, functions: &[&FunctionCode]) {
+    let mut table = DataPayload::default();
+    for code in functions
+        .iter()
+        .filter(|code| code.settings.machine.profiler.is_recorded)
+    {
+        for &(offset, mark) in &code.marks {
+            if mark == Mark::ProfilerCall {
+                table.push_field(8, FixupKind::Address, Anchor::Code(code.global, offset), 0);
+            }
+        }
+    }
+    if table.size > 0 {
+        let section = file
+            .sections
+            .add(Section::new("__mcount_loc", elf::SHF_ALLOC));
+        file.add_data(section, 1, table);
     }
 }
 

@@ -14,7 +14,7 @@ use super::protect::Zeroing;
 use super::thread_local;
 use super::transfer::LandingPad;
 use crate::buffer::Buffer;
-use crate::code::{CodeRelocation, CodeSymbol, FunctionCode, Label, Mark};
+use crate::code::{CodeRelocation, CodeSymbol, FunctionCode, Label, Mark, Runtime};
 use crate::options::NativeOptions;
 use crate::reg::RegSet;
 use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
@@ -84,7 +84,10 @@ impl<'a> Assembler<'a> {
         let protections = func.settings.protections;
         let is_plain = !as_text
             && func.settings.plt
-            && module.settings.code_model != CodeModel::Large
+            && !matches!(
+                module.settings.code_model,
+                CodeModel::Kernel | CodeModel::Large
+            )
             && protections == Protections::default();
         let zeroing = Zeroing::of(func, RegSet::ALL);
         let mut out = Assembler {
@@ -104,6 +107,10 @@ impl<'a> Assembler<'a> {
         let patchable = func.settings.patchable_entry;
         for _ in patchable.before..patchable.count {
             out.write(Inst::Plain(PlainOp::Nop));
+        }
+        let profiler = func.settings.machine.profiler;
+        if profiler.is_made && profiler.is_first {
+            out.call_profiler(CodeSymbol::Runtime(Runtime::EntryProfiler));
         }
         out.buffer.entry_start = out.buffer.body.len();
         out

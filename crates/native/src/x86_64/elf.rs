@@ -37,6 +37,7 @@ pub static MACHINE: ObjectTarget = ObjectTarget {
 fn relocation_name(kind: u32) -> &'static str {
     match kind {
         elf::R_X86_64_PC32 => "R_X86_64_PC32",
+        elf::R_X86_64_32S => "R_X86_64_32S",
         elf::R_X86_64_PLT32 => "R_X86_64_PLT32",
         elf::R_X86_64_GOTPCREL => "R_X86_64_GOTPCREL",
         elf::R_X86_64_REX_GOTPCRELX => "R_X86_64_REX_GOTPCRELX",

@@ -188,6 +188,11 @@ impl<'a> ByteWriter<'a> {
                 self.byte(sib(NO_BASE));
                 self.number(mem.disp.into(), 4);
             }
+            Base::Absolute(_) => {
+                self.byte(reg_field | HAS_SIB);
+                self.byte(sib(NO_BASE));
+                self.number(0, 4);
+            }
             Base::Global(_) | Base::Got(_) | Base::Label(_) => {
                 debug_assert_eq!(mem.index, None);
                 self.byte(reg_field | RIP);
@@ -229,7 +234,7 @@ pub fn encode(buffer: &mut Buffer, instance: FormInstance) {
     let end = out.end();
     buffer.body.truncate(end);
 
-    if let Some(mem) = relative_to_rip(rm) {
+    if let Some(mem) = with_symbol(rm) {
         // The linker may turn a plain load of an address into `lea`.
         let got_kind = if instance.size == Size::S64 && is_plain_load(encoding) {
             elf::R_X86_64_REX_GOTPCRELX
@@ -343,14 +348,19 @@ fn fourth_bit(reg: Reg, bit: u8) -> u8 {
 }
 
 #[inline]
-pub(super) fn relative_to_rip(rm: RegMem) -> Option<Mem> {
+pub(super) fn with_symbol(rm: RegMem) -> Option<Mem> {
     let RegMem::Mem(mem) = rm else {
         return None;
     };
-    matches!(mem.base, Base::Global(_) | Base::Got(_) | Base::Label(_)).then_some(mem)
+    let has_symbol = matches!(
+        mem.base,
+        Base::Global(_) | Base::Absolute(_) | Base::Got(_) | Base::Label(_)
+    );
+    has_symbol.then_some(mem)
 }
 
-/// Has the linker fill in the displacement of the instruction just written. It counts from the instruction's end.
+/// Has the linker fill in the displacement of the instruction just written. One from `rip` counts from the
+/// instruction's end.
 /// `got_kind` is the relocation for an entry of the global offset table.
 #[inline(never)]
 pub(super) fn relocate_displacement(
@@ -363,14 +373,19 @@ pub(super) fn relocate_displacement(
         Base::Global(global) => (elf::R_X86_64_PC32, CodeSymbol::Global(global)),
         Base::Label(label) => (elf::R_X86_64_PC32, buffer.pool_symbol(label)),
         Base::Got(global) => (got_kind, CodeSymbol::Global(global)),
-        _ => unreachable!("{mem:?} is not relative to rip"),
+        Base::Absolute(global) => (elf::R_X86_64_32S, CodeSymbol::Global(global)),
+        _ => unreachable!("{mem:?} names no symbol"),
     };
     let distance_to_end = 4 + u32::from(immediate_bytes);
+    let origin = match mem.base {
+        Base::Absolute(_) => 0,
+        _ => distance_to_end,
+    };
     buffer.relocations.push(CodeRelocation {
         offset: buffer.offset() - distance_to_end,
         kind,
         symbol,
-        addend: i64::from(mem.disp) - i64::from(distance_to_end),
+        addend: i64::from(mem.disp) - i64::from(origin),
     });
 }
 

@@ -3,7 +3,7 @@
 use super::assembler::Assembler;
 use super::inst::{Inst, PlainOp};
 use super::operand::{Mem, Size};
-use super::print::{REGISTER_NAMES, memory, register, suffix, vector_register};
+use super::print::{memory, register, suffix, vector_register};
 use super::regs::*;
 use super::sequences::{is_addressed_directly, store};
 use crate::asm::{AsmDialect, Braces, Letter};
@@ -17,17 +17,15 @@ use limpide_ir::{Asm, AsmOperand, AsmPlace, AsmSyntax, Operand, Type, VectorWidt
 
 const GENERAL: RegSet = RegSet(0xffff);
 const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
-/// The registers that GCC also knows by a bare number.
-const NUMBERED: [Reg; 8] = [RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP];
 
 pub static DIALECT: AsmDialect = AsmDialect {
-    register: register_named,
     letter,
     usable: GENERAL.union(XMM_REGS).without(RegSet::of(&[RSP, RBP])),
     on_request: |features| match features.has_avx512() {
         true => MASK_REGS.union(EVEX_REGS),
         false => RegSet::EMPTY,
     },
+    by_name_only: RegSet::of(&[RSP, RBP]),
     masks: MASK_REGS,
     caller_saved: CALLER_SAVED,
     stack_pointer: RSP,
@@ -45,32 +43,11 @@ pub static DIALECT: AsmDialect = AsmDialect {
     },
 };
 
-fn register_named(name: &str) -> Option<Reg> {
-    let name = name.trim_start_matches('%');
-    if let Some(number) = ["xmm", "ymm", "zmm"]
-        .iter()
-        .find_map(|prefix| name.strip_prefix(prefix))
-    {
-        return number.parse().ok().filter(|&number| number < 32).map(xmm);
-    }
-    if let Some(number) = name.strip_prefix('k') {
-        return number.parse().ok().filter(|&number| number < 8).map(mask);
-    }
-    if let Ok(number) = name.parse::<usize>() {
-        return NUMBERED.get(number).copied();
-    }
-    let number_in = |names: &[&str]| names.iter().position(|&known| known == name);
-    let number = REGISTER_NAMES
-        .iter()
-        .find_map(|names| number_in(names))
-        .or_else(|| number_in(&HIGH_BYTES))?;
-    Some(Reg::int(number as u8))
-}
-
 fn letter(letter: u8) -> Option<Letter> {
     let only = |regs: &[Reg]| Letter::Registers(RegSet::of(regs));
     Some(match letter {
         b'r' | b'q' | b'l' => Letter::Registers(GENERAL),
+        b'U' => Letter::Registers(GENERAL.intersection(CALLER_SAVED)),
         b'R' => Letter::Registers(RegSet(0xff)),
         b'x' => Letter::Registers(XMM_REGS),
         b'v' => Letter::Registers(XMM_REGS.union(EVEX_REGS)),
@@ -130,7 +107,13 @@ impl Assembler<'_> {
             None if let Some(width) = ty.vector_width() => vector_register(reg, width).to_string(),
             None | Some(b'P') => register(reg, Size::of(ty)).to_string(),
             Some(b'h') => format!("%{}", HIGH_BYTES.get(reg.index())?),
-            Some(b'a') => self.spell_memory(Mem::at(reg, 0)),
+            Some(b'a' | b'E') => self.spell_memory(Mem::at(reg, 0)),
+            Some(b'd')
+                if reg.class() == RegClass::Float && self.buffer.settings.features.has_avx() =>
+            {
+                format!("{whole}, {whole}")
+            }
+            Some(b'd') => register(reg, Size::of(ty)).to_string(),
             Some(b'A') => format!("*{whole}"),
             Some(b'V') => whole.replace('%', ""),
             Some(b't') => vector_register(reg, VectorWidth::V256).to_string(),
@@ -142,7 +125,7 @@ impl Assembler<'_> {
     fn spell_memory_operand(&self, mem: Mem, modifier: Option<u8>) -> Option<String> {
         let plain = self.spell_memory(mem);
         Some(match modifier {
-            None | Some(b'h' | b't' | b'g') => plain,
+            None | Some(b'h' | b't' | b'g' | b'd') => plain,
             Some(b'P' | b'p') => plain.replace("(%rip)", ""),
             Some(b'H') => self.spell_memory(mem.plus(8)),
             Some(b'A') => format!("*{plain}"),
@@ -162,12 +145,21 @@ impl Assembler<'_> {
         let number = plain.parse::<i64>().ok();
         Some(match modifier {
             None => format!("${plain}"),
-            Some(b'a') if number.is_none() => format!("{plain}(%rip)"),
-            Some(b'c' | b'P' | b'p' | b'a') => plain,
+            Some(b'a' | b'E') if number.is_none() => format!("{plain}(%rip)"),
+            Some(b'c' | b'P' | b'p' | b'a' | b'E') => plain,
             Some(b'n') => number?.wrapping_neg().to_string(),
             Some(letter) if size_named(letter).is_some() => format!("${plain}"),
             Some(_) => return None,
         })
+    }
+}
+
+/// The suffix of an instruction that a modifier stands for, whatever its operand is.
+fn fixed_suffix(modifier: u8) -> Option<char> {
+    match modifier {
+        b'B' | b'W' | b'L' | b'S' | b'T' => Some(char::from(modifier).to_ascii_lowercase()),
+        b'Q' => Some('l'),
+        _ => None,
     }
 }
 
@@ -205,6 +197,7 @@ impl AsmWriter for Assembler<'_> {
                 .ty
                 .is_int()
                 .then(|| suffix(Size::of(operand.ty)).into()),
+            _ if let Some(letter) = modifier.and_then(fixed_suffix) => Some(letter.into()),
             AsmValue::Reg(reg) => self.spell_register(reg, operand.ty, modifier),
             AsmValue::Mem(mem) => self.spell_memory_operand(mem, modifier),
             AsmValue::Constant => self.spell_constant(operand.place, modifier),

@@ -65,6 +65,8 @@ pub enum Inst {
 
     /// The address of this thread's copy of a global. If that is a call, `dst` must be `rax`.
     ThreadAddress { model: TlsModel, dst: Reg, global: GlobalId },
+    /// Loads the value of the canary into `r11`, from where the settings say.
+    LoadGuard,
     Call(Callee),
     /// A tail call, or a jump through a pointer.
     JumpTo(Callee),

@@ -31,7 +31,11 @@ impl FormInstance {
         use Size::{S8, S32, S64};
         let form = FormInstance::new;
         match inst {
-            Inst::Mov { size, dst, src } => form(Form::MovFromRm, size).reg(dst).rm(src),
+            // Either form copies a register. Tools that follow the stack pointer know the one that assemblers choose.
+            Inst::Mov { size, dst, src } => match src {
+                RegMem::Reg(src) => form(Form::MovToRm, size).reg(src).rm(dst),
+                RegMem::Mem(src) => form(Form::MovFromRm, size).reg(dst).rm(src),
+            },
             Inst::MovImm { dst, value } => move_immediate(dst, value),
             Inst::Zero { dst } => form(Form::XorFromRm, S32).reg(dst).rm(dst),
             Inst::Store { size, dst, src } => match src {
@@ -153,6 +157,7 @@ impl FormInstance {
             Inst::Row(_)
             | Inst::ThreadAddress { .. }
             | Inst::MovSymbol { .. }
+            | Inst::LoadGuard
             | Inst::Label(_)
             | Inst::GlobalLabel(_)
             | Inst::Align { .. }

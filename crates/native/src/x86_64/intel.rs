@@ -10,7 +10,6 @@
 //! Inline assembly is in Intel's syntax already. It stands between two directives that switch the assembler over and
 //! back, so a listing is right with or without the translation.
 
-use super::inline_asm::DIALECT;
 use crate::syntax::{BEGIN_INTEL, END_INTEL};
 use limpide_ir::{Module, Type};
 
@@ -57,7 +56,7 @@ pub fn can_name_symbols(module: &Module) -> bool {
             let name = module.names.text(name).to_ascii_lowercase();
             let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
             let is_keyword = KEYWORDS.split(' ').any(|keyword| keyword == stem);
-            !is_keyword && (DIALECT.register)(&name).is_none()
+            !is_keyword && module.target.register_named(&name).is_none()
         })
 }
 

@@ -45,6 +45,8 @@ pub enum Base {
     Slot(u32),
     /// A global that is addressed directly (see `sequences::is_addressed_directly`), relative to `rip`.
     Global(GlobalId),
+    /// A global whose address is a 32-bit number.
+    Absolute(GlobalId),
     /// The global offset table's entry for a global, relative to `rip`. The displacement must be 0.
     Got(GlobalId),
     /// A constant or a jump table in the function's pool (never a place in its code), relative to `rip`.

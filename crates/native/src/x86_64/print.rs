@@ -9,17 +9,8 @@ use crate::code::CodeSymbol;
 use crate::reg::{Reg, RegClass};
 use crate::relax::Alignment;
 use crate::syntax::{LabelName, SymbolName};
-use limpide_ir::{Features, GlobalId, Module, VectorWidth};
+use limpide_ir::{Features, GlobalId, Module, VectorWidth, X86_REGISTER_NAMES};
 use std::fmt::{Display, Formatter, Result, from_fn};
-
-/// By [`Size`], then by number.
-#[rustfmt::skip]
-pub(super) const REGISTER_NAMES: [[&str; 16]; 4] = [
-    ["al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil", "r8b", "r9b", "r10b", "r11b", "r12b", "r13b", "r14b", "r15b"],
-    ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di", "r8w", "r9w", "r10w", "r11w", "r12w", "r13w", "r14w", "r15w"],
-    ["eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi", "r8d", "r9d", "r10d", "r11d", "r12d", "r13d", "r14d", "r15d"],
-    ["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"],
-];
 
 /// A register as an operand of this size, which only matters to a physical integer register.
 pub fn register(reg: Reg, size: Size) -> impl Display {
@@ -30,7 +21,7 @@ pub fn register(reg: Reg, size: Size) -> impl Display {
         _ => write!(
             out,
             "%{}",
-            REGISTER_NAMES[size as usize][usize::from(reg.number())]
+            X86_REGISTER_NAMES[size as usize][usize::from(reg.number())]
         ),
     })
 }
@@ -67,6 +58,7 @@ pub(super) fn memory_with_index<Name: Display>(
         let name = |symbol| SymbolName(module, symbol, disp.into());
         match mem.base {
             Base::Global(global) => write!(out, "{}(%rip)", name(CodeSymbol::Global(global)))?,
+            Base::Absolute(global) => write!(out, "{}", name(CodeSymbol::Global(global)))?,
             Base::Got(global) => write!(out, "{}@GOTPCREL(%rip)", SymbolName::of(module, global))?,
             Base::Label(label) => {
                 write!(out, "{}(%rip)", name(CodeSymbol::Label(function, label)))?
@@ -111,6 +103,7 @@ impl Display for Printed<'_> {
             Inst::GlobalLabel(global) => write!(out, "{}:", SymbolName::of(self.module, global)),
             Inst::Align { log2, max_skip } => Alignment { log2, max_skip }.fmt(out),
             Inst::Unwind(_) | Inst::Position(_) => Ok(()),
+            Inst::LoadGuard => out.write_str("(load the guard into %r11)"),
             Inst::Row(inst) => inst.print(out, self),
             inst => self.fill_in(out, &FormInstance::of(inst)),
         }

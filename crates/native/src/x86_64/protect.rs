@@ -5,15 +5,22 @@
 //! stack by a constant.
 
 use super::assembler::Assembler;
+use super::encode::{REX, REX_W};
+use super::environment::has_absolute_addresses;
 use super::inst::{AluOp, Inst, PlainOp, TlsModel};
 use super::operand::{Base, Callee, Mem, RegImm, RegMem, RegMemImm, Size};
+use super::print::{register, suffix};
 use super::regs::{EVEX_REGS, MASK_REGS, R11, RAX, RBP, RSP, XMM_REGS, convention, is_mask};
 use super::row::RowInst;
 use super::sequences;
+use crate::code::CodeSymbol;
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::settings::registers_to_zero;
+use crate::syntax::SymbolName;
 use limpide_ir::x86::Opcode;
-use limpide_ir::{self as ir, Function, Intrinsic, PassMode, Settings, Thunk, ZeroRegisters};
+use limpide_ir::{
+    self as ir, Function, GlobalId, Intrinsic, PassMode, Settings, Thunk, ZeroRegisters,
+};
 use object::elf;
 
 /// The least that the guard below a stack can be.
@@ -79,6 +86,20 @@ impl Assembler<'_> {
                 self.write(inst);
                 self.write(TOUCH_STACK);
             }
+            // The code may run before it is at the address for which it was linked, and must still get that address.
+            Inst::Lea {
+                dst,
+                src:
+                    Mem {
+                        base: Base::Global(global),
+                        disp,
+                        ..
+                    },
+                size,
+            } if has_absolute_addresses(self.module) => {
+                self.absolute_address(size, dst, global, disp);
+            }
+            Inst::LoadGuard => self.load_guard(),
             Inst::Plain(PlainOp::Ret) => {
                 self.zero_registers();
                 self.return_to_caller();
@@ -99,6 +120,23 @@ impl Assembler<'_> {
             }
             _ => self.write(inst),
         }
+    }
+
+    /// `mov $global+offset, dst`
+    fn absolute_address(&mut self, size: Size, dst: Reg, global: GlobalId, offset: i32) {
+        let symbol = CodeSymbol::Global(global);
+        let name = SymbolName(self.module, symbol, offset.into());
+        let text = format!("\tmov{} ${name}, {}\n", suffix(size), register(dst, size));
+        if self.buffer.is_text {
+            self.verbatim(&text, &[]);
+        } else {
+            let rex = if size == Size::S64 { REX_W } else { REX };
+            let start = [rex | dst.number() >> 3, 0xc7, 0xc0 | dst.number() & 7];
+            self.verbatim("", &start);
+        }
+        self.buffer
+            .relocate(elf::R_X86_64_32S, symbol, offset.into());
+        self.verbatim("", &[0; 4]);
     }
 
     /// Lowers `rsp` a page at a time, touching each, until it is at or below `limit`, which may be negative. The loop
@@ -136,6 +174,14 @@ impl Assembler<'_> {
             self.verbatim("\tnotrack", &[0x3e]);
         }
         self.write(Inst::JumpTo(Callee::Indirect(target)));
+        self.stop_speculation_if(self.protections.traps_after_jump);
+    }
+
+    /// Follows a jump or a return, past which the processor might run on while it works out the target.
+    pub(super) fn stop_speculation_if(&mut self, is_asked: bool) {
+        if is_asked {
+            self.verbatim("\tint3\n", &[0xcc]);
+        }
     }
 
     /// Writes what is no [`Inst`], as its text or as its bytes.

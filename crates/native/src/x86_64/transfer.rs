@@ -14,23 +14,26 @@
 
 use super::assembler::Assembler;
 use super::encode::encode_reaching;
+use super::environment::branches_by_register;
 use super::inst::{Inst, PlainOp};
 use super::operand::{Callee, RegMem, Size};
 use super::regs::{R11, RAX, SYSTEM_V};
+use super::sequences::load;
 use crate::code::{CodeSymbol, Label, Mark, Runtime};
 use crate::settings::{calls_through_got, returns_twice};
 use crate::syntax::{SymbolName, WriteText};
-use limpide_ir::{Call, CodeModel, GlobalId, PassMode, Settings, Thunk};
+use limpide_ir::{Call, CodeModel, GlobalId, PassMode, Settings, Thunk, Type};
 use object::elf;
 
-/// Both thunks start with the call and the idle loop.
+/// Both thunks start with the call and the idle loop, and end with `int3`.
 const CAPTURE_TEXT: &str = "\tcall .+12\n\tpause\n\tlfence\n\tjmp .-5\n";
 const CAPTURE_BYTES: usize = 12;
-const JUMP_THUNK: [u8; 17] = [
-    0xe8, 7, 0, 0, 0, 0xf3, 0x90, 0x0f, 0xae, 0xe8, 0xeb, 0xf9, 0x4c, 0x89, 0x1c, 0x24, 0xc3,
+const JUMP_THUNK: [u8; 18] = [
+    0xe8, 7, 0, 0, 0, 0xf3, 0x90, 0x0f, 0xae, 0xe8, 0xeb, 0xf9, 0x4c, 0x89, 0x1c, 0x24, 0xc3, 0xcc,
 ];
-const RETURN_THUNK: [u8; 18] = [
+const RETURN_THUNK: [u8; 19] = [
     0xe8, 7, 0, 0, 0, 0xf3, 0x90, 0x0f, 0xae, 0xe8, 0xeb, 0xf9, 0x48, 0x8d, 0x64, 0x24, 8, 0xc3,
+    0xcc,
 ];
 
 /// The code of a thunk, if an object with these settings defines it.
@@ -47,7 +50,7 @@ pub fn shared_thunk(runtime: Runtime, settings: &Settings) -> Option<&'static [u
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum TransferKind {
+pub(super) enum TransferKind {
     Call,
     Jump,
 }
@@ -94,6 +97,11 @@ impl Assembler<'_> {
 
     /// With a `catch`, the convention's register for an exception is set, whichever way the callee is left.
     pub fn call_catching(&mut self, callee: Callee, catch: Option<Catch>) {
+        if self.buffer.settings.machine.profiler.is_made
+            && let Some(profiler) = self.as_profiler(callee)
+        {
+            return self.call_profiler(profiler);
+        }
         self.transfer(TransferKind::Call, callee);
         if catch.is_some() {
             self.buffer.mark(Mark::GuardedReturn);
@@ -136,7 +144,7 @@ impl Assembler<'_> {
     }
 
     #[inline]
-    fn transfer(&mut self, how: TransferKind, callee: Callee) {
+    pub(super) fn transfer(&mut self, how: TransferKind, callee: Callee) {
         match callee {
             Callee::Direct(symbol) if self.module.settings.code_model == CodeModel::Large => {
                 self.transfer_far(how, symbol)
@@ -148,15 +156,19 @@ impl Assembler<'_> {
             }
             Callee::Indirect(target) if self.protections.indirect_branch != Thunk::Keep => {
                 if target != RegMem::Reg(R11) {
-                    self.write(Inst::Mov {
-                        size: Size::S64,
-                        dst: R11,
-                        src: target,
-                    });
+                    self.write(load(Type::I64, R11, target));
                 }
-                self.transfer_through_thunk(how);
+                self.transfer_through_r11(how);
             }
-            _ => self.write(how.to(callee)),
+            Callee::Indirect(target @ RegMem::Mem(_)) if self.protections.branches_by_register => {
+                self.write(load(Type::I64, R11, target));
+                self.transfer_through_r11(how);
+            }
+            Callee::Indirect(_) => {
+                self.write(how.to(callee));
+                self.after_indirect(how);
+            }
+            Callee::Direct(_) => self.write(how.to(callee)),
         }
     }
 
@@ -166,16 +178,11 @@ impl Assembler<'_> {
         self.transfer(how, callee);
     }
 
-    fn transfer_through_got(&mut self, how: TransferKind, symbol: CodeSymbol) {
+    pub(super) fn transfer_through_got(&mut self, how: TransferKind, symbol: CodeSymbol) {
         let entry = format!("{}@GOTPCREL(%rip)", SymbolName(self.module, symbol, 0));
-        if self.protections.indirect_branch != Thunk::Keep {
-            self.write_reaching(
-                &format!("movq {entry}, %r11"),
-                &[0x4c, 0x8b, 0x1d],
-                elf::R_X86_64_REX_GOTPCRELX,
-                symbol,
-            );
-            return self.transfer_through_thunk(how);
+        if branches_by_register(&self.buffer.settings) {
+            self.load_from_got(symbol);
+            return self.transfer_through_r11(how);
         }
         match how {
             TransferKind::Call => self.write_reaching(
@@ -191,6 +198,23 @@ impl Assembler<'_> {
                 symbol,
             ),
         }
+        self.after_indirect(how);
+    }
+
+    /// Loads the address of a symbol into `r11`.
+    pub(super) fn load_from_got(&mut self, symbol: CodeSymbol) {
+        let name = SymbolName(self.module, symbol, 0);
+        let text = format!("movq {name}@GOTPCREL(%rip), %r11");
+        self.write_reaching(
+            &text,
+            &[0x4c, 0x8b, 0x1d],
+            elf::R_X86_64_REX_GOTPCRELX,
+            symbol,
+        );
+    }
+
+    fn after_indirect(&mut self, how: TransferKind) {
+        self.stop_speculation_if(how == TransferKind::Jump && self.protections.traps_after_jump);
     }
 
     /// The linker recognizes these exact bytes too.
@@ -229,23 +253,43 @@ impl Assembler<'_> {
         self.buffer.body.line(format_args!("\t{text}"));
     }
 
-    fn transfer_through_thunk(&mut self, how: TransferKind) {
-        if self.protections.indirect_branch != Thunk::Inline {
-            return self.write(how.to(Callee::Direct(CodeSymbol::Runtime(Runtime::IndirectThunk))));
-        }
+    fn transfer_through_r11(&mut self, how: TransferKind) {
+        let callee = match self.protections.indirect_branch {
+            Thunk::Inline => return self.transfer_through_inline_thunk(how),
+            Thunk::Keep => Callee::Indirect(R11.into()),
+            Thunk::Shared | Thunk::External => {
+                if self.protections.pads_thunk_calls {
+                    self.verbatim("\tcs\n", &[0x2e]);
+                }
+                Callee::Direct(CodeSymbol::Runtime(Runtime::IndirectThunk))
+            }
+        };
+        self.write(how.to(callee));
+        self.after_indirect(how);
+    }
+
+    fn transfer_through_inline_thunk(&mut self, how: TransferKind) {
         // A call skips the thunk, and then calls it.
+        let length = JUMP_THUNK.len() as u8 - 1 + u8::from(self.protections.traps_after_return);
         if how == TransferKind::Call {
-            self.verbatim("\tjmp .+19\n", &[0xeb, 17]);
+            self.verbatim(&format!("\tjmp .+{}\n", length + 2), &[0xeb, length]);
         }
         self.inline_thunk("\tmovq %r11, (%rsp)\n\tret\n", &JUMP_THUNK);
         if how == TransferKind::Call {
-            self.verbatim("\tcall .-17\n", &[0xe8, -22i8 as u8, 0xff, 0xff, 0xff]);
+            let back = (length + 5).wrapping_neg();
+            self.verbatim(
+                &format!("\tcall .-{length}\n"),
+                &[0xe8, back, 0xff, 0xff, 0xff],
+            );
         }
     }
 
     pub(super) fn return_to_caller(&mut self) {
         match self.protections.function_return {
-            Thunk::Keep => self.write(Inst::Plain(PlainOp::Ret)),
+            Thunk::Keep => {
+                self.write(Inst::Plain(PlainOp::Ret));
+                self.stop_speculation_if(self.protections.traps_after_return);
+            }
             Thunk::Inline => self.inline_thunk("\tleaq 8(%rsp), %rsp\n\tret\n", &RETURN_THUNK),
             Thunk::Shared | Thunk::External => {
                 self.write(Inst::JumpTo(Callee::Direct(CodeSymbol::Runtime(
@@ -257,6 +301,7 @@ impl Assembler<'_> {
 
     fn inline_thunk(&mut self, ending: &str, code: &[u8]) {
         self.verbatim(CAPTURE_TEXT, &code[..CAPTURE_BYTES]);
-        self.verbatim(ending, &code[CAPTURE_BYTES..]);
+        self.verbatim(ending, &code[CAPTURE_BYTES..code.len() - 1]);
+        self.stop_speculation_if(self.protections.traps_after_return);
     }
 }

@@ -1,6 +1,7 @@
 //! The functions that have finished a group of passes, and what a caller needs to know to inline one.
 
 use crate::call_graph::{Reference, recursive_functions};
+use crate::obligations::{self, ForbiddenCallees};
 use crate::prune;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
@@ -39,6 +40,10 @@ pub struct FinishedFunction {
     pub obstacle: Option<&'static str>,
     pub frame_use: FrameUse,
     pub calls_itself: bool,
+    /// As it stands, it cannot be compiled.
+    pub has_obligation: bool,
+    /// See [`obligations::asked_parameters`].
+    pub asked_parameters: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -50,6 +55,7 @@ pub struct Callees {
     callers: IndexVec<GlobalId, Option<GlobalId>>,
     /// Whether a function may call itself, directly or through others.
     is_recursive: IndexVec<GlobalId, bool>,
+    forbidden: ForbiddenCallees,
     is_measuring: bool,
 }
 
@@ -85,6 +91,7 @@ pub fn size_of(inst: &Inst) -> u32 {
         }
         Inst::Branch { .. } | Inst::Compare { .. } | Inst::Select(_) => 2,
         Inst::Call(call) => 2 + call.args.len() as u32,
+        Inst::Asm(asm) => asm.size(),
         Inst::Switch(switch) => 3 + switch.cases.len() as u32,
         Inst::CopyMemory { size, .. } | Inst::FillMemory { size, .. } => {
             (1 + size / 8).min(8) as u32
@@ -182,6 +189,7 @@ impl Callees {
     pub fn unmeasured(module: &Module) -> Callees {
         Callees {
             finished: module.globals.iter().map(|_| None).collect(),
+            forbidden: ForbiddenCallees::of(module),
             ..Callees::default()
         }
     }
@@ -201,19 +209,32 @@ impl Callees {
         }
     }
 
+    pub fn forbidden(&self) -> &ForbiddenCallees {
+        &self.forbidden
+    }
+
     pub fn is_recursive(&self, id: GlobalId) -> bool {
         self.is_recursive[id]
     }
 
-    pub fn publish(&mut self, mut func: Function, depth: u32) {
+    pub fn publish(&mut self, mut func: Function, depth: u32, module: &Module) {
         // A copy could not be salvaged: it lacks the instructions that were removed.
         crate::debug::salvage(&mut func);
-        let callee = if self.is_measuring {
+        let mut callee = if self.is_measuring {
             FinishedFunction::new(func, depth)
         } else {
             FinishedFunction::unmeasured(func, depth)
         };
         let id = callee.func.global;
+        // Whoever writes a function that needs constants declares it so.
+        let global = &module.globals[id];
+        if self.is_measuring
+            && global.has(Attributes::INLINE_HINT)
+            && !global.has(Attributes::ALWAYS_INLINE)
+        {
+            callee.has_obligation = obligations::has_any(&callee.func, &self.forbidden);
+            callee.asked_parameters = obligations::asked_parameters(&callee.func);
+        }
         self.finished[id] = Some(Box::new(callee));
     }
 
@@ -260,6 +281,8 @@ impl FinishedFunction {
             obstacle: None,
             frame_use: FrameUse::Ordinary,
             calls_itself: false,
+            has_obligation: false,
+            asked_parameters: Vec::new(),
         }
     }
 

@@ -50,9 +50,13 @@ const SLOT_SAVING: u32 = 8;
 const LARGE_FUNCTION: u32 = 2500;
 /// A caller's frame may always reach this size, and otherwise grow fourfold.
 const LARGE_FRAME: u64 = 512;
+/// The same under `-fconserve-stack`.
+const LARGE_CONSERVED_FRAME: u64 = 100;
 /// Recursion multiplies a frame. So a recursive caller takes in no callee with a frame larger than
 /// both this and its own.
 const SMALL_FRAME: u64 = 64;
+/// The largest callee that is trusted to fold away, once it learns that its arguments are constants.
+const MAX_FOLDING_SIZE: u32 = 120;
 /// Bounds how often the same code is optimized again as it moves up a chain of calls.
 const MAX_DEPTH: u32 = 10;
 
@@ -157,6 +161,12 @@ fn judge(func: &Function, own_size: u32, site: &InlineSite, cx: &mut Context) ->
     if passes_on_immediate(&callee.func, cx.module) {
         return InlineVerdict::Always("an intrinsic in it needs a constant");
     }
+    if callee.has_obligation {
+        return InlineVerdict::Always("it cannot be compiled without knowing its arguments");
+    }
+    if answers_question(&func[id], callee) {
+        return InlineVerdict::Always("it asks whether an argument is a constant, and that is one");
+    }
     if cx.module.globals[func.global].has(Attributes::FLATTEN) {
         return InlineVerdict::Always("its caller is marked flatten");
     }
@@ -253,6 +263,23 @@ fn judge(func: &Function, own_size: u32, site: &InlineSite, cx: &mut Context) ->
     }
 }
 
+/// Whether a call passes numbers for all that its callee asks `__builtin_constant_p` about. Most of such a callee is
+/// there to be folded away.
+fn answers_question(call: &Inst, callee: &FinishedFunction) -> bool {
+    let Inst::Call(call) = call else {
+        unreachable!("a site is a call");
+    };
+    let asked = &callee.asked_parameters;
+    let mut answers = call
+        .args
+        .iter()
+        .zip(asked)
+        .filter(|&(_, &is_asked)| is_asked);
+    asked.contains(&true)
+        && callee.size <= MAX_FOLDING_SIZE
+        && answers.all(|(arg, _)| arg.value.as_int().is_some())
+}
+
 /// Whether a function calls an intrinsic with an immediate that only its own callers can make a constant.
 fn passes_on_immediate(func: &Function, module: &Module) -> bool {
     let is_postponed = |id| module.postponed_intrinsic(&func[id]).is_some();
@@ -297,9 +324,13 @@ struct CallerBudget {
 impl CallerBudget {
     fn of(func: &Function, size: u32, cx: &Context) -> CallerBudget {
         let frame = frame_bytes(func);
+        let large_frame = match cx.settings.conserves_stack {
+            true => LARGE_CONSERVED_FRAME,
+            false => LARGE_FRAME,
+        };
         CallerBudget {
             size: size.max(LARGE_FUNCTION.saturating_sub(size)),
-            frame_bytes: frame.saturating_mul(3).max(LARGE_FRAME),
+            frame_bytes: frame.saturating_mul(3).max(large_frame),
             largest_frame: if cx.callees.is_recursive(func.global) {
                 frame.max(SMALL_FRAME)
             } else {

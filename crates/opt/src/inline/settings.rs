@@ -20,6 +20,8 @@ pub fn obstacle(caller: &Settings, body: &Function, default: &Settings) -> Optio
 
     if !caller.features.includes(callee.features) {
         Some("it is for a processor with more features")
+    } else if callee.machine.fixed_registers & !caller.machine.fixed_registers != 0 {
+        Some("it keeps registers fixed that the caller uses")
     } else if caller.general_registers_only && has_floats(body) {
         Some("it needs registers that the caller may not use")
     } else if stricter(caller.float, callee.float) != caller.float {

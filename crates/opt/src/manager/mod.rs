@@ -280,7 +280,7 @@ impl Manager<'_> {
             for job in wave {
                 job.outcome?;
                 module.globals[job.func.global].attributes |= job.learned;
-                callees.publish(job.func, job.inlined_depth);
+                callees.publish(job.func, job.inlined_depth, module);
             }
         }
         module.functions = original_order

@@ -8,13 +8,14 @@
 //!     s = dynamic_object_size(q)            s = 4 <= n ? n - 4 : 0
 //!
 //! Whatever is still unknown gets the answer that is always safe. Takes either form, but traces only
-//! SSA; keeps the CFG, apart from unreachable blocks; linear.
+//! SSA; linear, but for
+//! [`obligations`].
 
 mod dynamic;
 mod graph;
 mod ranges;
 
-use crate::{Context, folding, ssa};
+use crate::{Context, dce, edit, folding, obligations, simplify, ssa};
 use graph::{MeasuredIn, PointerGraph};
 use limpide_analysis::Definitions;
 use limpide_ir::{Function, Inst, InstId, Intrinsic, IntrinsicCall, Level, Module, Operand};
@@ -88,7 +89,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     // `_FORTIFY_SOURCE` protects an unoptimized function like the rest of its unit. So that its
     // pointers can be traced, it takes SSA form for a moment.
     let is_exception = cx.settings.level == Level::O0 && cx.module.settings.level != Level::O0;
-    let borrows_ssa = is_exception && !func.is_ssa && !sites.sizes.is_empty();
+    let has_questions = !sites.sizes.is_empty() || !sites.constants.is_empty();
+    let borrows_ssa = is_exception && !func.is_ssa && has_questions;
     if borrows_ssa {
         ssa::enter(func, cx);
         sites = Sites::of(func);
@@ -97,16 +99,28 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     for &id in &sites.bounds {
         erase_bound(func, cx, id);
     }
+    // These come last. The C library asks whether a length is known to fit a size, which has only
+    // just become a constant.
+    let is_optimized = func.is_ssa && !is_exception;
+    if is_optimized && !sites.sizes.is_empty() && !sites.constants.is_empty() {
+        edit::remove_unreachable(func, cx);
+        simplify::run(func, cx);
+        sites.constants = Sites::of(func).constants;
+    }
+    let had_obligations = is_optimized && obligations::fulfil(func, cx);
+    if had_obligations {
+        sites.constants = Sites::of(func).constants;
+    }
+    answer_constants(func, cx, &sites.constants);
+    // What only a question needed must not be taken for code that the program runs.
+    if is_optimized && has_questions {
+        edit::remove_unreachable(func, cx);
+        dce::run(func, cx);
+    }
     if borrows_ssa {
         ssa::remove_phis(func);
     }
-    // These come last. The C library asks whether a length is known to fit a size, which has only
-    // just become a constant.
-    answer_constants(func, cx, &sites.constants);
-    borrows_ssa
-        || !sites.sizes.is_empty()
-        || !sites.bounds.is_empty()
-        || !sites.constants.is_empty()
+    had_obligations || has_questions || !sites.bounds.is_empty()
 }
 
 fn answer_sizes(func: &mut Function, cx: &mut Context, queries: &[SizeQuery]) {

@@ -11,7 +11,9 @@
 use crate::rewrite::{Fired, Rewrite, Rewriter};
 use hashbrown::HashTable;
 use limpide_analysis::{Dominators, Range, base_of, effects_of};
-use limpide_ir::{Arg, BinaryOp, Block, Conversion, Function, Inst, InstId, Intrinsic};
+use limpide_ir::{
+    Arg, AsmOperand, AsmPlace, BinaryOp, Block, Conversion, Function, Inst, InstId, Intrinsic,
+};
 use limpide_ir::{Operand, Test, Type, UnaryOp, Var};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
@@ -27,6 +29,8 @@ enum Computation<'a> {
     Select(&'a Test, Operand, Operand),
     Call(Operand, &'a [Arg]),
     Intrinsic(Intrinsic, &'a [Operand]),
+    /// With one result, which is the first operand.
+    Asm(&'a [u8], (&'a str, Type), &'a [AsmOperand]),
     Phi(&'a [(Block, Operand)]),
 }
 
@@ -56,6 +60,14 @@ impl Computation<'_> {
             }
             Inst::Intrinsic(ref call) if call.dst.is_some() => {
                 Computation::Intrinsic(call.op, &call.args)
+            }
+            Inst::Asm(ref asm) => {
+                let (output, inputs) = asm.operands.split_first()?;
+                let is_input = |operand: &AsmOperand| matches!(operand.place, AsmPlace::Input(_));
+                if !matches!(output.place, AsmPlace::Output(_)) || !inputs.iter().all(is_input) {
+                    return None;
+                }
+                Computation::Asm(&asm.template, (&output.constraint, output.ty), inputs)
             }
             Inst::Phi { ref inputs, .. } => Computation::Phi(inputs),
             _ => return None,

@@ -5,6 +5,7 @@ mod generic;
 mod instructions;
 mod intrinsics;
 mod permutations;
+mod registers;
 
 pub use generic::Equivalent;
 pub use instructions::{
@@ -37,6 +38,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
         name: "_mcount",
         takes_return_address: true,
     }),
+    registers: Some(&registers::REGISTERS),
     abilities: Abilities {
         stack_protector: true,
         probe_stack: true,

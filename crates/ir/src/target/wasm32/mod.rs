@@ -27,6 +27,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     adds_faster_than_it_fuses: false,
     shadow_offset: None,
     profiler: None,
+    registers: None,
     abilities: Abilities {
         stack_protector: false,
         probe_stack: false,

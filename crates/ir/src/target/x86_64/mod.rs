@@ -5,6 +5,8 @@ mod host;
 pub mod instructions;
 mod intrinsics;
 pub mod recipes;
+pub(crate) mod registers;
+mod systems;
 mod versions;
 
 use super::{Abilities, LINUX, TargetDescription};
@@ -33,6 +35,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
         name: "mcount",
         takes_return_address: false,
     }),
+    registers: Some(&registers::REGISTERS),
     abilities: Abilities {
         stack_protector: true,
         probe_stack: true,
@@ -67,11 +70,11 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
 };
 
 const ADVICE: &str = "\
-    64 mmx fxsr 80387 hard-float fpmath=sse 128bit-long-double long-double-80 abi=sysv red-zone \
+    64 [no-]fxsr fpmath=sse 128bit-long-double long-double-80 abi=sysv \
     no-avx* no-cld no-recip recip ieee-fp no-ieee-fp fancy-math-387 \
     no-fancy-math-387 align-stringops no-align-stringops inline-all-stringops no-inline-all-stringops \
     inline-stringops-dynamically no-inline-stringops-dynamically accumulate-outgoing-args \
-    no-accumulate-outgoing-args preferred-stack-boundary=4 \
+    no-accumulate-outgoing-args \
     relax-cmpxchg-loop no-relax-cmpxchg-loop tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer";
 
 /// By rows: speed alone; permissions; what gcc ignores in 64-bit code or has dropped; and what holds anyway.
@@ -82,9 +85,9 @@ const TUNING: &str = "\
     stringop-strategy=* [no-]stv tune-ctrl=* \
     recip=* veclibabi=* fpmath=both fpmath=sse+387 fpmath=sse,387 fpmath=387+sse fpmath=387,sse \
     [no-]align-double regparm=* [no-]rtd sseregparm [no-]vect8-ret-in-mem [no-]mitigate-rop [no-]mpx [no-]pcommit \
-    address-mode=long direct-extern-access fp-ret-in-387 glibc tls-direct-seg-refs instrument-return=none \
-    incoming-stack-boundary=4 no-android no-cet-switch no-force-indirect-call no-iamcu \
-    no-manual-endbr no-needed no-record-return no-soft-float no-stack-arg-probe no-stackrealign";
+    address-mode=long direct-extern-access glibc tls-direct-seg-refs instrument-return=none \
+    no-android no-cet-switch no-force-indirect-call no-iamcu \
+    no-manual-endbr no-needed no-record-return no-stack-arg-probe";
 
 const fn bit(name: &str) -> u128 {
     Features::bit(Target::X86_64, name)
@@ -192,7 +195,7 @@ fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
         Some(("function-return", kind)) => {
             settings.protections.function_return = value_of(THUNKS, kind)?
         }
-        Some(("cmodel", model @ ("small" | "medium" | "large"))) => {
+        Some(("cmodel", model @ ("small" | "kernel" | "medium" | "large"))) => {
             settings.code_model = value_of(CODE_MODELS, model)?
         }
         Some(("asm", syntax)) => settings.asm_syntax = value_of(ASM_SYNTAXES, syntax)?,
@@ -225,15 +228,15 @@ fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
         None if settings.features.apply(option, Target::X86_64) => {
             settings.general_registers_only &= !needs_vector_registers(option);
         }
-        _ => return None,
+        _ => return systems::apply_option(settings, option),
     }
     Some(())
 }
 
 fn apply_attribute_option(_: &mut Settings, option: &str) -> Option<()> {
     match option {
-        // No code uses MMX's registers, or saves them.
-        "no-mmx" | "no-fxsr" => Some(()),
+        // No code saves the registers that way.
+        "no-fxsr" => Some(()),
         _ => None,
     }
 }
@@ -259,16 +262,14 @@ fn define_macros(settings: &Settings, macros: &mut SettingMacros) {
         macros.define(format!("__{word}"), "1");
         macros.define(format!("__{word}__"), "1");
     }
-    for name in [
-        "__MMX__",
-        "__SSE__",
-        "__SSE2__",
-        "__SSE_MATH__",
-        "__SSE2_MATH__",
-    ] {
+    for name in ["__SSE__", "__SSE2__", "__SSE_MATH__", "__SSE2_MATH__"] {
         macros.define_if(uses_vector_registers, name);
     }
-    macros.define_if(!uses_vector_registers, "_SOFT_FLOAT");
+    macros.define_if(uses_vector_registers && settings.machine.mmx, "__MMX__");
+    macros.define_if(
+        !uses_vector_registers || !settings.machine.x87,
+        "_SOFT_FLOAT",
+    );
     let biggest_alignment = match settings.features.vector_bytes() {
         64 if uses_vector_registers => "64",
         32 if uses_vector_registers => "32",

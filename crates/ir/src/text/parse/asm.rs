@@ -68,7 +68,14 @@ impl TacParser<'_, '_> {
                 self.body.numbered_exits.insert(self.body.builder.at, exit);
             }
         }
-        asm.volatile = self.volatile()?;
+        self.marks(|mark| {
+            match mark {
+                ["volatile"] => asm.volatile = true,
+                ["inline"] => asm.is_inline = true,
+                _ => return None,
+            }
+            Some(())
+        })?;
         Ok(Inst::Asm(Box::new(asm)))
     }
 

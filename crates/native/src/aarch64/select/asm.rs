@@ -8,7 +8,7 @@ use crate::asm::AsmDialect;
 use crate::machine::AsmOp;
 use crate::machine::patterns::AsmPatterns;
 use crate::reg::{Reg, RegSet};
-use limpide_ir::{AsmPlace, Type};
+use limpide_ir::{AsmPlace, Operand, Type};
 
 impl<'a> AsmPatterns<'a> for Selector<'a> {
     type Value = AsmValue;
@@ -24,9 +24,13 @@ impl<'a> AsmPatterns<'a> for Selector<'a> {
     }
 
     /// Memory is always named by one register, since not every instruction can add an offset.
+    fn memory_at(&mut self, address: Operand, _: usize) -> AsmValue {
+        AsmValue::MemoryAt(self.reg(address, Type::I64))
+    }
+
     fn without_register(&mut self, place: AsmPlace) -> AsmValue {
         match place {
-            AsmPlace::Memory(address) => AsmValue::MemoryAt(self.reg(address, Type::I64)),
+            AsmPlace::Memory(address) => self.memory_at(address, 1),
             _ => AsmValue::Constant,
         }
     }

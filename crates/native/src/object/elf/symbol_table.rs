@@ -51,7 +51,7 @@ impl<'a> ElfSymbol<'a> {
                 Some(name) => module.names.bytes(name),
                 None => b"",
             },
-            CodeSymbol::Runtime(runtime) => runtime.name().as_bytes(),
+            CodeSymbol::Runtime(runtime) => runtime.name_in(module).as_bytes(),
             CodeSymbol::Label(..) => unreachable!("labels are not among the file's symbols"),
         };
         let binding = match info.binding {

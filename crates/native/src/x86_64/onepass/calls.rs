@@ -10,6 +10,7 @@ use crate::convention::{ArgAssigner, ArgPlace};
 use crate::onepass::FrameSpace;
 use crate::reg::RegClass;
 
+use crate::x86_64::environment::counts_vectors;
 use crate::x86_64::inst::{AluOp, Inst as X86};
 use crate::x86_64::operand::{Callee, Mem, Size};
 use crate::x86_64::regs::{R11, RAX, RSP, SYSTEM_V, convention};
@@ -65,7 +66,7 @@ impl Translator<'_, '_> {
         self.move_all(&moves);
         if call.flags.contains(CallFlags::VARIADIC | CallFlags::MS_ABI) {
             sequences::duplicate_float_arguments(self, &call.args);
-        } else if call.flags.contains(CallFlags::VARIADIC) {
+        } else if call.flags.contains(CallFlags::VARIADIC) && counts_vectors(self.settings()) {
             // A variadic function is told in `al` how many vector registers hold arguments.
             let count = places.used[RegClass::Float as usize];
             self.load(Type::I32, RAX, OperandValue::Int(count.into()));

@@ -11,12 +11,12 @@ use crate::x86_64::inline_asm::DIALECT;
 use crate::x86_64::inst::ShiftOp;
 use crate::x86_64::regs::{CALLER_SAVED, RCX, RDX, convention};
 use crate::x86_64::sequences::{self, MAX_INLINE_BYTES};
-use limpide_ir::{Conversion, Features, Inst, Intrinsic, Module, Operand, UnaryOp};
+use limpide_ir::{Conversion, Inst, Intrinsic, Module, Operand, Settings, UnaryOp};
 
 pub struct Clobbers<'a> {
     pub module: &'a Module,
     pub options: &'a NativeOptions,
-    pub features: Features,
+    pub settings: &'a Settings,
     pub reserved: RegSet,
 }
 
@@ -72,7 +72,7 @@ impl TargetClobbers for Clobbers<'_> {
             },
             // A faulty statement is reported when it is translated.
             Inst::Asm(ref asm) => {
-                match asm::plan(asm, self.module, self.features, &DIALECT, self.reserved) {
+                match asm::plan(asm, self.module, self.settings, &DIALECT, self.reserved) {
                     Ok(plan) if !plan.touched.is_empty() => plan.touched.union(CALLER_SAVED),
                     _ => RegSet::EMPTY,
                 }

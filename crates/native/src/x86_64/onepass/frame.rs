@@ -19,6 +19,7 @@ use crate::onepass::{FrameSpace, VariableHome};
 use crate::reg::{Reg, RegSet};
 use crate::report::{self, CellContents};
 use crate::settings::{NAKED_WITH_FRAME, keeps_frame_pointer};
+use crate::x86_64::environment::realigns_stack;
 use crate::x86_64::far::{TABLE_REGISTER, needs_table_register};
 use crate::x86_64::inst::{AluOp, Inst as X86, PlainOp};
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, Size};
@@ -26,7 +27,7 @@ use crate::x86_64::regs::{R14, RAX, RBP, RSP, SYSTEM_V, XMM_REGS, convention, sa
 use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::shadow::StackAligning;
 use limpide_analysis::Growth;
-use limpide_ir::{Abi, Attributes, Function, Inst, Intrinsic, Module, Operand, PassMode, Type};
+use limpide_ir::{Abi, Function, Inst, Intrinsic, Module, Operand, PassMode, Type};
 
 const STACK_ARGUMENTS: Mem = Mem::at(RBP, 16);
 const STACK_ALIGN: u32 = 16;
@@ -111,7 +112,7 @@ impl Translator<'_, '_> {
         if self.reserved.contains(TABLE_REGISTER) {
             self.out.set_table_register();
         }
-        if self.module.globals[self.func.global].has(Attributes::REALIGNS_STACK) {
+        if realigns_stack(self.module, self.func) {
             self.frame.is_needed = true;
             self.alu(AluOp::And, Size::S64, RSP, -16);
         }
@@ -215,7 +216,7 @@ impl Translator<'_, '_> {
             if func.settings.general_registers_only {
                 places.exhaust_float_registers();
             }
-            let area = self.reserve(sequences::REGISTER_SAVE_BYTES.into(), 16);
+            let area = self.reserve(sequences::register_save_bytes(&func.settings), 16);
             sequences::save_argument_registers(self, area, &places);
             self.frame.variadic = Some((area, places));
         }

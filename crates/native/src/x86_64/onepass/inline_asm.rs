@@ -9,19 +9,13 @@ use crate::x86_64::inline_asm::{AsmValue, DIALECT};
 use crate::x86_64::operand::{Base, Mem};
 use crate::x86_64::regs::{RAX, RBP, is_mask};
 use crate::x86_64::sequences::{Emit, MaskOpcodes, mask_move, perform};
-use limpide_ir::{Asm, AsmOperand, AsmPlace, Type, Var};
+use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand, Type, Var};
 use smallvec::SmallVec;
 
 impl Translator<'_, '_> {
     #[inline(never)]
     pub(super) fn inline_asm(&mut self, asm: &Asm) -> Result<(), String> {
-        let plan = asm::plan(
-            asm,
-            self.module,
-            self.settings().features,
-            &DIALECT,
-            self.reserved,
-        )?;
+        let plan = asm::plan(asm, self.module, self.settings(), &DIALECT, self.reserved)?;
         let mut inputs = ValueMoves::new();
         let mut outputs = Vec::new();
         let mut values = SmallVec::<[AsmValue; 8]>::new();
@@ -70,6 +64,12 @@ impl Translator<'_, '_> {
         };
         match placement {
             Placement::Constant => AsmValue::Constant,
+            Placement::Shared(reg) => AsmValue::Reg(reg),
+            Placement::Spilled => unreachable!("such an operand has been put in memory"),
+            // Whatever is there will do.
+            Placement::Reg(reg) if operand.place == AsmPlace::Input(Operand::Undefined) => {
+                AsmValue::Reg(reg)
+            }
             Placement::Memory => AsmValue::Mem(match input {
                 Some(OperandValue::Address(mem)) => mem,
                 Some(OperandValue::Far(global, offset)) => Mem::new(Base::Global(global), offset),

@@ -41,6 +41,7 @@ use crate::reg::{Reg, RegClass, RegSet};
 use crate::switch::SwitchPlan;
 use clobbers::Clobbers;
 use frame::OnePassFrame;
+pub use frame::reserved_registers;
 use index_vec::IndexVec;
 use limpide_analysis::SlotLayout;
 
@@ -161,7 +162,7 @@ pub fn compile(
     let clobbers = Clobbers {
         module,
         options,
-        features: func.settings.features,
+        settings: &func.settings,
         reserved,
     };
     intervals.compute(func, flow, &clobbers);

@@ -117,6 +117,10 @@ impl Emission for X86_64<'_> {
         }
     }
 
+    fn names_both_targets(condition: Condition) -> bool {
+        condition == Condition::FloatEqual
+    }
+
     fn jump(&mut self, target: Label) {
         self.out.emit(Inst::Jump(target));
     }

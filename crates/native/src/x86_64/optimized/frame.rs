@@ -80,13 +80,21 @@ impl Framing for X86_64<'_> {
         // What has been pushed includes the return address.
         let pushed = 8 * (1 + u32::from(anchors.has_frame_pointer) + saved.len() as u32);
         let must_align = plan.has_calls || plan.offsets.align >= STACK_ALIGN || anchors.base != RSP;
-        let align = if must_align { STACK_ALIGN } else { 8 };
+        let machine = &self.func.settings.machine;
+        let is_customary = u32::from(machine.outgoing_align) >= STACK_ALIGN;
+        let is_needless = !is_customary && machine.has_misaligned_callers();
+        let align = if must_align && !is_needless {
+            STACK_ALIGN
+        } else {
+            8
+        };
         let vector_bytes = VECTOR_BYTES as u32 * saved_vectors.len() as u32;
         let size = (pushed + vector_bytes + plan.offsets.size).next_multiple_of(align) - pushed;
 
         // The thunk of a computed `goto` makes a call of its own.
         let has_thunks = self.func.settings.protections.indirect_branch != Thunk::Keep;
-        let fits_red_zone = !plan.has_calls
+        let fits_red_zone = machine.red_zone
+            && !plan.has_calls
             && !has_thunks
             && self.func.abi == Abi::Standard
             && !plan.demand.needs.borrows_red_zone

@@ -8,6 +8,7 @@ use crate::machine::frame::ARGUMENTS_SLOT;
 use crate::machine::rewrite::{AllocatedCode, AllocatedOp, CodeRewriter, Transfer};
 use crate::machine::{Constant, MachineBody, VectorConstant};
 use crate::reg::{Reg, RegClass};
+use crate::x86_64::inline_asm::AsmValue;
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
 use crate::x86_64::regs::{RSP, is_mask};
@@ -60,6 +61,10 @@ impl Rewriting for X86_64<'_> {
     fn uses_stack(op: &mut Op) -> bool {
         let mut uses_stack = false;
         op.visit_memory(|mem| uses_stack |= matches!(mem.base, Base::Slot(_) | Base::Reg(RSP)));
+        if let Op::Asm(asm) = op {
+            let is_stack_pointer = |(value, _): &(AsmValue, _)| *value == AsmValue::Reg(RSP);
+            uses_stack |= asm.values.iter().any(is_stack_pointer);
+        }
         uses_stack
     }
 

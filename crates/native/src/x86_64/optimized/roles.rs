@@ -7,7 +7,7 @@ use crate::reg::{Reg, RegSet};
 use crate::x86_64::inline_asm::AsmValue;
 use crate::x86_64::inst::{AluOp, AtomicOp, BinaryOp, Inst, PlainOp, WideOp};
 use crate::x86_64::operand::{Base, Callee, Mem, RegImm, RegMem, RegMemImm};
-use crate::x86_64::regs::{RAX, RCX, RDI, RDX, RSI, RSP};
+use crate::x86_64::regs::{R11, RAX, RCX, RDI, RDX, RSI, RSP};
 use limpide_ir::Features;
 
 /// Calls a function for each register, through methods for each kind of operand.
@@ -206,6 +206,7 @@ impl<F: FnMut(&mut Reg, OperandRole, u8)> RegisterVisitor<F> {
                 self.fixed(RegSet::of(&[RCX, RDI]), Update);
             }
             Inst::Row(inst) => inst.visit(|reg, role, bytes| self.operand(reg, role, bytes)),
+            Inst::LoadGuard => self.implicit(R11, Def),
             Inst::Plain(_) => {}
             _ => unreachable!("{inst:?} is not selected"),
         }
@@ -257,9 +258,8 @@ impl Operation for Op {
 
                 visitor.fixed(asm.clobbers, OperandRole::Update);
             }
-            Op::TableJump(address) | Op::ComputedGoto(address) => {
-                visitor.reg_mem(address, OperandRole::Use, 8)
-            }
+            Op::TableJump(address) => visitor.reg_mem(address, OperandRole::Use, 0),
+            Op::ComputedGoto(address) => visitor.reg_mem(address, OperandRole::Use, 8),
             Op::Return { results, .. } => visitor.fixed(*results, OperandRole::Use),
             Op::TailCall {
                 callee, arguments, ..

@@ -14,8 +14,8 @@ use super::RowInst;
 use crate::buffer::Buffer;
 use crate::reg::Reg;
 use crate::x86_64::encode::{
-    ByteWriter, OPERAND_SIZE_16, PrefixFields, REX, REX_B, REX_R, REX_W, relative_to_rip,
-    relocate_displacement, rex_of_memory,
+    ByteWriter, OPERAND_SIZE_16, PrefixFields, REX, REX_B, REX_R, REX_W, relocate_displacement,
+    rex_of_memory, with_symbol,
 };
 use crate::x86_64::operand::RegMem;
 use limpide_ir::x86::{
@@ -66,7 +66,7 @@ impl RowInst {
         );
         let end = out.end();
         buffer.body.truncate(end);
-        if let Some(mem) = relative_to_rip(inst.rm) {
+        if let Some(mem) = with_symbol(inst.rm) {
             relocate_displacement(buffer, mem, immediate_bytes, elf::R_X86_64_GOTPCREL);
         }
     }

@@ -5,6 +5,7 @@ use crate::chunks::{chunks, vectors_from};
 use crate::code::CodeSymbol;
 use crate::options::NativeOptions;
 use crate::reg::{Reg, RegClass};
+use crate::x86_64::environment::has_absolute_addresses;
 use crate::x86_64::far;
 use crate::x86_64::inst::{AtomicOp, Inst, PlainOp, TlsModel};
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
@@ -82,8 +83,9 @@ pub fn register_width(ty: Type) -> VectorWidth {
 pub fn is_addressed_directly(module: &Module, id: GlobalId) -> bool {
     let global = &module.globals[id];
     let can_be_copied = global.kind == GlobalKind::Data && global.linkage == Linkage::External;
-    let is_in_same_file =
-        module.is_near(id) || (can_be_copied && module.linking != Linking::SharedLibrary);
+    let is_in_same_file = module.is_near(id)
+        || (can_be_copied && module.linking != Linking::SharedLibrary)
+        || has_absolute_addresses(module);
     is_in_same_file && !far::is_far(module, id)
 }
 

@@ -4,21 +4,29 @@ use super::{Emit, store};
 use crate::convention::ArgAssigner;
 use crate::reg::{Reg, RegClass};
 use crate::settings::MAX_PROBED_BYTES;
+use crate::x86_64::guard::{self, USUAL_OFFSET};
 use crate::x86_64::inst::{AluOp, Inst};
 use crate::x86_64::operand::{Base, Cc, Mem, Size};
 use crate::x86_64::regs::{R11, RSP, SYSTEM_V};
-use limpide_ir::Type;
+use limpide_ir::{Settings, Type};
 
-/// The room in which a variadic function keeps its argument registers, aligned to 16.
-pub const REGISTER_SAVE_BYTES: u32 = 176;
 const FLOATS_START: i32 = 48;
+const FLOATS_END: i32 = 176;
 /// The members of a `va_list`, by the names that the System V ABI gives them.
 const GP_OFFSET: i32 = 0;
 const FP_OFFSET: i32 = 4;
 const OVERFLOW_ARG_AREA: i32 = 8;
 const REG_SAVE_AREA: i32 = 16;
 /// Where the C library keeps the thread's canary.
-const CANARY: Mem = Mem::new(Base::Thread, 40);
+const CANARY: Mem = Mem::new(Base::Thread, USUAL_OFFSET);
+
+/// The room in which a variadic function keeps its argument registers, aligned to 16.
+pub fn register_save_bytes(settings: &Settings) -> u64 {
+    match settings.general_registers_only {
+        true => FLOATS_START as u64,
+        false => FLOATS_END as u64,
+    }
+}
 
 /// Stores the argument registers that the `named` parameters left over.
 pub fn save_argument_registers(out: &mut impl Emit, area: Mem, named: &ArgAssigner) {
@@ -82,13 +90,21 @@ pub fn alloca(out: &mut impl Emit, dst: Reg, mut size: Reg, align: u32, outgoing
 
 /// The value passes through `r11`, which cannot be spilled, and does not stay there.
 pub fn set_canary(out: &mut impl Emit, place: Mem) {
-    out.mov(Size::S64, R11, CANARY);
+    load_guard(out);
     out.emit(store(Type::I64, place, R11));
     out.emit(Inst::Zero { dst: R11 });
 }
 
 /// Leaves the flags at "not equal" if the canary was overwritten, and zero in `r11` if it was not.
 pub fn check_canary(out: &mut impl Emit, place: Mem) {
-    out.mov(Size::S64, R11, place);
-    out.alu(AluOp::Sub, Size::S64, R11, CANARY);
+    load_guard(out);
+    out.alu(AluOp::Sub, Size::S64, R11, place);
+}
+
+fn load_guard(out: &mut impl Emit) {
+    if guard::is_usual(out.settings()) {
+        out.mov(Size::S64, R11, CANARY);
+    } else {
+        out.emit(Inst::LoadGuard);
+    }
 }

@@ -8,6 +8,7 @@
 //! of two variables only if it is close by.
 
 use super::Selector;
+use crate::x86_64::environment::has_absolute_addresses;
 use crate::x86_64::operand::{Base, Mem};
 use crate::x86_64::sequences::{is_addressed_directly, is_small_offset};
 use limpide_ir::{Address, BinaryOp, Inst, Operand, Type};
@@ -169,6 +170,8 @@ impl Selector<'_> {
             Operand::Global(global, offset) if let Some(total) = near(offset) => {
                 if sum.index.is_none() && is_addressed_directly(self.build.module, global) {
                     Mem::new(Base::Global(global), total as i32)
+                } else if has_absolute_addresses(self.build.module) {
+                    Mem::new(Base::Absolute(global), total as i32)
                 } else {
                     Mem::at(self.reg(Operand::Global(global, 0), ty), total as i32)
                 }

@@ -25,6 +25,13 @@ impl<'a> AsmPatterns<'a> for Selector<'a> {
         AsmValue::Mem(Mem::at(reg, 0))
     }
 
+    fn memory_at(&mut self, address: Operand, registers: usize) -> AsmValue {
+        AsmValue::Mem(match registers {
+            1 => self.pointee(address),
+            _ => self.address(address.into()),
+        })
+    }
+
     fn without_register(&mut self, place: AsmPlace) -> AsmValue {
         match place {
             AsmPlace::Memory(Operand::Slot(slot, offset)) => {

@@ -7,6 +7,7 @@ use crate::machine::frame::{ARGUMENTS_SLOT, STACK_ALIGN};
 use crate::machine::patterns::CallPatterns;
 use crate::machine::receive_parameters;
 use crate::reg::{Reg, RegClass, RegSet};
+use crate::x86_64::environment::counts_vectors;
 use crate::x86_64::inst::{Inst, PlainOp};
 use crate::x86_64::operand::{Callee, Mem, Size};
 use crate::x86_64::optimized::op::{Op, slot_memory};
@@ -68,7 +69,7 @@ impl CallPatterns for Selector<'_> {
         let mut arguments = self.build.give_arguments(&call.args, call.abi());
         if call.flags.contains(CallFlags::VARIADIC | CallFlags::MS_ABI) {
             arguments = arguments.union(sequences::duplicate_float_arguments(self, &call.args));
-        } else if call.flags.contains(CallFlags::VARIADIC) {
+        } else if call.flags.contains(CallFlags::VARIADIC) && counts_vectors(self.settings()) {
             // A variadic callee is told in `al` how many vector registers to save.
             let vectors = SYSTEM_V.assign_all(&call.args).used[RegClass::Float as usize];
             self.put(RAX, Operand::Int(vectors.into()), Type::I32);
@@ -182,16 +183,16 @@ impl Selector<'_> {
             self.register_save_slot = Some(ARGUMENTS_SLOT);
             return sequences::microsoft_va_start(self, list, arguments, &named);
         }
-        let new_slot = || {
-            self.build
-                .new_slot(sequences::REGISTER_SAVE_BYTES.into(), 16)
-        };
+        let size = sequences::register_save_bytes(self.settings());
+        let new_slot = || self.build.new_slot(size, 16);
         let area = *self.register_save_slot.get_or_insert_with(new_slot);
         sequences::va_start(self, list, slot_memory(area), arguments, &named);
     }
 
     fn note_outgoing(&mut self, assigner: ArgAssigner) {
+        let preferred = self.build.func.settings.machine.outgoing_align;
         let needs = &mut self.build.needs;
+        needs.outgoing_align = needs.outgoing_align.max(preferred.into());
         needs.outgoing_align = needs.outgoing_align.max(assigner.stack_align);
         needs.outgoing_bytes = needs.outgoing_bytes.max(assigner.stack_bytes);
     }

@@ -32,15 +32,17 @@ use crate::machine::MachineBuilder;
 use crate::machine::frame::ARGUMENTS_SLOT;
 use crate::machine::patterns::{Patterns, Selecting};
 use crate::reg::{Reg, RegClass};
+use crate::settings::fixed_registers;
 use crate::x86_64::FORCED_ALIGN;
+use crate::x86_64::environment::realigns_stack;
 use crate::x86_64::far::{TABLE_REGISTER, needs_table_register};
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Mem, RegImm, RegMem, RegMemImm, Size};
-use crate::x86_64::regs::RSP;
+use crate::x86_64::regs::{R11, RSP};
 use crate::x86_64::row::RowInst;
 use crate::x86_64::sequences::Emit;
 use limpide_ir::x86::{Masking, Opcode};
-use limpide_ir::{Attributes, Operand, PassMode, Settings, Type};
+use limpide_ir::{Operand, PassMode, Settings, Type};
 use rustc_hash::FxHashMap;
 
 pub struct Selector<'a> {
@@ -67,7 +69,7 @@ impl<'a> Selector<'a> {
                 argument_objects.insert(param.var.into(), object);
             }
         }
-        if build.module.globals[build.func.global].has(Attributes::REALIGNS_STACK) {
+        if realigns_stack(build.module, build.func) {
             build.needs.outgoing_align = FORCED_ALIGN;
             // A jump would hand on the caller's misaligned stack.
             build.allows_tail_calls = false;
@@ -75,6 +77,10 @@ impl<'a> Selector<'a> {
         if needs_table_register(build.module, build.func) {
             build.needs.pinned.insert(TABLE_REGISTER);
             // The callee's address would need the register after the epilogue has restored it.
+            build.allows_tail_calls = false;
+        }
+        // A jump through a pointer would borrow it.
+        if fixed_registers(&build.func.settings).contains(R11) {
             build.allows_tail_calls = false;
         }
         Selector {

@@ -3,12 +3,13 @@
 use super::Selector;
 use crate::machine::patterns::SwitchPatterns;
 use crate::reg::Reg;
+use crate::x86_64::environment::branches_by_register;
 use crate::x86_64::inst::{AluOp, Inst};
 use crate::x86_64::operand::{Cc, Mem, Size};
 use crate::x86_64::optimized::op::{Condition, Op};
 use crate::x86_64::regs::R11;
 use crate::x86_64::sequences::Emit;
-use limpide_ir::{Cond, Operand, Thunk, Type};
+use limpide_ir::{Cond, Operand, Type};
 
 impl SwitchPatterns for Selector<'_> {
     fn branch_if(&mut self, reg: Reg, ty: Type, cond: Cond, bound: i64) {
@@ -42,7 +43,7 @@ impl SwitchPatterns for Selector<'_> {
     }
 
     fn computed_goto(&mut self, address: Operand) {
-        let address = if self.build.func.settings.protections.indirect_branch == Thunk::Keep {
+        let address = if !branches_by_register(self.settings()) {
             self.reg_mem(address, Type::I64)
         } else {
             // The thunk takes the address in this register.

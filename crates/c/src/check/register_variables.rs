@@ -1,0 +1,77 @@
+//! Variables that stand for a register wherever the program runs: `register long *top asm("r14")` at file scope.
+//!
+//! Such a variable is a global without storage. Its register is fixed in every function of the unit. A local variable
+//! in the stack pointer is treated alike, since it cannot be given another place either.
+
+use super::declare::Declared;
+use super::{Checker, Declarator, StorageClass};
+use crate::tree::{Entity, GlobalFlags, Linkage};
+use limpide_source::Symbol;
+
+impl Checker<'_> {
+    /// Declares a `register` variable with an `asm` label, unless it is an ordinary local one.
+    #[cold]
+    pub(super) fn declare_in_register(
+        &mut self,
+        declarator: &Declarator,
+        name: Symbol,
+        has_initializer: bool,
+    ) -> Option<Declared> {
+        let at = declarator.at;
+        let target = self.options.target;
+        let register = self.pp.names.text(declarator.asm_label?).into_owned();
+        let number = target.register_named(&register);
+        let global = if self.at_file_scope() {
+            self.declare_linked(StorageClass::Extern, declarator, name, false)
+        } else if number.is_some_and(|it| target.is_stack_pointer(it)) && !has_initializer {
+            let global = self.new_global(name, declarator.ty, at, Linkage::None);
+            self.unit.globals[global].asm_label = declarator.asm_label;
+            self.bind_new(name, Entity::Global(global), at);
+            global
+        } else {
+            return None;
+        };
+        self.unit.globals[global].flags |= GlobalFlags::IN_REGISTER;
+
+        let outcome = match number {
+            _ if has_initializer => Err("a global register variable cannot be initialized".into()),
+            Some(number) => self.reserve_register(number, declarator),
+            None => Err(format!("{} has no register '{register}'", target.triple())),
+        };
+        if let Err(message) = outcome {
+            self.error(at, message);
+        }
+        Some(Declared::Nothing)
+    }
+
+    fn reserve_register(&mut self, number: u8, declarator: &Declarator) -> Result<(), String> {
+        let types = self.types();
+        let ty = declarator.ty;
+        let is_number = types.is_integer(ty) || types.is_pointer(ty) || types.is_float(ty);
+        if !is_number || types.size_of(ty) > 8 || ty.is_atomic() {
+            let shown = self.show(ty);
+            return Err(format!(
+                "a global register variable of type {shown} is not supported"
+            ));
+        }
+        let target = self.options.target;
+        let mut settings = self.unit.settings;
+        settings.machine.fixed_registers |= self.unit.variable_registers;
+        settings.fix_register(number, target);
+        settings.check(target)?;
+        self.unit.variable_registers = settings.machine.fixed_registers;
+        Ok(())
+    }
+
+    /// The functions that came before a declaration must leave its register alone too.
+    pub(super) fn fix_variable_registers(&mut self) {
+        let registers = self.unit.variable_registers;
+        if registers == 0 {
+            return;
+        }
+        self.unit.settings.machine.fixed_registers |= registers;
+        for function in &mut self.unit.functions {
+            function.settings.machine.fixed_registers |= registers;
+        }
+    }
+}

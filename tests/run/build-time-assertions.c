@@ -1,0 +1,55 @@
+// What guards a call of a function with the `error` attribute folds, however hard that is.
+// levels: -O1 -O2 -O3 -Os
+#include "support/check.h"
+
+__attribute__((error("not folded"), noreturn)) void broken(void);
+#define MUST(condition) do { if (!(condition)) broken(); } while (0)
+#define TEN(code) code code code code code code code code code code
+
+volatile int sink;
+
+// It is too large to be inlined for what that gains, but it cannot be compiled alone.
+static inline void large(int index) {
+    MUST(index < 8);
+    TEN(TEN(sink = index;))
+}
+
+// A loop whose every iteration must be looked at.
+APART void each_bit(void) {
+    for (int i = 0; i < 20; i++) {
+        MUST((0xfffff >> i & 1) != 0);
+        TEN(sink += i;)
+    }
+}
+
+// A value is a constant on one path only, so the answer must be no on both.
+static inline int shifted(int count) {
+    if (__builtin_constant_p(count)) {
+        TEN(sink++;)
+        MUST(count == 3);
+    }
+    return 1 << count;
+}
+
+APART int on_one_path(int count) {
+    if (sink < 0) count = 4;
+    return shifted(count);
+}
+
+static inline __attribute__((always_inline)) int known_length(const char *text) {
+    return __builtin_constant_p(*text) ? (int)__builtin_strlen(text) : -1;
+}
+
+// The question reads nothing.
+APART int first_or_zero(const char *text) {
+    int length = known_length(text);
+    return text ? *text : length;
+}
+
+int main(void) {
+    large(1), large(2), large(3), large(4);
+    each_bit();
+    CHECK(on_one_path(OPAQUE(2)) == 4 && shifted(3) == 8);
+    CHECK(known_length("four") == 4 && __builtin_constant_p("hi"[0]));
+    CHECK(first_or_zero(OPAQUE((const char *)0)) == -1);
+}
