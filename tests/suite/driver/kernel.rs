@@ -140,7 +140,8 @@ fn the_guard_is_where_the_flags_say(shell: &Shell) -> Check {
             )?;
         }
     }
-    Ok(())
+    shell.write("unit.c", "int f(void) { char unused[200]; return 3; }");
+    count(shell, "-fstack-protector -mcmodel=kernel", "%gs", 2)
 }
 
 fn indirect_branches_are_hardened(shell: &Shell) -> Check {

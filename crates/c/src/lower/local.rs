@@ -8,7 +8,7 @@ use crate::types::{ArrayLength, Type, TypeKind};
 use limpide_abi::{DataModel, Platform};
 use limpide_ir::{
     Access, Address, BinaryOp, Cond, Conversion, Inst, Intrinsic, Operand, Slot, SlotContents,
-    Test, Var,
+    StackProtector, Test, Var,
 };
 
 /// The size up to which a value travels in registers.
@@ -150,6 +150,14 @@ impl Lowering<'_> {
     /// keep to that by themselves.
     pub(super) fn declare_unset(&mut self, local: LocalId) {
         let repr = self.repr(self.unit[local].ty);
+        // Builds try the stack protector on an array that nothing uses.
+        let protector = self.code.func.settings.protections.stack_protector;
+        if protector != StackProtector::None
+            && repr.class == ValueClass::Aggregate
+            && !self.is_optimized()
+        {
+            self.local_place(local);
+        }
         if !self.is_optimized()
             && repr.is_int()
             && repr.bits < 32
