@@ -12,7 +12,7 @@
 use crate::Context;
 use crate::inline::lets_exceptions_out;
 use crate::scopes::entered_by;
-use limpide_ir::{Attributes, Effects, Function, Inst, Linkage, Operand, PassMode};
+use limpide_ir::{Asm, Attributes, Effects, Function, Inst, InstId, Linkage, Operand, PassMode};
 
 /// The facts about effects, each with its remark. Only the first that holds is recorded.
 const STRONGEST_FIRST: [(Attributes, &str); 4] = [
@@ -55,11 +55,13 @@ fn facts_of(func: &Function, cx: &mut Context) -> Attributes {
     if params.all(|param| param.pass == PassMode::Scalar) {
         facts |= Attributes::PURE | Attributes::CONST;
     }
-    for inst in func.all_insts().map(|id| &func[id]) {
+    for id in func.all_insts() {
+        let inst = &func[id];
         match inst {
             Inst::Return(_) => facts -= Attributes::NO_RETURN,
-            // It may return or jump in ways of its own.
-            Inst::Asm(_) => return Attributes::empty(),
+            Inst::Asm(asm) if may_return_by_hand(func, id, asm) => return Attributes::empty(),
+            // Nothing is known of what it reads, writes or calls.
+            Inst::Asm(_) => facts &= Attributes::NO_RETURN,
             Inst::Call(call) if lets_exceptions_out(call, cx.module) => {
                 facts -= Attributes::NEVER_UNWINDS
             }
@@ -78,6 +80,17 @@ fn facts_of(func: &Function, cx: &mut Context) -> Attributes {
         facts -= Attributes::PURE | Attributes::CONST;
     }
     facts
+}
+
+/// Whether assembly after which the compiler expects nothing more seems to return or jump, rather than to trap.
+fn may_return_by_hand(func: &Function, id: InstId, asm: &Asm) -> bool {
+    let block = func.block_of(id).expect("the statement is in a block");
+    let mut words = asm.template.split(|byte| !byte.is_ascii_alphanumeric());
+    let leaves = |word: &[u8]| {
+        matches!(word, b"b" | b"br") || word.starts_with(b"jmp") || word.starts_with(b"ret")
+    };
+    let is_last = matches!(func[func.terminator(block)], Inst::Unreachable);
+    func.settings.is_naked || (is_last && words.any(leaves))
 }
 
 fn ruled_out_by(effects: Effects) -> Attributes {

@@ -12,6 +12,7 @@ use limpide_ir::{self as ir, Cond, Hint, LaneOp, Operand, Test, VectorOp, Vector
 pub(super) enum LibraryFunction {
     Copy,
     Fill,
+    IsDigit,
     IntegerAbs,
     FloatAbs,
     CopySign,
@@ -27,6 +28,7 @@ impl LibraryFunction {
         Some(match name {
             b"memcpy" => LibraryFunction::Copy,
             b"memset" => LibraryFunction::Fill,
+            b"isdigit" => LibraryFunction::IsDigit,
             b"abs" | b"labs" | b"llabs" | b"imaxabs" => LibraryFunction::IntegerAbs,
             b"fabs" | b"fabsf" | b"fabsl" => LibraryFunction::FloatAbs,
             b"copysign" | b"copysignf" | b"copysignl" => LibraryFunction::CopySign,
@@ -84,6 +86,21 @@ impl Lowering<'_> {
                 self.code.at = node.at;
                 self.fill_memory(to.into(), byte as u8, size.into(), false);
                 Rvalue::Scalar(to)
+            }
+            // The digits are the same in every locale, so a program without a C library may count on this.
+            (LibraryFunction::IsDigit, &[x])
+                if has_type(x, Type::INT) && has_type(call, Type::INT) =>
+            {
+                let x = self.scalar(x);
+                self.code.at = node.at;
+                let ty = ir::Type::I32;
+                let digit = self.code.binary_with(ir::BinaryOp::Sub, ty, x, b'0'.into());
+                Rvalue::Scalar(self.code.compare(Test {
+                    cond: Cond::ULt,
+                    ty,
+                    left: digit,
+                    right: Operand::Int(10),
+                }))
             }
             (LibraryFunction::IntegerAbs, &[x])
                 if has_type(x, ty)

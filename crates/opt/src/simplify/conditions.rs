@@ -11,7 +11,7 @@
 
 use crate::rewrite::{Fired, Rewrite, Rewriter};
 use limpide_analysis::{Range, Relation};
-use limpide_ir::{Block, Function, Inst, Operand, Test};
+use limpide_ir::{Block, Cond, Function, Inst, Operand, Switch, SwitchCase, Test};
 
 /// How many facts about one value are looked at, latest first.
 const MAX_FACTS: usize = 32;
@@ -146,6 +146,31 @@ impl Conditions {
             }
         }
         known.decides(test.cond)
+    }
+
+    /// Drops the cases of a switch that its value's range, or an earlier branch, rules out.
+    pub fn prune(&self, switch: &Switch, range: Range) -> Fired {
+        let is_possible = |case: &SwitchCase| {
+            let is_this_case = Test {
+                cond: Cond::Eq,
+                ty: switch.ty,
+                left: switch.value,
+                right: Operand::int(switch.ty, case.low),
+            };
+            let is_in_range = case.low <= range.max && range.min <= case.high;
+            is_in_range && (case.low < case.high || self.outcome(is_this_case) != Some(false))
+        };
+        // A profile has a chance for each case.
+        if switch.cases.iter().all(is_possible) || !switch.chances.is_empty() {
+            return None;
+        }
+        let mut pruned = switch.clone();
+        pruned.cases.retain(is_possible);
+        let inst = match pruned.cases.is_empty() {
+            true => Inst::Jump(pruned.default),
+            false => Inst::Switch(Box::new(pruned)),
+        };
+        Some(("impossible-case", Rewrite::Become(inst)))
     }
 
     /// Folds an instruction whose test an earlier branch has answered.

@@ -220,6 +220,13 @@ impl Simplifier<'_, '_> {
         match self.rules.func[id] {
             Inst::Load { .. } | Inst::Store { .. } => return self.rewrite_access(id, block),
             ref inst @ Inst::Branch { .. } => return self.conditions.decide(inst),
+            Inst::Switch(ref switch) => {
+                let range = self.rules.range(switch.value, switch.ty);
+                let fired = self.conditions.prune(switch, range);
+                // The walk goes on as if the edges were still there, which is safe. They are cleared away at its end.
+                self.edges.has_folded |= fired.is_some();
+                return fired;
+            }
             ref inst => {
                 if let Some(fired) = self.conditions.decide(inst) {
                     return Some(fired);
