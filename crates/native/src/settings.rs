@@ -65,6 +65,16 @@ pub fn calls_through_got(module: &Module, settings: &Settings, callee: CodeSymbo
     }
 }
 
+pub fn is_indirect_function(module: &Module, symbol: CodeSymbol) -> bool {
+    let CodeSymbol::Global(id) = symbol else {
+        return false;
+    };
+    matches!(
+        module.globals[id].definition,
+        limpide_ir::Definition::Indirect(_)
+    )
+}
+
 /// Whether `longjmp` may come back to just after a call of this.
 pub fn returns_twice(module: &Module, callee: CodeSymbol) -> bool {
     matches!(callee, CodeSymbol::Global(id) if module.globals[id].has(Attributes::RETURNS_TWICE))

@@ -43,7 +43,9 @@ __attribute__((noipa, section(".fartext"))) int sum(int n) {
     switch (n) { case 0: near++; case 1: near *= 3; case 2: near -= 7; case 3: near ^= 5; case 4: near += n; case 5: break; }
     return near + far[1] + (int)scale(n * 1.6) + (&absent != 0);
 }
-int main(void) { printf("%d\n", sum(5)); }
+static void *pick(void) { return sum; }
+static int picked(int) __attribute__((ifunc("pick")));
+int main(void) { int (*volatile pointer)(int) = picked; printf("%d\n", pointer(5)); }
 "#;
 
 const FAR_APART: &str =

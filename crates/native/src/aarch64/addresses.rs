@@ -16,6 +16,7 @@ use super::op::TlsModel;
 use super::regs::{IP0, x};
 use crate::code::{CodeSymbol, Runtime};
 use crate::reg::Reg;
+use crate::settings::is_indirect_function;
 use limpide_ir::{CodeModel, GlobalId, Linkage, Linking, Module, Type};
 
 /// Whether code can do without the global offset table. In an executable at a fixed address, the linker gives even a
@@ -57,6 +58,10 @@ impl Assembler<'_> {
     pub fn address_of(&mut self, dst: Reg, symbol: CodeSymbol, offset: i32) {
         let is_direct = is_addressed_directly(self.module, symbol);
         match self.module.settings.code_model {
+            // The linker cannot give an indirect function's address in parts.
+            CodeModel::Large if is_indirect_function(self.module, symbol) => {
+                self.through_page([Link::Page, Link::AddLow], dst, symbol, offset)
+            }
             CodeModel::Large => {
                 for link in [Link::Bits48, Link::Bits32, Link::Bits16, Link::Bits0] {
                     self.link(link, dst, symbol, offset);

@@ -21,7 +21,7 @@ use super::regs::{R11, R15, RAX};
 use crate::buffer::Buffer;
 use crate::code::{CodeSymbol, Runtime};
 use crate::reg::Reg;
-use crate::settings::calls_through_got;
+use crate::settings::{calls_through_got, is_indirect_function};
 use crate::syntax::SymbolName;
 use limpide_ir::{
     self as ir, CodeModel, Definition, Function, GlobalId, GlobalKind, Linking, Module, Operand,
@@ -71,8 +71,7 @@ pub fn field_for(module: &Module, symbol: CodeSymbol) -> Option<FarField> {
         Some(FarField::Address)
     } else if matches!(symbol, CodeSymbol::Global(id) if module.is_near(id)) {
         Some(FarField::Offset)
-    } else if matches!(symbol, CodeSymbol::Global(id) if matches!(module.globals[id].definition, Definition::Indirect(_)))
-    {
+    } else if is_indirect_function(module, symbol) {
         // The linker takes no 64-bit offset for an indirect function.
         None
     } else {
