@@ -14,6 +14,7 @@ tests![
     symbols_have_versions,
     intel_syntax_gives_the_same_code,
     either_key_signs_returns,
+    a_system_register_leads_to_the_canary,
 ];
 
 fn only_on_x86_64(shell: &Shell, script: &str, expected: &str) -> Check {
@@ -123,7 +124,7 @@ fn aarch64_has_three_models(shell: &Shell) -> Check {
         limpide run $T -mcmodel=tiny -O2 far.c
         limpide $T $large -O2 -S far.c -o large.s; limpide run $T $large large.s
         limpide $T -mcmodel=tiny -fPIC -O2 -S far.c -o tiny.s; limpide run $T tiny.s
-        cat large.s tiny.s | grep -c adrp || true"
+        cat large.s tiny.s | grep -v picked | grep -c adrp || true"
     );
     with_aarch64(shell, &script, "42\n42\n42\n42\n0")?;
     shell.fails(
@@ -238,4 +239,20 @@ fn either_key_signs_returns(shell: &Shell) -> Check {
         script,
         "42\nb_key_frame pacibsp autibsp\n#define __ARM_FEATURE_PAC_DEFAULT 6",
     )
+}
+
+fn a_system_register_leads_to_the_canary(shell: &Shell) -> Check {
+    shell.write(
+        "guard.c",
+        "__thread long guard = 5;
+        __attribute__((noipa)) void change(int by) { guard += by; }
+        int main(int count) { change(count - 1); return 0; }",
+    );
+    // The first thread-local variable lies 16 bytes past the thread pointer.
+    let script = "flags=\"$T -w -O2 -mstack-protector-guard=sysreg -mstack-protector-guard-offset=16\"
+        limpide run $flags -mstack-protector-guard-reg=tpidr_el0 -fstack-protector-all guard.c
+        { limpide run $flags -mstack-protector-guard-reg=tpidr_el0 -fstack-protector-all guard.c -- more || true; } 2> said
+        grep -o 'stack smashing' said
+        limpide $flags -S guard.c 2>&1 | grep -o 'given together' || true";
+    with_aarch64(shell, script, "stack smashing\ngiven together")
 }

@@ -333,7 +333,7 @@ const PROTECTIONS: &[Flag] = &[
         Setting("KIND")),
     flag("-mfunction-return=", "the same for returns (x86-64)", Setting("KIND")),
     flag("-mharden-sls=", "stop speculation past a return, an indirect-jmp, all or none (x86-64)", Setting("WHICH")),
-    flag("-mstack-protector-guard=", "where the canary's value is: global, or tls (x86-64)", Setting("KIND")),
+    flag("-mstack-protector-guard=", "where the canary's value is: global, tls (x86-64) or sysreg (AArch64)", Setting("KIND")),
     flag("-mbranch-protection=", "none, standard, or any of pac-ret, pac-ret+leaf and bti, joined by + (AArch64)",
         Setting("KINDS")),
 ];

@@ -73,6 +73,12 @@ pub const GUARD_REGISTERS: Spellings<GuardRegister> = &[
     ("default", GuardRegister::Usual),
     ("fs", GuardRegister::Fs),
     ("gs", GuardRegister::Gs),
+    ("sp_el0", GuardRegister::SpEl0),
+    ("tpidr_el0", GuardRegister::TpidrEl0),
+    ("tpidrro_el0", GuardRegister::TpidrroEl0),
+    ("tpidr_el1", GuardRegister::TpidrEl1),
+    ("tpidr_el2", GuardRegister::TpidrEl2),
+    ("tpidr_el3", GuardRegister::TpidrEl3),
 ];
 
 pub const LOCAL_FILLS: Spellings<LocalFill> = &[
@@ -334,6 +340,7 @@ impl Settings {
             );
         }
         target.check_fixed_registers(self)?;
+        (target.description().check_settings)(self)?;
         self.sanitizing.check(target)
     }
 }
@@ -352,6 +359,14 @@ fn function_alignment(value: &str) -> Option<u32> {
     } else {
         numbers[0].next_power_of_two()
     })
+}
+
+/// Reads the value of `-mstack-protector-guard-offset=`.
+pub fn guard_offset(value: &str) -> Option<i32> {
+    match value.strip_prefix("0x") {
+        Some(digits) => i32::from_str_radix(digits, 16).ok(),
+        None => value.parse().ok(),
+    }
 }
 
 /// Reads `N[,M]`.

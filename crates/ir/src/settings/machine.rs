@@ -91,8 +91,16 @@ pub enum GuardKind {
 pub enum GuardRegister {
     #[default]
     Usual,
+    /// x86-64's segments.
     Fs,
     Gs,
+    /// AArch64's system registers that can point at a thread's data.
+    SpEl0,
+    TpidrEl0,
+    TpidrroEl0,
+    TpidrEl1,
+    TpidrEl2,
+    TpidrEl3,
 }
 
 /// A symbol's name that is held in place, so that settings can be copied.

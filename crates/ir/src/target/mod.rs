@@ -70,6 +70,8 @@ pub(crate) struct TargetDescription {
     pub apply_option: fn(&mut Settings, &str) -> Option<()>,
     /// The same for an option of the `target` attribute that no flag spells.
     pub apply_attribute_option: fn(&mut Settings, &str) -> Option<()>,
+    /// Refuses settings that do not go together on this target alone.
+    pub check_settings: fn(&Settings) -> Result<(), String>,
     promises_intrinsics: fn(&str) -> bool,
     /// The `-m` options that are accepted without effect, where `*` ends a prefix. A build that
     /// tries one is asking which processor it has, so no target takes another's.

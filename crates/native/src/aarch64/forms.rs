@@ -85,6 +85,11 @@ forms! {
     Csneg = 0x5a80_0400, Int @ 12, "csneg <Rd>, <Rn>, <Rm>, <c>";
     Cset = 0x1a9f_07e0, Int @ 12, "cset <Rd>, <k>";
     ThreadPointer = 0xd53b_d040, Fixed, "mrs <Xd>, tpidr_el0";
+    MrsSpEl0 = 0xd538_4100, Fixed, "mrs <Xd>, sp_el0";
+    MrsTpidrroEl0 = 0xd53b_d060, Fixed, "mrs <Xd>, tpidrro_el0";
+    MrsTpidrEl1 = 0xd538_d080, Fixed, "mrs <Xd>, tpidr_el1";
+    MrsTpidrEl2 = 0xd53c_d040, Fixed, "mrs <Xd>, tpidr_el2";
+    MrsTpidrEl3 = 0xd53e_d040, Fixed, "mrs <Xd>, tpidr_el3";
 
     Fmov = 0x1e20_4000, Float, "fmov <Fd>, <Fn>";
     FmovNumber = 0x1e20_1000, Float @ 13, "fmov <Fd>, <f>";

@@ -26,7 +26,7 @@ use crate::reg::{Reg, RegClass, RegSet};
 use crate::report;
 use crate::settings::MAX_PROBED_BYTES;
 use limpide_ir::debug::code::FramePlace;
-use limpide_ir::{SignReturn, Slot, Type};
+use limpide_ir::{GuardRegister, SignReturn, Slot, Type};
 use smallvec::SmallVec;
 
 /// Stands for the *frame record*: the saved `x29` and `x30`.
@@ -446,8 +446,26 @@ fn lower_stack_with_probes(out: &mut Assembler) {
 
 /// Puts the value of every canary in `IP1`.
 fn load_guard(out: &mut Assembler) {
-    out.address_of(IP1, CodeSymbol::Runtime(Runtime::StackGuard), 0);
-    out.emit(Inst::load(Type::I64, IP1, Mem::at(IP1, 0)));
+    let guard = out.buffer.settings.stack_guard;
+    match reading_of(guard.register) {
+        Some(form) => out.emit(Inst::form(form, Type::I64, IP1, &[], 0)),
+        None => out.address_of(IP1, CodeSymbol::Runtime(Runtime::StackGuard), 0),
+    }
+    let offset = guard.offset.unwrap_or(0);
+    out.emit(Inst::load(Type::I64, IP1, Mem::at(IP1, offset.into())));
+}
+
+/// The instruction that reads a system register.
+fn reading_of(register: GuardRegister) -> Option<Form> {
+    Some(match register {
+        GuardRegister::SpEl0 => Form::MrsSpEl0,
+        GuardRegister::TpidrEl0 => Form::ThreadPointer,
+        GuardRegister::TpidrroEl0 => Form::MrsTpidrroEl0,
+        GuardRegister::TpidrEl1 => Form::MrsTpidrEl1,
+        GuardRegister::TpidrEl2 => Form::MrsTpidrEl2,
+        GuardRegister::TpidrEl3 => Form::MrsTpidrEl3,
+        GuardRegister::Usual | GuardRegister::Fs | GuardRegister::Gs => return None,
+    })
 }
 
 fn check_canary(out: &mut Assembler, canary: Mem) {

@@ -15,10 +15,12 @@ pub use instructions::{
 pub use permutations::{FixedPermutation, ShuffledByte, fixed_permutation};
 
 use super::{Abilities, LINUX, TargetDescription};
-use crate::settings::flags::{CODE_MODELS, SIGN_RETURNS, TLS_DIALECTS, value_of};
+use crate::settings::flags::{
+    CODE_MODELS, GUARD_REGISTERS, SIGN_RETURNS, TLS_DIALECTS, guard_offset, value_of,
+};
 use crate::settings::macros::SettingMacros;
 use crate::settings::text::word_for;
-use crate::{Settings, SignReturn, Type, VectorWidth};
+use crate::{GuardKind, GuardRegister, Settings, SignReturn, Type, VectorWidth};
 
 pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     triple: "aarch64-linux-gnu",
@@ -67,6 +69,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     apply_attribute_option: features::apply_attribute_option,
     intrinsics: Some(&intrinsics::CATALOG),
     promises_intrinsics: features::promises_intrinsics,
+    check_settings,
     advice: ADVICE,
     tuning: TUNING,
     define_macros,
@@ -93,6 +96,16 @@ fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
         Some(("cmodel", model @ ("tiny" | "small" | "large"))) => {
             settings.code_model = value_of(CODE_MODELS, model)?
         }
+        Some(("stack-protector-guard", "global")) => settings.stack_guard.kind = GuardKind::Global,
+        Some(("stack-protector-guard", "sysreg")) => {
+            settings.stack_guard.kind = GuardKind::PerThread
+        }
+        Some(("stack-protector-guard-reg", name)) if name.contains("_el") => {
+            settings.stack_guard.register = value_of(GUARD_REGISTERS, name)?
+        }
+        Some(("stack-protector-guard-offset", bytes)) => {
+            settings.stack_guard.offset = Some(guard_offset(bytes)?)
+        }
         Some(("sign-return-address", scope)) => {
             settings.protections.sign_return = value_of(SIGN_RETURNS, scope)?
         }
@@ -102,6 +115,21 @@ fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
         _ => return None,
     }
     Some(())
+}
+
+/// No register and no offset is the usual one here.
+fn check_settings(settings: &Settings) -> Result<(), String> {
+    let guard = &settings.stack_guard;
+    let is_per_thread = guard.kind == GuardKind::PerThread;
+    let has_register = !matches!(
+        guard.register,
+        GuardRegister::Usual | GuardRegister::Fs | GuardRegister::Gs
+    );
+    if has_register != is_per_thread || guard.offset.is_some() != is_per_thread {
+        let flags = "'-mstack-protector-guard=sysreg', '-mstack-protector-guard-reg=' and '-mstack-protector-guard-offset='";
+        return Err(format!("{flags} must be given together"));
+    }
+    Ok(())
 }
 
 fn apply_branch_protection(settings: &mut Settings, kinds: &str) -> Option<()> {

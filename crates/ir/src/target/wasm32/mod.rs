@@ -56,6 +56,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     apply_attribute_option,
     intrinsics: Some(&INTRINSICS),
     promises_intrinsics: |_| false,
+    check_settings: |_| Ok(()),
     advice: "tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer",
     tuning: "",
     define_macros,

@@ -64,6 +64,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     apply_attribute_option,
     intrinsics: Some(&intrinsics::INTRINSICS),
     promises_intrinsics,
+    check_settings: |_| Ok(()),
     advice: ADVICE,
     tuning: TUNING,
     define_macros,

@@ -1,7 +1,7 @@
 //! The `-m` options by which a kernel, or other code that runs on the bare machine, says what it is like there.
 
 use crate::settings::flags::{
-    GUARD_KINDS, GUARD_REGISTERS, Spellings, SwitchField, split_negation, value_of,
+    GUARD_KINDS, GUARD_REGISTERS, Spellings, SwitchField, guard_offset, split_negation, value_of,
 };
 use crate::{Settings, ShortName};
 
@@ -43,11 +43,11 @@ fn apply_value(settings: &mut Settings, name: &str, value: &str) -> Option<()> {
         ("incoming-stack-boundary", "default") => machine.incoming_align = None,
         ("incoming-stack-boundary", _) => machine.incoming_align = Some(stack_boundary(value)?),
         ("stack-protector-guard", _) => guard.kind = value_of(GUARD_KINDS, value)?,
-        ("stack-protector-guard-reg", _) => {
+        ("stack-protector-guard-reg", "default" | "fs" | "gs" | "%fs" | "%gs") => {
             guard.register = value_of(GUARD_REGISTERS, value.trim_start_matches('%'))?
         }
         ("stack-protector-guard-offset", "default") => guard.offset = None,
-        ("stack-protector-guard-offset", _) => guard.offset = Some(offset(value)?),
+        ("stack-protector-guard-offset", _) => guard.offset = Some(guard_offset(value)?),
         ("stack-protector-guard-symbol", "default") => guard.symbol = None,
         ("stack-protector-guard-symbol", _) => guard.symbol = Some(ShortName::new(value)?),
         ("harden-sls", "none" | "return" | "indirect-jmp" | "all") => {
@@ -63,11 +63,4 @@ fn apply_value(settings: &mut Settings, name: &str, value: &str) -> Option<()> {
 fn stack_boundary(value: &str) -> Option<u16> {
     let log2: u8 = value.parse().ok()?;
     (3..=12).contains(&log2).then(|| 1 << log2)
-}
-
-fn offset(value: &str) -> Option<i32> {
-    match value.strip_prefix("0x") {
-        Some(digits) => i32::from_str_radix(digits, 16).ok(),
-        None => value.parse().ok(),
-    }
 }
