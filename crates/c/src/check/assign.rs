@@ -161,7 +161,7 @@ impl Checker<'_> {
             Warning::DiscardedQualifiers
         };
         match from.qualifiers() - to.qualifiers() - Qualifiers::ATOMIC {
-            lost if lost.is_empty() || types.is_function(from) => fit,
+            lost if lost.is_empty() || types.is_function(from) || types.is_function(to) => fit,
             Qualifiers::CONST => Fit::Doubtful(kind, "discards 'const'"),
             Qualifiers::VOLATILE => Fit::Doubtful(kind, "discards 'volatile'"),
             _ => Fit::Doubtful(kind, "discards qualifiers"),

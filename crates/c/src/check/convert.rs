@@ -367,7 +367,9 @@ impl Checker<'_> {
         };
         let is_constant_address =
             types.is_pointer(to) && constant::integer(&self.unit, value).is_some();
-        if !types.is_void(to) && !types.is_bool(to) && !is_constant_address {
+        // As in GCC, only a plain integer is taken for a mistake.
+        let is_exempt = |ty| types.is_void(ty) || types.is_bool(ty) || types.is_enum(ty);
+        if !is_exempt(to) && !is_exempt(self.ty(value)) && !is_constant_address {
             let from = self.show(self.ty(value));
             let to = self.show(to);
             self.warn(

@@ -333,7 +333,28 @@ impl<'a> Analyser<'a> {
         };
         let is_matched = body.parameters.len() == site.arguments.len()
             && body.parameters.iter().zip(site.arguments).all(agrees);
-        is_matched.then_some(body)
+        (is_matched && !self.is_stub(body, site)).then_some(body)
+    }
+
+    /// A stand-in for a feature that is configured out ignores the object that it should fill, and its result tells
+    /// the caller not to look there. A walk may fail to follow that result, and would then blame the caller.
+    fn is_stub(&self, body: &Function, site: &EvaluatedCall) -> bool {
+        let types = &self.unit.types;
+        let is_ignored_output = |(&parameter, value): (&LocalId, &AbstractValue)| {
+            let parameter = &self.unit[parameter];
+            matches!(value, AbstractValue::Pointer(pointer) if self.state.unwritten(pointer.object).is_some())
+                && !parameter.flags.contains(LocalFlags::USED)
+                && types.pointee(parameter.ty).is_some_and(|it| !it.is_const())
+        };
+        let has_result = types
+            .signature(body.ty)
+            .is_some_and(|it| !types.is_void(it.result));
+        has_result
+            && body
+                .parameters
+                .iter()
+                .zip(site.values)
+                .any(is_ignored_output)
     }
 
     /// Walks the callee's body, with the caller's state and values.

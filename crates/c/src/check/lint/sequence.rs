@@ -102,7 +102,10 @@ impl SequenceWalk<'_> {
             }
             Conditional(condition, then, otherwise) => {
                 self.completed(condition);
-                self.value(then);
+                // A macro may repeat its argument in an arm that is only for constants, which have no effects.
+                if !self.asks_if_constant(condition) {
+                    self.value(then);
+                }
                 self.value(otherwise);
             }
             Assign(target, value) | CompoundAssign(_, target, value) => {
@@ -131,6 +134,17 @@ impl SequenceWalk<'_> {
             }
             _ => self.operands(expr),
         }
+    }
+
+    fn asks_if_constant(&self, mut condition: ExprId) -> bool {
+        while let ExprKind::Cast(inner) = self.checker.unit[condition].kind {
+            condition = inner;
+        }
+        let is_question = matches!(
+            self.checker.unit[condition].kind,
+            ExprKind::Builtin(Builtin::ConstantP, _)
+        );
+        is_question || crate::constant::integer(&self.checker.unit, condition) == Some(0)
     }
 
     /// Lists the accesses that finding an lvalue makes.
