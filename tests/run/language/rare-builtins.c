@@ -15,6 +15,11 @@ _Static_assert(__builtin_has_attribute(struct tight, packed) && !__builtin_has_a
 _Static_assert(__builtin_has_attribute(lined_up, aligned) && !__builtin_has_attribute(int, aligned), "");
 _Static_assert(__builtin_has_attribute(label.bytes, nonstring) && !__builtin_has_attribute(label.text, nonstring), "");
 
+__attribute__((format(printf, 1, 2), visibility("hidden"))) char *described(const char *, ...);
+_Static_assert(__builtin_has_attribute(described, format) && !__builtin_has_attribute(rare, format), "");
+_Static_assert(__builtin_has_attribute(described, visibility("hidden")), "");
+_Static_assert(!__builtin_has_attribute(described, format(printf, 1, 0)), "");
+
 static void padding(void) {
     struct gaps dirty[20], clean[20];
     memset(dirty, 0xff, sizeof dirty);

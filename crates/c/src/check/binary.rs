@@ -352,14 +352,13 @@ impl Checker<'_> {
     pub fn comma(&mut self, left: ExprId, right: ExprId, at: Loc) -> ExprId {
         let left = self.value(left);
         let right = self.value(right);
-        let ty = self.ty(right);
-        let right = self.unrounded(right);
-        let both = self.node(
-            ExprKind::Comma(left, right),
-            self.ty(right).unqualified(),
-            at,
-        );
-        self.convert(both, ty)
+        let precise = self.unrounded(right);
+        let ty = self.ty(precise).unqualified();
+        let both = self.node(ExprKind::Comma(left, precise), ty, at);
+        if precise == right {
+            return both;
+        }
+        self.convert(both, self.ty(right))
     }
 
     /// `condition ? then : otherwise`; GNU C may omit `then`.

@@ -282,21 +282,31 @@ impl Checker<'_> {
         if let Some(value) = constant::integer(&self.unit, expr) {
             return Some(value);
         }
-        let Some(ConstantValue::Int(value)) = constant::required(&self.unit, expr) else {
-            self.error(at, format!("{what} must be a constant"));
-            return None;
+        let fault = match constant::required(&self.unit, expr) {
+            Some(ConstantValue::Int(value)) => {
+                self.extension(at, "'const' objects in an integer constant expression");
+                return Some(value);
+            }
+            Some(ConstantValue::Huge(id)) if self.unit.huge_values.small(id).is_none() => {
+                "is too large"
+            }
+            _ => "must be a constant",
         };
-        self.extension(at, "'const' objects in an integer constant expression");
-        Some(value)
+        self.error(at, format!("{what} {fault}"));
+        None
+    }
+
+    /// Whether what must be an integer constant expression, of any width, differs from zero.
+    pub fn integer_constant_truth(&mut self, mut expr: ExprId, what: &str) -> Option<bool> {
+        if self.types().is_huge(self.ty(expr)) {
+            expr = self.convert(expr, Type::BOOL);
+        }
+        Some(self.integer_constant_value(expr, what)? != 0)
     }
 
     pub fn cast(&mut self, to: Type, operand: ExprId, at: Loc) -> ExprId {
         use TypeKind::*;
-        let value = self.value(operand);
-        let value = match self.unrounded(value) {
-            precise if precise != value && self.types().is_arithmetic(to) => precise,
-            _ => value,
-        };
+        let mut value = self.value(operand);
         let to = to.unqualified();
         let types = self.types();
         let from = self.ty(value);
@@ -329,7 +339,10 @@ impl Checker<'_> {
             }
             (Pointer(_), _) => types.is_integer(to),
             (_, Pointer(_)) => types.is_integer(from),
-            _ => types.is_arithmetic(from) && types.is_arithmetic(to) && types.is_complete(to),
+            _ => {
+                value = self.unrounded(value);
+                types.is_arithmetic(from) && types.is_arithmetic(to) && types.is_complete(to)
+            }
         };
         if !allowed {
             return self.reject(

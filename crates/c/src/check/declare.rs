@@ -640,8 +640,8 @@ impl Checker<'_> {
     }
 
     pub fn static_assertion(&mut self, condition: ExprId, message: Option<ExprId>, at: Loc) {
-        if self.integer_constant_value(condition, "the condition of a static assertion") == Some(0)
-        {
+        let truth = self.integer_constant_truth(condition, "the condition of a static assertion");
+        if truth == Some(false) {
             let text = message.and_then(|message| self.literal_text(message));
             let reason = text.map_or(String::new(), |text| {
                 format!(": {}", String::from_utf8_lossy(&self.unit[text]))

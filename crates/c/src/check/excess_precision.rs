@@ -19,6 +19,11 @@ const HALF: TypeKind = TypeKind::Float(FloatKind::Float16);
 impl Checker<'_> {
     #[inline]
     pub(super) fn has_excess_precision(&self, ty: Type) -> bool {
+        // Every operator asks, and nearly always about a type that need not be looked up.
+        !ty.is_plain_integer() && self.is_evaluated_as_float(ty)
+    }
+
+    fn is_evaluated_as_float(&self, ty: Type) -> bool {
         let is_half = match self.types().kind(ty) {
             TypeKind::Complex(part) => matches!(self.types().kind(part), HALF),
             kind => matches!(kind, HALF),

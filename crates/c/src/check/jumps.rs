@@ -403,7 +403,10 @@ impl Checker<'_> {
         if self.types().is_huge(ty) {
             return self.huge_case_range(low, high, ty);
         }
-        let mut bound = |expr| {
+        let mut bound = |mut expr| {
+            if self.types().is_huge(self.ty(expr)) {
+                expr = self.convert(expr, ty);
+            }
             let value = self.integer_constant_value(expr, "the value of a 'case'")?;
             let range = self.types().integer(ty)?;
             let other_sign = Integer {

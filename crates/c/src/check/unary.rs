@@ -40,6 +40,9 @@ impl Checker<'_> {
                 let result =
                     self.node(ExprKind::Unary(op, value), self.ty(value).unqualified(), at);
                 self.lint_overflow(result);
+                if value == promoted {
+                    return result;
+                }
                 self.convert(result, self.ty(promoted))
             }
         }

@@ -1,7 +1,7 @@
 //! The builtins that are constant when their arguments are.
 
 use super::float::{self, FloatClass};
-use super::{ConstantEvaluator, ConstantValue, object_size};
+use super::{ConstantEvaluator, ConstantValue, Demand, object_size};
 use crate::tree::{Builtin, ExprId};
 use crate::types::{FloatFormat, Type};
 use num_bigint::BigInt;
@@ -16,9 +16,9 @@ impl ConstantEvaluator<'_> {
         use Builtin::*;
         match (builtin, arguments) {
             (Expect, &[value, expected]) => self.value(expected).and(self.value(value)),
-            (ConstantP, _) if self.required => Some(ConstantValue::Int(0)),
+            (ConstantP, _) if self.demand == Demand::Required => Some(ConstantValue::Int(0)),
             (Folded, &[value]) => self.value(value),
-            (UnlessStatic, &[_, value]) if self.required => self.value(value),
+            (UnlessStatic, &[_, value]) if self.reads_const_objects() => self.value(value),
             (ObjectSize | DynamicObjectSize, &[pointer, kind]) => {
                 object_size(self.unit, pointer, self.integer(kind)? as u8)
                     .map(|size| ConstantValue::Int(size.into()))

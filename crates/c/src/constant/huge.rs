@@ -3,7 +3,7 @@
 //! Their digits lie in a table of the unit, so that a [`ConstantValue`] stays small and needs no destructor.
 
 use super::arithmetic::comparison;
-use super::{ConstantEvaluator, ConstantValue, float};
+use super::{ConstantEvaluator, ConstantValue, Demand, float};
 use crate::tree::{BinaryOp, ExprId, UnaryOp, Unit};
 use crate::types::{FloatFormat, IntegerWidth, Type};
 use num_bigint::{BigInt, Sign};
@@ -62,10 +62,7 @@ pub(crate) fn to_bytes(value: &BigInt, size: u64) -> Vec<u8> {
 
 /// The value of an integer expression of any width that is constant and has no effects.
 pub(crate) fn any_integer(unit: &Unit, expr: ExprId) -> Option<BigInt> {
-    let evaluator = ConstantEvaluator {
-        unit,
-        required: false,
-    };
+    let evaluator = ConstantEvaluator::new(unit, Demand::Optional);
     evaluator.to_big(evaluator.value(expr)?, unit[expr].ty)
 }
 

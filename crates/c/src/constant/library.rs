@@ -2,7 +2,7 @@
 //!
 //! A call whose behaviour is undefined, because it reads past its object for example, has no value.
 
-use super::{ConstantEvaluator, ConstantValue, float, math};
+use super::{ConstantEvaluator, ConstantValue, Demand, float, math};
 use crate::tree::{Address, AddressBase, ExprId, Unit};
 use crate::types::{Type, TypeKind};
 use memchr::{memchr, memmem, memrchr};
@@ -24,10 +24,7 @@ pub(crate) fn library_call(
     arguments: &[ExprId],
     result: Type,
 ) -> Option<CallResult> {
-    let evaluator = ConstantEvaluator {
-        unit,
-        required: true,
-    };
+    let evaluator = ConstantEvaluator::new(unit, Demand::Argument);
     let first = *arguments.first()?;
     let value = match unit.types.kind(unit[first].ty) {
         TypeKind::Pointer(_) => return evaluator.string_call(name, arguments, result),

@@ -47,19 +47,12 @@ pub fn integer(unit: &Unit, expr: ExprId) -> Option<i128> {
     if starts_with_variable(unit, expr) {
         return None;
     }
-    ConstantEvaluator {
-        unit,
-        required: false,
-    }
-    .integer(expr)
+    ConstantEvaluator::new(unit, Demand::Optional).integer(expr)
 }
 
 /// The bits of a real expression that is constant and has no effects.
 pub(crate) fn real(unit: &Unit, expr: ExprId) -> Option<u128> {
-    let evaluator = ConstantEvaluator {
-        unit,
-        required: false,
-    };
+    let evaluator = ConstantEvaluator::new(unit, Demand::Optional);
     match evaluator.value(expr)? {
         ConstantValue::Float(bits) => Some(bits),
         _ => None,
@@ -68,12 +61,7 @@ pub(crate) fn real(unit: &Unit, expr: ExprId) -> Option<u128> {
 
 /// The value of an expression that has no effects, if it is an address that the linker can compute.
 pub(crate) fn address(unit: &Unit, expr: ExprId) -> Option<Address> {
-    match (ConstantEvaluator {
-        unit,
-        required: false,
-    })
-    .value(expr)?
-    {
+    match ConstantEvaluator::new(unit, Demand::Optional).value(expr)? {
         ConstantValue::Address(address) => Some(address),
         _ => None,
     }
@@ -108,28 +96,18 @@ fn starts_with_variable(unit: &Unit, mut expr: ExprId) -> bool {
 }
 
 fn evaluated_truth(unit: &Unit, expr: ExprId) -> Option<bool> {
-    let evaluator = ConstantEvaluator {
-        unit,
-        required: false,
-    };
+    let evaluator = ConstantEvaluator::new(unit, Demand::Optional);
     evaluator.is_true(evaluator.value(expr)?, unit[expr].ty)
 }
 
 /// The value of an expression where only a constant will do. As in GCC, `const` objects may then be read.
 pub(crate) fn required(unit: &Unit, expr: ExprId) -> Option<ConstantValue> {
-    ConstantEvaluator {
-        unit,
-        required: true,
-    }
-    .value(expr)
+    ConstantEvaluator::new(unit, Demand::Required).value(expr)
 }
 
 /// False if `expr` is a constant that changes its value as a `to`, or is a floating one that becomes an integer.
 pub(crate) fn converts_exactly(unit: &Unit, expr: ExprId, to: Type) -> bool {
-    let evaluator = ConstantEvaluator {
-        unit,
-        required: true,
-    };
+    let evaluator = ConstantEvaluator::new(unit, Demand::Required);
     let from = unit[expr].ty;
     let Some(value) = evaluator.value(expr) else {
         return true;
@@ -148,10 +126,7 @@ pub(crate) fn converts_exactly(unit: &Unit, expr: ExprId, to: Type) -> bool {
 
 /// The contents of the constant object that an lvalue lies in, and the offset of the lvalue there.
 pub(crate) fn contents(unit: &Unit, lvalue: ExprId) -> Option<(&StaticData, u64)> {
-    let evaluator = ConstantEvaluator {
-        unit,
-        required: true,
-    };
+    let evaluator = ConstantEvaluator::new(unit, Demand::Required);
     let ConstantValue::Address(Address {
         base: AddressBase::Global(global),
         addend,
@@ -162,13 +137,32 @@ pub(crate) fn contents(unit: &Unit, lvalue: ExprId) -> Option<(&StaticData, u64)
     Some((evaluator.constant_data(global)?, addend.try_into().ok()?))
 }
 
+/// Why a value is wanted, which decides what counts as constant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Demand {
+    /// Of objects, only the `constexpr` ones are read.
+    Optional,
+    /// For a library call, which can run instead. Objects that never change are read.
+    Argument,
+    /// Only a constant will do. The program has not started, so a compound literal still has its first value.
+    Required,
+}
+
 #[derive(Clone, Copy)]
 struct ConstantEvaluator<'a> {
     unit: &'a Unit,
-    required: bool,
+    demand: Demand,
 }
 
 impl<'a> ConstantEvaluator<'a> {
+    fn new(unit: &'a Unit, demand: Demand) -> Self {
+        ConstantEvaluator { unit, demand }
+    }
+
+    fn reads_const_objects(self) -> bool {
+        self.demand != Demand::Optional
+    }
+
     #[inline]
     fn integer(self, expr: ExprId) -> Option<i128> {
         match self.value(expr)? {
@@ -183,7 +177,7 @@ impl<'a> ConstantEvaluator<'a> {
         let Expr { kind, ty, .. } = self.unit[expr];
         match kind {
             ExprKind::Int(value) => Some(self.wrapped(value.into(), ty)),
-            ExprKind::Local(_) | ExprKind::Call(..) if !self.required => None,
+            ExprKind::Local(_) | ExprKind::Call(..) if !self.reads_const_objects() => None,
             _ => self.chain(expr),
         }
     }
@@ -247,11 +241,13 @@ impl<'a> ConstantEvaluator<'a> {
                     ty,
                 ))
             }
-            Local(local) if self.required => self.unit.local_constants.get(&local).copied(),
+            Local(local) if self.reads_const_objects() => {
+                self.unit.local_constants.get(&local).copied()
+            }
             Global(_) | Deref(_) | Index(..) | Lane(..) => self.load(expr, None),
             Member(_, field) => self.load(expr, self.unit[field].bits),
             // The saved operand of `a ?: b`.
-            Assign(target, value) if self.required && self.is_temporary(target) => {
+            Assign(target, value) if self.reads_const_objects() && self.is_temporary(target) => {
                 self.value(value)
             }
             Builtin(builtin, arguments) => self.builtin(builtin, &self.unit[arguments], ty),
@@ -363,12 +359,13 @@ impl<'a> ConstantEvaluator<'a> {
         let Definition::Data(data) = global.definition else {
             return None;
         };
-        let fixed = global.flags.contains(GlobalFlags::LITERAL)
-            || global.ty.is_const()
-                && !global.ty.is_volatile()
-                && !global.flags.contains(GlobalFlags::WEAK);
-        (global.flags.contains(GlobalFlags::CONSTEXPR) || self.required && fixed)
-            .then(|| &self.unit[data])
+        let never_changes = global.ty.is_const()
+            && !global.ty.is_volatile()
+            && !global.flags.contains(GlobalFlags::WEAK);
+        let is_known = global.flags.contains(GlobalFlags::CONSTEXPR)
+            || never_changes && self.reads_const_objects()
+            || global.flags.contains(GlobalFlags::LITERAL) && self.demand == Demand::Required;
+        is_known.then(|| &self.unit[data])
     }
 
     /// Reads a scalar out of a string literal or a constant object.
@@ -379,7 +376,7 @@ impl<'a> ConstantEvaluator<'a> {
             return None;
         };
         let (bytes, size, relocations) = match base {
-            AddressBase::String(bytes, _) if self.required => {
+            AddressBase::String(bytes, _) if self.reads_const_objects() => {
                 (&self.unit[bytes], bytes.len() as u64, &[][..])
             }
             AddressBase::Global(global) => {

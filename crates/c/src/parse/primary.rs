@@ -118,8 +118,7 @@ impl Parser<'_> {
         let condition = self.assignment()?;
         let choice = self
             .sema
-            .integer_constant_value(condition, "the condition of '__builtin_choose_expr'")
-            .map(|value| value != 0);
+            .integer_constant_truth(condition, "the condition of '__builtin_choose_expr'");
         let mut arm = |truth| {
             self.expect(Comma)
                 .and_then(|_| self.unless_dead(choice != Some(truth), Self::assignment))

@@ -69,6 +69,12 @@ impl Type {
         Type::at(Type::FIRST_INT + IntKind::ALL.len() + kind as usize)
     }
 
+    /// Whether it is one of [`Type::int`], with any qualifiers.
+    #[inline]
+    pub fn is_plain_integer(self) -> bool {
+        (Type::FIRST_INT..Type::FIRST_INT + IntKind::ALL.len()).contains(&self.index())
+    }
+
     /// A dense number for the unqualified type, for side tables.
     pub fn index(self) -> usize {
         (self.0 >> QUALIFIER_BITS) as usize

@@ -206,6 +206,7 @@ impl Types {
             .map_or(value.into(), |integer| integer.wrap(value.into()))
     }
 
+    #[inline]
     pub fn is_signed(&self, ty: Type) -> bool {
         self.width(ty).is_some_and(|width| width.signed)
     }

@@ -73,7 +73,7 @@ impl Checker<'_> {
             (Attribute::VectorSize, Some(wanted)) => {
                 types.is_vector(ty) && wanted.details?.vector_size?.0 == types.size_of(ty)
             }
-            (_, Some(_)) => return None,
+            (_, Some(wanted)) => return has_same_arguments(global?, attribute, &wanted),
             // `used` sets this flag too.
             (Attribute::Flag(own), _) if own == GlobalFlags::MAYBE_UNUSED => {
                 global?.flags.contains(own) && !flags.contains(GlobalFlags::KEEP)
@@ -97,7 +97,40 @@ impl Checker<'_> {
                     ExprKind::Member(_, id) if self.unit[id].align < types.align_of(ty));
                 is_packed_member || record.is_some_and(|record| record.rules.packed)
             }
-            _ => return None,
+            _ => return has_with_any_arguments(global?, attribute),
         })
     }
+}
+
+fn has_with_any_arguments(global: &Global, attribute: Attribute) -> Option<bool> {
+    let rare = global.rare();
+    Some(match attribute {
+        Attribute::Access => !rare.accesses.is_empty(),
+        Attribute::AllocSize => rare.allocation_size.is_some(),
+        Attribute::Error => rare.error.is_some(),
+        Attribute::Format => rare.format.is_some(),
+        Attribute::Target => rare.has_target,
+        Attribute::TargetClones => !rare.versions.is_empty(),
+        Attribute::TlsModel => rare.tls_model.is_some(),
+        Attribute::Visibility => global.visibility.is_some(),
+        Attribute::Warning => rare.warning.is_some(),
+        _ => return None,
+    })
+}
+
+fn has_same_arguments(global: &Global, attribute: Attribute, wanted: &Attributes) -> Option<bool> {
+    let details = wanted.details.as_ref()?;
+    let own = global.rare();
+    let rare = &details.rare;
+    Some(match attribute {
+        Attribute::AllocSize => own.allocation_size == rare.allocation_size,
+        Attribute::Constructor => own.constructor == rare.constructor,
+        Attribute::Destructor => own.destructor == rare.destructor,
+        Attribute::Error => own.error == rare.error,
+        Attribute::Format => own.format == rare.format,
+        Attribute::TlsModel => own.tls_model == rare.tls_model,
+        Attribute::Visibility => global.visibility == details.visibility,
+        Attribute::Warning => own.warning == rare.warning,
+        _ => return None,
+    })
 }

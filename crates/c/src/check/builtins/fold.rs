@@ -3,11 +3,13 @@
 //! As in GCC, this happens at every level. So the call may stand in a static initializer, and a program whose only use
 //! of `<math.h>` is `sqrt(2.0)` links without `-lm`.
 
+use super::library;
 use crate::check::Checker;
 use crate::constant::{self, CallResult, ConstantValue};
+use crate::preprocess::Standard;
 use crate::tree::*;
 use crate::types::{Qualifiers, Type};
-use limpide_source::Loc;
+use limpide_source::{Loc, Symbol};
 
 impl Checker<'_> {
     /// `function` has no definition so far, and the arguments have been converted.
@@ -46,7 +48,8 @@ impl Checker<'_> {
         }
         let is_builtin = self.has_library()
             && self.current_settings().builtins
-            && !self.unit.ordinary_names.contains(&global.name);
+            && !self.unit.ordinary_names.contains(&global.name)
+            && self.is_reserved_for_library(global.name);
         // Outside a function, the alternative is an error.
         let is_assumed = is_builtin || self.body.global.is_none();
         if !is_assumed || global.linkage != Linkage::External {
@@ -55,6 +58,19 @@ impl Checker<'_> {
         let declared = global.ty;
         let standard = self.library_type(global.name);
         standard.is_some_and(|standard| self.types().compatible(declared, standard))
+    }
+
+    /// A strict dialect leaves the names that it does not have to the program.
+    fn is_reserved_for_library(&self, name: Symbol) -> bool {
+        if !self.dialect.strict {
+            return true;
+        }
+        let name = self.pp.names.text(name);
+        if self.since(Standard::C99) {
+            library::is_in_c99(&name)
+        } else {
+            library::is_in_c89(&name)
+        }
     }
 
     /// Whether the code here may run under another rounding mode, or have its exceptions examined.

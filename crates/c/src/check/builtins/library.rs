@@ -19,6 +19,8 @@ use crate::tree::{FormatAttribute, GlobalFlags, GlobalId, Linkage};
 use crate::types::{FloatKind, IntKind, Qualifiers, Type};
 use limpide_ir::format::FormatFamily;
 use limpide_source::{Loc, Symbol};
+use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
 
 #[rustfmt::skip]
 const HEADERS: &[(&str, &[(&str, &str)])] = &[
@@ -53,7 +55,8 @@ const HEADERS: &[(&str, &[(&str, &str)])] = &[
                 log log10 log1p log2 logb nearbyint rint round roundeven sin sinh sqrt tan tanh tgamma trunc"),
         ("rrr", "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder"), ("rrrr", "fma"),
         ("rri", "ldexp scalbn"), ("rrl", "scalbln"), ("rrI", "frexp"), ("rrR", "modf"), ("rrrI", "remquo"),
-        ("rS", "nan"), ("rrD", "nexttoward"), ("ir", "ilogb"), ("lr", "lrint lround"), ("Lr", "llrint llround"), ("vrRR", "sincos"),
+        ("rrD", "nexttoward"), ("ir", "ilogb"), ("lr", "lrint lround"), ("Lr", "llrint llround"), ("vrRR", "sincos"),
+        ("rS", "nan"),
     ]),
     ("complex.h", &[
         ("cc", "cacos cacosh casin casinh catan catanh ccos ccosh cexp clog conj cproj csin csinh csqrt ctan ctanh"),
@@ -80,13 +83,28 @@ pub(in crate::check) struct LibraryFunction {
     real: Type,
 }
 
+#[derive(Clone, Copy)]
+struct ListedFunction {
+    header: &'static str,
+    signature: &'static str,
+}
+
+/// [`HEADERS`] by the name of the function.
+static LISTED: LazyLock<FxHashMap<&str, ListedFunction>> = LazyLock::new(|| {
+    let mut listed = FxHashMap::with_capacity_and_hasher(256, Default::default());
+    for &(header, rows) in HEADERS {
+        for &(signature, names) in rows {
+            for name in names.split_ascii_whitespace() {
+                listed.insert(name, ListedFunction { header, signature });
+            }
+        }
+    }
+    listed
+});
+
 pub(in crate::check) fn find(name: &str) -> Option<LibraryFunction> {
     let listed = |name: &str, real: Type| {
-        let mut rows = HEADERS
-            .iter()
-            .flat_map(|&(header, rows)| rows.iter().map(move |row| (header, row)));
-        let (header, &(signature, _)) =
-            rows.find(|(_, (_, names))| names.split(' ').any(|known| known == name))?;
+        let ListedFunction { header, signature } = *LISTED.get(name)?;
         let header = Some(header).filter(|header| !header.is_empty());
         (real == Type::DOUBLE || signature.contains(['r', 'c'])).then_some(LibraryFunction {
             header,
@@ -132,6 +150,18 @@ pub(in crate::check) fn is_in_c99(name: &str) -> bool {
     let header = find(name).and_then(|function| function.header);
     !matches!(header, None | Some("strings.h" | "unistd.h"))
         && !OTHERS.iter().any(|other| name.starts_with(other))
+}
+
+/// Whether `name` is a library function that ISO C has had from the start.
+pub(super) fn is_in_c89(name: &str) -> bool {
+    const MATH: &str = "acos asin atan atan2 ceil cos cosh exp fabs floor fmod frexp ldexp log log10 modf pow sin \
+                        sinh sqrt tan tanh";
+    const LATER: &str = "_Exit isblank llabs snprintf vfscanf vscanf vsnprintf vsscanf";
+    let is_among = |names: &str| names.split(' ').any(|known| known == name);
+    match find(name).and_then(|function| function.header) {
+        Some("math.h" | "complex.h") => is_among(MATH),
+        _ => is_in_c99(name) && !is_among(LATER),
+    }
 }
 
 /// Whether `name` is a library function that calls nothing of the program's and is no cancellation point.

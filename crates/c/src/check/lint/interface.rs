@@ -134,7 +134,7 @@ impl Checker<'_> {
 
     /// Checks the first declaration of an external name, which may be one of the C library's.
     fn compare_with_library(&mut self, name: Symbol, ty: Type, at: Loc) {
-        // Few names pass this test, and the search of the library is slow.
+        // Few names pass this test, so most units never build the index of the library.
         let text = self.pp.names.bytes(name);
         let may_be_known = text.len() <= 11
             && text
