@@ -431,10 +431,11 @@ impl Checker<'_> {
         if self.types().is_vla(ty) {
             return self.reject(at, "a cast to a union of variable size is not supported");
         }
-        let step = Initializer {
-            offset: 0,
-            value: InitialValue::Expr(member),
+        let value = match self.types().reversed_number(self.ty(member)) {
+            Some(bits) if self.types().is_big_endian(ty) => InitialValue::Bits(member, bits),
+            _ => InitialValue::Expr(member),
         };
+        let step = Initializer { offset: 0, value };
         let steps = List::append(&mut self.unit.initializers, [step]);
         let local = self.temporary(ty.unqualified(), at);
         self.node(

@@ -255,6 +255,7 @@ impl Checker<'_> {
             self.unit.types.named(name, ty)
         };
         self.refuse_untracked_pointer(&declarator.attributes, at);
+        self.refuse_other_order(ty, &declarator.attributes, at);
         if self.types().signature(ty).is_some() {
             self.note_function_typedef(named, declarator);
         }

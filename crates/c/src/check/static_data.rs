@@ -62,16 +62,12 @@ impl DataBuilder {
         Ok(())
     }
 
-    fn write_bits(
-        &mut self,
-        offset: u64,
-        field @ BitField { shift, width }: BitField,
-        value: &[u8],
-    ) -> Result<(), TooLarge> {
+    fn write_bits(&mut self, offset: u64, field: BitField, value: &[u8]) -> Result<(), TooLarge> {
         let window = self.window(offset, field.bytes())?;
-        for bit in 0..usize::from(width) {
-            let byte = &mut window[(bit + usize::from(shift)) / 8];
-            let place = (bit + usize::from(shift)) % 8;
+        for bit in 0..usize::from(field.width) {
+            let position = field.position_of(bit);
+            let byte = &mut window[position / 8];
+            let place = position % 8;
             *byte = *byte & !(1 << place) | (value[bit / 8] >> (bit % 8) & 1) << place;
         }
         Ok(())
@@ -181,17 +177,23 @@ impl Checker<'_> {
         let offset = base + step.offset;
         let (outcome, at) = match step.value {
             InitialValue::Expr(value) => (self.write_value(data, offset, value), self.at(value)),
-            InitialValue::Bits(value, bits) => match constant::required(&self.unit, value) {
-                Some(ConstantValue::Int(constant)) => (
-                    data.write_bits(offset, bits, &constant.to_le_bytes()),
-                    self.at(value),
-                ),
-                Some(ConstantValue::Huge(id)) => {
-                    let bytes = constant::to_bytes(&self.unit.huge_values.get(id), bits.bytes());
-                    (data.write_bits(offset, bits, &bytes), self.at(value))
-                }
-                _ => return self.not_constant(data, value),
-            },
+            InitialValue::Bits(value, bits) => {
+                let outcome = match constant::required(&self.unit, value) {
+                    Some(ConstantValue::Int(number)) => {
+                        data.write_bits(offset, bits, &number.to_le_bytes())
+                    }
+                    Some(ConstantValue::Float(number)) => {
+                        data.write_bits(offset, bits, &number.to_le_bytes())
+                    }
+                    Some(ConstantValue::Huge(id)) => {
+                        let bytes =
+                            constant::to_bytes(&self.unit.huge_values.get(id), bits.bytes());
+                        data.write_bits(offset, bits, &bytes)
+                    }
+                    _ => return self.not_constant(data, value),
+                };
+                (outcome, self.at(value))
+            }
             InitialValue::Bytes(bytes) => (data.write(offset, &self.unit[bytes]), Loc::NONE),
             InitialValue::Zero(size) => return data.clear(offset, size),
             InitialValue::Repeat { size, copies } => {

@@ -133,6 +133,7 @@ impl<'a> TagComparison<'a> {
         shape(a) == shape(b)
             && a.variable_size == b.variable_size
             && a.transparent == b.transparent
+            && a.rules.is_big_endian == b.rules.is_big_endian
             && fields.all(|(a, b)| self.fields_match(a, b))
     }
 

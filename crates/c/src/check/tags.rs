@@ -314,7 +314,11 @@ impl Checker<'_> {
             align: self.type_alignment(attributes),
             max_align,
             is_microsoft: self.has_microsoft_layout(attributes),
+            is_big_endian: attributes.marks.contains(AttributeMarks::BIG_ENDIAN),
         };
+        if rules.is_big_endian {
+            self.check_big_endian_members(members);
+        }
         if !self.unit.types.complete_record(id, members, rules) {
             self.error(
                 at,

@@ -105,6 +105,9 @@ impl Checker<'_> {
         if self.bit_field(operand).is_some() {
             return self.reject(at, "cannot take the address of a bit-field");
         }
+        if self.unit.reversed_number(operand).is_some() {
+            return self.reject(at, "cannot take the address of a big-endian number");
+        }
         if let ExprKind::Local(local) | ExprKind::CompoundLiteral(local, _) =
             self.unit[self.whole(operand)].kind
             && self.unit[local].flags.contains(LocalFlags::REGISTER)

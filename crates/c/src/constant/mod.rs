@@ -401,7 +401,14 @@ impl<'a> ConstantEvaluator<'a> {
             return (whole && relocation.distance.is_none())
                 .then_some(ConstantValue::Address(relocation.address));
         }
-        let byte = |offset: u64| bytes.get(offset as usize).copied().unwrap_or(0);
+        let is_reversed = bits.is_some_and(|bits| bits.is_big_endian)
+            || self.unit.reversed_number(lvalue).is_some();
+        let byte = |mut offset: u64| {
+            if is_reversed {
+                offset = start + length - 1 - (offset - start);
+            }
+            bytes.get(offset as usize).copied().unwrap_or(0)
+        };
         let read = |start: u64, length: u64| {
             (start..start + length)
                 .rev()
@@ -409,7 +416,7 @@ impl<'a> ConstantEvaluator<'a> {
         };
         let read_any =
             || BigInt::from_signed_bytes_le(&Vec::from_iter((start..start + length).map(byte)));
-        Some(match bits {
+        Some(match bits.map(BitField::little_endian) {
             Some(field) => {
                 let width = IntegerWidth {
                     bits: field.width,

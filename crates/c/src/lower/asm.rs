@@ -121,6 +121,7 @@ impl Lowering<'_> {
         let is_updated = self.unit[operand.constraint].contains(&b'+');
         let (copy, constraint) = if is_output {
             let place = self.place(operand.value);
+            let place = self.in_storage_order(place, operand.value);
             let copy = self.temporary(ty);
             if is_updated {
                 let old = self.load(place, ty);
@@ -215,6 +216,7 @@ impl Lowering<'_> {
             AsmPlace::Input(Operand::Undefined)
         } else if is_output {
             let place = self.place(operand.value);
+            let place = self.in_storage_order(place, operand.value);
             let var = self.code.func.new_temp(register.widened());
             write_backs.push(WriteBack::Register(place, ty, var, register));
             match is_read.then(|| self.load(place, ty)) {

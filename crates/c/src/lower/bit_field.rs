@@ -20,6 +20,8 @@ pub(super) struct BitFieldAccess {
     /// The field's lowest bit, counted from the first byte that is accessed.
     shift: u8,
     width: u16,
+    /// Then the access is [`Self::exact`].
+    is_big_endian: bool,
 }
 
 /// The part of a field that one access reaches.
@@ -33,12 +35,22 @@ struct FieldSegment {
 }
 
 impl BitFieldAccess {
-    pub fn exact(BitField { shift, width }: BitField) -> BitFieldAccess {
+    pub fn exact(field: BitField) -> BitFieldAccess {
         BitFieldAccess {
             start: 0,
-            bytes: (u32::from(shift) + u32::from(width)).div_ceil(8) as u16,
-            shift,
-            width,
+            bytes: field.bytes() as u16,
+            shift: field.shift,
+            width: field.width,
+            is_big_endian: field.is_big_endian,
+        }
+    }
+
+    /// The field as seen from the byte where it starts.
+    fn field(self) -> BitField {
+        BitField {
+            shift: self.shift % 8,
+            width: self.width,
+            is_big_endian: self.is_big_endian,
         }
     }
 
@@ -81,6 +93,9 @@ impl BitFieldAccess {
         field: BitField,
         bytes: u16,
     ) -> Option<BitFieldAccess> {
+        if field.is_big_endian {
+            return None;
+        }
         let exact = BitFieldAccess::exact(field);
         let offset = types.fields[id].offset;
         let size = u64::from(bytes);
@@ -113,7 +128,7 @@ impl BitFieldAccess {
             start: -(back as i8),
             bytes,
             shift: field.shift + 8 * back,
-            width: field.width,
+            ..exact
         })
     }
 
@@ -124,8 +139,8 @@ impl BitFieldAccess {
         }
         let part = |width| {
             BitFieldAccess::exact(BitField {
-                shift: self.shift,
                 width,
+                ..self.field()
             })
         };
         (
@@ -145,6 +160,9 @@ impl Lowering<'_> {
         bits: BitFieldAccess,
         ty: Type,
     ) -> Rvalue {
+        if bits.is_big_endian {
+            return self.load_big_endian(object.address, bits.field(), ty);
+        }
         let repr = self.repr(ty);
         if repr.class == ValueClass::Huge {
             let (address, field) = self.first_byte(object, bits);
@@ -171,6 +189,9 @@ impl Lowering<'_> {
         ty: Type,
         value: Rvalue,
     ) {
+        if bits.is_big_endian {
+            return self.store_big_endian(object.address, bits.field(), ty, value);
+        }
         if let Rvalue::Memory(_) = value {
             let (address, field) = self.first_byte(object, bits);
             return self.store_huge_field(address, field, ty, value);
@@ -187,6 +208,9 @@ impl Lowering<'_> {
 
     /// What the field holds after `value` is stored in it.
     pub(super) fn as_stored(&mut self, bits: BitFieldAccess, ty: Type, value: Rvalue) -> Rvalue {
+        if bits.is_big_endian && self.is_reversed_number(bits.field(), ty) {
+            return value;
+        }
         if let Rvalue::Memory(_) = value {
             return self.cut_huge(value, bits.width, ty);
         }
@@ -202,11 +226,7 @@ impl Lowering<'_> {
     /// The byte that holds the field's lowest bit, and the field as seen from there.
     fn first_byte(&mut self, object: MemoryPlace, bits: BitFieldAccess) -> (Address, BitField) {
         let offset = i64::from(bits.start) + i64::from(bits.shift / 8);
-        let field = BitField {
-            shift: bits.shift % 8,
-            width: bits.width,
-        };
-        (self.displaced(object.address, offset), field)
+        (self.displaced(object.address, offset), bits.field())
     }
 
     fn segments(

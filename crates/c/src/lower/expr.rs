@@ -58,6 +58,7 @@ impl Lowering<'_> {
                     return self.sanitized_load(expr);
                 }
                 let place = self.place(expr);
+                let place = self.in_storage_order(place, expr);
                 self.code.at = node.at;
                 self.load(place, node.ty)
             }

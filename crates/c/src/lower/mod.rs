@@ -68,6 +68,7 @@ mod place;
 mod register_variables;
 mod sanitize;
 mod stmt;
+mod storage_order;
 mod symbols;
 mod value;
 mod variable_record;

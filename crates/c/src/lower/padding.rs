@@ -13,7 +13,6 @@ use crate::types::{FloatFormat, Type, Types};
 use limpide_ir::Type::{I8, I32};
 use limpide_ir::{Access, Address, BinaryOp};
 use rustc_hash::FxHashMap;
-use std::ops::Range;
 use std::rc::Rc;
 
 /// The most bytes that the masks for one call may have together.
@@ -42,8 +41,8 @@ impl ValueMasks<'_> {
                 match field.bits {
                     Some(_) if field.name.is_none() => {}
                     Some(bits) => {
-                        let first = usize::from(bits.shift);
-                        set_bits(from_field, first..first + usize::from(bits.width));
+                        let of_value = 0..usize::from(bits.width);
+                        set_bits(from_field, of_value.map(|bit| bits.position_of(bit)));
                     }
                     None => {
                         for (byte, own) in from_field.iter_mut().zip(&*self.of(field.ty)?) {
@@ -69,7 +68,7 @@ impl ValueMasks<'_> {
     }
 }
 
-fn set_bits(mask: &mut [u8], bits: Range<usize>) {
+fn set_bits(mask: &mut [u8], bits: impl Iterator<Item = usize>) {
     for bit in bits {
         mask[bit / 8] |= 1 << (bit % 8);
     }

@@ -7,6 +7,7 @@ mod decl;
 mod expr;
 mod nesting;
 mod stmt;
+mod storage_order;
 
 pub use builtin::*;
 pub use decl::*;

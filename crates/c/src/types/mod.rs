@@ -10,6 +10,7 @@ mod microsoft_layout;
 mod print;
 mod query;
 mod record;
+mod storage_order;
 
 pub use limpide_abi::{DataModel, FloatFormat, HalfTypes};
 pub(crate) use record::is_whole_integer;
@@ -293,6 +294,8 @@ pub struct Types {
     pub records: IndexVec<RecordId, Record>,
     pub fields: IndexVec<FieldId, Field>,
     pub enums: IndexVec<EnumId, Enum>,
+    /// Nearly no unit has one, and then no access needs to look for one.
+    pub(crate) has_big_endian_records: bool,
 }
 
 impl Types {
@@ -305,6 +308,7 @@ impl Types {
             records: IndexVec::new(),
             fields: IndexVec::new(),
             enums: IndexVec::new(),
+            has_big_endian_records: false,
         };
         let fixed = [TypeKind::Error, TypeKind::Void, TypeKind::NullPtr].into_iter();
         for kind in fixed

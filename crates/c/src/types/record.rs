@@ -60,6 +60,8 @@ pub struct BitField {
     /// From 0 to 7.
     pub shift: u8,
     pub width: u16,
+    /// Then `shift` counts from the most significant bit: see [`super::storage_order`].
+    pub is_big_endian: bool,
 }
 
 impl BitField {
@@ -104,6 +106,8 @@ pub struct RecordRules {
     pub max_align: Option<u32>,
     /// `ms_struct`: see [`super::microsoft_layout`].
     pub is_microsoft: bool,
+    /// See [`super::storage_order`].
+    pub is_big_endian: bool,
 }
 
 /// Whether a bit-field that starts at this bit is as wide and as aligned as some integer type.
@@ -164,6 +168,7 @@ impl Types {
         rules: RecordRules,
     ) -> bool {
         let is_union = self.records[id].is_union;
+        self.has_big_endian_records |= rules.is_big_endian;
         let first = self.fields.len();
         let mut end_bit = 0u128;
         let mut unit: Option<StorageUnit> = None;
@@ -196,6 +201,7 @@ impl Types {
             let bits = member.width.map(|width| BitField {
                 shift: (start_bit % 8) as u8,
                 width,
+                is_big_endian: rules.is_big_endian,
             });
             let Member { name, ty, at, .. } = *member;
             self.fields.push(Field {

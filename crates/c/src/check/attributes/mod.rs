@@ -6,6 +6,7 @@ mod copy;
 mod names;
 mod query;
 mod sanitize;
+mod storage_order;
 mod symbol_versions;
 mod types;
 
@@ -36,6 +37,8 @@ bitflags::bitflags! {
         const UNINITIALIZED = 1 << 4;
         const FALLTHROUGH = 1 << 5;
         const DESIGNATED_INIT = 1 << 6;
+        const BIG_ENDIAN = 1 << 12;
+        const LITTLE_ENDIAN = 1 << 13;
         const MS_STRUCT = 1 << 14;
         const GCC_STRUCT = 1 << 15;
     }
@@ -267,6 +270,7 @@ impl Checker<'_> {
                 to.details().alias = text.or(to.details().alias);
             }
             (Attribute::Alias, _, Some(_), [_]) => to.details().alias = text,
+            (Attribute::StorageOrder, _, Some(order), [_]) => self.add_storage_order(to, order, at),
             (Attribute::Abi(abi), _, _, []) => self.add_abi(to, abi, at),
             (Attribute::SymbolVersion, _, Some(_), _) => self.add_symbol_versions(to, arguments),
             (Attribute::Ifunc, _, Some(_), [_]) => to.details().resolver = text,

@@ -53,6 +53,7 @@ pub(crate) enum Attribute {
     Persistent,
     Section,
     Sentinel,
+    StorageOrder,
     StrictFlexArray,
     SymbolVersion,
     Target,
@@ -152,6 +153,7 @@ impl Attribute {
             b"optimize" => Optimize,
             b"patchable_function_entry" => PatchableEntry,
             b"persistent" => Persistent,
+            b"scalar_storage_order" => StorageOrder,
             b"section" => Section,
             b"target" => Target,
             b"tls_model" => TlsModel,
@@ -173,7 +175,7 @@ impl Attribute {
             | b"no_sanitize_thread"
             | b"no_split_stack"
             | b"no_stack_limit" => Hint,
-            b"interrupt" | b"noinit" | b"scalar_storage_order" => Unsupported,
+            b"interrupt" | b"noinit" => Unsupported,
             _ => return None,
         })
     }

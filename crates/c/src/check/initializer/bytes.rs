@@ -94,7 +94,7 @@ impl Checker<'_> {
     /// `None` if a value for `part` needs an ordinary conversion.
     fn encoding(&self, filler: &Filler, part: InitializedPart) -> Option<ByteEncoding> {
         let types = self.types();
-        if part.bits.is_some() {
+        if part.bits.is_some() || part.is_big_endian {
             return None;
         }
         let Some(integer) = types.integer(part.ty) else {

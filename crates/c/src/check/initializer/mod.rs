@@ -35,6 +35,8 @@ pub(crate) struct InitializedPart {
     pub ty: Type,
     offset: u64,
     bits: Option<BitField>,
+    /// It is a member of a big-endian record, or an element of one.
+    is_big_endian: bool,
 }
 
 /// An aggregate, or a scalar in braces, whose parts are being filled.
@@ -99,6 +101,7 @@ impl Filler {
             ty: self.ty,
             offset: 0,
             bits: None,
+            is_big_endian: false,
         }
     }
 
@@ -126,6 +129,7 @@ const NOWHERE: InitializedPart = InitializedPart {
     ty: Type::ERROR,
     offset: 0,
     bits: None,
+    is_big_endian: false,
 };
 
 impl Checker<'_> {
@@ -186,6 +190,7 @@ impl Checker<'_> {
                             ty: field.ty,
                             offset: offset + field.offset,
                             bits: field.bits,
+                            is_big_endian: types.records[record].rules.is_big_endian,
                         });
                     }
                 }
@@ -199,6 +204,8 @@ impl Checker<'_> {
                         ty: element,
                         offset: offset + index * stride,
                         bits: None,
+                        is_big_endian: aggregate.whole.is_big_endian
+                            && matches!(kind, TypeKind::Array(..)),
                     });
                 }
                 _ => return Some(aggregate.whole),
@@ -512,7 +519,11 @@ impl Checker<'_> {
         let ty = part.ty.unqualified();
         let value = self.convert_for_object(Purpose::Initialization, expr, ty, part.bits);
         self.audit_value(filler, part, value);
-        let step = part.bits.map_or(InitialValue::Expr(value), |bits| {
+        let bits = match part.bits {
+            None if part.is_big_endian => self.types().reversed_number(ty),
+            bits => bits,
+        };
+        let step = bits.map_or(InitialValue::Expr(value), |bits| {
             InitialValue::Bits(value, bits)
         });
         self.add_step(filler, part.offset, step, self.types().size_of(part.ty));
@@ -542,6 +553,9 @@ impl Checker<'_> {
                 self.show(element)
             );
             return self.error(at, message);
+        }
+        if part.is_big_endian && width > 1 {
+            return self.error(at, "a wide string in a big-endian array is not supported");
         }
         let size = bytes.len() as u64;
         let room = match length {

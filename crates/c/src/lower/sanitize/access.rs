@@ -25,11 +25,15 @@ impl Lowering<'_> {
     /// As [`Self::place`], with the checks that a use of it needs.
     #[inline]
     pub(in crate::lower) fn place_for(&mut self, expr: ExprId, usage: Usage) -> Lvalue {
-        if self.is_sanitized() {
+        let place = if self.is_sanitized() {
             self.sanitized_place(expr, usage)
         } else {
             self.place(expr)
+        };
+        if usage == Usage::Address {
+            return place;
         }
+        self.in_storage_order(place, expr)
     }
 
     #[cold]
@@ -296,7 +300,7 @@ impl Lowering<'_> {
     #[cold]
     pub(in crate::lower) fn sanitized_load(&mut self, expr: ExprId) -> Rvalue {
         let node = &self.unit[expr];
-        let place = self.sanitized_place(expr, Usage::Load);
+        let place = self.place_for(expr, Usage::Load);
         self.code.at = node.at;
         let value = self.load(place, node.ty);
         self.check_loaded(place, value, node.ty);
