@@ -76,7 +76,8 @@ pub fn finish(compilation: &mut Compilation, product: Product) -> Result<Vec<u8>
     let source = compilation.source;
     if source.language.is_assembly() {
         let file = if source.language == Language::Assembly {
-            source.file()
+            // A pipe has already given up its text.
+            source.file().filter(|path| path.is_file())
         } else {
             None
         };

@@ -13,6 +13,7 @@ use crate::compile::compile_all;
 use crate::files::{self, ScratchFolder};
 use crate::toolchain::{Executable, LinkInput, LinkPurpose, Toolchain};
 use limpide_c::preprocess::Dependency;
+use limpide_compiler::Companion;
 use limpide_compiler::failure::{Failure, Result};
 use limpide_compiler::options::{CommandInput, CompilerOptions, Goal, Language, SourceFile};
 use limpide_source::Stage;
@@ -167,9 +168,7 @@ fn compile_each(
 ) -> Result {
     let saves_intermediates = options.companions.has_intermediates;
     if saves_intermediates {
-        for source in options.sources() {
-            intermediates::save_texts(source, options)?;
-        }
+        intermediates::save_texts(options)?;
     }
     let mut status = 0;
     for (source, compiled) in options.sources().zip(compile_all(options)) {
@@ -177,11 +176,10 @@ fn compile_each(
         let delivered = compiled.bytes.and_then(|bytes| {
             let rule = account_for_headers(source, &compiled.headers, options)?;
             for companion in &compiled.companions {
-                files::check_not_an_input(&companion.path, options)?;
-                files::write(&companion.path, &companion.bytes)?;
+                write_companion(companion, &compiled.headers, options)?;
             }
             if saves_intermediates {
-                intermediates::save_object(source, options, &bytes)?;
+                intermediates::save_object(source, &bytes, &compiled.headers, options)?;
             }
             deliver(source, rule.unwrap_or(bytes))
         });
@@ -194,6 +192,16 @@ fn compile_each(
         return Err(Failure::REPORTED.with_status(status));
     }
     Ok(())
+}
+
+fn write_companion(
+    companion: &Companion,
+    headers: &[Dependency],
+    options: &CompilerOptions,
+) -> Result {
+    files::check_not_an_input(&companion.path, options)?;
+    files::check_not_a_header(&companion.path, headers)?;
+    files::write(&companion.path, &companion.bytes)
 }
 
 /// Refuses to overwrite a header, and makes the rule for `make`. With `-M`, returns what to output instead of code.

@@ -48,7 +48,10 @@ fn caches() -> Vec<PathBuf> {
     let mut caches = Vec::new();
     caches.extend(folder_in("XDG_CACHE_HOME").map(|cache| cache.join("limpide")));
     caches.extend(folder_in("HOME").map(|home| home.join(".cache/limpide")));
-    caches.push(env::temp_dir().join(format!("limpide-{}", geteuid().as_raw())));
+    let temporary = env::temp_dir();
+    if temporary.is_dir() {
+        caches.push(temporary.join(format!("limpide-{}", geteuid().as_raw())));
+    }
     caches
 }
 

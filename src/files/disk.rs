@@ -5,14 +5,23 @@ use rustix::buffer::spare_capacity;
 use rustix::io::Errno;
 use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 #[derive(Debug)]
 pub struct Disk;
 
+/// What was read from pipes. A pipe gives its text only once, but `-save-temps`, `show` and `check` read a source again.
+static PIPES: Mutex<Vec<(PathBuf, FileContents)>> = Mutex::new(Vec::new());
+
 impl FileSystem for Disk {
     fn read(&self, path: &Path, limit: ReadLimit) -> io::Result<FileContents> {
+        if let Some(mut contents) = read_before(path) {
+            let length = limit.apply(contents.bytes.len() as u64)?;
+            contents.bytes.truncate(length);
+            return Ok(contents);
+        }
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         if metadata.is_dir() {
@@ -23,10 +32,15 @@ impl FileSystem for Disk {
             0 => read_stream(file, limit)?,
             length => read_known_length(file, length)?,
         };
-        Ok(FileContents {
+        let contents = FileContents {
             bytes,
             identity: identity(&metadata),
-        })
+        };
+        if metadata.file_type().is_fifo() {
+            let mut pipes = PIPES.lock().expect("nothing panics under this lock");
+            pipes.push((path.to_owned(), contents.clone()));
+        }
+        Ok(contents)
     }
 
     fn status(&self, path: &Path) -> Option<FileStatus> {
@@ -41,6 +55,12 @@ impl FileSystem for Disk {
             Some(FileStatus::File(identity(&metadata)))
         }
     }
+}
+
+fn read_before(path: &Path) -> Option<FileContents> {
+    let pipes = PIPES.lock().expect("nothing panics under this lock");
+    let (_, contents) = pipes.iter().find(|(pipe, _)| pipe == path)?;
+    Some(contents.clone())
 }
 
 pub fn identity(metadata: &Metadata) -> FileIdentity {

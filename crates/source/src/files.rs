@@ -46,6 +46,7 @@ impl ReadLimit {
     }
 }
 
+#[derive(Clone)]
 pub struct FileContents {
     pub bytes: Vec<u8>,
     pub identity: FileIdentity,

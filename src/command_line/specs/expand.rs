@@ -169,13 +169,16 @@ impl<'a> Expander<'a> {
             let body =
                 take_until(&mut choices, ';').unwrap_or_else(|_| std::mem::take(&mut choices));
             let mut fitted = self.test(condition.trim())?;
-            if !body.contains("%*") {
+            let is_for_each_flag = body.contains("%*");
+            if !is_for_each_flag {
                 fitted.truncate(1);
             }
             for rest in &fitted {
                 out.fitted.clone_from(rest);
                 self.expand(body, out)?;
-                self.end_word(out);
+                if is_for_each_flag {
+                    self.end_word(out);
+                }
             }
             if !fitted.is_empty() {
                 break;

@@ -11,6 +11,7 @@ tests![
     types_are_described_as_cgo_expects,
     values_are_checked,
     a_tool_gets_every_error,
+    only_the_first_errors_search_for_names,
     one_builtin_can_be_turned_off,
     unused_definitions_can_be_kept,
     definitions_can_be_placed_as_written,
@@ -135,6 +136,7 @@ fn idle_flags_are_admitted(shell: &Shell) -> Check {
         "limpide -Werror -fdump-tree-all -c hello.c 2>&1 | grep -c 'has no effect'",
         "1",
     )?;
+    shell.prints("limpide -Werror -fmudflap -fcheck-pointer-bounds -c hello.c 2>&1 | grep -c 'protects nothing'", "2")?;
     shell.prints("limpide -fforce-addr -fno-split-stack -fno-chkp-optimize -Wanalyzer-malloc-leak -c hello.c", "")
 }
 
@@ -149,6 +151,20 @@ fn a_tool_gets_every_error(shell: &Shell) -> Check {
     Ok(())
 }
 
+fn only_the_first_errors_search_for_names(shell: &Shell) -> Check {
+    shell.write(
+        "members.c",
+        &format!(
+            "struct {{ int length; }} v; void f(void) {{\n{}}}",
+            "v.lenght;\n".repeat(70)
+        ),
+    );
+    shell.prints(
+        "limpide -w -c members.c 2>log || grep -c 'did you mean' log",
+        "51",
+    )
+}
+
 fn types_are_described_as_cgo_expects(shell: &Shell) -> Check {
     shell.write("types.c", "_Complex float z; enum undefined *p;");
     let script = "limpide -w -gdwarf-2 -c types.c; readelf -wi types.o >dump";
@@ -160,12 +176,12 @@ fn types_are_described_as_cgo_expects(shell: &Shell) -> Check {
 
 fn values_are_checked(shell: &Shell) -> Check {
     shell.prints(
-        "limpide -flto=8 -flto=jobserver -fprofile-reproducible=serial -c hello.c",
+        "limpide -flto=8 -flto=jobserver -flto=thin -flto=full -flto=0 -fno-inline-atomics -finline-hint-functions \
+         -ffp-contract=fast-honor-pragmas -fexcess-precision=none -fprofile-reproducible=serial -c hello.c",
         "",
     )?;
     for flag in [
-        "-flto=thin",
-        "-flto=0",
+        "-fexcess-precision=more",
         "-fpack-struct=3",
         "-fprofile-reproducible=often",
         "-finput-charset=EBCDIC",
@@ -266,7 +282,9 @@ fn stack_checks_are_probes(shell: &Shell) -> Check {
     );
     let script = "code() { limpide -S -o - deep.c $*; }
         cmp <(code -fstack-check) <(code -fstack-clash-protection)
+        cmp <(code -fstack-check -fno-stack-clash-protection) <(code -fstack-check)
         cmp <(code -fstack-check -fno-stack-check) <(code)
+        cmp <(code -fstack-check=specific -fstack-check=no) <(code)
         cmp -s <(code -fstack-check) <(code) || echo probes";
     shell.prints(script, "probes")
 }

@@ -154,6 +154,7 @@ fn a_folder_that_others_can_write_is_not_used(shell: &Shell) -> Check {
         1,
         "no private folder",
     )?;
+    shell.fails(&format!("TMPDIR=$PWD/absent {ask}"), 1, "no private folder")?;
     let link = "name=$(echo tmp/limpide-*); rm -r $name; mkdir -m 700 other; ln -s ../other $name";
     shell.fails(&format!("{link}; {ask}"), 1, "no private folder")
 }

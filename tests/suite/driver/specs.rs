@@ -5,6 +5,7 @@ use super::{Check, Shell, tests};
 tests![
     musl_gcc_links_with_musl,
     specs_add_flags_on_conditions,
+    a_choice_can_be_part_of_a_word,
     specs_change_the_link,
     a_spec_that_cannot_be_followed_is_refused,
 ];
@@ -48,6 +49,17 @@ fn specs_add_flags_on_conditions(shell: &Shell) -> Check {
         shell.prints(&script, expected)?;
     }
     Ok(())
+}
+
+fn a_choice_can_be_part_of_a_word(shell: &Shell) -> Check {
+    shell.write(
+        "word.specs",
+        "\u{feff}*cpp:\r\n+ -DKIND=%{O2:fast;:slow}_code\r\n",
+    );
+    shell.prints(
+        "echo KIND | limpide -specs=word.specs -O2 -E -P -",
+        "fast_code",
+    )
 }
 
 fn specs_change_the_link(shell: &Shell) -> Check {

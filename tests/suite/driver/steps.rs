@@ -5,6 +5,9 @@ use super::{Check, Shell, tests};
 tests![
     intermediates_are_named_as_by_gcc,
     intermediates_are_those_of_the_build,
+    intermediates_replace_no_header,
+    namesakes_keep_their_own_files,
+    a_pipe_is_read_once,
     a_dry_run_prints_commands_that_work,
     split_debugging_information_is_read_by_gdb,
 ];
@@ -38,6 +41,37 @@ fn intermediates_are_those_of_the_build(shell: &Shell) -> Check {
         "limpide -save-temps -xc -c bad.i",
         1,
         "would overwrite the input",
+    )
+}
+
+fn intermediates_replace_no_header(shell: &Shell) -> Check {
+    shell.write("body.s", "nop\n");
+    shell.write("body.S", "#include \"body.s\"\n");
+    shell.write("hello.i", "int kept;\n");
+    shell.write("other.c", "#include \"hello.i\"\n");
+    for sources in ["body.S", "hello.c other.c"] {
+        shell.fails(
+            &format!("limpide -save-temps -c {sources}"),
+            1,
+            "would overwrite the input",
+        )?;
+    }
+    shell.prints("cat body.s hello.i", "nop\nint kept;")
+}
+
+fn namesakes_keep_their_own_files(shell: &Shell) -> Check {
+    shell.write("sub/hello.c", "struct { int member; } other;");
+    let script = "limpide -g -gsplit-dwarf -save-temps hello.c sub/hello.c
+        gdb -nx -batch -ex 'print other' -ex 'whatis main' a.out 2>&1 | cut -c1-10
+        grep -l member a-*.i";
+    shell.prints(script, "$1 = {memb\ntype = int\na-hello.2.i")
+}
+
+fn a_pipe_is_read_once(shell: &Shell) -> Check {
+    shell.prints("limpide -save-temps -x c <(cat hello.c); ./a.out", "42")?;
+    shell.prints(
+        "limpide -c -x assembler <(echo 'name: nop') -o text.o; nm -j text.o",
+        "name",
     )
 }
 

@@ -189,7 +189,9 @@ impl Checker<'_> {
             return;
         }
         let mut names = Vec::new();
-        self.visit_members(record, &mut |name, _| names.push(self.pp.names.bytes(name)));
+        if self.may_search_for_names() {
+            self.visit_members(record, &mut |name, _| names.push(self.pp.names.bytes(name)));
+        }
         let meant = closest(self.pp.names.bytes(name), names.into_iter());
         self.report(self.did_you_mean(
             error(at, format!("{shown} has no member {}", self.quote(name))),

@@ -304,10 +304,11 @@ impl Checker<'_> {
                 let defined = labels.iter().map(|&label| &self.unit[label]);
                 let defined = defined.filter(|label| label.defined);
                 let names = defined.filter_map(|label| Some(self.pp.names.bytes(label.name?)));
-                let meant = super::suggest::closest(
-                    self.pp.names.bytes(name),
-                    names.filter(|_| !self.pp.diagnostics.is_stopped()),
-                );
+                let meant = if self.may_search_for_names() {
+                    super::suggest::closest(self.pp.names.bytes(name), names)
+                } else {
+                    None
+                };
                 let diagnostic =
                     error(at, format!("the label {} is not defined", self.quote(name)));
                 self.report(self.did_you_mean(diagnostic, name, meant));

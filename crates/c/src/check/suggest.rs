@@ -97,6 +97,11 @@ pub(super) fn closest<'a>(
 }
 
 impl Checker<'_> {
+    pub(super) fn may_search_for_names(&self) -> bool {
+        let diagnostics = &self.pp.diagnostics;
+        diagnostics.list().len() <= MOST_SEARCHES && !diagnostics.is_stopped()
+    }
+
     /// Adds the advice to write `meant` for the name at the diagnostic's position.
     pub(super) fn did_you_mean(
         &self,
@@ -132,7 +137,7 @@ impl Checker<'_> {
                 "'{text}' is declared in <{header}>: add '#include <{header}>'"
             ));
         }
-        if self.pp.diagnostics.list().len() > MOST_SEARCHES {
+        if !self.may_search_for_names() {
             return diagnostic;
         }
         let declared = self

@@ -78,6 +78,9 @@ impl Lowering<'_> {
         self.temporaries.clear();
         self.guards.restart();
         self.lifetimes.restart(function.scope);
+        if !settings.ends_lifetimes() {
+            self.lifetimes.pin_all();
+        }
         self.expansions.restart();
         self.forget_locals_and_labels(function);
 

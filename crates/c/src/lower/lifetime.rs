@@ -113,7 +113,7 @@ impl Lifetimes {
         self.first_unpinned = self.first_unpinned.max(self.opened);
     }
 
-    /// Control may come back into any region, from a nested function.
+    /// Gives no region a scope: a nested function may jump back into any, or `-fstack-reuse=none` forbids it.
     pub fn pin_all(&mut self) {
         self.first_unpinned = u32::MAX;
     }

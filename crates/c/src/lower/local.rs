@@ -298,7 +298,8 @@ impl Lowering<'_> {
 
     /// Passes do better with a slot for each value. Without them, reusing a slot is cheaper than a scope.
     fn temporary_slot(&mut self, size: u64, align: u32, ty: Option<Type>) -> Slot {
-        if self.is_optimized() || size > LARGEST_POOLED {
+        let may_pool = size <= LARGEST_POOLED && self.code.func.settings.reuses_stack;
+        if self.is_optimized() || !may_pool {
             let slot = self.code.func.new_slot(size, align.max(1), None);
             if ty.map_or(size > LARGEST_IN_REGISTERS, |ty| self.stays_in_memory(ty)) {
                 self.lifetimes.add_temporary(slot);

@@ -47,8 +47,18 @@ impl CompilerOptions {
         path.with_added_extension(extension)
     }
 
+    /// If `a/x.c` and `b/x.c` are linked by one command, the second is `x.2`, so that each keeps its files.
+    fn distinct_stem(&self, source: &SourceFile) -> PathBuf {
+        let earlier = self.sources().take_while(|it| it.origin != source.origin);
+        let namesakes = earlier.filter(|it| it.stem() == source.stem()).count();
+        if namesakes == 0 || self.goal != Goal::Linked {
+            return source.output_name("");
+        }
+        source.output_name(&(namesakes + 1).to_string())
+    }
+
     fn companion_stem(&self, source: &SourceFile, output: Option<&Path>) -> PathBuf {
-        let own = source.output_name("");
+        let own = self.distinct_stem(source);
         let chosen = &self.companions;
         let base = chosen.base.as_ref().map(|base| {
             let text = base.to_str();

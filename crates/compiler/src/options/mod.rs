@@ -5,6 +5,7 @@
 
 mod companions;
 mod debugging;
+mod idle;
 mod instrumentation;
 mod long_names;
 mod narrow;
@@ -116,7 +117,7 @@ pub struct CompilerOptions {
     pub companions: CompanionOptions,
     /// With `-###`, the flags that would compile a source as this command does.
     pub dry_run: Option<Vec<OsString>>,
-    idle_flags: Vec<tolerated::IdleFlag>,
+    idle_flags: Vec<idle::IdleFlag>,
     narrow: Option<narrow::NarrowChoice>,
 
     pub c: limpide_c::Options,

@@ -32,9 +32,7 @@ const LACKING: &[(&str, &str)] = &[
 #[rustfmt::skip]
 const OTHERS: &[(&str, &str)] = &[
     ("-fstack-check=*", "the choices are no, generic and specific"),
-    ("-fstack-reuse=*", "a local lives only as long as its block"),
     ("-fno-allocation-dce", "-fno-builtin-malloc and its like keep the calls"),
-    ("-fno-inline-atomics", "an atomic operation is a call only if the processor has no instruction for it"),
     ("-fno-fp-int-builtin-inexact", "-fno-builtin-floor and its like leave the rounding to the C library"),
     ("-fno-syntax-only -fno-use-ld=* -fbuiltin-*", "leave out the flag that it is to undo"),
     ("-mx32 -maddress-mode=short -mabi=ilp32 -mcmodel=32 -miamcu", "the only 32-bit target is wasm32-wasi"),

@@ -18,11 +18,10 @@ pub fn apply(options: &mut CompilerOptions, flag: &str) -> Result {
         return Err(failure.help("limpide lacks the intrinsics of this extension"));
     }
     // Both promise that the system sees the stack grow, page by page.
-    let flag = match flag {
-        "-fstack-check" | "-fstack-check=specific" | "-fstack-check=generic" => {
-            "-fstack-clash-protection"
-        }
-        _ => flag,
+    let flag = if checks_stack(flag) {
+        "-fstack-clash-protection"
+    } else {
+        flag
     };
     let is_setting = options.settings.apply_flag(flag, target);
     if is_setting {
@@ -30,6 +29,13 @@ pub fn apply(options: &mut CompilerOptions, flag: &str) -> Result {
     } else {
         tolerated::check(options, flag)
     }
+}
+
+fn checks_stack(flag: &str) -> bool {
+    matches!(
+        flag,
+        "-fstack-check" | "-fstack-check=specific" | "-fstack-check=generic"
+    )
 }
 
 /// When a flag takes effect, wherever it is written.
@@ -60,6 +66,7 @@ fn timing(word: &CommandWord) -> Timing {
         {
             Timing::Last
         }
+        CommandWord::Other(flag) if checks_stack(flag) => Timing::Last,
         _ => Timing::AsWritten,
     }
 }
@@ -68,6 +75,9 @@ fn timing(word: &CommandWord) -> Timing {
 fn subject(word: &CommandWord) -> Option<String> {
     match word {
         CommandWord::Flag(flag, _) if flag.name == "-O" => Some(flag.name.to_owned()),
+        CommandWord::Other(flag) if flag.starts_with("-fstack-check=") => {
+            Some("-fstack-check".into())
+        }
         CommandWord::Other(flag) if flag.starts_with("-f") || flag.starts_with("-m") => {
             Some(flag.replacen("no-", "", 1))
         }

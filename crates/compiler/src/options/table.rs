@@ -53,6 +53,11 @@ impl Flag {
         self.name.starts_with("--") || self.name == SPECS
     }
 
+    /// As `-fno-common` for `-fcommon`.
+    pub(super) fn negation(&self) -> String {
+        format!("{}no-{}", &self.name[..2], &self.name[2..])
+    }
+
     /// As in `-f[no-]common`, `-std=NAME` and `-o FILE`.
     pub fn usage(&self) -> String {
         match self.action {
@@ -285,7 +290,8 @@ const CODE: &[Flag] = &[
     flag("-fpatchable-function-entry=", "start each function with N no-ops, M of them before its address",
         Setting("N[,M]")),
     flag("-flto", "optimize across files, when they are linked", Switch(|o, on| o.lto = Some(on))),
-    flag("-flto=", "", Joined("JOBS", values::lto_jobs)),
+    // The value says how gcc or clang should share out the work. Limpide uses the cores that are free.
+    flag("-flto=", "", Joined("HOW", |o, _| set(&mut o.lto, Ok(Some(true))))),
     flag("-ffunction-sections", "give each function a section", Switch(|o, on| o.native.function_sections = on)),
     flag("-fdata-sections", "give each variable a section", Switch(|o, on| o.native.data_sections = on)),
     flag("-fverbose-asm", "with -S, quote the source above its instructions",
@@ -302,6 +308,8 @@ const CODE: &[Flag] = &[
     flag("-mred-zone", "keep data just below the stack pointer (x86-64, the default)", SettingSwitch),
     flag("-mpreferred-stack-boundary=", "align the stack to 2 to the power of N at calls (x86-64)", Setting("N")),
     flag("-ffixed-", "leave a register alone", Setting("REGISTER")),
+    flag("-fstack-reuse=", "with none or named_vars, locals and temporaries keep their room until the function returns",
+        Setting("WHICH")),
     flag("-fconserve-stack", "inline less where that makes a frame larger", SettingSwitch),
     flag("-msimd128", "on WebAssembly, use 128-bit vectors", Setting("")),
     flag("-fident", "", Switch(|o, on| o.native.omits_ident = !on)),

@@ -3,6 +3,7 @@
 //! A flag is accepted only if the program means the same, and is as well protected, without it. Every other one is
 //! refused: builds try a flag to learn whether it works, and trust the answer. In these lists, `*` ends a prefix.
 
+use super::idle::{self, IdleKind};
 use super::{CompilerOptions, other_languages, refused, table};
 use crate::failure::{Failure, Result};
 use limpide_ir::{Settings, Target};
@@ -36,21 +37,17 @@ const OBSOLETE: &str = "\
     force-addr gnat-encodings=* gnu-unique keep-gc-roots-live lifetime-dse=* mudflap* optimize-register-move regmove see \
     trampolines vtable-verify=* vtv-* zee";
 
-/// After `-f`: they ask for a report from inside gcc. The build goes on, but the user is told that none will come.
-const REPORTS: &str = "\
-    analyzer dbg-cnt* disable-* dump-* enable-* mem-report* opt-info* post-ipa-mem-report pre-ipa-mem-report \
-    profile-report time-report-details";
-
 /// Accepts or refuses a flag that is not in the table.
 pub fn check(options: &mut CompilerOptions, flag: &str) -> Result {
     let target = options.target();
     if is_harmless(flag, target) {
+        if idle::is_dropped_protection(flag) {
+            options.note_idle(flag, IdleKind::DroppedProtection);
+        }
         return Ok(());
     }
     if other_languages::has(flag) {
-        options
-            .idle_flags
-            .push(IdleFlag::ForOtherLanguage(flag.to_owned()));
+        options.note_idle(flag, IdleKind::ForOtherLanguage);
         return Ok(());
     }
     let applies_to =
@@ -64,12 +61,8 @@ pub fn check(options: &mut CompilerOptions, flag: &str) -> Result {
     if let Some(reason) = refused::reason(flag) {
         return Err(Failure::new(format_args!("'{flag}' is not supported")).help(reason));
     }
-    if flag == "-time"
-        || flag
-            .strip_prefix("-f")
-            .is_some_and(|name| lists(REPORTS, name))
-    {
-        options.idle_flags.push(IdleFlag::Report(flag.to_owned()));
+    if flag == "-time" || flag.strip_prefix("-f").is_some_and(idle::is_report) {
+        options.note_idle(flag, IdleKind::Report);
         return Ok(());
     }
     Err(explain_unknown(flag, target))
@@ -82,7 +75,7 @@ fn is_harmless(flag: &str, target: Target) -> bool {
         || lists(ALREADY_SO, flag)
         || lists(DEBUGGING, flag)
         || feature.is_some_and(|name| lists(ADVICE, name) || lists(OBSOLETE, name))
-        || denied.is_some_and(|name| lists(REPORTS, name))
+        || denied.is_some_and(idle::is_report)
         || refused::denies_the_lacking(flag)
 }
 
@@ -106,41 +99,6 @@ fn explain_unknown(flag: &str, target: Target) -> Failure {
         failure.help(format_args!("did you mean '{nearest}'?"))
     } else {
         failure.help("`limpide --help` lists the options")
-    }
-}
-
-/// A flag that is accepted with a warning.
-#[derive(Clone, Debug)]
-pub enum IdleFlag {
-    ForOtherLanguage(String),
-    Report(String),
-}
-
-impl CompilerOptions {
-    /// What to say of the flags that do nothing. As in gcc, they matter only when C is compiled.
-    pub fn warnings_about_flags(&self) -> Result<String> {
-        let mut warnings = String::new();
-        if self.sources().all(|source| source.language.is_assembly()) {
-            return Ok(warnings);
-        }
-        for flag in &self.idle_flags {
-            let message = match flag {
-                // By these words CMake and Meson know that the flag is of no use.
-                IdleFlag::ForOtherLanguage(flag) => {
-                    format!(
-                        "command-line option '{flag}' is valid for another language but not for C"
-                    )
-                }
-                IdleFlag::Report(flag) => {
-                    format!("'{flag}' has no effect: it is about the insides of gcc")
-                }
-            };
-            if matches!(flag, IdleFlag::ForOtherLanguage(_)) && self.warnings.makes_errors() {
-                return Err(Failure::new(message + " [-Werror]"));
-            }
-            warnings += &format!("limpide: warning: {message}\n");
-        }
-        Ok(warnings)
     }
 }
 

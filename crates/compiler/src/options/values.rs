@@ -53,7 +53,7 @@ pub fn strict_flex_arrays(options: &mut CompilerOptions, level: &str) -> Result 
 
 pub fn excess_precision(options: &mut CompilerOptions, style: &str) -> Result {
     options.c.rounds_halves = match style {
-        "16" => true,
+        "16" | "none" => true,
         "fast" | "standard" => false,
         _ => {
             return Err(not_one_of(
@@ -321,19 +321,5 @@ pub fn fragment_inputs(options: &mut CompilerOptions, value: &str) -> Result {
         .help("it also takes x=2.5, and for an array a=[3,1,2], a:4=[3,1,2] or a[8]=2")
     })?;
     options.fragment_inputs.extend(inputs);
-    Ok(())
-}
-
-/// The value says how gcc should share out the work. Limpide uses the cores that are free.
-pub fn lto_jobs(options: &mut CompilerOptions, jobs: &str) -> Result {
-    let is_count = jobs.parse().is_ok_and(|count: u32| count > 0);
-    if !is_count && !matches!(jobs, "auto" | "jobserver") {
-        return Err(not_one_of(
-            "value of -flto",
-            jobs,
-            "auto, jobserver and a number of jobs",
-        ));
-    }
-    options.lto = Some(true);
     Ok(())
 }

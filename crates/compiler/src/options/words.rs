@@ -114,9 +114,7 @@ impl CommandWord {
     pub fn arguments(&self) -> Vec<OsString> {
         match self {
             CommandWord::Other(flag) => vec![flag.into()],
-            CommandWord::Negated(flag) => {
-                vec![format!("{}no-{}", &flag.name[..2], &flag.name[2..]).into()]
-            }
+            CommandWord::Negated(flag) => vec![flag.negation().into()],
             CommandWord::Flag(flag, value) if flag.takes_next() => {
                 vec![flag.name.into(), value.clone()]
             }
@@ -143,7 +141,7 @@ impl CommandWord {
             -fthreads=* -fuse-ld=* -ftime-report -fverify -fverbose-asm";
         let text = match self {
             CommandWord::Other(flag) => flag.clone(),
-            CommandWord::Negated(flag) => format!("{}no-{}", &flag.name[..2], &flag.name[2..]),
+            CommandWord::Negated(flag) => flag.negation(),
             CommandWord::Flag(flag, value) => match flag.action {
                 FlagAction::Value(..) => format!("{}={}", flag.name, value.display()),
                 _ => format!("{}{}", flag.name, value.display()),

@@ -9,11 +9,13 @@ use crate::Target;
 /// After `-f` or `-fno-`. Each is about the speed of the code alone, or about a transformation that limpide never
 /// makes, or is a permission, which need not be used. The members of these families that are settings are not advice.
 const EITHER_WAY: &str = "\
-    aggressive-loop-optimizations align-labels* allow-store-data-races auto-inc-dec \
+    aggressive-loop-optimizations align-commons align-labels* allow-store-data-races auto-inc-dec \
     bit-tests branch-count-reg caller-saves code-hoisting combine-stack-adjustments compare-elim \
     cprop-registers cse-* cx-fortran-rules dce defer-pop delayed-branch delete-dead-exceptions devirtualize* \
     early-inlining expensive-optimizations finite-loops float-store forward-propagate function-cse gcse* graphite* \
-    guess-branch-probability hoist-adjacent-loads if-conversion* indirect-inlining inline-limit* ipa-* ira-* \
+    guess-branch-probability hoist-adjacent-loads if-conversion* indirect-inlining inline-arg-packing \
+    inline-atomics inline-hint-functions inline-limit* inline-matmul-limit=* inline-max-stacksize=* \
+    inline-stringops* ipa-* ira-* \
     isolate-erroneous-paths-* ivopts lifetime-dse limit-function-alignment live-range-shrinkage loop-* lra-remat \
     modulo-sched* move-loop-invariants move-loop-stores optimize-strlen partial-inlining peel-loops peephole* \
     predictive-commoning prefetch-loop-arrays printf-return-value ree rename-registers reorder-* rerun-* reschedule-* \
@@ -26,9 +28,9 @@ const EITHER_WAY: &str = "\
 /// After `-f`: what limpide does anyway, and permissions whose denial it could not honour.
 const ONE_WAY: &str = "\
     allocation-dce excess-precision=16 excess-precision=fast excess-precision=standard \
-    fp-int-builtin-inexact inline-atomics no-harden-compares \
+    fp-contract=fast-honor-pragmas fp-int-builtin-inexact no-harden-compares \
     no-harden-conditional-branches no-non-call-exceptions no-pack-struct no-short-wchar \
-    no-single-precision-constant no-stack-check stack-check=no stack-reuse=all toplevel-reorder unit-at-a-time";
+    no-single-precision-constant no-stack-check stack-check=no toplevel-reorder unit-at-a-time";
 
 impl Settings {
     /// Whether a flag that [`Settings::apply_flag`] does not take can be accepted without effect.

@@ -81,6 +81,9 @@ pub const GUARD_REGISTERS: Spellings<GuardRegister> = &[
     ("tpidr_el3", GuardRegister::TpidrEl3),
 ];
 
+/// Reuse is a permission, so `named_vars` need not be told from `none`.
+pub const STACK_REUSES: Spellings<bool> = &[("all", true), ("none", false), ("named_vars", false)];
+
 pub const LOCAL_FILLS: Spellings<LocalFill> = &[
     ("uninitialized", LocalFill::Uninitialized),
     ("zero", LocalFill::Zero),
@@ -270,6 +273,7 @@ impl Settings {
             "align-loops" => self.machine.aligns_loops = function_alignment(value)? > 1,
             "align-jumps" => self.machine.aligns_jumps = function_alignment(value)? > 1,
             "patchable-function-entry" => self.patchable_entry = patchable_entry(value)?,
+            "stack-reuse" => self.reuses_stack = value_of(STACK_REUSES, value)?,
             "fp-contract" => self.contraction = value_of(CONTRACTIONS, value)?,
             "zero-call-used-regs" => protections.zero_registers = value_of(ZERO_REGISTERS, value)?,
             "trivial-auto-var-init" => protections.local_fill = value_of(LOCAL_FILLS, value)?,

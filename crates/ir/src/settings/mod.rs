@@ -89,6 +89,8 @@ pub struct Settings {
     pub large_data_threshold: u32,
     /// Inlining is wary of making the frame larger.
     pub conserves_stack: bool,
+    /// The room of a local or a temporary may serve another once its block or expression has ended.
+    pub reuses_stack: bool,
     pub machine: MachineRules,
     pub protections: Protections,
     pub stack_guard: StackGuard,
@@ -156,6 +158,12 @@ pub enum Contraction {
 }
 
 impl Settings {
+    /// Whether a slot may die before its function returns. The address sanitizer watches for that, reuse or not.
+    #[inline]
+    pub fn ends_lifetimes(&self) -> bool {
+        self.reuses_stack || self.sanitizing.has_part(AddressParts::USE_AFTER_SCOPE)
+    }
+
     pub fn contracts(&self, module: &crate::Module) -> bool {
         let is_allowed = match self.contraction {
             Contraction::ByLanguage => module.contracts || self.float.fast,
@@ -339,6 +347,7 @@ impl Default for Settings {
             code_model: CodeModel::Small,
             large_data_threshold: 1 << 16,
             conserves_stack: false,
+            reuses_stack: true,
             machine: MachineRules::default(),
             protections: Protections::default(),
             stack_guard: StackGuard::default(),

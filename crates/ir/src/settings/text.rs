@@ -2,8 +2,8 @@
 
 use super::flags::{
     ASM_SYNTAXES, CODE_MODELS, CONTRACTIONS, GUARD_KINDS, GUARD_REGISTERS, LOCAL_FILLS,
-    SIGN_RETURNS, STACK_PROTECTORS, SWITCHES, Spellings, SwitchField, THUNKS, TLS_DIALECTS,
-    ZERO_REGISTERS, split_negation, value_of,
+    SIGN_RETURNS, STACK_PROTECTORS, STACK_REUSES, SWITCHES, Spellings, SwitchField, THUNKS,
+    TLS_DIALECTS, ZERO_REGISTERS, split_negation, value_of,
 };
 use super::{Features, Settings, SignedOverflow};
 use crate::Target;
@@ -157,6 +157,10 @@ impl Settings {
             switch("math-errno", self.float.errno),
             format!("-ffp-contract={}", word_for(CONTRACTIONS, self.contraction)),
             word_for(OVERFLOWS, self.signed_overflow).to_owned(),
+            format!(
+                "-fstack-reuse={}",
+                word_for(STACK_REUSES, self.reuses_stack)
+            ),
             switch("exceptions", self.exceptions),
             unwind_tables.to_owned(),
             switch("omit-frame-pointer", !self.keep_frame_pointer),

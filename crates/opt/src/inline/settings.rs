@@ -68,6 +68,7 @@ fn other_options(settings: &Settings, default: &Settings) -> Settings {
         strict_aliasing: default.strict_aliasing,
         reorder_functions: default.reorder_functions,
         partition_blocks: default.partition_blocks,
+        reuses_stack: default.reuses_stack,
         function_align: default.function_align,
         patchable_entry: default.patchable_entry,
         saves_all_registers: default.saves_all_registers,

@@ -104,7 +104,8 @@ pub fn splice(
         .args
         .iter()
         .any(|arg| matches!(arg.pass, PassMode::ByValue { .. }));
-    let needs_scope = copies_argument || !callee.slots.is_empty();
+    let has_slots = copies_argument || !callee.slots.is_empty();
+    let needs_scope = has_slots && func.settings.ends_lifetimes();
     let scope = match around {
         Some(around) if needs_scope => Some(graft_scopes(func, site, callee, around)),
         _ => None,
