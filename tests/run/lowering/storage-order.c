@@ -1,5 +1,4 @@
 // Big-endian records: their bytes after each kind of initializer and assignment.
-// targets: x86_64 aarch64 interpret
 #include "../support/check.h"
 #include <stddef.h>
 #include <string.h>

@@ -92,6 +92,14 @@ impl Checker<'_> {
         }
     }
 
+    /// `&operand` as the program writes it. A pointer would read a big-endian number in the wrong order.
+    pub fn written_address_of(&mut self, operand: ExprId, at: Loc) -> ExprId {
+        if self.unit.reversed_number(operand).is_some() {
+            return self.reject(at, "cannot take the address of a big-endian number");
+        }
+        self.address_of(operand, at)
+    }
+
     pub fn address_of(&mut self, operand: ExprId, at: Loc) -> ExprId {
         if self.is_wrong(operand) {
             return operand;
@@ -104,9 +112,6 @@ impl Checker<'_> {
         }
         if self.bit_field(operand).is_some() {
             return self.reject(at, "cannot take the address of a bit-field");
-        }
-        if self.unit.reversed_number(operand).is_some() {
-            return self.reject(at, "cannot take the address of a big-endian number");
         }
         if let ExprKind::Local(local) | ExprKind::CompoundLiteral(local, _) =
             self.unit[self.whole(operand)].kind

@@ -296,7 +296,7 @@ impl Parser<'_> {
         Ok(match kind {
             PlusPlus => self.sema.step(StepOp::PreIncrement, operand, at),
             MinusMinus => self.sema.step(StepOp::PreDecrement, operand, at),
-            Amp => self.sema.address_of(operand, at),
+            Amp => self.sema.written_address_of(operand, at),
             Star => self.sema.deref(operand, at),
             Plus => self.sema.plus(operand, at),
             Minus => self.sema.unary(UnaryOp::Negate, operand, at),
