@@ -1,5 +1,5 @@
-// flags: -fstack-reuse=none
-// Each object keeps its room and its value until the function returns.
+// flags: -fstack-reuse=none -fno-sanitize-address-use-after-scope
+// Each object keeps its room and its value until the function returns. As in gcc, the address sanitizer would object.
 struct pair { int values[2]; };
 
 static int *volatile kept[4];
