@@ -5,7 +5,7 @@ use libtest_mimic::Trial;
 use std::path::Path;
 
 pub fn trials() -> Vec<Trial> {
-    ["meaning", "tools", "vectors", "warnings"]
+    ["gnu", "meaning", "tools", "vectors", "warnings"]
         .into_iter()
         .flat_map(of_group)
         .collect()

@@ -92,6 +92,7 @@ pub fn trials() -> Vec<Trial> {
     for case in [
         "tests/run",
         "tests/acceptance/c",
+        "tests/acceptance/gnu",
         "tests/acceptance/meaning",
         "tests/acceptance/vectors",
     ]
