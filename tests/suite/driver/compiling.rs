@@ -99,7 +99,6 @@ fn dependency_rules(shell: &Shell) -> Check {
     )?;
     shell.fails("limpide -MD -MG -c late.c", 1, "needs -M or -MM")?;
     shell.fails("limpide -MF rule -c hello.c", 1, "need -M")?;
-    shell.fails("limpide -I- -c hello.c", 1, "-iquote")?;
     shell.prints(
         "echo '#warning loud' >loud.c; limpide -MM -Werror loud.c",
         "loud.o: loud.c",

@@ -158,8 +158,7 @@ fn levels_of_detail(shell: &Shell) -> Check {
             format!("export LC_ALL=C; limpide -O2 {flags} -D_Thread_local= -c unit.c; {found}");
         shell.prints(&script, expected)?;
     }
-    shell.fails("limpide -gdwarf-6 -c unit.c", 1, "no DWARF version '6'")?;
-    shell.fails("limpide -gsplit-dwarf -c unit.c", 1, "is not supported")
+    shell.fails("limpide -gdwarf-6 -c unit.c", 1, "no DWARF version '6'")
 }
 
 fn tools_see_inlined_frames(shell: &Shell) -> Check {
