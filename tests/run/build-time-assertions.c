@@ -22,6 +22,26 @@ APART void each_bit(void) {
     }
 }
 
+// The store lies far before the load, in an object that is too large for registers.
+APART int far_apart(void) {
+    struct { int kind; char text[400]; } record;
+    record.kind = 3;
+    TEN(TEN(sink = 1; sink = 2;))
+    MUST(record.kind == 3);
+    return record.kind;
+}
+
+// Only the sizes that are asked for may remain, since the other function does not exist.
+void wrong_size(void);
+static inline void store(int size) {
+    switch (size) {
+    case 1: TEN(sink = 1; sink = 2;) break;
+    case 2: TEN(sink = 3; sink = 4;) break;
+    case 4: TEN(sink = 5; sink = 6;) break;
+    default: wrong_size();
+    }
+}
+
 // A value is a constant on one path only, so the answer must be no on both.
 static inline int shifted(int count) {
     if (__builtin_constant_p(count)) {
@@ -49,6 +69,8 @@ APART int first_or_zero(const char *text) {
 int main(void) {
     large(1), large(2), large(3), large(4);
     each_bit();
+    store(1), store(2), store(4), store(2);
+    CHECK(far_apart() == 3);
     CHECK(on_one_path(OPAQUE(2)) == 4 && shifted(3) == 8);
     CHECK(known_length("four") == 4 && __builtin_constant_p("hi"[0]));
     CHECK(first_or_zero(OPAQUE((const char *)0)) == -1);

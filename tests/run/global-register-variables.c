@@ -30,6 +30,18 @@ APART long pop(void) {
 
 APART __attribute__((pure)) long peek(void) { return top[-1]; }
 
+// A jump out of a nested function restores the other registers.
+APART void push_and_leave(long value) {
+    __label__ done;
+    APART void inner(void) {
+        push(value);
+        goto done;
+    }
+    inner();
+    push(0);
+done:;
+}
+
 int main(void) {
     long stack[16], *seen;
     top = stack;
@@ -44,6 +56,8 @@ int main(void) {
     __asm__(ADVANCE : "+r"(top));
     CHECK(crowded(pop) == 14 + 13 * 12 + 11 * 10 + 9 * 8 + 7 * 6 + 5 * 4 + 3);
     CHECK(top == stack + 2 && tally == (signed char)1200);
+    push_and_leave(7);
+    CHECK(top == stack + 3 && peek() == 7);
     fflush(stdout);
     // The caller of `main` would miss its own values in these registers.
     _Exit(0);

@@ -7,6 +7,11 @@
 
 void impossible(void), after_the_trap(void);
 
+// A variable that is marked `used` exists only if its inline function is needed.
+static inline void unneeded(void) { static void (*kept)(void) __attribute__((used)) = impossible; }
+static inline void needed(void) { static int marker __attribute__((used, section("markers"))) = 5; }
+extern int __start_markers[];
+
 APART int next_state(int state) { return state - 1; }
 
 APART int steps(int state) {
@@ -35,6 +40,8 @@ APART int is_digit(int c) {
 }
 
 int main(void) {
+    needed();
+    CHECK(__start_markers[0] == 5);
     CHECK(steps(OPAQUE(3)) == 12);
     CHECK(is_digit('0') && is_digit('9') && !is_digit('/') && !is_digit(':') && !is_digit(-1));
 }

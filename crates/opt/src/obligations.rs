@@ -150,7 +150,7 @@ fn fold(func: &mut Function, cx: &mut Context) -> bool {
         sccp::run,
         clean_cfg::run,
         split_slots::run,
-        simplify::run_with_numbering,
+        simplify::run_patiently,
         dce::run,
         thread::run,
         clean_cfg::run,
@@ -178,13 +178,15 @@ fn unroll_loops(func: &mut Function, cx: &mut Context, forbidden: &ForbiddenCall
     unroll::unroll_chosen(func, cx, is_in_the_way)
 }
 
-/// For each parameter, whether `__builtin_constant_p` is asked about it, or about a value that is computed from it.
+/// For each parameter, whether `__builtin_constant_p` is asked about it, or about a value that is computed from it. A
+/// switch with which the function starts is such a question too.
 pub fn asked_parameters(func: &Function) -> Vec<bool> {
     let mut asked: FxHashSet<Var> = FxHashSet::default();
     for &block in func.layout.iter().rev() {
         for inst in func.insts_backwards(block).map(|id| &func[id]) {
             let passes_question_on = match inst {
                 Inst::Intrinsic(call) => matches!(call.op, Intrinsic::IsConstant(_)),
+                Inst::Switch(_) => block == func.entry(),
                 Inst::Copy { dst, .. } | Inst::Convert { dst, .. } | Inst::Unary { dst, .. } => {
                     !asked.is_empty() && asked.contains(dst)
                 }

@@ -5,5 +5,5 @@ function asked() -> i64 {
     i64 first = builtin member(&pair, 8)
     i64 room = builtin object_size.1(first)
     return room
-    // keeps: = 8
+    // keeps: return 8
 }

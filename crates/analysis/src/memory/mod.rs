@@ -70,6 +70,8 @@ struct BlockMemory {
 
 pub struct MemorySsa<'a> {
     pub aliases: Aliases<'a>,
+    /// Steps that the searches for a last write share, once one has used up its own. There are none unless a pass gives some.
+    pub reserve: u32,
     module: &'a Module,
     cfg: &'a Cfg,
     dominators: &'a Dominators,
@@ -142,6 +144,7 @@ impl<'a> MemorySsa<'a> {
         };
         let mut memory = MemorySsa {
             aliases: Aliases::new(func, module, cfg),
+            reserve: 0,
             module,
             cfg,
             dominators,

@@ -98,7 +98,20 @@ impl MemorySsa<'_> {
         now: Version,
         matters: impl Fn(&Footprint) -> bool,
     ) -> Result<LastWrite, OutOfBudget> {
-        let mut budget = WalkBudget::default();
+        let mut budget = WalkBudget::with_reserve(self.reserve);
+        let found = self.find_write_within(since, now, matters, &mut budget);
+        self.reserve = self.reserve.min(budget.left());
+        found
+    }
+
+    #[inline]
+    fn find_write_within(
+        &mut self,
+        since: Version,
+        now: Version,
+        matters: impl Fn(&Footprint) -> bool,
+        budget: &mut WalkBudget,
+    ) -> Result<LastWrite, OutOfBudget> {
         let mut version = now;
         while version != since {
             budget.spend(1)?;
@@ -114,7 +127,7 @@ impl MemorySsa<'_> {
                     version = previous;
                 }
                 MemoryAccess::Phi { dominating, .. } => {
-                    if self.any_write_between(dominating, version, &matters, &mut budget)? {
+                    if self.any_write_between(dominating, version, &matters, budget)? {
                         return Ok(LastWrite::Unknown);
                     }
                     version = dominating;

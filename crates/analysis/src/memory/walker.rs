@@ -19,6 +19,16 @@ impl Default for WalkBudget {
 pub(super) struct OutOfBudget;
 
 impl WalkBudget {
+    /// The usual steps, and then `reserve` more.
+    pub(super) fn with_reserve(reserve: u32) -> WalkBudget {
+        let steps = MAX_STEPS.saturating_add(reserve);
+        WalkBudget { steps }
+    }
+
+    pub(super) fn left(&self) -> u32 {
+        self.steps
+    }
+
     #[inline]
     pub(super) fn spend(&mut self, steps: usize) -> Result<(), OutOfBudget> {
         if steps > self.steps as usize {

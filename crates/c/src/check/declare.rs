@@ -490,6 +490,16 @@ impl Checker<'_> {
         if !ty.is_const() {
             self.note_static_use(name, at);
         }
+        if self.unit[global].flags.contains(GlobalFlags::KEEP)
+            && let Some(function) = self.body.global
+            && self.unit[function].flags.contains(GlobalFlags::INLINE)
+        {
+            self.unit
+                .kept_statics
+                .entry(function)
+                .or_default()
+                .push(global);
+        }
         self.emit(StmtKind::DeclareStatic(global), at);
         global
     }

@@ -5,7 +5,7 @@
 
 use super::declare::Declared;
 use super::{Checker, Declarator, StorageClass};
-use crate::tree::{Entity, GlobalFlags, Linkage};
+use crate::tree::{Entity, GlobalFlags, GlobalId, Linkage};
 use limpide_source::Symbol;
 
 impl Checker<'_> {
@@ -35,7 +35,7 @@ impl Checker<'_> {
 
         let outcome = match number {
             _ if has_initializer => Err("a global register variable cannot be initialized".into()),
-            Some(number) => self.reserve_register(number, declarator),
+            Some(number) => self.reserve_register(global, number),
             None => Err(format!("{} has no register '{register}'", target.triple())),
         };
         if let Err(message) = outcome {
@@ -44,9 +44,9 @@ impl Checker<'_> {
         Some(Declared::Nothing)
     }
 
-    fn reserve_register(&mut self, number: u8, declarator: &Declarator) -> Result<(), String> {
+    fn reserve_register(&mut self, variable: GlobalId, number: u8) -> Result<(), String> {
         let types = self.types();
-        let ty = declarator.ty;
+        let ty = self.unit[variable].ty;
         let is_number = types.is_integer(ty) || types.is_pointer(ty) || types.is_float(ty);
         if !is_number || types.size_of(ty) > 8 || ty.is_atomic() {
             let shown = self.show(ty);
@@ -55,17 +55,37 @@ impl Checker<'_> {
             ));
         }
         let target = self.options.target;
+        if target.is_stack_pointer(number) {
+            return Ok(());
+        }
         let mut settings = self.unit.settings;
-        settings.machine.fixed_registers |= self.unit.variable_registers;
-        settings.fix_register(number, target);
+        settings.machine.fixed_registers |= self.variable_registers() | 1 << number;
         settings.check(target)?;
-        self.unit.variable_registers = settings.machine.fixed_registers;
+        if !self.unit.register_variables.contains(&variable) {
+            self.unit.register_variables.push(variable);
+        }
         Ok(())
+    }
+
+    /// The registers of the variables so far, with a bit for each.
+    fn variable_registers(&self) -> u64 {
+        let mut registers = 0;
+        for &variable in &self.unit.register_variables {
+            let label = self.unit[variable]
+                .asm_label
+                .expect("it names its register");
+            let number = self
+                .options
+                .target
+                .register_named(&self.pp.names.text(label));
+            registers |= number.map_or(0, |number| 1 << number);
+        }
+        registers
     }
 
     /// The functions that came before a declaration must leave its register alone too.
     pub(super) fn fix_variable_registers(&mut self) {
-        let registers = self.unit.variable_registers;
+        let registers = self.variable_registers();
         if registers == 0 {
             return;
         }

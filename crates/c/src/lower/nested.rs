@@ -47,6 +47,8 @@ pub(super) struct SharedFrameLayout {
     contents: SlotContents,
     /// Only meaningful if a nested function jumps to a label of this one.
     pub jump_buffer: u64,
+    /// With that, a word for each global register variable.
+    pub register_values: u64,
 }
 
 impl SharedFrameLayout {
@@ -83,12 +85,14 @@ impl Lowering<'_> {
             align: word,
             contents: SlotContents::Addressed,
             jump_buffer: 0,
+            register_values: 0,
         };
         if nesting.has_static_link {
             layout.add(word.into(), word);
         }
         if !nesting.shared_labels.is_empty() {
             layout.jump_buffer = layout.add(JUMP_BUFFER_SIZE, DataModel::MAX_ALIGN);
+            layout.register_values = layout.add(8 * unit.register_variables.len() as u64, word);
         }
         if let Some(trampoline) = &Platform::of(self.target).trampoline {
             for &child in &nesting.children {

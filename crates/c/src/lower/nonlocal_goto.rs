@@ -17,7 +17,7 @@ use super::Lowering;
 use super::value::Rvalue;
 use crate::tree::{GlobalId, LabelId};
 use limpide_ir::Type::I32;
-use limpide_ir::{self as ir, Block, Hint, Inst, Operand, SwitchCase, Test, Var};
+use limpide_ir::{self as ir, Address, Block, Hint, Inst, Operand, SwitchCase, Test, Var};
 
 /// The block that sends a jump on to its label, and the variable that says which that is.
 #[derive(Clone, Copy)]
@@ -35,6 +35,17 @@ impl Lowering<'_> {
     fn jump_buffer_of(&mut self, owner: GlobalId) -> Operand {
         let offset = self.shared_frame_layout(owner).jump_buffer;
         self.address_in_frame(owner, offset)
+    }
+
+    /// Where each global register variable waits during a jump, which would take it back to an old value.
+    fn kept_register_values(&mut self, owner: GlobalId) -> Vec<(GlobalId, Address)> {
+        let first = self.shared_frame_layout(owner).register_values;
+        let mut places = Vec::new();
+        for (&variable, index) in self.unit.register_variables.iter().zip(0..) {
+            let address = self.address_in_frame(owner, first + 8 * index);
+            places.push((variable, address.into()));
+        }
+        places
     }
 
     /// Follows the parameters of a function that has a nesting.
@@ -77,6 +88,11 @@ impl Lowering<'_> {
             return;
         };
         self.code.start(landing.block);
+        for (variable, kept) in self.kept_register_values(function) {
+            let ty = self.unit[variable].ty;
+            let value = self.load_at(kept, ty);
+            self.write_register(variable, ty, value);
+        }
         let mut cases = Vec::new();
         for &label in &self.unit.nestings[&function].shared_labels {
             if self.labels[label].is_placed {
@@ -120,6 +136,11 @@ impl Lowering<'_> {
     /// As in GCC, no cleanup runs on the way.
     #[cold]
     pub(super) fn nonlocal_goto(&mut self, owner: GlobalId, label: LabelId) {
+        for (variable, kept) in self.kept_register_values(owner) {
+            let ty = self.unit[variable].ty;
+            let value = self.read_register(variable, ty);
+            self.store_at(kept, ty, value);
+        }
         let buffer = self.jump_buffer_of(owner);
         self.call_longjmp(Rvalue::Scalar(buffer), way_to(label));
     }

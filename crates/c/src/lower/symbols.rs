@@ -191,6 +191,10 @@ impl<'u> ModuleSymbols<'u> {
             .indices()
             .filter(|&id| unit[id].is_root() || self.is_reported_unused(&unit[id]))
             .collect();
+        if !unit.kept_statics.is_empty() {
+            let waiting: FxHashSet<_> = unit.kept_statics.values().flatten().collect();
+            roots.retain(|id| !waiting.contains(id));
+        }
         // Their order matters to `no_reorder` and to constructors.
         let mut ordered: Vec<GlobalId> = roots
             .iter()
@@ -232,9 +236,17 @@ impl<'u> ModuleSymbols<'u> {
         while let Some((source, id)) = self.pending_others.pop() {
             self.module.globals[id].definition = self.definition(&self.unit[source]);
         }
-        self.pending_functions
-            .pop()
-            .map(|Reverse((function, id))| (id, function))
+        let Reverse((function, id)) = self.pending_functions.pop()?;
+        let unit = self.unit;
+        for &variable in unit
+            .kept_statics
+            .get(&unit[function].global)
+            .into_iter()
+            .flatten()
+        {
+            self.reference(variable);
+        }
+        Some((id, function))
     }
 
     #[inline]

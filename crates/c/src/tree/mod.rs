@@ -103,8 +103,10 @@ macro_rules! unit {
             pub types: Types,
             /// The text of each `asm` at file scope.
             pub file_asm: Vec<Bytes>,
-            /// The registers of the global register variables, with a bit for each.
-            pub(crate) variable_registers: u64,
+            /// The global register variables, but for those in the stack pointer.
+            pub(crate) register_variables: Vec<GlobalId>,
+            /// The `used` static variables of each `inline` function. They exist only if the function is needed.
+            pub(crate) kept_statics: FxHashMap<GlobalId, Vec<GlobalId>>,
             /// What the command line says.
             pub settings: Settings,
             /// `-fno-builtin-NAME`: these names do not mean the C library's functions.
@@ -128,7 +130,8 @@ macro_rules! unit {
                 Unit {
                     types,
                     file_asm: Vec::new(),
-                    variable_registers: 0,
+                    kept_statics: FxHashMap::default(),
+                    register_variables: Vec::new(),
                     settings: Settings::default(),
                     ordinary_names: Vec::new(),
                     local_constants: FxHashMap::default(),

@@ -299,7 +299,7 @@ const CODE: &[Flag] = &[
     flag("-march=", "use the instructions of x86-64-v2, x86-64-v3, native or a named processor",
         Setting("CPU")),
     flag("-mgeneral-regs-only", "use no vector or floating-point register", Setting("")),
-    flag("-mcmodel=", "how far apart code and data may lie: small, medium or large on x86-64; tiny, small or large on AArch64",
+    flag("-mcmodel=", "how far apart code and data may lie: small, kernel, medium or large on x86-64; tiny, small or large on AArch64",
         Setting("MODEL")),
     flag("-mtls-dialect=", "how a shared library finds thread-local data: gnu or gnu2 on x86-64; desc or trad on AArch64",
         Setting("DIALECT")),

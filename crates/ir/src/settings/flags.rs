@@ -207,7 +207,7 @@ impl Settings {
     }
 
     /// Keeps the allocator from a register. The stack pointer needs no keeping.
-    pub fn fix_register(&mut self, number: u8, target: Target) {
+    fn fix_register(&mut self, number: u8, target: Target) {
         if !target.is_stack_pointer(number) {
             self.machine.fixed_registers |= 1 << number;
         }

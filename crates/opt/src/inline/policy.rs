@@ -165,7 +165,7 @@ fn judge(func: &Function, own_size: u32, site: &InlineSite, cx: &mut Context) ->
         return InlineVerdict::Always("it cannot be compiled without knowing its arguments");
     }
     if answers_question(&func[id], callee) {
-        return InlineVerdict::Always("it asks whether an argument is a constant, and that is one");
+        return InlineVerdict::Always("its constant arguments decide most of it");
     }
     if cx.module.globals[func.global].has(Attributes::FLATTEN) {
         return InlineVerdict::Always("its caller is marked flatten");
@@ -263,8 +263,7 @@ fn judge(func: &Function, own_size: u32, site: &InlineSite, cx: &mut Context) ->
     }
 }
 
-/// Whether a call passes numbers for all that its callee asks `__builtin_constant_p` about. Most of such a callee is
-/// there to be folded away.
+/// Whether a call passes numbers for all that its callee asks about. Most of such a callee is there to be folded away.
 fn answers_question(call: &Inst, callee: &FinishedFunction) -> bool {
     let Inst::Call(call) = call else {
         unreachable!("a site is a call");

@@ -35,6 +35,8 @@ use numbering::ValueTable;
 
 /// Rewrites allowed for each instruction of the input, so that even rules that undid each other would stop.
 const FUEL: usize = 16;
+/// The steps through memory that [`run_patiently`] may take in all, beyond the usual ones.
+const PATIENCE: u32 = 1 << 24;
 
 /// The `simplify` pass.
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
@@ -46,6 +48,11 @@ pub fn run_with_numbering(func: &mut Function, cx: &mut Context) -> bool {
     walk(func, cx, SimplifyMode::Gvn)
 }
 
+/// `gvn` for a function that cannot be compiled as it is, and so is worth long searches for what a load reads.
+pub fn run_patiently(func: &mut Function, cx: &mut Context) -> bool {
+    walk(func, cx, SimplifyMode::PatientGvn)
+}
+
 /// The `lower` pass.
 pub fn run_with_lowering(func: &mut Function, cx: &mut Context) -> bool {
     walk(func, cx, SimplifyMode::GvnAndLowering)
@@ -55,6 +62,7 @@ pub fn run_with_lowering(func: &mut Function, cx: &mut Context) -> bool {
 enum SimplifyMode {
     Rules,
     Gvn,
+    PatientGvn,
     /// Also applies the rules that suit the machine, but would hide things from other passes.
     GvnAndLowering,
 }
@@ -91,8 +99,11 @@ fn walk(func: &mut Function, cx: &mut Context, mode: SimplifyMode) -> bool {
     let dominators = cx.dominators(func);
     let gvn = match mode {
         SimplifyMode::Rules => None,
-        SimplifyMode::Gvn | SimplifyMode::GvnAndLowering => {
-            let memory = MemorySsa::of_loops(func, cx.module, &cfg, &dominators);
+        SimplifyMode::Gvn | SimplifyMode::PatientGvn | SimplifyMode::GvnAndLowering => {
+            let mut memory = MemorySsa::of_loops(func, cx.module, &cfg, &dominators);
+            if mode == SimplifyMode::PatientGvn {
+                memory.reserve = PATIENCE;
+            }
             Some(GvnTables {
                 values: ValueTable::new(func),
                 forwarder: Forwarder::new(func, memory, &dominators),

@@ -61,7 +61,7 @@ pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     dispatch: Some(&versions::DISPATCH),
     detect_features: host::detect_features,
     apply_option,
-    apply_attribute_option,
+    apply_attribute_option: |_, _| None,
     intrinsics: Some(&intrinsics::INTRINSICS),
     promises_intrinsics,
     check_settings: |_| Ok(()),
@@ -232,14 +232,6 @@ fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
         _ => return systems::apply_option(settings, option),
     }
     Some(())
-}
-
-fn apply_attribute_option(_: &mut Settings, option: &str) -> Option<()> {
-    match option {
-        // No code saves the registers that way.
-        "no-fxsr" => Some(()),
-        _ => None,
-    }
 }
 
 fn promises_intrinsics(flag: &str) -> bool {
