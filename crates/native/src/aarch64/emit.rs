@@ -20,6 +20,8 @@ impl Emission for AArch64<'_> {
     /// Loads and arithmetic are separate here, so a dispatch takes a little more than on x86-64.
     const MAX_DUPLICATED_OPS: usize = 16;
     const HAS_FAR_BRANCHES: bool = false;
+    /// No instruction straddles two fetches here, and the padding would be a twentieth of a kernel.
+    const ALIGNS_JUMP_TARGETS: bool = false;
 
     fn begin(&mut self, used: RegSet) {
         self.out.set_used_registers(self.func, used);

@@ -6,7 +6,7 @@
 //! A loop here is any piece that later code jumps back to, in the final order. One walk over that order.
 
 use super::MachineBody;
-use super::cpu::{Cpu, OpClass};
+use super::cpu::{Cpu, Emission, OpClass};
 use super::layout::{CodeLayout, CodePiece};
 use super::rewrite::AllocatedCode;
 use limpide_ir::MachineRules;
@@ -92,7 +92,7 @@ impl LoopAlignment {
     }
 
     /// The padding for a piece that the code before it falls into this often.
-    pub fn padding(
+    pub fn padding<C: Emission>(
         &self,
         body: &MachineBody,
         piece: CodePiece,
@@ -102,7 +102,8 @@ impl LoopAlignment {
         let jumps = self.pieces[piece.index(body)];
         let is_hot = jumps.frequency >= HOT_LOOP && jumps.frequency >= HOT_LOOP * fall_through;
         if !is_hot || !rules.aligns_loops {
-            let is_jump_target = fall_through == 0.0 && is_frequent(body, piece);
+            let is_jump_target =
+                C::ALIGNS_JUMP_TARGETS && fall_through == 0.0 && is_frequent(body, piece);
             return (is_jump_target && rules.aligns_jumps).then_some(JUMP_TARGET);
         }
         let Some(length) = jumps.small_loop_ops else {

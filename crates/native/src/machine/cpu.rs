@@ -145,6 +145,8 @@ pub trait Emission: Framing {
     const MAX_DUPLICATED_OPS: usize;
     /// Whether a conditional branch can reach another section, wherever the linker puts that.
     const HAS_FAR_BRANCHES: bool;
+    /// Whether a block that is only jumped to is worth [padding](super::alignment).
+    const ALIGNS_JUMP_TARGETS: bool;
 
     /// What comes before the prologue, in a function whose code names the registers in `used`.
     fn begin(&mut self, used: RegSet);

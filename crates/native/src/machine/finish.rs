@@ -102,7 +102,7 @@ impl<C: Emission> Finisher<'_, '_, C> {
             }
             if aligns_loops
                 && self.part == PartKind::Hot
-                && let Some(padding) = alignment.padding(body, piece, fall_through, rules)
+                && let Some(padding) = alignment.padding::<C>(body, piece, fall_through, rules)
             {
                 self.note(Emitted::Padding);
                 self.cpu.align(padding.log2, padding.max_skip);

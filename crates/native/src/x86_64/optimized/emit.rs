@@ -18,6 +18,7 @@ use limpide_ir::{self as ir, InstId};
 impl Emission for X86_64<'_> {
     const MAX_DUPLICATED_OPS: usize = 14;
     const HAS_FAR_BRANCHES: bool = true;
+    const ALIGNS_JUMP_TARGETS: bool = true;
 
     fn begin(&mut self, used: RegSet) {
         self.out.set_used_registers(self.func, used);
