@@ -118,15 +118,14 @@ fn medium_model_reaches_large_data(shell: &Shell) -> Check {
 
 fn aarch64_has_three_models(shell: &Shell) -> Check {
     shell.write("far.c", SCATTERED);
-    let script = format!(
+    let script =
         "large='-mcmodel=large -fno-pie -no-pie -fno-asynchronous-unwind-tables -fno-unwind-tables'
         limpide run $T $large -O2 far.c -Wl,--section-start=.fardata=0x400000000
         limpide run $T -mcmodel=tiny -O2 far.c
         limpide $T $large -O2 -S far.c -o large.s; limpide run $T $large large.s
         limpide $T -mcmodel=tiny -fPIC -O2 -S far.c -o tiny.s; limpide run $T tiny.s
-        cat large.s tiny.s | grep -v picked | grep -c adrp || true"
-    );
-    with_aarch64(shell, &script, "42\n42\n42\n42\n0")?;
+        cat large.s tiny.s | grep -v picked | grep -c adrp || true";
+    with_aarch64(shell, script, "42\n42\n42\n42\n0")?;
     shell.fails(
         "limpide --target=aarch64-linux-gnu -mcmodel=large -fPIC -c hello.c",
         1,
