@@ -57,6 +57,11 @@ function object_at_zero() -> i32 settings "-fno-delete-null-pointer-checks" {
     return x
     // keeps: @table == 0
 }
+function code_at_zero() -> i32 settings "-fno-delete-null-pointer-checks" {
+    x = @object_at_zero == 0
+    return x
+    // has: return 0
+}
 function index_that_cannot_wrap(i64 p, i) -> i32 {
     t1 = i << 2
     t2 = t1 + 3

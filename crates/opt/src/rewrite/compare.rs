@@ -283,8 +283,11 @@ impl Rewriter<'_> {
         match value {
             Operand::Slot(..) => true,
             Operand::Global(global, 0..) => {
-                self.func.settings.null_is_no_object
-                    && self.module.globals[global].linkage != Linkage::Weak
+                // As in gcc, a function of this unit is not at zero even where an object may be.
+                let global = &self.module.globals[global];
+                let is_own_code = matches!(global.definition, limpide_ir::Definition::Code);
+                (self.func.settings.null_is_no_object || is_own_code)
+                    && global.linkage != Linkage::Weak
             }
             _ => false,
         }
