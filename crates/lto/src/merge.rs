@@ -144,7 +144,7 @@ fn common_settings(units: &[UnitContents], shared: SharedChoices) -> Settings {
     settings.level = Level::O2;
     settings.sanitizing = shared.sanitizing;
     settings.interprocedural = shared.interprocedural;
-    settings.stack_guard = first.stack_guard;
+    settings.stack_guard = shared.stack_guard;
     settings.code_model = shared.code_model;
     settings.large_data_threshold = shared.large_data_threshold;
     settings.tls_dialect = shared.tls_dialect;

@@ -20,6 +20,7 @@ pub struct SharedChoices {
     pub interprocedural: bool,
     pub calls_profiler: bool,
     pub initial_exec_tls: bool,
+    pub stack_guard: limpide_ir::StackGuard,
     pub code_model: limpide_ir::CodeModel,
     pub large_data_threshold: u32,
     pub tls_dialect: Option<limpide_ir::TlsDialect>,

@@ -12,6 +12,7 @@ tests![
     libraries_reach_the_program,
     assembly_keeps_its_symbols,
     functions_keep_their_settings,
+    fixed_registers_and_canaries_stay_as_in_their_units,
     changed_objects_link_as_machine_code,
     units_of_another_version_are_not_merged,
     diagnostics_come_once,
@@ -241,6 +242,37 @@ fn functions_keep_their_settings(shell: &Shell) -> Check {
     let script = "limpide -O2 -flto -fwrapv -c wraps.c; limpide -O2 -flto -fstack-protector-strong -c guarded.c
         merged guarded.o wraps.o main.c; ./a.out; nm a.out | grep -c __stack_chk_fail; defined 'grows|fill'";
     prints(shell, script, "0 1\n1\nfill")
+}
+
+fn fixed_registers_and_canaries_stay_as_in_their_units(shell: &Shell) -> Check {
+    if !cfg!(target_arch = "x86_64") {
+        return Ok(());
+    }
+    shell.write(
+        "main.c",
+        r#"register long top asm("r14"); void helper(void); int guarded(void);
+        __attribute__((noipa)) void use(char *text) { *text = 0; }
+        int main(void) { long saved = top; top = 42; helper(); long seen = top; top = saved; return seen + guarded(); }"#,
+    );
+    shell.write(
+        "helper.c",
+        r#"void helper(void) { asm volatile("xorl %%r14d, %%r14d" ::: "r14"); }"#,
+    );
+    shell.write(
+        "guarded.c",
+        "void use(char *); int guarded(void) { char text[64]; use(text); return *text; }",
+    );
+    shell.prints(
+        "limpide -O2 -flto main.c helper.c guarded.c; ./a.out || echo $?",
+        "42",
+    )?;
+    shell.prints(
+        "limpide -O2 -flto -c main.c helper.c
+        limpide -O2 -flto -c guarded.c -fstack-protector -mstack-protector-guard-symbol=own_guard
+        limpide -O2 -flto main.o helper.o guarded.o -Wl,--defsym=own_guard=40 -no-pie -Wl,--emit-relocs
+        objdump -dr a.out | grep -c 'R_X86.*own_guard'",
+        "2",
+    )
 }
 
 fn changed_objects_link_as_machine_code(shell: &Shell) -> Check {

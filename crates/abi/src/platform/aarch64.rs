@@ -81,6 +81,7 @@ pub(super) static PLATFORM: Platform = Platform {
         current_rounding: 0,
     }),
     memory_constraints: b"moV<>Q",
+    one_register_constraints: &[],
     trampoline: Some(crate::Trampoline {
         code: &[
             // `bti c`, and then `ldr x17, .+12`

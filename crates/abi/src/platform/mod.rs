@@ -44,6 +44,8 @@ pub struct Platform {
     pub half_instructions: Option<HalfInstructions>,
     /// The letters that stand for memory in a constraint of inline assembly.
     pub memory_constraints: &'static [u8],
+    /// Those that stand for one register, with its name.
+    pub one_register_constraints: &'static [(u8, &'static str)],
     /// `None` if no code can run on the stack.
     pub trampoline: Option<crate::Trampoline>,
     /// Whether inline assembly can have operands on the x87 stack.

@@ -57,6 +57,7 @@ pub(super) static PLATFORM: Platform = Platform {
     pair_exchange: None,
     half_instructions: None,
     memory_constraints: b"moV<>",
+    one_register_constraints: &[],
     trampoline: None,
     has_x87_stack: false,
     // Variables lie on the engine's own stack, which is about an eighth as large.

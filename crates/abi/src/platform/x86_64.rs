@@ -88,6 +88,14 @@ pub(super) static PLATFORM: Platform = Platform {
         current_rounding: 4,
     }),
     memory_constraints: b"moV<>",
+    one_register_constraints: &[
+        (b'a', "rax"),
+        (b'b', "rbx"),
+        (b'c', "rcx"),
+        (b'd', "rdx"),
+        (b'S', "rsi"),
+        (b'D', "rdi"),
+    ],
     trampoline: Some(crate::Trampoline {
         code: &[
             // `endbr64`, `mov 21(%rip), %r10`, `jmp *7(%rip)` and padding, cut into words.

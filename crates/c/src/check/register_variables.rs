@@ -5,7 +5,7 @@
 
 use super::declare::Declared;
 use super::{Checker, Declarator, StorageClass};
-use crate::tree::{Entity, GlobalFlags, GlobalId, Linkage};
+use crate::tree::{Definition, Entity, GlobalFlags, GlobalId, Linkage};
 use limpide_source::Symbol;
 
 impl Checker<'_> {
@@ -31,10 +31,19 @@ impl Checker<'_> {
         } else {
             return None;
         };
+        let flags = self.unit[global].flags;
+        let was_used_in_memory =
+            flags.contains(GlobalFlags::USED) && !flags.contains(GlobalFlags::IN_REGISTER);
         self.unit.globals[global].flags |= GlobalFlags::IN_REGISTER;
 
         let outcome = match number {
             _ if has_initializer => Err("a global register variable cannot be initialized".into()),
+            _ if was_used_in_memory => {
+                Err("a global register variable must be declared before its first use".into())
+            }
+            _ if flags.contains(GlobalFlags::THREAD_LOCAL) => {
+                Err("a global register variable cannot be thread-local".into())
+            }
             Some(number) => self.reserve_register(global, number),
             None => Err(format!("{} has no register '{register}'", target.triple())),
         };
@@ -47,7 +56,8 @@ impl Checker<'_> {
     fn reserve_register(&mut self, variable: GlobalId, number: u8) -> Result<(), String> {
         let types = self.types();
         let ty = self.unit[variable].ty;
-        let is_number = types.is_integer(ty) || types.is_pointer(ty) || types.is_float(ty);
+        let is_machine_float = types.is_float(ty) && types.size_of(ty) >= 4;
+        let is_number = types.is_integer(ty) || types.is_pointer(ty) || is_machine_float;
         if !is_number || types.size_of(ty) > 8 || ty.is_atomic() {
             let shown = self.show(ty);
             return Err(format!(
@@ -88,6 +98,14 @@ impl Checker<'_> {
         let registers = self.variable_registers();
         if registers == 0 {
             return;
+        }
+        for variable in self.unit.register_variables.clone() {
+            if self.unit[variable].definition != Definition::None {
+                self.error(
+                    self.unit[variable].at,
+                    "a global register variable cannot also be defined in memory",
+                );
+            }
         }
         self.unit.settings.machine.fixed_registers |= registers;
         for function in &mut self.unit.functions {

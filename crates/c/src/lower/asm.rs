@@ -291,6 +291,7 @@ impl Lowering<'_> {
         let prefix = modifiers(&written);
         if let Some(register) = self.register_of(operand.value)
             && written.contains(|letter: char| letter.is_ascii_alphabetic() && letter != 'm')
+            && !self.names_other_registers(&written, register)
         {
             return self.naming(prefix, register);
         }
@@ -301,6 +302,22 @@ impl Lowering<'_> {
             Some(number) => format!("{prefix}{number}"),
             None => written.into(),
         }
+    }
+
+    /// Whether each letter of a constraint stands for one register, and none for this one. Then the letters win.
+    fn names_other_registers(&self, constraint: &str, register: Symbol) -> bool {
+        let own = self
+            .target
+            .register_named(&self.symbols.module.names.text(register));
+        let table = Platform::of(self.target).one_register_constraints;
+        let names_another = |letter: u8| {
+            let row = table.iter().find(|row| row.0 == letter);
+            row.is_some_and(|&(_, name)| self.target.register_named(name) != own)
+        };
+        constraint
+            .bytes()
+            .filter(u8::is_ascii_alphabetic)
+            .all(names_another)
     }
 
     fn operand_number(&self, asm: &Asm, name: &[u8]) -> Option<usize> {

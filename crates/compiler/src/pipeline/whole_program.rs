@@ -120,6 +120,7 @@ impl Compilation<'_> {
                 interprocedural: options.settings.interprocedural,
                 calls_profiler: options.instrumentation.calls_profiler,
                 initial_exec_tls: native.initial_exec_tls,
+                stack_guard: options.settings.stack_guard,
                 code_model: options.settings.code_model,
                 large_data_threshold: options.settings.large_data_threshold,
                 tls_dialect: options.settings.tls_dialect,

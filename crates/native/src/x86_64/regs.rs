@@ -115,5 +115,5 @@ pub fn preserved(func: &Function) -> RegSet {
     if settings.general_registers_only {
         preserved = preserved.without(XMM_REGS);
     }
-    preserved
+    preserved.without(crate::settings::fixed_registers(settings))
 }

@@ -124,6 +124,8 @@ pub fn obstacle(
         Some("it needs a frame of its own")
     } else if !signatures_match(call, caller, &callee.func) {
         Some("the call does not match its parameters")
+    } else if settings::endangers_fixed_register(&cx.settings, &callee.func) {
+        Some("its assembly may change a register that the caller keeps fixed")
     } else if is_forced {
         None
     } else {

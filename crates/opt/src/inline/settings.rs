@@ -1,7 +1,7 @@
 //! Inlined code is compiled with its caller's settings. So a call may be inlined only if those keep
 //! every promise that the callee's settings make.
 
-use limpide_ir::{Contraction, FloatMode, Function, Sanitizers, Settings};
+use limpide_ir::{Contraction, FloatMode, Function, Inst, Sanitizers, Settings};
 
 /// Why the callee must stay a function of its own. `default` is what the command line says.
 pub fn obstacle(caller: &Settings, body: &Function, default: &Settings) -> Option<&'static str> {
@@ -98,4 +98,11 @@ fn stricter(caller: FloatMode, callee: FloatMode) -> FloatMode {
         fast: caller.fast && callee.fast,
         ..caller
     }
+}
+
+/// On its own, a function saves the registers that its assembly changes. Inlined where one is fixed, it would not.
+pub fn endangers_fixed_register(caller: &Settings, body: &Function) -> bool {
+    let is_fixed_only_in_caller =
+        caller.machine.fixed_registers & !body.settings.machine.fixed_registers != 0;
+    is_fixed_only_in_caller && body.all_insts().any(|id| matches!(body[id], Inst::Asm(_)))
 }
