@@ -124,14 +124,28 @@ impl Asm {
 
     /// Whether a copy of the statement might define a symbol a second time. Labels like `1:` and `.Lx%=:` are safe.
     pub fn defines_symbol(&self) -> bool {
-        self.statements().any(|statement| {
-            let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
-            let (name, rest) = statement.split_at(statement.iter().take_while(is_in_name).count());
-            let is_label = rest.trim_ascii_start().starts_with(b":");
-            (is_label && !name.iter().all(u8::is_ascii_digit))
-                || matches!(name, b".globl" | b".global" | b".equiv" | b".symver")
-                || (name == b".macro" && !self.statements().any(|it| it.starts_with(b".purgem")))
+        let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
+        self.statements().any(|mut statement| {
+            loop {
+                let (name, rest) =
+                    statement.split_at(statement.iter().take_while(is_in_name).count());
+                match rest.trim_ascii_start().strip_prefix(b":") {
+                    Some(after) if name.iter().all(u8::is_ascii_digit) => {
+                        statement = after.trim_ascii_start()
+                    }
+                    Some(_) => return true,
+                    None => return self.is_defining_directive(name),
+                }
+            }
         })
+    }
+
+    fn is_defining_directive(&self, name: &[u8]) -> bool {
+        match name {
+            b".globl" | b".global" | b".equiv" | b".symver" | b".lcomm" => true,
+            b".macro" => !self.statements().any(|it| it.starts_with(b".purgem")),
+            _ => false,
+        }
     }
 
     /// Whether an input that must be a constant is not one yet.
@@ -145,5 +159,25 @@ impl Asm {
 
     pub fn labels(&self) -> &[Block] {
         self.exits.as_ref().map_or(&[], |exits| &exits.labels)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Asm;
+
+    #[test]
+    fn a_symbol_is_found_behind_local_labels() {
+        let defines = |text: &str| {
+            let asm = Asm {
+                template: text.as_bytes().into(),
+                ..Asm::default()
+            };
+            asm.defines_symbol()
+        };
+        assert!(defines("1: mine: nop"));
+        assert!(defines("nop; 2: .lcomm room, 8"));
+        assert!(!defines("1: 2: movq %%fs:40, %0"));
+        assert!(!defines(".Lagain%=: jmp .Lagain%="));
     }
 }
