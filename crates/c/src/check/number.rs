@@ -4,7 +4,7 @@ use super::Checker;
 use crate::constant::float;
 use crate::preprocess::Standard;
 use crate::token::Token;
-use crate::tree::{Builtin, ExprId};
+use crate::tree::{Builtin, ExprId, ExprKind};
 use crate::types::{FloatFormat, FloatKind, HalfTypes, IntKind, Integer, IntegerWidth, Type};
 use limpide_source::{Diagnostic, Loc, Stage, Warning};
 use num_bigint::BigInt;
@@ -14,27 +14,69 @@ type NumberResult<T> = Result<T, String>;
 
 const TOO_LARGE: &str = "the integer constant is too large for any type";
 
+/// What an integer constant's spelling says.
+#[derive(Clone, Copy)]
+struct IntegerConstant {
+    value: u64,
+    radix: u32,
+    is_unsigned: bool,
+    /// The narrowest type that its suffix allows.
+    smallest: IntKind,
+}
+
+impl IntegerConstant {
+    /// Reads, in one pass, the spellings that nearly all constants have. Nothing can be wrong with those.
+    #[inline(always)]
+    fn usual(text: &[u8]) -> Option<IntegerConstant> {
+        match text {
+            [b'0', b'x', rest @ ..] if rest.first()?.is_ascii_hexdigit() => Self::read::<16>(rest),
+            [b'0'] | [b'0', b'A'..=b'z', ..] | [b'1'..=b'9', ..] => Self::read::<10>(text),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn read<const RADIX: u32>(mut text: &[u8]) -> Option<IntegerConstant> {
+        // So few digits cannot overflow.
+        if text.len() > 16 {
+            return None;
+        }
+        let mut value = 0;
+        while let [first, rest @ ..] = text
+            && let Some(digit) = char::from(*first).to_digit(RADIX)
+        {
+            value = value * u64::from(RADIX) + u64::from(digit);
+            text = rest;
+        }
+        let (is_unsigned, smallest) = match text {
+            [] => (false, IntKind::Int),
+            [b'u' | b'U'] => (true, IntKind::Int),
+            [b'l' | b'L'] => (false, IntKind::Long),
+            [b'u' | b'U', b'l' | b'L'] => (true, IntKind::Long),
+            _ => return None,
+        };
+        Some(IntegerConstant {
+            value,
+            radix: RADIX,
+            is_unsigned,
+            smallest,
+        })
+    }
+
+    #[inline(always)]
+    fn is_int(self) -> bool {
+        self.smallest == IntKind::Int && !self.is_unsigned && i32::try_from(self.value).is_ok()
+    }
+}
+
 impl Checker<'_> {
     #[inline]
     pub fn number(&mut self, token: Token) -> ExprId {
-        let text = self.pp.names.bytes(token.text);
-        let read = |digits: &[u8], radix: u32| {
-            digits.iter().try_fold(0, |value, &digit| {
-                Some(value * radix + char::from(digit).to_digit(radix)?)
-            })
-        };
-        // Nearly all constants have no suffix, and too few digits to be anything but an `int`.
-        let small = match text {
-            [b'0', b'x', digits @ ..] if (1..8).contains(&digits.len()) => read(digits, 16),
-            [b'0'] | [b'1'..=b'9', ..] if text.len() < 10 => read(text, 10),
-            _ => None,
-        };
-        match small {
-            Some(value) => self.node(
-                crate::tree::ExprKind::Int(value.into()),
-                Type::INT,
-                token.at,
-            ),
+        match IntegerConstant::usual(self.pp.names.bytes(token.text)) {
+            Some(constant) if constant.is_int() => {
+                self.node(ExprKind::Int(constant.value as i64), Type::INT, token.at)
+            }
+            Some(constant) => self.typed_integer(constant, token.at),
             None => self.general_number(token),
         }
     }
@@ -130,32 +172,42 @@ impl Checker<'_> {
                 .and_then(|value| value.checked_add(digit.into()))
                 .ok_or(TOO_LARGE)?;
         }
-        let needed = (64 - value.leading_zeros()) as u8;
+        let constant = IntegerConstant {
+            value,
+            radix,
+            is_unsigned: unsigned,
+            smallest,
+        };
+        let real = self.typed_integer(constant, at);
+        Ok(if imaginary {
+            self.imaginary(real)
+        } else {
+            real
+        })
+    }
+
+    /// Gives the constant the first type that holds it, of those that its base and its suffix allow (C17 6.4.4.1).
+    #[inline(never)]
+    fn typed_integer(&mut self, constant: IntegerConstant, at: Loc) -> ExprId {
+        let needed = (64 - constant.value.leading_zeros()) as u8;
         let fits = |kind: &&IntKind| {
             let Integer { bits, signed } = self.types().standard_integer(**kind);
             let allowed = if signed {
-                !unsigned
+                !constant.is_unsigned
             } else {
-                unsigned || radix != 10
+                constant.is_unsigned || constant.radix != 10
             };
             allowed && needed + u8::from(signed) <= bits
         };
-        let kind = match IntKind::ALL[smallest as usize..=IntKind::ULongLong as usize]
-            .iter()
-            .find(fits)
-        {
+        let candidates = &IntKind::ALL[constant.smallest as usize..=IntKind::ULongLong as usize];
+        let kind = match candidates.iter().find(fits) {
             Some(&kind) => kind,
             None => {
                 self.tolerate(at, "the integer constant is so large that it is unsigned");
                 IntKind::ULongLong
             }
         };
-        let real = self.int(value.into(), Type::int(kind), at);
-        Ok(if imaginary {
-            self.imaginary(real)
-        } else {
-            real
-        })
+        self.int(constant.value.into(), Type::int(kind), at)
     }
 
     /// A constant with the suffix `wb`, whose type is as narrow as its value allows.

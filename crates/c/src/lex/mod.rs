@@ -137,6 +137,16 @@ impl Lexer {
         }
     }
 
+    /// As [`Self::next`], but quicker if the token is a name that the unit has not had yet.
+    #[inline]
+    pub fn next_new_name(&mut self, names: &mut Names) -> Token {
+        if self.text.get(self.position) == Some(&b' ') {
+            self.flags |= TokenFlags::SPACE;
+            self.position += 1;
+        }
+        self.next_in_general(names)
+    }
+
     /// Hands tokens to `take` until it refuses one, and returns that one, or `End`.
     #[inline(always)]
     pub fn read_while(&mut self, names: &mut Names, mut take: impl FnMut(Token) -> bool) -> Token {
@@ -198,6 +208,10 @@ impl Lexer {
     /// The `#` that comes next, if it plainly starts a directive.
     #[inline]
     pub fn directive_start(&mut self) -> Option<Token> {
+        if self.text[self.position..].starts_with(b"\n#") {
+            self.flags = NEW_LINE;
+            self.position += 1;
+        }
         if self.peek()? != b'#' || !self.flags.contains(TokenFlags::LINE_START) {
             return None;
         }

@@ -110,16 +110,31 @@ impl Parser<'_> {
     fn advance(&mut self) -> Loc {
         self.passed.add(self.token.kind);
         self.previous = self.token;
-        if let Some(token) = self.ahead {
-            self.token = token;
-            self.ahead = None;
-        } else {
-            self.sema.pp.read_token(&mut self.token);
-            if self.token.kind == TokenKind::Pragma {
-                self.token = self.read_after_pragma(self.token);
-            }
+        // This path calls nothing, and so saves no register.
+        if self.ahead.is_none()
+            && let Some(token) = self.sema.pp.waiting_token()
+        {
+            return self.arrive_at(token);
         }
-        self.keyword = self.keyword_of(self.token);
+        self.advance_in_general()
+    }
+
+    #[inline(never)]
+    fn advance_in_general(&mut self) -> Loc {
+        let token = match self.ahead.take() {
+            Some(token) => token,
+            None => {
+                let first = self.sema.pp.next_token_in_general();
+                self.read_after_pragma(first)
+            }
+        };
+        self.arrive_at(token)
+    }
+
+    #[inline(always)]
+    fn arrive_at(&mut self, token: Token) -> Loc {
+        self.token = token;
+        self.keyword = self.keyword_of(token);
         self.previous.at
     }
 

@@ -33,8 +33,10 @@ impl TokenRun {
         if self.next == self.length {
             return None;
         }
+        // The remainder changes nothing, but spares the bounds check.
+        let token = &self.tokens[self.next % LONGEST_RUN];
         self.next += 1;
-        Some(&self.tokens[self.next - 1])
+        Some(token)
     }
 
     /// Lexes the next run, which may be empty, and its stopper.

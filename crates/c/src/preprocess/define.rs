@@ -18,7 +18,7 @@ impl Preprocessor {
     /// Reads the name that a directive is about.
     #[inline]
     pub(super) fn macro_name(&mut self, directive: &str) -> Option<Token> {
-        let name = self.lexer.next(&mut self.names);
+        let name = self.lexer.next_new_name(&mut self.names);
         match name.kind {
             TokenKind::Identifier => return Some(name),
             TokenKind::End => self.error(name.at, format!("no macro name given in #{directive}")),

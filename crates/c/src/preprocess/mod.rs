@@ -204,29 +204,27 @@ impl Preprocessor {
 
     /// The next token for the parser; `End` for ever after the last, or after a fatal error.
     pub fn next_token(&mut self) -> Token {
-        let mut token = Token::bare(TokenKind::End, Loc::NONE);
-        self.read_token(&mut token);
-        token
+        self.waiting_token()
+            .unwrap_or_else(|| self.next_token_in_general())
     }
 
-    /// As [`Self::next_token`], but the token is copied only once.
+    /// The next token, if it is ready and means nothing to the preprocessor. Most are and do.
     #[inline(always)]
-    pub(crate) fn read_token(&mut self, token: &mut Token) {
-        if let Some(next) = self.run.take() {
-            *token = *next;
-        } else if let Some(next) = self.expander.pending.last()
-            && self.macros.is_inert(next)
-        {
-            *token = *next;
-            self.expander.pending.pop();
-            self.expander.produced += 1;
-        } else {
-            *token = self.next_token_in_general();
+    pub(crate) fn waiting_token(&mut self) -> Option<Token> {
+        if let Some(&token) = self.run.take() {
+            return Some(token);
         }
+        let token = self
+            .expander
+            .pending
+            .pop_if(|token| self.macros.is_inert(token))?;
+        self.expander.produced += 1;
+        Some(token)
     }
 
+    /// The next token, when there is no [`Self::waiting_token`].
     #[inline(never)]
-    fn next_token_in_general(&mut self) -> Token {
+    pub(crate) fn next_token_in_general(&mut self) -> Token {
         loop {
             let token = if let Some(token) = self.take_pending() {
                 self.expander.produced += 1;
