@@ -108,6 +108,14 @@ fn long_names_mean_the_short_ones(shell: &Shell) -> Check {
         --include=b.h --optimize=2 --std c99 --language c --output out";
     let script = format!("echo A __OPTIMIZE__ __STDC_VERSION__ | limpide {flags} -; xargs <out");
     shell.prints(&script, "2 1 1 199901L")?;
+    let features =
+        "--PIC --unsigned-char --macro-prefix-map=sub=top --debug-prefix-map=a=b --no-builtin";
+    shell.write("sub/f.c", "__PIC__ __CHAR_UNSIGNED__ __FILE__");
+    shell.prints(
+        &format!("limpide -E -P {features} sub/f.c | xargs"),
+        "2 1 top/f.c",
+    )?;
+    shell.fails("limpide --wrapw hello.c", 1, "option '--wrapw'")?;
     let link =
         "limpide hello.c --for-linker --defsym=one=1 --for-linker=--defsym=two=2 --force-link=ndef";
     shell.prints(&format!("{link}; nm a.out | grep -cw -e one -e two"), "2")?;

@@ -50,9 +50,7 @@ pub fn check(options: &mut CompilerOptions, flag: &str) -> Result {
         options.note_idle(flag, IdleKind::ForOtherLanguage);
         return Ok(());
     }
-    let applies_to =
-        |other| Settings::default().apply_flag(flag, other) || Settings::is_advice(flag, other);
-    if Target::ALL.into_iter().any(applies_to) {
+    if applies_to_some_target(flag) {
         return Err(Failure::new(format_args!(
             "'{flag}' does not apply to {}",
             target.triple()
@@ -66,6 +64,20 @@ pub fn check(options: &mut CompilerOptions, flag: &str) -> Result {
         return Ok(());
     }
     Err(explain_unknown(flag, target))
+}
+
+/// Whether a flag that is not in the table has a meaning, or a reason for its refusal.
+pub fn is_known(flag: &str) -> bool {
+    applies_to_some_target(flag)
+        || Target::ALL.iter().any(|&target| is_harmless(flag, target))
+        || other_languages::has(flag)
+        || refused::reason(flag).is_some()
+}
+
+fn applies_to_some_target(flag: &str) -> bool {
+    let applies_to =
+        |target| Settings::default().apply_flag(flag, target) || Settings::is_advice(flag, target);
+    Target::ALL.into_iter().any(applies_to)
 }
 
 fn is_harmless(flag: &str, target: Target) -> bool {

@@ -2,7 +2,7 @@
 
 use super::long_names::{self, ShortName};
 use super::table::{self, Flag, FlagAction};
-use super::{CompilerOptions, settings};
+use super::{CompilerOptions, settings, tolerated};
 use crate::failure::{Failure, Result};
 use limpide_ir::Settings;
 use limpide_source::path_from_bytes;
@@ -74,6 +74,11 @@ impl CommandWord {
                 let word = CommandWord::read_short(short, rest)?;
                 return word.ok_or_else(lacks_value);
             }
+            if let Some(feature) = text.strip_prefix(b"--")
+                && let Some(word) = CommandWord::read_feature(feature)
+            {
+                return Ok(word);
+            }
             return Ok(CommandWord::Other(argument.to_string_lossy().into_owned()));
         };
         let value = match spelling {
@@ -89,6 +94,16 @@ impl CommandWord {
             FlagSpelling::Separate => rest.next().ok_or_else(lacks_value)?,
         };
         Ok(CommandWord::Flag(flag, value))
+    }
+
+    /// gcc takes `--NAME` for `-fNAME`, if there is such a flag.
+    fn read_feature(name: &[u8]) -> Option<CommandWord> {
+        let mut argument = OsString::from("-f");
+        argument.push(path_from_bytes(name));
+        match CommandWord::read(argument, &mut std::iter::empty()).ok()? {
+            CommandWord::Other(flag) if !tolerated::is_known(&flag) => None,
+            word => Some(word),
+        }
     }
 
     /// `None` if the value is missing.
