@@ -1,6 +1,6 @@
 //! `#include`, the stack of open files, and what is read before the main file.
 
-use super::search::{HeaderId, HeaderName, SearchPlace};
+use super::search::{FoundHeader, HeaderId, HeaderName, SearchPlace};
 use super::substitute::spell;
 use super::{Dependency, Preprocessor};
 use crate::lex::{Lexer, Rules};
@@ -162,6 +162,11 @@ impl Preprocessor {
             is_system: false,
             next: Some(0),
         };
+        // Only then does the search not depend on where it is asked for.
+        let is_usual = name.is_angled && from.is_none();
+        if is_usual && let Some(&found) = self.headers.by_angled_name.get(&name.text) {
+            return Some(self.opened(found));
+        }
         let mut failure = None;
         for place in self.search_path.places(name, beside, from) {
             match self
@@ -170,12 +175,15 @@ impl Preprocessor {
             {
                 Ok(None) => {}
                 Ok(Some(header)) => {
-                    return Some(OpenFile {
-                        header: Some(header),
-                        is_system: place.is_system || self.file.is_system,
+                    let found = FoundHeader {
+                        header,
+                        is_system: place.is_system,
                         next_folder: place.next,
-                        ..self.file
-                    });
+                    };
+                    if is_usual {
+                        self.headers.by_angled_name.insert(name.text.clone(), found);
+                    }
+                    return Some(self.opened(found));
                 }
                 Err(error) => {
                     failure = Some(error);
@@ -187,6 +195,15 @@ impl Preprocessor {
             self.report_unreadable(name, &error, self.lexer.here());
         }
         None
+    }
+
+    fn opened(&self, found: FoundHeader) -> OpenFile {
+        OpenFile {
+            header: Some(found.header),
+            is_system: found.is_system || self.file.is_system,
+            next_folder: found.next_folder,
+            ..self.file
+        }
     }
 
     #[cold]

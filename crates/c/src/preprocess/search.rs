@@ -62,6 +62,14 @@ pub struct SearchPlace<'a> {
     pub next: Option<usize>,
 }
 
+/// The outcome of a search.
+#[derive(Clone, Copy)]
+pub struct FoundHeader {
+    pub header: HeaderId,
+    pub is_system: bool,
+    pub next_folder: Option<usize>,
+}
+
 struct SearchFolder {
     /// `None` for the embedded headers.
     path: Option<PathBuf>,
@@ -163,6 +171,8 @@ impl SearchPath {
 pub struct Headers {
     files: Arc<dyn FileSystem>,
     list: IndexVec<HeaderId, Header>,
+    /// Where each `#include <name>` led. Most names are included many times over.
+    pub by_angled_name: FxHashMap<Vec<u8>, FoundHeader>,
     /// Each path that was tried, and what it held.
     by_path: FxHashMap<OsString, Option<HeaderId>>,
     /// Whether each subfolder that a header's name starts with exists. Most misses are in one that does not.
@@ -179,6 +189,10 @@ impl Headers {
         Headers {
             files: options.files.clone(),
             list: IndexVec::with_capacity(USUAL_PATHS / 2),
+            by_angled_name: FxHashMap::with_capacity_and_hasher(
+                USUAL_PATHS / 3,
+                Default::default(),
+            ),
             by_path: FxHashMap::with_capacity_and_hasher(USUAL_PATHS, Default::default()),
             subfolders: FxHashMap::default(),
             path: PathBuf::new(),
