@@ -42,6 +42,21 @@ static inline void store(int size) {
     }
 }
 
+// The same without the attribute: the linker would miss the function.
+void not_constant(void);
+static inline void large_and_old(int index) {
+    if (!__builtin_constant_p(index)) not_constant();
+    TEN(TEN(sink = index; sink = 1;))
+}
+
+APART int far_apart_and_old(void) {
+    struct { int kind; char text[400]; } record;
+    record.kind = 3;
+    TEN(TEN(sink = 1; sink = 2;))
+    if (!__builtin_constant_p(record.kind)) not_constant();
+    return record.kind;
+}
+
 // A value is a constant on one path only, so the answer must be no on both.
 static inline int shifted(int count) {
     if (__builtin_constant_p(count)) {
@@ -68,9 +83,10 @@ APART int first_or_zero(const char *text) {
 
 int main(void) {
     large(1), large(2), large(3), large(4);
+    large_and_old(1), large_and_old(2), large_and_old(3);
     each_bit();
     store(1), store(2), store(4), store(2);
-    CHECK(far_apart() == 3);
+    CHECK(far_apart() == 3 && far_apart_and_old() == 3);
     CHECK(on_one_path(OPAQUE(2)) == 4 && shifted(3) == 8);
     CHECK(known_length("four") == 4 && __builtin_constant_p("hi"[0]));
     CHECK(first_or_zero(OPAQUE((const char *)0)) == -1);

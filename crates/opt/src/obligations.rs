@@ -1,5 +1,6 @@
 //! Code that compiles only if it is optimized enough. An *obligation* is a call of a function with the `error`
-//! attribute, which must turn out to be dead, or an operand of `asm` that must turn out to be a constant.
+//! attribute, which must turn out to be dead, or an operand of `asm` that must turn out to be a constant. Older code
+//! calls a function that no file defines: `if (!__builtin_constant_p(n)) not_constant();`.
 //!
 //! ```text
 //! for (int i = 0; i < 2; i++) {                    asm("..." :: "i"(0));
@@ -45,11 +46,7 @@ impl ForbiddenCallees {
 
 /// Whether the function would be left with an obligation, if each open `__builtin_constant_p` were answered by no.
 pub fn has_any(func: &Function, forbidden: &ForbiddenCallees) -> bool {
-    if !func.is_ssa
-        || !func
-            .all_insts()
-            .any(|id| forbidden.is_obligation(&func[id]))
-    {
+    if !func.is_ssa || !may_have_any(func, forbidden) {
         return false;
     }
     // One walk of constant propagation, which takes whatever comes round a loop to be unknown.
@@ -58,6 +55,7 @@ pub fn has_any(func: &Function, forbidden: &ForbiddenCallees) -> bool {
         constants: index_vec![None; func.vars.len()],
         visited: FxHashSet::default(),
         taken_edges: FxHashSet::default(),
+        chosen: FxHashSet::default(),
     };
     for &block in cfg.reverse_postorder() {
         walk.visited.insert(block);
@@ -65,8 +63,10 @@ pub fn has_any(func: &Function, forbidden: &ForbiddenCallees) -> bool {
         if block != func.entry() && !sources.any(|&it| walk.taken_edges.contains(&(it, block))) {
             continue;
         }
+        let is_chosen = cfg.predecessors(block).len() == 1 && walk.chosen.contains(&block);
         for inst in func.insts(block).map(|id| &func[id]) {
-            if forbidden.is_obligation(inst) {
+            let is_complaint = is_bare_call(inst) && is_chosen;
+            if is_complaint || forbidden.is_obligation(inst) {
                 return true;
             }
             walk.evaluate(func, block, inst);
@@ -75,10 +75,34 @@ pub fn has_any(func: &Function, forbidden: &ForbiddenCallees) -> bool {
     false
 }
 
+fn may_have_any(func: &Function, forbidden: &ForbiddenCallees) -> bool {
+    let mut has_question = false;
+    let mut has_bare_call = false;
+    for inst in func.all_insts().map(|id| &func[id]) {
+        if forbidden.is_obligation(inst) {
+            return true;
+        }
+        has_question |= is_question(inst);
+        has_bare_call |= is_bare_call(inst);
+    }
+    has_question && has_bare_call
+}
+
+fn is_question(inst: &Inst) -> bool {
+    matches!(inst, Inst::Intrinsic(call) if matches!(call.op, Intrinsic::IsConstant(_)))
+}
+
+/// A call that is given nothing cannot be the slow way to compute with a value that is no constant.
+fn is_bare_call(inst: &Inst) -> bool {
+    matches!(inst, Inst::Call(call) if call.args.is_empty() && call.direct_callee().is_some())
+}
+
 struct GuardWalk {
     constants: IndexVec<Var, Option<Operand>>,
     visited: FxHashSet<Block>,
     taken_edges: FxHashSet<(Block, Block)>,
+    /// The blocks to which the answers send a branch.
+    chosen: FxHashSet<Block>,
 }
 
 impl GuardWalk {
@@ -93,6 +117,9 @@ impl GuardWalk {
         let mode = func.settings.float;
         if inst.is_terminator() {
             let only = folding::only_target(inst, mode, |value| self.constant(value));
+            if !matches!(inst, Inst::Jump(_)) {
+                self.chosen.extend(only);
+            }
             inst.for_each_successor(|&target| {
                 if only.is_none_or(|only| only == target) {
                     self.taken_edges.insert((block, target));
@@ -101,9 +128,7 @@ impl GuardWalk {
             return;
         }
         let value = match inst {
-            Inst::Intrinsic(call) if matches!(call.op, Intrinsic::IsConstant(_)) => {
-                Some(Operand::Int(0))
-            }
+            _ if is_question(inst) => Some(Operand::Int(0)),
             Inst::Phi { inputs, .. } => self.merged(block, inputs),
             &Inst::Copy { value, .. } => self.constant(value),
             _ => folding::result_of(inst, mode, |value| self.constant(value)),
