@@ -341,6 +341,8 @@ SECTIONS {
     *(.text.*_ZN9limpide_c5parse4tags42_$LT$impl$u20$limpide_c..parse..Parser$GT$16typed_specifiers17h*)
     *(.text.*_ZN9limpide_c5parse4tags42_$LT$impl$u20$limpide_c..parse..Parser$GT$18member_declaration17h*)
     *(.text.*_ZN9limpide_c5parse6Parser7advance17h*)
+    *(.text.*_ZN9limpide_c5parse6Parser18advance_in_general17h*)
+    *(.text.*_ZN9limpide_c5check6number43_$LT$impl$u20$limpide_c..check..Checker$GT$13typed_integer17h*)
     *(.text.*_ZN9limpide_c5parse6Parser9semicolon17h*)
     *(.text.*_ZN9limpide_c5parse7keyword8Keywords3new17h*)
     *(.text.*_ZN9limpide_c5token5Token8spelling17h*)

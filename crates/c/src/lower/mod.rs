@@ -78,10 +78,11 @@ mod wide;
 pub use options::{FileNames, Options};
 
 use crate::tree::{ExprId, LabelId, LocalId, Unit};
-use crate::types::{Type, Types};
+use crate::types::{RecordId, Type, Types};
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{self as ir, Function, Module, Target};
 use limpide_source::{Diagnostic, Loc, Stage};
+use rustc_hash::FxHashMap;
 use value::Repr;
 
 /// Lowers a whole unit into `module`, which starts empty but for the unit's names.
@@ -112,6 +113,8 @@ pub struct Lowering<'u> {
     pointer: ir::Type,
     /// How the values of each type are held, by its index.
     reprs: Vec<Repr>,
+    /// For alias tags. They count in the order of first use, so the code does not depend on what else headers declare.
+    record_numbers: FxHashMap<RecordId, u16>,
     layouts: layout::Layouts,
     shared_vectors: Option<limpide_abi::VectorRegisters>,
     arrays: contents::Arrays,
@@ -151,6 +154,7 @@ impl<'u> Lowering<'u> {
             target,
             pointer: target.pointer(),
             reprs: Repr::table(&unit.types),
+            record_numbers: FxHashMap::default(),
             layouts: layout::Layouts::default(),
             shared_vectors: convention::shared_vectors(unit, target),
             arrays: contents::Arrays::default(),

@@ -203,7 +203,7 @@ impl Lowering<'_> {
 
     /// A member with all that passes and checks may want to know of it. `outer` already has the member's address.
     #[inline(never)]
-    fn described_member(&self, outer: MemoryPlace, whole_ty: Type, id: FieldId) -> Lvalue {
+    fn described_member(&mut self, outer: MemoryPlace, whole_ty: Type, id: FieldId) -> Lvalue {
         let field = &self.unit[id];
         let address = outer.address;
         let TypeKind::Record(record_id) = self.types.kind(whole_ty) else {
@@ -215,7 +215,8 @@ impl Lowering<'_> {
             let position =
                 u16::try_from(id.index() - record.fields.range().start).unwrap_or(BIT_FIELD_MEMBER);
             let is_last = id.index() + 1 == record.fields.range().end;
-            let record = u16::try_from(record_id.index() + 1).unwrap_or(0);
+            let next = u16::try_from(self.record_numbers.len() + 1).unwrap_or(0);
+            let record = *self.record_numbers.entry(record_id).or_insert(next);
             let alias = match field.bits {
                 // Programs index a last array past its end, into memory that may later hold the next header.
                 None if is_last && self.types.is_array(field.ty) => AliasTag::ANY,
