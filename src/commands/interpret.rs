@@ -7,8 +7,9 @@ use crate::{cc, files};
 use limpide_compiler::Compilation;
 use limpide_compiler::failure::{self, Failure, Result};
 use limpide_compiler::options::{CompilerOptions, SourceFile};
-use limpide_interp::{Environment, Fault, Limits, RunObserver, Site, SlotVariable, Trace};
-use limpide_ir::{GlobalId, Module};
+use limpide_explain::slot_variables;
+use limpide_interp::{Environment, Fault, Limits, RunObserver, Site, Trace};
+use limpide_ir::Module;
 use limpide_source::{Loc, Sources};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -96,22 +97,6 @@ pub(super) fn argument_vector(name: &OsStr, arguments: &[OsString]) -> Vec<Vec<u
         vector.push(argument.as_encoded_bytes().to_vec());
     }
     vector
-}
-
-/// Mini's variables that lie in slots, each with its function, as a trace names them.
-pub(super) fn slot_variables(
-    compilation: &Compilation,
-) -> impl Iterator<Item = (GlobalId, SlotVariable)> {
-    compilation.slot_places.iter().cloned().map(|place| {
-        let variable = SlotVariable {
-            name: place.name,
-            slot: place.slot,
-            offset: place.offset.into(),
-            ty: place.ty,
-            length: place.length.map(u64::from),
-        };
-        (place.function, variable)
-    })
 }
 
 fn needs_linker(path: &Path) -> Failure {

@@ -10,15 +10,6 @@ use limpide_compiler::{Compilation, Inspection, obstacle};
 use limpide_views::{Format, Request, Stage};
 use std::process::ExitCode;
 
-/// Where nothing is linked, the headers may declare what WASI only emulates.
-pub(super) const WASI: &[&str] = &[
-    "--target=wasm32-wasi",
-    "-D_WASI_EMULATED_SIGNAL",
-    "-D_WASI_EMULATED_MMAN",
-    "-D_WASI_EMULATED_PROCESS_CLOCKS",
-    "-D_WASI_EMULATED_GETPID",
-];
-
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   limpide show tac -e 'x = (2 + 3) * (y - 4)'
@@ -60,7 +51,7 @@ impl ShowArguments {
     /// Stack code exists on one target only, so asking for it chooses that.
     pub fn default_flags(&self) -> &'static [&'static str] {
         if self.stage == Stage::Stack {
-            WASI
+            limpide_explain::WASI_FLAGS
         } else {
             &[]
         }

@@ -10,7 +10,7 @@ pub use scratch::{ScratchFolder, remove_scratch_folders};
 use limpide_c::preprocess::Dependency;
 use limpide_compiler::failure::{Failure, Result};
 use limpide_compiler::options::{CompilerOptions, SourceOrigin};
-use limpide_source::{FileSystem, ReadLimit, Sources};
+use limpide_source::{ReadLimit, Sources};
 use signals::Deferral;
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
@@ -24,10 +24,7 @@ const TEMPORARY_PREFIX: &str = ".limpide-";
 const MOST_BYTES: u64 = Sources::MAX_BYTES as u64;
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    match Disk.read(path, ReadLimit::whole(MOST_BYTES)) {
-        Ok(contents) => Ok(contents.bytes),
-        Err(error) => Err(Failure::io("read", path, &error)),
-    }
+    limpide_explain::read_file(&Disk, path)
 }
 
 pub fn read_standard_input() -> io::Result<Vec<u8>> {

@@ -24,7 +24,7 @@ mod value;
 mod variadic;
 mod vectors;
 
-pub use record::{Activation, Event, RecordCell, ReturnPoint, RunObserver, SlotVariable};
+pub use record::{Activation, Event, Pauses, RecordCell, ReturnPoint, RunObserver, SlotVariable};
 pub use trace::Trace;
 
 use limpide_ir::Module;

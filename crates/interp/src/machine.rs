@@ -5,6 +5,7 @@ use crate::float::FloatEnvironment;
 use crate::libc::Library;
 use crate::link::LinkedFunction;
 use crate::memory::CheckedMemory;
+use crate::record::Pauses;
 use crate::restrict::Restrictions;
 use crate::scopes::ScopedSlots;
 use crate::value::RuntimeValue;
@@ -59,11 +60,14 @@ pub(crate) struct Interpreter<'a> {
     pub callbacks: Vec<usize>,
     pub library: Library,
     pub steps: u64,
+    pub pauses: Pauses,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(modules: &'a [&'a Module], environment: Environment<'a>) -> Interpreter<'a> {
+        let observer = environment.observer.as_ref();
         Interpreter {
+            pauses: observer.map_or(Pauses::Nowhere, |it| it.pauses()),
             modules,
             memory: CheckedMemory::new(environment.limits.memory_bytes),
             environment,
@@ -143,6 +147,9 @@ impl<'a> Interpreter<'a> {
             let &CallFrame { func, at, .. } = self.frame();
             if func.debug.is_some() && self.environment.observer.is_some() {
                 self.follow_bindings(|_| true);
+            }
+            if self.pauses == Pauses::Lines {
+                self.observe_line()?;
             }
             match &func[at] {
                 Inst::Return(values) => {

@@ -7,7 +7,9 @@ use crate::value::{RuntimeValue, held};
 use crate::{Bits, RunResult, Site};
 use limpide_ir::text::quoted;
 use limpide_ir::{Attributes, GlobalId, Slot, Type};
+use limpide_source::Loc;
 use std::io::{self, Write};
+use std::ops::Range;
 
 /// The name of the parameter through which a nested function reaches the frame around it.
 const STATIC_LINK: &str = "static_link";
@@ -15,8 +17,30 @@ const STATIC_LINK: &str = "static_link";
 const SUPPORT: &str = "mini.";
 pub(crate) const SHOWN_ELEMENTS: u64 = 8;
 
+/// How many of the innermost calls are reported when a run is cut short.
+const MOST_UNFINISHED: usize = 100;
+
+/// Where a run stops for its observer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pauses {
+    Nowhere,
+    /// At each call and return.
+    Calls,
+    /// There, and before each line.
+    Lines,
+}
+
 /// Told of each call and return of the program's own functions.
 pub trait RunObserver {
+    fn pauses(&self) -> Pauses {
+        Pauses::Calls
+    }
+
+    /// With [`Pauses::Lines`]: whether record `number` enters another line with the instruction at `at`.
+    fn starts_line(&mut self, _number: usize, _at: Loc) -> bool {
+        false
+    }
+
     /// `output` is the program's standard output, for an observer that writes between the program's lines.
     fn event(&mut self, event: Event, output: &mut dyn Write) -> io::Result<()>;
 
@@ -51,6 +75,8 @@ pub struct SlotVariable {
 #[derive(Clone, Debug)]
 pub enum Event {
     Call(Activation),
+    /// The record just before its function runs another line.
+    Line(Activation),
     /// The record as the function leaves it, and the results.
     Return(Activation, Vec<String>),
 }
@@ -97,17 +123,35 @@ impl Interpreter<'_> {
         if results.is_none() && self.description(self.frame()).is_some() {
             self.receive_arguments()?;
         }
+        if self.pauses == Pauses::Nowhere {
+            return Ok(());
+        }
+        let record = self.activation(self.frames.len() - 1);
+        self.report(match results {
+            None => Event::Call(record),
+            Some(results) => Event::Return(record, self.show_results(results)),
+        })
+    }
+
+    /// Reports the innermost frame, if its next instruction starts a line.
+    pub(crate) fn observe_line(&mut self) -> RunResult {
         let innermost = self.frames.len() - 1;
-        if let Some(records) = self.wanted_records(innermost)
+        let site = self.site(self.frame());
+        let observer = self.environment.observer.as_mut();
+        if site.function.starts_with(SUPPORT)
+            || !observer.is_some_and(|it| it.starts_line(innermost, site.at))
+        {
+            return Ok(());
+        }
+        self.report(Event::Line(self.activation(innermost)))
+    }
+
+    fn report(&mut self, event: Event) -> RunResult {
+        if let Some(records) = self.wanted_records(0..self.frames.len() - 1)
             && let Some(observer) = &mut self.environment.observer
         {
             observer.callers(records);
         }
-        let record = self.activation(innermost);
-        let event = match results {
-            None => Event::Call(record),
-            Some(results) => Event::Return(record, self.show_results(results)),
-        };
         let environment = &mut self.environment;
         Ok(environment
             .observer
@@ -117,19 +161,20 @@ impl Interpreter<'_> {
 
     /// Reports the calls that a fault or `exit` has cut short.
     pub(crate) fn observe_end(&mut self) {
-        if let Some(records) = self.wanted_records(self.frames.len())
+        let depth = self.frames.len();
+        if let Some(records) = self.wanted_records(depth.saturating_sub(MOST_UNFINISHED)..depth)
             && let Some(observer) = &mut self.environment.observer
         {
             observer.unfinished(records);
         }
     }
 
-    /// The records of the outermost `count` calls, if the observer wants callers.
-    fn wanted_records(&self, count: usize) -> Option<Vec<Activation>> {
+    /// The records with these numbers, if the observer wants callers.
+    fn wanted_records(&self, numbers: Range<usize>) -> Option<Vec<Activation>> {
         if !self.environment.observer.as_ref()?.wants_callers() {
             return None;
         }
-        let records = (0..count).map(|number| self.activation(number));
+        let records = numbers.map(|number| self.activation(number));
         let own = records.filter(|record| !record.function.starts_with(SUPPORT));
         Some(own.collect())
     }

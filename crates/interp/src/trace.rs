@@ -40,7 +40,7 @@ fn cells(cells: &[RecordCell]) -> String {
 
 impl RunObserver for Trace<'_> {
     fn event(&mut self, event: Event, output: &mut dyn Write) -> io::Result<()> {
-        let (Event::Call(record) | Event::Return(record, _)) = &event;
+        let (Event::Call(record) | Event::Line(record) | Event::Return(record, _)) = &event;
         let margin = "| ".repeat(record.number.min(MAX_INDENT));
         let number = record.number;
         let function = &record.function;

@@ -1,27 +1,40 @@
 //! This process as a host that notes which files were missed, so that `--watch` can wait for them.
 
-use crate::files::Disk;
+use super::input::KeptInput;
+use crate::command_line;
+use crate::files::{self, Disk};
 use crate::system::Process;
 use limpide_compiler::Host;
 use limpide_compiler::failure::Failure;
 use limpide_compiler::options::CompilerOptions;
+use limpide_compiler::options::words::CommandWord;
+use limpide_explain::ExplainHost;
 use limpide_source::{FileContents, FileStatus, FileSystem, ReadLimit};
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-#[derive(Default)]
-pub struct NotingHost(Arc<NotingDisk>);
+pub struct NotingHost<'a> {
+    disk: Arc<NotingDisk>,
+    input: &'a KeptInput,
+}
 
 #[derive(Debug, Default)]
 struct NotingDisk {
     missing: Mutex<BTreeSet<PathBuf>>,
 }
 
-impl NotingHost {
+impl NotingHost<'_> {
+    pub fn new(input: &KeptInput) -> NotingHost<'_> {
+        NotingHost {
+            disk: Arc::default(),
+            input,
+        }
+    }
+
     pub fn missing_paths(&self) -> Vec<PathBuf> {
-        self.0.missing().iter().cloned().collect()
+        self.disk.missing().iter().cloned().collect()
     }
 }
 
@@ -49,9 +62,9 @@ impl FileSystem for NotingDisk {
     }
 }
 
-impl Host for NotingHost {
+impl Host for NotingHost<'_> {
     fn files(&self) -> Arc<dyn FileSystem> {
-        self.0.clone()
+        self.disk.clone()
     }
 
     fn now(&self) -> u64 {
@@ -81,5 +94,23 @@ impl Host for NotingHost {
 
     fn missing_library(&self, options: &CompilerOptions) -> Failure {
         Process.missing_library(options)
+    }
+}
+
+impl ExplainHost for NotingHost<'_> {
+    fn options_of(&self, words: Vec<CommandWord>) -> Result<CompilerOptions, Failure> {
+        command_line::from_words(words)
+    }
+
+    fn speaker(&self) -> fn(String) {
+        files::say
+    }
+
+    fn run_input(&self) -> Box<dyn io::Read + '_> {
+        Box::new(self.input.replay())
+    }
+
+    fn how_to_give(&self, option: &str) -> String {
+        format!("Write the page with {option} to get one.")
     }
 }

@@ -1,28 +1,23 @@
 //! `limpide explain`: write every stage as one page, and keep it up to date if asked.
 
-mod grammar;
 mod host;
 mod input;
-mod program;
-mod regular;
 mod stamps;
 
-use crate::commands::workbench::Session;
 use crate::files;
 use crate::system::threads::with_deep_stack;
+use host::NotingHost;
 use input::KeptInput;
 use limpide_compiler::failure::{Failure, Result};
 use limpide_compiler::options::words::CommandWord;
-use limpide_compiler::options::{CommandInput, CompilerOptions, SourceFile};
-use limpide_grammar::read::Notation;
-use limpide_views::page::Page;
+use limpide_compiler::options::{CommandInput, CompilerOptions};
+use limpide_explain::{ExplainedProgram, Explanation, PageChoices, PageSubject, RecordedRuns};
+use limpide_views::page::PageScope;
 use limpide_views::workbench::Method;
-use limpide_views::{Lens, Request};
 use stamps::Stamps;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
-use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 const WATCH_PERIOD: Duration = Duration::from_millis(200);
@@ -49,7 +44,7 @@ pub struct ExplainArguments {
     /// Open the stages in the form that `limpide show --as-written` gives them
     #[arg(long)]
     as_written: bool,
-    /// Also run the program in the interpreter, and record its calls
+    /// Also run the program in the interpreter, and record its calls and lines
     #[arg(long)]
     trace: bool,
     /// For a grammar: the method to show first, such as ll1, slr or lalr
@@ -91,21 +86,11 @@ pub struct ExplainArguments {
     arguments: Vec<OsString>,
 }
 
-#[derive(Clone, Copy)]
-enum PageSubject<'a> {
-    Program(&'a SourceFile),
-    Grammar(&'a Path),
-    TokenRules(&'a Path),
-    Pattern(&'a str),
-}
-
-impl PageSubject<'_> {
-    fn is_file(self) -> bool {
-        match self {
-            PageSubject::Program(source) => source.file().is_some(),
-            PageSubject::Grammar(_) | PageSubject::TokenRules(_) => true,
-            PageSubject::Pattern(_) => false,
-        }
+fn is_file(subject: PageSubject) -> bool {
+    match subject {
+        PageSubject::Program(program) => program.source.file().is_some(),
+        PageSubject::Grammar(_) | PageSubject::TokenRules(_) => true,
+        PageSubject::Pattern(_) => false,
     }
 }
 
@@ -115,7 +100,11 @@ impl ExplainArguments {
         self.regex.is_some()
     }
 
-    fn subject<'a>(&'a self, options: &'a CompilerOptions) -> Result<PageSubject<'a>> {
+    fn subject<'a>(
+        &'a self,
+        options: &'a CompilerOptions,
+        words: &'a [CommandWord],
+    ) -> Result<PageSubject<'a>> {
         if let Some(pattern) = &self.regex {
             if !options.inputs.is_empty() {
                 return Err(Failure::misuse("--regex takes the place of a file")
@@ -123,20 +112,39 @@ impl ExplainArguments {
             }
             return Ok(PageSubject::Pattern(pattern));
         }
-        if let [CommandInput::File(path)] = &options.inputs[..] {
-            if Notation::of_file(&path.to_string_lossy()).is_some() {
-                return Ok(PageSubject::Grammar(path));
-            }
-            let extension = path.extension().and_then(|it| it.to_str());
-            if matches!(extension, Some("tokens" | "l" | "lex")) {
-                return Ok(PageSubject::TokenRules(path));
-            }
+        if let [CommandInput::File(path)] = &options.inputs[..]
+            && let Some(subject) = PageSubject::of_workbench_file(path)
+        {
+            return Ok(subject);
         }
         let advice = "name one .c, .mini or .tac file, a grammar (.bnf, .ebnf or .y) \
                       or token rules (.tokens or .l), or give -e TEXT or --regex PATTERN";
         let source =
             super::show::only_source("explain", options).map_err(|failure| failure.help(advice))?;
-        Ok(PageSubject::Program(source))
+        Ok(PageSubject::Program(ExplainedProgram {
+            source,
+            options,
+            words,
+        }))
+    }
+
+    fn choices(&self) -> PageChoices {
+        let bytes = |argument: &OsString| argument.as_encoded_bytes().to_vec();
+        PageChoices {
+            scope: PageScope::Whole,
+            function: self.function.clone(),
+            opens_as_written: self.as_written,
+            runs: if self.trace {
+                RecordedRuns::Stepped
+            } else {
+                RecordedRuns::None
+            },
+            arguments: self.arguments.iter().map(bytes).collect(),
+            method: self.method,
+            most_conflicts: self.explain,
+            token_rules: self.tokens.clone(),
+            text: self.parse.clone().or_else(|| self.word.clone()),
+        }
     }
 
     /// Refuses the options that are for another kind of page.
@@ -166,29 +174,6 @@ impl ExplainArguments {
     }
 }
 
-/// A page is made even of an input with errors.
-struct Explanation {
-    page: Page,
-    /// The files that it was made from, besides those on the command line.
-    headers: Vec<PathBuf>,
-    /// Where a header was looked for in vain.
-    missing: Vec<PathBuf>,
-    outcome: Result,
-}
-
-/// For a page whose source is read by the workbench.
-fn own_lens<'a>(session: &'a Session, file: &'a str) -> Lens<'a> {
-    static REQUEST: LazyLock<Request> = LazyLock::new(|| Request {
-        physical_lines: true,
-        ..Request::default()
-    });
-    Lens {
-        sources: &session.sources,
-        file,
-        request: &REQUEST,
-    }
-}
-
 /// What is left to know once a page is in its file.
 struct WrittenPage {
     headers: Stamps,
@@ -201,17 +186,19 @@ pub fn main(
     words: &[CommandWord],
 ) -> Result<ExitCode> {
     options.native.registers = arguments.registers.map(usize::from);
-    let subject = arguments.subject(&options)?;
+    let subject = arguments.subject(&options, words)?;
     arguments.check_options(subject)?;
     let output = options.output.clone().unwrap_or_else(|| match subject {
-        PageSubject::Program(source) => Path::new(source.stem()).with_added_extension("html"),
+        PageSubject::Program(program) => {
+            Path::new(program.source.stem()).with_added_extension("html")
+        }
         PageSubject::Pattern(_) => "regex.html".into(),
         PageSubject::Grammar(path) | PageSubject::TokenRules(path) => {
             Path::new(path.file_name().unwrap_or_default()).with_extension("html")
         }
     });
     files::check_not_an_input(&output, &options)?;
-    if arguments.watch && !subject.is_file() {
+    if arguments.watch && !is_file(subject) {
         return Err(Failure::misuse("--watch needs a file to watch"));
     }
     if (arguments.watch || arguments.open) && output == Path::new("-") {
@@ -219,25 +206,20 @@ pub fn main(
             Failure::misuse("--watch and --open need the page in a file").help("name one with -o"),
         );
     }
+    let choices = arguments.choices();
     let input = KeptInput::default();
     let write = || {
         let started = SystemTime::now();
+        let host = NotingHost::new(&input);
         let Explanation {
             page,
             headers,
-            missing,
             outcome,
-        } = with_deep_stack(|| match subject {
-            PageSubject::Program(source) => {
-                program::explain(arguments, source, &options, words, &input)
-            }
-            PageSubject::Grammar(path) => grammar::explain(arguments, path),
-            PageSubject::TokenRules(path) => regular::explain_rules(arguments, path),
-            PageSubject::Pattern(pattern) => regular::explain_pattern(arguments, pattern),
-        })?;
+            ..
+        } = with_deep_stack(|| limpide_explain::explain(subject, &choices, &host))?;
         files::check_distinct(&output, &headers)?;
         let mut headers = Stamps::read_since(started, headers);
-        headers.add_missing(missing);
+        headers.add_missing(host.missing_paths());
         files::write(&output, page.html().as_bytes())?;
         if arguments.watch || options.output.is_none() {
             files::say(format!("limpide: wrote {}\n", output.display()));

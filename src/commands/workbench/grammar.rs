@@ -120,7 +120,7 @@ enum Cycles {
 }
 
 pub fn main(arguments: GrammarArguments) -> Result {
-    let mut session = Session::default();
+    let mut session = super::new_session();
     let definition = session.load_grammar_from(&arguments.file, arguments.start.as_deref())?;
     let bench = Workbench::new(&definition);
     if arguments.parse.is_some() || arguments.input.is_some() {

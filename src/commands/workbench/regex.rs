@@ -1,6 +1,6 @@
 //! `limpide regex`: the automata of a pattern, a word's way through them, or a comparison.
 
-use super::{Session, print};
+use super::print;
 use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::regular::{Difference, Nfa};
 use limpide_views::workbench::{Comparison, Construction, Format, Matching, Phase, ShownAutomaton};
@@ -36,7 +36,7 @@ pub struct RegexArguments {
 }
 
 pub fn main(arguments: RegexArguments) -> Result {
-    let mut session = Session::default();
+    let mut session = super::new_session();
     let text = &arguments.pattern;
     let format = arguments.format;
     let pattern = session.load_pattern(text)?;

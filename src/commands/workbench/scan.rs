@@ -1,6 +1,6 @@
 //! `limpide scan`: split a text by token rules, or show their automaton.
 
-use super::{Session, print};
+use super::print;
 use limpide_compiler::failure::Result;
 use limpide_source::{Diagnostic, Loc, Severity, Stage};
 use limpide_views::workbench::{Format, Phase, ScanDetail, ScannedTokens, ShownAutomaton};
@@ -32,7 +32,7 @@ pub struct ScanArguments {
 }
 
 pub fn main(arguments: ScanArguments) -> Result {
-    let mut session = Session::default();
+    let mut session = super::new_session();
     let scanner = session.load_scanner(&arguments.rules)?;
     if let Some(phase) = arguments.show {
         if scanner.automata.len() > 1 {

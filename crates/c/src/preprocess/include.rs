@@ -252,7 +252,8 @@ impl Preprocessor {
         } else if name.text.contains(&b'\\') {
             "write '/' between folders, not '\\'"
         } else {
-            "name its folder with -I, or install the package that provides it"
+            let usual = "name its folder with -I, or install the package that provides it";
+            self.search_path.advice.unwrap_or(usual)
         };
         self.diagnostics.fatal(&self.sources, error.help(advice));
         self.stop();

@@ -89,6 +89,8 @@ impl InputKind {
 pub struct SearchPaths {
     /// `-I-`: a name in quotes is not sought beside the file that includes it.
     pub skips_own_folder: bool,
+    /// What to say of a missing header, where the user can install none.
+    pub advice: Option<&'static str>,
     /// `-iquote`.
     pub quote: Vec<PathBuf>,
     /// `-I`.

@@ -82,6 +82,7 @@ pub struct SearchPath {
     /// The folders before this one are searched only for names in quotes.
     first_angled: usize,
     pub skips_own_folder: bool,
+    pub advice: Option<&'static str>,
 }
 
 /// `None` for a folder that stands for the embedded headers.
@@ -127,6 +128,7 @@ impl SearchPath {
             folders,
             first_angled,
             skips_own_folder: paths.skips_own_folder,
+            advice: paths.advice,
         }
     }
 

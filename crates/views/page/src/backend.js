@@ -1,10 +1,10 @@
 // The back end: selection, frames, memory and the finished code.
 
-import { about, chosen, has, load, NoCode, stageNote } from "#data";
+import { Absent, about, chosen, has, load, NoCode, stageNote } from "#data";
 import { counted, listed, make, note, scroller, table } from "#dom";
 import { lineName } from "#link";
 
-const TARGETS = [
+export const TARGETS = [
   ["x86_64-linux-gnu", "x86-64"],
   ["aarch64-linux-gnu", "AArch64"],
   ["wasm32-wasi", "WebAssembly"],
@@ -105,6 +105,7 @@ export async function targets(pane) {
       return assemblyTable(await chosen(pane, has(part) ? part : "asm"), "inColumn");
     };
     const shown = await body().catch((error) => {
+      if (error instanceof Absent) return make("pre", "note", error.message);
       if (error instanceof NoCode) return note("On this target the function has no code of its own.");
       throw error;
     });

@@ -1,32 +1,49 @@
-// The parts of the page's data, each unpacked when it is first needed.
+// The parts of the page's data, which the views load when they need them.
 
 /** The function that holds code written outside any. */
 const FRAGMENT = "__fragment";
 
-/** @type {Map<string, Promise<unknown>>} */
-const unpacked = new Map();
+/** @type {Parts} */
+let parts;
+/** @type {About} */
+export let about;
+/** The functions as they were written. @type {Named<Code>[]} */
+export let functions = [];
+/** @type {Remarks["remarks"]} */
+export let remarks = [];
+
+/** From now on the views show these parts. @param {Parts} opened */
+export async function open(opened) {
+  /** @template T @param {string} part @returns {Promise<T | undefined>} */
+  const optional = async (part) => (opened.has(part) ? /** @type {T} */ (await opened.load(part)) : undefined);
+  /** @type {Functions<Code> | undefined} */
+  const code = await optional("tac");
+  /** @type {Remarks | undefined} */
+  const decisions = await optional("remarks");
+  about = /** @type {About} */ (await opened.load("about"));
+  functions = code?.functions ?? [];
+  remarks = decisions?.remarks ?? [];
+  parts = opened;
+}
 
 /** @param {string} part */
-export const has = (part) => document.getElementById(`part:${part}`) !== null;
+export const has = (part) => parts.has(part);
 
-/** @param {string} part @returns {Promise<unknown>} */
-function unpack(part) {
-  const element = document.getElementById(`part:${part}`);
-  if (element?.dataset.same) return load(element.dataset.same);
-  const packed = atob(element?.textContent ?? "");
-  const bytes = new Uint8Array(packed.length);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = packed.charCodeAt(index);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+/** @template T @param {string} part */
+export const load = (part) => /** @type {Promise<T>} */ (parts.load(part));
+
+/** Something that is computed once for the parts that are open. @template T @param {() => T} compute */
+export function derived(compute) {
+  /** @type {WeakMap<Parts, T>} */
+  const known = new WeakMap();
+  return () => {
+    if (!known.has(parts)) known.set(parts, compute());
+    return /** @type {T} */ (known.get(parts));
+  };
 }
 
-/** @template T @param {string} part @returns {Promise<T>} */
-export function load(part) {
-  if (!unpacked.has(part)) unpacked.set(part, unpack(part));
-  return /** @type {Promise<T>} */ (unpacked.get(part));
-}
-
-/** @type {About} */
-export const about = await load("about");
+/** A part could not be made after all. The message says why. */
+export class Absent extends Error {}
 
 /** A stage has nothing for the chosen function. */
 export class NoCode extends Error {}
@@ -54,12 +71,6 @@ export async function drawings(pane, part = pane.part) {
 
 /** @param {string} name */
 export const functionTitle = (name) => (name === FRAGMENT ? "(top level)" : name);
-
-/** The functions as they were written. @type {Named<Code>[]} */
-export const functions = has("tac") ? /** @type {Functions<Code>} */ (await load("tac")).functions : [];
-
-/** @type {Remarks["remarks"]} */
-export const remarks = has("remarks") ? /** @type {Remarks} */ (await load("remarks")).remarks : [];
 
 /** The function that a remark says was inlined. @param {Decision} remark */
 export const inlinedBy = (remark) => remark.message.match(/^inlined '([^']*)'/)?.[1];

@@ -3,7 +3,7 @@
 // An element carries its place as `data-line` and `data-column`. Inlined code keeps the callee's places, so the
 // remarks on inlining join a call's line to the lines of what it called.
 
-import { functions, inlinedBy, remarks } from "#data";
+import { derived, functions, inlinedBy, remarks } from "#data";
 
 /** The room that the headings of a table take, in pixels. */
 const HEADINGS = 26;
@@ -18,28 +18,33 @@ export const lineOf = (at) => (at.file ? `${at.file}:${at.line}` : String(at.lin
 export const lineName = (at) => (!at ? "" : at.file ? lineOf(at) : `line ${at.line}`);
 
 /** The lines that each function's code comes from. */
-const linesOf = new Map(
-  functions.map((it) => {
-    const places = [it.at, ...it.blocks.flatMap((block) => block.positions)];
-    return [it.name, new Set(places.flatMap((at) => (at ? [lineOf(at)] : [])))];
-  }),
+const linesOf = derived(
+  () =>
+    new Map(
+      functions.map((it) => {
+        const places = [it.at, ...it.blocks.flatMap((block) => block.positions)];
+        return [it.name, new Set(places.flatMap((at) => (at ? [lineOf(at)] : [])))];
+      }),
+    ),
 );
 
 /** Each call that was inlined. */
-const inlined = remarks.flatMap((remark) => {
-  const callee = inlinedBy(remark);
-  return callee && remark.at ? [{ line: lineOf(remark.at), caller: remark.function, callee }] : [];
-});
+const inlined = derived(() =>
+  remarks.flatMap((remark) => {
+    const callee = inlinedBy(remark);
+    return callee && remark.at ? [{ line: lineOf(remark.at), caller: remark.function, callee }] : [];
+  }),
+);
 
-/** The calls that were inlined into a function, directly or not. @param {typeof inlined} direct */
+/** The calls that were inlined into a function, directly or not. @param {ReturnType<typeof inlined>} direct */
 function withNested(direct) {
   const calls = new Set(direct);
-  for (const { callee } of calls) for (const call of inlined) if (call.caller === callee) calls.add(call);
+  for (const { callee } of calls) for (const call of inlined()) if (call.caller === callee) calls.add(call);
   return [...calls];
 }
 
 /** @param {string} name */
-const callsIn = (name) => withNested(inlined.filter((call) => call.caller === name));
+const callsIn = (name) => withNested(inlined().filter((call) => call.caller === name));
 
 /** Whether a function has a line's code from a call that it inlined. @param {string} name @param {string} line */
 export const holdsInlined = (name, line) =>
@@ -52,15 +57,15 @@ const numberOf = (line) => Number(line.match(/\d+$/));
 
 /** Whether a line lies between the first and the last of a function. @param {string} name @param {string} line */
 function spans(name, line) {
-  const numbers = [...(linesOf.get(name) ?? [])].filter((it) => fileOf(it) === fileOf(line)).map(numberOf);
+  const numbers = [...(linesOf().get(name) ?? [])].filter((it) => fileOf(it) === fileOf(line)).map(numberOf);
   return numbers.some((it) => it <= numberOf(line)) && numbers.some((it) => it >= numberOf(line));
 }
 
 /** The function that a line is written in; `current` if it is one of several, or there is none. @param {string} line @param {string} current */
 export function functionAt(line, current) {
-  const names = [current, ...linesOf.keys()];
+  const names = [current, ...linesOf().keys()];
   // A nested function comes after the one around it.
-  return names.find((it) => linesOf.get(it)?.has(line)) ?? names.findLast((it) => spans(it, line)) ?? current;
+  return names.find((it) => linesOf().get(it)?.has(line)) ?? names.findLast((it) => spans(it, line)) ?? current;
 }
 
 /** Of some things with places, the one at a line, or else the nearest before it. @template T @param {T[]} all @param {(it: T) => Place[]} placesOf @param {string} line */
@@ -81,8 +86,8 @@ export function nearest(all, placesOf, line) {
 function joined(line, name) {
   const calls = callsIn(name);
   const below = withNested(calls.filter((call) => call.line === line));
-  const above = calls.filter((call) => withNested([call]).some(({ callee }) => linesOf.get(callee)?.has(line)));
-  const bodies = below.flatMap(({ callee }) => [...(linesOf.get(callee) ?? [])]);
+  const above = calls.filter((call) => withNested([call]).some(({ callee }) => linesOf().get(callee)?.has(line)));
+  const bodies = below.flatMap(({ callee }) => [...(linesOf().get(callee) ?? [])]);
   return new Set([...bodies, ...above.map((call) => call.line)].filter((it) => it !== line));
 }
 

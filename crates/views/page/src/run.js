@@ -1,4 +1,4 @@
-// A recorded run: the call stack, its links and the output, at each call and return.
+// A recorded run: the call stack, its links and the output, at each step.
 
 import { functions, functionTitle, load } from "#data";
 import { fill, make, scroller, split } from "#dom";
@@ -69,6 +69,10 @@ export async function run(pane) {
     if (isEnd) {
       pane.visit(recording.at);
       return recording.at ? `${recording.end} This is at ${lineName(recording.at)}.` : recording.end;
+    }
+    if (current?.line) {
+      pane.visit(current.line);
+      return `Next comes ${lineName(current.line)}, in ${functionTitle(top?.function ?? "")}.`;
     }
     pane.visit(top && (current.results ? top.return_point : definition(top)));
     if (!top) return "The program has not started.";

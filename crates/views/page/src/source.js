@@ -26,15 +26,15 @@ function linesOf(text) {
   return lines.slice(0, -1);
 }
 
-const { diagnostics } = about;
-export const firstError = diagnostics.find((it) => it.kind === "error");
+export const firstError = () => about.diagnostics.find((it) => it.kind === "error");
 
 /** @param {Annotation} it */
-const annotation = ({ kind, text }) => make("div", `annotation ${kind}`, make("b", "", `${kind}: `), text);
+export const annotation = ({ kind, text }) => make("div", `annotation ${kind}`, make("b", "", `${kind}: `), text);
 
 /** @param {number} index @param {boolean} withRemarks */
 function listing(index, withRemarks) {
   const file = index === 0 ? undefined : about.files[index].name;
+  const { diagnostics } = about;
   const decisions = remarks.map((it) => ({ at: it.at ?? null, kind: it.kind, text: it.message }));
   /** @type {Map<string, Map<string, Annotation>>} */
   const below = new Map();
@@ -66,7 +66,7 @@ function listing(index, withRemarks) {
 /** The diagnostics that have no line in a file's listing. Those of another file lead there. @param {number} index */
 function elsewhere(index) {
   const list = make("div", "elsewhere");
-  for (const it of diagnostics) {
+  for (const it of about.diagnostics) {
     const { at, kind, text } = it;
     const file = at?.file ?? about.files[0].name;
     if (at && file === about.files[index].name) continue;
@@ -92,15 +92,15 @@ export class SourcePane {
   #file = -1;
   #withRemarks = false;
 
-  /** @param {{ point(line: string): void, pin(line: string): void }} actions What a search does with the lines that it finds. */
+  /** @param {SourceActions} actions What a search does with the lines that it finds. */
   constructor(actions) {
     const { input, element } = searchBox((line) => {
       this.reveal(line);
       actions.point(line);
     }, actions.pin);
-    this.search = input;
+    this.search = () => input.focus();
     this.element.append(make("header", "", make("h2", "", "Source"), this.#files, element), this.#body);
-    const isPlain = about.files.length === 1 && diagnostics.every(({ at }) => !at || at.file);
+    const isPlain = about.files.length === 1 && about.diagnostics.every(({ at }) => !at || at.file);
     if (isPlain) this.element.style.setProperty("--needed", neededWidth());
   }
 

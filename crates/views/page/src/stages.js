@@ -5,7 +5,7 @@ import * as backend from "#backend";
 import * as code from "#code";
 import * as colouring from "#colouring";
 import { conflicts } from "#conflicts";
-import { about, has } from "#data";
+import { about, derived, has } from "#data";
 import { trees } from "#earley";
 import * as flow from "#flow";
 import * as front from "#front";
@@ -197,7 +197,7 @@ const PHASES = {
       "Registers",
       colouring.allocation,
       `Webs with fewer neighbours than there are registers go on a stack, then
-      come off it and take a colour that no neighbour has. One that finds none is spilled to memory; --registers 4 provokes that.`,
+      come off it and take a colour that no neighbour has. One that finds none is spilled to memory; four registers provoke that.`,
     ),
     stage(
       "frames",
@@ -240,7 +240,7 @@ const PHASES = {
       "run",
       "Run",
       run,
-      `The unoptimized program, stopped at each call and return. The dynamic link leads to the caller's
+      `The unoptimized program, stopped at each line, or at each call and return. The dynamic link leads to the caller's
       record; a nested function's static link leads to that of the function around it, however far down that lies.`,
     ),
   ],
@@ -351,6 +351,11 @@ const PER_METHOD = ["automaton", "table", "conflicts", "parse", "derivation"];
 /** Stages that show the part of another. @type {Record<string, string>} */
 const BORROWED = { targets: "asm", trees: "parse.earley" };
 const WHOLE_FILE = ["tokens", "symbols", "remarks", "memory", "run"];
+const RUNS = [
+  { key: "lines", suffix: ".lines", title: "Line by line" },
+  { key: "written", suffix: "", title: "Call by call" },
+  { key: "whole", suffix: ".whole", title: "To the end" },
+];
 
 /** The key of the chosen parsing method. */
 export const method = () => (about.methods.find(([key]) => key === state.get("method")) ?? about.methods[0])?.[0];
@@ -364,11 +369,12 @@ export const isPerFunction = ({ id }) => !WHOLE_FILE.includes(id);
 /** The versions of the code that a stage can describe. The `key` is for the address, and the `suffix` for the part. @param {Stage} it */
 export function versionsOf(it) {
   const isAnalysis = has(`${partOf(it)}.optimized`);
-  const versions = [
+  const ofCode = [
     { key: "as-written", suffix: ".as-written", title: "As written" },
     { key: "written", suffix: "", title: isAnalysis ? "Before the passes" : "As compiled" },
     { key: "optimized", suffix: ".optimized", title: "After the passes" },
   ];
+  const versions = it.id === "run" ? RUNS : ofCode;
   return versions.filter(({ suffix }) => suffix === "" || has(partOf(it) + suffix));
 }
 
@@ -382,13 +388,15 @@ export function versionOf(it, prefix) {
 /** Whether a pane shows code that calls may have been inlined into. @param {Stage} it @param {string} prefix */
 export function showsOptimized(it, prefix) {
   const { key } = versionOf(it, prefix);
-  const isLate = stages.indexOf(it) >= stages.findIndex(({ id }) => id === "passes");
+  const isLate = stages().indexOf(it) >= stages().findIndex(({ id }) => id === "passes");
   return key === "optimized" || (isLate && key !== "as-written");
 }
 
 /** The stages that apply to this input, whether or not it got that far. */
-export const phases = Object.entries(PHASES)
-  .map(([title, all]) => ({ title, stages: all.filter((it) => has(partOf(it)) || partOf(it) in about.absent) }))
-  .filter((phase) => phase.stages.length > 0);
+export const phases = derived(() =>
+  Object.entries(PHASES)
+    .map(([title, all]) => ({ title, stages: all.filter((it) => has(partOf(it)) || partOf(it) in about.absent) }))
+    .filter((phase) => phase.stages.length > 0),
+);
 
-export const stages = phases.flatMap((phase) => phase.stages);
+export const stages = derived(() => phases().flatMap((phase) => phase.stages));

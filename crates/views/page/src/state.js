@@ -3,8 +3,11 @@
 /** Browsers refuse to change the address as often as a key repeats. */
 const WRITE_DELAY = 100;
 
-let settings = new URLSearchParams(location.hash.slice(1));
-let pendingWrite = 0;
+/** As it was last read or written. */
+let fragment = location.hash;
+let settings = new URLSearchParams(fragment.slice(1));
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let pendingWrite;
 let redraw = () => {};
 
 /** @param {string} key */
@@ -24,19 +27,32 @@ export function address(changes) {
 export function set(changes) {
   settings = new URLSearchParams(address(changes).slice(1));
   clearTimeout(pendingWrite);
-  pendingWrite = setTimeout(() => history.replaceState(null, "", address({})), WRITE_DELAY);
+  pendingWrite = setTimeout(write, WRITE_DELAY);
+}
+
+function write() {
+  // A link has just been followed, and `follow` is about to hear of it.
+  if (location.hash !== fragment) return;
+  history.replaceState(history.state, "", address({}));
+  fragment = location.hash;
 }
 
 /** Shows another view, as a new entry in the history. @param {Settings} changes */
 export function go(changes) {
-  history.replaceState(null, "", address({}));
-  history.pushState(null, "", address(changes));
+  write();
+  history.pushState(history.state, "", address(changes));
   follow();
 }
 
-function follow() {
+/** Takes the settings from the address, which someone else has changed. */
+export function read() {
   clearTimeout(pendingWrite);
-  settings = new URLSearchParams(location.hash.slice(1));
+  fragment = location.hash;
+  settings = new URLSearchParams(fragment.slice(1));
+}
+
+function follow() {
+  read();
   redraw();
 }
 

@@ -55,7 +55,28 @@ interface About {
   opens_as_written: boolean;
   methods: string[][];
   absent: Record<string, string>;
+  postponed: string[];
 }
+
+/** Where the data comes from: the document, or the playground's compiler. */
+interface Parts {
+  has(part: string): boolean;
+  load(part: string): Promise<unknown>;
+}
+
+/** What shows the source: a listing, or the playground's editor. Lines are named as `lineOf` names them. */
+interface SourceView {
+  element: HTMLElement;
+  draw(withRemarks: boolean): void;
+  reveal(line: string): void;
+  /** Starts a search. */
+  search(): void;
+  /** For a view whose lines are not lit with all other elements. */
+  light?(line: string | undefined): void;
+}
+
+/** What the frame does with a line that the reader points at, or chooses. */
+type SourceActions = { point(line: string): void; pin(line: string): void };
 
 type Piece = { ids: string[]; svg: string; note: string | null };
 type Drawing = { title: string; pieces: Piece[] };
@@ -168,7 +189,7 @@ type Activation = {
   static_link: number | null;
 };
 type Recording = {
-  steps: { number: number; results: string[] | null; changed: Activation[]; output: string }[];
+  steps: { number: number; results: string[] | null; line: Place; changed: Activation[]; output: string }[];
   output: string;
   end: string;
   at: Place;

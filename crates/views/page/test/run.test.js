@@ -79,3 +79,15 @@ test("a run-time error shows the calls that led to it", async () => {
     assert.match(await text(".record.current"), /n = 0/);
   });
 });
+
+test("a run can be stepped line by line", () =>
+  explorePoints(async ({ view, key, text }) => {
+    await view("stage=run&code=lines&step=1");
+    while (!/line 14, in main/.test(await text(".caption"))) {
+      assert.doesNotMatch(await text(".caption"), /Run-time error/);
+      await key("ArrowRight");
+    }
+    assert.match(await text(".record.current"), /a = \{x = 1, y = 2\}/);
+    await key("ArrowRight");
+    assert.match(await text(".caption"), /swap.* is called/);
+  }));

@@ -60,12 +60,16 @@ impl Page {
     pub fn add_method(&mut self, bench: &Workbench, method: Method, most_conflicts: usize) {
         self.about.methods.push([method.key(), method.to_string()]);
         let part = |stage: &str| format!("{stage}.{}", method.key());
+        if let Method::Ll(_) = method {
+            let reason = "An LL parser has no automaton: its table is all it needs.";
+            self.excuse(&part("automaton"), reason);
+        }
+        let has_table = matches!(method, Method::Ll(_) | Method::Lr(_));
+        if has_table && !self.wants_any(["automaton", "table", "conflicts"].map(part)) {
+            return;
+        }
         let built = match method {
             Method::Ll(k) => bench.ll(k).map(|table| {
-                self.excuse(
-                    &part("automaton"),
-                    "An LL parser has no automaton: its table is all it needs.",
-                );
                 (
                     ParseTable::of_ll(bench, &table),
                     Conflicts::of_ll(bench, &table, most_conflicts),
@@ -111,6 +115,10 @@ impl Page {
             }
             self.add_drawings(part, &drawings::graphs(graphs));
         }
+    }
+
+    pub fn wants_parse(&mut self, method: Method) -> bool {
+        self.wants_any(["parse", "derivation"].map(|stage| format!("{stage}.{}", method.key())))
     }
 
     pub fn add_parse(&mut self, method: Method, run: &ParserRun, sources: &Sources) {

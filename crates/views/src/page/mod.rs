@@ -2,6 +2,8 @@
 //!
 //! The data is cut into named parts. Each is JSON, deflated and in base 64: the page unpacks only what is being looked
 //! at, and no text of the user's is ever markup. The code is in `page/src`, and reaches the browser as it is written.
+//!
+//! The playground has the same code, but asks for a few parts at a time: see [`PageScope`].
 
 mod diagnostics;
 mod drawings;
@@ -29,8 +31,8 @@ macro_rules! modules {
 }
 
 const MODULES: &[(&str, &str)] = &modules!(
-    "automaton" "backend" "canvas" "code" "colouring" "conflicts" "data" "dom" "earley" "flow" "front" "grammar"
-    "grid" "link" "main" "optimizer" "parse" "regular" "ring" "run" "search" "source" "stages" "state" "stepper"
+    "automaton" "backend" "canvas" "code" "colouring" "conflicts" "data" "dom" "earley" "flow" "frame" "front"
+    "grammar" "grid" "link" "main" "optimizer" "parse" "regular" "ring" "run" "search" "source" "stages" "state" "stepper"
 );
 const STYLE: &str = concat!(
     include_str!("../../page/src/style.css"),
@@ -42,16 +44,27 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' data:; styl
 /// The quickest level of deflation already leaves a tenth.
 const COMPRESSION: u8 = 1;
 
-#[derive(Default)]
-pub struct Page {
-    about: About,
-    parts: Vec<PackedPart>,
+/// How much of a page is made. All of a program's page takes ten times as long as one stage.
+#[derive(Clone, Default, PartialEq)]
+pub enum PageScope {
+    #[default]
+    Whole,
+    /// What every view needs, and the names of the other parts.
+    Outline,
+    /// One part, with its drawings.
+    Part(String),
 }
 
-struct PackedPart {
+pub struct Page {
+    scope: PageScope,
+    about: About,
+    parts: Vec<PagePart>,
+}
+
+struct PagePart {
     name: String,
-    /// JSON, deflated and in base 64.
-    packed: String,
+    /// JSON. In a whole page it is deflated and in base 64.
+    text: String,
 }
 
 /// The part that is read first.
@@ -68,6 +81,8 @@ struct About {
     methods: Vec<[String; 2]>,
     /// For the name of a part, why there is none.
     absent: Map<String, Value>,
+    /// The parts that are made only when they are asked for.
+    postponed: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -77,14 +92,52 @@ struct PageFile {
 }
 
 impl Page {
-    pub fn new(subtitle: String) -> Page {
+    pub fn new(subtitle: String, scope: PageScope) -> Page {
         Page {
+            scope,
             about: About {
                 subtitle,
                 ..About::default()
             },
             parts: Vec::new(),
         }
+    }
+
+    pub fn scope(&self) -> &PageScope {
+        &self.scope
+    }
+
+    /// Whether to make a part now. If not, the page notes that it can be asked for.
+    pub fn wants(&mut self, part: &str) -> bool {
+        let is_wanted = match &self.scope {
+            PageScope::Whole => true,
+            PageScope::Outline => false,
+            PageScope::Part(wanted) => {
+                matches!(wanted.strip_prefix(part), Some("" | ".svg" | ".names.svg"))
+            }
+        };
+        if !is_wanted {
+            self.about.postponed.push(part.into());
+        }
+        is_wanted
+    }
+
+    /// As [`Self::wants`], for parts that are made together.
+    pub fn wants_any(&mut self, parts: impl IntoIterator<Item = String>) -> bool {
+        let mut is_wanted = false;
+        for part in parts {
+            is_wanted |= self.wants(&part);
+        }
+        is_wanted
+    }
+
+    /// Takes back the notes of [`Self::wants`].
+    pub fn postpone_nothing(&mut self) {
+        self.about.postponed.clear();
+    }
+
+    pub fn has(&self, part: &str) -> bool {
+        self.parts.iter().any(|it| it.name == part)
     }
 
     pub fn add_to_subtitle(&mut self, text: &str) {
@@ -120,10 +173,15 @@ impl Page {
     }
 
     fn add_json(&mut self, part: &str, json: &str) {
-        let deflated = miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), COMPRESSION);
-        self.parts.push(PackedPart {
+        let text = if self.scope == PageScope::Whole {
+            let deflated = miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), COMPRESSION);
+            BASE64_STANDARD.encode(deflated)
+        } else {
+            json.into()
+        };
+        self.parts.push(PagePart {
             name: part.into(),
-            packed: BASE64_STANDARD.encode(deflated),
+            text,
         });
     }
 
@@ -157,7 +215,18 @@ impl Page {
         self.add(&format!("{part}.svg"), &drawings);
     }
 
+    /// A JSON object that holds each part under its name. The page must not be whole.
+    pub fn json(mut self) -> String {
+        assert!(self.scope != PageScope::Whole, "the parts are packed");
+        let about = std::mem::take(&mut self.about);
+        self.add("about", &about);
+        let member = |part: &PagePart| format!("{}:{}", json!(part.name), part.text);
+        let members: Vec<_> = self.parts.iter().map(member).collect();
+        format!("{{{}}}", members.join(","))
+    }
+
     pub fn html(mut self) -> String {
+        assert!(self.scope == PageScope::Whole, "the page lacks parts");
         let about = std::mem::take(&mut self.about);
         self.add("about", &about);
         let address = |code: &str| {
@@ -182,10 +251,10 @@ impl Page {
 }
 
 /// A part that equals an earlier one only names it. A stage as written often does.
-fn elements(parts: &[PackedPart]) -> String {
+fn elements(parts: &[PagePart]) -> String {
     let mut first_with = FxHashMap::default();
     let mut html = String::new();
-    for PackedPart { name, packed } in parts {
+    for PagePart { name, text: packed } in parts {
         let first = *first_with.entry(packed).or_insert(name);
         html += &format!("<script type=\"text/plain\" id=\"part:{}\"", markup(name));
         if first == name {

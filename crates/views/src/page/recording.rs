@@ -1,12 +1,13 @@
-//! A run in the interpreter, as the calls and returns that the page steps through.
+//! A run in the interpreter, as the calls and returns, or the lines, that the page steps through.
 //!
 //! A step holds only the activation records that differ from the step before. The run ends at the first limit it meets.
 
 use crate::{At, Lens};
 use limpide_interp::{
-    Activation, Environment, Event, Limits, RecordCell, RunObserver, SlotVariable,
+    Activation, Environment, Event, Limits, Pauses, RecordCell, RunObserver, SlotVariable,
 };
 use limpide_ir::{GlobalId, Module};
+use limpide_source::Loc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::cell::RefCell;
@@ -33,8 +34,10 @@ pub struct Recording {
 struct RecordedStep {
     /// Of the innermost record.
     number: usize,
-    /// A call has none.
+    /// Only a return has them.
     results: Option<Vec<String>>,
+    /// The line that is about to run, unless this is a call or a return.
+    line: Option<At>,
     changed: Vec<RecordedCall>,
     /// What was written since the step before.
     output: String,
@@ -97,6 +100,9 @@ impl Write for RecordedOutput<'_> {
 
 struct Watcher<'a> {
     lens: Lens<'a>,
+    pauses: Pauses,
+    /// By the number of a record, the line that it is in.
+    lines: FxHashMap<usize, u32>,
     shared: &'a RefCell<Shared>,
     slot_variables: FxHashMap<GlobalId, Vec<SlotVariable>>,
     callers: Vec<Activation>,
@@ -113,10 +119,13 @@ impl Recording {
         variables: impl Iterator<Item = (GlobalId, SlotVariable)>,
         arguments: &[Vec<u8>],
         input: &mut dyn BufRead,
+        pauses: Pauses,
     ) -> Recording {
         let shared = RefCell::default();
         let mut watcher = Watcher {
             lens,
+            pauses,
+            lines: FxHashMap::default(),
             shared: &shared,
             slot_variables: FxHashMap::default(),
             callers: Vec::new(),
@@ -182,15 +191,38 @@ impl Watcher<'_> {
 }
 
 impl RunObserver for Watcher<'_> {
+    fn pauses(&self) -> Pauses {
+        self.pauses
+    }
+
+    fn starts_line(&mut self, number: usize, at: Loc) -> bool {
+        let Some(At { line, .. }) = self.lens.at(at) else {
+            return false;
+        };
+        self.lines.insert(number, line) != Some(line)
+    }
+
     fn event(&mut self, event: Event, _: &mut dyn Write) -> io::Result<()> {
+        let mut line = None;
         let (innermost, results) = match event {
-            Event::Call(record) => (record, None),
+            Event::Call(record) => {
+                self.lines.remove(&record.number);
+                (record, None)
+            }
+            Event::Line(record) => {
+                line = self.lens.at(record.site.at);
+                (record, None)
+            }
             Event::Return(record, results) => (record, Some(results)),
         };
         let number = innermost.number;
         let mut shared = self.shared.borrow_mut();
         if self.steps.len() == MOST_STEPS {
-            return shared.stop(format!("{MOST_STEPS} calls and returns"));
+            let steps = match self.pauses {
+                Pauses::Lines => "steps",
+                Pauses::Calls | Pauses::Nowhere => "calls and returns",
+            };
+            return shared.stop(format!("{MOST_STEPS} {steps}"));
         }
         if self.callers.len() == DEEPEST_CALL {
             return shared.stop(format!("{DEEPEST_CALL} nested calls"));
@@ -207,6 +239,7 @@ impl RunObserver for Watcher<'_> {
         self.steps.push(RecordedStep {
             number,
             results,
+            line,
             changed,
             output: shared.take_output(),
         });

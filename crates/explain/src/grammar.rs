@@ -1,8 +1,6 @@
 //! The page of a grammar, for each parsing method in turn.
 
-use super::{ExplainArguments, Explanation, own_lens};
-use crate::commands::workbench::Session;
-use crate::files;
+use crate::{ExplainHost, Explanation, PageChoices, Session, own_lens};
 use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::attribute::{Evaluator, Strategy};
 use limpide_grammar::lr;
@@ -20,22 +18,22 @@ const EVALUATING: Evaluating = Evaluating::OnTheTree(Strategy {
     most_rounds: 1,
 });
 
-pub fn explain(arguments: &ExplainArguments, path: &Path) -> Result<Explanation> {
-    if arguments.method == Some(Method::Backtrack) {
+pub fn explain(path: &Path, choices: &PageChoices, host: &dyn ExplainHost) -> Result<Explanation> {
+    if choices.method == Some(Method::Backtrack) {
         return Err(Failure::misuse("backtracking has no table to explain")
             .help("see `limpide grammar --parse`"));
     }
-    let mut page = Page::new("grammar".into());
-    let mut session = Session::default();
-    page.add_file(&path.to_string_lossy(), files::read(path)?);
+    let mut page = Page::new("grammar".into(), choices.scope.clone());
+    let mut session = Session::new(host.files(), host.speaker());
+    page.add_file(&path.to_string_lossy(), session.bytes_of(path)?);
     page.excuse("verdict", "The grammar has errors.");
-    let outcome = add_stages(&mut page, &mut session, arguments, path);
+    let outcome = add_stages(&mut page, &mut session, choices, path, host);
     let file = path.to_string_lossy();
     page.set_diagnostics(own_lens(&session, &file), &session.reported.borrow());
     Ok(Explanation {
+        is_broken: !page.has("verdict"),
         page,
-        headers: Vec::from_iter(arguments.tokens.clone()),
-        missing: Vec::new(),
+        headers: Vec::from_iter(choices.token_rules.clone()),
         outcome,
     })
 }
@@ -43,15 +41,16 @@ pub fn explain(arguments: &ExplainArguments, path: &Path) -> Result<Explanation>
 fn add_stages(
     page: &mut Page,
     session: &mut Session,
-    arguments: &ExplainArguments,
+    choices: &PageChoices,
     path: &Path,
+    host: &dyn ExplainHost,
 ) -> Result {
     let definition = session.load_grammar(path)?;
     let bench = Workbench::new(&definition);
     page.add_grammar(own_lens(session, &path.to_string_lossy()), &bench);
 
     let is_small = bench.grammar.rules.len() <= MOST_RULES_FOR_ALL_METHODS;
-    let first = arguments.method.unwrap_or_else(|| {
+    let first = choices.method.unwrap_or_else(|| {
         if is_small {
             bench.default_parser()
         } else {
@@ -68,20 +67,23 @@ fn add_stages(
     if first != Method::Earley {
         methods.push(Method::Earley);
     }
-    let most_conflicts = arguments.explain.unwrap_or(DEFAULT_CONFLICTS);
+    let most_conflicts = choices.most_conflicts.unwrap_or(DEFAULT_CONFLICTS);
     for &method in &methods {
         page.add_method(&bench, method, most_conflicts);
     }
 
-    let Some(text) = &arguments.parse else {
+    let Some(text) = &choices.text else {
+        let reason = format!("No input was parsed. {}", host.how_to_give("--parse TEXT"));
         for method in methods {
-            let reason = "No input was parsed. Write the page with --parse TEXT to get one.";
-            page.excuse_parse(method, reason);
+            page.excuse_parse(method, &reason);
         }
         return Ok(());
     };
     let known = session.reported.borrow().list().len();
-    let outcome = add_parses(page, session, &bench, &methods, arguments, text);
+    let outcome = add_parses(page, session, &bench, &methods, choices, text);
+    if page.has(&format!("parse.{}", first.key())) {
+        return outcome;
+    }
     // This shows only where a method has no run, since the input could not be cut into tokens.
     let errors = rendered(
         session.reported.borrow().list()[known..].to_vec(),
@@ -100,15 +102,18 @@ fn add_parses(
     session: &mut Session,
     bench: &Workbench,
     methods: &[Method],
-    arguments: &ExplainArguments,
+    choices: &PageChoices,
     text: &str,
 ) -> Result {
-    let rules = session.token_rules(bench.definition, arguments.tokens.as_deref())?;
+    let rules = session.token_rules(bench.definition, choices.token_rules.as_deref())?;
     let (text, start) = session.add("<input>", text)?;
     let input = ParserInput::scan(bench.grammar, &rules, &text, start)
         .map_err(|errors| session.fail(errors))?;
     let mut outcome = Ok(());
     for &method in methods {
+        if !page.wants_parse(method) && method != methods[0] {
+            continue;
+        }
         let error = match ParserRun::new(bench, method, &input, EVALUATING) {
             Ok(run) => {
                 page.add_parse(method, &run, &session.sources);

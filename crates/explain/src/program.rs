@@ -1,24 +1,31 @@
 //! The page of a program. It is compiled once as asked, once without passes, once as written, and once for each other target.
 
-use super::host::NotingHost;
-use super::input::KeptInput;
-use super::{ExplainArguments, Explanation};
-use crate::commands::{interpret, show};
-use crate::{command_line, files};
+use crate::{ExplainHost, ExplainedProgram, Explanation, PageChoices, read_file, run};
 use limpide_compiler::failure::{self, Failure, Result};
 use limpide_compiler::options::words::{self, CommandWord};
 use limpide_compiler::options::{CompilerOptions, SourceFile};
 use limpide_compiler::{Compilation, Inspection, obstacle};
 use limpide_ir::Target;
-use limpide_views::page::{MOST_REGISTERS_AS_WRITTEN, Page, Recording};
+use limpide_views::page::{MOST_REGISTERS_AS_WRITTEN, Page, PageScope};
 use limpide_views::{Document, Lens, Request, Stage};
-use std::io::BufReader;
 use std::path::PathBuf;
+
+/// Where nothing is linked, the headers may declare what WASI only emulates.
+pub const WASI_FLAGS: &[&str] = &[
+    "--target=wasm32-wasi",
+    "-D_WASI_EMULATED_SIGNAL",
+    "-D_WASI_EMULATED_MMAN",
+    "-D_WASI_EMULATED_PROCESS_CLOCKS",
+    "-D_WASI_EMULATED_GETPID",
+];
+
+/// Every view needs the functions and what was inlined. Going on to assembly finds the last errors.
+const OUTLINE: [Stage; 3] = [Stage::Tac, Stage::Remarks, Stage::Asm];
 
 #[derive(Clone)]
 struct Inspector<'a> {
     source: &'a SourceFile,
-    host: &'a NotingHost,
+    host: &'a dyn ExplainHost,
     request: Request,
 }
 
@@ -29,12 +36,15 @@ struct Inspected<'a> {
 }
 
 pub fn explain(
-    arguments: &ExplainArguments,
-    source: &SourceFile,
-    options: &CompilerOptions,
-    words: &[CommandWord],
-    input: &KeptInput,
+    program: ExplainedProgram,
+    choices: &PageChoices,
+    host: &dyn ExplainHost,
 ) -> Result<Explanation> {
+    let ExplainedProgram {
+        source,
+        options,
+        words,
+    } = program;
     if let Some(reason) = obstacle(Stage::Tac, source, options, &Request::default()) {
         return Err(Failure::misuse(format_args!(
             "'{}' has no stages to explain",
@@ -42,27 +52,27 @@ pub fn explain(
         ))
         .help(reason));
     }
-    let mut page = Page::new(format!(
+    let subtitle = format!(
         "{}, -{:?}",
         options.target().triple(),
         options.settings.level
-    ));
-    if arguments.as_written {
+    );
+    let mut page = Page::new(subtitle, choices.scope.clone());
+    if choices.opens_as_written {
         page.open_as_written();
     }
-    let host = NotingHost::default();
     let file = source.name().to_string_lossy();
-    page.add_file(&file, source.read(&host)?);
+    page.add_file(&file, source.read(host)?);
 
     let request = Request {
-        function: arguments.function.clone(),
+        function: choices.function.clone(),
         steps: true,
         physical_lines: true,
         ..Request::default()
     };
     let inspector = Inspector {
         source,
-        host: &host,
+        host,
         request,
     };
     let stages: Vec<_> = Stage::all()
@@ -72,8 +82,8 @@ pub fn explain(
         compilation,
         documents,
         outcome,
-    } = inspector.inspect_as_far_as_possible(options, &stages);
-    files::say(compilation.messages());
+    } = inspector.inspect_wanted(&mut page, options, &stages);
+    host.speaker()(compilation.messages());
     let outcome = match outcome {
         Err(failure) if failure.status == Failure::MISUSE => return Err(failure),
         outcome => outcome,
@@ -82,52 +92,58 @@ pub fn explain(
         inspector.lens(&compilation, &file),
         &compilation.diagnostics,
     );
-    let headers = add_own_headers(&mut page, &compilation)?;
+    let headers = add_own_headers(&mut page, &compilation, host)?;
 
-    for stage in stages {
-        if documents.iter().all(|document| document.stage != stage) {
-            page.excuse(&stage.to_string(), &stopped(&compilation, &outcome));
-        }
-    }
-    for document in documents {
-        let mut part = document.stage.to_string();
-        if document.stage.analyzes_code() && options.has_passes() {
-            part += ".optimized";
-        }
-        page.add_document(&part, &document);
+    for document in &documents {
+        page.add_document(&part_of(document.stage, options), document);
     }
     if outcome.is_ok() {
         inspector.add_other_compilations(&mut page, options, words)?;
-        if arguments.trace {
-            inspector.add_run(&mut page, options, arguments, input);
-        } else {
-            page.excuse(
-                "run",
-                "No run was recorded. Write the page again with --trace to get one.",
-            );
+        run::add_runs(&mut page, program, choices, host, &inspector.request);
+    } else {
+        for stage in stages {
+            if documents.iter().all(|document| document.stage != stage) {
+                page.excuse(&stage.to_string(), &stopped(&compilation, &outcome));
+            }
         }
     }
     Ok(Explanation {
         page,
         headers,
-        missing: host.missing_paths(),
+        is_broken: outcome.is_err(),
         outcome,
     })
 }
 
+/// The part that holds a stage of the compilation with these options.
+fn part_of(stage: Stage, options: &CompilerOptions) -> String {
+    if stage.analyzes_code() && options.has_passes() {
+        format!("{stage}.optimized")
+    } else {
+        stage.to_string()
+    }
+}
+
 /// Adds the text of the headers that are not the system's, and returns their paths.
-fn add_own_headers(page: &mut Page, compilation: &Compilation) -> Result<Vec<PathBuf>> {
+fn add_own_headers(
+    page: &mut Page,
+    compilation: &Compilation,
+    host: &dyn ExplainHost,
+) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for header in &compilation.headers {
         if !header.system && header.path != compilation.source.name() {
-            page.add_file(&header.path.to_string_lossy(), files::read(&header.path)?);
+            page.add_file(
+                &header.path.to_string_lossy(),
+                read_file(&*host.files(), &header.path)?,
+            );
             paths.push(header.path.clone());
         }
     }
     Ok(paths)
 }
 
-fn without_passes(options: &CompilerOptions) -> CompilerOptions {
+pub fn without_passes(options: &CompilerOptions) -> CompilerOptions {
     let mut plain = options.clone();
     plain.opt.passes.clear();
     plain.pass_commands.clear();
@@ -135,17 +151,21 @@ fn without_passes(options: &CompilerOptions) -> CompilerOptions {
 }
 
 /// The options of the command line, had it named `target` last.
-fn options_for(target: Target, words: &[CommandWord]) -> Result<CompilerOptions> {
+fn options_for(
+    target: Target,
+    words: &[CommandWord],
+    host: &dyn ExplainHost,
+) -> Result<CompilerOptions> {
     let added = if target.is_native() {
         words::split(["--target", target.triple()])?
     } else {
-        words::split(show::WASI)?
+        words::split(WASI_FLAGS)?
     };
-    command_line::from_words([words, &added].concat())
+    host.options_of([words, &added].concat())
 }
 
 /// Why a compilation did not reach a stage.
-fn stopped(compilation: &Compilation, outcome: &Result) -> String {
+pub fn stopped(compilation: &Compilation, outcome: &Result) -> String {
     let diagnostics = compilation
         .diagnostics
         .render(&compilation.sources, limpide_source::Format::Plain);
@@ -162,16 +182,48 @@ impl<'a> Inspector<'a> {
         'a: 'o,
     {
         let mut compilation = Compilation::new(self.source, options, self.host);
+        let is_idle = stages.is_empty();
         let mut inspection = Inspection::new(self.source, stages, self.request.clone());
         let outcome = failure::guard(
             format_args!("while explaining '{}'", self.source.name().display()),
-            || compilation.inspect(&mut inspection),
+            || {
+                if is_idle {
+                    Ok(())
+                } else {
+                    compilation.inspect(&mut inspection)
+                }
+            },
         );
         Inspected {
             compilation,
             documents: inspection.documents,
             outcome,
         }
+    }
+
+    /// Of the stages that apply, those that the page wants now. After an error, all that there are.
+    fn inspect_wanted<'o>(
+        &self,
+        page: &mut Page,
+        options: &'o CompilerOptions,
+        stages: &[Stage],
+    ) -> Inspected<'o>
+    where
+        'a: 'o,
+    {
+        if *page.scope() != PageScope::Whole {
+            let mut wanted = stages.to_vec();
+            wanted.retain(|&stage| page.wants(&part_of(stage, options)));
+            if *page.scope() == PageScope::Outline {
+                wanted.extend(OUTLINE);
+            }
+            let inspected = self.inspect(options, wanted);
+            if inspected.outcome.is_ok() {
+                return inspected;
+            }
+            page.postpone_nothing();
+        }
+        self.inspect_as_far_as_possible(options, stages)
     }
 
     /// Tokens and the later stages come from separate readings of the source, of which only one may succeed.
@@ -215,7 +267,8 @@ impl<'a> Inspector<'a> {
     ) -> Result {
         if options.has_passes() {
             let plain = without_passes(options);
-            let stages = Stage::all().filter(|stage| stage.analyzes_code()).collect();
+            let is_wanted = |stage: &Stage| stage.analyzes_code() && page.wants(&stage.to_string());
+            let stages = Stage::all().filter(is_wanted).collect();
             let analyses = self.inspect(&plain, stages);
             analyses.outcome?;
             for document in &analyses.documents {
@@ -232,13 +285,14 @@ impl<'a> Inspector<'a> {
     }
 
     fn add_as_written(&self, page: &mut Page, options: &CompilerOptions) -> Result {
-        let stages: Vec<_> = Stage::all().filter(|it| it.has_form_as_written()).collect();
+        let mut stages: Vec<_> = Stage::all().filter(|it| it.has_form_as_written()).collect();
         for &stage in &stages {
             // WebAssembly has no colouring but this one.
             if let Some(reason) = obstacle(stage, self.source, options, &self.request) {
                 page.excuse(&stage.to_string(), reason);
             }
         }
+        stages.retain(|stage| page.wants(&format!("{stage}.as-written")));
         let mut options = without_passes(options);
         let registers = options.native.registers;
         options.native.registers = registers.map(|it| it.min(MOST_REGISTERS_AS_WRITTEN));
@@ -260,7 +314,11 @@ impl<'a> Inspector<'a> {
         registers: Option<usize>,
     ) {
         let part = format!("asm.{}", target.triple());
-        let mut options = match options_for(target, words) {
+        let stack = (!target.is_native()).then(|| Stage::Stack.to_string());
+        if !page.wants_any(stack.into_iter().chain([part.clone()])) {
+            return;
+        }
+        let mut options = match options_for(target, words, self.host) {
             Ok(options) => options,
             Err(failure) => return page.excuse(&part, &failure.to_string()),
         };
@@ -281,36 +339,6 @@ impl<'a> Inspector<'a> {
                 &part
             };
             page.add_document(part, document);
-        }
-    }
-
-    fn add_run(
-        &self,
-        page: &mut Page,
-        options: &CompilerOptions,
-        arguments: &ExplainArguments,
-        input: &KeptInput,
-    ) {
-        let mut options = without_passes(options);
-        options.lower.optimize = false;
-        // The interpreter reads C's variables as a debugger does.
-        options.lower.debug_info = true;
-        let mut compilation = Compilation::new(self.source, &options, self.host);
-        let recording = failure::guard("in the interpreter", || {
-            compilation.runner = limpide_ir::vendor::Runner::Interpreter;
-            let module = compilation.translate()?;
-            let file = self.source.name().to_string_lossy();
-            Ok(Recording::new(
-                self.lens(&compilation, &file),
-                &module,
-                interpret::slot_variables(&compilation),
-                &interpret::argument_vector(self.source.stem(), &arguments.arguments),
-                &mut BufReader::new(input.replay()),
-            ))
-        });
-        match recording {
-            Ok(recording) => page.add("run", &recording),
-            Err(failure) => page.excuse("run", &stopped(&compilation, &Err(failure))),
         }
     }
 }

@@ -1,8 +1,6 @@
 //! The page of a regular expression, or of token rules.
 
-use super::{ExplainArguments, Explanation, own_lens};
-use crate::commands::workbench::Session;
-use crate::files;
+use crate::{ExplainHost, Explanation, PageChoices, Session, own_lens};
 use limpide_compiler::failure::Result;
 use limpide_grammar::regular::Nfa;
 use limpide_views::page::Page;
@@ -12,20 +10,36 @@ use std::path::Path;
 const PHASES: [Phase; 3] = [Phase::Nfa, Phase::Dfa, Phase::Min];
 const PATTERN: &str = "<pattern>";
 
-pub fn explain_pattern(arguments: &ExplainArguments, pattern: &str) -> Result<Explanation> {
-    let mut page = Page::new("regular expression".into());
+pub fn explain_pattern(
+    pattern: &str,
+    choices: &PageChoices,
+    host: &dyn ExplainHost,
+) -> Result<Explanation> {
+    let mut page = Page::new("regular expression".into(), choices.scope.clone());
     page.add_file(PATTERN, pattern.into());
-    let mut session = Session::default();
-    let outcome = add_pattern(&mut page, &mut session, pattern, arguments.word.as_deref());
+    if choices.text.is_none() {
+        let advice = host.how_to_give("--match WORD");
+        page.excuse("match", &format!("No word was matched. {advice}"));
+    }
+    let mut session = Session::new(host.files(), host.speaker());
+    let outcome = add_pattern(&mut page, &mut session, pattern, choices.text.as_deref());
     Ok(finish(page, &session, PATTERN, outcome))
 }
 
-pub fn explain_rules(arguments: &ExplainArguments, path: &Path) -> Result<Explanation> {
-    let mut page = Page::new("token rules".into());
+pub fn explain_rules(
+    path: &Path,
+    choices: &PageChoices,
+    host: &dyn ExplainHost,
+) -> Result<Explanation> {
+    let mut page = Page::new("token rules".into(), choices.scope.clone());
+    let mut session = Session::new(host.files(), host.speaker());
     let file = path.to_string_lossy();
-    page.add_file(&file, files::read(path)?);
-    let mut session = Session::default();
-    let outcome = add_rules(&mut page, &mut session, path, arguments.parse.as_deref());
+    page.add_file(&file, session.bytes_of(path)?);
+    if choices.text.is_none() {
+        let advice = host.how_to_give("--parse TEXT");
+        page.excuse("scan", &format!("No text was scanned. {advice}"));
+    }
+    let outcome = add_rules(&mut page, &mut session, path, choices.text.as_deref());
     Ok(finish(page, &session, &file, outcome))
 }
 
@@ -38,9 +52,9 @@ fn finish(mut page: Page, session: &Session, file: &str, outcome: Result) -> Exp
         );
     }
     Explanation {
+        is_broken: !page.has("min"),
         page,
         headers: Vec::new(),
-        missing: Vec::new(),
         outcome,
     }
 }
@@ -53,10 +67,6 @@ fn add_pattern(page: &mut Page, session: &mut Session, text: &str, word: Option<
         page.add_finite_automaton(&automaton);
     }
     let Some(word) = word else {
-        page.excuse(
-            "match",
-            "No word was matched. Write the page with --match WORD to get one.",
-        );
         return Ok(());
     };
     let mut matchings = Vec::new();
@@ -79,10 +89,6 @@ fn add_rules(page: &mut Page, session: &mut Session, path: &Path, text: Option<&
         page.add_finite_automaton(&automaton);
     }
     let Some(text) = text else {
-        page.excuse(
-            "scan",
-            "No text was scanned. Write the page with --parse TEXT to get one.",
-        );
         return Ok(());
     };
     let (text, start) = session.add("<input>", text)?;
