@@ -106,4 +106,18 @@ double ldexp(double, int);
 double frexp(double, int *);
 double modf(double, double *);
 
+/* The interpreter lacks these, and says so if a run comes to one. */
+double asinh(double);
+double acosh(double);
+double atanh(double);
+double erf(double);
+double erfc(double);
+double lgamma(double);
+double tgamma(double);
+double logb(double);
+double fdim(double, double);
+double remainder(double, double);
+double nextafter(double, double);
+long long llround(double);
+
 #endif

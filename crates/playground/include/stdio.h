@@ -48,4 +48,21 @@ int fflush(FILE *);
 void setbuf(FILE *__restrict, char *__restrict);
 int setvbuf(FILE *__restrict, char *__restrict, int, size_t);
 
+/* The interpreter lacks these, and says so if a run comes to one. */
+#define SEEK_SET 0
+#define SEEK_CUR 1
+#define SEEK_END 2
+FILE *fopen(const char *__restrict, const char *__restrict);
+FILE *freopen(const char *__restrict, const char *__restrict, FILE *__restrict);
+FILE *tmpfile(void);
+int fclose(FILE *);
+int fseek(FILE *, long, int);
+long ftell(FILE *);
+void rewind(FILE *);
+int ferror(FILE *);
+void clearerr(FILE *);
+void perror(const char *);
+int remove(const char *);
+int rename(const char *, const char *);
+
 #endif

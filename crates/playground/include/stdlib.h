@@ -42,4 +42,12 @@ void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, 
 int rand(void);
 void srand(unsigned);
 
+/* The interpreter lacks these, and says so if a run comes to one. */
+typedef struct {
+    int quot, rem;
+} div_t;
+div_t div(int, int);
+long double strtold(const char *__restrict, char **__restrict);
+int system(const char *);
+
 #endif

@@ -30,4 +30,9 @@ char *strpbrk(const char *, const char *) __attribute__((__nothrow__, __pure__))
 size_t strspn(const char *, const char *) __attribute__((__nothrow__, __pure__));
 size_t strcspn(const char *, const char *) __attribute__((__nothrow__, __pure__));
 
+/* The interpreter lacks these, and says so if a run comes to one. */
+char *strerror(int);
+int strcoll(const char *, const char *);
+size_t strxfrm(char *__restrict, const char *__restrict, size_t);
+
 #endif

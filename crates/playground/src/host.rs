@@ -74,6 +74,6 @@ impl ExplainHost for BrowserHost<'_> {
     }
 
     fn how_to_give(&self, _option: &str) -> String {
-        "Type one in the box under the editor.".into()
+        "Type one in the box under the editor. A space stands for the empty text.".into()
     }
 }

@@ -33,12 +33,16 @@ export class Banners {
     fill(this.#trouble, text, at && button(`Go to line ${at.line}`, "", () => goTo(at)));
   }
 
-  /** It stays until it is closed. @param {string} message */
+  clearWarning() {
+    fill(this.#warning);
+  }
+
+  /** It stays until it is closed, or other work is opened. @param {string} message */
   warn(message) {
     fill(
       this.#warning,
       make("p", "grow", message),
-      button("Close", "", () => fill(this.#warning)),
+      button("Close", "", () => this.clearWarning()),
     );
   }
 }

@@ -92,8 +92,8 @@ export function showFiles(session, warn) {
   };
   const { name, text } = session.work;
   const save = choice(() => download(name, text, "application/octet-stream"), `Save ${name}`);
-  const blanks = LANGUAGES.map(({ extension, title, isProgram, blank }) => {
-    const work = checked({ name: `${isProgram ? "program" : "exercise"}.${extension}`, text: blank });
+  const blanks = LANGUAGES.map(({ extension, title, isProgram, blank, sample }) => {
+    const work = checked({ name: `${isProgram ? "program" : "exercise"}.${extension}`, text: blank, input: sample });
     return choice(() => session.open(work, {}), title);
   });
   const kept = drafts.all().map((it) => draftRow(session, it));

@@ -1,5 +1,5 @@
-// The reader's work, in the browser's storage. Whatever is opened and then changed becomes a draft of its own, so
-// nothing overwrites anything, and only the reader deletes one.
+// The reader's work, in the browser's storage. Whatever is opened and then changed becomes a draft of its own, so a
+// link or an example overwrites nothing.
 
 import { checked } from "./work.js";
 
@@ -34,28 +34,42 @@ export function all() {
 /** @param {string} id */
 export const remove = (id) => localStorage.removeItem(PREFIX + id);
 
-/** Where one tab keeps what it has open. */
+/** Where one visit keeps what it has open. No other writes there, unless the reader duplicates the tab. */
 export class Draft {
   /** When it was last saved, as far as this tab knows. */
   #saved;
+  /** The earlier draft that this one goes on from, and replaces once it is saved. */
+  #origin;
+  /** All that it has had. @type {Set<string>} */
+  ids = new Set();
 
-  /** @param {string} id */
-  constructor(id) {
+  /** @param {string} id @param {Stored} [origin] */
+  constructor(id, origin) {
     this.id = id;
+    this.ids.add(id);
     this.#saved = find(id)?.saved;
+    this.#origin = origin;
   }
 
   get exists() {
-    return this.#saved !== undefined;
+    return this.#saved !== undefined || this.#origin !== undefined;
   }
 
   /** Throws if the storage is full or forbidden. @param {Work} work @param {string | null} stage */
   save(work, stage) {
     const stored = find(this.id);
-    // Another tab has changed it meanwhile, and keeps it.
-    if (stored && stored.saved !== this.#saved) this.id = newId();
+    // A duplicate of this tab has changed it meanwhile, and keeps it.
+    if (stored && stored.saved !== this.#saved) this.leave();
     const saved = Date.now();
     localStorage.setItem(PREFIX + this.id, JSON.stringify({ version: VERSION, id: this.id, saved, work, stage }));
     this.#saved = saved;
+    if (this.#origin && find(this.#origin.id)?.saved === this.#origin.saved) remove(this.#origin.id);
+    this.#origin = undefined;
+  }
+
+  /** Leaves what is stored as it is, and goes on under another id. */
+  leave() {
+    this.id = newId();
+    this.ids.add(this.id);
   }
 }

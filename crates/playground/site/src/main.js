@@ -20,6 +20,7 @@ function start(compiler) {
     replace(work) {
       document.title = `${work.name} · limpide playground`;
       document.body.classList.toggle("embedded", isEmbedded());
+      banners.clearWarning();
       desk.open(work);
       showTask();
       views.replace(work);

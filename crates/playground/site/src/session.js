@@ -23,6 +23,9 @@ const LASTING = ["theme", "embed"];
 
 export const isEmbedded = () => state.get("embed") !== null;
 
+/** @param {drafts.Stored} draft @returns {Record<string, string>} */
+const viewOf = ({ stage }) => (stage ? { stage } : {});
+
 export class Session {
   work = checked({});
   #listener;
@@ -40,44 +43,51 @@ export class Session {
   /** Opens what the address and the history say. */
   async follow() {
     const named = history.state?.draft;
-    if (this.#draft && named === this.#draft.id) {
+    if (this.#draft?.ids.has(named)) {
+      history.replaceState({ draft: this.#draft.id }, "");
       this.#writeAddressSoon();
       return this.#listener.follow();
     }
     const stored = named && drafts.find(named);
-    if (stored) return this.#start(stored.work, stored.id);
+    if (stored) return this.#start(stored.work, new drafts.Draft(stored.id));
     const fragment = location.hash;
     /** @type {Work | Error | undefined} */
     const linked = await workIn(new URLSearchParams(fragment.slice(1))).catch((error) => error);
     if (location.hash !== fragment) return;
-    if (linked && !(linked instanceof Error)) return this.#start(linked, named ?? drafts.newId());
+    if (linked && !(linked instanceof Error)) return this.#start(linked, new drafts.Draft(named ?? drafts.newId()));
     const latest = isEmbedded() ? undefined : drafts.all()[0];
-    // A link that cannot be read keeps its entry, so that a newer playground can still open it.
-    const how = linked ? "pushState" : "replaceState";
-    if (latest) this.openDraft(latest, how);
-    else this.open(checked(GALLERY[0].work), GALLERY[0].view, drafts.newId(), how);
-    if (linked) this.#listener.warn(linked.message);
+    const work = latest?.work ?? checked(GALLERY[0].work);
+    const view = latest ? viewOf(latest) : GALLERY[0].view;
+    if (linked) {
+      // The link keeps its entry in the history, so that a newer playground can still open it.
+      this.open(work, view, latest);
+      return this.#listener.warn(linked.message);
+    }
+    const asked = Object.fromEntries(new URLSearchParams(fragment.slice(1)));
+    history.replaceState(null, "", `#${new URLSearchParams({ ...view, ...asked })}`);
+    state.read();
+    this.#start(work, new drafts.Draft(drafts.newId(), latest));
   }
 
-  /** @param {drafts.Stored} draft @param {"pushState" | "replaceState"} how */
-  openDraft({ work, stage, id }, how = "pushState") {
-    this.open(work, stage ? { stage } : {}, id, how);
+  /** @param {drafts.Stored} draft */
+  openDraft(draft) {
+    this.open(draft.work, viewOf(draft), draft);
   }
 
-  /** @param {Work} work @param {Record<string, string>} view @param {"pushState" | "replaceState"} how */
-  open(work, view, id = drafts.newId(), how = "pushState") {
+  /** @param {Work} work @param {Record<string, string>} view @param {drafts.Stored} [origin] */
+  open(work, view, origin) {
     const settings = new URLSearchParams(view);
     for (const key of LASTING) if (state.get(key) !== null) settings.set(key, state.get(key) ?? "");
-    history[how]({ draft: id }, "", `#${settings}`);
+    history.pushState(null, "", `#${settings}`);
     state.read();
-    this.#start(work, id);
+    this.#start(work, new drafts.Draft(drafts.newId(), origin));
   }
 
-  /** @param {Work} work @param {string} id */
-  #start(work, id) {
+  /** @param {Work} work @param {drafts.Draft} draft */
+  #start(work, draft) {
     this.work = work;
-    this.#draft = new drafts.Draft(id);
-    history.replaceState({ draft: id }, "");
+    this.#draft = draft;
+    history.replaceState({ draft: draft.id }, "");
     this.writeAddress();
     this.#listener.replace(work);
   }
@@ -101,7 +111,7 @@ export class Session {
         this.#listener.warn("This browser cannot store your work. Save it as a file, or as a link.");
       this.#hasWarned = true;
       // What the address holds is newer than any draft, and a reload must take that.
-      this.#draft = new drafts.Draft(drafts.newId());
+      this.#draft.leave();
     }
     if (history.state?.draft !== this.#draft.id) history.replaceState({ draft: this.#draft.id }, "");
   }

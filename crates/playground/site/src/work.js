@@ -6,8 +6,8 @@ import { TARGETS } from "limpide-page/backend";
 export const MOST_TEXT = 100_000;
 
 /**
- * As on the command line, a name's extension says what the text is.
- * @typedef {{ extension: string, title: string, input: string, isProgram?: boolean, blank: string }} Language
+ * As on the command line, a name's extension says what the text is. A new one starts as `blank`, with the input `sample`.
+ * @typedef {{ extension: string, title: string, input: string, isProgram?: boolean, blank: string, sample?: string }} Language
  * @type {Language[]}
  */
 export const LANGUAGES = [
@@ -20,12 +20,36 @@ export const LANGUAGES = [
   },
   { extension: "mini", title: "Mini", input: "Standard input", isProgram: true, blank: "print(6 * 7);\n" },
   { extension: "tac", title: "Three-address code", input: "Standard input", isProgram: true, blank: "x = 6 * 7\n" },
-  { extension: "bnf", title: "Grammar in BNF", input: "Text to parse", blank: "S -> a S b | ε\n" },
-  { extension: "ebnf", title: "Grammar in EBNF", input: "Text to parse", blank: 'list = "a" { "," "a" } ;\n' },
-  { extension: "y", title: "Grammar for Bison", input: "Text to parse", blank: "%%\ns: 'a' s 'b' | %empty;\n" },
-  { extension: "tokens", title: "Token rules", input: "Text to scan", blank: "skip \\s+\nID [a-z]+\nINT \\d+\n" },
-  { extension: "l", title: "Token rules for flex", input: "Text to scan", blank: "%%\n[a-z]+ return ID;\n" },
-  { extension: "regex", title: "Regular expression", input: "Word to match", blank: "(a|b)*c" },
+  { extension: "bnf", title: "Grammar in BNF", input: "Text to parse", blank: "S -> a S b | ε\n", sample: "a a b b" },
+  {
+    extension: "ebnf",
+    title: "Grammar in EBNF",
+    input: "Text to parse",
+    blank: 'list = "a" { "," "a" } ;\n',
+    sample: "a, a",
+  },
+  {
+    extension: "y",
+    title: "Grammar for Bison",
+    input: "Text to parse",
+    blank: "%%\ns: 'a' s 'b' | %empty;\n",
+    sample: "a a b b",
+  },
+  {
+    extension: "tokens",
+    title: "Token rules",
+    input: "Text to scan",
+    blank: "skip \\s+\nID [a-z]+\nINT \\d+\n",
+    sample: "abc 12",
+  },
+  {
+    extension: "l",
+    title: "Token rules for flex",
+    input: "Text to scan",
+    blank: "%%\n[a-z]+ return ID;\n",
+    sample: "abc",
+  },
+  { extension: "regex", title: "Regular expression", input: "Word to match", blank: "(a|b)*c", sample: "abc" },
 ];
 export const LEVELS = ["0", "1", "2", "3", "s"];
 const MOST_REGISTERS = 32;

@@ -72,6 +72,25 @@ for (const name of BROWSERS) {
         ]);
       }));
 
+    test("a reload keeps this tab's text, which another tab has gone on from", () =>
+      open("", async ({ page, paste, reload, share, source }) => {
+        await paste("int first;");
+        await share();
+        await visit(browser, server.home, (other) => other.paste("int second;"));
+        await page.bringToFront();
+        await reload();
+        assert.equal(await source(), "int first;");
+      }));
+
+    test("a stage's link holds the latest text", () =>
+      open(FIRST_LINK, async ({ page, paste, share }) => {
+        await paste("print(7);");
+        await share();
+        await page.hover("[data-stage=tac]");
+        const link = await page.$eval("[data-stage=tac]", (it) => it.href);
+        await visit(browser, link, async (other) => assert.equal(await other.source(), "print(7);"));
+      }));
+
     test("a link that cannot be read says why", () =>
       open("#v=2&text=abc", async ({ follow, text }) => {
         assert.match(await text("[role=alert]"), /newer playground/);
@@ -79,6 +98,8 @@ for (const name of BROWSERS) {
         assert.match(await text("[role=alert]"), /damaged/);
         await follow(fragment({ text: "a".repeat(50_000_000) }));
         assert.match(await text("[role=alert]"), /too long/);
+        await follow(FIRST_LINK);
+        assert.equal(await text("[role=alert]"), "");
       }));
 
     test("whatever is in a link stays text", () => {

@@ -73,6 +73,12 @@ works.set("words.c", {
   input: "to be or not to be",
   flags: `-isystem ${join(root, "crates/playground/include")}`,
 });
+// The rules of a whole language make automata that are drawn in pieces.
+works.set("mini.tokens", {
+  name: "mini.tokens",
+  text: readFileSync(join(root, "examples/grammars/mini.tokens"), "utf8"),
+  input: "if (x <= 10) réel",
+});
 const expected = new Map([...works].map(([name, work]) => [name, nativeParts(work)]));
 
 test("a page's parts are what `limpide show` prints", () => {

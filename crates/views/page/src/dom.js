@@ -43,6 +43,10 @@ export function button(label, title, action) {
 /** A link to another view. @param {Child} label @param {Settings} changes */
 export function link(label, changes) {
   const element = Object.assign(make("a", "", label), { href: state.address(changes) });
+  // The rest of the address may have changed by the time that the link is copied, or opened in another tab.
+  for (const event of ["pointerenter", "pointerdown", "focus"]) {
+    element.addEventListener(event, () => Object.assign(element, { href: state.address(changes) }));
+  }
   element.onclick = (event) => {
     if (event.ctrlKey || event.metaKey) return;
     event.preventDefault();
