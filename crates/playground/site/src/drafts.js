@@ -34,6 +34,23 @@ export function all() {
 /** @param {string} id */
 export const remove = (id) => localStorage.removeItem(PREFIX + id);
 
+/** Notes which draft this tab has open. @param {string} id */
+export function noteInTab(id) {
+  try {
+    sessionStorage.setItem(PREFIX, id);
+  } catch {
+    // There are no drafts then either.
+  }
+}
+
+export function lastOfTab() {
+  try {
+    return sessionStorage.getItem(PREFIX) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Where one visit keeps what it has open. No other writes there, unless the reader duplicates the tab. */
 export class Draft {
   /** When it was last saved, as far as this tab knows. */

@@ -26,6 +26,11 @@ export const isEmbedded = () => state.get("embed") !== null;
 /** @param {drafts.Stored} draft @returns {Record<string, string>} */
 const viewOf = ({ stage }) => (stage ? { stage } : {});
 
+function wasReloaded() {
+  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return navigation?.type === "reload" && !isEmbedded();
+}
+
 export class Session {
   work = checked({});
   #listener;
@@ -42,7 +47,8 @@ export class Session {
 
   /** Opens what the address and the history say. */
   async follow() {
-    const named = history.state?.draft;
+    // Chromium drops an entry's name if its address changes while it is being reloaded.
+    const named = history.state?.draft ?? (!this.#draft && wasReloaded() ? drafts.lastOfTab() : undefined);
     if (this.#draft?.ids.has(named)) {
       history.replaceState({ draft: this.#draft.id }, "");
       this.#writeAddressSoon();
@@ -87,6 +93,7 @@ export class Session {
   #start(work, draft) {
     this.work = work;
     this.#draft = draft;
+    if (!isEmbedded()) drafts.noteInTab(draft.id);
     history.replaceState({ draft: draft.id }, "");
     this.writeAddress();
     this.#listener.replace(work);
@@ -113,7 +120,9 @@ export class Session {
       // What the address holds is newer than any draft, and a reload must take that.
       this.#draft.leave();
     }
-    if (history.state?.draft !== this.#draft.id) history.replaceState({ draft: this.#draft.id }, "");
+    if (history.state?.draft === this.#draft.id) return;
+    history.replaceState({ draft: this.#draft.id }, "");
+    drafts.noteInTab(this.#draft.id);
   }
 
   #writeAddressSoon() {
@@ -125,6 +134,8 @@ export class Session {
     const { work } = this;
     const settings = await settingsOf(work);
     const isStillOpen = work === this.work && history.state?.draft === this.#draft?.id;
-    if (isStillOpen) state.set(settings);
+    if (!isStillOpen) return;
+    state.set(settings);
+    state.write();
   }
 }

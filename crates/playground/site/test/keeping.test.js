@@ -50,6 +50,15 @@ for (const name of BROWSERS) {
         assert.match(await source(), /int mine;/);
       }));
 
+    test("a reload finds the draft even if the history has lost it", () =>
+      open(FIRST_LINK, async ({ page, paste, reload, share, source }) => {
+        await paste("print(7);");
+        await share();
+        await page.evaluate((link) => history.replaceState(null, "", link), FIRST_LINK);
+        await reload();
+        assert.equal(await source(), "print(7);");
+      }));
+
     test("going back keeps the text", () =>
       open("", async ({ page, press, source, type, until }) => {
         await press("Assembly");

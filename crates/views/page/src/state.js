@@ -30,7 +30,9 @@ export function set(changes) {
   pendingWrite = setTimeout(write, WRITE_DELAY);
 }
 
-function write() {
+/** Brings the address up to date now. */
+export function write() {
+  clearTimeout(pendingWrite);
   // A link has just been followed, and `follow` is about to hear of it.
   if (location.hash !== fragment) return;
   history.replaceState(history.state, "", address({}));
