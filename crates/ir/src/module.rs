@@ -210,6 +210,25 @@ bitflags::bitflags! {
     }
 }
 
+/// Several declarations may name one symbol: those of different units, and those with `asm` labels.
+impl Attributes {
+    /// What a declaration promises. Only what all of them promise holds for the symbol.
+    pub const PROMISES: Attributes = Attributes::READ_ONLY
+        .union(Attributes::NO_RETURN)
+        .union(Attributes::PURE)
+        .union(Attributes::CONST)
+        .union(Attributes::MALLOC)
+        .union(Attributes::NEVER_UNWINDS)
+        .union(Attributes::INITIAL_THREAD_DATA);
+
+    /// What a declaration asks of the calls. If one asks, all comply.
+    pub const REQUESTS: Attributes = Attributes::RETURNS_TWICE
+        .union(Attributes::COLD)
+        .union(Attributes::NEVER_INLINE)
+        .union(Attributes::OPAQUE)
+        .union(Attributes::NO_PLT);
+}
+
 /// The initial contents of a variable.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Data {

@@ -12,22 +12,6 @@ use limpide_ir::{
 use limpide_source::Symbol;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// What a declaration promises. Only what all units were promised holds for them all.
-const PROMISES: Attributes = Attributes::READ_ONLY
-    .union(Attributes::NO_RETURN)
-    .union(Attributes::PURE)
-    .union(Attributes::CONST)
-    .union(Attributes::MALLOC)
-    .union(Attributes::NEVER_UNWINDS)
-    .union(Attributes::INITIAL_THREAD_DATA);
-
-/// What a declaration asks of the calls. If one unit asks, all comply.
-const REQUESTS: Attributes = Attributes::RETURNS_TWICE
-    .union(Attributes::COLD)
-    .union(Attributes::NEVER_INLINE)
-    .union(Attributes::OPAQUE)
-    .union(Attributes::NO_PLT);
-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Strength {
     Declared,
@@ -178,11 +162,11 @@ fn stricter(one: Visibility, other: Visibility) -> Visibility {
 
 /// Makes the prevailing global right for the unit of another with its name too.
 fn absorb(prevailing: &mut Global, other: &Global) {
-    prevailing.attributes |= other.attributes & REQUESTS;
+    prevailing.attributes |= other.attributes & Attributes::REQUESTS;
     prevailing.allocation_size = prevailing.allocation_size.or(other.allocation_size);
     match strength(prevailing) {
         Strength::Declared => {
-            prevailing.attributes -= PROMISES - other.attributes;
+            prevailing.attributes -= Attributes::PROMISES - other.attributes;
             prevailing.attributes |= other.attributes & Attributes::LIBRARY;
             prevailing.align = prevailing.align.min(other.align);
             if other.linkage == Linkage::Weak {
@@ -195,7 +179,8 @@ fn absorb(prevailing: &mut Global, other: &Global) {
         }
         // Its promises may not hold for a definition that overrides it. `READ_ONLY` also chooses its section.
         Strength::Weak => {
-            prevailing.attributes -= PROMISES - other.attributes - Attributes::READ_ONLY;
+            prevailing.attributes -=
+                Attributes::PROMISES - other.attributes - Attributes::READ_ONLY;
         }
         Strength::Common => {
             if let Definition::Data(data) = &mut prevailing.definition

@@ -258,12 +258,12 @@ impl<'u> ModuleSymbols<'u> {
     fn first_reference(&mut self, source: GlobalId) -> GlobalReference {
         let global = &self.unit[source];
         let name = self.link_name(source);
-        let id = name
-            .and_then(|name| self.by_name.get(&name).copied())
-            .unwrap_or_else(|| {
-                let definer = name.and_then(|name| self.definers.get(&name).copied());
-                self.declare(definer.unwrap_or(source), name)
-            });
+        let known = name.and_then(|name| self.by_name.get(&name).copied());
+        let definer = name.and_then(|name| self.definers.get(&name).copied());
+        let id = known.unwrap_or_else(|| self.declare(definer.unwrap_or(source), name));
+        if known.is_some() || definer.is_some_and(|definer| definer != source) {
+            self.share(id, source);
+        }
         let declared = &mut self.module.globals[id];
         if !global.flags.contains(GlobalFlags::WEAK_REFERENCE)
             && !self.weak_references.is_empty()
@@ -384,41 +384,12 @@ impl<'u> ModuleSymbols<'u> {
             }
             None | Some(tree::Visibility::Default) => ir::Visibility::Default,
         };
-        let shared = SHARED_ATTRIBUTES.iter().filter(|(flag, _)| has(*flag));
-        let mut attributes: Attributes = shared.map(|&(_, attribute)| attribute).collect();
-        // A nested function reads its static link's frame, and its arguments come after that link.
-        let is_nested = self.unit.is_nested(source);
-        if has(GlobalFlags::CONST) && (is_nested || self.may_get_arguments_in_memory(global.ty)) {
-            attributes = attributes
-                .difference(Attributes::CONST)
-                .union(Attributes::PURE);
+        let mut attributes = self.attributes_of(source);
+        if linkage == Linkage::Common {
+            attributes -= Attributes::READ_ONLY;
         }
-        // A call that does not return just once cannot be left out.
-        if global
-            .flags
-            .intersects(GlobalFlags::NO_RETURN | GlobalFlags::RETURNS_TWICE)
-        {
-            attributes -= Attributes::CONST | Attributes::PURE;
-        }
-        if !types
-            .signature(global.ty)
-            .is_some_and(|signature| types.is_pointer(signature.result))
-        {
-            attributes -= Attributes::MALLOC;
-        }
-        let is_constant =
-            kind == GlobalKind::Data && global.ty.is_const() && !global.ty.is_volatile();
-        attributes.set(
-            Attributes::READ_ONLY,
-            is_constant && linkage != Linkage::Common,
-        );
 
         let rare = global.rare();
-        let is_initial = matches!(
-            rare.tls_model,
-            Some(TlsModel::InitialExec | TlsModel::LocalExec)
-        );
-        attributes.set(Attributes::INITIAL_THREAD_DATA, is_initial);
         // A diagnostic belongs to one declaration, and calls through another with the same symbol would look alike.
         if let Some(message) = rare
             .error
@@ -452,7 +423,7 @@ impl<'u> ModuleSymbols<'u> {
         let plain = ir::Global::new(name, kind, linkage, definition);
         let allocation_size = rare
             .allocation_size
-            .filter(|&size| !is_nested && fits(size, global.ty, types));
+            .filter(|&size| !self.unit.is_nested(source) && fits(size, global.ty, types));
         self.module.globals.push(ir::Global {
             at: global.at,
             visibility,
@@ -466,6 +437,59 @@ impl<'u> ModuleSymbols<'u> {
             self.define_indirect(source, id);
         }
         id
+    }
+
+    /// What one declaration says.
+    fn attributes_of(&self, source: GlobalId) -> Attributes {
+        let global = &self.unit[source];
+        let types = &self.unit.types;
+        let has = |flag| global.flags.contains(flag);
+        let shared = SHARED_ATTRIBUTES.iter().filter(|(flag, _)| has(*flag));
+        let mut attributes: Attributes = shared.map(|&(_, attribute)| attribute).collect();
+        // A nested function reads its static link's frame, and its arguments come after that link.
+        let is_nested = self.unit.is_nested(source);
+        if has(GlobalFlags::CONST) && (is_nested || self.may_get_arguments_in_memory(global.ty)) {
+            attributes = attributes
+                .difference(Attributes::CONST)
+                .union(Attributes::PURE);
+        }
+        // A call that does not return just once cannot be left out.
+        if global
+            .flags
+            .intersects(GlobalFlags::NO_RETURN | GlobalFlags::RETURNS_TWICE)
+        {
+            attributes -= Attributes::CONST | Attributes::PURE;
+        }
+        if !types
+            .signature(global.ty)
+            .is_some_and(|signature| types.is_pointer(signature.result))
+        {
+            attributes -= Attributes::MALLOC;
+        }
+        let is_plain_data = !types.is_function(global.ty) && !has(GlobalFlags::THREAD_LOCAL);
+        let is_constant = is_plain_data && global.ty.is_const() && !global.ty.is_volatile();
+        attributes.set(Attributes::READ_ONLY, is_constant);
+        let is_initial = matches!(
+            global.rare().tls_model,
+            Some(TlsModel::InitialExec | TlsModel::LocalExec)
+        );
+        attributes.set(Attributes::INITIAL_THREAD_DATA, is_initial);
+        attributes
+    }
+
+    /// Makes a symbol right for one more of its declarations. glibc's `error` has two, of which one never returns.
+    #[cold]
+    fn share(&mut self, id: ir::GlobalId, source: GlobalId) {
+        let attributes = self.attributes_of(source);
+        let declared = &mut self.module.globals[id];
+        declared.attributes |= attributes & Attributes::REQUESTS;
+        // A definition of data says best where it lies.
+        if declared.kind == GlobalKind::Function || !declared.is_defined() {
+            declared.attributes -= Attributes::PROMISES - attributes;
+        }
+        if declared.allocation_size != self.unit[source].rare().allocation_size {
+            declared.allocation_size = None;
+        }
     }
 
     /// A convention may pass the address of a copy or of a buffer, so that even a `const` function reads memory.
