@@ -314,10 +314,13 @@ impl<'u> ModuleSymbols<'u> {
     }
 
     /// Whether the module gets a body that is only for inlining. One that may call its own symbol under another name
-    /// would seem recursive, and one that must be inlined is expanded where it is called.
+    /// would seem recursive, and one that must be inlined is expanded where it is called. A weak symbol with a body
+    /// would be a definition.
     fn offers_inline_body(&self, global: &tree::Global, body: FunctionId) -> bool {
         self.options.optimize
-            && !global.flags.contains(GlobalFlags::ALWAYS_INLINE)
+            && !global
+                .flags
+                .intersects(GlobalFlags::ALWAYS_INLINE | GlobalFlags::WEAK)
             && global.rare().versions.is_empty()
             && !self.unit[body]
                 .flags
