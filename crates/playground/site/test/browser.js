@@ -5,6 +5,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, extname, join } from "node:path";
+import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { deflateSync } from "node:zlib";
@@ -63,6 +64,21 @@ export async function launch(name) {
     rmSync(downloads, { recursive: true });
   }
   return { browser, downloads, close };
+}
+
+/** A server and a browser, which are filled in before the suite's first test and stopped after its last. */
+export function forThisSuite(name) {
+  const server = {};
+  const browser = {};
+  before(async () => {
+    Object.assign(server, await serve());
+    Object.assign(browser, await launch(name));
+  });
+  after(async () => {
+    await browser.close();
+    server.stop();
+  });
+  return { server, browser };
 }
 
 /** A link's fragment, made by the format that the manual gives and not by the site's code. */

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { after, before, describe, test } from "node:test";
-import { BROWSERS, fragment, launch, serve, visit } from "./browser.js";
+import { describe, test } from "node:test";
+import { BROWSERS, forThisSuite, fragment, visit } from "./browser.js";
 
 /** As the first version of the format was written. It must open for ever. */
 const FIRST_LINK =
@@ -14,16 +14,7 @@ const MARKUP = "</script><img src=x onerror=console.log(1)>";
 
 for (const name of BROWSERS) {
   describe(name, () => {
-    let server;
-    let browser;
-    before(async () => {
-      server = await serve();
-      browser = await launch(name);
-    });
-    after(async () => {
-      await browser.close();
-      server.stop();
-    });
+    const { server, browser } = forThisSuite(name);
     const open = (address, look) =>
       visit(browser, server.home + address, async (tools) => {
         await look(tools).finally(() => tools.page.evaluate(() => localStorage.clear()));

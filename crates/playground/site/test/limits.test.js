@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
-import { after, before, describe, test } from "node:test";
+import { describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { BROWSERS, fragment, launch, root, serve, visit } from "./browser.js";
+import { BROWSERS, forThisSuite, fragment, root, serve, visit } from "./browser.js";
 
 const MOST_BYTES = 3_000_000;
 
@@ -30,16 +30,7 @@ function standIn(work) {
 
 for (const name of BROWSERS) {
   describe(name, () => {
-    let server;
-    let browser;
-    before(async () => {
-      server = await serve();
-      browser = await launch(name);
-    });
-    after(async () => {
-      await browser.close();
-      server.stop();
-    });
+    const { server, browser } = forThisSuite(name);
     const open = (settings, look) => visit(browser, server.home + fragment(settings), look);
 
     test("the first load is small, and the next needs no server", async () => {

@@ -5,10 +5,10 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { after, before, describe, test } from "node:test";
+import { after, describe, test } from "node:test";
 import { inflateSync } from "node:zlib";
 import { examples } from "../examples.js";
-import { BROWSERS, fragment, launch, root, serve, visit } from "./browser.js";
+import { BROWSERS, forThisSuite, fragment, root, visit } from "./browser.js";
 
 const limpide = resolve(root, process.env.LIMPIDE ?? "target/debug/limpide");
 const folder = mkdtempSync(join(tmpdir(), "limpide-native-"));
@@ -91,16 +91,7 @@ test("a page's parts are what `limpide show` prints", () => {
 
 for (const name of BROWSERS) {
   describe(name, () => {
-    let server;
-    let browser;
-    before(async () => {
-      server = await serve();
-      browser = await launch(name);
-    });
-    after(async () => {
-      await browser.close();
-      server.stop();
-    });
+    const { server, browser } = forThisSuite(name);
 
     for (const work of works.values()) {
       test(`each stage of ${work.name}`, () =>

@@ -1,9 +1,9 @@
 // A visit from start to end, for each kind of text and in each browser.
 
 import assert from "node:assert/strict";
-import { after, before, describe, test } from "node:test";
+import { describe, test } from "node:test";
 import { examples } from "../examples.js";
-import { BROWSERS, launch, serve, visit } from "./browser.js";
+import { BROWSERS, forThisSuite, visit } from "./browser.js";
 
 /**
  * `added` is typed at the end, and `stage` then shows `shown`. `fault` breaks the text. After `input` has been given,
@@ -68,16 +68,7 @@ const KINDS = [
 
 for (const name of BROWSERS) {
   describe(name, () => {
-    let server;
-    let browser;
-    before(async () => {
-      server = await serve();
-      browser = await launch(name);
-    });
-    after(async () => {
-      await browser.close();
-      server.stop();
-    });
+    const { server, browser } = forThisSuite(name);
 
     test("a first visit opens on a working example, and the gallery goes on from it", () =>
       visit(browser, server.home, async ({ press, settle, text, texts }) => {
