@@ -10,6 +10,7 @@ import { LANGUAGES, LEVELS, languageOf, REGISTERS } from "./work.js";
 
 /** The step that every stepper takes for its last. */
 const LAST_STEP = "9999";
+const INPUT_LABELS = { run: "Standard input", parse: "Text to parse", scan: "Text to scan", match: "Word to match" };
 
 /** @param {string} code @param {string} step */
 const showRun = (code, step) => state.go({ stage: "run", code, step, line: null, column: null });
@@ -53,7 +54,7 @@ export class Desk {
   open(work) {
     const language = languageOf(work.name) ?? LANGUAGES[0];
     this.#editor.open(work.text, language.extension);
-    const stage = { "Text to parse": "parse", "Text to scan": "scan", "Word to match": "match" }[language.input];
+    const stage = language.isProgram ? undefined : language.reader;
     this.#run = () => (stage ? state.go({ stage, step: LAST_STEP }) : showRun("whole", LAST_STEP));
     const step = () => (stage ? state.go({ stage, step: "0" }) : showRun("lines", "2"));
     fill(
@@ -68,7 +69,7 @@ export class Desk {
     this.#settings.hidden = !language.isProgram;
     fill(this.#settings, ...this.#controls(work));
     const input = this.#field(make("textarea", ""), "input", work);
-    fill(this.#input, make("label", "", language.input, Object.assign(input, { rows: 1 })));
+    fill(this.#input, make("label", "", INPUT_LABELS[language.reader], Object.assign(input, { rows: 1 })));
   }
 
   /** @param {Work} work */

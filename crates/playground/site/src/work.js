@@ -7,49 +7,50 @@ export const MOST_TEXT = 100_000;
 
 /**
  * As on the command line, a name's extension says what the text is. A new one starts as `blank`, with the input `sample`.
- * @typedef {{ extension: string, title: string, input: string, isProgram?: boolean, blank: string, sample?: string }} Language
+ * `reader` is the stage that reads the input.
+ * @typedef {{ extension: string, title: string, reader: "run" | "parse" | "scan" | "match", isProgram?: boolean, blank: string, sample?: string }} Language
  * @type {Language[]}
  */
 export const LANGUAGES = [
   {
     extension: "c",
     title: "C",
-    input: "Standard input",
+    reader: "run",
     isProgram: true,
     blank: '#include <stdio.h>\n\nint main(void) {\n    printf("%d\\n", 6 * 7);\n}\n',
   },
-  { extension: "mini", title: "Mini", input: "Standard input", isProgram: true, blank: "print(6 * 7);\n" },
-  { extension: "tac", title: "Three-address code", input: "Standard input", isProgram: true, blank: "x = 6 * 7\n" },
-  { extension: "bnf", title: "Grammar in BNF", input: "Text to parse", blank: "S -> a S b | ε\n", sample: "a a b b" },
+  { extension: "mini", title: "Mini", reader: "run", isProgram: true, blank: "print(6 * 7);\n" },
+  { extension: "tac", title: "Three-address code", reader: "run", isProgram: true, blank: "x = 6 * 7\n" },
+  { extension: "bnf", title: "Grammar in BNF", reader: "parse", blank: "S -> a S b | ε\n", sample: "a a b b" },
   {
     extension: "ebnf",
     title: "Grammar in EBNF",
-    input: "Text to parse",
+    reader: "parse",
     blank: 'list = "a" { "," "a" } ;\n',
     sample: "a, a",
   },
   {
     extension: "y",
     title: "Grammar for Bison",
-    input: "Text to parse",
+    reader: "parse",
     blank: "%%\ns: 'a' s 'b' | %empty;\n",
     sample: "a a b b",
   },
   {
     extension: "tokens",
     title: "Token rules",
-    input: "Text to scan",
+    reader: "scan",
     blank: "skip \\s+\nID [a-z]+\nINT \\d+\n",
     sample: "abc 12",
   },
   {
     extension: "l",
     title: "Token rules for flex",
-    input: "Text to scan",
+    reader: "scan",
     blank: "%%\n[a-z]+ return ID;\n",
     sample: "abc",
   },
-  { extension: "regex", title: "Regular expression", input: "Word to match", blank: "(a|b)*c", sample: "abc" },
+  { extension: "regex", title: "Regular expression", reader: "match", blank: "(a|b)*c", sample: "abc" },
 ];
 export const LEVELS = ["0", "1", "2", "3", "s"];
 const MOST_REGISTERS = 32;
